@@ -1,0 +1,37 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build test lint bench dist clean
+
+build:
+	$(BUILD) -o tms ./cmd/tms
+
+test:
+	go test ./...
+
+lint:
+	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+
+# For example: make bench BENCH='-workloads all -scale 0.1'
+bench: build
+	go run ./internal/workload/race -tms ./tms $(BENCH)
+
+dist: $(PLATFORMS:%=dist-%)
+
+# One archive holding the command, the README and the manual. Windows gets a zip file.
+dist-%: os = $(word 1,$(subst -, ,$*))
+dist-%: arch = $(word 2,$(subst -, ,$*))
+dist-%: name = tms-$(VERSION)-$*
+dist-%:
+	rm -rf dist/$(name) dist/$(name).*
+	mkdir -p dist/$(name)
+	GOOS=$(os) GOARCH=$(arch) $(BUILD) -o dist/$(name)/ ./cmd/tms
+	cp -R README.md docs dist/$(name)
+	cd dist && $(if $(filter windows,$(os)),zip -qr $(name).zip,tar -czf $(name).tar.gz) $(name)
+	rm -r dist/$(name)
+
+clean:
+	rm -rf tms dist
