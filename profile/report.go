@@ -1,0 +1,112 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Report is a run as plain data. It shares no memory with its profiler.
+type Report struct {
+	Generation uint64
+	Wall       int64 // nanoseconds; exactly the sum of Run
+	Totals
+
+	// These cover every settle of the run. Time.Count is the number of settles.
+	Time, Region, Passes Histogram
+	Sizes                []SizeClass  // those that are not empty, smallest first
+	Slowest              []SlowSettle // slowest first
+
+	Settles []Settle // the latest Options.Recent, oldest first
+
+	Rules     []Rule     // slowest first
+	Running   *Rule      // the rule at work when the run was read or its latest settle cut short, or nil
+	Relations []Relation // left for the caller to fill in
+
+	Trace        []Span // the latest Options.Trace to close, in that order, then those still open
+	TraceDropped int64  // earlier spans that did not fit
+}
+
+// Snapshot reports the run so far and leaves it as it is. Open spans are charged
+// up to this instant; an open settle has no record yet. Snapshot returns nil for
+// a nil profiler.
+func (p *Profiler) Snapshot() *Report {
+	if p == nil {
+		return nil
+	}
+	now := p.last
+	if p.on {
+		now = p.now()
+	}
+	log := &p.settles
+	r := &Report{
+		Generation: p.generation,
+		Wall:       now,
+		Totals:     p.totals,
+		Time:       log.time.histogram(),
+		Region:     log.region.histogram(),
+		Passes:     log.passes.histogram(),
+		Sizes:      slices.DeleteFunc(slices.Clone(log.sizes), func(c SizeClass) bool { return c.Settles == 0 }),
+		Slowest:    log.slowest.values(),
+		Settles:    log.recent.values(),
+	}
+
+	copies := ruleCopies{p, map[*Rule]*Rule{}}
+	open := p.stack[len(p.stack)-1]
+	open.Rule = copies.of(open.Rule)
+	r.charge(&open, now-p.last)
+
+	r.Rules = p.listRules(copies)
+	r.Running = copies.of(cmp.Or(innermostRule(p.stack), p.interrupted))
+	if p.trace.size > 0 {
+		r.Trace, r.TraceDropped = p.listSpans(copies, now), p.trace.dropped()
+	}
+	return r
+}
+
+// ruleCopies gives one report its own described copy of each rule.
+type ruleCopies struct {
+	profiler *Profiler
+	made     map[*Rule]*Rule
+}
+
+func (c ruleCopies) of(r *Rule) *Rule {
+	if r != nil && c.made[r] == nil {
+		c.made[r] = r.clone()
+		c.profiler.describe(c.made[r])
+	}
+	return c.made[r]
+}
+
+func (p *Profiler) listRules(copies ruleCopies) []Rule {
+	var rules []Rule
+	for _, r := range slices.Concat(p.rules, p.retracted.values()) {
+		if r != nil {
+			rules = append(rules, *copies.of(r))
+		}
+	}
+	if p.options.Rules != nil {
+		for id := range p.options.Rules {
+			if p.known(id) == nil {
+				idle := Rule{ID: id}
+				p.describe(&idle)
+				rules = append(rules, idle)
+			}
+		}
+	}
+	slices.SortStableFunc(rules, func(a, b Rule) int {
+		return cmp.Or(cmp.Compare(b.Nanos, a.Nanos), cmp.Compare(a.ID, b.ID))
+	})
+	return rules
+}
+
+func (p *Profiler) listSpans(copies ruleCopies, now int64) []Span {
+	spans := p.trace.values()
+	for _, s := range slices.Backward(p.stack[1:]) {
+		s.Nanos = now - s.Start
+		spans = append(spans, s)
+	}
+	for i := range spans {
+		spans[i].Rule = copies.of(spans[i].Rule)
+	}
+	return spans
+}
