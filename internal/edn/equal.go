@@ -1,0 +1,75 @@
+package edn
+
+import (
+	"bytes"
+	"math"
+)
+
+// Equal reports whether a and b are the same value, wherever they were read.
+func Equal(a, b *Value) bool {
+	if a.Kind != b.Kind && (!a.sequential() || !b.sequential()) {
+		return false
+	}
+	if a.Int != b.Int || a.Text != b.Text || len(a.Items) != len(b.Items) {
+		return false
+	}
+	switch a.Kind {
+	case Float:
+		return a.Float == b.Float || math.IsNaN(a.Float) && math.IsNaN(b.Float)
+	case Map, Set:
+		return bytes.Equal(Append(nil, a), Append(nil, b))
+	default:
+		for i := range a.Items {
+			if !Equal(&a.Items[i], &b.Items[i]) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func (v *Value) sequential() bool { return v.Kind == List || v.Kind == Vector }
+
+// CheckMembers returns an [Error] if v is a map with a key repeated or left without
+// a value, or a set with a member repeated. It does not look inside v's items.
+func (v *Value) CheckMembers() error {
+	switch {
+	case v.Kind == Set:
+		if again := repeated(v.Items, 1); again != nil {
+			return Errorf(again.Pos, "the set has the duplicate member %s; remove one", again.Brief())
+		}
+	case v.Kind != Map:
+	case len(v.Items)%2 != 0:
+		return Errorf(v.Pos, "the map has an odd number of items, and ends with %s; give every key one value",
+			v.Items[len(v.Items)-1].Brief())
+	default:
+		if again := repeated(v.Items, 2); again != nil {
+			return Errorf(again.Pos, "the map has the key %s twice; remove the duplicate, or put its values in one set", again.Brief())
+		}
+	}
+	return nil
+}
+
+// repeated returns the first of every stride-th item that equals an earlier one.
+func repeated(items []Value, stride int) *Value {
+	const few = 16 // comparing every pair of so many costs less than a table
+	if len(items) <= few*stride {
+		for i := stride; i < len(items); i += stride {
+			for j := 0; j < i; j += stride {
+				if items[i].Text == items[j].Text && Equal(&items[i], &items[j]) {
+					return &items[i]
+				}
+			}
+		}
+		return nil
+	}
+	seen := make(map[string]bool, len(items)/stride)
+	for i := 0; i < len(items); i += stride {
+		text := items[i].String()
+		if seen[text] {
+			return &items[i]
+		}
+		seen[text] = true
+	}
+	return nil
+}

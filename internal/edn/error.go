@@ -1,0 +1,80 @@
+package edn
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+)
+
+// Error is a fault in the input, with its place.
+type Error struct {
+	Pos        Pos
+	Msg        string // the cause and what to do; safe to print on a terminal
+	Limit      bool   // the input passed a limit
+	Incomplete bool   // the input ended inside a form, so more of it might mend it
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Column, e.Msg)
+}
+
+// Errorf returns an [Error] at pos. Users' text belongs in it only by way of
+// [Excerpt] or [Value.Brief].
+func Errorf(pos Pos, format string, args ...any) *Error {
+	return &Error{Pos: pos, Msg: fmt.Sprintf(format, args...)}
+}
+
+// Limits bound what one top-level form may cost. A zero field takes its default.
+type Limits struct {
+	Depth      int // levels of nesting; 1,000 by default
+	ValueBytes int // bytes of source; 16 MiB by default
+}
+
+// OrDefault returns l with its zero fields filled in.
+func (l Limits) OrDefault() Limits {
+	if l.Depth <= 0 {
+		l.Depth = 1000
+	}
+	if l.ValueBytes <= 0 {
+		l.ValueBytes = 16 << 20
+	}
+	return l
+}
+
+// TooDeep returns the error for nesting past l.Depth at pos.
+func (l Limits) TooDeep(pos Pos) *Error {
+	e := Errorf(pos, "this is nested more than %d levels deep; flatten it, or raise the limit on nesting", l.Depth)
+	e.Limit = true
+	return e
+}
+
+// TooLong returns the error for a value at pos that passes l.ValueBytes.
+func (l Limits) TooLong(pos Pos) *Error {
+	size := strconv.Itoa(l.ValueBytes) + " bytes"
+	if l.ValueBytes%(1<<20) == 0 {
+		size = strconv.Itoa(l.ValueBytes>>20) + " MiB"
+	}
+	e := Errorf(pos, "the value that starts here is longer than %s; look for a missing closing bracket or quote, "+
+		"or raise the limit on the size of a value", size)
+	e.Limit = true
+	return e
+}
+
+// Excerpt returns the start of text for use in a message, with whatever a
+// terminal would act on escaped.
+func Excerpt(text string) string {
+	const most = 60
+	var out []byte
+	n := 0
+	for _, c := range text {
+		if n++; n > most {
+			return string(out) + "…"
+		}
+		if hidden(c) {
+			out = appendEscape(out, c)
+		} else {
+			out = utf8.AppendRune(out, c)
+		}
+	}
+	return string(out)
+}
