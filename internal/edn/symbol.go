@@ -95,7 +95,8 @@ func (r *Reader) atom(v *Value, pos Pos) error {
 	case word[0] == ':':
 		v.Kind, fault = Keyword, checkKeyword(word)
 	case startsNumber(word):
-		v.Text, fault = "", parseNumber(v, word)
+		v.Text = ""
+		fault = parseNumber(v, word)
 	default:
 		fault = checkSymbol(word)
 	}
