@@ -47,6 +47,13 @@ func (b *Batch) Alloc(n int) []Value {
 	return b.arena[start : start+n : start+n]
 }
 
+// AddList appends the list of items to b's forms.
+func (b *Batch) AddList(pos Pos, items []Value) {
+	b.Forms = append(b.Forms, Value{})
+	v := &b.Forms[len(b.Forms)-1]
+	v.Kind, v.Pos, v.Items = List, pos, items
+}
+
 // push returns a new slot on the stack, with stale contents.
 func (b *Batch) push() *Value {
 	n := len(b.stack)

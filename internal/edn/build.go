@@ -93,6 +93,13 @@ func NewList(items ...Value) Value { return Value{Kind: List, Items: items} }
 // NewVector returns the vector of items, which it keeps.
 func NewVector(items ...Value) Value { return Value{Kind: Vector, Items: items} }
 
+// Set overwrites v with a value that has no number and no items, and checks nothing.
+// It is for readers: assigning a composite literal through a pointer copies it from
+// a temporary, which costs as much as scanning a short word.
+func (v *Value) Set(kind Kind, pos Pos, text string) {
+	v.Kind, v.Pos, v.Int, v.Float, v.Text, v.Items = kind, pos, 0, 0, text, nil
+}
+
 // Clone returns a copy of v that shares no memory with it.
 func (v *Value) Clone() Value {
 	c := *v

@@ -50,7 +50,9 @@ func (r *Reader) begin(b *Batch, kind frameKind, pos Pos, name string, width int
 		return r.limits.TooDeep(pos)
 	}
 	r.i += width
-	r.open = append(r.open, frame{kind, pos, len(b.stack), name})
+	r.open = append(r.open, frame{})
+	f := &r.open[len(r.open)-1]
+	f.kind, f.pos, f.start, f.name = kind, pos, len(b.stack), name
 	return nil
 }
 
@@ -121,7 +123,7 @@ func (r *Reader) closeForm(b *Batch) error {
 		return err
 	}
 	f, n := &r.open[0], len(b.stack)
-	b.Forms = append(b.Forms, Value{Kind: List, Pos: f.pos, Items: b.stack[f.start:n:n]})
+	b.AddList(f.pos, b.stack[f.start:n:n])
 	return nil
 }
 
@@ -145,7 +147,8 @@ func (r *Reader) close(b *Batch, closer byte, pos Pos) error {
 	copy(items, b.stack[f.start:])
 	b.stack = b.stack[:f.start]
 	v := b.push()
-	*v = Value{Kind: c.kind, Pos: f.pos, Items: items}
+	v.Set(c.kind, f.pos, "")
+	v.Items = items
 	if f.name != "" {
 		if err := qualifyKeys(items, f.name); err != nil {
 			return err

@@ -41,7 +41,7 @@ func (r *Reader) quoted(v *Value, pos Pos) error {
 		}
 	}
 	end := r.i + n
-	*v = Value{Kind: String, Pos: pos, Text: r.in.Text[r.i+1 : end]}
+	v.Set(String, pos, r.in.Text[r.i+1:end])
 	if !plain {
 		r.i++
 		var err error

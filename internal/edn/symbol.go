@@ -81,8 +81,7 @@ func (r *Reader) atom(v *Value, pos Pos) error {
 	if err != nil {
 		return err
 	}
-	*v = Value{}
-	v.Kind, v.Pos, v.Text = Symbol, pos, word
+	v.Set(Symbol, pos, word)
 	var fault string
 	switch {
 	case word == "nil":
