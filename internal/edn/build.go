@@ -57,8 +57,8 @@ func NewRatio(r *big.Rat) Value {
 
 // NewDecimal returns the exact decimal that digits spells, as in "12.50" or "1e-3".
 func NewDecimal(digits string) (Value, error) {
-	v, ok := ParseNumber(digits + "M")
-	if !ok {
+	var v Value
+	if !v.SetNumber(Pos{}, digits+"M") {
 		return Value{}, fmt.Errorf("%s is not a decimal with an exponent within ±%d", Excerpt(digits), maxExponent)
 	}
 	return v, nil

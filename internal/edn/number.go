@@ -34,10 +34,11 @@ func cutDigits(text string) (digits, rest string) {
 	return text[:n], text[n:]
 }
 
-// ParseNumber returns the number that word spells in EDN, if it spells one.
-func ParseNumber(word string) (v Value, ok bool) {
-	ok = startsNumber(word) && parseNumber(&v, word) == ""
-	return v, ok
+// SetNumber overwrites v with the number that word spells in EDN, and reports whether
+// it spells one.
+func (v *Value) SetNumber(pos Pos, word string) bool {
+	v.Set(Nil, pos, "")
+	return startsNumber(word) && parseNumber(v, word) == ""
 }
 
 // parseNumber sets the kind and content of v from a word that starts as a number,
@@ -46,7 +47,7 @@ func parseNumber(v *Value, word string) string {
 	whole, rest := cutDigits(unsigned(word))
 	negative := word[0] == '-'
 	switch {
-	case len(whole) > 1 && whole[0] == '0' && (rest == "" || rest == "N" || rest[0] == '.' || rest[0] == '/'):
+	case len(whole) > 1 && whole[0] == '0' && (rest == "" || strings.IndexByte("NM./eE", rest[0]) >= 0):
 		return Excerpt(word) + " has a leading zero; remove it, or write a code like this as a string"
 	case rest == "" || rest == "N":
 		setInteger(v, negative, whole)

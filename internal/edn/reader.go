@@ -104,6 +104,20 @@ func (r *Reader) Fill(b *Batch) error {
 	return nil
 }
 
+// Lookahead takes the rest of the input into memory, and returns a second reader of
+// it; r stays where it is. It refuses a rest longer than most bytes.
+func (r *Reader) Lookahead(most int) (*Reader, error) {
+	for len(r.in.Text)-r.i <= most {
+		if err := r.in.Slide(0); err != nil {
+			return &Reader{StreamVectors: r.StreamVectors, cursor: r.cursor, in: r.in, offset: r.offset, limits: r.limits}, unlessEOF(err)
+		}
+	}
+	return nil, ErrTooFarAhead
+}
+
+// ErrTooFarAhead is the refusal of [Reader.Lookahead].
+var ErrTooFarAhead = errors.New("edn: too much input to hold in memory")
+
 // form appends one top-level form to b.Forms.
 func (r *Reader) form(b *Batch) error {
 	r.open, r.discards, r.formStart = r.open[:0], 0, noForm

@@ -1,0 +1,158 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tms/tms/internal/edn"
+)
+
+// literal reads a number, true, false or null into the zero value v.
+func (o *objects) literal(v *edn.Value) error {
+	text, end := o.in.Text, o.i
+	for end < len(text) && inLiteral(text[end]) {
+		end++
+	}
+	if end == len(text) && !o.atEnd {
+		return errShort
+	}
+	word, pos := text[o.i:end], o.pos()
+	switch v.Pos = pos; {
+	case word == "null":
+	case word == "true":
+		v.Kind, v.Int = edn.Bool, 1
+	case word == "false":
+		v.Kind = edn.Bool
+	case !isJSONNumber(word):
+		return o.unexpected("a value")
+	case !v.SetNumber(pos, word):
+		return edn.Errorf(pos, "%s has a leading zero or is too large for a float; write it as a string", edn.Excerpt(word))
+	}
+	o.i = end
+	return nil
+}
+
+func inLiteral(c byte) bool {
+	return isDigit(c) || c-'a' < 26 || c == '.' || c == '-' || c == '+' || c == 'E'
+}
+
+// isJSONNumber rules out the numbers of EDN that JSON lacks: +1, 1. and 0x1.
+func isJSONNumber(word string) bool {
+	word = strings.TrimPrefix(word, "-")
+	i := skipDigits(word, 0)
+	if i == 0 {
+		return false
+	}
+	if i+1 < len(word) && word[i] == '.' && isDigit(word[i+1]) {
+		i = skipDigits(word, i+1)
+	}
+	if i+1 < len(word) && (word[i] == 'e' || word[i] == 'E') {
+		if i++; i+1 < len(word) && (word[i] == '+' || word[i] == '-') {
+			i++
+		}
+		i = skipDigits(word, i)
+	}
+	return i == len(word)
+}
+
+// quoted reads a string. One with no escape is cut from the input as it is.
+func (o *objects) quoted() (string, error) {
+	text, pos := o.in.Text, o.pos()
+	var out []byte
+	o.i++
+	for start := o.i; ; {
+		i := o.i
+		for i < len(text) && text[i]-' ' < utf8.RuneSelf-' ' && text[i] != '"' && text[i] != '\\' {
+			i++
+		}
+		if o.i = i; i == len(text) {
+			return "", o.cutShort(pos, "string")
+		}
+		switch c := text[i]; {
+		case c == '"':
+			if o.i++; out == nil {
+				return text[start:i], nil
+			}
+			return string(append(out, text[start:i]...)), nil
+		case c == '\\':
+			escaped, err := o.escape()
+			if err != nil {
+				return "", err
+			}
+			out, start = utf8.AppendRune(append(out, text[start:i]...), escaped), o.i
+		case c < ' ':
+			return "", edn.Errorf(o.pos(), `a JSON string cannot hold a raw control character or line end; write it as %s, or add a missing "`,
+				edn.Excerpt(text[i:i+1]))
+		default:
+			if err := o.character(); err != nil {
+				return "", err
+			}
+		}
+	}
+}
+
+func (o *objects) escape() (rune, error) {
+	rest := o.in.Text[o.i:]
+	if len(rest) > 1 {
+		if i := strings.IndexByte(`"\/bfnrt`, rest[1]); i >= 0 {
+			o.i += 2
+			return rune("\"\\/\b\f\n\r\t"[i]), nil
+		}
+	}
+	c, size, ok := edn.DecodeUnicodeEscape(rest)
+	switch {
+	case ok:
+		o.i += size
+		return c, nil
+	case len(rest) < len(`\ud83d\ude00`) && !o.atEnd:
+		return 0, errShort
+	case strings.HasPrefix(rest, `\u`):
+		return 0, &edn.Error{Pos: o.pos(), Msg: edn.BadUnicodeEscape}
+	}
+	return 0, edn.Errorf(o.pos(), `this is not an escape; write \\ for a backslash`)
+}
+
+// A keyCache turns keys into keywords. Records mostly have the same keys in the same
+// order, so the nth key is first compared with the nth of the record before.
+type keyCache struct {
+	slots   [256]struct{ key, keyword string }
+	next    uint8
+	renamed bool
+}
+
+func (c *keyCache) keyword(key string, pos edn.Pos, summary *Summary) string {
+	slot := &c.slots[c.next]
+	if c.next++; slot.key == key && slot.keyword != "" {
+		return slot.keyword
+	}
+	v, err := edn.NewKeyword(key)
+	if err != nil {
+		v.Text = escapeKey(key)
+		if !c.renamed {
+			c.renamed = true
+			summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
+				edn.Excerpt(key), edn.Excerpt(v.Text))
+		}
+	}
+	slot.key, slot.keyword = key, v.Text
+	return v.Text
+}
+
+func escapeKey(key string) string {
+	if key == "" {
+		return ":%"
+	}
+	out := []byte{':'}
+	for _, c := range key {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) || c == '-' || c == '_' || c == '.' {
+			out = utf8.AppendRune(out, c)
+			continue
+		}
+		for _, b := range []byte(string(c)) {
+			out = fmt.Appendf(out, "%%%02X", b)
+		}
+	}
+	return string(out)
+}

@@ -1,0 +1,248 @@
+package input
+
+// A table's layout (delimiter, titles, header, width and decimal mark) is worked out
+// once, from a sample of its first rows. The sample is cut by bytes and rows, never
+// by how the input arrived, so the same file always has the same layout.
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/internal/edn"
+)
+
+const (
+	sampleBytes = 64 << 10
+	sampleRows  = 200
+	titleRows   = 20 // the header is among the first so many rows
+)
+
+// A sampleRow is a row that is not blank.
+type sampleRow struct {
+	cells      []string
+	start, end place
+	afterBlank bool
+}
+
+func (r *sampleRow) pos() edn.Pos { return (&scanner{place: r.start}).pos() }
+
+// survey settles the layout, and leaves the scanner at the first row of data.
+func (t *table) survey() error {
+	t.surveyed = true
+	rows, err := t.sampleTop()
+	if err != nil {
+		return err
+	}
+	t.summary.Delimiter = rune(t.delimiter)
+	if strings.Contains(rows[0].cells[0], "\x00") {
+		return edn.Errorf(rows[0].pos(), "this row holds NUL bytes, so the file is binary, or UTF-16 with no byte-order mark; save it as CSV in UTF-8, or give --encoding utf-16le")
+	}
+	if !t.opts.NoHeader && !t.opts.Header {
+		rows = rows[titles(rows):]
+	}
+	first := rows[0]
+	t.summary.Skipped = first.start.line - 1
+	t.place, t.width, t.widest = first.start, len(first.cells), len(first.cells)
+	if !t.opts.NoHeader {
+		rows = rows[1:]
+		if err := t.takeHeader(first, rows); err != nil {
+			return err
+		}
+	}
+	t.columns = make([]column, t.width)
+	t.chooseDecimal(rows)
+	return nil
+}
+
+// sampleTop passes what is to be skipped, chooses the delimiter, and returns at least
+// one row, or [io.EOF].
+func (t *table) sampleTop() ([]sampleRow, error) {
+	declared := byte(t.opts.Delimiter)
+	for size := sampleBytes; ; {
+		if err := t.want(size + 1); err != nil {
+			return nil, err
+		}
+		rest := t.in.Text[t.i:]
+		if rest == "" {
+			return nil, io.EOF
+		}
+		line, ended := rest, false
+		if n := strings.IndexAny(rest[:min(len(rest), size)], "\r\n"); n >= 0 {
+			line, ended = rest[:n], true
+		}
+		hint := t.line == 1 && len(line) == len("sep=;") && strings.HasPrefix(line, "sep=") && line[4] < 0x80 && line[4] != '"' // Excel's
+		if hint && declared == 0 {
+			declared = line[4]
+		}
+		if ended && (hint || t.line <= t.opts.Skip || strings.Trim(line, " \t,;") == "") {
+			t.i += len(line)
+			if err := t.lineEnd(); err != nil {
+				return nil, err
+			}
+			t.summary.Skipped = t.line - 1
+			continue
+		}
+		whole := len(rest) <= size
+		if whole && (hint || t.line <= t.opts.Skip) {
+			t.summary.Skipped = t.line
+			return nil, io.EOF
+		}
+		if t.line > t.opts.Skip {
+			rows, err := t.chooseDelimiter(declared, size)
+			if len(rows) > 0 || !errors.Is(err, errShort) {
+				return rows, err
+			}
+		}
+		if size > t.limits.ValueBytes {
+			return nil, t.limits.TooLong(t.pos())
+		}
+		size *= 2
+	}
+}
+
+// sample splits the next size bytes at delimiter. It fails only if they hold no row.
+func (t *table) sample(delimiter byte, size int) ([]sampleRow, error) {
+	s := splitter{scanner: t.scanner, delimiter: delimiter, quotes: t.quotes}
+	if end := s.i + size; end < len(s.in.Text) {
+		s.in.Text, s.atEnd = s.in.Text[:end], false
+	}
+	var rows []sampleRow
+	for blank := false; len(rows) < sampleRows; {
+		start := s.place
+		if err := s.row(); err != nil {
+			if len(rows) == 0 {
+				return nil, err
+			}
+			break
+		}
+		if extent(s.cells) > 0 {
+			rows = append(rows, sampleRow{slices.Clone(s.cells), start, s.place, blank})
+		}
+		blank = extent(s.cells) == 0
+	}
+	return rows, nil
+}
+
+// usualWidth returns the commonest number of cells, the larger of a tie, and how many rows have it.
+func usualWidth(rows []sampleRow) (width, votes int) {
+	tally := map[int]int{}
+	for _, r := range rows {
+		n := len(r.cells)
+		if tally[n]++; tally[n] > votes || tally[n] == votes && n > width {
+			width, votes = n, tally[n]
+		}
+	}
+	return width, votes
+}
+
+// chooseDelimiter takes the one that splits the most rows into the same number of
+// cells, and returns its sample. Only .csv leaves the choice open.
+func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
+	t.delimiter = declared
+	if declared == 0 {
+		t.delimiter = byte(usualDelimiter(t.summary.Format))
+	}
+	best, err := t.sample(t.delimiter, size)
+	if declared != 0 || t.delimiter != ',' {
+		return best, err
+	}
+	score := func(rows []sampleRow) int {
+		if width, votes := usualWidth(rows); width > 1 {
+			return votes
+		}
+		return 0
+	}
+	var rival byte
+	for _, delimiter := range []byte{';', '\t', '|'} {
+		rows, _ := t.sample(delimiter, size)
+		switch votes := score(rows); {
+		case votes > score(best):
+			best, err, t.delimiter, rival = rows, nil, delimiter, 0
+		case votes == score(best) && votes > 0 && len(rows[0].cells) > 1:
+			rival = delimiter
+		}
+	}
+	switch {
+	case rival != 0:
+		return nil, edn.Errorf(t.pos(), "these rows split as evenly at %s as at %s; give --delimiter to say which separates cells",
+			nameDelimiter(rune(t.delimiter)), nameDelimiter(rune(rival)))
+	case t.delimiter != ',' && len(best) > 1 && len(best[0].cells) == 1 && !best[1].afterBlank && !strings.Contains(best[0].cells[0], " "):
+		return nil, edn.Errorf(t.pos(), "%s could be the header of one column, or a title above rows split at %s; give --delimiter to say what separates cells",
+			edn.Excerpt(best[0].cells[0]), nameDelimiter(rune(t.delimiter)))
+	}
+	return best, err
+}
+
+// titles returns how many rows stand above the header. A title is narrower than the
+// header, and either has one cell or is set off by a blank row.
+func titles(rows []sampleRow) int {
+	width, _ := usualWidth(rows)
+	header, widest := 0, 0
+	for i, r := range rows[:min(len(rows), titleRows)] {
+		n := extent(r.cells)
+		if i > 0 && n > widest && width > 1 && 2*n > width && (widest == 1 || r.afterBlank) && dataCell(r.cells) == "" {
+			header = i
+		}
+		if widest = max(widest, n); widest >= width {
+			break
+		}
+	}
+	return header
+}
+
+var datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+// dataCell returns the first cell that is unlikely to be the name of a column.
+func dataCell(cells []string) string {
+	for _, cell := range cells {
+		if scanNumeral(cell).ok || datePattern.MatchString(cell) {
+			return cell
+		}
+	}
+	return ""
+}
+
+func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
+	if cell := dataCell(header.cells); cell != "" && !t.opts.Header {
+		return edn.Errorf(header.pos(), "this row should be the header, but %s looks like data; give --no-header to keep the row as a fact, "+
+			"--header if it is the header, or --skip and the number of lines above the header", edn.Excerpt(cell))
+	}
+	// A column at the end with no name and no values is a trailing delimiter.
+	t.width = extent(header.cells)
+	for _, r := range below {
+		t.width = max(t.width, min(extent(r.cells), len(header.cells)))
+	}
+	if usual, votes := usualWidth(below); votes == len(below) {
+		t.widest = max(t.widest, usual)
+	}
+	for _, name := range header.cells[:t.width] {
+		t.summary.Header = append(t.summary.Header, strings.Clone(name))
+	}
+	t.place, t.summary.HeaderLine = header.end, header.start.line
+	return nil
+}
+
+// chooseDecimal admits decimal commas where cells are split at semicolons, which is
+// how spreadsheets save CSV in the countries that write them.
+func (t *table) chooseDecimal(rows []sampleRow) {
+	if t.decimal = byte(t.opts.Decimal); t.decimal != 0 {
+		return
+	}
+	if t.delimiter != ';' {
+		t.decimal = '.'
+		return
+	}
+	t.likelyDecimal = ','
+	for _, r := range rows {
+		for _, cell := range r.cells {
+			if n := scanNumeral(cell); n.mark != 0 && !n.thousands {
+				if t.likelyDecimal = n.mark; n.mark == ',' {
+					return
+				}
+			}
+		}
+	}
+}
