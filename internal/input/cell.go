@@ -1,6 +1,7 @@
 package input
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
@@ -42,12 +43,14 @@ func scanNumeral(cell string) (n numeral) {
 	return n
 }
 
+// groupedPattern matches a number written with thousands separators, such as 1,234.5 or 1 234,5.
+var groupedPattern = regexp.MustCompile(`^-?[1-9]\d{0,2}([,.'\x{a0}\x{202f} ]\d{3}){1,2}([.,]\d{1,2})?$`)
+
 // A column counts how its cells were typed, to point out the odd ones.
 type column struct {
 	numbers, texts int
 	first          string // the first text
 	firstPos       edn.Pos
-	otherMark      bool // first would be a number with the other decimal mark
 }
 
 // value types one cell into v.
@@ -71,7 +74,7 @@ func (t *table) value(v *edn.Value, cell string, pos edn.Pos, c *column) error {
 		}
 	}
 	if c.texts++; c.texts == 1 {
-		c.first, c.firstPos, c.otherMark = strings.Clone(cell), pos, n.mark != 0 && t.decimal != 0 && n.mark != t.decimal
+		c.first, c.firstPos = strings.Clone(cell), pos
 	}
 	v.Set(edn.String, pos, cell)
 	return nil

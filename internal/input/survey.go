@@ -6,6 +6,7 @@ package input
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -41,7 +42,11 @@ func (t *table) survey() error {
 		return edn.Errorf(rows[0].pos(), "this row holds NUL bytes, so the file is binary, or UTF-16 with no byte-order mark; save it as CSV in UTF-8, or give --encoding utf-16le")
 	}
 	if !t.opts.NoHeader && !t.opts.Header {
-		rows = rows[titles(rows):]
+		if n := titles(rows); n > 0 {
+			t.summary.note(rows[0].pos(), "the lines above line %d were skipped as a title; give --skip %d to confirm that, or --header if this is the header",
+				rows[n].start.line, rows[n].start.line-1)
+			rows = rows[n:]
+		}
 	}
 	first := rows[0]
 	t.summary.Skipped = first.start.line - 1
@@ -77,7 +82,7 @@ func (t *table) sampleTop() ([]sampleRow, error) {
 		if hint && declared == 0 {
 			declared = line[4]
 		}
-		if ended && (hint || t.line <= t.opts.Skip || strings.Trim(line, " \t,;") == "") {
+		if ended && (hint || t.line <= t.opts.Skip || strings.TrimSpace(line) == "") {
 			t.i += len(line)
 			if err := t.lineEnd(); err != nil {
 				return nil, err
@@ -183,7 +188,7 @@ func titles(rows []sampleRow) int {
 	header, widest := 0, 0
 	for i, r := range rows[:min(len(rows), titleRows)] {
 		n := extent(r.cells)
-		if i > 0 && n > widest && width > 1 && 2*n > width && (widest == 1 || r.afterBlank) && dataCell(r.cells) == "" {
+		if i > 0 && n > widest && width > 1 && 2*n > width && (widest == 1 || r.afterBlank) {
 			header = i
 		}
 		if widest = max(widest, n); widest >= width {
@@ -207,8 +212,11 @@ func dataCell(cells []string) string {
 
 func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
 	if cell := dataCell(header.cells); cell != "" && !t.opts.Header {
-		return edn.Errorf(header.pos(), "this row should be the header, but %s looks like data; give --no-header to keep the row as a fact, "+
-			"--header if it is the header, or --skip and the number of lines above the header", edn.Excerpt(cell))
+		fix := "give --no-header to keep the row as a fact, --header if it is the header, or --skip and the number of lines above the header"
+		if n := t.summary.Skipped; n > 0 {
+			fix = fmt.Sprintf("give --skip %d with --no-header to keep the row as a fact or with --header if it is the header, or --header alone if the header is above it", n)
+		}
+		return edn.Errorf(header.pos(), "this row should be the header, but %s looks like data; %s", edn.Excerpt(cell), fix)
 	}
 	// A column at the end with no name and no values is a trailing delimiter.
 	t.width = extent(header.cells)
@@ -220,6 +228,9 @@ func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
 	}
 	for _, name := range header.cells[:t.width] {
 		t.summary.Header = append(t.summary.Header, strings.Clone(name))
+	}
+	if slices.Contains(t.summary.Header[1:], "") { // the first is often an unnamed index
+		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give --skip %d", header.end.line-1)
 	}
 	t.place, t.summary.HeaderLine = header.end, header.start.line
 	return nil

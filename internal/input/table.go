@@ -135,9 +135,11 @@ func (t *table) report(s *Summary) {
 			name = edn.Excerpt(s.Header[i])
 		}
 		switch {
-		case c.otherMark && t.opts.Decimal == 0:
+		case scanNumeral(c.first).mark == ',' && t.decimal == '.' && t.opts.Decimal == 0:
 			s.note(c.firstPos, `"%s" in column %s was read as a string; give --decimal , if its comma is a decimal mark, or remove a thousands separator`,
 				edn.Excerpt(c.first), name)
+		case groupedPattern.MatchString(c.first):
+			s.note(c.firstPos, `"%s" in column %s was read as a string; save numbers with no thousands separator`, c.first, name)
 		case c.numbers > 0 && c.texts > 0:
 			s.note(c.firstPos, `column %s has %s and %s, such as "%s"; only a plain integer or decimal is read as a number`,
 				name, count(c.numbers, "number", "numbers"), count(c.texts, "string", "strings"), edn.Excerpt(c.first))
