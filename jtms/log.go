@@ -1,0 +1,157 @@
+package jtms
+
+import (
+	"iter"
+	"slices"
+)
+
+type entry struct {
+	node Node
+	old  label
+}
+
+// edit logs n and returns its label for changing. A label above its block's
+// watermark needs no entry, so a load logs next to nothing.
+func (net *Network) edit(n Node) *label {
+	b, i := net.block(n), uint16(n%BlockSize)
+	if i >= b.kept {
+		if b.used == b.kept {
+			net.grown = append(net.grown, uint32(n>>blockBits))
+		}
+		b.used = max(b.used, i+1)
+		if int(i) >= len(b.labels) {
+			b.labels = resized(b.labels, covering(int(i)))
+		}
+		return &b.labels[i]
+	}
+	l := &b.labels[i]
+	if l.flags&logged == 0 {
+		net.log = append(net.log, entry{n, *l})
+		l.flags |= logged
+		if l.class != Out {
+			l.flags |= wasIn
+		}
+	}
+	return l
+}
+
+// WasIn reports whether n was believed at the last commit.
+func (net *Network) WasIn(n Node) bool {
+	l := net.label(n)
+	if l.flags&logged != 0 {
+		return l.flags&wasIn != 0
+	}
+	return l.class != Out && uint16(n%BlockSize) < net.blocks[n>>blockBits].kept
+}
+
+// Change is a node that has been relabelled or resupported, perhaps to no net
+// effect, with its state at the last commit.
+type Change struct {
+	Node   Node
+	Class  Class
+	Barred Class
+}
+
+// Changes yields each node that has changed since the last commit, once. The
+// network must not change meanwhile.
+func (net *Network) Changes() iter.Seq[Change] {
+	return func(yield func(Change) bool) {
+		for _, e := range net.log {
+			if !yield(Change{e.node, e.old.class, e.old.barredAt()}) {
+				return
+			}
+		}
+		for _, b := range net.grown {
+			for i := net.blocks[b].kept; i < net.blocks[b].used; i++ {
+				if !yield(Change{Node: Node(b<<blockBits | uint32(i))}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Changed returns how many nodes [Network.Changes] would yield.
+func (net *Network) Changed() int {
+	count := len(net.log)
+	for _, b := range net.grown {
+		count += int(net.blocks[b].used - net.blocks[b].kept)
+	}
+	return count
+}
+
+// Commit keeps the changes and empties the log.
+func (net *Network) Commit() {
+	for _, e := range net.log {
+		net.blocks[e.node>>blockBits].labels[e.node%BlockSize].flags &^= logged | wasIn
+	}
+	for _, b := range net.grown {
+		net.blocks[b].kept = net.blocks[b].used
+	}
+	net.edges.commit()
+	net.log, net.grown = emptied(net.log), emptied(net.grown)
+	if net.clock >= restampAt {
+		net.restamp()
+	}
+}
+
+// Rollback restores every label and support as of the last commit.
+func (net *Network) Rollback() {
+	for _, i := range net.grown {
+		b := &net.blocks[i]
+		for _, l := range b.labels[b.kept:b.used] {
+			net.unlink(l.first, l.count)
+		}
+		clear(b.labels[b.kept:b.used])
+		if b.used = b.kept; b.kept == 0 {
+			b.labels = nil
+		}
+	}
+	for _, e := range net.log {
+		l := &net.blocks[e.node>>blockBits].labels[e.node%BlockSize]
+		net.unlink(l.first, l.count)
+		if *l = e.old; net.edges.linked {
+			net.link(e.node, l.first, l.count)
+		}
+	}
+	net.edges.rollback()
+	net.log, net.grown, net.suspects = emptied(net.log), emptied(net.grown), emptied(net.suspects)
+}
+
+// restampAt leaves the next transaction more stamps than it can have nodes.
+const restampAt = 1 << 31
+
+// restamp renumbers the stamps in use from zero, in the same order.
+func (net *Network) restamp() {
+	var stamps []uint32
+	for l := range net.beliefs() {
+		stamps = append(stamps, l.stamp)
+	}
+	slices.Sort(stamps)
+	stamps = slices.Compact(stamps)
+	for l := range net.beliefs() {
+		i, _ := slices.BinarySearch(stamps, l.stamp)
+		l.stamp = uint32(i)
+	}
+	net.clock = uint32(len(stamps))
+}
+
+func (net *Network) beliefs() iter.Seq[*label] {
+	return func(yield func(*label) bool) {
+		for _, b := range net.blocks {
+			for i := range b.labels {
+				if b.labels[i].class != Out && !yield(&b.labels[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// emptied returns s with no elements, and without its memory if a large change grew it.
+func emptied[S ~[]T, T any](s S) S {
+	if cap(s) > 1<<16 {
+		return nil
+	}
+	return s[:0]
+}
