@@ -98,6 +98,10 @@ func (r *Reader) namespacedMap(b *Batch, namespace string, pos Pos) error {
 	if checkSymbol(namespace) != "" || strings.Contains(namespace, "/") {
 		return Errorf(pos, "#:%s does not name a namespace; write it out, as in #:person{:name \"Ann\"}", Excerpt(namespace))
 	}
+	const longest = 256 // every key gets a copy
+	if len(namespace) > longest {
+		return Errorf(pos, "the namespace of this map is longer than %d bytes; write it in each key", longest)
+	}
 	for {
 		c, err := r.peek(0)
 		switch {
@@ -204,11 +208,11 @@ func (r *Reader) deliver(b *Batch) (bool, error) {
 				r.formStart = noForm
 			}
 			return false, nil
+		case n == 0 && top == f.start && r.startsStream(f, v):
+			r.streaming = f.pos
 		case r.discards > 0:
 			b.stack = b.stack[:top]
 			return false, nil
-		case n == 0 && top == f.start && r.startsStream(f, v):
-			r.streaming = f.pos
 		default:
 			return false, nil
 		}

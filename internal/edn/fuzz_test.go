@@ -2,6 +2,7 @@ package edn
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -42,7 +43,8 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, split uint8) {
 		forms, err := Parse(text, Limits{})
-		src := &pieces{text, int(split) + 1}
+		cut := min(int(split), len(text))
+		src := io.MultiReader(strings.NewReader(text[:cut]), iotest.OneByteReader(strings.NewReader(text[cut:])))
 		streamed, streamErr := drain(NewReader(iotest.DataErrReader(src), Limits{}))
 		if fmt.Sprint(err) != fmt.Sprint(streamErr) {
 			t.Fatalf("whole: %v; in pieces: %v", err, streamErr)
@@ -63,18 +65,6 @@ func FuzzReader(f *testing.F) {
 			}
 		}
 	})
-}
-
-// pieces yields a text a few bytes at a time.
-type pieces struct {
-	text string
-	size int
-}
-
-func (p *pieces) Read(dst []byte) (int, error) {
-	n, err := strings.NewReader(p.text).Read(dst[:min(len(dst), p.size)])
-	p.text = p.text[n:]
-	return n, err
 }
 
 // FuzzConstructors checks that no text from a Go caller makes a value that prints as another.

@@ -126,8 +126,12 @@ func AppendFloat(dst []byte, f float64) []byte {
 
 // AppendString appends text as an EDN string, in quotes.
 func AppendString(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	for _, c := range text {
+	plain := 0
+	for plain < len(text) && text[plain]-' ' <= '~'-' ' && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	dst = append(append(dst, '"'), text[:plain]...)
+	for _, c := range text[plain:] {
 		switch {
 		case c == '"' || c == '\\' || hidden(c):
 			dst = appendEscape(dst, c)

@@ -1,8 +1,8 @@
 package edn
 
 // The reader is one loop over tokens with an explicit stack of open frames, so it
-// takes time linear in the input and never recurses. Only the token being read has
-// to be contiguous: the window slides past everything before it.
+// takes time linear in the input and never recurses. The window holds the form being
+// read, and slides past everything before it.
 
 import (
 	"errors"
@@ -29,6 +29,7 @@ type Reader struct {
 	formStart int64 // offset of the form being read, or noForm
 	formPos   Pos
 	impatient bool // give errWouldWait in place of reading more
+	cautious  bool // give errLarge once the form passes largeForm
 	own       Batch
 }
 
@@ -41,9 +42,15 @@ type cursor struct {
 	streaming Pos   // of the vector whose elements are being yielded, if any
 }
 
-const noForm = math.MaxInt64
+const (
+	noForm    = math.MaxInt64
+	largeForm = 256 << 10
+)
 
-var errWouldWait = errors.New("edn: the buffered input ends inside a form")
+var (
+	errWouldWait = errors.New("edn: the buffered input ends inside a form")
+	errLarge     = errors.New("edn: the form is large")
+)
 
 // NewReader returns a reader of src, which needs no buffering of its own.
 func NewReader(src io.Reader, limits Limits) *Reader {
@@ -58,7 +65,7 @@ func newReader(in Window, limits Limits) *Reader {
 func Parse(text string, limits Limits) ([]Value, error) {
 	r := newReader(Window{Text: text, err: io.EOF}, limits)
 	for {
-		switch err := r.form(&r.own); {
+		switch err := r.form(&r.own, building); {
 		case errors.Is(err, io.EOF):
 			return r.own.Forms, nil
 		case err != nil:
@@ -72,8 +79,7 @@ func Parse(text string, limits Limits) ([]Value, error) {
 // each holds on to a chunk of input, so whoever keeps one for long clones it.
 func (r *Reader) Next() (*Value, error) {
 	if r.err == nil {
-		r.own.Reset()
-		r.err = r.form(&r.own)
+		r.err = r.first(&r.own)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -87,7 +93,7 @@ func (r *Reader) Next() (*Value, error) {
 func (r *Reader) Fill(b *Batch) error {
 	b.Reset()
 	if r.err == nil {
-		r.err = r.form(b)
+		r.err = r.first(b)
 	}
 	if r.err != nil {
 		return r.err
@@ -95,7 +101,7 @@ func (r *Reader) Fill(b *Batch) error {
 	r.impatient = true
 	for !b.Full() {
 		mark := r.cursor
-		if r.form(b) != nil {
+		if r.form(b, building) != nil {
 			r.cursor = mark // the next call meets the same fault, or waits
 			break
 		}
@@ -118,9 +124,37 @@ func (r *Reader) Lookahead(most int) (*Reader, error) {
 // ErrTooFarAhead is the refusal of [Reader.Lookahead].
 var ErrTooFarAhead = errors.New("edn: too much input to hold in memory")
 
+// first replaces the contents of b with one form. Values take some 30 times the room
+// of their source, so a large form is read twice, at first keeping nothing: one that
+// passes the limit or is never closed is then refused quickly and in little memory.
+func (r *Reader) first(b *Batch) error {
+	b.Reset()
+	r.cautious = true
+	err := r.form(b, building)
+	if r.cautious = false; !errors.Is(err, errLarge) {
+		return err
+	}
+	start, pos, streaming := r.formStart, r.formPos, r.streaming
+	for _, discards := range [...]int{measuring, building} {
+		b.Reset()
+		r.i, r.line, r.streaming = int(start-r.offset), int(pos.Line), streaming
+		r.lineStart = r.i - int(pos.Column) + 1
+		if err := r.form(b, discards); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The values that discards starts from: to measure a form is to read it as if under #_.
+const (
+	building = iota
+	measuring
+)
+
 // form appends one top-level form to b.Forms.
-func (r *Reader) form(b *Batch) error {
-	r.open, r.discards, r.formStart = r.open[:0], 0, noForm
+func (r *Reader) form(b *Batch, discards int) error {
+	r.open, r.discards, r.formStart = r.open[:0], discards, noForm
 	for {
 		text, i := r.in.Text, r.i
 		for i < len(text) && classes[text[i]]&blank != 0 {
@@ -190,20 +224,22 @@ func (r *Reader) pos() Pos {
 	return Pos{int32(min(r.line, math.MaxInt32)), int32(min(r.i-r.lineStart+1, math.MaxInt32))}
 }
 
-// more extends the window, keeping what is at and after the cursor. The caller has
-// scanned all of it, so all of it counts towards the size of the form.
+// more extends the window. The caller has scanned all of it, so all of it from the
+// start of the form counts towards the form's size.
 func (r *Reader) more() error {
 	if r.impatient {
 		return errWouldWait
 	}
 	if len(r.open) > 0 && r.open[0].kind == discardFrame {
 		r.formStart = r.offset + int64(r.i) // only the current token takes memory
+	} else if r.cautious && len(r.open) > 0 && r.offset+int64(r.i)-r.formStart > largeForm {
+		return errLarge
 	}
 	if err := r.checkSize(len(r.in.Text) - 1); err != nil {
 		return err
 	}
-	n := r.i
-	r.i, r.lineStart, r.offset = 0, r.lineStart-n, r.offset+int64(n)
+	n := int(min(int64(r.i), r.formStart-r.offset))
+	r.i, r.lineStart, r.offset = r.i-n, r.lineStart-n, r.offset+int64(n)
 	return r.in.Slide(n)
 }
 

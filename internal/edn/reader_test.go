@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -74,6 +75,7 @@ var refused = []struct {
 	{"#:p{:a 1 :p/a 2}", "1:10: the map has the key :p/a twice", false},
 	{"#{[1 2] (1 2)}", "1:9: the set has the duplicate member (1 2)", false},
 	{"#{a b c d e f g h i j k l m n o p q 1 1N}", "duplicate member 1", false},
+	{"#:" + strings.Repeat("n", 257) + "{}", "longer than 256 bytes", false},
 	{"{:a}", "odd number", false},
 	{"(\"é\n日\" 007)", "2:4: 007 has a leading zero", false},
 	{"1/0", "denominator", false},
@@ -139,7 +141,7 @@ func TestEndlessFormsMeetALimit(t *testing.T) {
 }
 
 func TestLimitsAreExact(t *testing.T) {
-	for text, fits := range map[string]bool{"((a))": true, "(((a)))": false, " (abcdef) ": true, "(abcdefg)": false, "abcdefgh": true, "abcdefghi": false} {
+	for text, fits := range map[string]bool{"((a))": true, "(((a)))": false, ";\n(abcdef);": true, "(abcdefg)": false, "abcdefgh": true, "abcdefghi": false} {
 		if _, err := Parse(text, Limits{Depth: 2, ValueBytes: 8}); (err == nil) != fits {
 			t.Errorf("%q gives %v", text, err)
 		}
@@ -177,6 +179,28 @@ func TestStreamVectors(t *testing.T) {
 	r.StreamVectors = true
 	if _, err := drain(r); err == nil || !strings.HasPrefix(err.Error(), "2:1: the vector opened here") {
 		t.Errorf("an unclosed vector gives %v", err)
+	}
+}
+
+func TestLargeForms(t *testing.T) {
+	large := "(p \"é\"\r\n" + strings.Repeat("#t [a #_b {:c 1}]\r\n", largeForm/10) + ")"
+	for _, text := range []string{"(é) " + large + " (z)", "(é) [" + large + large + "\n(z)]"} {
+		want, err := Parse(text, Limits{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want[1].Kind == Vector {
+			want = append(want[:1:1], want[1].Items...)
+		}
+		r := NewReader(strings.NewReader(text), Limits{ValueBytes: len(large) + 1})
+		r.StreamVectors = true
+		if got, err := drain(r); err != nil || show(got) != show(want) || !slices.Equal(places(got), places(want)) {
+			t.Errorf("gives %d forms, %v; want %d, in the same places", len(got), err, len(want))
+		}
+	}
+	r := NewReader(io.MultiReader(strings.NewReader("("), &endless{text: "a "}), Limits{ValueBytes: 16 * largeForm})
+	if _, err := r.Next(); err == nil || cap(r.own.stack) > largeForm {
+		t.Errorf("an endless list gives %v, and holds %d values", err, cap(r.own.stack))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tms/tms/internal/edn"
 )
 
 var entities = []example{
@@ -53,6 +55,18 @@ func TestEntities(t *testing.T) {
 func TestNoEntityIsGivenInPart(t *testing.T) {
 	if got := readText("p.edn", `(p) {:a {:b 1} "c" 2} (q)`, Options{}); got.err == nil || got.text() != "(p)" {
 		t.Errorf("gives %s, %v", got.text(), got.err)
+	}
+}
+
+func TestLargeJSONObject(t *testing.T) {
+	const n = 80000
+	text := `{"a": [` + strings.Repeat(`"}]\"\\", `, n) + `1]} {"b": 2}`
+	if got := read("p.json", &pieces{text, 4096}, Options{}); got.err != nil || len(got.forms) != n+2 {
+		t.Errorf("gives %d forms, %v", len(got.forms), got.err)
+	}
+	got := readText("p.json", text, Options{Limits: edn.Limits{ValueBytes: len(text) - 20}})
+	if got.err == nil || !strings.Contains(got.err.Error(), "1:1: the value that starts here is longer") {
+		t.Errorf("past the limit it gives %v", got.err)
 	}
 }
 

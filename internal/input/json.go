@@ -70,6 +70,9 @@ func (o *objects) step(b *edn.Batch) error {
 
 func (o *objects) topObject(b *edn.Batch) error {
 	start := o.i
+	if err := o.measure(); err != nil {
+		return err
+	}
 	o.stack, o.keys.next = o.stack[:0], 0
 	if err := o.collection(b, edn.Map, 1); err != nil {
 		return err
@@ -81,6 +84,38 @@ func (o *objects) topObject(b *edn.Batch) error {
 		o.state = afterObject
 	}
 	return o.record(b, &o.stack[0])
+}
+
+// measure matches the brackets of an object that has outgrown the usual window, so
+// that no values are built for one that passes the limit.
+func (o *objects) measure() error {
+	text := o.in.Text
+	if o.i > 0 || len(text) <= 4*readSize {
+		return nil
+	}
+	depth, inString := 0, false
+	for i := 0; i < min(len(text), o.limits.ValueBytes); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return nil
+			}
+		}
+	}
+	switch {
+	case len(text) > o.limits.ValueBytes:
+		return o.limits.TooLong(o.pos())
+	case o.atEnd:
+		return nil // the parser names the fault
+	}
+	return errShort
 }
 
 func (o *objects) push() *edn.Value {

@@ -20,6 +20,8 @@ type splitter struct {
 	cells     []string // of the last row
 }
 
+const maxCells = 1 << 16 // four times the width of an Excel sheet
+
 // row scans the next row into s.cells, or gives [io.EOF].
 func (s *splitter) row() error {
 	if s.i == len(s.in.Text) && s.atEnd {
@@ -30,6 +32,11 @@ func (s *splitter) row() error {
 		cell, err := s.cell()
 		if err != nil {
 			return err
+		}
+		if len(s.cells) == maxCells {
+			e := edn.Errorf(s.pos(), "this row has more than %d cells; check its line ends and --delimiter", maxCells)
+			e.Limit = true
+			return e
 		}
 		s.cells = append(s.cells, cell)
 		switch {

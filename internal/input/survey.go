@@ -144,26 +144,32 @@ func usualWidth(rows []sampleRow) (width, votes int) {
 }
 
 // chooseDelimiter takes the one that splits the most rows into the same number of
-// cells, and returns its sample. Only .csv leaves the choice open.
+// cells, and returns its sample. In a .tsv file another than tab must split every row,
+// the header included, and a file with no header to go by keeps to tabs.
 func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 	t.delimiter = declared
 	if declared == 0 {
 		t.delimiter = byte(usualDelimiter(t.summary.Format))
 	}
 	best, err := t.sample(t.delimiter, size)
-	if declared != 0 || t.delimiter != ',' {
-		return best, err
-	}
 	score := func(rows []sampleRow) int {
 		if width, votes := usualWidth(rows); width > 1 {
 			return votes
 		}
 		return 0
 	}
+	usual := t.delimiter
+	if declared != 0 || usual == '\t' && (t.opts.NoHeader || score(best) > 0) {
+		return best, err
+	}
 	var rival byte
-	for _, delimiter := range []byte{';', '\t', '|'} {
+	for _, delimiter := range []byte{',', ';', '\t', '|'} {
+		if delimiter == usual {
+			continue
+		}
 		rows, _ := t.sample(delimiter, size)
 		switch votes := score(rows); {
+		case usual == '\t' && votes < len(rows):
 		case votes > score(best):
 			best, err, t.delimiter, rival = rows, nil, delimiter, 0
 		case votes == score(best) && votes > 0 && len(rows[0].cells) > 1:
@@ -174,7 +180,7 @@ func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 	case rival != 0:
 		return nil, edn.Errorf(t.pos(), "these rows split as evenly at %s as at %s; give --delimiter to say which separates cells",
 			nameDelimiter(rune(t.delimiter)), nameDelimiter(rune(rival)))
-	case t.delimiter != ',' && len(best) > 1 && len(best[0].cells) == 1 && !best[1].afterBlank && !strings.Contains(best[0].cells[0], " "):
+	case t.delimiter != usual && len(best) > 1 && len(best[0].cells) == 1 && !best[1].afterBlank && !strings.Contains(best[0].cells[0], " "):
 		return nil, edn.Errorf(t.pos(), "%s could be the header of one column, or a title above rows split at %s; give --delimiter to say what separates cells",
 			edn.Excerpt(best[0].cells[0]), nameDelimiter(rune(t.delimiter)))
 	}

@@ -52,6 +52,8 @@ var tables = []example{
 	{"p.csv", "a;b\n1.234;0,5", Options{Decimal: ','}, `(p "1.234" 0.5)`},
 	{"p.tsv", "a\tb\n\"Weird Al\" Y\t\"x\ty\"", Options{}, `(p "\"Weird Al\" Y" "x\ty")`},
 	{"p.facts", "a,b\t1\n\"c\t\n", Options{}, `(p "a,b" 1) (p "\"c" nil)`},
+	{"p.tsv", "a;b\n1;2", Options{}, `(p 1 2)`},
+	{"p.tsv", "full name\nSmith, J\nDoe, J", Options{}, `(p "Smith, J") (p "Doe, J")`},
 	{"p.facts", ";\n,", Options{}, `(p ";") (p ",")`},
 }
 
