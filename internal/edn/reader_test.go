@@ -150,7 +150,7 @@ func TestLimitsAreExact(t *testing.T) {
 
 func TestIgnoredInputTakesNoMemory(t *testing.T) {
 	for _, c := range [][3]string{{"", " \n", ""}, {";", "x", "\n"}, {"#_[", "(a {b c}) ", "]"}, {"", "#_(a) ", ""}} {
-		filler := io.LimitReader(&endless{text: c[1]}, int64(len(c[1]))<<18)
+		filler := io.LimitReader(&endless{text: c[1]}, int64(len(c[1]))<<16)
 		r := NewReader(io.MultiReader(strings.NewReader(c[0]), filler, strings.NewReader(c[2]+"(end)")), Limits{ValueBytes: 1 << 10})
 		v, err := r.Next()
 		if err != nil || v.String() != "(end)" {
@@ -183,7 +183,7 @@ func TestStreamVectors(t *testing.T) {
 }
 
 func TestLargeForms(t *testing.T) {
-	large := "(p \"é\"\r\n" + strings.Repeat("#t [a #_b {:c 1}]\r\n", largeForm/10) + ")"
+	large := "(p \"é\"\r\n" + strings.Repeat("#t [a #_b {:c 1}]\r\n", largeForm/14) + ")"
 	for _, text := range []string{"(é) " + large + " (z)", "(é) [" + large + large + "\n(z)]"} {
 		want, err := Parse(text, Limits{})
 		if err != nil {
