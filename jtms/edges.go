@@ -54,7 +54,7 @@ func (e *edges) store(antecedents []Node) edge {
 		e.taken = append(e.taken, span{first, uint16(count)})
 	} else {
 		c := int(e.end >> chunkBits)
-		if c >= len(e.antecedents) || int(e.end%chunkSize)+count > len(e.antecedents[c]) {
+		if e.end == 0 || c >= len(e.antecedents) || int(e.end%chunkSize)+count > len(e.antecedents[c]) {
 			e.makeRoom(count)
 		}
 		first = e.end

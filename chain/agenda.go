@@ -1,0 +1,254 @@
+package chain
+
+import (
+	"container/heap"
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+)
+
+// Level is one class of one stratum. Work runs in ascending order of level, and
+// reads only what earlier levels, or its own, have made final.
+//
+//	│ stratum + 1, or 0 above the default class unless late │ phase: 2 bits │ 255 - class │
+type Level uint64
+
+// phase orders the work of a stratum.
+type phase uint8
+
+const (
+	earlyPhase phase = iota // what the guards of inheritance read
+	guardPhase              // bringing guards up to date with the strata below
+	mainPhase
+	lastPhase // after every stratum: the standing nogoods
+)
+
+func level(stratum uint32, ph phase, c jtms.Class) Level {
+	return Level(stratum)<<10 | Level(ph)<<8 | Level(^c)
+}
+
+func (p *Program) level(rel *Relation, c jtms.Class) Level {
+	s := p.standing(rel.vertex)
+	switch {
+	case rel.phase == lastPhase:
+		return level(^uint32(0), lastPhase, c)
+	case c > jtms.Default && !s.late:
+		return level(0, rel.phase, c)
+	}
+	return level(s.stratum+1, rel.phase, c)
+}
+
+// Work is a kind of [Task].
+type Work uint8
+
+// The kinds of work.
+const (
+	Supporting  Work = iota // find each of Rows its strongest support
+	Joining                 // join what has changed through Rule
+	Reviewing               // bring Rule's guards up to date
+	Challenging             // find what Rows, which are newly this strong, defeat
+)
+
+// Task is a batch of like work at one level.
+type Task struct {
+	Work     Work
+	Level    Level
+	Class    jtms.Class
+	Rule     *Rule
+	Relation *Relation
+	Rows     []relation.Row
+
+	deltas [][]relation.Row // by Trigger.At
+	order  uint32
+	number uint64
+}
+
+// agenda holds the tasks of a settle. It knows only of levels that have work.
+type agenda struct {
+	queue       taskQueue
+	spare       []*Task
+	numbered    uint64
+	transaction uint64
+}
+
+type taskQueue []*Task
+
+func (q taskQueue) Len() int      { return len(q) }
+func (q taskQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *taskQueue) Push(t any)   { *q = append(*q, t.(*Task)) }
+
+func (q *taskQueue) Pop() any {
+	last := len(*q) - 1
+	t := (*q)[last]
+	(*q)[last], *q = nil, (*q)[:last]
+	return t
+}
+
+func (q taskQueue) Less(i, j int) bool {
+	a, b := q[i], q[j]
+	if a.Level != b.Level {
+		return a.Level < b.Level
+	}
+	if a.order != b.order {
+		return a.order < b.order
+	}
+	return a.number < b.number
+}
+
+// task returns the queued task for some work on a rule, or else on rel, and queues one if need be.
+func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
+	queued := &rel.tasks
+	if r != nil {
+		queued = &r.tasks
+	}
+	for _, t := range *queued {
+		if t.Work == work && t.Class == c {
+			return t
+		}
+	}
+	a := &p.agenda
+	var t *Task
+	if last := len(a.spare) - 1; last >= 0 {
+		t, a.spare = a.spare[last], a.spare[:last]
+	} else {
+		t = new(Task)
+	}
+	a.numbered++
+	s := p.standing(rel.vertex)
+	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order, t.number = work, c, rel, r, p.level(rel, c), s.order, a.numbered
+	if work == Reviewing {
+		t.Level = level(s.stratum+1, guardPhase, c)
+	}
+	*queued = append(*queued, t)
+	heap.Push(&a.queue, t)
+	return t
+}
+
+func (t *Task) add(at int, rows []relation.Row) {
+	if at >= len(t.deltas) {
+		t.deltas = append(t.deltas, make([][]relation.Row, at+1-len(t.deltas))...)
+	}
+	t.deltas[at] = append(t.deltas[at], rows...)
+}
+
+// Next takes the first task off the agenda, or returns nil. Give it back with [Program.Done].
+func (p *Program) Next() *Task { return p.agenda.next() }
+
+func (a *agenda) next() *Task {
+	if len(a.queue) == 0 {
+		return nil
+	}
+	t := heap.Pop(&a.queue).(*Task)
+	queued := &t.Relation.tasks
+	if t.Rule != nil {
+		queued = &t.Rule.tasks
+	}
+	i := slices.Index(*queued, t)
+	*queued = slices.Delete(*queued, i, i+1)
+	return t
+}
+
+// Done recycles a task.
+func (p *Program) Done(t *Task) { p.agenda.done(t) }
+
+func (a *agenda) done(t *Task) {
+	const mostSpare = 64
+	if len(a.spare) == mostSpare {
+		return
+	}
+	t.Rule, t.Relation, t.Rows = nil, nil, emptied(t.Rows)
+	for i, rows := range t.deltas {
+		t.deltas[i] = emptied(rows)
+	}
+	a.spare = append(a.spare, t)
+}
+
+func (a *agenda) clear() {
+	for t := a.next(); t != nil; t = a.next() {
+		a.done(t)
+	}
+}
+
+// Schedule queues what the transaction has told, and the first join of each rule that it has added.
+func (p *Program) Schedule() {
+	p.scheduleTold()
+	for _, r := range p.fresh {
+		if r.unrun && !r.removed {
+			p.task(Joining, r.Strength, r.Head, r)
+		}
+	}
+}
+
+// Restart empties the agenda and schedules every premise afresh, for a caller that
+// has cleared every label.
+func (p *Program) Restart() {
+	p.agenda.clear()
+	for rel := range p.relations.all() {
+		for row := range rel.All() {
+			if strength := rel.Told(row).Strength(); strength != jtms.Out {
+				p.Reconsider(rel, strength, row)
+			}
+		}
+		if rel.Role == Demands {
+			assign(p, &rel.Guard.groups, new(groups))
+		}
+	}
+	for r := range p.Rules() {
+		if !r.fresh {
+			p.fresh = append(p.fresh, r)
+		}
+		r.fresh, r.unrun = true, r.Kind != Failure
+	}
+	p.Schedule()
+}
+
+// Fresh returns the rules added in this transaction, with any that it removed again.
+func (p *Program) Fresh() []*Rule { return p.fresh }
+
+// Removed reports whether the rule is out of service.
+func (r *Rule) Removed() bool { return r.removed }
+
+// Reconsider queues rows to be given their strongest support, if that is of class c or weaker.
+func (p *Program) Reconsider(rel *Relation, c jtms.Class, rows ...relation.Row) {
+	t := p.task(Supporting, c, rel, nil)
+	t.Rows = append(t.Rows, rows...)
+}
+
+// Challenge queues rows that are newly of class c, to see what they defeat.
+func (p *Program) Challenge(rel *Relation, c jtms.Class, rows []relation.Row) {
+	t := p.task(Challenging, c, rel, nil)
+	t.Rows = append(t.Rows, rows...)
+}
+
+// Announce queues rows that are newly of class c for the rules and guards that read them.
+func (p *Program) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
+	for _, t := range rel.triggers {
+		p.wake(t, c, rows)
+	}
+	for _, k := range rel.keyed {
+		for i, row := range rows {
+			for _, t := range k.woken(rel.Args(row)) {
+				p.wake(t, c, rows[i:i+1])
+			}
+		}
+	}
+	p.Alert(rel, rows...)
+}
+
+// wake queues a join at the strongest class that it could conclude.
+func (p *Program) wake(t Trigger, c jtms.Class, rows []relation.Row) {
+	if r := t.Rule; !r.unrun && c >= r.Floor {
+		p.task(Joining, min(c, r.Strength), r.Head, r).add(t.At, rows)
+	}
+}
+
+// Alert queues rows that have come or gone for the guards that read them. A fresh
+// rule is passed over: it has concluded nothing yet, and will read the outcome.
+func (p *Program) Alert(rel *Relation, rows ...relation.Row) {
+	for _, t := range rel.watches {
+		if r := t.Rule; !r.fresh {
+			p.task(Reviewing, jtms.Default, r.Head, r).add(t.At, rows)
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package chain
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Chaining is semi-naive: a task joins the rows that changed, at each literal, with
+// everything believed. A match of two changed rows is found twice, which the gate
+// ignores; that costs less than reading every partner's age. Conclusions go to the
+// gate in batches while the join runs, and come back as the next task's changes.
+
+// Gate decides what becomes of what the rules conclude.
+type Gate interface {
+	// Offer presents conclusions at the class of the current level.
+	Offer(b *Batch)
+
+	// Postpone presents a conclusion of class c, to be looked for again at its own level.
+	Postpone(rel *Relation, args []value.ID, c jtms.Class)
+
+	// Question says that r may no longer justify n.
+	Question(n jtms.Node, r *Rule)
+
+	// Regrouped says that the members behind a result have changed, and the result
+	// has not. The node is None if there is no result.
+	Regrouped(n jtms.Node)
+}
+
+// Batch is conclusions of one rule and class, each with the nodes that it matched.
+type Batch struct {
+	Rule        *Rule
+	Class       jtms.Class
+	Len         int
+	Args        []value.ID  // Len rows of the head
+	Antecedents []jtms.Node // Len times Rule.Literals()
+}
+
+// batchLen keeps a batch in the first-level cache.
+const batchLen = 512
+
+// Join runs a task's rule over what has changed, or over everything if the rule is
+// new or nearly all of a relation has changed, when the planner can do better.
+// Before each part it calls enter with the literal that drives it, or -1.
+func (r *Runner) Join(t *Task, enter func(literal int)) {
+	rl, work, concluded := t.Rule, r.work, t.Rule.Premise.New
+	x := r.open(rl, offering)
+	x.trust, x.enough, x.lenient = t.Class, t.Class, rl.Failure != nil || rl.tolerant()
+	x.batch.Rule, x.batch.Class = rl, t.Class
+	if rl.unrun || t.sweeping() {
+		rl.unrun = false
+		enter(-1)
+		x.all()
+	} else {
+		for at, rows := range t.deltas {
+			if len(rows) > 0 && r.err == nil {
+				enter(at)
+				x.from(at, rows)
+			}
+		}
+	}
+	x.flush()
+	rl.Premise.Tried += int64(r.work - work)
+	rl.Premise.Fired += x.fired
+	if rl.Items != nil && x.plan != nil && r.work-work > rl.Premise.busiest.work {
+		rl.Premise.busiest = busiest{rl, x.plan, r.work - work}
+	}
+	r.close(x)
+	if rl.Premise.New > concluded && rl.computes() && rl.steps.next(r.p.agenda.transaction) > r.p.limits.Steps {
+		r.Stop(&LimitError{Limit: Steps, Max: int64(r.p.limits.Steps)})
+	}
+}
+
+// tolerant reports whether the rule concludes its head from failed matches too.
+func (r *Rule) tolerant() bool { return r.Kind == Demand || r.Kind == Fold || r.Kind == Failure }
+
+// computes reports whether the rule's head holds a value that it computes.
+func (r *Rule) computes() bool {
+	return slices.ContainsFunc(r.body.conditions, func(c *condition) bool {
+		return c.binds && slices.Contains(r.body.head, c.out)
+	})
+}
+
+func (t *Task) sweeping() bool {
+	const worthIt = 64
+	for at, rows := range t.deltas {
+		if len(rows) >= worthIt && at < t.Rule.Literals() && t.Rule.Literals() > 1 && 10*len(rows) >= 9*t.Rule.Reads[at].Len() {
+			return true
+		}
+	}
+	return false
+}
+
+// counter counts within one transaction.
+type counter struct {
+	transaction uint64
+	count       int
+}
+
+func (c *counter) next(transaction uint64) int {
+	if c.transaction != transaction {
+		*c = counter{transaction: transaction}
+	}
+	c.count++
+	return c.count
+}
+
+// offer adds the current match, which is of class c, to the batch. It returns false if the work is to stop.
+func (x *Match) offer(c jtms.Class) bool {
+	b := &x.batch
+	if r := x.concluder(); c < b.Class || r != b.Rule {
+		x.runner.gate.Postpone(r.Head, x.key(r.body.head), c)
+		x.retrust()
+		return x.runner.err == nil
+	}
+	b.Args = gather(b.Args, x.regs, x.rule.body.head)
+	for _, n := range x.nodes {
+		b.Antecedents = append(b.Antecedents, n)
+	}
+	if b.Len++; b.Len < batchLen {
+		return true
+	}
+	x.flush()
+	x.retrust()
+	return x.runner.err == nil
+}
+
+func (x *Match) flush() {
+	b := &x.batch
+	if b.Len > 0 && x.runner.err == nil {
+		x.runner.gate.Offer(b)
+	}
+	b.Len, b.Args, b.Antecedents = 0, b.Args[:0], b.Antecedents[:0]
+}
+
+// Search says what a join is to match and whom to tell.
+type Search struct {
+	Admit  func(at int, n jtms.Node) bool // nil admits beliefs; otherwise it is asked of every row
+	Visit  func(*Match) bool              // false stops the join
+	Failed bool                           // visit failed matches too
+}
+
+func (r *Runner) search(rl *Rule, s Search) *Match {
+	x := r.open(rl, visiting)
+	x.admit, x.visit, x.lenient = s.Admit, s.Visit, s.Failed
+	return x
+}
+
+// All visits every match of a rule. Like the other searches, it reports whether it ran to the end.
+func (r *Runner) All(rl *Rule, s Search) bool {
+	x := r.search(rl, s)
+	defer r.close(x)
+	return x.all()
+}
+
+// Through visits the matches that have one of the given rows at a literal.
+func (r *Runner) Through(t Trigger, s Search, rows ...relation.Row) bool {
+	x := r.search(t.Rule, s)
+	defer r.close(x)
+	return x.from(t.At, rows)
+}

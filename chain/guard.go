@@ -1,0 +1,229 @@
+package chain
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Guard is an aggregate, or an unknown that one probe cannot decide. Its value for
+// some inputs is a fold over the matches of its goal. A query computes that on the
+// spot. A rule keeps a group for each input that is in demand: the group is folded
+// once, and from then on takes in only the matches that come and go.
+type Guard struct {
+	Item             *rule.Item
+	Demands, Results *Relation // nil in a query
+
+	inputs []reg
+	goal   *Rule // with the inputs as parameters
+	of     reg   // in goal: what is folded
+
+	changes   *Rule // the goal joined with Demands, which is its last literal
+	changedOf reg
+	groups    *groups
+}
+
+func (b *builder) newGuard(item *rule.Item) *Guard {
+	g := &Guard{Item: item, inputs: registers(item.Inputs)}
+	inner := b.p.newBuilder(b.registers, b.reader)
+	inner.params = g.inputs
+	g.of = inner.goal(item)
+	g.goal = inner.finish(&Rule{Items: item.Goal})
+	return g
+}
+
+// goal adds the goal of a guard, and returns the register that the guard folds.
+func (b *builder) goal(item *rule.Item) reg {
+	for i := range item.Goal {
+		b.item(&item.Goal[i])
+	}
+	if item.Kind == rule.Unknown || item.Fold == value.Count {
+		return noReg
+	}
+	return b.term(item.Of)
+}
+
+// member returns what a match of the goal adds to its group.
+func (x *Match) member(of reg) value.ID {
+	switch {
+	case x.failed > 0:
+		return value.Failed
+	case of == noReg:
+		return holds
+	}
+	return x.regs[of]
+}
+
+// matches visits the matches of the goal for the inputs that regs hold, failed ones too.
+func (g *Guard) matches(r *Runner, regs []value.ID, visit func(*Match) bool) {
+	x := r.open(g.goal, visiting)
+	x.visit, x.lenient = visit, true
+	for _, input := range g.inputs {
+		x.regs[input] = regs[input]
+	}
+	x.all()
+	r.close(x)
+}
+
+// fold returns the accumulated matches. Unless whole, an unknown stops at the first true one.
+func (g *Guard) fold(r *Runner, regs []value.ID, whole bool) (value.Accumulator, error) {
+	acc := value.NewAccumulator(value.Count)
+	if g.Item.Kind == rule.Aggregate {
+		acc = value.NewAccumulator(g.Item.Fold)
+	}
+	var cause error
+	g.matches(r, regs, func(x *Match) bool {
+		acc.Add(r.Values, x.member(g.of))
+		if x.failed > 0 && cause == nil {
+			cause = x.fault.Err
+		}
+		return whole || g.Item.Kind == rule.Aggregate || x.failed > 0
+	})
+	return acc, cause
+}
+
+func (g *Guard) result(values *value.Table, acc *value.Accumulator) (value.ID, error) {
+	switch {
+	case g.Item.Kind == rule.Aggregate:
+		return acc.Result(values)
+	case acc.Len() > 0:
+		return value.None, nil
+	case acc.Failures() > 0:
+		return value.Failed, nil
+	}
+	return holds, nil
+}
+
+type foldKey struct {
+	guard  *Guard
+	inputs string
+}
+
+type folded struct {
+	value value.ID
+	err   error
+}
+
+// foldOnce computes a guard on the spot, once for each input in one join.
+func (x *Match) foldOnce(g *Guard) (value.ID, error) {
+	key := foldKey{g, relation.Key(x.key(g.inputs))}
+	f, ok := x.folded[key]
+	if !ok {
+		acc, cause := g.fold(x.runner, x.regs, false)
+		if f.value, f.err = g.result(x.runner.Values, &acc); cause != nil {
+			f.err = cause
+		}
+		if x.folded == nil {
+			x.folded = map[foldKey]folded{}
+		}
+		x.folded[key] = f
+	}
+	return f.value, f.err
+}
+
+// groups has the group of each row of a guard's Demands whose result has been asked for.
+type groups struct{ byRow []group }
+
+type group struct {
+	acc    value.Accumulator
+	result value.ID
+	live   bool
+	dirty  bool
+}
+
+func (gs *groups) find(row relation.Row) *group {
+	if int(row) < len(gs.byRow) && gs.byRow[row].live {
+		return &gs.byRow[row]
+	}
+	return nil
+}
+
+func (gs *groups) forget(row relation.Row) {
+	if g := gs.find(row); g != nil {
+		*g = group{}
+	}
+}
+
+// regroup is an entry of the log that rolls groups back.
+type regroup struct {
+	groups *groups
+	row    relation.Row
+	member value.ID // None if the group was created
+	result value.ID // before the change
+	added  bool
+}
+
+func (e regroup) undo(values *value.Table) {
+	g := e.groups.find(e.row)
+	switch g.result, g.dirty = e.result, false; {
+	case e.member == value.None:
+		e.groups.forget(e.row)
+	case e.added:
+		g.acc.Remove(values, e.member)
+	default:
+		g.acc.Add(values, e.member)
+	}
+}
+
+// recall returns the result for the demand that x has matched. The first call for a
+// demand comes from the writer, at a level where the goal is final.
+func (g *Guard) recall(x *Match) value.ID {
+	r, gs := x.runner, g.groups
+	_, row := r.p.Store.Locate(x.nodes[0])
+	if found := gs.find(row); found != nil {
+		return found.result
+	}
+	acc, _ := g.fold(r, x.regs, true)
+	result, _ := g.result(r.Values, &acc)
+	if int(row) >= len(gs.byRow) {
+		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
+	}
+	gs.byRow[row] = group{acc: acc, result: result, live: true}
+	r.p.regroups = append(r.p.regroups, regroup{groups: gs, row: row})
+	return result
+}
+
+// resultNode returns the node that holds a group's result, or None.
+func (g *Guard) resultNode(row relation.Row) jtms.Node {
+	if found := g.groups.find(row); found != nil {
+		var buffer [8]value.ID
+		if result, ok := g.Results.Find(append(append(buffer[:0], g.Demands.Args(row)...), found.result)); ok {
+			return g.Results.Node(result)
+		}
+	}
+	return jtms.None
+}
+
+// Members visits the matches of the goal behind a row of Results, failed ones too.
+func (r *Runner) Members(g *Guard, result relation.Row, visit func(*Match) bool) {
+	regs := make([]value.ID, g.goal.body.registers)
+	for i, input := range g.inputs {
+		if regs[input] = g.Results.Args(result)[i]; regs[input] == value.Failed {
+			return
+		}
+	}
+	g.matches(r, regs, visit)
+}
+
+// Goal returns the relations of the literals of the guard's goal.
+func (g *Guard) Goal() []*Relation { return g.goal.Reads }
+
+// Aggregates visits the result of each aggregate that has a row of rel among its members.
+func (r *Runner) Aggregates(rel *Relation, row relation.Row, visit func(jtms.Node)) {
+	for _, t := range rel.watches {
+		g := t.Rule.Head.Guard
+		if t.Rule.Kind != Fold || g.Item.Kind != rule.Aggregate {
+			continue
+		}
+		r.Through(Trigger{g.changes, t.At}, Search{Visit: func(x *Match) bool {
+			_, demand := r.p.Store.Locate(x.nodes[len(x.nodes)-1])
+			if n := g.resultNode(demand); n != jtms.None {
+				visit(n)
+			}
+			return true
+		}}, row)
+	}
+}

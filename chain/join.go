@@ -1,0 +1,365 @@
+package chain
+
+import (
+	"math"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// A join is nested loops over a plan's steps, depth first, with the bindings in
+// registers. Each step returns the depth at which the search is to go on, so a
+// match can leave all the loops that could only repeat its head.
+const (
+	onward = math.MaxInt
+	halt   = -1
+)
+
+// purpose says what a join does with its matches.
+type purpose uint8
+
+const (
+	offering purpose = iota // hand the heads to the gate
+	seeking                 // keep the strongest
+	visiting                // call visit
+)
+
+// moment says which beliefs close an absence.
+type moment uint8
+
+const (
+	now moment = 1 << iota
+	before
+)
+
+// Match is the state of a join. A visitor sees it at a complete match, and must not keep it.
+type Match struct {
+	runner *Runner
+	net    *jtms.Network
+	rule   *Rule
+	plan   *plan
+
+	purpose  purpose
+	visit    func(*Match) bool
+	admit    func(at int, n jtms.Node) bool // which rows count; nil means those that rank before limit
+	limit    jtms.Rank
+	trust    jtms.Class // a relation that is all of this class needs no labels read
+	enough   jtms.Class // a match of this class need not be bettered; Out to have every match
+	blockers moment
+	lenient  bool // failed matches are wanted
+	ghost    ghost
+
+	regs   []value.ID
+	reads  []read
+	nodes  []jtms.Node // by literal; None for the ghost
+	stack  []value.ID  // keys and arguments
+	wary   bool        // some read is not trusted
+	failed int         // failures on the way to here
+	fault  Fault       // the first of them
+
+	fired, failures int64
+	best            jtms.Class
+	bestNodes       []jtms.Node
+	batch           Batch
+	folded          map[foldKey]folded
+}
+
+type read struct {
+	rel     *Relation
+	trusted bool
+	class   jtms.Class // of the current row, or of all of them if trusted
+	probes  int64
+}
+
+// ghost is a sentence that counts as believed, whether or not it has a row.
+type ghost struct {
+	rel  *Relation
+	args []value.ID
+}
+
+// Fault is an item that failed, and why. Err is nil if it only read a failure.
+type Fault struct {
+	Item *rule.Item
+	Err  error
+}
+
+// Nodes returns the node that each literal matched.
+func (x *Match) Nodes() []jtms.Node { return x.nodes }
+
+// Value returns what a written variable is bound to: value.None or a stale value if
+// this branch does not bind it, and value.Failed if computing it failed.
+func (x *Match) Value(v rule.Var) value.ID { return x.regs[v] }
+
+// Failed reports whether this is a failed match, and its first fault.
+func (x *Match) Failed() (Fault, bool) { return x.fault, x.failed > 0 }
+
+// Rule returns the rule that matched.
+func (x *Match) Rule() *Rule { return x.rule }
+
+// Conclusion returns the node of the head, or of the failed match, if it has a row.
+func (x *Match) Conclusion() (jtms.Node, *Rule) {
+	r := x.concluder()
+	row, ok := r.Head.Find(x.key(r.body.head))
+	if !ok {
+		return jtms.None, r
+	}
+	return r.Head.Node(row), r
+}
+
+func (x *Match) concluder() *Rule {
+	if x.failed > 0 && x.rule.Failure != nil {
+		return x.rule.Failure
+	}
+	return x.rule
+}
+
+// key returns the values of some registers, good until the next call.
+func (x *Match) key(regs []reg) []value.ID {
+	x.stack = gather(x.stack[:0], x.regs, regs)
+	return x.stack
+}
+
+// prepare picks the plan. It returns false if the rule can have no match.
+func (x *Match) prepare(e entry) bool {
+	for at, rel := range x.rule.Reads[:len(x.nodes)] {
+		if rel.Len() == 0 && at != int(e) && rel != x.ghost.rel {
+			return false
+		}
+	}
+	x.plan = x.rule.plan(e)
+	x.retrust()
+	return true
+}
+
+// retrust notes which relations can be read without their labels. Adding rows calls for it again.
+func (x *Match) retrust() {
+	x.wary = false
+	for i := range x.nodes {
+		r := &x.reads[i]
+		r.trusted = x.admit == nil && r.rel.AllAtLeast(x.trust)
+		x.wary = x.wary || !r.trusted
+	}
+}
+
+// all runs the whole join.
+func (x *Match) all() bool {
+	return !x.prepare(fromNothing) || x.run(x.plan.start.next) != halt
+}
+
+// from runs the join from rows of the relation that the rule reads at a place.
+func (x *Match) from(at int, rows []relation.Row) bool {
+	if !x.prepare(entry(at)) {
+		return true
+	}
+	if at < len(x.nodes) {
+		return x.rows(x.plan.start, rows) != halt
+	}
+	for _, row := range rows {
+		if x.given(x.plan.start, x.reads[at].rel.Args(row)) == halt {
+			return false
+		}
+	}
+	return true
+}
+
+// with runs the join from values for its head, or for a literal.
+func (x *Match) with(e entry, args []value.ID) bool {
+	return !x.prepare(e) || x.given(x.plan.start, args) != halt
+}
+
+// given takes args, which need be no row, as the match of a step.
+func (x *Match) given(s *step, args []value.ID) int {
+	if !x.unify(s, args) {
+		return onward
+	}
+	if s.at >= 0 {
+		x.nodes[s.at], x.reads[s.at].class = jtms.None, jtms.Monotonic
+	}
+	return x.run(s.next)
+}
+
+func (x *Match) unify(s *step, args []value.ID) bool {
+	for _, b := range s.binds {
+		x.regs[b.reg] = args[b.column]
+	}
+	for _, c := range s.checks {
+		if x.regs[c.reg] != args[c.column] {
+			return false
+		}
+	}
+	return true
+}
+
+func (x *Match) run(s *step) int {
+	if s == nil {
+		return x.matched()
+	}
+	if s.access == computing {
+		return x.check(s)
+	}
+	r := &x.reads[s.at]
+	r.probes++
+	var one [1]relation.Row
+	var rows []relation.Row
+	switch s.access {
+	case probing:
+		rows = s.index.Rows(x.key(s.key))
+	case lookingUp:
+		var found bool
+		if one[0], found = r.rel.Find(x.key(s.key)); found {
+			rows = one[:]
+		}
+	}
+	resume := onward
+	switch {
+	case s.absent && x.blocked(s, rows):
+	case s.absent:
+		resume = x.run(s.next)
+	case s.access == scanning:
+		resume = x.scan(s)
+	case len(rows) > 0:
+		resume = x.rows(s, rows)
+	}
+	if r.rel == x.ghost.rel && resume >= s.depth && x.keyFits(s, x.ghost.args) {
+		return x.given(s, x.ghost.args)
+	}
+	return resume
+}
+
+func (x *Match) keyFits(s *step, args []value.ID) bool {
+	for i, column := range s.columns {
+		if args[column] != x.regs[s.key[i]] {
+			return false
+		}
+	}
+	return true
+}
+
+func (x *Match) scan(s *step) int {
+	rel := x.reads[s.at].rel
+	var buffer [32]relation.Row
+	for row, end := relation.Row(0), rel.End(); row < end; {
+		rows := buffer[:0]
+		for ; row < end && len(rows) < len(buffer); row++ {
+			if rel.Present(row) {
+				rows = append(rows, row)
+			}
+		}
+		if resume := x.rows(s, rows); resume < s.depth {
+			return resume
+		}
+	}
+	return onward
+}
+
+// rows is the inner loop of the engine.
+func (x *Match) rows(s *step, rows []relation.Row) int {
+	r, runner := &x.reads[s.at], x.runner
+	for _, row := range rows {
+		if runner.work++; runner.work%pollEvery == 0 && runner.Poll() != nil {
+			return halt
+		}
+		if !x.unify(s, r.rel.Args(row)) {
+			continue
+		}
+		n := r.rel.Node(row)
+		if r.trusted {
+			r.class = x.trust
+		} else if !x.admits(s.at, n) {
+			continue
+		}
+		x.nodes[s.at] = n
+		failures := x.failures
+		if resume := x.run(s.next); resume < s.depth {
+			return resume
+		}
+		if s.once && x.enough != jtms.Out && r.class >= x.enough && x.failures == failures {
+			return s.depth - 1
+		}
+	}
+	return onward
+}
+
+func (x *Match) admits(at int, n jtms.Node) bool {
+	rank := x.net.Rank(n)
+	x.reads[at].class = rank.Class()
+	if x.admit != nil {
+		return x.admit(at, n)
+	}
+	return rank < x.limit
+}
+
+// blocked reports whether an absence has a match among the given rows, or any row if it scans.
+func (x *Match) blocked(s *step, rows []relation.Row) bool {
+	rel := x.reads[s.at].rel
+	if s.access != scanning {
+		for _, row := range rows {
+			if x.blocks(s, rel, row) {
+				return true
+			}
+		}
+		return false
+	}
+	if len(s.columns) == 0 {
+		return x.blockers&now != 0 && rel.Census().Believed > 0 || x.blockers&before != 0 && !rel.WasEmpty()
+	}
+	for row := range rel.End() {
+		if rel.Present(row) && x.blocks(s, rel, row) {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *Match) blocks(s *step, rel *Relation, row relation.Row) bool {
+	if len(s.checks) > 0 && !x.unify(s, rel.Args(row)) {
+		return false
+	}
+	n := rel.Node(row)
+	return x.blockers&now != 0 && x.net.Class(n) != jtms.Out || x.blockers&before != 0 && x.net.WasIn(n)
+}
+
+// class returns the class of the current match, as far as the join needs to know it.
+func (x *Match) class() jtms.Class {
+	c := x.enough
+	if x.wary {
+		for i := range x.nodes {
+			c = min(c, x.reads[i].class)
+		}
+	}
+	return c
+}
+
+func (x *Match) matched() int {
+	x.fired++
+	if x.failed > 0 {
+		x.failures++
+	}
+	c := x.class()
+	switch x.purpose {
+	case offering:
+		if !x.offer(c) {
+			return halt
+		}
+	case seeking:
+		if x.rule.Kind == Failure && x.failed == 0 {
+			return onward
+		}
+		if c > x.best {
+			x.best, x.bestNodes = c, append(x.bestNodes[:0], x.nodes...)
+		}
+		if c == x.enough {
+			return halt
+		}
+	case visiting:
+		if !x.visit(x) {
+			return halt
+		}
+	}
+	if c == x.enough && c != jtms.Out && x.failed == 0 {
+		return x.plan.cut
+	}
+	return onward
+}

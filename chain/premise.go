@@ -1,0 +1,143 @@
+package chain
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/jtms"
+)
+
+// PremiseID numbers a [Premise]. The number of one that is retracted is used again.
+type PremiseID uint32
+
+// Premise is a told rule, nogood or declaration: the unit that users add, retract,
+// name and see in a profile. It owns the compiled rules that carry it out.
+type Premise struct {
+	ID       PremiseID
+	Sequence uint64 // later premises have greater numbers
+	Strength jtms.Class
+	Source   relation.SourceID
+	Line     int32
+	Column   int32
+
+	Form *rule.Rule // a written rule, or a nogood, which has no heads
+
+	Declaration     rule.Declaration
+	Subject, Object *Predicate // its first and last arguments
+	Argument        int        // the column that inheritance moves, from 0
+
+	Node  jtms.Node // the fact of a declaration, or the node of a written nogood
+	Rules []*Rule
+
+	Counters
+	busiest busiest
+	removed bool
+}
+
+// Counters count the work of the writer's joins, whether or not it was kept.
+type Counters struct {
+	Tried int64 // rows examined
+	Fired int64 // matches found
+	New   int64 // beliefs that those added
+}
+
+// busiest is the join of a written rule or nogood that has examined the most rows at one go.
+type busiest struct {
+	rule *Rule
+	plan *plan
+	work uint64
+}
+
+// JoinOrder returns the written items in the order that the premise's busiest join took them.
+func (pr *Premise) JoinOrder() (items []*rule.Item) {
+	if pr.busiest.plan == nil {
+		return nil
+	}
+	for s := pr.busiest.plan.start; s != nil; s = s.next {
+		var item *rule.Item
+		if s.cond != nil {
+			item = s.cond.item
+		} else if s.at >= 0 {
+			item = pr.busiest.rule.body.read(s.at).item
+		}
+		if item != nil && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// IsNogood reports whether the premise is a written nogood.
+func (pr *Premise) IsNogood() bool { return pr.Form != nil && len(pr.Form.Heads) == 0 }
+
+// Inherits reports whether the premise declares inheritance.
+func (pr *Premise) Inherits() bool {
+	return pr.Declaration == rule.TransitiveInArg || pr.Declaration == rule.TransitiveInArgInverse
+}
+
+// Premises yields the rules, nogoods and declarations, [Program.Negation] first.
+func (p *Program) Premises() iter.Seq[*Premise] {
+	return func(yield func(*Premise) bool) {
+		for pr := range p.premises.all() {
+			if !pr.removed && !yield(pr) {
+				return
+			}
+		}
+	}
+}
+
+// Premise returns the premise with a number, which may just have been removed, or nil.
+func (p *Program) Premise(id PremiseID) *Premise {
+	if int(id) >= len(p.premises.items) {
+		return nil
+	}
+	return p.premises.items[id]
+}
+
+// AddPremise adds a premise, and compiles it if it is written. A declaration gets
+// its rules relation by relation, from [Program.Instantiate].
+func (p *Program) AddPremise(pr *Premise) {
+	p.sequence++
+	pr.ID, pr.Sequence = PremiseID(p.premises.add(pr)), p.sequence
+	p.unsorted = append(p.unsorted, pr)
+	if pr.Form != nil {
+		p.compile(pr)
+		return
+	}
+	enlist(p, &pr.Subject.Declarations, pr)
+	if pr.Object != nil {
+		assign(p, &pr.Object.mentions, pr.Object.mentions+1)
+	}
+}
+
+// RemovePremise takes out a premise and its rules, and tells gate of every node that
+// those may have supported.
+func (p *Program) RemovePremise(pr *Premise, gate Gate) {
+	assign(p, &pr.removed, true)
+	p.removeRules(pr, gate)
+	if pr.Form != nil {
+		return
+	}
+	delist(p, &pr.Subject.Declarations, pr)
+	if pr.Object != nil {
+		assign(p, &pr.Object.mentions, pr.Object.mentions-1)
+	}
+	if pr.Inherits() {
+		p.Disinherit(pr.Subject, gate)
+	} else {
+		p.dropFootings(pr, gate)
+	}
+}
+
+// FreePremise frees the numbers of a premise that a commit has removed for good, or
+// that a rollback has taken back.
+func (p *Program) FreePremise(pr *Premise) { p.premises.remove(uint32(pr.ID)) }
+
+func (p *Program) removeRules(pr *Premise, gate Gate) {
+	for _, r := range pr.Rules {
+		p.removeRule(r, gate)
+	}
+	assign(p, &pr.Rules, nil)
+}

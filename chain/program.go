@@ -1,0 +1,190 @@
+// Package chain runs rules. It compiles written rules and declarations to one kind
+// of [Rule], orders them into levels, plans their joins, and hands what they
+// conclude to a [Gate], which decides what is believed.
+//
+// Everything that is not a plain join is reduced to one, over hidden relations
+// whose rows are nodes like any other: the results of guards, failed matches, the
+// links of a transitive predicate, standing nogoods. The same compiled rule runs
+// forwards from a change and backwards from a conclusion, so there is one evaluator.
+//
+// A [Program] has one writer or many readers, each with a [Runner] of its own.
+// The package's API is for the engine's other packages, and may change.
+package chain
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Program is a knowledge base's relations and rules. Every change to it is undone
+// by [Program.Rollback] until [Program.Commit].
+type Program struct {
+	Store  relation.Store
+	Values *value.Table
+
+	// Negation owns the nogoods of an atom and its denial, which nobody tells.
+	Negation *Premise
+
+	limits Limits
+	hosts  *Hosts
+
+	byName     map[value.ID]*Predicate
+	predicates registry[Predicate]
+	relations  registry[Relation]
+	rules      registry[Rule]
+	premises   registry[Premise]
+	nothing    Relation      // what a reader reads in place of a relation that does not exist
+	copies     map[int]*Rule // by arity, the body and plans that all genl edges share
+	strata     []standing    // by vertex
+	agenda     agenda
+
+	sequence uint64 // premises ever added
+	epoch    uint64 // changes when a relation or a value may have come or gone
+	version  uint64 // changes when a rule has
+
+	// The transaction in progress.
+	undo     []func()
+	unsorted []*Premise  // added since the strata were last checked
+	bare     []*Relation // created, and not yet given the rules of their declarations
+	fresh    []*Rule
+	told     []*Relation // those with rows in their told list
+	idle     []jtms.Node // rows that may have nothing left to keep them
+	regroups []regroup
+}
+
+// NewProgram returns an empty program over the given values. hosts may be nil.
+func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
+	p := &Program{Values: values, limits: limits.orDefault(), hosts: hosts, byName: map[value.ID]*Predicate{}}
+	p.nothing.Init(&p.Store, 0, 0)
+	p.predicates.reserve(1)
+	p.relations.reserve(1)
+	p.rules.reserve(int(Told) + 1)
+	p.premises.reserve(1)
+	p.Negation = &Premise{Strength: jtms.Monotonic}
+	p.Negation.ID = PremiseID(p.premises.add(p.Negation))
+	return p
+}
+
+// Epoch changes whenever what was compiled against the program's relations and
+// values may be out of date.
+func (p *Program) Epoch() uint64 { return p.epoch }
+
+// Version changes whenever a rule is added or removed.
+func (p *Program) Version() uint64 { return p.version }
+
+// OnRollback arranges for undo to run if the transaction is rolled back, after
+// everything that is arranged later.
+func (p *Program) OnRollback(undo func()) { p.undo = append(p.undo, undo) }
+
+// Commit keeps the transaction, and frees the rows that it left with no purpose.
+func (p *Program) Commit() {
+	p.Store.Commit()
+	for _, n := range p.idle {
+		rel, row := p.Locate(n)
+		if rel.Present(row) && p.Store.Net.Offered(n) == jtms.Out && rel.Told(row).Strength() == jtms.Out {
+			if rel.Role == Demands {
+				rel.Guard.groups.forget(row)
+			}
+			rel.Remove(row)
+		}
+	}
+	p.endTransaction()
+}
+
+// Rollback leaves the program as it was at the last commit.
+func (p *Program) Rollback() {
+	p.agenda.clear()
+	for _, g := range slices.Backward(p.regroups) {
+		g.undo(p.Values)
+	}
+	p.Store.Rollback()
+	for _, undo := range slices.Backward(p.undo) {
+		undo()
+	}
+	if len(p.undo) > 0 {
+		p.epoch++
+		p.version++
+	}
+	p.endTransaction()
+}
+
+func (p *Program) endTransaction() {
+	for _, r := range p.fresh {
+		r.fresh, r.unrun = false, false
+	}
+	for _, rel := range p.told {
+		rel.told = emptied(rel.told)
+	}
+	p.agenda.transaction++
+	p.undo, p.unsorted, p.bare = emptied(p.undo), emptied(p.unsorted), emptied(p.bare)
+	p.fresh, p.told, p.idle, p.regroups = emptied(p.fresh), emptied(p.told), emptied(p.idle), emptied(p.regroups)
+}
+
+// emptied returns s with no elements, and without its memory if a large change grew it.
+func emptied[T any](s []T) []T {
+	if cap(s) > 1<<14 {
+		return nil
+	}
+	clear(s)
+	return s[:0]
+}
+
+// enlist appends x to a list, until rollback.
+func enlist[T any](p *Program, list *[]T, x T) {
+	*list = append(*list, x)
+	p.OnRollback(func() { *list = slices.Delete(*list, len(*list)-1, len(*list)) })
+}
+
+// delist takes x out of a list, until rollback. The others keep their order.
+func delist[T comparable](p *Program, list *[]T, x T) {
+	i := slices.Index(*list, x)
+	*list = slices.Delete(*list, i, i+1)
+	p.OnRollback(func() { *list = slices.Insert(*list, i, x) })
+}
+
+// assign sets a field, until rollback.
+func assign[T any](p *Program, field *T, x T) {
+	old := *field
+	*field = x
+	p.OnRollback(func() { *field = old })
+}
+
+// registry numbers things densely, and reuses the numbers of those that go.
+type registry[T any] struct {
+	items []*T
+	free  []uint32
+	count int
+}
+
+// reserve keeps the first n numbers from being given out.
+func (r *registry[T]) reserve(n int) { r.items = make([]*T, n, 16) }
+
+func (r *registry[T]) add(x *T) uint32 {
+	r.count++
+	if last := len(r.free) - 1; last >= 0 {
+		id := r.free[last]
+		r.items[id], r.free = x, r.free[:last]
+		return id
+	}
+	r.items = append(r.items, x)
+	return uint32(len(r.items) - 1)
+}
+
+func (r *registry[T]) remove(id uint32) {
+	r.items[id], r.free = nil, append(r.free, id)
+	r.count--
+}
+
+func (r *registry[T]) all() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for _, x := range r.items {
+			if x != nil && !yield(x) {
+				return
+			}
+		}
+	}
+}

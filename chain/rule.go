@@ -1,0 +1,261 @@
+package chain
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Kind says what a compiled rule is for.
+type Kind uint8
+
+// The kinds of rule, with what each reads and concludes.
+const (
+	Written      Kind = iota // one branch and one head of a written rule
+	Genl                     // (A args…) → (B args…)
+	Symmetry                 // (P a b) → (P b a)
+	Transitivity             // the link (P a b), (P b c) → (P a c)
+	Inheritance              // a claim, and an R belief for each argument that moves → the moved sentence
+	Footing                  // a ground and its sentence → a link, or a claim
+	Undercut                 // the steps from a denial to the inheritance that it stops
+	Demand                   // the literals of a rule → the inputs of one of its guards
+	Fold                     // those inputs → the guard's result
+	Failure                  // the body of a rule or nogood → its failed match
+	Clash                    // the members of a nogood → the standing nogood
+	Tie                      // two values of a functional key → the key
+)
+
+// Rule is a conjunction with one head, ready to join.
+type Rule struct {
+	ID       jtms.Informant
+	Kind     Kind
+	Premise  *Premise
+	Strength jtms.Class
+	Floor    jtms.Class // it reads no belief weaker than this
+
+	// Reads has the relation of each literal, in the order of a support's
+	// antecedents, and then of each absence. A written rule's own literals come
+	// first, followed by the result of each guard that is more than an absence.
+	Reads []*Relation
+	Head  *Relation
+
+	Items   []rule.Item // the branch that a written rule or nogood was compiled from
+	Concl   int         // and the index of its head
+	Marks   []*Premise  // the declaration behind each R belief of an inheritance
+	Guarded []Vertex    // what its guards read
+	Failure *Rule       // the twin that concludes its failed matches, if it can fail
+	Twin    *Rule       // for a Failure, or a rule whose head is Grounds: the rule that it shadows
+
+	body    *body
+	regs    []value.ID // the registers at the start of a join: constants, and None
+	foreign []constant // for a reader, the constants that were not interned
+	plans   *plans
+
+	fresh   bool // added in this transaction
+	unrun   bool // and its first, full join is still to come
+	removed bool
+	tasks   []*Task
+	steps   counter // how often in this transaction it has computed new beliefs
+}
+
+// Literals returns the number of antecedents of the rule's supports.
+func (r *Rule) Literals() int { return len(r.body.literals) }
+
+// WrittenLiteral returns the index in r.Items of what the rule reads at a place, or
+// -1 if that is not an item of the first branch of a written rule or nogood.
+func (r *Rule) WrittenLiteral(at int) int {
+	if at < 0 || len(r.Items) == 0 || &r.Items[0] != &r.Premise.Form.Branches[0][0] {
+		return -1
+	}
+	read := r.body.read(at)
+	for i := range r.Items {
+		if &r.Items[i] == read.item {
+			return i
+		}
+	}
+	return -1
+}
+
+// Trigger is a place where a rule reads a relation: Rule.Reads[At].
+type Trigger struct {
+	Rule *Rule
+	At   int
+}
+
+// keyedTriggers holds the literals that have a constant in one column, so that a
+// row wakes only the rules that ask for its value.
+type keyedTriggers struct {
+	column  int
+	byValue map[value.ID]*[]Trigger
+}
+
+// Rule returns the rule with an ID.
+func (p *Program) Rule(id jtms.Informant) *Rule { return p.rules.items[id] }
+
+// Rules yields every compiled rule.
+func (p *Program) Rules() iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		for r := range p.rules.all() {
+			if !r.removed && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// addRule puts r to work for its premise. Its first join is a full one.
+func (p *Program) addRule(r *Rule) *Rule {
+	r.ID, r.fresh, r.unrun = jtms.Informant(p.rules.add(r)), true, r.Kind != Failure
+	p.OnRollback(func() {
+		p.rules.remove(uint32(r.ID))
+		r.count(-1)
+	})
+	p.fresh = append(p.fresh, r)
+	p.version++
+	r.count(+1)
+	if r.Head.Role == Failures || r.Head.Role == Nogoods {
+		r.Head.Origin = r
+	}
+	enlist(p, &r.Premise.Rules, r)
+	p.wire(r, enlist, enlist)
+	for _, f := range r.Head.footings {
+		p.shadow(r, f)
+	}
+	return r
+}
+
+// removeRule takes r out of service. Its ID stays taken until a sweep, since
+// supports that a rollback may restore still name it.
+func (p *Program) removeRule(r *Rule, gate Gate) {
+	if r.removed {
+		return
+	}
+	assign(p, &r.removed, true)
+	p.version++
+	p.wire(r, delist, delist)
+	if r.Kind == Genl && r.Reads[0].Len() < r.Head.Len() {
+		for row := range r.Reads[0].All() {
+			if concluded, ok := r.Head.Find(r.Reads[0].Args(row)); ok {
+				gate.Question(r.Head.Node(concluded), r)
+			}
+		}
+		return
+	}
+	for row := range r.Head.All() {
+		gate.Question(r.Head.Node(row), r)
+	}
+}
+
+// wire adds r to, or takes it from, each list through which relations find it.
+func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers func(*Program, *[]Trigger, Trigger)) {
+	rules(p, &r.Head.Concluders, r)
+	if r.Kind == Failure {
+		return
+	}
+	if r.Kind == Genl && r.Twin == nil {
+		rules(p, &r.Reads[0].Supers, r)
+	}
+	for at, rel := range r.Reads {
+		t := Trigger{r, at}
+		if at >= r.Literals() {
+			triggers(p, &rel.watches, t)
+			continue
+		}
+		triggers(p, rel.triggerList(t), t)
+		if (r.Kind == Clash || r.Kind == Tie && at == 0) && rel.Role == Sentences {
+			triggers(p, &rel.Clashes, t)
+		}
+	}
+	if r.Kind == Fold {
+		for at, rel := range r.Head.Guard.goal.Reads {
+			triggers(p, &rel.watches, Trigger{r, at})
+		}
+	}
+}
+
+// count adjusts the uses of each relation that r needs.
+func (r *Rule) count(by int) {
+	r.Head.uses += by
+	for _, rel := range r.Reads {
+		rel.uses += by
+	}
+	if r.Kind == Fold {
+		for _, rel := range r.Head.Guard.goal.Reads {
+			rel.uses += by
+		}
+	}
+}
+
+// triggerList returns the list that t belongs in.
+func (rel *Relation) triggerList(t Trigger) *[]Trigger {
+	for column, reg := range slices.Backward(t.Rule.body.literals[t.At].args) {
+		v := t.Rule.regs[reg]
+		if v == value.None {
+			continue
+		}
+		i := slices.IndexFunc(rel.keyed, func(k keyedTriggers) bool { return k.column == column })
+		if i < 0 {
+			i, rel.keyed = len(rel.keyed), append(rel.keyed, keyedTriggers{column, map[value.ID]*[]Trigger{}})
+		}
+		if rel.keyed[i].byValue[v] == nil {
+			rel.keyed[i].byValue[v] = new([]Trigger)
+		}
+		return rel.keyed[i].byValue[v]
+	}
+	return &rel.triggers
+}
+
+// Triggers yields the literals that a row of the relation may match.
+func (rel *Relation) Triggers(row relation.Row) iter.Seq[Trigger] {
+	return func(yield func(Trigger) bool) {
+		for _, t := range rel.triggers {
+			if !yield(t) {
+				return
+			}
+		}
+		for _, k := range rel.keyed {
+			for _, t := range k.woken(rel.Args(row)) {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (k keyedTriggers) woken(args []value.ID) []Trigger {
+	if list := k.byValue[args[k.column]]; list != nil {
+		return *list
+	}
+	return nil
+}
+
+// Members returns the sentences of a row of a Clash or Failure rule's head: one for
+// each written literal, so a sentence may come twice.
+func (r *Rule) Members(row relation.Row, into []jtms.Node) []jtms.Node {
+	regs := slices.Clone(r.regs)
+	for i, v := range r.Head.Args(row) {
+		regs[r.body.head[i]] = v
+	}
+	var args []value.ID
+	for at, literal := range r.body.literals {
+		if rel := r.Reads[at]; rel.Role == Sentences {
+			args = gather(args[:0], regs, literal.args)
+			if member, ok := rel.Find(args); ok {
+				into = append(into, rel.Node(member))
+			}
+		}
+	}
+	return into
+}
+
+func gather(dst, regs []value.ID, from []reg) []value.ID {
+	for _, r := range from {
+		dst = append(dst, regs[r])
+	}
+	return dst
+}

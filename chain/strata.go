@@ -1,0 +1,184 @@
+package chain
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/rule"
+)
+
+// Strata come from the strongly connected components of the dependency graph, in
+// time linear in the premises. Any numbering that respects the edges gives the same
+// beliefs, and so does taking too many vertices for late. So retraction leaves the
+// strata as they are, an added premise that fits them costs only that check, and
+// they are worked out afresh, exactly, only when one does not.
+
+// standing is a vertex's place in the order of work.
+type standing struct {
+	stratum  uint32
+	order    uint32 // topological, within a level: upstream work first saves rounds
+	late     bool
+	rivalled bool // a late vertex could help to defeat it, and so its subtypes
+}
+
+func (p *Program) standing(v Vertex) standing {
+	if int(v) < len(p.strata) {
+		return p.strata[v]
+	}
+	return standing{}
+}
+
+// Cycle is a path through a guard that ends where it starts.
+type Cycle []Step
+
+// Step is one edge of a [Cycle]: Premise makes the predicate To depend on the one before.
+type Step struct {
+	Premise *Premise
+	To      *Predicate
+	Denied  bool
+	Guard   bool // through a guard
+	Defeat  bool // by helping to defeat it
+}
+
+// Stratify orders the premises added in this transaction among the others. If it
+// returns any cycles, the transaction must be rolled back.
+func (p *Program) Stratify() []Cycle {
+	added := p.unsorted
+	defer func() { p.unsorted = emptied(added) }()
+	if len(added) == 0 || 8*len(added) < p.premises.count && !slices.ContainsFunc(added, p.misfit) {
+		return nil
+	}
+	var heads []Vertex
+	for pr := range p.Premises() {
+		pr.lateHeads(func(v Vertex) { heads = append(heads, v) })
+	}
+	s := sorter{graph: p.graph(len(heads) > 0)}
+	s.late = s.reach(heads, func(edgeKind) bool { return true })
+	s.findComponents()
+	strata, cycles := s.assign(p)
+	assign(p, &p.strata, strata)
+	return cycles
+}
+
+// misfit reports whether the current strata might be wrong with pr added.
+func (p *Program) misfit(pr *Premise) bool {
+	wrong := pr.Declaration == rule.Genl && p.standing(pr.Object.Vertex(false)).rivalled
+	pr.dependencies(func(from, to Vertex, kind edgeKind) {
+		a, b := p.standing(from), p.standing(to)
+		wrong = wrong || a.stratum > b.stratum || kind == guards && a.stratum == b.stratum || a.late && !b.late
+	})
+	pr.lateHeads(func(v Vertex) { wrong = wrong || !p.standing(v).late })
+	return wrong || slices.ContainsFunc(pr.members(), func(v Vertex) bool { return p.standing(v).late })
+}
+
+type sorter struct {
+	*graph
+	late      []bool
+	component []uint32 // from 1; every edge leads to the same component or an earlier one
+	finished  []Vertex // by component
+}
+
+// counts reports whether an edge from v is one of the graph that language defines.
+func (s *sorter) counts(v Vertex, e *edge) bool {
+	return e.kind == feeds || e.kind == guards || s.late[v]
+}
+
+// findComponents is Tarjan's algorithm, on a stack of its own.
+func (s *sorter) findComponents() {
+	type frame struct {
+		v         Vertex
+		at, index uint32
+	}
+	low := make([]uint32, len(s.first))
+	s.component = make([]uint32, len(s.first))
+	var path []frame
+	var open []Vertex
+	var visited, components uint32
+	visit := func(v Vertex) {
+		visited++
+		low[v], open, path = visited, append(open, v), append(path, frame{v, s.first[v], visited})
+	}
+	for root := range s.vertices {
+		if low[root] == 0 && s.first[root] != 0 {
+			visit(root)
+		}
+		for len(path) > 0 {
+			f := &path[len(path)-1]
+			if f.at != 0 {
+				e := &s.edges[f.at]
+				if s.counts(f.v, e) && low[e.to] == 0 {
+					visit(e.to)
+					continue
+				}
+				if s.counts(f.v, e) && s.component[e.to] == 0 {
+					low[f.v] = min(low[f.v], low[e.to])
+				}
+				f.at = e.next
+				continue
+			}
+			if low[f.v] == f.index {
+				for components++; s.component[f.v] == 0; open = open[:len(open)-1] {
+					v := open[len(open)-1]
+					s.component[v], s.finished = components, append(s.finished, v)
+				}
+			}
+			path = path[:len(path)-1]
+		}
+	}
+}
+
+// assign takes the components upstream first, and gives each the least stratum that its edges allow.
+func (s *sorter) assign(p *Program) ([]standing, []Cycle) {
+	strata := make([]standing, s.vertices)
+	stratum := make([]uint32, len(s.finished)+1)
+	var cycles []Cycle
+	var reported uint32
+	for _, v := range slices.Backward(s.finished) {
+		c := s.component[v]
+		if v < s.vertices {
+			strata[v] = standing{stratum[c], uint32(len(stratum)) - c, s.late[v], s.late[s.below(v)]}
+		}
+		for at := s.first[v]; at != 0; at = s.edges[at].next {
+			e := &s.edges[at]
+			switch to := s.component[e.to]; {
+			case !s.counts(v, e):
+			case e.kind != guards:
+				stratum[to] = max(stratum[to], stratum[c])
+			case to != c:
+				stratum[to] = max(stratum[to], stratum[c]+1)
+			case reported != c && len(cycles) < mostCycles:
+				reported, cycles = c, append(cycles, s.cycle(p, v, e))
+			}
+		}
+	}
+	return strata, cycles
+}
+
+const mostCycles = 20
+
+// cycle returns the guard edge from start, and a shortest way back.
+func (s *sorter) cycle(p *Program, start Vertex, guard *edge) Cycle {
+	type arrival struct {
+		from Vertex
+		by   *edge
+	}
+	arrivals := map[Vertex]arrival{guard.to: {start, guard}}
+	for queue := []Vertex{guard.to}; arrivals[start].by == nil; queue = queue[1:] {
+		v := queue[0]
+		for at := s.first[v]; at != 0; at = s.edges[at].next {
+			e := &s.edges[at]
+			if s.counts(v, e) && s.component[e.to] == s.component[start] && arrivals[e.to].by == nil {
+				arrivals[e.to], queue = arrival{v, e}, append(queue, e.to)
+			}
+		}
+	}
+	var cycle Cycle
+	for v, done := start, false; !done; v = arrivals[v].from {
+		e := arrivals[v].by
+		if done = e == guard; e.premise != nil {
+			to := e.to % s.vertices
+			cycle = append(cycle, Step{e.premise, p.predicates.items[to/2], to%2 == 1, e.kind == guards, e.to >= s.vertices})
+		}
+	}
+	slices.Reverse(cycle)
+	return cycle
+}

@@ -1,0 +1,66 @@
+package relation
+
+import "github.com/tms/tms/jtms"
+
+// SourceID numbers a source of premises, such as a file.
+type SourceID uint32
+
+// MaxSources bounds a SourceID, which shares a word with the strength.
+const MaxSources = 1 << 24
+
+// Premise says that a row was told, how strongly and where. The zero value is "not told".
+type Premise struct {
+	sourceAndStrength uint32
+	line              int32
+}
+
+// NewPremise returns a premise of the given strength, told at a line of a source.
+func NewPremise(strength jtms.Class, source SourceID, line int32) Premise {
+	return Premise{uint32(source)<<8 | uint32(strength), line}
+}
+
+// Strength returns the class that was told, or jtms.Out.
+func (p Premise) Strength() jtms.Class { return jtms.Class(p.sourceAndStrength) }
+
+// Source returns the source that told it.
+func (p Premise) Source() SourceID { return SourceID(p.sourceAndStrength >> 8) }
+
+// Line returns the line of that source.
+func (p Premise) Line() int32 { return p.line }
+
+type retoldEntry struct {
+	table *Table
+	row   Row
+	old   Premise
+}
+
+// Told returns the premise of a row.
+func (t *Table) Told(r Row) Premise {
+	if p := int(r / pageSize); p < len(t.told) {
+		if i := int(r % pageSize); i < len(t.told[p]) {
+			return t.told[p][i]
+		}
+	}
+	return Premise{}
+}
+
+// Tell replaces the premise of a row.
+func (t *Table) Tell(r Row, p Premise) {
+	t.touch()
+	slot := t.premise(r)
+	if r < t.keptEnd {
+		t.store.retold = append(t.store.retold, retoldEntry{t, r, *slot})
+	}
+	*slot = p
+}
+
+func (t *Table) premise(r Row) *Premise {
+	p, i := int(r/pageSize), int(r%pageSize)
+	if p >= len(t.told) {
+		t.told = append(t.told, make([][]Premise, p+1-len(t.told))...)
+	}
+	if i >= len(t.told[p]) {
+		t.told[p] = resized(t.told[p], min(pageSize, 4*int(r)+4))
+	}
+	return &t.told[p][i]
+}

@@ -1,0 +1,292 @@
+package relation
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Table is a set of rows of one arity.
+type Table struct {
+	store *Store
+	id    TableID
+	arity int
+
+	pages [][]value.ID // row-major; a free row starts with value.None
+	bases []jtms.Node  // the node of each page's first row
+	told  [][]Premise  // by page; nil where nothing was ever told
+	end   Row          // no row is numbered this high
+	free  []Row
+	adds  uint64 // rows ever added: an index is current when it has seen as many
+
+	unary keyMap // the rows of arity 0 and 1, as row+1
+	set   rowSet // the others
+
+	indexes   []*Index
+	estimates []estimate
+	census    Census
+
+	touched    bool // it is in store.touched, and the fields below are set
+	keptEnd    Row
+	keptCensus Census
+	reused     []Row // rows taken from free since the last commit
+}
+
+// Census bounds the classes of a table's beliefs, so that a join can often trust
+// a row without reading its label. The bounds are loose: they only widen until
+// the last belief goes.
+type Census struct {
+	Believed           int
+	Weakest, Strongest jtms.Class
+}
+
+// Init readies a zero table.
+func (t *Table) Init(s *Store, id TableID, arity int) {
+	t.store, t.id, t.arity = s, id, arity
+}
+
+// ID returns the number that the table was given.
+func (t *Table) ID() TableID { return t.id }
+
+// Arity returns the number of columns.
+func (t *Table) Arity() int { return t.arity }
+
+// Len returns how many rows are present.
+func (t *Table) Len() int { return int(t.end) - len(t.free) }
+
+// End returns a number above every row's.
+func (t *Table) End() Row { return t.end }
+
+// Census returns the count and bounds of the table's beliefs.
+func (t *Table) Census() Census { return t.census }
+
+// WasEmpty reports whether the table had no belief at the last commit.
+func (t *Table) WasEmpty() bool {
+	if t.touched {
+		return t.keptCensus.Believed == 0
+	}
+	return t.census.Believed == 0
+}
+
+// AllAtLeast reports whether every present row is known to be believed at c or above.
+func (t *Table) AllAtLeast(c jtms.Class) bool {
+	return t.census.Believed == t.Len() && (t.census.Weakest >= c || t.census.Believed == 0)
+}
+
+// Gain notes that rows have been labelled c, of which fresh were not believed before.
+func (t *Table) Gain(fresh int, c jtms.Class) {
+	t.touch()
+	if t.census.Believed == 0 {
+		t.census.Weakest, t.census.Strongest = c, c
+	}
+	t.census = Census{t.census.Believed + fresh, min(t.census.Weakest, c), max(t.census.Strongest, c)}
+}
+
+// Lose notes that count rows are no longer believed.
+func (t *Table) Lose(count int) {
+	t.touch()
+	if t.census.Believed -= count; t.census.Believed == 0 {
+		t.census = Census{}
+	}
+}
+
+// Args returns the values of a row. They are the table's own memory.
+func (t *Table) Args(r Row) []value.ID {
+	i := int(r%pageSize) * t.arity
+	return t.pages[r/pageSize][i : i+t.arity]
+}
+
+// Node returns the node of a row.
+func (t *Table) Node(r Row) jtms.Node { return t.bases[r/pageSize] + jtms.Node(r%pageSize) }
+
+// Present reports whether r, which is below [Table.End], is a row and not a gap.
+func (t *Table) Present(r Row) bool {
+	return len(t.free) == 0 || t.arity > 0 && t.Args(r)[0] != value.None
+}
+
+// All yields the rows that are present.
+func (t *Table) All() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for r := range t.end {
+			if t.Present(r) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the row that holds args.
+func (t *Table) Find(args []value.ID) (Row, bool) {
+	if t.arity > 1 {
+		return t.findWide(args, hashRow(args))
+	}
+	found := t.unary.get(unaryKey(args))
+	return Row(found - 1), found != 0
+}
+
+// Add returns the row that holds args, and whether it had to add it.
+func (t *Table) Add(args []value.ID) (r Row, added bool) {
+	if t.arity > 1 {
+		t.reserve(1)
+		return t.addWide(args, hashRow(args))
+	}
+	slot := t.unary.slot(unaryKey(args))
+	if *slot != 0 {
+		return Row(*slot - 1), false
+	}
+	r = t.append(args)
+	*slot = uint32(r) + 1
+	return r, true
+}
+
+func unaryKey(args []value.ID) uint32 {
+	if len(args) == 0 {
+		return 0
+	}
+	return uint32(args[0])
+}
+
+func (t *Table) append(args []value.ID) Row {
+	t.touch()
+	t.adds++
+	t.store.rows++
+	r := t.end
+	if last := len(t.free) - 1; last >= 0 {
+		r, t.free = t.free[last], t.free[:last]
+		t.reused = append(t.reused, r)
+		for _, ix := range t.indexes {
+			ix.revisit(r)
+		}
+	} else {
+		p := int(r / pageSize)
+		if p == len(t.pages) || (int(r%pageSize)+1)*t.arity > len(t.pages[p]) {
+			t.makeRoom()
+		}
+		t.end++
+	}
+	row := t.Args(r)
+	for i, v := range args {
+		row[i] = v
+	}
+	return r
+}
+
+// makeRoom gives row t.end its memory. Only the first page starts small.
+func (t *Table) makeRoom() {
+	p, rows := int(t.end/pageSize), pageSize
+	if p == len(t.pages) {
+		t.pages = append(t.pages, nil)
+		t.bases = append(t.bases, t.store.newPage(page{t.id, t.end}))
+	}
+	if p == 0 {
+		rows = min(pageSize, 4*int(t.end)+4)
+	} else {
+		t.store.Net.Reserve(t.bases[p])
+	}
+	t.pages[p] = resized(t.pages[p], rows*t.arity)
+}
+
+// Remove frees a row that is out, untold and no node's antecedent. It cannot be
+// rolled back, so it is for just after a commit.
+func (t *Table) Remove(r Row) {
+	t.forget(r)
+	t.free = append(t.free, r)
+}
+
+func (t *Table) forget(r Row) {
+	for _, ix := range t.indexes {
+		ix.remove(r)
+	}
+	args := t.Args(r)
+	if t.arity > 1 {
+		t.removeWide(r)
+	} else {
+		t.unary.delete(unaryKey(args))
+	}
+	clear(args)
+	t.store.rows--
+}
+
+// Release gives back the memory and the nodes of a table that has no rows.
+func (t *Table) Release() {
+	t.dropPages(0)
+	t.end, t.free, t.unary, t.set = 0, nil, keyMap{}, rowSet{}
+	for _, ix := range t.indexes {
+		ix.reset()
+	}
+}
+
+func (t *Table) dropPages(keep int) {
+	t.store.freePages = append(t.store.freePages, t.bases[keep:]...)
+	t.pages, t.bases = slices.Delete(t.pages, keep, len(t.pages)), t.bases[:keep]
+	t.told = slices.Delete(t.told, min(keep, len(t.told)), len(t.told))
+}
+
+// KeepValues marks every value that a row holds.
+func (t *Table) KeepValues(m *value.Marks) {
+	for _, page := range t.pages {
+		m.Keep(page...)
+	}
+}
+
+// Bytes estimates the memory of the rows, their labels and their indexes.
+func (t *Table) Bytes() int {
+	const labelBytes = 16
+	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.bytes() + 4*len(t.set.slots)
+	for _, page := range t.told {
+		bytes += 8 * len(page)
+	}
+	t.store.byNeed.Lock()
+	defer t.store.byNeed.Unlock()
+	for _, ix := range t.indexes {
+		bytes += ix.bytes()
+	}
+	return bytes
+}
+
+func (t *Table) touch() {
+	if !t.touched {
+		t.touched, t.keptEnd, t.keptCensus = true, t.end, t.census
+		t.store.touched = append(t.store.touched, t)
+	}
+}
+
+func (t *Table) commit() {
+	for _, ix := range t.indexes {
+		ix.tidy()
+	}
+	t.touched, t.reused = false, t.reused[:0]
+}
+
+func (t *Table) rollback() {
+	for _, ix := range t.indexes {
+		if ix.tidy(); t.end/2 > t.keptEnd {
+			ix.reset()
+		}
+	}
+	for ; t.end > t.keptEnd; t.end-- {
+		if r := t.end - 1; t.Told(r).Strength() != jtms.Out {
+			*t.premise(r) = Premise{}
+		}
+		t.forget(t.end - 1)
+	}
+	for _, r := range slices.Backward(t.reused) {
+		t.Remove(r)
+	}
+	for _, ix := range t.indexes {
+		ix.end = min(ix.end, t.end)
+	}
+	t.dropPages((int(t.end) + pageSize - 1) / pageSize)
+	if t.end == 0 {
+		t.Release()
+	}
+	t.census, t.touched, t.reused = t.keptCensus, false, t.reused[:0]
+}
+
+func resized[T any](s []T, n int) []T {
+	grown := make([]T, n)
+	copy(grown, s)
+	return grown
+}

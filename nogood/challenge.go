@@ -1,0 +1,122 @@
+package nogood
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+)
+
+// A challenge only expels. The beliefs that it takes out belong to later levels,
+// where they are offered again and [Finder.Defeats] has the last word, so it may
+// safely expel too many but never too few.
+
+// MayDefeat reports whether a new belief of rel at class c could defeat a standing one.
+func (f *Finder) MayDefeat(rel *chain.Relation, c jtms.Class) bool {
+	return c > f.weakest && len(rel.Clashes) > 0
+}
+
+// Challenge expels the beliefs that rows of rel, which are newly of class c, help to defeat.
+func (f *Finder) Challenge(rel *chain.Relation, c jtms.Class, rows []relation.Row) {
+	for _, t := range rel.Clashes {
+		if slices.ContainsFunc(t.Rule.Reads, func(member *chain.Relation) bool { return mayLose(member, c) }) {
+			f.challenge(t, rows)
+		}
+	}
+}
+
+func mayLose(rel *chain.Relation, c jtms.Class) bool {
+	census := rel.Census()
+	return census.Believed > 0 && census.Weakest < c || slices.ContainsFunc(rel.Concluders, isEdge)
+}
+
+func isEdge(r *chain.Rule) bool { return r.Kind == chain.Genl }
+
+// challenge matches rows that are out as well: a member may be withdrawn for the
+// moment while a belief below it stands.
+func (f *Finder) challenge(t chain.Trigger, rows []relation.Row) {
+	if t.Rule.Kind == chain.Tie && len(rows) > 1 {
+		rows = firstOfEachKey(t.Rule.Reads[0], rows)
+	}
+	f.runner.Through(t, chain.Search{Admit: anyRow, Visit: f.judge}, rows...)
+}
+
+func anyRow(int, jtms.Node) bool { return true }
+
+func firstOfEachKey(rel *chain.Relation, rows []relation.Row) (firsts []relation.Row) {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		if key := relation.Key(rel.Args(row)[:rel.Arity()-1]); !seen[key] {
+			seen[key], firsts = true, append(firsts, row)
+		}
+	}
+	return firsts
+}
+
+// judge expels, at and below each member of a match, what is weaker than all the others.
+func (f *Finder) judge(m *chain.Match) bool {
+	for _, member := range m.Nodes() {
+		others := jtms.Monotonic
+		for _, other := range m.Nodes() {
+			if other != member {
+				others = min(others, f.p.Store.Net.Class(other))
+			}
+		}
+		if others > f.weakest {
+			f.expelBelow(member, others)
+		}
+	}
+	return true
+}
+
+// expelBelow expels a sentence and its specialisations by genl, where they are weaker than c.
+func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
+	net := &f.p.Store.Net
+	var seen map[jtms.Node]bool
+	for stack := append(make([]jtms.Node, 0, 8), top); len(stack) > 0; {
+		n := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; net.Class(n) != jtms.Out && net.Class(n) < c {
+			net.Expel(n)
+		}
+		rel, row := f.p.Locate(n)
+		for _, edge := range rel.Concluders {
+			if !isEdge(edge) {
+				continue
+			}
+			sub := edge.Reads[0]
+			if found, ok := sub.Find(rel.Args(row)); ok && !seen[sub.Node(found)] {
+				if seen == nil {
+					seen = map[jtms.Node]bool{}
+				}
+				seen[sub.Node(found)], stack = true, append(stack, sub.Node(found))
+			}
+		}
+		f.runner.Spend(len(rel.Concluders))
+	}
+}
+
+// ChallengeFresh expels the beliefs that new nogoods and genl edges may defeat. It is
+// for the start of a settle, before any belief has moved.
+func (f *Finder) ChallengeFresh() {
+	if f.weakest == jtms.Monotonic {
+		return
+	}
+	for _, r := range f.p.Fresh() {
+		switch {
+		case r.Removed() || r.Twin != nil:
+		case r.Kind == chain.Clash:
+			f.runner.All(r, chain.Search{Visit: f.judge})
+		case r.Kind == chain.Tie:
+			rel := r.Reads[0]
+			class := func(row relation.Row) jtms.Class { return f.p.Store.Net.Class(rel.Node(row)) }
+			strongestFirst := slices.SortedStableFunc(rel.All(), func(a, b relation.Row) int { return cmp.Compare(class(b), class(a)) })
+			f.challenge(chain.Trigger{Rule: r}, strongestFirst)
+		case isEdge(r) && r.Reads[0].Census().Believed > 0 && len(f.threatsTo(r.Head)) > 0:
+			for row := range r.Reads[0].All() {
+				f.expelBelow(r.Reads[0].Node(row), jtms.Monotonic)
+			}
+		}
+	}
+}

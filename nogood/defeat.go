@@ -1,0 +1,173 @@
+package nogood
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Defeat is why a sentence is not believed at the class that it was offered. It is
+// stored after the antecedents of the offer, so the sentence is reconsidered when
+// any part of either goes.
+//
+//	│ the nogood's premise, or None for a denial │ (genl S G), or None │ members, None for G │
+//
+// G is the sentence itself or, through the genl belief, a generalisation of it.
+type Defeat []jtms.Node
+
+// Premise returns the node of the written nogood or the declaration, or None for a negation.
+func (d Defeat) Premise() jtms.Node { return d[0] }
+
+// Genl returns the belief that leads from the sentence's predicate up to the member's, or None.
+func (d Defeat) Genl() jtms.Node { return d[1] }
+
+// Winners returns the other members of the nogood, each once.
+func (d Defeat) Winners() []jtms.Node {
+	var winners []jtms.Node
+	for _, n := range d[2:] {
+		if n != jtms.None && !slices.Contains(winners, n) {
+			winners = append(winners, n)
+		}
+	}
+	return winners
+}
+
+// Recorded returns the strongest offer of a defeated node, and its defeat.
+func Recorded(p *chain.Program, n jtms.Node) (jtms.Support, Defeat) {
+	s, offered := p.Store.Net.Support(n), 0
+	if s.Informant != chain.Told {
+		offered = p.Rule(s.Informant).Literals()
+	}
+	return jtms.Support{Informant: s.Informant, Antecedents: s.Antecedents[:offered]}, s.Antecedents[offered:]
+}
+
+// threats lists a relation and its generalisations, as far as they are in any nogood.
+type threats struct {
+	version   uint64 // of the program
+	relations []*chain.Relation
+}
+
+func (f *Finder) threatsTo(rel *chain.Relation) []*chain.Relation {
+	if int(rel.ID()) >= len(f.threats) {
+		f.threats = append(f.threats, make([]threats, int(rel.ID())+1-len(f.threats))...)
+	}
+	t := &f.threats[rel.ID()]
+	if t.version == f.p.Version() {
+		return t.relations
+	}
+	above, seen := []*chain.Relation{rel}, map[*chain.Relation]bool{rel: true}
+	for i := 0; i < len(above); i++ {
+		for _, edge := range above[i].Supers {
+			if !seen[edge.Head] {
+				seen[edge.Head], above = true, append(above, edge.Head)
+			}
+		}
+	}
+	above = slices.DeleteFunc(above, func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
+	*t = threats{f.p.Version(), slices.Clone(above)}
+	return t.relations
+}
+
+// Threatened reports whether any nogood could defeat a row of rel at class c.
+func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class) bool {
+	if rel.Role != chain.Sentences {
+		return false
+	}
+	f.weakest = min(f.weakest, c)
+	return c < jtms.Monotonic && len(rel.Clashes)+len(rel.Supers) > 0 && len(f.threatsTo(rel)) > 0
+}
+
+// Defeats looks for a defeat of each of some rows at class c. It sets defeats[i] for
+// those that have one, in memory appended to arena, which it returns.
+func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
+	for _, general := range f.threatsTo(rel) {
+		for _, t := range general.Clashes {
+			if !couldWin(t, c) {
+				continue
+			}
+			genl, o := f.genl(rel, general), f.runner.Oppose(t, c)
+			for i, row := range rows {
+				if defeats[i] != nil {
+					continue
+				}
+				if members := f.against(o, t, c, rel.Args(row)); members != nil {
+					start := len(arena)
+					arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
+					defeats[i] = arena[start:]
+				}
+			}
+			o.Close()
+		}
+	}
+	return arena
+}
+
+// couldWin reports whether each other literal of a nogood has a belief above c to match.
+func couldWin(t chain.Trigger, c jtms.Class) bool {
+	for _, rel := range t.Rule.Reads {
+		if (rel != t.Rule.Reads[t.At] || t.Rule.Kind == chain.Tie) && rel.Census().Strongest <= c {
+			return false
+		}
+	}
+	return true
+}
+
+var genlName = edn.Value{Kind: edn.Symbol, Text: rule.Genl.String()}
+
+// genl returns the belief that one relation is below another. The taxonomy is
+// monotonic and never late, so it is complete before anything can be defeated.
+func (f *Finder) genl(rel, general *chain.Relation) jtms.Node {
+	if rel == general {
+		return jtms.None
+	}
+	taxonomy := f.p.FindRelation(f.p.Values.Lookup(&genlName), 2, false)
+	row, _ := taxonomy.Find([]value.ID{rel.Predicate.Name, general.Predicate.Name})
+	return taxonomy.Node(row)
+}
+
+// crowdedKey is a key of a functional relation that has many values. What is stronger
+// than a level does not change during it, so such a key is searched once, and n tied
+// values cost n and not n².
+type crowdedKey struct {
+	rule  *chain.Rule
+	class jtms.Class
+	key   string
+}
+
+func (f *Finder) against(o chain.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
+	const crowd = 32
+	if t.Rule.Kind != chain.Tie {
+		return o.Against(args)
+	}
+	rel := t.Rule.Reads[0]
+	if row, ok := rel.Find(args); ok && f.p.Store.Net.Class(rel.Node(row)) > c {
+		return o.Against(args) // it is a generalisation, and may be the stronger value itself
+	}
+	key := func() crowdedKey { return crowdedKey{t.Rule, c, relation.Key(args[:len(args)-1])} }
+	if len(f.crowded) > 0 {
+		if winner, ok := f.crowded[key()]; winner != jtms.None {
+			return []jtms.Node{winner}
+		} else if ok {
+			return nil
+		}
+	}
+	work := f.runner.Work()
+	members := o.Against(args)
+	if f.runner.Work()-work > crowd {
+		if f.crowded == nil {
+			f.crowded = map[crowdedKey]jtms.Node{}
+		}
+		if f.crowded[key()] = jtms.None; members != nil {
+			f.crowded[key()] = members[1]
+		}
+	}
+	return members
+}
+
+// NewLevel forgets what was learnt at the last level.
+func (f *Finder) NewLevel() { f.crowded = nil }

@@ -1,0 +1,175 @@
+package nogood
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Family is where a nogood comes from.
+type Family uint8
+
+// The families.
+const (
+	Negation   Family = iota // an atom and its denial
+	Preserving               // the same, where the atom is believed only by inheritance
+	Constraint               // a match of a written or declared nogood
+)
+
+func (f Family) String() string {
+	return [...]string{"negation", "preserving", "constraint"}[f]
+}
+
+// Nogood is a set of sentences that cannot all hold.
+type Nogood struct {
+	Rule    *chain.Rule
+	Members []jtms.Node // ascending
+
+	// Tie says that the members are the values of one functional key, and that
+	// each two of them are a nogood.
+	Tie bool
+}
+
+// At returns the nogood in a row of a relation whose role is chain.Nogoods.
+// The members of a tie are those that are believed now.
+func At(p *chain.Program, rel *chain.Relation, row relation.Row) Nogood {
+	n := Nogood{Rule: rel.Origin, Tie: rel.Origin.Kind == chain.Tie}
+	if n.Tie {
+		n.Members = tied(p, n.Rule.Reads[0], rel.Args(row))
+	} else {
+		n.Members = n.Rule.Members(row, nil)
+	}
+	slices.Sort(n.Members)
+	n.Members = slices.Compact(n.Members)
+	return n
+}
+
+func tied(p *chain.Program, rel *chain.Relation, key []value.ID) (members []jtms.Node) {
+	rows := rel.All()
+	if len(key) > 0 {
+		columns := make([]int, len(key))
+		for i := range columns {
+			columns[i] = i
+		}
+		ix := rel.Index(columns)
+		ix.Sync()
+		rows = slices.Values(ix.Rows(key))
+	}
+	for row := range rows {
+		if n := rel.Node(row); p.Store.Net.Class(n) != jtms.Out && slices.Equal(rel.Args(row)[:len(key)], key) {
+			members = append(members, n)
+		}
+	}
+	return members
+}
+
+// Count returns how many nogoods n stands for.
+func (n Nogood) Count() int {
+	if n.Tie {
+		return len(n.Members) * (len(n.Members) - 1) / 2
+	}
+	return 1
+}
+
+// Class returns the class of the weakest member. A standing nogood is a conflict if
+// that is monotonic, and otherwise a dilemma.
+func (n Nogood) Class(p *chain.Program) jtms.Class {
+	c := jtms.Monotonic
+	for _, member := range n.Members {
+		c = min(c, p.Store.Net.Class(member))
+	}
+	return c
+}
+
+// Family returns the nogood's family.
+func (n Nogood) Family(p *chain.Program) Family {
+	if n.Rule.Premise != p.Negation {
+		return Constraint
+	}
+	for _, member := range n.Members {
+		rel, row := p.Locate(member)
+		if claims := rel.Claims(); claims != nil {
+			if claim, ok := claims.Find(rel.Args(row)); !ok || p.Store.Net.Class(claims.Node(claim)) == jtms.Out {
+				return Preserving
+			}
+		}
+	}
+	return Negation
+}
+
+// Standing yields the nogoods whose members are all believed. A set of members comes
+// once, however many rules match it.
+func Standing(p *chain.Program) iter.Seq[Nogood] {
+	return func(yield func(Nogood) bool) {
+		seen := distinct{}
+		for rel := range p.Relations() {
+			if rel.Role != chain.Nogoods {
+				continue
+			}
+			for row := range rel.All() {
+				if p.Store.Net.Class(rel.Node(row)) == jtms.Out {
+					continue
+				}
+				if n := At(p, rel, row); seen.add(p, n) && !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Of yields the standing nogoods that a belief is a member of, each once. Readers may call it.
+func Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
+	return func(yield func(Nogood) bool) {
+		rel, row := p.Locate(member)
+		seen, more := distinct{}, true
+		for _, t := range rel.Clashes {
+			if !more || t.Rule.Head.Census().Believed == 0 {
+				continue
+			}
+			r.Through(t, chain.Search{Visit: func(m *chain.Match) bool {
+				standing, _ := m.Conclusion()
+				_, at := p.Locate(standing)
+				n := At(p, t.Rule.Head, at)
+				more = !seen.add(p, n) || yield(n)
+				return more && !n.Tie
+			}}, row)
+		}
+	}
+}
+
+// Contested reports whether a belief is a member of a standing nogood. Readers may call it.
+func Contested(r *chain.Runner, rel *chain.Relation, row relation.Row) bool {
+	return slices.ContainsFunc(rel.Clashes, func(t chain.Trigger) bool {
+		return t.Rule.Head.Census().Believed > 0 && !r.Through(t, chain.Search{Visit: stop}, row)
+	})
+}
+
+func stop(*chain.Match) bool { return false }
+
+type distinct map[string]bool
+
+// add reports whether n is new. A pair that is part of a tie is left to the tie.
+func (seen distinct) add(p *chain.Program, n Nogood) bool {
+	if n.Tie {
+		return true
+	}
+	key := relation.Key(n.Members)
+	if seen[key] || len(n.Members) == 2 && areTied(p, n.Members[0], n.Members[1]) {
+		return false
+	}
+	seen[key] = true
+	return true
+}
+
+func areTied(p *chain.Program, a, b jtms.Node) bool {
+	rel, rowA := p.Locate(a)
+	other, rowB := p.Locate(b)
+	isTie := func(t chain.Trigger) bool { return t.Rule.Kind == chain.Tie }
+	return rel == other && slices.ContainsFunc(rel.Clashes, isTie) &&
+		slices.Equal(rel.Args(rowA)[:rel.Arity()-1], rel.Args(rowB)[:rel.Arity()-1])
+}

@@ -1,0 +1,179 @@
+//go:build invariants
+
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// checks holds each settle against a full walk, and panics at a difference. The
+// update path reads only logs, counts and bounds; this is what they must add up to.
+type checks struct {
+	labels map[jtms.Node]snapshot // of every supported node, at the last commit
+}
+
+type snapshot struct {
+	rank    jtms.Rank
+	barred  jtms.Class
+	support string
+}
+
+// mostChecked rows keep a test that edits a large knowledge base from taking quadratic time.
+const mostChecked = 20000
+
+func violated(format string, args ...any) {
+	panic("invariant violated: " + fmt.Sprintf(format, args...))
+}
+
+func takeSnapshot(e *Engine) map[jtms.Node]snapshot {
+	labels := map[jtms.Node]snapshot{}
+	for rel := range e.Program.Relations() {
+		for row := range rel.All() {
+			n := rel.Node(row)
+			if s := e.net.Support(n); e.net.Offered(n) != jtms.Out || s.Informant != jtms.Unsupported {
+				labels[n] = snapshot{e.net.Rank(n), e.net.Barred(n), fmt.Sprint(s.Informant, relation.Key(s.Antecedents))}
+			}
+		}
+	}
+	return labels
+}
+
+func (c *checks) ascending(e *Engine) {
+	if e.task.Level < e.level {
+		violated("level %x was reopened after %x", e.task.Level, e.level)
+	}
+}
+
+func (c *checks) kept(e *Engine) {
+	if c.labels = nil; e.Program.Store.Rows() > mostChecked {
+		return
+	}
+	c.labels = takeSnapshot(e)
+	for rel := range e.Program.Relations() {
+		for row := range rel.All() {
+			if e.net.Offered(rel.Node(row)) == jtms.Out {
+				violated("a row of role %d has outlived its support", rel.Role)
+			}
+			if found, ok := rel.Find(rel.Args(row)); !ok || found != row {
+				violated("a row of role %d cannot be found", rel.Role)
+			}
+		}
+	}
+	checkCounts(e)
+}
+
+func (c *checks) settled(e *Engine) {
+	if e.Program.Store.Rows() > mostChecked {
+		return
+	}
+	c.checkLog(e)
+	checkCounts(e)
+	r := e.Program.NewReader()
+	r.Begin(context.Background())
+	for rel := range e.Program.Relations() {
+		for row := range rel.All() {
+			checkSupport(e, r, rel, row)
+		}
+	}
+	for rule := range e.Program.Rules() {
+		checkClosed(e, r, rule)
+	}
+}
+
+// checkLog requires every label that differs from the last commit's to be in the log.
+func (c *checks) checkLog(e *Engine) {
+	if c.labels == nil {
+		return
+	}
+	logged, labels := map[jtms.Node]bool{}, takeSnapshot(e)
+	for change := range e.net.Changes() {
+		logged[change.Node] = true
+	}
+	for _, nodes := range []map[jtms.Node]snapshot{labels, c.labels} {
+		for n := range nodes {
+			if labels[n] != c.labels[n] && !logged[n] {
+				violated("node %d changed and the log does not have it", n)
+			}
+		}
+	}
+}
+
+func checkCounts(e *Engine) {
+	var counts Counts
+	for rel := range e.Program.Relations() {
+		census, believed := rel.Census(), 0
+		for row := range rel.All() {
+			if c := e.net.Class(rel.Node(row)); c != jtms.Out {
+				if believed++; c < census.Weakest || c > census.Strongest {
+					violated("class %v is outside its relation's bounds %+v", c, census)
+				}
+			} else if e.net.Barred(rel.Node(row)) != jtms.Out {
+				counts.Defeated++
+			}
+		}
+		if counts.add(rel.Role, believed); believed != census.Believed {
+			violated("a relation has %d beliefs and counts %d", believed, census.Believed)
+		}
+	}
+	if counts != e.counts {
+		violated("the totals are %+v and should be %+v", e.counts, counts)
+	}
+}
+
+// checkSupport requires a row's support to be a match of its rule that gives its class, and to be well-founded.
+func checkSupport(e *Engine, r *chain.Runner, rel *chain.Relation, row relation.Row) {
+	n := rel.Node(row)
+	s, c := e.net.Support(n), e.net.Offered(n)
+	if c < rel.Told(row).Strength() {
+		violated("node %d is weaker than it was told", n)
+	}
+	if c == jtms.Out {
+		return
+	}
+	if e.net.Class(n) == jtms.Out {
+		var defeat nogood.Defeat
+		s, defeat = nogood.Recorded(e.Program, n)
+		if slices.ContainsFunc(defeat.Winners(), func(w jtms.Node) bool { return e.net.Class(w) <= c }) {
+			violated("%s is defeated by what is no stronger", e.Text(n))
+		}
+	}
+	if slices.ContainsFunc(s.Antecedents, func(a jtms.Node) bool { return e.net.Class(a) < c || e.net.Rank(a) >= e.net.Rank(n) }) {
+		violated("an antecedent of node %d does not outrank it", n)
+	}
+	if s.Informant == chain.Told {
+		if rel.Told(row).Strength() != c {
+			violated("node %d is not told at its class", n)
+		}
+		return
+	}
+	rule := e.Program.Rule(s.Informant)
+	other := func(m *chain.Match) bool { return !slices.Equal(m.Nodes(), s.Antecedents) }
+	if rule == nil || rule.Removed() || rule.Head != rel || rule.Strength < c || r.Concluding(rule, rel.Args(row), chain.Search{Visit: other, Failed: true}) {
+		violated("the support of node %d, of role %d, is no match of its rule", n, rel.Role)
+	}
+}
+
+// checkClosed requires every match of a rule to have been offered at its class.
+func checkClosed(e *Engine, r *chain.Runner, rule *chain.Rule) {
+	if rule.Kind == chain.Failure {
+		return
+	}
+	failed := rule.Failure != nil || rule.Kind == chain.Demand || rule.Kind == chain.Fold
+	r.All(rule, chain.Search{Failed: failed, Visit: func(m *chain.Match) bool {
+		c := rule.Strength
+		for _, a := range m.Nodes() {
+			c = min(c, e.net.Class(a))
+		}
+		if n, _ := m.Conclusion(); e.net.Offered(n) < c {
+			violated("a match of a rule of kind %d was not offered at class %v", rule.Kind, c)
+		}
+		return true
+	}})
+}

@@ -1,0 +1,127 @@
+package settle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+)
+
+// ErrTooManySources says that an engine has been told by more named sources than it can number.
+var ErrTooManySources = fmt.Errorf("more than %d sources have different names", relation.MaxSources)
+
+// Stopped says that a limit or the context stopped a transaction.
+type Stopped struct {
+	Cause error // a *chain.LimitError, or the context's cause
+	Place       // of the form or rule at work; Line is 0 if there was none
+
+	Rule   string   // its name, if it was a rule
+	Latest []string // the last few sentences that the rule's head had gained
+}
+
+func (s *Stopped) Error() string {
+	if s.Rule == "" {
+		return s.Cause.Error()
+	}
+	return s.Rule + ": " + s.Cause.Error()
+}
+
+func (s *Stopped) Unwrap() error { return s.Cause }
+
+func (e *Engine) stopped(cause error) error {
+	s := &Stopped{Cause: cause}
+	var pr *chain.Premise
+	if limit := (*chain.LimitError)(nil); errors.As(cause, &limit) {
+		pr = limit.Premise
+	}
+	if e.task != nil && e.task.Rule != nil {
+		pr, s.Latest = e.task.Rule.Premise, e.latest(e.task.Rule.Head)
+	}
+	if pr != nil {
+		s.Rule, s.Place = e.Label(pr).Name, place(pr)
+	}
+	return s
+}
+
+func place(pr *chain.Premise) Place {
+	return Place{pr.Source, edn.Pos{Line: pr.Line, Column: pr.Column}}
+}
+
+func (e *Engine) latest(rel *chain.Relation) (sentences []string) {
+	const few = 3
+	for row := rel.End() - min(rel.End(), few); row < rel.End() && rel.Role == chain.Sentences; row++ {
+		if rel.Present(row) && !e.net.WasIn(rel.Node(row)) {
+			s := e.Sentence(rel.Node(row))
+			sentences = append(sentences, s.Brief())
+		}
+	}
+	return sentences
+}
+
+// Refusal says that a transaction's final premises have cycles through guards.
+type Refusal struct{ Faults []Fault }
+
+// Fault is one cycle, at the place of its latest premise.
+type Fault struct {
+	Place
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Faults[0].Message }
+
+func (e *Engine) refuse(cycles []chain.Cycle) error {
+	r := new(Refusal)
+	for _, cycle := range cycles {
+		latest := slices.MaxFunc(cycle, func(a, b chain.Step) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
+		r.Faults = append(r.Faults, Fault{place(latest.Premise), e.describeCycle(cycle)})
+	}
+	slices.SortFunc(r.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line)) })
+	return r
+}
+
+func (e *Engine) describeCycle(cycle chain.Cycle) string {
+	const mostSteps = 12
+	name := func(s chain.Step) string {
+		text := e.Program.Values.String(s.To.Name)
+		if s.Denied {
+			return "(not " + text + ")"
+		}
+		return text
+	}
+	var clauses []string
+	from, defeats := cycle[len(cycle)-1], false
+	for _, s := range cycle {
+		by := e.Label(s.Premise).Name
+		var clause string
+		switch {
+		case s.Premise == e.Program.Negation:
+			clause = fmt.Sprintf("%s can defeat %s", name(from), name(s))
+		case s.Defeat && s.Premise.Declaration == rule.Genl:
+			clause = fmt.Sprintf("that defeat reaches %s, by %s", name(s), by)
+		case s.Defeat:
+			clause = fmt.Sprintf("%s can help to defeat %s, by %s", name(from), name(s), by)
+		case s.Guard:
+			clause = fmt.Sprintf("%s concludes %s with a guard that reads %s", by, name(s), name(from))
+		default:
+			clause = fmt.Sprintf("%s concludes %s from %s", by, name(s), name(from))
+		}
+		clauses, from, defeats = append(clauses, clause), s, defeats || s.Defeat
+	}
+	if more := len(clauses) - mostSteps; more > 0 {
+		clauses = append(clauses[:mostSteps], fmt.Sprintf("and %d more steps lead back", more))
+	}
+	advice := "A guard must be decided before its rule runs: have it read another predicate"
+	switch {
+	case defeats:
+		advice = "The rule would defeat what its own guard reads: make it a default, or have the guard read another predicate"
+	case len(cycle) == 1 && cycle[0].Premise.Form != nil:
+		advice += fmt.Sprintf(". For a fallback value, tell it with set/default and declare (functional %s)", name(cycle[0]))
+	}
+	return "a cycle through a guard: " + strings.Join(clauses, "; ") + ". " + advice
+}

@@ -1,0 +1,170 @@
+package settle
+
+import (
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/profile"
+)
+
+// settling is the state of a settle in progress.
+type settling struct {
+	level     chain.Level
+	passes    int
+	task      *chain.Task
+	withdrawn int
+	restarted bool
+	settled   *settleRecord
+	record    settleRecord
+
+	largeRegion func(withdrawn, rows int) bool
+	enter       func(literal int)
+	candidates
+}
+
+type settleRecord struct {
+	region int
+	cause  profile.Cause
+}
+
+// Settle brings belief up to date with the premises. It visits only the levels that
+// have work queued, in order. Defeats and guards read only earlier levels, and
+// withdrawal reaches only later ones, so no level is reopened and nothing oscillates.
+func (e *Engine) Settle() error {
+	p, prof := e.Program, e.profiler
+	e.level, e.passes, e.withdrawn, e.restarted = 0, 0, 0, false
+	defer e.unwind(prof.Depth())
+	prof.BeginSettle()
+	if err := e.install(); err != nil {
+		return err
+	}
+	p.Schedule()
+	prof.Enter(e.firstCentre())
+	e.nogoods.ChallengeFresh()
+	for e.withdraw(); e.next(); e.withdraw() {
+		switch t := e.task; t.Work {
+		case chain.Supporting:
+			prof.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
+			e.support(t.Relation, t.Class, t.Rows)
+		case chain.Joining:
+			e.writer.Join(t, e.enter)
+		case chain.Reviewing:
+			e.enterLiteral(profile.NoLiteral)
+			e.writer.Review(t)
+		case chain.Challenging:
+			prof.Switch(profile.Discovery, profile.NoRule, profile.NoLiteral)
+			e.nogoods.Challenge(t.Relation, t.Class, t.Rows)
+		}
+	}
+	return e.finish()
+}
+
+// next moves on to the next task, and reports whether there is one.
+func (e *Engine) next() bool {
+	if e.writer.Err() != nil {
+		return false
+	}
+	if e.task != nil {
+		e.Program.Done(e.task)
+	}
+	if e.task = e.Program.Next(); e.task == nil {
+		return false
+	}
+	if e.task.Level != e.level {
+		e.checks.ascending(e)
+		e.level = e.task.Level
+		e.passes++
+		e.nogoods.NewLevel()
+	}
+	return e.writer.Spend(16)
+}
+
+// firstCentre saves a settle that has no new rules a reading of the clock.
+func (e *Engine) firstCentre() profile.Centre {
+	if len(e.Program.Fresh()) > 0 {
+		return profile.Discovery
+	}
+	return profile.Belief
+}
+
+// enterLiteral charges what follows to the rule of the current task.
+func (e *Engine) enterLiteral(literal int) {
+	if e.profiler == nil {
+		return
+	}
+	r, centre := e.task.Rule, profile.Chaining
+	if r.Head.Role == chain.Nogoods {
+		centre = profile.Discovery
+	}
+	e.profiler.Switch(centre, profile.RuleID(r.Premise.ID), r.WrittenLiteral(literal))
+}
+
+// finish brings the marks of doubt up to date. The settle stays open for the
+// profiler until the commit or rollback has cleared the logs.
+func (e *Engine) finish() error {
+	if e.writer.Err() == nil {
+		e.profiler.Switch(profile.Finish, profile.NoRule, profile.NoLiteral)
+		e.doubts.update()
+	}
+	if err := e.writer.Err(); err != nil {
+		return e.stopped(err)
+	}
+	e.checks.settled(e)
+	if e.settled = &e.record; e.profiler != nil {
+		e.record = settleRecord{e.net.Changed(), e.cause()}
+	}
+	return nil
+}
+
+// unwind closes the spans of a settle that did not finish.
+func (e *Engine) unwind(depth int) {
+	if e.task = nil; e.settled == nil {
+		e.profiler.Unwind(depth)
+	}
+}
+
+func (e *Engine) endSettle() {
+	if e.settled != nil {
+		e.profiler.EndSettle(e.settled.region, e.passes, e.settled.cause)
+	}
+	e.settled = nil
+	e.clearEdits()
+}
+
+// withdraw takes out what has lost its support, at every level at once. Where that
+// is a large part of the knowledge base, working everything out afresh is cheaper.
+func (e *Engine) withdraw() {
+	if !e.net.Undermined() || e.writer.Err() != nil {
+		return
+	}
+	e.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
+	if !e.overwhelmed() {
+		e.net.Withdraw((*supporter)(e))
+	}
+	if e.restarted && e.writer.Err() == nil {
+		e.restart()
+	}
+}
+
+func (e *Engine) overwhelmed() bool {
+	e.restarted = e.largeRegion(e.withdrawn+e.net.Suspects(), e.Program.Store.Rows())
+	return e.restarted
+}
+
+// largeRegion weighs a withdrawal against a restart. Taking a belief out and finding
+// its support again costs about ten times what deriving it did.
+func largeRegion(withdrawn, rows int) bool { return withdrawn > rows/16+4096 }
+
+func (e *Engine) restart() {
+	e.net.Abandon()
+	for rel := range e.Program.Relations() {
+		for row := range rel.All() {
+			if n := rel.Node(row); e.net.Offered(n) != jtms.Out && e.writer.Spend(1) {
+				e.net.Clear(n)
+				e.Program.MayFree(n)
+			}
+		}
+		rel.Lose(rel.Census().Believed)
+	}
+	e.counts, e.level = Counts{}, 0
+	e.Program.Restart()
+}

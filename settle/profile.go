@@ -1,0 +1,96 @@
+package settle
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/profile"
+)
+
+// Profiler returns the engine's profiler, which is nil when off. Only the writer may open spans on it.
+func (e *Engine) Profiler() *profile.Profiler { return e.profiler }
+
+// StartProfile starts a run, in place of any that is on, and zeroes the counters.
+// It is for the writer, between transactions.
+func (e *Engine) StartProfile(o profile.Options) {
+	for pr := range e.Program.Premises() {
+		pr.Counters = chain.Counters{}
+	}
+	for rel := range e.Program.Relations() {
+		rel.Probes = 0
+	}
+	o.Describe = e.describe
+	o.Rules = func(yield func(profile.RuleID) bool) {
+		for pr := range e.Program.Premises() {
+			if (pr.Form != nil || pr.Tried > 0) && !yield(profile.RuleID(pr.ID)) {
+				return
+			}
+		}
+	}
+	e.profiler = profile.Start(o)
+}
+
+// Profile reports the run so far, or returns nil if there is none. Readers may call it.
+func (e *Engine) Profile() *profile.Report { return e.withRelations(e.profiler.Snapshot()) }
+
+// StopProfile ends the run and reports it. It is for the writer, between transactions.
+func (e *Engine) StopProfile() *profile.Report {
+	report := e.profiler.Stop()
+	e.profiler = nil
+	return e.withRelations(report)
+}
+
+func (e *Engine) describe(r *profile.Rule) {
+	pr := e.Program.Premise(chain.PremiseID(r.ID))
+	label := e.Label(pr)
+	r.Name, r.Source, r.Line, r.Text = label.Name, label.Source, label.Line, e.PremiseText(pr)
+	r.Tried, r.Fired, r.New = pr.Tried, pr.Fired, pr.New
+	switch {
+	case pr.IsNogood() || pr == e.Program.Negation:
+		r.Kind = profile.KindNogood
+	case pr.Form == nil:
+		r.Kind = profile.KindDeclaration
+	}
+	if pr.Form == nil {
+		return
+	}
+	for _, item := range pr.Form.Branches[0] {
+		r.Literals = append(r.Literals, item.Source.String())
+	}
+	for _, item := range pr.JoinOrder() {
+		r.JoinOrder = append(r.JoinOrder, item.Source.String())
+	}
+	if a, b, ok := pr.Form.Unjoined(); ok {
+		r.Unjoined = [2]string{a, b}
+	}
+}
+
+// withRelations adds the relations of sentences to a report, largest first, and the hidden ones as one.
+func (e *Engine) withRelations(report *profile.Report) *profile.Report {
+	if report == nil {
+		return nil
+	}
+	hidden := profile.Relation{Name: "(guards, links and nogoods)"}
+	for rel := range e.Program.Relations() {
+		r := profile.Relation{Rows: int64(rel.Len()), Probes: rel.Probes, Bytes: int64(rel.Bytes())}
+		switch {
+		case r.Rows+r.Probes == 0:
+		case rel.Role != chain.Sentences:
+			hidden.Rows, hidden.Probes, hidden.Bytes = hidden.Rows+r.Rows, hidden.Probes+r.Probes, hidden.Bytes+r.Bytes
+		default:
+			if r.Name = e.Program.Values.String(rel.Predicate.Name) + "/" + strconv.Itoa(rel.Arity()); rel.Denied {
+				r.Name = "not " + r.Name
+			}
+			report.Relations = append(report.Relations, r)
+		}
+	}
+	if hidden.Rows+hidden.Probes > 0 {
+		report.Relations = append(report.Relations, hidden)
+	}
+	slices.SortFunc(report.Relations, func(a, b profile.Relation) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
+	})
+	return report
+}

@@ -1,0 +1,193 @@
+package settle
+
+import (
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// schema is the premises that are more than facts.
+type schema struct {
+	written  map[string]*chain.Premise    // rules and nogoods, by key
+	declared map[jtms.Node]*chain.Premise // by the declaration's fact
+	taxonomy *chain.Premise               // the transitivity of genl, once there is any
+	patterns *chain.Relation              // a node for each written nogood, once there is any
+
+	added, retired []*chain.Premise // by this transaction
+}
+
+// Declared returns the declaration or written nogood that a node stands for, or nil.
+func (e *Engine) Declared(n jtms.Node) *chain.Premise {
+	if n == jtms.None {
+		return nil
+	}
+	if rel, row := e.Program.Locate(n); rel.Role == chain.Patterns {
+		return e.Program.Premise(chain.PremiseID(e.Program.Values.Value(rel.Args(row)[0]).Int))
+	}
+	return e.declared[n]
+}
+
+// install gives the program the transaction's net changes to rules, nogoods and
+// declarations, and orders them into strata.
+func (e *Engine) install() error {
+	var inherited []*chain.Predicate
+	for _, change := range e.rules {
+		if pr := e.written[change.key]; pr != nil && change.retracted {
+			e.retire(pr)
+			put(e, e.written, change.key, nil)
+		}
+	}
+	for _, change := range e.redeclared {
+		if pr := e.declared[change.node]; pr != nil && !e.isTold(change.node) {
+			e.retire(pr)
+			put(e, e.declared, change.node, nil)
+			if pr.Inherits() {
+				inherited = append(inherited, pr.Subject)
+			}
+		} else if pr != nil {
+			e.relocate(pr)
+		}
+	}
+	for _, change := range e.rules {
+		if change.told != nil && e.writer.Spend(256) {
+			e.addWritten(change.told)
+		}
+	}
+	for _, change := range e.redeclared {
+		if e.isTold(change.node) && e.declared[change.node] == nil && e.writer.Spend(32) {
+			if pr := e.declare(change); pr.Inherits() {
+				e.Program.Disinherit(pr.Subject, (*gate)(e))
+				inherited = append(inherited, pr.Subject)
+			}
+		}
+	}
+	e.furnish(inherited)
+	if err := e.writer.Err(); err != nil {
+		return e.stopped(err)
+	}
+	if cycles := e.Program.Stratify(); len(cycles) > 0 {
+		return e.refuse(cycles)
+	}
+	return nil
+}
+
+// put sets or, given nil, deletes an entry of a map, until rollback.
+func put[K comparable](e *Engine, m map[K]*chain.Premise, key K, pr *chain.Premise) {
+	set := func(pr *chain.Premise) {
+		if m[key] = pr; pr == nil {
+			delete(m, key)
+		}
+	}
+	old := m[key]
+	set(pr)
+	e.Program.OnRollback(func() { set(old) })
+}
+
+func (e *Engine) isTold(n jtms.Node) bool {
+	rel, row := e.Program.Locate(n)
+	return rel.Told(row).Strength() != jtms.Out
+}
+
+// relocate moves a declaration to where its fact was told, after a retraction that the transaction made good.
+func (e *Engine) relocate(pr *chain.Premise) {
+	rel, row := e.Program.Locate(pr.Node)
+	source, line := pr.Source, pr.Line
+	pr.Source, pr.Line = rel.Told(row).Source(), rel.Told(row).Line()
+	e.Program.OnRollback(func() { pr.Source, pr.Line = source, line })
+}
+
+func (e *Engine) add(pr *chain.Premise) {
+	e.Program.AddPremise(pr)
+	e.added = append(e.added, pr)
+}
+
+func (e *Engine) retire(pr *chain.Premise) {
+	e.Program.RemovePremise(pr, (*gate)(e))
+	if pr.IsNogood() {
+		e.Program.Untell(e.Program.Locate(pr.Node))
+	}
+	e.retired = append(e.retired, pr)
+}
+
+func (e *Engine) addWritten(pr *chain.Premise) {
+	p := e.Program
+	e.add(pr)
+	put(e, e.written, pr.Form.Key, pr)
+	if !pr.IsNogood() {
+		return
+	}
+	if e.patterns == nil {
+		e.patterns = p.NewPatterns()
+		p.OnRollback(func() { e.patterns = nil })
+	}
+	row, _ := e.patterns.Add([]value.ID{p.Values.Int(int64(pr.ID))})
+	p.Tell(e.patterns, row, relation.NewPremise(jtms.Monotonic, pr.Source, pr.Line))
+	pr.Node = e.patterns.Node(row)
+}
+
+func (e *Engine) declare(change declarationEdit) *chain.Premise {
+	p := e.Program
+	rel, row := p.Locate(change.node)
+	args, told := rel.Args(row), rel.Told(row)
+	pr := &chain.Premise{
+		Declaration: change.kind, Node: change.node, Subject: p.Predicate(args[0]),
+		Strength: jtms.Monotonic, Source: told.Source(), Line: told.Line(), Column: change.column,
+	}
+	if len(args) > 1 {
+		pr.Object = p.Predicate(args[len(args)-1])
+	}
+	if pr.Inherits() {
+		pr.Argument = int(p.Values.Value(args[1]).Int) - 1
+	}
+	if change.kind == rule.Genl && e.taxonomy == nil {
+		e.taxonomy = &chain.Premise{Declaration: rule.Transitive, Subject: rel.Predicate, Strength: jtms.Monotonic}
+		p.OnRollback(func() { e.taxonomy = nil })
+		e.govern(e.taxonomy)
+	}
+	e.govern(pr)
+	put(e, e.declared, change.node, pr)
+	return pr
+}
+
+// govern adds a declaration, and applies it to the relations that have had their others.
+func (e *Engine) govern(pr *chain.Premise) {
+	e.add(pr)
+	for _, rel := range pr.Subject.Relations {
+		if !rel.Denied && !rel.Bare() {
+			e.instantiate(pr, rel)
+		}
+	}
+}
+
+func (e *Engine) instantiate(pr *chain.Premise, rel *chain.Relation) {
+	e.Program.Instantiate(pr, rel)
+	e.nogoods.Instantiate(pr, rel)
+}
+
+// furnish gives their inheritance back to predicates that have lost it, and the rules
+// of their declarations to new relations. Those rules may create more relations.
+func (e *Engine) furnish(inherited []*chain.Predicate) {
+	for _, pred := range inherited {
+		for _, rel := range pred.Relations {
+			e.inherit(rel)
+		}
+	}
+	for rel := e.Program.NextBare(); rel != nil && e.writer.Spend(64); rel = e.Program.NextBare() {
+		if e.nogoods.Pair(rel); !rel.Denied {
+			for _, pr := range rel.Predicate.Declarations {
+				e.instantiate(pr, rel)
+			}
+		}
+		e.inherit(rel)
+	}
+}
+
+func (e *Engine) inherit(rel *chain.Relation) {
+	if !rel.Denied {
+		if err := e.Program.Inherit(rel); err != nil {
+			e.writer.Stop(err)
+		}
+	}
+}
