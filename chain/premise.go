@@ -100,6 +100,7 @@ func (p *Program) Premise(id PremiseID) *Premise {
 // its rules relation by relation, from [Program.Instantiate].
 func (p *Program) AddPremise(pr *Premise) {
 	p.sequence++
+	p.version++
 	pr.ID, pr.Sequence = PremiseID(p.premises.add(pr)), p.sequence
 	p.unsorted = append(p.unsorted, pr)
 	if pr.Form != nil {
@@ -116,6 +117,7 @@ func (p *Program) AddPremise(pr *Premise) {
 // those may have supported.
 func (p *Program) RemovePremise(pr *Premise, gate Gate) {
 	assign(p, &pr.removed, true)
+	p.version++
 	p.removeRules(pr, gate)
 	if pr.Form != nil {
 		return

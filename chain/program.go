@@ -44,7 +44,7 @@ type Program struct {
 
 	sequence uint64 // premises ever added
 	epoch    uint64 // changes when a relation or a value may have come or gone
-	version  uint64 // changes when a rule has
+	version  uint64 // changes when a premise or a rule has
 
 	// The transaction in progress.
 	undo     []func()
@@ -73,7 +73,7 @@ func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
 // values may be out of date.
 func (p *Program) Epoch() uint64 { return p.epoch }
 
-// Version changes whenever a rule is added or removed.
+// Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
 
 // OnRollback arranges for undo to run if the transaction is rolled back, after
