@@ -59,7 +59,7 @@ type weight struct{ rows, valueBytes int }
 // weigh stops the runner if there are too many beliefs, or too much memory in use.
 // Measuring memory takes a microsecond, so it waits until things have grown.
 func (r *Runner) weigh() {
-	limits, current := &r.p.limits, weight{r.p.Store.Rows(), r.Values.Bytes()}
+	limits, current := &r.p.limits, weight{r.p.Store.Rows() + r.held, r.Values.Bytes()}
 	if current.rows > limits.Beliefs {
 		r.Stop(&LimitError{Limit: Beliefs, Max: int64(limits.Beliefs)})
 	}

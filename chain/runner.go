@@ -22,6 +22,7 @@ type Runner struct {
 	ctx     context.Context
 	err     error
 	work    uint64 // rows examined
+	held    int    // rows that the caller keeps
 	weighed weight
 
 	spare []*Match
@@ -47,7 +48,7 @@ func (p *Program) NewReader() *Runner { return &Runner{Values: p.Values.Overlay(
 
 // Begin readies the runner for work under ctx. A reader forgets the values that it has computed.
 func (r *Runner) Begin(ctx context.Context) {
-	r.ctx, r.err = ctx, nil
+	r.ctx, r.err, r.held = ctx, nil, 0
 	if r.gate == nil {
 		r.Values.Reset()
 	}

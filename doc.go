@@ -1,0 +1,21 @@
+// Package tms is a truth-maintenance engine to embed in a Go program: facts, rules
+// and defaults go in, and belief is kept right as they change.
+//
+// An [Engine] changes by transactions, each of which is atomic and can be cancelled.
+// [Engine.Transact] makes one from [Edit] values and returns what it changed, and
+// [Engine.Load] reads a sequence of them from files. A [View] asks questions:
+// [View.Holds] for yes or no, [View.Find] and [View.Query] for matches. [Compile]
+// checks a set of rules once, for a service that makes many small engines.
+//
+// # Doubt
+//
+// A contradiction is a result and never an error. The beliefs in one are contested,
+// and what rests on them, or on a computation that failed, is doubtful. [View.Holds],
+// [View.Any] and [Answers.Firm] leave both out, so bad data fails closed.
+//
+// # Concurrency
+//
+// Any number of goroutines may use one engine. Transactions take turns, readers run
+// together, and no reader sees part of a transaction. What a method returns is a
+// copy that holds no lock, so a loop over answers or changes may write to the engine.
+package tms

@@ -1,0 +1,194 @@
+package tms
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/tms/tms/internal/input"
+)
+
+// An Input is a file or stream of premises: EDN forms, entity maps and datoms, a table
+// or JSON, any of them gzipped. It is opened when its turn comes to be read.
+type Input struct {
+	// Name is what errors and explanations cite. Its extension gives the format, and
+	// the rest of its last element the predicate of a table.
+	Name    string
+	Options InputOptions
+
+	open func() (io.Reader, io.Closer, error)
+}
+
+// InputOptions say how to read an input. The zero value works it out from the name
+// and the first rows. Predicate aside, a format ignores the options of the others.
+type InputOptions struct {
+	Format   string // edn, csv, tsv, facts, json or jsonl, with or without .gz
+	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
+
+	Predicate string // of a table's rows
+	Delimiter rune   // one ASCII character
+	Decimal   rune   // '.' or ','
+	Header    bool   // the first row is the header, whatever it looks like
+	NoHeader  bool   // the first row is data
+	Skip      int    // lines to pass over at the top of a table
+	Ragged    bool   // pad short rows with nil, and keep long rows whole
+}
+
+// File returns the input that reads the file at path.
+func File(path string) Input {
+	return Input{Name: path, open: func() (io.Reader, io.Closer, error) {
+		f, err := os.Open(path)
+		return f, f, err
+	}}
+}
+
+// FSFile returns the input that reads the named file of fsys.
+func FSFile(fsys fs.FS, name string) Input {
+	return Input{Name: name, open: func() (io.Reader, io.Closer, error) {
+		f, err := fsys.Open(name)
+		return f, f, err
+	}}
+}
+
+// Text returns the input that reads text.
+func Text(name, text string) Input {
+	return Input{Name: name, open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
+}
+
+// Reader returns the input that reads r, such as standard input, and does not close it.
+// A load that ends early does not wait for a call of Read that is blocked: that call
+// lingers until r gives it something, which is dropped.
+func Reader(name string, r io.Reader) Input {
+	return Input{Name: name, open: func() (io.Reader, io.Closer, error) { return r, nil, nil }}
+}
+
+// With returns the input with other options.
+func (in Input) With(o InputOptions) Input {
+	in.Options = o
+	return in
+}
+
+// An InputSummary says what was made of an input, so that nothing is dropped or retyped silently.
+type InputSummary struct {
+	Name     string
+	Format   string // edn, csv, tsv, facts, json or jsonl
+	Rows     int    // rows of a table, or top-level entities and datoms
+	Entities int    // entity maps, nested ones included
+
+	// For tables.
+	Predicate    string
+	Header       []string // nil when no row was taken as the header
+	HeaderLine   int
+	Delimiter    rune
+	DecimalComma bool
+	Skipped      int // lines passed over at the top
+	Blank        int // blank rows passed over
+
+	// Description says all that in one line. It is empty for a file of plain forms.
+	Description string
+}
+
+func summarise(name string, s input.Summary) (InputSummary, []Warning) {
+	var notes []Warning
+	for _, note := range s.Notes {
+		notes = append(notes, Warning{WarnInput, position(name, note.Pos), note.Msg})
+	}
+	return InputSummary{
+		name, s.Format, s.Rows, s.Entities,
+		s.Predicate, s.Header, s.HeaderLine, s.Delimiter, s.DecimalComma, s.Skipped, s.Blank, s.String(),
+	}, notes
+}
+
+// An opened input is a reader that a context can always interrupt.
+type opened struct {
+	ctx    context.Context
+	r      io.Reader
+	closer io.Closer
+	prompt bool   // r never waits for anyone
+	buffer []byte // what a read that may be abandoned writes to
+}
+
+func (in *Input) start(ctx context.Context) (*opened, error) {
+	if in.open == nil {
+		return nil, errors.New("the input is empty; make it with File, FSFile, Text or Reader")
+	}
+	o, open := &opened{ctx: ctx}, in.open
+	err := await(ctx, func() (err error) { // opening a named pipe blocks
+		if o.r, o.closer, err = open(); err != nil {
+			o.closer = nil
+			return err
+		}
+		switch r := o.r.(type) {
+		case *strings.Reader, *bytes.Reader, *bytes.Buffer:
+			o.prompt = true
+		case fs.File:
+			info, err := r.Stat()
+			o.prompt = err == nil && info.Mode().IsRegular()
+		}
+		return nil
+	}, o.close)
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+func (o *opened) Read(p []byte) (int, error) {
+	if o.ctx.Err() != nil {
+		return 0, cancelled(o.ctx)
+	}
+	if o.prompt {
+		return o.r.Read(p)
+	}
+	if o.buffer == nil {
+		o.buffer = make([]byte, 64<<10)
+	}
+	var n int
+	var readErr error
+	buffer := o.buffer[:min(len(p), len(o.buffer))]
+	if err := await(o.ctx, func() error { n, readErr = o.r.Read(buffer); return nil }, func() {}); err != nil {
+		return 0, err
+	}
+	return copy(p, buffer[:n]), readErr
+}
+
+func (o *opened) close() {
+	if o.closer != nil {
+		_ = o.closer.Close() // nothing was written
+	}
+}
+
+// await calls f on another goroutine, and waits for it or for the end of ctx. If ctx
+// ends first, abandon is called once f has returned. A panic of f goes on in the caller.
+func await(ctx context.Context, f func() error, abandon func()) error {
+	type result struct {
+		err   error
+		panic any
+	}
+	done := make(chan result)
+	go func() {
+		var r result
+		defer func() {
+			r.panic = recover()
+			select {
+			case done <- r:
+			case <-ctx.Done():
+				abandon()
+			}
+		}()
+		r.err = f()
+	}()
+	select {
+	case r := <-done:
+		if r.panic != nil {
+			panic(r.panic)
+		}
+		return r.err
+	case <-ctx.Done():
+		return cancelled(ctx)
+	}
+}

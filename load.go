@@ -1,0 +1,162 @@
+package tms
+
+import (
+	"context"
+
+	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/profile"
+)
+
+// LoadOptions adjust [Engine.LoadWith]. The zero value works.
+type LoadOptions struct {
+	// After is called when a transaction has committed, and before the next begins. The
+	// engine is not locked, so it may ask it anything. An error ends the load.
+	After func(Outcome) error
+
+	// Changes fills in [Outcome.Changes] for After.
+	Changes bool
+}
+
+// Loaded says what a load did.
+type Loaded struct {
+	Transactions int            // those that committed
+	Inputs       []InputSummary // of those that were read to their end
+
+	// Warnings has those of the inputs, the first hundred of the transactions'
+	// retractions, and one more if failed matches stand at the end.
+	Warnings []Warning
+}
+
+// Load reads inputs, in order, as one stream of forms. Each (settle) ends a transaction,
+// and so does the end of the last input, unless no form has come since a (settle).
+//
+// An error is one of those of [Engine.Transact]. The transaction that it ends leaves
+// nothing behind, the earlier ones stay, and the result says how far the load came.
+func (e *Engine) Load(ctx context.Context, inputs ...Input) (Loaded, error) {
+	return e.LoadWith(ctx, LoadOptions{}, inputs...)
+}
+
+// LoadWith is [Engine.Load] with options.
+func (e *Engine) LoadWith(ctx context.Context, o LoadOptions, inputs ...Input) (Loaded, error) {
+	return e.base.load(ctx, plan{changes: o.Changes && o.After != nil}, o.After, inputs)
+}
+
+// load runs every transaction under the plan p.
+func (k *base) load(ctx context.Context, p plan, after func(Outcome) error, inputs []Input) (Loaded, error) {
+	l := &loader{base: k, ctx: ctx, plan: p, after: after, splits: true}
+	defer l.end()
+	err := l.read(ctx, inputs, false)
+	if err == nil && (l.txn != nil || len(l.faults) > 0 || l.result.Transactions == 0) {
+		err = l.boundary()
+	}
+	if l.failing {
+		l.result.Warnings = append(l.result.Warnings, failureWarning)
+	}
+	return l.result, err
+}
+
+// A loader is the sink that applies a stream to the engine. It locks the engine at the
+// first form of a transaction, so an input that idles after a (settle) holds nobody up.
+type loader struct {
+	*base
+	txn    *txn // nil between transactions
+	faults faults
+	scope  input.Scope
+	staged bool // it has a span of the profiler open
+	result Loaded
+
+	splits  bool // a (settle) ends the transaction; the fields below are for that
+	ctx     context.Context
+	plan    plan
+	after   func(Outcome) error
+	warned  int // retractions
+	failing bool
+}
+
+func (l *loader) read(ctx context.Context, inputs []Input, retract bool) error {
+	return l.newStream(ctx, inputs, &l.scope, retract).drain(l, &l.faults)
+}
+
+func (l *loader) stage(s profile.Stage) {
+	if !l.profiling.Load() {
+		l.staged = false
+		return
+	}
+	change := func() {
+		if l.staged {
+			l.engine.Profiler().Leave()
+		}
+		if l.staged = s != profile.Rest; l.staged {
+			l.engine.Profiler().EnterStage(s)
+		}
+	}
+	if l.txn != nil {
+		change()
+	} else {
+		l.between(change)
+	}
+}
+
+func (l *loader) take(source string, forms []rule.Form) error {
+	if err := l.open(); err != nil {
+		return err
+	}
+	return l.txn.apply(source, forms)
+}
+
+func (l *loader) open() (err error) {
+	if l.txn == nil {
+		l.txn, err = l.begin(l.ctx, l.plan)
+	}
+	return err
+}
+
+func (l *loader) boundary() error {
+	if !l.splits {
+		return nil
+	}
+	if err := l.faults.err(); err != nil {
+		return err
+	}
+	if err := l.open(); err != nil {
+		return err
+	}
+	out, err := l.txn.finish()
+	if l.end(); err != nil {
+		return err
+	}
+	l.count(out.Warnings)
+	if l.after == nil {
+		return nil
+	}
+	return l.after(out)
+}
+
+func (l *loader) count(warnings []Warning) {
+	l.result.Transactions++
+	l.failing = false
+	for _, w := range warnings {
+		switch {
+		case w.Kind == WarnFailures:
+			l.failing = true
+			continue
+		case l.warned < maxWarnings:
+			l.result.Warnings = append(l.result.Warnings, w)
+		case l.warned == maxWarnings:
+			l.result.Warnings = append(l.result.Warnings, moreWarnings)
+		}
+		l.warned++
+	}
+}
+
+func (l *loader) ended(s InputSummary, notes []Warning) {
+	l.result.Inputs, l.result.Warnings = append(l.result.Inputs, s), append(l.result.Warnings, notes...)
+}
+
+func (l *loader) end() {
+	if t := l.txn; t != nil {
+		l.txn = nil
+		t.end()
+	}
+}

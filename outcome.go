@@ -1,0 +1,161 @@
+package tms
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/settle"
+)
+
+// An Outcome is what a transaction did.
+type Outcome struct {
+	Version  uint64   // the number of the transaction, from 1
+	Changes  []Change // sorted as printed; nil unless they were asked for
+	Warnings []Warning
+}
+
+// A Change is a sentence whose status or class differs from before a transaction.
+// What came and went within the transaction is no change.
+type Change struct {
+	Sentence        Sentence
+	Was, Is         Status
+	WasClass, Class Class // zero where it is not believed
+}
+
+// String returns a line such as "(flies Opus): believed → defeated".
+func (c Change) String() string {
+	was, is := c.Was.String(), c.Is.String()
+	if c.WasClass != c.Class && min(c.WasClass, c.Class) != jtms.Out {
+		was, is = was+" "+c.WasClass.String(), is+" "+c.Class.String()
+	}
+	return c.Sentence.String() + ": " + was + " → " + is
+}
+
+// A Warning is something that did not stop a transaction, but may not be as meant.
+type Warning struct {
+	Kind     WarningKind
+	Position Position
+	Message  string
+}
+
+// A WarningKind says what a [Warning] is about.
+type WarningKind uint8
+
+// The kinds of warning.
+const (
+	WarnNotTold  WarningKind = iota + 1 // a retraction changed nothing
+	WarnInput                           // an input was read by the rules, but perhaps not as meant
+	WarnFailures                        // failed matches stand; [View.Failures] lists them
+	WarnMore                            // there were more warnings than are listed
+)
+
+// String returns the position and the message.
+func (w Warning) String() string { return w.Position.prefix(w.Message) }
+
+// maxWarnings bounds the retractions that one transaction, or one load, warns of.
+const maxWarnings = 100
+
+var (
+	moreWarnings   = Warning{Kind: WarnMore, Message: "more retractions changed nothing, and are not listed"}
+	failureWarning = Warning{Kind: WarnFailures, Message: "failed matches stand, so conclusions may be missing or in doubt"}
+)
+
+func (t *txn) warnings() (all []Warning) {
+	for i, u := range t.engine.Untold() {
+		if i == maxWarnings {
+			all = append(all, moreWarnings)
+			break
+		}
+		message := u.Form.Brief() + " is not told, so retracting it changes nothing" + t.grounds(&u)
+		all = append(all, Warning{WarnNotTold, t.position(u.Place), message})
+	}
+	if t.engine.Counts().Failures > 0 {
+		all = append(all, failureWarning)
+	}
+	return all
+}
+
+// grounds says what a sentence that was retracted in vain rests on, if it is believed.
+func (t *txn) grounds(u *settle.Untold) string {
+	var fact rule.Form
+	if !u.Fact || rule.CheckSentence(&u.Form, &t.check, &fact) != nil {
+		return ""
+	}
+	p, n := t.engine.Program, t.engine.Find(fact.Denied, fact.Atom)
+	if n == jtms.None || p.Store.Net.Class(n) == jtms.Out {
+		return ""
+	}
+	support := p.Store.Net.Support(n)
+	if support.Informant == chain.Told {
+		return "; it is told later in the transaction"
+	}
+	text := "; it is still believed, by " + t.engine.Label(p.Rule(support.Informant).Premise).Name
+	if from := t.sentences(support.Antecedents); len(from) > 0 {
+		text += ", from " + joinSentences(from)
+	}
+	return text
+}
+
+// eachChange visits the changes to sentences, until the context ends.
+func (t *txn) eachChange(visit func(settle.Change)) error {
+	for c := range t.engine.Changes() {
+		if t.ctx.Err() != nil {
+			return cancelled(t.ctx)
+		}
+		if c.Relation.Role == chain.Sentences {
+			visit(c)
+		}
+	}
+	return nil
+}
+
+func (t *txn) change(c settle.Change) Change {
+	return Change{t.sentence(c.Node), Status(c.Was), Status(c.Is), c.WasClass, c.Class}
+}
+
+func (t *txn) listChanges() ([]Change, error) {
+	var changes []settle.Change
+	if err := t.eachChange(func(c settle.Change) { changes = append(changes, c) }); err != nil {
+		return nil, err
+	}
+	return t.sortChanges(changes)
+}
+
+// sortChanges returns changes in the order of their printed sentences, which unlike
+// the order of the engine's log does not depend on history.
+func (t *txn) sortChanges(changes []settle.Change) ([]Change, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	type keyed struct {
+		text  string
+		index int
+	}
+	keys, sorted := make([]keyed, len(changes)), make([]Change, len(changes))
+	for i := 0; i < len(keys) && len(keys) > 1 && t.ctx.Err() == nil; i++ {
+		keys[i] = keyed{t.engine.Text(changes[i].Node), i}
+	}
+	sortUntilDone(t.ctx, keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
+	for i, key := range keys {
+		if t.ctx.Err() != nil {
+			return nil, cancelled(t.ctx)
+		}
+		sorted[i] = t.change(changes[key.index])
+	}
+	return sorted, nil
+}
+
+// sortUntilDone sorts s, unless ctx ends first: from then on all elements compare
+// equal, which ends the sort in one more pass.
+func sortUntilDone[T any](ctx context.Context, s []T, compare func(a, b T) int) {
+	slices.SortFunc(s, func(a, b T) int {
+		if ctx.Err() != nil {
+			return 0
+		}
+		return compare(a, b)
+	})
+}

@@ -1,0 +1,91 @@
+package tms
+
+import (
+	"context"
+
+	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/profile"
+)
+
+// Rules are premises that have been read and checked once, with the options of the
+// engines that are to start from them. They never change, and goroutines may share them.
+type Rules struct {
+	config   *config
+	parts    []part
+	warnings []Warning
+}
+
+type part struct {
+	source string
+	forms  []rule.Form
+}
+
+// Compile reads inputs as one transaction of rules, nogoods, declarations and facts.
+// It settles them once, so it makes every refusal that [Engine.Load] would.
+func Compile(ctx context.Context, o Options, inputs ...Input) (*Rules, error) {
+	c, err := newConfig(o)
+	if err != nil {
+		return nil, err
+	}
+	r := &Rules{config: c}
+	var found faults
+	if err := c.newStream(ctx, inputs, new(input.Scope), false).drain(compiler{r}, &found); err != nil {
+		return nil, err
+	}
+	if err := found.err(); err != nil {
+		return nil, err
+	}
+	out, err := c.newEngine().base.transact(ctx, plan{begun: r.tell}, nil)
+	if err != nil {
+		return nil, err
+	}
+	r.warnings = append(r.warnings, out.Warnings...)
+	return r, nil
+}
+
+// Warnings returns those of the inputs, and of settling them.
+func (r *Rules) Warnings() []Warning { return append([]Warning(nil), r.warnings...) }
+
+// New returns an engine whose first transaction is the rules and then the edits.
+func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
+	e := r.config.newEngine()
+	if _, err := e.base.transact(ctx, plan{begun: r.tell}, edits); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// NewQuery is [View.NewQuery] for the engines that the rules make.
+func (r *Rules) NewQuery(body string, params ...string) (*Query, error) {
+	return r.config.newQuery(body, params)
+}
+
+func (r *Rules) tell(t *txn) error {
+	for _, p := range r.parts {
+		if err := t.apply(p.source, p.forms); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compiler is the sink that keeps a stream.
+type compiler struct{ *Rules }
+
+func (compiler) stage(profile.Stage) {}
+
+func (compiler) boundary() error { return nil }
+
+func (c compiler) ended(_ InputSummary, notes []Warning) { c.warnings = append(c.warnings, notes...) }
+
+func (c compiler) take(source string, forms []rule.Form) error {
+	kept := append([]rule.Form(nil), forms...)
+	for i := range kept {
+		if f := &kept[i]; f.Kind == rule.Fact {
+			f.Atom = new(f.Atom.Clone())
+		}
+	}
+	c.parts = append(c.parts, part{source, kept})
+	return nil
+}

@@ -1,0 +1,232 @@
+package tms
+
+// A search joins each branch of a query and gathers the bindings as rows of interned ids.
+// Only where an or or a wildcard lets two matches give one answer are the rows hashed.
+// An answer has the best status of its matches, and where nothing is contested and
+// nothing has failed no status is looked up. The cost is that of the join.
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+)
+
+type search struct {
+	keep  bool // make answers
+	mark  bool // work out statuses
+	first bool // stop at the first firm match, and count no other
+
+	*reader
+	query  *compiledQuery
+	branch int
+
+	tally    Tally
+	cells    []value.ID // the rows, end to end
+	statuses []Status   // by row; nil if all are firm
+	seen     rowSet
+	sound    map[guardInputs]bool
+	answers  *Answers
+}
+
+type guardInputs struct {
+	guard  *rule.Item
+	inputs string
+}
+
+func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
+	s.reader, s.query = r, q
+	if l := q.literal(); l != nil && !s.keep && !s.first && len(l.Args) == len(q.vars) {
+		s.tally.Count = q.plan.Branches[0].Reads[0].Census().Believed
+		return nil
+	}
+	counts := r.engine.Counts()
+	s.mark = s.mark && counts.Nogoods+counts.Failures > 0
+	visit := chain.Search{Visit: s.visit, Failed: true}
+	for s.branch = range q.plan.Branches {
+		if !r.runner.Ask(q.plan.Branches[s.branch], params, visit) {
+			break
+		}
+	}
+	if s.keep && r.runner.Err() == nil {
+		s.answers = s.detach()
+	}
+	if err := r.err(); err != nil {
+		s.answers = nil
+		return err
+	}
+	return nil
+}
+
+func (s *search) visit(m *chain.Match) bool {
+	if fault, failed := m.Failed(); failed {
+		s.fail(m, fault)
+		return true
+	}
+	status := Believed
+	if s.mark {
+		status = s.judge(m)
+	}
+	switch {
+	case s.first && status == Believed:
+		s.tally.Count++
+		return false
+	case s.first:
+	case s.keep || s.query.repeats:
+		s.add(m, status)
+	default:
+		s.tally.Count++
+	}
+	return true
+}
+
+func (s *search) add(m *chain.Match, status Status) {
+	start, bound := len(s.cells), s.query.bound[s.branch]
+	if cap(s.cells)-start < len(bound) {
+		s.cells = slices.Grow(s.cells, max(start, 8*len(bound)))
+	}
+	for i, v := range s.query.vars {
+		id := value.None
+		if bound[i] {
+			id = m.Value(v)
+		}
+		s.cells = append(s.cells, id)
+	}
+	if s.query.repeats {
+		if row := s.seen.first(s.cells, len(bound), s.tally.Count); row < s.tally.Count {
+			if s.cells = s.cells[:start]; s.mark {
+				s.statuses[row] = max(s.statuses[row], status)
+			}
+			return
+		}
+	}
+	if s.tally.Count++; s.mark {
+		s.statuses = append(s.statuses, status)
+	}
+	s.runner.Hold()
+}
+
+func (s *search) fail(m *chain.Match, fault chain.Fault) {
+	if s.tally.Failed++; len(s.tally.Failures) < maxFailures {
+		f := Failure{Position: position("", fault.Item.Source.Pos), Sentences: s.sentences(m.Nodes())}
+		f.describe(fault)
+		s.tally.Failures = append(s.tally.Failures, f)
+	}
+}
+
+// judge returns the status of one match.
+func (s *search) judge(m *chain.Match) Status {
+	status := s.weakest(m)
+	items := m.Rule().Items
+	for i := 0; i < len(items) && status == Believed; i++ {
+		if items[i].Goal != nil && !s.isSound(m, &items[i]) {
+			return Doubtful
+		}
+	}
+	return status
+}
+
+func (s *search) weakest(m *chain.Match) Status {
+	status := Believed
+	for _, n := range m.Nodes() {
+		status = min(status, s.status(n))
+	}
+	return status
+}
+
+// isSound reports whether a guard reads nothing incomplete, and aggregates only what is firm.
+func (s *search) isSound(m *chain.Match, guard *rule.Item) bool {
+	for i := range guard.Goal {
+		if item := &guard.Goal[i]; item.Kind == rule.Match && s.engine.Incomplete(s.runner, &item.Literal) {
+			return false
+		}
+	}
+	if guard.Kind != rule.Aggregate {
+		return true
+	}
+	inputs := make([]value.ID, len(guard.Inputs))
+	for i, v := range guard.Inputs {
+		inputs[i] = m.Value(v)
+	}
+	key := guardInputs{guard, relation.Key(inputs)}
+	sound, known := s.sound[key]
+	if !known {
+		sound = true
+		m.Folded(guard, func(member *chain.Match) bool {
+			sound = s.weakest(member) == Believed
+			return sound
+		})
+		if s.sound == nil {
+			s.sound = map[guardInputs]bool{}
+		}
+		s.sound[key] = sound
+	}
+	return sound
+}
+
+// detach returns the rows as answers that hold their own copy of each distinct value.
+func (s *search) detach() *Answers {
+	a := &Answers{Tally: s.tally, names: s.query.names, cells: s.cells, statuses: s.statuses}
+	var ids []value.ID
+	var seen rowSet
+	for i, id := range a.cells {
+		if i%1024 == 1023 && s.runner.Poll() != nil {
+			return nil
+		}
+		ids = append(ids, id)
+		index := seen.first(ids, 1, len(a.values))
+		if index == len(a.values) {
+			a.values = append(a.values, fromTable(s.runner.Values, id))
+		}
+		ids, a.cells[i] = ids[:len(a.values)], value.ID(index)
+	}
+	return a
+}
+
+// A rowSet finds equal rows among some that are laid end to end, by open addressing.
+type rowSet struct {
+	slots []rowSlot // a power of two of them, at most half in use
+	seed  maphash.Seed
+}
+
+type rowSlot struct{ hash, next uint32 } // next is the row plus one, or 0 if the slot is free
+
+// first returns the first row that equals row n, which follows the n distinct rows of the set.
+// If that is n itself, it has been added.
+func (t *rowSet) first(cells []value.ID, width, n int) int {
+	if 2*n >= len(t.slots) {
+		t.grow()
+	}
+	row, hash := cells[n*width:], uint64(0)
+	for _, id := range row {
+		hash = maphash.Comparable(t.seed, hash<<32|uint64(id))
+	}
+	for mask, i := uint32(len(t.slots)-1), uint32(hash); ; i++ {
+		switch slot := &t.slots[i&mask]; {
+		case slot.next == 0:
+			*slot = rowSlot{uint32(hash), uint32(n + 1)}
+			return n
+		case slot.hash == uint32(hash) && slices.Equal(row, cells[int(slot.next-1)*width:][:width]):
+			return int(slot.next - 1)
+		}
+	}
+}
+
+func (t *rowSet) grow() {
+	old := t.slots
+	if t.slots = make([]rowSlot, max(16, 2*len(old))); old == nil {
+		t.seed = maphash.MakeSeed()
+	}
+	mask := uint32(len(t.slots) - 1)
+	for _, slot := range old {
+		for i := slot.hash; slot.next != 0; i++ {
+			if free := &t.slots[i&mask]; free.next == 0 {
+				*free = slot
+				break
+			}
+		}
+	}
+}

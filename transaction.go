@@ -1,0 +1,183 @@
+package tms
+
+import (
+	"context"
+
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/profile"
+)
+
+// Transact applies edits, in order, as one transaction, and returns what it changed.
+// On an error, which is a [*RefusalError], a [*StopError] or [ErrReadOpen], the engine
+// is as it was.
+func (e *Engine) Transact(ctx context.Context, edits ...Edit) (Outcome, error) {
+	return e.base.transact(ctx, plan{changes: true}, edits)
+}
+
+// Apply is [Engine.Transact] without [Outcome.Changes], and without their cost.
+func (e *Engine) Apply(ctx context.Context, edits ...Edit) (Outcome, error) {
+	return e.base.transact(ctx, plan{}, edits)
+}
+
+// A plan says what a transaction is to do beyond the usual. Its functions may be nil.
+// They run with the engine locked, and an error from one rolls the transaction back.
+type plan struct {
+	changes bool // list what changed
+	discard bool // roll back even if all goes well, and tell no subscriber
+
+	// begun runs before the first form, and may apply forms of its own.
+	begun func(t *txn) error
+	// applying sees the checked forms in order. Those of facts are valid only during the call.
+	applying func(source string, forms []rule.Form) error
+	// settled is the last step that can fail. It can read the new state through t.view.
+	settled func(t *txn, out *Outcome) error
+}
+
+// A txn is a transaction in progress, which has the engine to itself:
+//
+//	t, err := k.begin(ctx, plan)
+//	defer t.end()   // rolls back what finish has not committed; call it once
+//	t.apply(source, forms)
+//	t.finish()
+type txn struct {
+	*base
+	plan
+	ctx       context.Context
+	depth     int // of the profiler's spans
+	committed bool
+}
+
+func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
+	// What is in memory is checked first, while others can still use the engine.
+	var found faults
+	checked := make([][]rule.Form, len(edits))
+	for i := range edits {
+		var err error
+		if checked[i], err = k.checkEdit(ctx, &edits[i], &found); err != nil {
+			return Outcome{}, err
+		}
+	}
+	t, err := k.begin(ctx, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer t.end()
+	var notes []Warning
+	l := loader{base: k, txn: t, faults: found}
+	for i, edit := range edits {
+		if edit.input != nil {
+			err = l.read(ctx, []Input{*edit.input}, edit.retract)
+			notes, l.result.Warnings = append(notes, l.result.Warnings...), nil
+		} else if len(l.faults) == 0 {
+			err = t.apply(edit.name(), checked[i])
+		}
+		if err != nil {
+			return Outcome{}, err
+		}
+	}
+	if err := l.faults.err(); err != nil {
+		return Outcome{}, err
+	}
+	out, err := t.finish()
+	if err == nil && len(notes) > 0 {
+		out.Warnings = append(notes, out.Warnings...)
+	}
+	return out, err
+}
+
+func (k *base) begin(ctx context.Context, p plan) (_ *txn, err error) {
+	if ctx.Err() != nil {
+		return nil, cancelled(ctx)
+	}
+	if err := k.lock.exclude(ctx, k.MaxReadWait); err != nil {
+		return nil, err
+	}
+	t, begun := &k.txn, false
+	*t = txn{base: k, plan: p, ctx: ctx, depth: k.engine.Profiler().Depth()}
+	defer func() {
+		if !begun {
+			t.end()
+		}
+	}()
+	if p.changes || k.feed.wanted() {
+		if err := k.engine.TrackDoubt(ctx); err != nil {
+			return nil, k.engineError(err)
+		}
+	}
+	if k.engine.Begin(ctx); p.begun != nil {
+		if err := p.begun(t); err != nil {
+			return nil, err
+		}
+	}
+	begun = true
+	return t, nil
+}
+
+// apply applies checked forms, none of them a settle, to the premises.
+func (t *txn) apply(source string, forms []rule.Form) error {
+	if len(forms) == 0 {
+		return nil
+	}
+	id, err := t.engine.Source(source)
+	if err != nil {
+		return inputError(source, err)
+	}
+	if t.applying != nil {
+		if err := t.applying(source, forms); err != nil {
+			return err
+		}
+	}
+	t.engine.Profiler().EnterStage(profile.Interning)
+	err = t.engine.Apply(id, forms)
+	if t.engine.Profiler().Leave(); err != nil {
+		return t.engineError(err)
+	}
+	return nil
+}
+
+// finish settles the transaction and, unless the plan says otherwise, commits it.
+func (t *txn) finish() (Outcome, error) {
+	if err := t.engine.Settle(); err != nil {
+		return Outcome{}, t.engineError(err)
+	}
+	out := Outcome{Version: t.version + 1, Warnings: t.warnings()}
+	var err error
+	if t.changes {
+		if out.Changes, err = t.listChanges(); err != nil {
+			return Outcome{}, err
+		}
+	}
+	var updates []delivery
+	if !t.discard && t.feed.wanted() {
+		if updates, err = t.collectUpdates(); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if t.settled != nil {
+		amended := out // keeps out off the heap when there is no such step
+		if err := t.settled(t, &amended); err != nil {
+			return Outcome{}, err
+		}
+		out = amended
+	}
+	if !t.discard {
+		t.engine.Commit()
+		t.committed, t.version = true, out.Version
+		t.feed.deliver(out.Version, updates)
+	}
+	return out, nil
+}
+
+// view reads the engine from inside the transaction: before any form is applied, or once
+// it has settled. It is for this goroutine, and not for use after the transaction.
+func (t *txn) view() View { return View{t.base, &pin{stripe: &t.lock.stripes[0]}} }
+
+func (t *txn) end() {
+	k := t.base
+	defer k.lock.admit()
+	if !t.committed {
+		k.engine.Rollback()
+		k.engine.Profiler().Unwind(t.depth)
+	}
+	*t = txn{}
+}

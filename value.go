@@ -1,0 +1,273 @@
+package tms
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/value"
+)
+
+// A Value is an immutable EDN value. Two are == exactly when the language has them
+// equal, so a Value can be the key of a map. The zero Value is no value at all.
+//
+// The constructors check nothing. A value that EDN cannot spell, such as a symbol
+// with a space in it, is refused when it is told, and is in no belief.
+type Value struct {
+	kind Kind
+	word uint64 // a Boolean, a character, or the bits of a 64-bit number
+	text string // any other scalar's text, or the printed form of a collection
+}
+
+// A Kind is the type of a [Value].
+type Kind uint8
+
+// The kinds. A list equals the vector of the same elements, and both are of KindList.
+const (
+	KindNone    Kind = 0
+	KindNil          = Kind(edn.Nil + 1)
+	KindBool         = Kind(edn.Bool + 1)
+	KindInt          = Kind(edn.Int + 1)
+	KindBigInt       = Kind(edn.BigInt + 1)
+	KindRatio        = Kind(edn.Ratio + 1)
+	KindDecimal      = Kind(edn.Decimal + 1)
+	KindFloat        = Kind(edn.Float + 1)
+	KindChar         = Kind(edn.Char + 1)
+	KindString       = Kind(edn.String + 1)
+	KindSymbol       = Kind(edn.Symbol + 1)
+	KindKeyword      = Kind(edn.Keyword + 1)
+	KindTime         = Kind(edn.Inst + 1)
+	KindUUID         = Kind(edn.UUID + 1)
+	KindList         = Kind(edn.Vector + 1)
+	KindMap          = Kind(edn.Map + 1)
+	KindSet          = Kind(edn.Set + 1)
+	KindTagged       = Kind(edn.Tagged + 1)
+)
+
+func kindOf(k edn.Kind) Kind {
+	if k == edn.List {
+		return KindList
+	}
+	return Kind(k + 1)
+}
+
+func (k Kind) collection() bool { return k >= KindList }
+
+// Nil returns EDN's nil.
+func Nil() Value { return Value{kind: KindNil} }
+
+// Bool returns b as a value.
+func Bool(b bool) Value { return fromEDN(new(edn.NewBool(b))) }
+
+// Int returns n as a value.
+func Int(n int64) Value { return Value{kind: KindInt, word: uint64(n)} }
+
+// Float returns f as a value.
+func Float(f float64) Value {
+	switch {
+	case f == 0:
+		f = 0 // and not -0
+	case math.IsNaN(f):
+		f = math.NaN()
+	}
+	return Value{kind: KindFloat, word: math.Float64bits(f)}
+}
+
+// String returns text as a string, which differs from the symbol of the same text.
+func String(text string) Value { return Value{kind: KindString, text: text} }
+
+// Symbol returns the symbol name. A value is never a variable, so Symbol("?x") is refused.
+func Symbol(name string) Value { return Value{kind: KindSymbol, text: name} }
+
+// Keyword returns the keyword name, given with or without its colon.
+func Keyword(name string) Value {
+	if !strings.HasPrefix(name, ":") {
+		name = ":" + name
+	}
+	return Value{kind: KindKeyword, text: name}
+}
+
+// ParseValue returns the one value that text spells in EDN.
+func ParseValue(text string) (Value, error) {
+	form, err := parseOne(text, edn.Limits{})
+	if err != nil {
+		return Value{}, inputError("", err)
+	}
+	return fromEDN(form), nil
+}
+
+func parseOne(text string, limits edn.Limits) (*edn.Value, error) {
+	forms, err := edn.Parse(text, limits)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(forms) == 0:
+		return nil, edn.Errorf(edn.Pos{}, "the text is empty; give one form")
+	case len(forms) > 1:
+		return nil, edn.Errorf(forms[1].Pos, "a second form starts here; give only one, and join the items of a query with (and …)")
+	}
+	return &forms[0], nil
+}
+
+// Kind returns the type of v.
+func (v Value) Kind() Kind { return v.kind }
+
+// Bool returns the Boolean that v is, if it is one.
+func (v Value) Bool() (b, ok bool) { return v == Bool(true), v.kind == KindBool }
+
+// Int returns the integer that v is, if it is one that fits.
+func (v Value) Int() (n int64, ok bool) {
+	if v.kind != KindInt {
+		return 0, false
+	}
+	return int64(v.word), true
+}
+
+// Float returns the float nearest to v, if v is a number of any kind.
+func (v Value) Float() (f float64, ok bool) {
+	if v.kind == KindFloat {
+		return math.Float64frombits(v.word), true
+	}
+	exact, ok := v.Rat()
+	if ok {
+		f, _ = exact.Float64()
+	}
+	return f, ok
+}
+
+// Rat returns v, if it is an integer of any size, a ratio or a decimal.
+func (v Value) Rat() (r *big.Rat, ok bool) {
+	switch v.kind {
+	case KindInt:
+		return new(big.Rat).SetInt64(int64(v.word)), true
+	case KindBigInt, KindRatio, KindDecimal:
+		return new(big.Rat).SetString(v.text)
+	}
+	return nil, false
+}
+
+// Text returns the text of a string or a UUID, or the name of a symbol or keyword, with no colon.
+func (v Value) Text() (text string, ok bool) {
+	switch v.kind {
+	case KindString, KindSymbol, KindUUID:
+		return v.text, true
+	case KindKeyword:
+		return v.text[1:], true
+	}
+	return "", false
+}
+
+// Time returns the instant that v is, if it is one.
+func (v Value) Time() (t time.Time, ok bool) {
+	if v.kind != KindTime {
+		return t, false
+	}
+	t, err := time.Parse(time.RFC3339Nano, v.text)
+	return t, err == nil
+}
+
+// Items returns the elements of a list or set, the keys and values of a map in turn,
+// or the one element of a tagged value.
+func (v Value) Items() []Value {
+	forms := v.edn().Items
+	items := make([]Value, len(forms))
+	for i := range forms {
+		items[i] = fromEDN(&forms[i])
+	}
+	return items
+}
+
+// Append appends the printed form of v, which reads back as v and is safe on a terminal.
+// For the zero Value it is _.
+func (v Value) Append(dst []byte) []byte {
+	switch {
+	case v.kind == KindNone:
+		return append(dst, '_')
+	case v.kind.collection():
+		return append(dst, v.text...)
+	}
+	return edn.Append(dst, new(v.edn()))
+}
+
+// String returns the text that [Value.Append] gives.
+func (v Value) String() string { return string(v.Append(make([]byte, 0, 32))) }
+
+// MarshalText returns the printed form of v.
+func (v Value) MarshalText() ([]byte, error) { return v.Append(nil), nil }
+
+// fromEDN shares the text of a scalar.
+func fromEDN(form *edn.Value) Value {
+	switch kind := kindOf(form.Kind); {
+	case kind.collection():
+		return Value{kind: kind, text: form.String()}
+	case kind == KindFloat:
+		return Float(form.Float)
+	case kind == KindBool || kind == KindInt || kind == KindChar:
+		return Value{kind: kind, word: uint64(form.Int)}
+	default:
+		return Value{kind: kind, text: form.Text}
+	}
+}
+
+// fromTable returns a value that shares no memory with the table.
+func fromTable(t *value.Table, id value.ID) Value {
+	if id == value.None {
+		return Value{}
+	}
+	if kind := kindOf(t.Kind(id)); kind.collection() {
+		return Value{kind: kind, text: t.String(id)}
+	}
+	return fromEDN(new(t.Value(id)))
+}
+
+// edn returns v as a form. A list comes as a vector, which no checker takes for code.
+func (v Value) edn() edn.Value {
+	kind := edn.Kind(v.kind - 1)
+	switch {
+	case v.kind == KindFloat:
+		return edn.Value{Kind: kind, Float: math.Float64frombits(v.word)}
+	case !v.kind.collection():
+		return edn.Value{Kind: kind, Int: int64(v.word), Text: v.text}
+	}
+	form, err := parseOne(v.text, edn.Limits{Depth: math.MaxInt32, ValueBytes: math.MaxInt})
+	if err != nil {
+		panic("tms: a printed value does not read back: " + err.Error())
+	}
+	form.Kind, form.Pos = kind, edn.Pos{}
+	return *form
+}
+
+// check returns why v cannot be an argument, if it cannot.
+func (v Value) check() (err error) {
+	switch {
+	case v.kind == KindNone:
+		return errors.New("the zero Value is no value; use Nil() for nil")
+	case v.kind == KindString && !utf8.ValidString(v.text):
+		return fmt.Errorf("the string %q is not valid UTF-8; convert or encode it", edn.Excerpt(v.text))
+	case v.kind == KindSymbol && (v.text == "_" || strings.HasPrefix(v.text, "?")):
+		return fmt.Errorf("the symbol %s would be a variable; give it as a string", edn.Excerpt(v.text))
+	case v.kind == KindSymbol:
+		_, err = edn.NewSymbol(v.text)
+	case v.kind == KindKeyword:
+		_, err = edn.NewKeyword(v.text)
+	}
+	return err
+}
+
+// admit returns v as a form, if it is one that the reader would have let in.
+func (c *config) admit(v Value) (edn.Value, error) {
+	if len(v.text) > c.read.ValueBytes {
+		return edn.Value{}, c.read.TooLong(edn.Pos{})
+	}
+	if v.kind.collection() {
+		if _, err := edn.Parse(v.text, c.read); err != nil {
+			return edn.Value{}, err
+		}
+	}
+	return v.edn(), v.check()
+}
