@@ -1,0 +1,85 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tms/tms/profile"
+)
+
+// Percentiles summarise one quantity over all the settles of a run, by nearest rank.
+type Percentiles struct {
+	P50 int64 `json:"p50"`
+	P90 int64 `json:"p90"`
+	P99 int64 `json:"p99"`
+	Max int64 `json:"max"`
+}
+
+// SettlePercentiles are exact when every settle still has its record. Otherwise
+// they come from the histograms, and are at most a sixteenth too high.
+type SettlePercentiles struct {
+	Exact  bool        `json:"exact"`
+	Nanos  Percentiles `json:"nanos"`
+	Region Percentiles `json:"region"`
+	Passes Percentiles `json:"passes"`
+}
+
+func settlePercentiles(r *profile.Report) SettlePercentiles {
+	exact := int64(len(r.Settles)) == r.Time.Count
+	of := func(h profile.Histogram, field func(*profile.Settle) int64) Percentiles {
+		if h.Count == 0 {
+			return Percentiles{}
+		}
+		if !exact {
+			return percentilesBy(h, func(rank int64) int64 { return boundAtRank(h, rank) })
+		}
+		values := make([]int64, len(r.Settles))
+		for i := range values {
+			values[i] = field(&r.Settles[i])
+		}
+		slices.Sort(values)
+		return percentilesBy(h, func(rank int64) int64 { return values[rank-1] })
+	}
+	return SettlePercentiles{
+		Exact:  exact,
+		Nanos:  of(r.Time, func(s *profile.Settle) int64 { return s.Total }),
+		Region: of(r.Region, func(s *profile.Settle) int64 { return int64(s.Region) }),
+		Passes: of(r.Passes, func(s *profile.Settle) int64 { return int64(s.Passes) }),
+	}
+}
+
+// percentilesBy asks atRank for values by their rank, from 1 for the least.
+func percentilesBy(h profile.Histogram, atRank func(int64) int64) Percentiles {
+	at := func(percent int64) int64 { return atRank((h.Count*percent + 99) / 100) }
+	return Percentiles{P50: at(50), P90: at(90), P99: at(99), Max: h.Max}
+}
+
+// boundAtRank returns the most that the value of a rank can be.
+func boundAtRank(h profile.Histogram, rank int64) int64 {
+	for _, b := range h.Buckets {
+		if rank -= b.Count; rank <= 0 {
+			return min(b.High, h.Max)
+		}
+	}
+	return h.Max
+}
+
+// slowestFirst returns the indexes of times, which are centres or stages, by falling time.
+func slowestFirst[Index ~uint8](times []int64) []Index {
+	order := make([]Index, len(times))
+	for i := range order {
+		order[i] = Index(i)
+	}
+	slices.SortStableFunc(order, func(a, b Index) int { return cmp.Compare(times[b], times[a]) })
+	return order
+}
+
+func leadingCentre(n profile.Nanos) profile.Centre {
+	return profile.Centre(slices.Index(n[:], slices.Max(n[:])))
+}
+
+func largestFirst(relations []profile.Relation) []profile.Relation {
+	return slices.SortedFunc(slices.Values(relations), func(a, b profile.Relation) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Rows, a.Rows), cmp.Compare(a.Name, b.Name))
+	})
+}
