@@ -71,6 +71,18 @@ func (net *Network) Changes() iter.Seq[Change] {
 	}
 }
 
+// Former yields each node that has changed since the last commit and had a support
+// then, with that support. The network must not change meanwhile.
+func (net *Network) Former() iter.Seq2[Node, Support] {
+	return func(yield func(Node, Support) bool) {
+		for _, e := range net.log {
+			if e.old.informant != Unsupported && !yield(e.node, Support{e.old.informant, net.edges.run(e.old.first, e.old.count)}) {
+				return
+			}
+		}
+	}
+}
+
 // Changed returns how many nodes [Network.Changes] would yield.
 func (net *Network) Changed() int {
 	count := len(net.log)

@@ -3,6 +3,7 @@ package edn
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -60,16 +61,25 @@ func (l Limits) TooLong(pos Pos) *Error {
 	return e
 }
 
-// Excerpt returns the start of text for use in a message, with whatever a
-// terminal would act on escaped.
+// Excerpt returns the start of text for use in a message, as [Printable] has it.
 func Excerpt(text string) string {
 	const most = 60
-	var out []byte
 	n := 0
-	for _, c := range text {
+	for i := range text {
 		if n++; n > most {
-			return string(out) + "…"
+			return Printable(text[:i]) + "…"
 		}
+	}
+	return Printable(text)
+}
+
+// Printable returns text with whatever a terminal would act on escaped.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(c rune) bool { return hidden(c) || c == utf8.RuneError }) {
+		return text
+	}
+	var out []byte
+	for _, c := range text {
 		if hidden(c) {
 			out = appendEscape(out, c)
 		} else {

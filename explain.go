@@ -1,0 +1,78 @@
+package tms
+
+import (
+	"context"
+
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/rule"
+)
+
+// Verdict returns the verdict on s. Where [View.Status] says [Absent], it searches the
+// rules to tell a failed or blocked sentence from an unsupported one.
+func (v View) Verdict(ctx context.Context, s Sentence) (explain.Verdict, error) {
+	return about(ctx, v, s, explain.Options{}, (*explain.Explainer).Verdict)
+}
+
+// Explain says why s is believed, or why it is not.
+func (v View) Explain(ctx context.Context, s Sentence, o explain.Options) (explain.Explanation, error) {
+	answer, err := about(ctx, v, s, o, (*explain.Explainer).Explain)
+	if err != nil {
+		return explain.Explanation{}, err
+	}
+	return answer.Explanations[0], nil
+}
+
+// RestsOn names in one line the premises that s follows from, the defeasible ones
+// first. It returns "" if s is not among the beliefs.
+func (v View) RestsOn(ctx context.Context, s Sentence) (string, error) {
+	return about(ctx, v, s, explain.Options{}, (*explain.Explainer).RestsOn)
+}
+
+// ExplainMatches explains the literal that text spells, which may come from a user. One
+// with variables stands for its believed and defeated matches, in the order of their
+// printed forms. If it has none, the one explanation says why not.
+func (v View) ExplainMatches(ctx context.Context, text string, o explain.Options) (explain.Answer, error) {
+	q, err := v.NewQuery(text)
+	if err != nil {
+		return explain.Answer{}, err
+	}
+	l := q.literal()
+	if l == nil {
+		return explain.Answer{}, inputError("", edn.Errorf(q.form.Source.Pos,
+			"only a sentence can be explained, with or without variables; for the matches of %s, use a query", q.form.Source.Brief()))
+	}
+	atom := q.form.Branches[0][0].Source
+	if l.Denied {
+		atom = &atom.Items[1]
+	}
+	return explaining(ctx, v, o, func(x *explain.Explainer) (explain.Answer, error) { return x.Explain(l.Denied, atom) })
+}
+
+// ExplainAll groups every conflict, dilemma, failure and defeat by rule and nogood, and
+// explains the first of each group.
+func (v View) ExplainAll(ctx context.Context, o explain.Options) (explain.Summary, error) {
+	return explaining(ctx, v, o, (*explain.Explainer).Summarise)
+}
+
+// about puts a question on a sentence to an explainer.
+func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, ask func(*explain.Explainer, bool, *edn.Value) (T, error)) (T, error) {
+	var fact rule.Form
+	if err := v.base.checkSentence(s, edn.Pos{}, &fact); err != nil {
+		return *new(T), inputError("", err)
+	}
+	return explaining(ctx, v, o, func(x *explain.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
+}
+
+func explaining[T any](ctx context.Context, v View, o explain.Options, ask func(*explain.Explainer) (T, error)) (none T, _ error) {
+	r, err := v.borrow(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer r.release()
+	answer, err := ask(explain.New(r.engine, r.runner, o))
+	if err != nil {
+		return none, r.err()
+	}
+	return answer, nil
+}

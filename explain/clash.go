@@ -1,0 +1,174 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// whyDefeated gives a defeated sentence its reasons: its offer, its defeat, and what could be changed.
+func (x *Explainer) whyDefeated(n jtms.Node) {
+	offer, defeat := nogood.Recorded(x.p, n)
+	if offer.Informant == chain.Told {
+		x.justify(n, offer, "")
+	} else {
+		x.justify(n, offer, "concluded at "+Class(x.net.Barred(n)).String()+" ")
+	}
+	if x.atRoot() && x.options.All {
+		x.sayAlternatives(n, offer)
+	}
+	winners := x.inOrder(defeat.Winners())
+	text, pr := x.defeatText(n, defeat)
+	r := Reason{Kind: Defeat, Text: "but " + text, From: x.citeAll(winners)}
+	if pr != nil {
+		r.Rule = x.premise(pr)
+	}
+	x.say(r)
+	if !x.atRoot() {
+		return
+	}
+	if x.sayAssumed(n, offer); len(winners) == 0 {
+		return
+	}
+	b := x.basisOf(everything, winners...)
+	text = "the stronger side rests on " + b.String() + "; to reverse this, retract " + agreeing(len(b.premises), "that", "one of those")
+	if weakest := x.weakest(winners); weakest < jtms.Monotonic {
+		text += ", or raise this side above " + Class(weakest).String()
+	}
+	x.say(b.reason(Remedy, text))
+}
+
+// sayAssumed names the assumptions behind a defeated conclusion, which stay believed.
+func (x *Explainer) sayAssumed(n jtms.Node, offer jtms.Support) {
+	weak := func(a jtms.Node) bool { return x.isShown(a) && x.net.Class(a) < jtms.Monotonic }
+	if slices.ContainsFunc(offer.Antecedents, weak) {
+		b := x.basisOf(jtms.Monotonic, n)
+		x.say(b.reason(Assumed, "the defeated side assumes "+b.String()+", which the defeat does not withdraw"))
+	}
+}
+
+// defeatText says how n loses, as a lead-in to the winners. It also returns the nogood, unless that is a negation.
+func (x *Explainer) defeatText(n jtms.Node, defeat nogood.Defeat) (text string, pr *chain.Premise) {
+	if genl := defeat.Genl(); genl != jtms.None {
+		taxonomy, edge := x.p.Locate(genl)
+		rel, row := x.p.Locate(n)
+		general := &goal{name: taxonomy.Args(edge)[1], args: rel.Args(row)}
+		text = "by " + x.sentence(genl) + " it would give " + x.goalText(general) + ", and "
+	}
+	it := "it"
+	if text != "" {
+		it = "that"
+	}
+	switch pr = x.e.Declared(defeat.Premise()); {
+	case pr == nil:
+		return text + "the opposite is stronger:", nil
+	case len(defeat.Winners()) == 0:
+		return text + x.premise(pr).Label + " forbids " + it, pr
+	}
+	return text + x.premise(pr).Label + " forbids " + it + " beside the stronger", pr
+}
+
+func (x *Explainer) weakest(nodes []jtms.Node) jtms.Class {
+	return nogood.Nogood{Members: nodes}.Class(x.p)
+}
+
+// first returns the first k of some nodes, by their printed forms.
+func (x *Explainer) first(k int, nodes []jtms.Node) *least[jtms.Node] {
+	first := newLeast[jtms.Node](k)
+	for _, n := range nodes {
+		first.offer(x.key(n), func() jtms.Node { return n })
+	}
+	return first
+}
+
+func (x *Explainer) inOrder(nodes []jtms.Node) []jtms.Node {
+	return x.first(len(nodes), nodes).sorted()
+}
+
+// nogoodKey orders nogoods: by their members' printed forms, and a tie by its first.
+func (x *Explainer) nogoodKey(n nogood.Nogood) []byte {
+	if n.Tie {
+		return x.key(x.first(1, n.Members).sorted()...)
+	}
+	return x.key(x.inOrder(n.Members)...)
+}
+
+// sayNogoods says the standing nogoods of a belief that the explanation has not shown yet.
+func (x *Explainer) sayNogoods(n jtms.Node) {
+	if x.atRoot() && x.focus != nil {
+		x.sayNogood(n, *x.focus)
+		x.sayRemedies(n, *x.focus)
+		return
+	}
+	room, cut := x.room(3)
+	nogoods := newLeast[nogood.Nogood](room)
+	for found := range nogood.Of(x.p, x.r, n) {
+		if !x.shown[relation.Key(found.Members)] {
+			nogoods.offer(x.nogoodKey(found), func() nogood.Nogood { return found })
+		}
+	}
+	sorted := nogoods.sorted()
+	for _, found := range sorted {
+		x.sayNogood(n, found)
+	}
+	x.sayMore(nogoods.omitted(), "nogood", "nogoods", cut)
+	if x.atRoot() && len(sorted) > 0 {
+		x.sayRemedies(n, sorted[0])
+	}
+}
+
+func (x *Explainer) rivals(n jtms.Node, of nogood.Nogood, k int) *least[jtms.Node] {
+	return x.first(k, slices.DeleteFunc(slices.Clone(of.Members), func(m jtms.Node) bool { return m == n }))
+}
+
+func (x *Explainer) sayNogood(n jtms.Node, found nogood.Nogood) {
+	if x.shown == nil {
+		x.shown = map[string]bool{}
+	}
+	x.shown[relation.Key(found.Members)] = true
+	room, cut := x.room(5)
+	rivals, class := x.rivals(n, found, room), found.Class(x.p)
+	r := Reason{Kind: Dilemma, From: x.citeAll(rivals.sorted()), Detail: omitting(rivals.omitted(), cut)}
+	if class == jtms.Monotonic {
+		r.Kind = Conflict
+	}
+	if found.Rule.Premise != x.p.Negation {
+		r.Rule = x.premise(found.Rule.Premise)
+	}
+	switch r.Text = "a " + string(r.Kind) + ": "; {
+	case found.Family(x.p) == nogood.Preserving:
+		r.Text += "what is inherited and its denial are both " + Class(class).String() + ":"
+	case r.Rule == nil:
+		r.Text += "the opposite is " + Class(class).String() + " too:"
+	case rivals.seen == 0:
+		r.Text += r.Rule.Label + " forbids it, but nothing defeats what is :monotonic"
+	case found.Tie:
+		r.Text += r.Rule.Label + " allows one value, and " + number(len(found.Members)) + " tie at " + Class(class).String() + ":"
+	case r.Kind == Conflict:
+		r.Text += r.Rule.Label + " forbids it beside what is :monotonic too:"
+	default:
+		r.Text += r.Rule.Label + " forbids these together, and the weakest tie at " + Class(class).String() + ":"
+	}
+	x.say(r)
+}
+
+// sayRemedies says what would end a nogood, and which premises lie behind each side.
+func (x *Explainer) sayRemedies(n jtms.Node, found nogood.Nogood) {
+	room, _ := x.room(3)
+	class, below := found.Class(x.p), everything
+	text, verb := "to end it, retract a premise behind one side, or weaken one with set/default", " rests on "
+	if class < jtms.Monotonic {
+		text, verb = "to settle it, raise one side with set/priority, give a rule an exception, or retract an assumption", " assumes "
+		below = class + 1
+	}
+	x.say(Reason{Kind: Remedy, Text: text})
+	for _, side := range append([]jtms.Node{n}, x.rivals(n, found, room).sorted()...) {
+		if x.net.Class(side) == class && x.support(side).Informant != chain.Told {
+			b := x.basisOf(below, side)
+			x.say(b.reason(Remedy, x.sentence(side)+verb+b.String()))
+		}
+	}
+}

@@ -1,0 +1,196 @@
+// Package explain says why a sentence is believed, why it is not, and what an edit
+// would change. It decides nothing: it reads the supports and defeats that the engine
+// recorded, and for what was never concluded it runs the rules again, in parts.
+//
+// The results are plain data, which outlives the engine and encodes as JSON. A
+// [Printer] writes it as text or as a Graphviz graph. Programs get it from package
+// tms; [Explainer] is for that package, and may change.
+package explain
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/tms/tms/jtms"
+)
+
+// Verdict is the answer to "is this believed?", in a word.
+type Verdict string
+
+// The verdicts, in the order that they are tried.
+const (
+	Contested   Verdict = "contested"   // believed, and a member of a dilemma or conflict
+	Doubtful    Verdict = "doubtful"    // believed, but only on what is contested or shaken by a failure
+	Believed    Verdict = "believed"    // believed, firmly
+	Defeated    Verdict = "defeated"    // told or concluded, and kept out by stronger beliefs
+	Failed      Verdict = "failed"      // a failed match of a rule might have concluded it
+	Blocked     Verdict = "blocked"     // only an unknown, an exception or a nearer denial keeps it out
+	Unsupported Verdict = "unsupported" // nothing tells or concludes it
+)
+
+// Class is how strongly a sentence is believed. In JSON it is "default", "monotonic",
+// the number of a priority, or null for what is not believed.
+type Class jtms.Class
+
+const monotonic = Class(jtms.Monotonic)
+
+// String returns ":default", "priority N", ":monotonic", or nothing.
+func (c Class) String() string {
+	if n, ok := jtms.Class(c).Priority(); ok {
+		return "priority " + strconv.Itoa(n)
+	}
+	switch jtms.Class(c) {
+	case jtms.Default:
+		return ":default"
+	case jtms.Monotonic:
+		return ":monotonic"
+	}
+	return ""
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (c Class) MarshalJSON() ([]byte, error) {
+	if n, ok := jtms.Class(c).Priority(); ok {
+		return json.Marshal(n)
+	}
+	if jtms.Class(c) == jtms.Out {
+		return []byte("null"), nil
+	}
+	return json.Marshal(jtms.Class(c).String())
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (c *Class) UnmarshalJSON(text []byte) error {
+	for *c = 0; jtms.Class(*c) <= jtms.Monotonic; *c++ {
+		if written, _ := c.MarshalJSON(); string(written) == string(text) {
+			return nil
+		}
+	}
+	return fmt.Errorf("explain: %q is no class", text)
+}
+
+// Explanation is the verdict on a sentence, and the graph of steps behind it.
+type Explanation struct {
+	Step
+
+	// Steps is what [Reason.From] indexes, and Steps[0] is the sentence itself again.
+	// A step stands once however many reasons cite it, so nothing here nests.
+	Steps []Step `json:"steps"`
+}
+
+// Step is one sentence of an explanation, with its verdict. What a rule needs and
+// lacks may have variables.
+type Step struct {
+	Sentence string   `json:"sentence"`
+	Verdict  Verdict  `json:"verdict"`
+	Class    Class    `json:"class"`
+	Cut      Bound    `json:"cut,omitempty"` // why its reasons are left out
+	Reasons  []Reason `json:"reasons"`       // the most useful first
+}
+
+// Bound names the option, and the flag, that would show what was left out.
+type Bound string
+
+// The bounds.
+const (
+	ByDepth Bound = "depth"
+	ByLimit Bound = "limit"
+	ByAll   Bound = "all"
+)
+
+// Reason is one thing to say of a step.
+type Reason struct {
+	Kind Kind `json:"kind"`
+
+	// Text says it in English, and leads in to the steps of From. It may hold the
+	// names of files as they are, so escape it for wherever it goes.
+	Text string `json:"text"`
+	From []int  `json:"from,omitempty"`
+
+	Place   Place    `json:"place,omitzero"` // of what is told
+	Rule    *Premise `json:"rule,omitempty"` // the rule, declaration or nogood at work
+	*Detail          // nil for a plain step of a proof
+}
+
+// Detail is the part of a [Reason] that most lack.
+type Detail struct {
+	Item     string    `json:"item,omitempty"`     // the test, guard or expression, with its values in place
+	Given    []string  `json:"given,omitempty"`    // what a rule that concludes nothing did match
+	Premises []Premise `json:"premises,omitempty"` // the told facts and rules that Text names
+	Omitted  int       `json:"omitted,omitempty"`  // how many more From or Premises there are, or for More, reasons
+	Cut      Bound     `json:"cut,omitempty"`      // what would show them
+}
+
+// Kind says what a [Reason] is about.
+type Kind string
+
+// The kinds of reason, with what each cites.
+const (
+	Told        Kind = "told"        // it is a premise
+	Derived     Kind = "derived"     // Rule concludes it; From is the antecedents, as written
+	Checked     Kind = "checked"     // Item of the rule before holds
+	Aggregated  Kind = "aggregated"  // Item of the rule before is an aggregate; From is its members
+	Assumed     Kind = "assumed"     // Premises are the defeasible ones under the proof
+	Defeat      Kind = "defeat"      // From is the stronger members of the nogood
+	Dilemma     Kind = "dilemma"     // From is the other members
+	Conflict    Kind = "conflict"    // likewise, and all are monotonic
+	Doubt       Kind = "doubt"       // From is what is contested, or the sentences of a failed match
+	Remedy      Kind = "remedy"      // what could be changed; Premises are behind one side
+	Failure     Kind = "failure"     // Item of Rule fails; From is the sentences of the match
+	Blocker     Kind = "blocker"     // From is what makes Item false, or the nearer denial
+	Missing     Kind = "missing"     // Rule needs From, which is not believed
+	Unmet       Kind = "unmet"       // Rule needs Item, which is false
+	Untold      Kind = "untold"      // nothing tells it, and no rule could conclude it
+	Opposite    Kind = "opposite"    // From is its denial, or what it denies
+	Suggestion  Kind = "suggestion"  // Item is what may have been meant
+	More        Kind = "more"        // reasons were left out
+	Approximate Kind = "approximate" // the search for the nearest miss was cut short
+)
+
+// Place is where something was told. The zero value is nowhere.
+type Place struct {
+	Source string `json:"source"`
+	Line   int    `json:"line"`
+}
+
+// String returns "source:line", or what there is of it.
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.Source
+	}
+	return p.Source + ":" + strconv.Itoa(p.Line)
+}
+
+// Premise is a told fact, rule, nogood or declaration.
+type Premise struct {
+	Name     string `json:"name,omitempty"` // from set/name
+	Form     string `json:"form"`           // as told, without its set/ wrappers
+	Strength Class  `json:"strength"`
+	Place    Place  `json:"place,omitzero"`
+
+	// Label is how reasons refer to it.
+	Label string `json:"label"`
+}
+
+// Answer is the explanations of a sentence, or of the matches of a pattern.
+type Answer struct {
+	Explanations []Explanation `json:"explanations"`
+	Omitted      int           `json:"omitted,omitempty"` // matches that are not among them
+	Cut          Bound         `json:"cut,omitempty"`
+}
+
+// Options bound an explanation. The zero value gives a screenful or two.
+type Options struct {
+	// All adds the other justifications of the sentence, and lengthens each list,
+	// of members, rules, matches or cases, from a few to Limit.
+	All bool
+
+	// Depth is how many steps down to go: by default 24 in a proof, 4 after what is
+	// missing, and 3 in a summary. Negative means no bound.
+	Depth int
+
+	// Limit is how many steps of one explanation get their reasons, not counting told
+	// facts: by default 100. Negative means no bound.
+	Limit int
+}

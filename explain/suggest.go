@@ -1,0 +1,178 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Suggestions look only at what is believed, defeated or concluded by a rule. The
+// tables of values and predicates also hold what was retracted or rolled back.
+
+// suggest says what may have been meant by a goal that nothing matches.
+func (x *Explainer) suggest(g *goal) {
+	if !inUse(x.relation(g)) {
+		x.suggestPredicate(g)
+		return
+	}
+	if x.suggestTypes(g) || x.atRoot() && x.suggestSpelling(g) || len(g.args) != 2 || !g.ground() || !x.atRoot() {
+		return
+	}
+	if turned := pair(g.name, g.args[1], g.args[0]); !g.denied && x.net.Class(x.find(turned)) != jtms.Out {
+		text := x.goalText(turned)
+		x.say(Reason{Kind: Suggestion, Text: text + " is believed, the other way round", Detail: &Detail{Item: text}})
+	}
+}
+
+func inUse(rel *chain.Relation) bool {
+	return rel != nil && (rel.Len() > 0 || slices.ContainsFunc(rel.Concluders, func(r *chain.Rule) bool { return r.Kind == chain.Written }))
+}
+
+func (x *Explainer) sayMeant(text, because string) {
+	x.say(Reason{Kind: Suggestion, Text: "did you mean " + text + "?" + because, Detail: &Detail{Item: text}})
+}
+
+// suggestPredicate tries another arity, and then another spelling.
+func (x *Explainer) suggestPredicate(g *goal) {
+	name := x.r.Values.String(g.name)
+	if pred := x.p.FindPredicate(g.name); pred != nil {
+		var arities []int
+		for _, rel := range pred.Relations {
+			if inUse(rel) {
+				arities = append(arities, rel.Arity())
+			}
+		}
+		if slices.Contains(arities, len(g.args)) {
+			return
+		}
+		if len(arities) > 0 {
+			other := newGoal(g.name, g.denied, slices.Min(arities))
+			other.vars = slices.Repeat([]string{"_"}, len(other.args))
+			text := name + " is used with " + counted(len(other.args), "argument", "arguments") + ", not " + number(len(g.args))
+			x.say(Reason{Kind: Suggestion, Text: text, Detail: &Detail{Item: x.goalText(other)}})
+			return
+		}
+	}
+	names := map[string]value.ID{}
+	for pred := range x.p.Predicates() {
+		if other := g.named(pred.Name); inUse(x.relation(other)) && (x.atRoot() || x.occurs(other)) && x.r.Spend(16) {
+			names[x.r.Values.String(pred.Name)] = pred.Name
+		}
+	}
+	if near, ok := nearestName(name, names); ok {
+		x.sayMeant(x.goalText(g.named(near)), "")
+	}
+}
+
+func nearestName(name string, names map[string]value.ID) (value.ID, bool) {
+	near, ok := rule.Nearest(name, func(yield func(string) bool) {
+		for candidate := range names {
+			if !yield(candidate) {
+				return
+			}
+		}
+	})
+	return names[near], ok
+}
+
+// alone returns the goal that has g's i'th argument, and any others.
+func (g *goal) alone(i int) *goal {
+	other := &goal{g.name, g.denied, make([]value.ID, len(g.args)), slices.Repeat([]string{"_"}, len(g.args))}
+	other.args[i] = g.args[i]
+	return other
+}
+
+// suggestTypes tries the string for a symbol and the like, for each argument that its column lacks.
+func (x *Explainer) suggestTypes(g *goal) bool {
+	meant, because := g, ""
+	for i, v := range g.args {
+		if v == value.None {
+			continue
+		}
+		written := x.r.Values.Value(v)
+		for _, other := range lookalikes(written) {
+			id := x.p.Values.Lookup(&other)
+			if id != value.None && x.occurs(g.with(i, id).alone(i)) && !x.occurs(g.alone(i)) {
+				meant = meant.with(i, id)
+				because = " The " + kinds[written.Kind] + " " + written.String() + " is not the " + kinds[other.Kind] + " " + other.String()
+				break
+			}
+		}
+	}
+	if meant == g || !x.occurs(meant) {
+		return false
+	}
+	x.sayMeant(x.goalText(meant), because)
+	return true
+}
+
+var kinds = map[edn.Kind]string{edn.Symbol: "symbol", edn.Keyword: "keyword", edn.String: "string", edn.Int: "integer", edn.Float: "float"}
+
+// lookalikes returns the values of other types that people take for v.
+func lookalikes(v edn.Value) (others []edn.Value) {
+	text := strings.TrimPrefix(v.Text, ":")
+	switch v.Kind {
+	case edn.Int:
+		return []edn.Value{edn.NewFloat(float64(v.Int)), edn.NewString(v.String())}
+	case edn.Float:
+		if n := int64(v.Float); float64(n) == v.Float {
+			others = append(others, edn.NewInt(n))
+		}
+		return append(others, edn.NewString(v.String()))
+	case edn.String:
+		if number := (edn.Value{}); text != "" && number.SetNumber(edn.Pos{}, text) && kinds[number.Kind] != "" {
+			return []edn.Value{number}
+		}
+	case edn.Symbol, edn.Keyword:
+	default:
+		return nil
+	}
+	others = []edn.Value{edn.NewString(text), {Kind: edn.Symbol, Text: text}, {Kind: edn.Keyword, Text: ":" + text}}
+	return slices.DeleteFunc(others, func(other edn.Value) bool { return other.Kind == v.Kind })
+}
+
+// suggestSpelling tries a near spelling for a name that is in no sentence at all.
+func (x *Explainer) suggestSpelling(g *goal) bool {
+	for i, v := range g.args {
+		if v == value.None {
+			continue
+		}
+		kind := x.r.Values.Kind(v)
+		if kind != edn.Symbol && kind != edn.Keyword && kind != edn.String || x.mentioned(v) {
+			continue
+		}
+		open := g.with(i, value.None)
+		open.vars = slices.Clone(g.vars)
+		open.vars[i] = "_"
+		names := map[string]value.ID{}
+		x.each(open, func(_ jtms.Node, args []value.ID) bool {
+			if x.r.Values.Kind(args[i]) == kind {
+				names[x.r.Values.Value(args[i]).Text] = args[i]
+			}
+			return true
+		})
+		if near, ok := nearestName(x.r.Values.Value(v).Text, names); ok {
+			x.sayMeant(x.goalText(g.with(i, near)), " No sentence mentions "+x.r.Values.String(v))
+			return true
+		}
+	}
+	return false
+}
+
+// mentioned reports whether some believed or defeated sentence has v as an argument.
+func (x *Explainer) mentioned(v value.ID) bool {
+	if written := x.r.Values.Value(v); x.p.Values.Lookup(&written) == value.None {
+		return false
+	}
+	for n := range x.e.Sentences() {
+		if rel, row := x.p.Locate(n); slices.Contains(rel.Args(row), v) || !x.r.Spend(1) {
+			return true
+		}
+	}
+	return false
+}
