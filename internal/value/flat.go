@@ -1,0 +1,16 @@
+package value
+
+import "github.com/tms/tms/internal/edn"
+
+// LookupFlat is [Table.Lookup] for a value in canonical parts: the bits of a Boolean,
+// character or 64-bit number; the Text of another scalar; or the printed form of a
+// collection. Unlike Lookup, it lets nothing escape to the heap.
+func (t *Table) LookupFlat(kind edn.Kind, word uint64, text string) ID {
+	k := key{kind, word, text}
+	if isCollection(kind) {
+		k = printedKey(kind, text)
+	} else if id := k.inline(); id != None {
+		return id
+	}
+	return t.find(k, k.hash(t.seed))
+}
