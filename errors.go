@@ -115,11 +115,13 @@ const (
 
 // A LimitError says which limit was passed. It comes inside a [StopError].
 type LimitError struct {
-	Limit   Limit
+	Limit   Limit  // empty for a bound that no option raises, such as on the cells of a row
 	Message string // with the limit's value
 }
 
 func (e *LimitError) Error() string { return e.Message }
+
+var readingLimits = [...]Limit{edn.DepthBound: LimitDepth, edn.ValueBytesBound: LimitValueBytes, edn.ExpansionBound: LimitExpansion}
 
 var reasoningLimits = [...]Limit{
 	chain.Beliefs: LimitBeliefs, chain.Steps: LimitSteps, chain.Branches: LimitBranches,
@@ -142,25 +144,19 @@ func inputError(source string, err error) error {
 	if stop, ok := errors.AsType[*StopError](err); ok {
 		return &StopError{Err: stop.Err, Position: Position{Source: source}}
 	}
-	fault, limit := Fault{Position: Position{Source: source}, Message: err.Error(), Err: err}, false
+	fault := Fault{Position: Position{Source: source}, Message: err.Error(), Err: err}
+	passed, limit := false, LimitBranches
 	if e, ok := errors.AsType[*edn.Error](err); ok {
-		fault, limit = Fault{position(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Limit
+		fault, passed, limit = Fault{position(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Limit, readingLimits[e.Passed]
 	} else if e, ok := errors.AsType[*rule.Error](err); ok {
-		fault, limit = Fault{Position: position(source, e.Pos), Message: e.Msg}, e.Limit
-	}
-	if limit {
-		return &StopError{Err: &LimitError{inputLimit(fault.Message), fault.Message}, Position: fault.Position}
-	}
-	return &RefusalError{[]Fault{fault}}
-}
-
-func inputLimit(message string) Limit {
-	for word, limit := range map[string]Limit{"on nesting": LimitDepth, "on items": LimitItems, "on branches": LimitBranches, "expansion": LimitExpansion} {
-		if strings.Contains(message, word) {
-			return limit
+		if fault, passed = (Fault{Position: position(source, e.Pos), Message: e.Msg}), e.Limit; e.Wide {
+			limit = LimitItems
 		}
 	}
-	return LimitValueBytes
+	if passed {
+		return &StopError{Err: &LimitError{limit, fault.Message}, Position: fault.Position}
+	}
+	return &RefusalError{[]Fault{fault}}
 }
 
 // refusef returns the refusal of something that a Go caller gave.

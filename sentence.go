@@ -103,19 +103,16 @@ func (c *config) checkSentence(s Sentence, pos edn.Pos, out *rule.Form) (err err
 	return rule.CheckSentence(form, &c.check, out)
 }
 
-// node returns the node of a sentence, or None. It allocates nothing for a few scalars.
+// node returns the node of a sentence, or None. It allocates nothing for up to eight arguments.
 func (k *base) node(s Sentence) jtms.Node {
 	p := k.engine.Program
-	rel := p.FindRelation(p.Values.Lookup(new(s.predicate().edn())), len(s.Args), s.Denied)
+	rel := p.FindRelation(s.predicate().lookup(p.Values), len(s.Args), s.Denied)
 	if rel == nil {
 		return jtms.None
 	}
 	args := make([]value.ID, 0, 8)
 	for i, arg := range s.Args {
-		if arg.kind == KindNone {
-			return jtms.None
-		}
-		if args = append(args, p.Values.Lookup(new(arg.edn()))); args[i] == value.None {
+		if args = append(args, arg.lookup(p.Values)); args[i] == value.None {
 			return jtms.None
 		}
 	}

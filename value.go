@@ -225,6 +225,14 @@ func fromTable(t *value.Table, id value.ID) Value {
 	return fromEDN(new(t.Value(id)))
 }
 
+// lookup returns the id of v, or None if t does not hold it.
+func (v Value) lookup(t *value.Table) value.ID {
+	if v.kind == KindNone {
+		return value.None
+	}
+	return t.LookupFlat(edn.Kind(v.kind-1), v.word, v.text)
+}
+
 // edn returns v as a form. A list comes as a vector, which no checker takes for code.
 func (v Value) edn() edn.Value {
 	kind := edn.Kind(v.kind - 1)
@@ -256,7 +264,10 @@ func (v Value) check() (err error) {
 	case v.kind == KindKeyword:
 		_, err = edn.NewKeyword(v.text)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf(`"%s" is not a name: %w`, edn.Excerpt(v.text), err)
+	}
+	return nil
 }
 
 // admit returns v as a form, if it is one that the reader would have let in.

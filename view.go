@@ -129,7 +129,7 @@ func (s Status) String() string {
 // MarshalText returns the status in lower case.
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// Holds reports whether s is [Believed]. It allocates nothing if the arguments are scalars.
+// Holds reports whether s is [Believed]. It allocates nothing for up to eight arguments.
 // To bound the wait for a transaction in progress, use [View.Status].
 func (v View) Holds(s Sentence) bool {
 	status, _, err := v.Status(context.Background(), s)

@@ -12,8 +12,19 @@ type Error struct {
 	Pos        Pos
 	Msg        string // the cause and what to do; safe to print on a terminal
 	Limit      bool   // the input passed a limit
+	Passed     Bound  // and which, unless it is one that no option raises
 	Incomplete bool   // the input ended inside a form, so more of it might mend it
 }
+
+// A Bound names a limit on input that an option raises.
+type Bound uint8
+
+// The bounds.
+const (
+	DepthBound Bound = iota + 1
+	ValueBytesBound
+	ExpansionBound
+)
 
 func (e *Error) Error() string {
 	return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Column, e.Msg)
@@ -45,7 +56,7 @@ func (l Limits) OrDefault() Limits {
 // TooDeep returns the error for nesting past l.Depth at pos.
 func (l Limits) TooDeep(pos Pos) *Error {
 	e := Errorf(pos, "this is nested more than %d levels deep; flatten it, or raise the limit on nesting", l.Depth)
-	e.Limit = true
+	e.Limit, e.Passed = true, DepthBound
 	return e
 }
 
@@ -57,7 +68,7 @@ func (l Limits) TooLong(pos Pos) *Error {
 	}
 	e := Errorf(pos, "the value that starts here is longer than %s; look for a missing closing bracket or quote, "+
 		"or raise the limit on the size of a value", size)
-	e.Limit = true
+	e.Limit, e.Passed = true, ValueBytesBound
 	return e
 }
 

@@ -90,7 +90,7 @@ func (f *forms) takeDigest(inHand []edn.Value) error {
 	if errors.Is(err, edn.ErrTooFarAhead) {
 		e := edn.Errorf(inHand[0].Pos, "a file with #db/id is held in memory, and this one passes %d bytes; "+
 			"split it into files of one load, or raise the limit on the size of a value", most)
-		e.Limit = true
+		e.Limit, e.Passed = true, edn.ValueBytesBound
 		return e
 	} else if err != nil {
 		return err
