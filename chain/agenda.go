@@ -61,14 +61,14 @@ type Task struct {
 
 	deltas [][]relation.Row // by Trigger.At
 	order  uint32
-	number uint64
+	number int64 // ascending as they are queued; for a parked task, descending from the top
 }
 
 // agenda holds the tasks of a settle. It knows only of levels that have work.
 type agenda struct {
 	queue       taskQueue
 	spare       []*Task
-	numbered    uint64
+	numbered    int64
 	transaction uint64
 }
 
@@ -107,16 +107,9 @@ func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
 			return t
 		}
 	}
-	a := &p.agenda
-	var t *Task
-	if last := len(a.spare) - 1; last >= 0 {
-		t, a.spare = a.spare[last], a.spare[:last]
-	} else {
-		t = new(Task)
-	}
-	a.numbered++
-	s := p.standing(rel.vertex)
-	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order, t.number = work, c, rel, r, p.level(rel, c), s.order, a.numbered
+	a, s := &p.agenda, p.standing(rel.vertex)
+	t := a.newTask()
+	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order = work, c, rel, r, p.level(rel, c), s.order
 	if work == Reviewing {
 		t.Level = level(s.stratum+1, guardPhase, c)
 	}
@@ -125,15 +118,41 @@ func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
 	return t
 }
 
+func (a *agenda) newTask() (t *Task) {
+	if last := len(a.spare) - 1; last >= 0 {
+		t, a.spare = a.spare[last], a.spare[:last]
+	} else {
+		t = new(Task)
+	}
+	a.numbered++
+	t.number = a.numbered
+	return t
+}
+
 func (t *Task) add(at int, rows []relation.Row) {
 	if at >= len(t.deltas) {
 		t.deltas = append(t.deltas, make([][]relation.Row, at+1-len(t.deltas))...)
 	}
-	t.deltas[at] = append(t.deltas[at], rows...)
+	t.deltas[at] = append(roomy(t.deltas[at], len(rows)), rows...)
+}
+
+// roomy makes room for more rows by doubling, which leaves far less garbage than append does.
+func roomy(rows []relation.Row, more int) []relation.Row {
+	if len(rows)+more > cap(rows) {
+		return append(make([]relation.Row, 0, 2*len(rows)+more+8), rows...)
+	}
+	return rows
 }
 
 // Next takes the first task off the agenda, or returns nil. Give it back with [Program.Done].
-func (p *Program) Next() *Task { return p.agenda.next() }
+func (p *Program) Next() *Task {
+	p.Store.Rest()
+	t := p.agenda.next()
+	if t != nil && t.Work == Joining {
+		p.agenda.split(t)
+	}
+	return t
+}
 
 func (a *agenda) next() *Task {
 	if len(a.queue) == 0 {
@@ -144,8 +163,9 @@ func (a *agenda) next() *Task {
 	if t.Rule != nil {
 		queued = &t.Rule.tasks
 	}
-	i := slices.Index(*queued, t)
-	*queued = slices.Delete(*queued, i, i+1)
+	if i := slices.Index(*queued, t); i >= 0 {
+		*queued = slices.Delete(*queued, i, i+1)
+	}
 	return t
 }
 

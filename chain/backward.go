@@ -33,22 +33,31 @@ func (r *Runner) Strongest(rel *Relation, row relation.Row, enough jtms.Class) (
 // Alternative returns a support of class c for a row, whose antecedents rank before
 // limit. It can be asked at any level: it passes over the rules whose guards the
 // settle will not review, and takes a blocker that is out for the moment as standing.
-func (r *Runner) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (jtms.Support, bool) {
-	c := limit.Class()
-	if rel.Told(row).Strength() >= c {
+//
+// If it finds none, hopeful says whether it passed over anything. If it did not, the
+// row can come back only through a change, which the rules will see for themselves.
+func (r *Runner) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (s jtms.Support, hopeful bool) {
+	c, told := limit.Class(), rel.Told(row).Strength()
+	if told >= c {
 		return jtms.Support{Informant: Told}, true
 	}
+	r.passedOver = told != jtms.Out
 	for _, rl := range rel.Concluders {
-		if rl.Strength < c || rl.fresh || rl.starved() {
+		if rl.starved() {
+			continue
+		}
+		if rl.Strength < c || rl.fresh {
+			r.passedOver = true
 			continue
 		}
 		x := r.open(rl, seeking)
-		x.enough, x.limit, x.trust, x.blockers = c, min(limit, x.limit), max(c+1, rl.Floor), now|before
+		x.purpose, x.before, x.blockers = repairing, limit, now|before
+		x.enough, x.limit, x.trust = c, min(jtms.RankBelow(c), x.limit), max(c, rl.Floor)
 		if r.seek(x, rel.Args(row)); x.best == c {
 			return jtms.Support{Informant: rl.ID, Antecedents: r.found}, true
 		}
 	}
-	return jtms.Support{}, false
+	return jtms.Support{}, r.passedOver
 }
 
 // starved is a quick sign that the rule has no match.

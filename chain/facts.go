@@ -8,6 +8,9 @@ import (
 // Told is the informant of a node that is supported by its own premise.
 const Told jtms.Informant = 1
 
+// rowSpan is the rows from start up to end.
+type rowSpan struct{ start, end relation.Row }
+
 // Tell makes a row a premise, unless it is told as strongly already. No belief
 // moves until the agenda is run.
 func (p *Program) Tell(rel *Relation, row relation.Row, premise relation.Premise) {
@@ -18,7 +21,11 @@ func (p *Program) Tell(rel *Relation, row relation.Row, premise relation.Premise
 	if len(rel.told) == 0 {
 		p.told = append(p.told, rel)
 	}
-	rel.told = append(rel.told, row)
+	if last := len(rel.told) - 1; last >= 0 && rel.told[last].end == row {
+		rel.told[last].end++
+	} else {
+		rel.told = append(rel.told, rowSpan{row, row + 1})
+	}
 	for _, f := range rel.footings {
 		if f != nil {
 			ground, _ := f.grounds.Add(rel.Args(row))
@@ -43,7 +50,7 @@ func (p *Program) Untell(rel *Relation, row relation.Row) {
 	}
 }
 
-// MayFree has the commit free n's row, if by then it is neither told nor supported.
+// MayFree has n's row freed, if the transaction leaves it with no support.
 func (p *Program) MayFree(n jtms.Node) { p.idle = append(p.idle, n) }
 
 // Idle returns the nodes that have been untold or given to [Program.MayFree] in this transaction.
@@ -52,15 +59,18 @@ func (p *Program) Idle() []jtms.Node { return p.idle }
 // scheduleTold queues each newly told row at the level of its strength.
 func (p *Program) scheduleTold() {
 	for _, rel := range p.told {
-		for rows := rel.told; len(rows) > 0; {
-			strength, same := rel.Told(rows[0]).Strength(), 1
-			for same < len(rows) && rel.Told(rows[same]).Strength() == strength {
-				same++
+		var t *Task
+		for _, span := range rel.told {
+			for row := span.start; row < span.end; row++ {
+				strength := rel.Told(row).Strength()
+				if strength == jtms.Out {
+					continue
+				}
+				if t == nil || t.Class != strength {
+					t = p.task(Supporting, strength, rel, nil)
+				}
+				t.Rows = append(roomy(t.Rows, 1), row)
 			}
-			if strength != jtms.Out {
-				p.Reconsider(rel, strength, rows[:same]...)
-			}
-			rows = rows[same:]
 		}
 		rel.told = emptied(rel.told)
 	}

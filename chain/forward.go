@@ -30,10 +30,12 @@ type Gate interface {
 }
 
 // Batch is conclusions of one rule and class, each with the nodes that it matched.
+// The gate may overwrite it.
 type Batch struct {
 	Rule        *Rule
 	Class       jtms.Class
 	Len         int
+	Pruned      bool        // the join may have passed over other matches with the same heads
 	Args        []value.ID  // Len rows of the head
 	Antecedents []jtms.Node // Len times Rule.Literals()
 }
@@ -48,7 +50,7 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 	rl, work, concluded := t.Rule, r.work, t.Rule.Premise.New
 	x := r.open(rl, offering)
 	x.trust, x.enough, x.lenient = t.Class, t.Class, rl.Failure != nil || rl.tolerant()
-	x.batch.Rule, x.batch.Class = rl, t.Class
+	x.batch.Rule, x.batch.Class, x.batch.Pruned, x.head = rl, t.Class, false, rl.body.head
 	if rl.unrun || t.sweeping() {
 		rl.unrun = false
 		enter(-1)
@@ -115,24 +117,74 @@ func (x *Match) offer(c jtms.Class) bool {
 		x.retrust()
 		return x.runner.err == nil
 	}
-	b.Args = gather(b.Args, x.regs, x.rule.body.head)
-	for _, n := range x.nodes {
-		b.Antecedents = append(b.Antecedents, n)
+	x.reserve(1)
+	put(b.Args[b.Len*len(x.head):cap(b.Args)], b.Antecedents[b.Len*len(x.nodes):cap(b.Antecedents)], x.regs, x.head, x.nodes)
+	if b.Len++; b.Len == batchLen {
+		x.flush()
 	}
-	if b.Len++; b.Len < batchLen {
-		return true
-	}
-	x.flush()
-	x.retrust()
 	return x.runner.err == nil
+}
+
+// offerAll is [Match.rows] for the last step of a join whose every match is of the
+// level's class, where a load spends its time. It returns the rows that it leaves, if
+// what the gate has done with a batch means that labels must be read after all.
+func (x *Match) offerAll(s *step, rows []relation.Row) []relation.Row {
+	b, rel := &x.batch, x.reads[s.at].rel
+	for len(rows) > 0 && !x.wary {
+		some := rows[:min(len(rows), batchLen-b.Len)]
+		x.reserve(len(some))
+		regs, head, nodes, matched := x.regs, x.head, x.nodes, b.Len
+		args, antecedents := b.Args[:cap(b.Args)], b.Antecedents[:cap(b.Antecedents)]
+		for _, row := range some {
+			if !s.unify(regs, rel.Args(row)) {
+				continue
+			}
+			nodes[s.at] = rel.Node(row)
+			put(args[matched*len(head):], antecedents[matched*len(nodes):], regs, head, nodes)
+			matched++
+		}
+		x.fired += int64(matched - b.Len)
+		if b.Len = matched; b.Len == batchLen {
+			x.flush()
+		}
+		if rows = rows[len(some):]; !x.runner.Spend(len(some)) {
+			break
+		}
+	}
+	return rows
+}
+
+// put writes one conclusion.
+func put(args []value.ID, antecedents []jtms.Node, regs []value.ID, head []reg, nodes []jtms.Node) {
+	for i, r := range head {
+		args[i] = regs[r]
+	}
+	for i, n := range nodes {
+		antecedents[i] = n
+	}
+}
+
+// reserve makes room in the batch for more conclusions.
+func (x *Match) reserve(more int) {
+	if b := &x.batch; (b.Len+more)*len(x.head) > cap(b.Args) || (b.Len+more)*len(x.nodes) > cap(b.Antecedents) {
+		x.enlarge(more)
+	}
+}
+
+func (x *Match) enlarge(more int) {
+	b := &x.batch
+	b.Args = slices.Grow(b.Args[:b.Len*len(x.head)], more*len(x.head))
+	b.Antecedents = slices.Grow(b.Antecedents[:b.Len*len(x.nodes)], more*len(x.nodes))
 }
 
 func (x *Match) flush() {
 	b := &x.batch
 	if b.Len > 0 && x.runner.err == nil {
+		b.Args, b.Antecedents = b.Args[:b.Len*len(x.head)], b.Antecedents[:b.Len*len(x.nodes)]
 		x.runner.gate.Offer(b)
+		x.retrust()
 	}
-	b.Len, b.Args, b.Antecedents = 0, b.Args[:0], b.Antecedents[:0]
+	b.Len, b.Pruned = 0, x.plan != nil && x.plan.prunes
 }
 
 // Search says what a join is to match and whom to tell.

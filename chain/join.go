@@ -21,9 +21,10 @@ const (
 type purpose uint8
 
 const (
-	offering purpose = iota // hand the heads to the gate
-	seeking                 // keep the strongest
-	visiting                // call visit
+	offering  purpose = iota // hand the heads to the gate
+	seeking                  // keep the strongest
+	repairing                // keep the first that can rank before x.before
+	visiting                 // call visit
 )
 
 // moment says which beliefs close an absence.
@@ -45,6 +46,7 @@ type Match struct {
 	visit    func(*Match) bool
 	admit    func(at int, n jtms.Node) bool // which rows count; nil means those that rank before limit
 	limit    jtms.Rank
+	before   jtms.Rank
 	trust    jtms.Class // a relation that is all of this class needs no labels read
 	enough   jtms.Class // a match of this class need not be bettered; Out to have every match
 	blockers moment
@@ -63,6 +65,7 @@ type Match struct {
 	best            jtms.Class
 	bestNodes       []jtms.Node
 	batch           Batch
+	head            []reg
 	folded          map[foldKey]folded
 }
 
@@ -129,6 +132,7 @@ func (x *Match) prepare(e entry) bool {
 		}
 	}
 	x.plan = x.rule.plan(e)
+	x.batch.Pruned = x.batch.Pruned || x.plan.prunes
 	x.retrust()
 	return true
 }
@@ -171,7 +175,7 @@ func (x *Match) with(e entry, args []value.ID) bool {
 
 // given takes args, which need be no row, as the match of a step.
 func (x *Match) given(s *step, args []value.ID) int {
-	if !x.unify(s, args) {
+	if !s.unify(x.regs, args) {
 		return onward
 	}
 	if s.at >= 0 {
@@ -180,12 +184,12 @@ func (x *Match) given(s *step, args []value.ID) int {
 	return x.run(s.next)
 }
 
-func (x *Match) unify(s *step, args []value.ID) bool {
+func (s *step) unify(regs, args []value.ID) bool {
 	for _, b := range s.binds {
-		x.regs[b.reg] = args[b.column]
+		regs[b.reg] = args[b.column]
 	}
 	for _, c := range s.checks {
-		if x.regs[c.reg] != args[c.column] {
+		if regs[c.reg] != args[c.column] {
 			return false
 		}
 	}
@@ -254,15 +258,29 @@ func (x *Match) scan(s *step) int {
 	return onward
 }
 
-// rows is the inner loop of the engine.
+// rows is the inner loop of the engine. Where the next step probes one column it does
+// that itself, and first, since most rows of a selective join go no further.
 func (x *Match) rows(s *step, rows []relation.Row) int {
-	r, runner := &x.reads[s.at], x.runner
+	r, runner, regs, next := &x.reads[s.at], x.runner, x.regs, s.next
+	if s.last && x.purpose == offering && !x.wary && x.failed == 0 {
+		if rows = x.offerAll(s, rows); runner.err != nil {
+			return halt
+		}
+	}
+	peek := next != nil && next.simple && x.ghost.rel == nil
 	for _, row := range rows {
 		if runner.work++; runner.work%pollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}
-		if !x.unify(s, r.rel.Args(row)) {
+		if !s.unify(regs, r.rel.Args(row)) {
 			continue
+		}
+		var partners []relation.Row
+		if peek {
+			x.reads[next.at].probes++
+			if partners = next.index.RowsOf(regs[next.key[0]]); len(partners) == 0 {
+				continue
+			}
 		}
 		n := r.rel.Node(row)
 		if r.trusted {
@@ -271,11 +289,16 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 			continue
 		}
 		x.nodes[s.at] = n
-		failures := x.failures
-		if resume := x.run(s.next); resume < s.depth {
+		failures, resume := x.failures, 0
+		if peek {
+			resume = x.rows(next, partners)
+		} else {
+			resume = x.run(next)
+		}
+		if resume < s.depth {
 			return resume
 		}
-		if s.once && x.enough != jtms.Out && r.class >= x.enough && x.failures == failures {
+		if s.once && x.enough != jtms.Out && x.purpose != repairing && r.class >= x.enough && x.failures == failures {
 			return s.depth - 1
 		}
 	}
@@ -288,7 +311,11 @@ func (x *Match) admits(at int, n jtms.Node) bool {
 	if x.admit != nil {
 		return x.admit(at, n)
 	}
-	return rank < x.limit
+	if rank < x.limit {
+		return true
+	}
+	x.runner.passedOver = x.runner.passedOver || rank.Class() != jtms.Out
+	return false
 }
 
 // blocked reports whether an absence has a match among the given rows, or any row if it scans.
@@ -303,7 +330,7 @@ func (x *Match) blocked(s *step, rows []relation.Row) bool {
 		return false
 	}
 	if len(s.columns) == 0 {
-		return x.blockers&now != 0 && rel.Census().Believed > 0 || x.blockers&before != 0 && !rel.WasEmpty()
+		return x.blockers&now != 0 && rel.Census().Believed > 0 || x.blockers&before != 0 && x.blockedBefore(!rel.WasEmpty())
 	}
 	for row := range rel.End() {
 		if rel.Present(row) && x.blocks(s, rel, row) {
@@ -314,11 +341,16 @@ func (x *Match) blocked(s *step, rows []relation.Row) bool {
 }
 
 func (x *Match) blocks(s *step, rel *Relation, row relation.Row) bool {
-	if len(s.checks) > 0 && !x.unify(s, rel.Args(row)) {
+	if len(s.checks) > 0 && !s.unify(x.regs, rel.Args(row)) {
 		return false
 	}
 	n := rel.Node(row)
-	return x.blockers&now != 0 && x.net.Class(n) != jtms.Out || x.blockers&before != 0 && x.net.WasIn(n)
+	return x.blockers&now != 0 && x.net.Class(n) != jtms.Out || x.blockers&before != 0 && x.blockedBefore(x.net.WasIn(n))
+}
+
+func (x *Match) blockedBefore(blocked bool) bool {
+	x.runner.passedOver = x.runner.passedOver || blocked
+	return blocked
 }
 
 // class returns the class of the current match, as far as the join needs to know it.
@@ -332,6 +364,16 @@ func (x *Match) class() jtms.Class {
 	return c
 }
 
+func (x *Match) precedes() bool {
+	for _, n := range x.nodes {
+		if !x.net.Precede(n, x.before) {
+			x.runner.passedOver = true
+			return false
+		}
+	}
+	return true
+}
+
 func (x *Match) matched() int {
 	x.fired++
 	if x.failed > 0 {
@@ -343,8 +385,8 @@ func (x *Match) matched() int {
 		if !x.offer(c) {
 			return halt
 		}
-	case seeking:
-		if x.rule.Kind == Failure && x.failed == 0 {
+	case seeking, repairing:
+		if x.rule.Kind == Failure && x.failed == 0 || x.purpose == repairing && !x.precedes() {
 			return onward
 		}
 		if c > x.best {

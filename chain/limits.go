@@ -16,7 +16,7 @@ type Limits struct {
 }
 
 func (l Limits) orDefault() Limits {
-	const mostBeliefs = 1 << 30 // nodes and edges are numbered in 32 bits
+	const mostBeliefs = 1 << 28 // nodes, edges and stamps are numbered in 30 to 32 bits
 	return Limits{min(cmp.Or(l.Beliefs, 200e6), mostBeliefs), cmp.Or(l.Steps, 1e6), cmp.Or(l.Branches, 4096), l.Memory}
 }
 

@@ -36,6 +36,7 @@ func newPlans(b *body) *plans {
 type plan struct {
 	start   *step // it takes the row that the join is entered with, if any
 	cut     int   // after a match, the steps deeper than this can give no other head
+	prunes  bool  // the cut, or a step that is taken once, may pass over matches
 	sizes   []int // of the relations, when it was made
 	indexes []*relation.Index
 }
@@ -62,6 +63,8 @@ type step struct {
 	key           []reg // and their registers
 	index         *relation.Index
 	binds, checks []slot
+	simple        bool // it is a literal, and probes one column
+	last          bool // each of its rows completes a match that may have a head of its own
 	once          bool // nothing reads what it binds, so one row is as good as all
 
 	cond    *condition
@@ -121,6 +124,12 @@ func (r *Rule) makePlan(e entry) *plan {
 			pl.cut = i
 		}
 	}
+	pl.prunes = slices.ContainsFunc(best.steps, func(d draft) bool {
+		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
+	})
+	if final := &best.steps[len(best.steps)-1]; pl.cut == final.depth {
+		final.last = true
+	}
 	if !r.plans.shared {
 		pl.sizes = make([]int, len(r.Reads))
 		for i, rel := range r.Reads {
@@ -137,7 +146,7 @@ func (pl *plan) link(r *Rule, drafts []draft, depth int) *step {
 		s := &drafts[i].step
 		s.depth, s.next, s.orElse = depth+i, next, pl.link(r, drafts[i].fallback, depth+i+1)
 		if s.access == probing {
-			s.index = r.Reads[s.at].Index(s.columns)
+			s.index, s.simple = r.Reads[s.at].Index(s.columns), !s.absent && len(s.columns) == 1
 			pl.indexes = append(pl.indexes, s.index)
 		}
 		next = s
@@ -347,21 +356,35 @@ func (pn *planner) match(at int) {
 func (pn *planner) read(at int, args []reg) step {
 	pn.done[at] = true
 	s := step{access: probing, at: at, columns: pn.boundColumns(nil, args)}
+	switch rel := pn.rule.Reads[at]; {
+	case len(s.columns) == len(args):
+		s.access, s.key = lookingUp, args
+		return s
+	case len(s.columns) == 0 || rel.Len() <= small:
+		s.access = scanning
+	case len(s.columns) > 1:
+		s.columns = narrowest(rel, s.columns)
+	}
 	for _, column := range s.columns {
 		s.key = append(s.key, args[column])
-	}
-	switch {
-	case len(s.columns) == len(args):
-		s.access = lookingUp
-		return s
-	case len(s.columns) == 0 || pn.rule.Reads[at].Len() <= small:
-		s.access = scanning
 	}
 	pn.unify(&s, args)
 	if s.access == probing && len(s.columns) == 1 { // such an index is exact
 		s.checks = slices.DeleteFunc(s.checks, func(check slot) bool { return check.column == s.columns[0] })
 	}
 	return s
+}
+
+// narrowest returns one of the columns if that picks out rows nearly as well as all
+// do. An index on one column is quicker to probe, and more plans can share it.
+func narrowest(rel *Relation, columns []int) []int {
+	best, least := columns, rel.FanOut(columns)+2
+	for i := range columns {
+		if fanOut := rel.FanOut(columns[i : i+1]); fanOut < least {
+			best, least = columns[i:i+1], fanOut
+		}
+	}
+	return best
 }
 
 func (pn *planner) unify(s *step, args []reg) {

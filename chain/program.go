@@ -42,6 +42,8 @@ type Program struct {
 	strata     []standing    // by vertex
 	agenda     agenda
 
+	lapsed []jtms.Node
+
 	sequence uint64 // premises ever added
 	epoch    uint64 // changes when a relation or a value may have come or gone
 	version  uint64 // changes when a premise or a rule has
@@ -80,20 +82,39 @@ func (p *Program) Version() uint64 { return p.version }
 // everything that is arranged later.
 func (p *Program) OnRollback(undo func()) { p.undo = append(p.undo, undo) }
 
-// Commit keeps the transaction, and frees the rows that it left with no purpose.
+// Commit keeps the transaction. The rows that it leaves with no support are freed one
+// commit later: an edit is often a retraction and then a correction, which brings
+// most of them back, and finds their index entries and links still in place.
 func (p *Program) Commit() {
 	p.Store.Commit()
+	p.freeLapsed()
 	for _, n := range p.idle {
-		rel, row := p.Locate(n)
-		if rel.Present(row) && p.Store.Net.Offered(n) == jtms.Out && rel.Told(row).Strength() == jtms.Out {
-			if rel.Role == Demands {
-				rel.Guard.groups.forget(row)
-			}
-			rel.Remove(row)
+		if p.Store.Net.Offered(n) == jtms.Out {
+			p.lapsed = append(p.lapsed, n)
 		}
 	}
 	p.endTransaction()
 }
+
+func (p *Program) freeLapsed() {
+	for _, n := range p.lapsed {
+		if p.Store.Net.Offered(n) != jtms.Out {
+			continue
+		}
+		if rel, row := p.Locate(n); rel.Present(row) {
+			if rel.Role == Demands {
+				rel.Guard.groups.forget(row)
+			}
+			p.Store.Net.Clear(n)
+			rel.Remove(row)
+		}
+	}
+	p.Store.Net.Commit()
+	p.lapsed = emptied(p.lapsed)
+}
+
+// Lapsed returns the nodes that the last commit left with no support. The next frees those that stay so.
+func (p *Program) Lapsed() []jtms.Node { return p.lapsed }
 
 // Rollback leaves the program as it was at the last commit.
 func (p *Program) Rollback() {
@@ -126,7 +147,7 @@ func (p *Program) endTransaction() {
 
 // emptied returns s with no elements, and without its memory if a large change grew it.
 func emptied[T any](s []T) []T {
-	if cap(s) > 1<<14 {
+	if cap(s) > 1<<16 {
 		return nil
 	}
 	clear(s)

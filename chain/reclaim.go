@@ -20,6 +20,7 @@ func (p *Program) Size() (rows, others int) {
 func (p *Program) Sweep() {
 	p.epoch++
 	p.version++
+	p.freeLapsed()
 	p.dropIdleNegations()
 	marks := p.Values.NewMarks()
 	for r := range p.rules.all() {

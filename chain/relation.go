@@ -81,7 +81,7 @@ type Relation struct {
 	watches  []Trigger // the guards that read it
 	footings [2]*footing
 
-	told  []relation.Row // told in this transaction, and not yet on the agenda
+	told  []rowSpan // told in this transaction, and not yet on the agenda
 	tasks []*Task
 }
 

@@ -25,6 +25,8 @@ type Runner struct {
 	held    int    // rows that the caller keeps
 	weighed weight
 
+	passedOver bool // a join has turned down a belief for its rank, or a blocker that has gone
+
 	spare []*Match
 	found []jtms.Node
 	text  []byte

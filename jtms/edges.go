@@ -1,6 +1,10 @@
 package jtms
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // An edge is one antecedent of one support: a place in the arena. The edges of
 // a support are one run, and no run straddles a chunk. Edge 0 is never used.
@@ -29,6 +33,7 @@ type edges struct {
 	antecedents [][]Node
 	links       [][]link // parallel to antecedents, while linked
 	linked      bool
+	pool        slab.Pool
 	end, kept   edge     // the arena's end, now and at the last commit
 	free        [][]edge // the runs that can be used again, by length
 	taken       []span   // runs taken from free since the last commit
@@ -47,23 +52,24 @@ func (e *edges) link(at edge) *link { return &e.links[at>>chunkBits][at%chunkSiz
 
 func (e *edges) store(antecedents []Node) edge {
 	count := len(antecedents)
-	var first edge
-	if count < len(e.free) && len(e.free[count]) > 0 {
-		free := e.free[count]
-		first, e.free[count] = free[len(free)-1], free[:len(free)-1]
-		e.taken = append(e.taken, span{first, uint16(count)})
-	} else {
-		c := int(e.end >> chunkBits)
-		if e.end == 0 || c >= len(e.antecedents) || int(e.end%chunkSize)+count > len(e.antecedents[c]) {
-			e.makeRoom(count)
-		}
-		first = e.end
-		e.end += edge(count)
+	if count >= len(e.free) || len(e.free[count]) == 0 {
+		return e.append(antecedents)
 	}
-	run := e.antecedents[first>>chunkBits][first%chunkSize:]
-	for i, a := range antecedents {
-		run[i] = a
+	last := len(e.free[count]) - 1
+	run := span{e.free[count][last], uint16(count)}
+	e.free[count], e.taken = e.free[count][:last], append(e.taken, run)
+	copy(e.run(run.first, run.count), antecedents)
+	return run.first
+}
+
+func (e *edges) append(antecedents []Node) edge {
+	c, count := int(e.end>>chunkBits), len(antecedents)
+	if e.end == 0 || c >= len(e.antecedents) || int(e.end%chunkSize)+count > len(e.antecedents[c]) {
+		e.makeRoom(count)
 	}
+	first := e.end
+	e.end += edge(count)
+	copy(e.antecedents[first>>chunkBits][first%chunkSize:], antecedents)
 	return first
 }
 
@@ -84,9 +90,9 @@ func (e *edges) makeRoom(count int) {
 		e.antecedents, e.links = append(e.antecedents, nil), append(e.links, nil)
 	}
 	if len(e.antecedents[c]) < size {
-		e.antecedents[c] = resized(e.antecedents[c], size)
+		e.antecedents[c] = grown(&e.pool, e.antecedents[c], size)
 		if e.linked {
-			e.links[c] = resized(e.links[c], size)
+			e.links[c] = grown(&e.pool, e.links[c], size)
 		}
 	}
 }
@@ -102,6 +108,7 @@ func (e *edges) recycle(runs []span) {
 		}
 		e.free[r.count] = append(e.free[r.count], r.first)
 	}
+	e.pool.End()
 	e.taken, e.released = emptied(e.taken), emptied(e.released)
 }
 
@@ -129,12 +136,12 @@ func (net *Network) Link() {
 	}
 	net.edges.linked = true
 	for c, chunk := range net.edges.antecedents {
-		net.edges.links[c] = make([]link, len(chunk))
+		net.edges.links[c] = slab.Take[link](&net.edges.pool, len(chunk))
 	}
 	for b := range net.blocks {
 		for i, l := range net.blocks[b].labels {
-			if l.count > 0 {
-				net.link(Node(b<<blockBits|i), l.first, l.count)
+			if l.first != 0 {
+				net.link(Node(b<<blockBits|i), l.first, net.width(l))
 			}
 		}
 	}
@@ -158,7 +165,7 @@ func (net *Network) Dependents(n Node) iter.Seq[Node] {
 		net.Link()
 		for at := net.firstDependent(n); at != 0; {
 			l := net.edges.link(at)
-			if !yield(l.owner) {
+			if net.label(l.owner).supported() && !yield(l.owner) {
 				return
 			}
 			at = l.next
@@ -182,7 +189,7 @@ func (net *Network) link(owner Node, first edge, count uint16) {
 		}
 		b, slot, at := net.block(a), int(a%BlockSize), first+edge(i)
 		if slot >= len(b.dependents) {
-			b.dependents = resized(b.dependents, max(len(b.labels), covering(slot)))
+			b.dependents = grown(&net.edges.pool, b.dependents, max(len(b.labels), covering(slot)))
 		}
 		next := b.dependents[slot]
 		b.dependents[slot] = at

@@ -25,11 +25,11 @@ func (net *Network) edit(n Node) *label {
 		return &b.labels[i]
 	}
 	l := &b.labels[i]
-	if l.flags&logged == 0 {
+	if l.time&logged == 0 {
 		net.log = append(net.log, entry{n, *l})
-		l.flags |= logged
-		if l.class != Out {
-			l.flags |= wasIn
+		l.time |= logged
+		if l.class() != Out {
+			l.time |= wasIn
 		}
 	}
 	return l
@@ -38,10 +38,10 @@ func (net *Network) edit(n Node) *label {
 // WasIn reports whether n was believed at the last commit.
 func (net *Network) WasIn(n Node) bool {
 	l := net.label(n)
-	if l.flags&logged != 0 {
-		return l.flags&wasIn != 0
+	if l.time&logged != 0 {
+		return l.time&wasIn != 0
 	}
-	return l.class != Out && uint16(n%BlockSize) < net.blocks[n>>blockBits].kept
+	return l.class() != Out && uint16(n%BlockSize) < net.blocks[n>>blockBits].kept
 }
 
 // Change is a node that has been relabelled or resupported, perhaps to no net
@@ -57,7 +57,7 @@ type Change struct {
 func (net *Network) Changes() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		for _, e := range net.log {
-			if !yield(Change{e.node, e.old.class, e.old.barredAt()}) {
+			if !yield(Change{e.node, e.old.class(), e.old.barredAt()}) {
 				return
 			}
 		}
@@ -76,7 +76,7 @@ func (net *Network) Changes() iter.Seq[Change] {
 func (net *Network) Former() iter.Seq2[Node, Support] {
 	return func(yield func(Node, Support) bool) {
 		for _, e := range net.log {
-			if e.old.informant != Unsupported && !yield(e.node, Support{e.old.informant, net.edges.run(e.old.first, e.old.count)}) {
+			if e.old.supported() && !yield(e.node, Support{e.old.informant(), net.edges.run(e.old.first, net.width(e.old))}) {
 				return
 			}
 		}
@@ -95,7 +95,7 @@ func (net *Network) Changed() int {
 // Commit keeps the changes and empties the log.
 func (net *Network) Commit() {
 	for _, e := range net.log {
-		net.blocks[e.node>>blockBits].labels[e.node%BlockSize].flags &^= logged | wasIn
+		net.blocks[e.node>>blockBits].labels[e.node%BlockSize].time &^= logged | wasIn
 	}
 	for _, b := range net.grown {
 		net.blocks[b].kept = net.blocks[b].used
@@ -112,7 +112,7 @@ func (net *Network) Rollback() {
 	for _, i := range net.grown {
 		b := &net.blocks[i]
 		for _, l := range b.labels[b.kept:b.used] {
-			net.unlink(l.first, l.count)
+			net.unlink(l.first, net.width(l))
 		}
 		clear(b.labels[b.kept:b.used])
 		if b.used = b.kept; b.kept == 0 {
@@ -121,38 +121,40 @@ func (net *Network) Rollback() {
 	}
 	for _, e := range net.log {
 		l := &net.blocks[e.node>>blockBits].labels[e.node%BlockSize]
-		net.unlink(l.first, l.count)
-		if *l = e.old; net.edges.linked {
-			net.link(e.node, l.first, l.count)
+		if l.first != e.old.first && net.edges.linked {
+			net.unlink(l.first, net.width(*l))
+			net.link(e.node, e.old.first, net.width(e.old))
 		}
+		*l = e.old
 	}
 	net.edges.rollback()
 	net.log, net.grown, net.suspects = emptied(net.log), emptied(net.grown), emptied(net.suspects)
 }
 
-// restampAt leaves the next transaction more stamps than it can have nodes.
-const restampAt = 1 << 31
+// restampAt leaves the next transaction half of the stamps, at the least.
+const restampAt = 1 << 28
 
 // restamp renumbers the stamps in use from zero, in the same order.
 func (net *Network) restamp() {
 	var stamps []uint32
 	for l := range net.beliefs() {
-		stamps = append(stamps, l.stamp)
+		stamps = append(stamps, l.stamp())
 	}
 	slices.Sort(stamps)
 	stamps = slices.Compact(stamps)
+	gap := max(1, min(tick, restampAt/2/(len(stamps)+1)))
 	for l := range net.beliefs() {
-		i, _ := slices.BinarySearch(stamps, l.stamp)
-		l.stamp = uint32(i)
+		i, _ := slices.BinarySearch(stamps, l.stamp())
+		l.set(l.class(), uint32(i*gap))
 	}
-	net.clock = uint32(len(stamps))
+	net.clock = uint32(len(stamps) * gap)
 }
 
 func (net *Network) beliefs() iter.Seq[*label] {
 	return func(yield func(*label) bool) {
 		for _, b := range net.blocks {
 			for i := range b.labels {
-				if b.labels[i].class != Out && !yield(&b.labels[i]) {
+				if b.labels[i].class() != Out && !yield(&b.labels[i]) {
 					return
 				}
 			}

@@ -1,5 +1,11 @@
 package jtms
 
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/slab"
+)
+
 // Node names a node of a [Network]. The caller numbers them; every number but
 // [None] is a node, and is out until it is given a support. Storage comes in
 // blocks of [BlockSize] consecutive numbers, so dense numbering is the cheapest.
@@ -13,7 +19,8 @@ const BlockSize = 1 << blockBits
 
 const blockBits = 10
 
-// Informant names, in the caller's own terms, the rule behind a support.
+// Informant names, in the caller's own terms, the rule behind a support. While any
+// node that is not barred has one of its supports, they all have the same length.
 type Informant uint32
 
 // Unsupported is the informant of a node that has no support.
@@ -38,26 +45,6 @@ func RankBelow(c Class) Rank { return Rank(Monotonic-c+1) << 32 }
 // Class returns the class of the nodes of rank r.
 func (r Rank) Class() Class { return Monotonic - Class(r>>32) }
 
-// label is all that is stored for a node: 16 bytes and no pointer.
-type label struct {
-	stamp     uint32 // when it took its class; for a barred node, the class it was offered
-	informant Informant
-	first     edge // the antecedents are the run first … first+count
-	count     uint16
-	class     Class
-	flags     flags
-}
-
-type flags uint8
-
-const (
-	barred flags = 1 << iota // supported, and kept out all the same
-	logged                   // the log has its label as of the last commit
-	wasIn                    // with logged: that label was a belief
-)
-
-func (l label) rank() Rank { return Rank(Monotonic-l.class)<<32 | Rank(l.stamp) }
-
 type block struct {
 	labels     []label
 	dependents []edge // each node's first dependent edge, once the network is linked
@@ -73,8 +60,10 @@ type block struct {
 type Network struct {
 	blocks   []block
 	edges    edges
-	clock    uint32 // the stamp of beliefs made now
+	widths   []uint16 // by informant: the length of its supports
+	clock    uint32   // the stamp of beliefs made now
 	suspects suspects
+	doomed   []Node
 
 	log   []entry  // the labels below their block's watermark that have changed
 	grown []uint32 // the blocks that have labels above it
@@ -89,8 +78,19 @@ func (net *Network) label(n Node) label {
 	return label{}
 }
 
+// width returns the number of a label's edges.
+func (net *Network) width(l label) uint16 {
+	switch {
+	case l.first == 0:
+		return 0
+	case l.barredAt() != Out:
+		return uint16(l.stamp() >> 8)
+	}
+	return net.widths[l.informant()]
+}
+
 // Class returns how strongly n is believed, which is [Out] for a barred node.
-func (net *Network) Class(n Node) Class { return net.label(n).class }
+func (net *Network) Class(n Node) Class { return net.label(n).class() }
 
 // Rank returns the rank of n. A node that is out ranks after every belief.
 func (net *Network) Rank(n Node) Rank { return net.label(n).rank() }
@@ -98,82 +98,133 @@ func (net *Network) Rank(n Node) Rank { return net.label(n).rank() }
 // Barred returns the class that n was offered and refused, or [Out] if it is not barred.
 func (net *Network) Barred(n Node) Class { return net.label(n).barredAt() }
 
-func (l label) barredAt() Class {
-	if l.flags&barred == 0 {
-		return Out
-	}
-	return Class(l.stamp)
-}
-
 // Offered returns the class at which n is believed or barred.
-func (net *Network) Offered(n Node) Class {
-	l := net.label(n)
-	return max(l.class, l.barredAt())
-}
+func (net *Network) Offered(n Node) Class { return net.label(n).offered() }
 
 // Informant returns the informant of n's support.
-func (net *Network) Informant(n Node) Informant { return net.label(n).informant }
+func (net *Network) Informant(n Node) Informant {
+	if l := net.label(n); l.supported() {
+		return l.informant()
+	}
+	return Unsupported
+}
 
 // Support returns the support of n. Its antecedents are the network's own
 // memory: read them before the next commit or rollback.
 func (net *Network) Support(n Node) Support {
-	l := net.label(n)
-	return Support{l.informant, net.edges.run(l.first, l.count)}
+	if l := net.label(n); l.supported() {
+		return Support{l.informant(), net.edges.run(l.first, net.width(l))}
+	}
+	return Support{}
 }
 
 // Tick makes the beliefs that follow younger than all before. Call it between
 // believing a node and using it as an antecedent at the same class.
-func (net *Network) Tick() { net.clock++ }
+func (net *Network) Tick() {
+	if net.clock++; net.clock < 2*restampAt {
+		net.clock += tick - 1
+	}
+}
 
-// Believe labels n with class c and support s. Each antecedent must be believed
-// at a class above c, or at c since before the last [Network.Tick]. If n is
-// believed already, c must be stronger than its class.
-func (net *Network) Believe(n Node, c Class, s Support) {
+// tick leaves room between stamps for [Network.Precede], while there are stamps to spare.
+const tick = 8
+
+// Believe labels n with class c and support s, and returns the classes at which it was
+// believed and offered before. Each antecedent must be believed at a class above c, or
+// at c since before the last [Network.Tick]. If n is offered c or more already, nothing changes.
+func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class) {
 	l := net.edit(n)
-	l.class, l.stamp = c, net.clock
-	l.flags &^= barred
-	net.attach(n, l, s)
+	if believed, offered = l.class(), l.offered(); offered < c {
+		net.attach(n, l, s, true)
+		l.set(c, net.clock)
+	}
+	return believed, offered
+}
+
+// BelieveRun is [Network.Believe] for the count nodes from first on, whose antecedents
+// lie end to end in s. It is for nodes that have never had a label and follow all those
+// of their block that have: for any others it does nothing, and returns false.
+func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
+	b, start, width := net.block(first), int(first%BlockSize), len(s.Antecedents)/count
+	if start < int(b.used) || start+count > BlockSize || len(s.Antecedents) > chunkSize/16 || net.edges.linked {
+		return false
+	}
+	l := net.edit(first + Node(count-1))
+	if l.time, l.state = net.clock<<stampShift, uint32(s.Informant)<<informantShift|uint32(c); width > 0 {
+		net.noteWidth(s.Informant, width)
+		l.first = net.edges.append(s.Antecedents)
+	}
+	next := *l
+	for i := range b.labels[start : start+count] {
+		b.labels[start+i] = next
+		next.first += edge(width)
+	}
+	return true
+}
+
+func (net *Network) noteWidth(i Informant, width int) {
+	if int(i) >= len(net.widths) {
+		net.widths = resized(net.widths, 2*int(i)+8)
+	}
+	net.widths[i] = uint16(width)
 }
 
 // Bar records that n, which is out, has a support of class c and stays out all
 // the same. The bar lasts until one of the antecedents is withdrawn, so they
-// should include whatever the refusal rests on.
+// should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
 	l := net.edit(n)
-	l.stamp = uint32(c)
-	l.flags |= barred
-	net.attach(n, l, s)
+	net.attach(n, l, s, false)
+	l.set(Out, uint32(len(s.Antecedents))<<8|uint32(c))
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every
 // antecedent must precede.
-func (net *Network) Resupport(n Node, s Support) { net.attach(n, net.edit(n), s) }
+func (net *Network) Resupport(n Node, s Support) { net.attach(n, net.edit(n), s, true) }
 
-// Clear takes n out, and leaves its dependents to the caller.
+// Lapse takes n out, and leaves its dependents to the caller. The memory of its
+// support stays taken until it has another, or is cleared.
+func (net *Network) Lapse(n Node) {
+	l := net.edit(n)
+	if l.barredAt() != Out {
+		net.attach(n, l, Support{}, false)
+	}
+	l.set(Out, 0)
+}
+
+// Clear is [Network.Lapse], and frees that memory.
 func (net *Network) Clear(n Node) {
 	l := net.edit(n)
-	l.class, l.stamp = Out, 0
-	l.flags &^= barred
-	net.attach(n, l, Support{})
+	net.attach(n, l, Support{}, false)
+	l.set(Out, 0)
 }
 
 // Reserve allocates the whole block of n at once, for a caller about to fill it.
 func (net *Network) Reserve(n Node) {
 	if b := net.block(n); len(b.labels) < BlockSize {
-		b.labels = resized(b.labels, BlockSize)
+		b.labels = grown(&net.edges.pool, b.labels, BlockSize)
 	}
 }
 
-func (net *Network) attach(n Node, l *label, s Support) {
-	if l.count > 0 {
-		net.unlink(l.first, l.count)
-		net.edges.release(l.first, l.count)
+// attach gives a label the informant and edges of s, which is usual if it has its informant's width.
+func (net *Network) attach(n Node, l *label, s Support, usual bool) {
+	width := len(s.Antecedents)
+	if l.first != 0 {
+		if old := net.width(*l); !slices.Equal(net.edges.run(l.first, old), s.Antecedents) {
+			net.unlink(l.first, old)
+			net.edges.release(l.first, old)
+			l.first = 0
+		}
 	}
-	l.informant, l.first, l.count = s.Informant, 0, uint16(len(s.Antecedents))
-	if len(s.Antecedents) > 0 {
-		l.first = net.edges.store(s.Antecedents)
-		if net.edges.linked {
-			net.link(n, l.first, l.count)
+	if l.state = uint32(s.Informant)<<informantShift | uint32(l.class()); width == 0 {
+		return
+	}
+	if usual {
+		net.noteWidth(s.Informant, width)
+	}
+	if l.first == 0 {
+		if l.first = net.edges.store(s.Antecedents); net.edges.linked {
+			net.link(n, l.first, uint16(width))
 		}
 	}
 }
@@ -188,6 +239,13 @@ func (net *Network) block(n Node) *block {
 
 // covering returns a length that has index i of a block and leaves room to grow.
 func covering(i int) int { return min(BlockSize, 4*i+4) }
+
+// grown returns a copy of s with n elements, which hold no pointers.
+func grown[T any](pool *slab.Pool, s []T, n int) []T {
+	t := slab.Take[T](pool, n)
+	copy(t, s)
+	return t
+}
 
 func resized[T any](s []T, n int) []T {
 	t := make([]T, n)

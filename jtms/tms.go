@@ -59,7 +59,9 @@ func (t *TMS) node(n Node) *node {
 	return &t.nodes[n-1]
 }
 
-func (t *TMS) justification(i Informant) *Justification { return &t.justifications[i-firstJustification] }
+func (t *TMS) justification(i Informant) *Justification {
+	return &t.justifications[i-firstJustification]
+}
 
 // Assume makes n an assumption of class c, in place of any that it was.
 func (t *TMS) Assume(n Node, c Class) {
@@ -76,10 +78,10 @@ func (t *TMS) Assume(n Node, c Class) {
 func (t *TMS) Retract(n Node) { t.Assume(n, Out) }
 
 // Justify adds a justification. It panics if that has more than [MaxAntecedents]
-// antecedents, or a node from another TMS.
+// antecedents or a node from another TMS, or if there are about [MaxInformant] already.
 func (t *TMS) Justify(j Justification) {
-	if len(j.Antecedents) > MaxAntecedents {
-		panic("jtms: a justification has more than MaxAntecedents antecedents")
+	if len(j.Antecedents) > MaxAntecedents || len(t.justifications) > MaxInformant-int(firstJustification) {
+		panic("jtms: too many justifications, or too many antecedents in one")
 	}
 	if j.Antecedents = slices.Clone(j.Antecedents); j.Strength == Out || j.Strength > Monotonic {
 		j.Strength = Monotonic
@@ -199,12 +201,14 @@ func (t *TMS) strongest(n Node, enough Class, limit Rank) (Support, Class) {
 // classic is a TMS as its network sees it.
 type classic TMS
 
+func (t *classic) Sole(Node) bool { return false }
+
 func (t *classic) Alternative(n Node, limit Rank) (Support, bool) {
 	s, best := (*TMS)(t).strongest(n, limit.Class(), limit)
 	return s, best >= limit.Class()
 }
 
-func (t *classic) Withdrawn(n Node, c Class, _ bool) bool {
+func (t *classic) Withdrawn(n Node, c Class, _, _ bool) bool {
 	delete(t.standing, n)
 	(*TMS)(t).queue(n, c)
 	return true

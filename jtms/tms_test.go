@@ -100,8 +100,11 @@ func TestRollbackRestoresLabelsAndLinks(t *testing.T) {
 	edit := func(below int) {
 		for range 500 {
 			n := Node(1 + random.IntN(below))
-			s := Support{Informant(1 + random.IntN(9)), []Node{Node(random.IntN(below)), Node(random.IntN(below))}[:random.IntN(3)]}
-			switch net.Clear(n); random.IntN(3) {
+			width := random.IntN(3)
+			s := Support{Informant(1 + width), []Node{Node(random.IntN(3)), Node(random.IntN(below))}[:width]}
+			switch net.Lapse(n); random.IntN(4) {
+			case 2:
+				net.Clear(n)
 			case 0:
 				net.Believe(n, Default, s)
 			case 1:

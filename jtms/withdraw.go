@@ -8,109 +8,126 @@ package jtms
 
 // Supporter knows the justifications that a [Network] does not store.
 type Supporter interface {
+	// Sole reports whether n is known to have had no justification but its support.
+	Sole(n Node) bool
+
 	// Alternative returns a support that gives n the class it has, and whose
-	// antecedents all rank before limit. It must not change the network.
+	// antecedents all rank before limit: see [Network.Precede].
 	Alternative(n Node, limit Rank) (Support, bool)
 
-	// Withdrawn says that n, which was believed or barred at class c, is out. It
-	// may have a younger or weaker support: the Supporter looks for one after the
-	// withdrawal ends, which is what keeps a cycle from holding itself up.
+	// Withdrawn says that n, which was believed or barred at class c, is out. Unless
+	// that was its sole support it may have a younger or weaker one: the Supporter looks
+	// after the withdrawal ends, which is what keeps a cycle from holding itself up.
 	// Returning false stops the withdrawal, with suspects left standing.
-	Withdrawn(n Node, c Class, believed bool) bool
+	Withdrawn(n Node, c Class, believed, sole bool) bool
 }
 
 // Undermine drops the support of n, which keeps its class until [Network.Withdraw].
 func (net *Network) Undermine(n Node) {
-	if net.Informant(n) != Unsupported {
-		net.suspect(n, false)
+	if net.label(n).supported() {
+		net.suspects.push(net.suspect(n, false))
 	}
 }
 
 // Expel makes [Network.Withdraw] take n out even if it has another support.
 func (net *Network) Expel(n Node) {
 	if net.Offered(n) != Out {
-		net.suspect(n, true)
-	}
-}
-
-// Undermined reports whether [Network.Withdraw] has work to do.
-func (net *Network) Undermined() bool { return len(net.suspects) > 0 }
-
-func (net *Network) suspect(n Node, expelled bool) {
-	l := net.edit(n)
-	net.attach(n, l, Support{})
-	net.suspects.push(suspect{l.rank(), n, expelled})
-}
-
-// Withdraw takes out the undermined and expelled nodes and whatever rests on
-// them, except those for which s has an alternative. If s stops it, the caller
-// must roll back, or clear every node.
-func (net *Network) Withdraw(s Supporter) {
-	net.Link()
-	for len(net.suspects) > 0 {
-		next := net.suspects.pop()
-		n, l := next.node, net.label(next.node)
-		if l.class != Out && !next.expelled {
-			if support, ok := s.Alternative(n, next.rank); ok {
-				net.Resupport(n, support)
-				continue
-			}
-		}
-		offered := max(l.class, l.barredAt())
-		if offered == Out {
-			continue // it was a suspect twice
-		}
-		net.Clear(n)
-		for at := net.firstDependent(n); at != 0; at = net.firstDependent(n) {
-			net.suspect(net.edges.link(at).owner, false)
-		}
-		if !s.Withdrawn(n, offered, l.class != Out) {
-			net.suspects = emptied(net.suspects)
-		}
+		net.suspects.push(net.suspect(n, true))
 	}
 }
 
 // Suspects returns how many nodes await [Network.Withdraw].
-func (net *Network) Suspects() int { return len(net.suspects) }
+func (net *Network) Suspects() int { return len(net.suspects) + len(net.doomed) }
 
-type suspect struct {
-	rank     Rank
-	node     Node
-	expelled bool
+func (net *Network) suspect(n Node, expelled bool) suspect {
+	l := net.edit(n)
+	l.state |= suspected
+	return suspect{l.rank(), n, expelled}
 }
 
-// suspects is a binary heap, best rank first. It is on the path of every
-// retraction, where container/heap would box each element.
-type suspects []suspect
-
-func (h *suspects) push(s suspect) {
-	heap := append(*h, s)
-	i := len(heap) - 1
-	for ; i > 0 && s.rank < heap[(i-1)/2].rank; i = (i - 1) / 2 {
-		heap[i] = heap[(i-1)/2]
+// Withdraw takes out the undermined and expelled nodes and whatever rests on
+// them, except those for which s has an alternative. If s stops it, the caller
+// must roll back or abandon it.
+func (net *Network) Withdraw(s Supporter) {
+	net.Link()
+	for len(net.suspects) > 0 {
+		next := net.suspects.pop()
+		if net.Class(next.node) != Out && !next.expelled {
+			if support, ok := s.Alternative(next.node, next.rank); ok {
+				net.Resupport(next.node, support)
+				continue
+			}
+		}
+		more := net.takeOut(next.node, false, s)
+		for i := 0; more && i < len(net.doomed); i++ {
+			more = net.takeOut(net.doomed[i], true, s)
+		}
+		if net.doomed = emptied(net.doomed); !more {
+			net.suspects = nil
+		}
 	}
-	heap[i] = s
-	*h = heap
 }
 
-func (h *suspects) pop() suspect {
-	heap := *h
-	top, last := heap[0], heap[len(heap)-1]
-	heap = heap[:len(heap)-1]
-	*h = heap
-	if len(heap) == 0 {
-		return top
+// takeOut withdraws n. Its dependents that have no other justification are doomed:
+// they need no search, and so need not wait their turn.
+func (net *Network) takeOut(n Node, sole bool, s Supporter) bool {
+	l := net.label(n)
+	if l.offered() == Out {
+		return true // it was a suspect twice
 	}
-	i := 0
-	for child := 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) && heap[child+1].rank < heap[child].rank {
-			child++
+	net.Lapse(n)
+	// Listing the dependents first lets the cache misses on their labels overlap.
+	var buffer [32]Node
+	for at := net.firstDependent(n); at != 0; {
+		dependents := buffer[:0]
+		for ; at != 0 && len(dependents) < len(buffer); at = net.edges.link(at).next {
+			dependents = append(dependents, net.edges.link(at).owner)
 		}
-		if last.rank <= heap[child].rank {
-			break
+		for _, d := range net.supportedOf(dependents) {
+			switch l := net.label(d); {
+			case !l.supported(): // n is its antecedent twice
+			case l.class() != Out && s.Sole(d):
+				net.doomed = append(net.doomed, net.suspect(d, false).node)
+			default:
+				net.suspects.push(net.suspect(d, false))
+			}
 		}
-		heap[i], i = heap[child], child
 	}
-	heap[i] = last
-	return top
+	return s.Withdrawn(n, l.offered(), l.class() != Out, sole)
+}
+
+func (net *Network) supportedOf(nodes []Node) []Node {
+	kept := 0
+	for _, n := range nodes {
+		if nodes[kept] = n; net.label(n).supported() {
+			kept++
+		}
+	}
+	return nodes[:kept]
+}
+
+// Precede tries to make the belief n rank before limit, for a [Supporter] that would
+// use it in an alternative. A belief that is only too young can be made older, along
+// with what it rests on, if nothing there is suspect: most regions that would go
+// out and come straight back then stay in. The search is short, and may give up.
+func (net *Network) Precede(n Node, limit Rank) bool {
+	budget := 48
+	return net.precede(n, limit, &budget)
+}
+
+func (net *Network) precede(n Node, limit Rank, budget *int) bool {
+	l := net.label(n)
+	if l.rank() < limit {
+		return true
+	}
+	if *budget--; *budget < 0 || l.class() != limit.Class() || !l.supported() || uint32(limit) == 0 {
+		return false
+	}
+	for _, a := range net.edges.run(l.first, net.width(l)) {
+		if a != None && !net.precede(a, limit-1, budget) {
+			return false
+		}
+	}
+	net.edit(n).set(l.class(), uint32(limit-1))
+	return true
 }

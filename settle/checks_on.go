@@ -56,9 +56,13 @@ func (c *checks) kept(e *Engine) {
 		return
 	}
 	c.labels = takeSnapshot(e)
+	lapsed := map[jtms.Node]bool{}
+	for _, n := range e.Program.Lapsed() {
+		lapsed[n] = true
+	}
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
-			if e.net.Offered(rel.Node(row)) == jtms.Out {
+			if n := rel.Node(row); e.net.Offered(n) == jtms.Out && !lapsed[n] {
 				violated("a row of role %d has outlived its support", rel.Role)
 			}
 			if found, ok := rel.Find(rel.Args(row)); !ok || found != row {
@@ -171,8 +175,13 @@ func checkClosed(e *Engine, r *chain.Runner, rule *chain.Rule) {
 		for _, a := range m.Nodes() {
 			c = min(c, e.net.Class(a))
 		}
-		if n, _ := m.Conclusion(); e.net.Offered(n) < c {
+		n, by := m.Conclusion()
+		if e.net.Offered(n) < c {
 			violated("a match of a rule of kind %d was not offered at class %v", rule.Kind, c)
+		}
+		s := e.net.Support(n)
+		if e.net.Class(n) != jtms.Out && (*supporter)(e).Sole(n) && (s.Informant != by.ID || !slices.Equal(s.Antecedents, m.Nodes())) {
+			violated("node %d has two justifications and is not marked", n)
 		}
 		return true
 	}})

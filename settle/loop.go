@@ -12,13 +12,14 @@ type settling struct {
 	passes    int
 	task      *chain.Task
 	withdrawn int
+	hopeless  jtms.Node // the node being withdrawn, if it has no support of any rank
 	restarted bool
 	settled   *settleRecord
 	record    settleRecord
 
 	largeRegion func(withdrawn, rows int) bool
 	enter       func(literal int)
-	candidates
+	scratch
 }
 
 type settleRecord struct {
@@ -133,7 +134,7 @@ func (e *Engine) endSettle() {
 // withdraw takes out what has lost its support, at every level at once. Where that
 // is a large part of the knowledge base, working everything out afresh is cheaper.
 func (e *Engine) withdraw() {
-	if !e.net.Undermined() || e.writer.Err() != nil {
+	if e.net.Suspects() == 0 || e.writer.Err() != nil {
 		return
 	}
 	e.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
@@ -150,16 +151,18 @@ func (e *Engine) overwhelmed() bool {
 	return e.restarted
 }
 
-// largeRegion weighs a withdrawal against a restart. Taking a belief out and finding
-// its support again costs about ten times what deriving it did.
-func largeRegion(withdrawn, rows int) bool { return withdrawn > rows/16+4096 }
+// largeRegion weighs a withdrawal against a restart. Taking a belief out costs about
+// what deriving it did, and searching for its other supports searchCost times that.
+func largeRegion(withdrawn, rows int) bool { return withdrawn > rows/2+16384 }
+
+const searchCost = 8
 
 func (e *Engine) restart() {
 	e.net.Abandon()
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
 			if n := rel.Node(row); e.net.Offered(n) != jtms.Out && e.writer.Spend(1) {
-				e.net.Clear(n)
+				e.net.Lapse(n)
 				e.Program.MayFree(n)
 			}
 		}

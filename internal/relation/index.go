@@ -1,6 +1,7 @@
 package relation
 
 import (
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -10,18 +11,17 @@ import (
 // Index finds the rows that have given values in some columns. It catches up with
 // its table only in [Index.Sync], so one that a load needs once costs it no upkeep.
 //
-// The rows of a key lie together in one arena, behind a header:
-//
-//	bucket  │ length │ capacity │ row │ row │ … │
-//
-// A full bucket moves to the end of the arena and leaves its old place as it was
-// until a commit, so a slice from [Index.Rows] stays good while rows are added.
+// The rows of a key lie together, in a bucket. A full bucket moves, and its old block
+// is left as it was until [Store.Rest], so a slice from [Index.Rows] stays good while
+// rows are added.
 type Index struct {
 	table   *Table
 	columns []int
 
-	buckets keyMap // key → the place of the bucket's first row
-	arena   []Row
+	buckets keyMap // key → its block
+	arena   arena
+	left    []uint32 // blocks that buckets have moved from
+	leftAt  uint64   // store.rests, when they did
 	size    int      // rows in all buckets
 	places  []uint32 // by need: where each row is in its bucket
 
@@ -29,8 +29,6 @@ type Index struct {
 	missed []Row         // nor are these, which took the place of removed rows
 	seen   atomic.Uint64 // table.adds, as of the last Sync
 }
-
-const header = 2
 
 // Index returns the index on the given columns, in ascending order.
 func (t *Table) Index(columns []int) *Index {
@@ -66,18 +64,21 @@ func (t *Table) Unindexed(columns []int) int {
 // Rows returns the candidates for a key, which has a value for each column of the
 // index. With several columns some may belong to another key: compare them.
 func (ix *Index) Rows(key []value.ID) []Row {
-	k := uint32(key[0])
-	if len(key) > 1 {
-		k = uint32(hashRow(key))
+	if len(key) == 1 {
+		return ix.RowsOf(key[0])
 	}
-	return ix.bucket(ix.buckets.get(k))
+	return ix.bucket(ix.buckets.get(uint32(hashRow(key))))
 }
+
+// RowsOf is [Index.Rows] for an index on one column.
+func (ix *Index) RowsOf(v value.ID) []Row { return ix.bucket(ix.buckets.get(uint32(v))) }
 
 func (ix *Index) bucket(at uint32) []Row {
 	if at == 0 {
 		return nil
 	}
-	return ix.arena[at : at+uint32(ix.arena[at-header])]
+	b := ix.arena.chunks[at>>offsetBits][at%chunkWords:]
+	return b[header : header+b[0]]
 }
 
 func (ix *Index) keyOf(r Row) uint32 {
@@ -124,47 +125,51 @@ func (ix *Index) catchUp() {
 
 // build indexes the whole table by a counting sort, with no room to spare.
 func (ix *Index) build() {
-	t := ix.table
+	t, pool := ix.table, &ix.table.store.pool
 	for r := range t.All() {
-		*ix.buckets.slot(ix.keyOf(r))++
+		*ix.buckets.slot(pool, ix.keyOf(r))++
 	}
 	ix.size, ix.end = t.Len(), t.end
-	ix.arena = make([]Row, 0, ix.size+header*ix.buckets.count)
-	ix.buckets.update(ix.newBucket)
+	ix.buckets.each(func(_ uint32, count *uint32) { *count = ix.arena.newBlock(pool, int(*count)) })
 	for r := range t.All() {
-		at := ix.buckets.get(ix.keyOf(r))
-		ix.arena[at+uint32(ix.arena[at-header])] = r
-		ix.arena[at-header]++
+		b := ix.arena.block(ix.buckets.get(ix.keyOf(r)))
+		b[header+b[0]] = r
+		b[0]++
 	}
 }
 
-func (ix *Index) newBucket(capacity uint32) uint32 {
-	at := len(ix.arena) + header
-	ix.arena = slices.Grow(ix.arena, header+int(capacity))[:at+int(capacity)]
-	ix.arena[at-header], ix.arena[at-1] = 0, Row(capacity)
-	return uint32(at)
-}
-
-func (ix *Index) moved(rows []Row, capacity int) uint32 {
-	at := ix.newBucket(uint32(capacity))
-	ix.arena[at-header] = Row(copy(ix.arena[at:], rows))
-	return at
+// enlarge moves a full bucket, or starts one.
+func (ix *Index) enlarge(at *uint32) {
+	store, rows := ix.table.store, ix.bucket(*at)
+	if ix.leftAt != store.rests {
+		for _, block := range ix.left {
+			ix.arena.release(block)
+		}
+		ix.left, ix.leftAt = ix.left[:0], store.rests
+	}
+	if *at != 0 {
+		ix.left = append(ix.left, *at)
+	}
+	*at = ix.arena.newBlock(&store.pool, 1<<bits.Len(uint(len(rows)+len(rows)/2|1)))
+	b := ix.arena.block(*at)
+	b[0] = Row(copy(b.slots(), rows))
 }
 
 func (ix *Index) add(r Row) {
-	at := ix.buckets.slot(ix.keyOf(r))
-	rows := ix.bucket(*at)
-	if *at == 0 || len(rows) == int(ix.arena[*at-1]) {
-		*at = ix.moved(rows, 2*len(rows)+1)
+	at := ix.buckets.slot(&ix.table.store.pool, ix.keyOf(r))
+	if *at == 0 || len(ix.bucket(*at)) == len(ix.arena.block(*at).slots()) {
+		ix.enlarge(at)
 	}
-	ix.arena[*at+uint32(len(rows))] = r
-	ix.arena[*at-header]++
+	b := ix.arena.block(*at)
+	place := b[0]
+	b[header+place] = r
+	b[0]++
 	ix.size++
 	if ix.places != nil {
 		if int(r) >= len(ix.places) {
 			ix.places = resized(ix.places, int(r)+int(r)/4+1)
 		}
-		ix.places[r] = uint32(len(rows))
+		ix.places[r] = uint32(place)
 	}
 }
 
@@ -203,7 +208,8 @@ func (ix *Index) remove(r Row) {
 		ix.places[last] = uint32(i)
 	}
 	ix.size--
-	if ix.arena[at-header]--; len(rows) == 1 {
+	if ix.arena.block(at)[0]--; len(rows) == 1 {
+		ix.arena.release(at)
 		ix.buckets.delete(key)
 	}
 }
@@ -213,11 +219,10 @@ func (ix *Index) notePlaces() {
 		return
 	}
 	ix.places = make([]uint32, ix.end)
-	ix.buckets.update(func(at uint32) uint32 {
-		for i, r := range ix.bucket(at) {
+	ix.buckets.each(func(_ uint32, at *uint32) {
+		for i, r := range ix.bucket(*at) {
 			ix.places[r] = uint32(i)
 		}
-		return at
 	})
 }
 
@@ -228,24 +233,10 @@ func (ix *Index) Prepare() {
 	}
 }
 
-// tidy readies the index for removals, and compacts an arena that is mostly waste.
-func (ix *Index) tidy() {
-	ix.addMissed()
-	live := ix.size + header*ix.buckets.count
-	if len(ix.arena) <= 6*live+ix.buckets.bytes()/8+64 {
-		return
-	}
-	old := Index{arena: ix.arena}
-	ix.arena = make([]Row, 0, 2*live)
-	ix.buckets.update(func(at uint32) uint32 {
-		rows := old.bucket(at)
-		return ix.moved(rows, len(rows))
-	})
-}
-
 func (ix *Index) reset() {
-	ix.buckets, ix.arena, ix.size, ix.places, ix.end, ix.missed = keyMap{}, nil, 0, nil, 0, nil
+	ix.buckets, ix.arena, ix.left, ix.size = keyMap{}, arena{}, nil, 0
+	ix.places, ix.end, ix.missed = nil, 0, nil
 	ix.seen.Store(0)
 }
 
-func (ix *Index) bytes() int { return ix.buckets.bytes() + 4*cap(ix.arena) + 4*len(ix.places) }
+func (ix *Index) bytes() int { return ix.buckets.bytes() + 4*ix.arena.size + 4*len(ix.places) }

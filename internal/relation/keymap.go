@@ -1,33 +1,43 @@
 package relation
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // keyMap maps 32-bit keys to values other than zero. Value ids are dense, so the
-// keys often fill a good part of their range: then it is a plain array, read in
-// the order in which the values were first seen. Otherwise it is an
+// keys often fill a good part of their range: then it is a plain array, in pages, read
+// in the order in which the values were first seen. Otherwise it is an
 // open-addressing table with linear probing.
 type keyMap struct {
-	direct []uint32
-	pairs  []pair // a power of two of them; nil while direct is in use
-	count  int
-	shift  uint8
+	pages []*keyPage // nil where no key has been
+	pairs []pair     // a power of two of them; nil while pages is in use
+	count int
+	paged int // pages that are not nil
+	shift uint8
 }
 
-type pair struct{ key, value uint32 }
+type (
+	pair    struct{ key, value uint32 }
+	keyPage [keyPageSize]uint32
+)
 
-// sparsest is how many array cells a key may cost before hashing is the smaller.
-const sparsest = 16
+const (
+	keyPageSize = 256
+	sparsest    = 16 // array cells that a key may cost before hashing is the smaller
+)
 
-func (m *keyMap) home(key uint32) int { return int(key * 0x9E3779B1 >> m.shift) }
+func (m *keyMap) home(key uint32) int { return int(key * (golden >> 32) >> m.shift) }
 
 func (m *keyMap) get(key uint32) uint32 {
-	if int(key) < len(m.direct) {
-		return m.direct[key]
+	if m.pairs != nil {
+		return m.pairs[m.probe(key)].value
 	}
-	if m.pairs == nil {
-		return 0
+	if p := int(key / keyPageSize); p < len(m.pages) && m.pages[p] != nil {
+		return m.pages[p][key%keyPageSize]
 	}
-	return m.pairs[m.probe(key)].value
+	return 0
 }
 
 // probe returns where key is, or the gap where it would go.
@@ -40,16 +50,12 @@ func (m *keyMap) probe(key uint32) int {
 }
 
 // slot returns the place of key's value. If that is zero the caller must fill it.
-func (m *keyMap) slot(key uint32) *uint32 {
-	if int(key) >= len(m.direct) && 4*m.count >= 3*len(m.pairs) {
-		m.grow(key)
-	}
+func (m *keyMap) slot(pool *slab.Pool, key uint32) *uint32 {
 	var place *uint32
-	if int(key) < len(m.direct) {
-		place = &m.direct[key]
+	if p := int(key / keyPageSize); p < len(m.pages) && m.pages[p] != nil {
+		place = &m.pages[p][key%keyPageSize]
 	} else {
-		p := &m.pairs[m.probe(key)]
-		p.key, place = key, &p.value
+		place = m.place(pool, key)
 	}
 	if *place == 0 {
 		m.count++
@@ -57,39 +63,55 @@ func (m *keyMap) slot(key uint32) *uint32 {
 	return place
 }
 
-// grow makes room for key, in whichever form suits the keys now.
-func (m *keyMap) grow(key uint32) {
-	direct, pairs, highest := m.direct, m.pairs, key
-	for _, p := range pairs {
-		highest = max(highest, p.key)
+// place finds room for a key that has no page, in whichever form suits the keys now.
+func (m *keyMap) place(pool *slab.Pool, key uint32) *uint32 {
+	switch {
+	case m.pages != nil && m.affords(m.paged/2+1, key):
+	case 4*m.count >= 3*len(m.pairs):
+		m.rebuild(pool, key)
 	}
-	if int(highest) < sparsest*(m.count+1) {
-		m.direct, m.pairs = resized(direct, int(highest)*3/2+8), nil
-	} else {
-		width := bits.Len(uint(2*m.count) | 3)
-		m.direct, m.pairs, m.shift = nil, make([]pair, 1<<width), uint8(32-width)
-		for k, v := range direct {
-			if v != 0 {
-				m.pairs[m.probe(uint32(k))] = pair{uint32(k), v}
-			}
-		}
+	if m.pairs == nil {
+		return m.cell(pool, key)
 	}
-	for _, p := range pairs {
-		switch {
-		case p.value == 0:
-		case m.direct != nil:
-			m.direct[p.key] = p.value
-		default:
-			m.pairs[m.probe(p.key)] = p
-		}
+	p := &m.pairs[m.probe(key)]
+	p.key = key
+	return &p.value
+}
+
+// affords reports whether so many pages, and a list of them that reaches highest, are worth their memory.
+func (m *keyMap) affords(pages int, highest uint32) bool {
+	return pages*keyPageSize+2*int(highest/keyPageSize) <= sparsest*m.count
+}
+
+func (m *keyMap) cell(pool *slab.Pool, key uint32) *uint32 {
+	p := int(key / keyPageSize)
+	if p >= len(m.pages) {
+		m.pages = append(m.pages, make([]*keyPage, p+1-len(m.pages))...)
 	}
+	if m.pages[p] == nil {
+		m.pages[p] = (*keyPage)(slab.Take[uint32](pool, keyPageSize))
+		m.paged++
+	}
+	return &m.pages[p][key%keyPageSize]
+}
+
+func (m *keyMap) rebuild(pool *slab.Pool, key uint32) {
+	old, lowest, highest := *m, key, key
+	old.each(func(k uint32, _ *uint32) { lowest, highest = min(lowest, k), max(highest, k) })
+	*m = keyMap{count: old.count}
+	if old.pages == nil && m.affords(int((highest-lowest)/keyPageSize)+1, highest) {
+		old.each(func(k uint32, v *uint32) { *m.cell(pool, k) = *v })
+		return
+	}
+	width := bits.Len(uint(2*m.count) | 3)
+	m.pairs, m.shift = slab.Make[pair](1<<width), uint8(32-width)
+	old.each(func(k uint32, v *uint32) { m.pairs[m.probe(k)] = pair{k, *v} })
 }
 
 // delete removes a key that is there, and closes the gap so that no probe stops short.
 func (m *keyMap) delete(key uint32) {
-	m.count--
-	if int(key) < len(m.direct) {
-		m.direct[key] = 0
+	if m.count--; m.pairs == nil {
+		m.pages[key/keyPageSize][key%keyPageSize] = 0
 		return
 	}
 	gap, mask := m.probe(key), len(m.pairs)-1
@@ -101,18 +123,20 @@ func (m *keyMap) delete(key uint32) {
 	m.pairs[gap] = pair{}
 }
 
-// update replaces each value v by f(v), in no particular order.
-func (m *keyMap) update(f func(uint32) uint32) {
-	for i, v := range m.direct {
-		if v != 0 {
-			m.direct[i] = f(v)
+// each visits every key and its value, which visit may change, in no particular order.
+func (m *keyMap) each(visit func(key uint32, value *uint32)) {
+	for p, page := range m.pages {
+		for i := 0; page != nil && i < keyPageSize; i++ {
+			if page[i] != 0 {
+				visit(uint32(p*keyPageSize+i), &page[i])
+			}
 		}
 	}
-	for i, p := range m.pairs {
-		if p.value != 0 {
-			m.pairs[i].value = f(p.value)
+	for i := range m.pairs {
+		if p := &m.pairs[i]; p.value != 0 {
+			visit(p.key, &p.value)
 		}
 	}
 }
 
-func (m *keyMap) bytes() int { return 4*len(m.direct) + 8*len(m.pairs) }
+func (m *keyMap) bytes() int { return 4*keyPageSize*m.paged + 8*len(m.pages) + 8*len(m.pairs) }

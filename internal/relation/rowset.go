@@ -6,30 +6,51 @@ import (
 	"github.com/tms/tms/internal/value"
 )
 
-// rowSet finds a row of two or more columns from its values: open addressing with
-// linear probing, four bytes a slot. A table of 2^k slots has fewer than 2^k rows,
-// so the bits that the row's number leaves free hold more of its hash, and most
+// rowSet finds a row of two or more columns from its values. Cache misses are the
+// whole cost of one large hash table, and rows tend to arrive in runs that agree in
+// some column. So each value of one column has a small table of its own, a cluster,
+// with linear probing. The column is the one in which the arrivals show the longest runs.
+//
+//	clusters   value → │ 1 │ row │  while it has one row, else  │ 0 │ its cluster in the arena │
+//	cluster    a block of a power of two of slots
+//	slot       │ bits of the hash │ row+1 │  or 0
+//
+// The bits that the row's number leaves free in a slot hold more of its hash, so most
 // wrong candidates are passed over without reading their row.
-//
-//	slot  │ 32-k bits of hash │ k bits: row+1 │
-//
-// Cache misses are the whole cost of a large table. The batch operations touch
-// what they will need in loops of independent loads, so that the misses overlap.
 type rowSet struct {
-	slots []uint32
-	shift uint8
+	column   int
+	clusters keyMap
+	rowMask  Row
+	arena    arena
+
+	reviewAt  Row // the length at which to think again about the column
+	novelty   int // the share of the last batch that was new, out of fullNovelty
+	usualSize int // about the most slots that a cluster has lately been given
 }
 
-func (s *rowSet) mask() uint32         { return uint32(len(s.slots) - 1) }
-func (s *rowSet) home(h uint64) uint32 { return uint32(h >> s.shift) }
-func (s *rowSet) tag(h uint64) uint32  { return uint32(h) &^ s.mask() }
+const (
+	single      = 1 << 31
+	fullNovelty = 16
+)
+
+func (b block) home(h uint64) int  { return int(h >> 32 * uint64(b[1]) >> 32) }
+func (b block) room() int          { return int(b[1])*3/4 - int(b[0]) }
+func (s *rowSet) tag(h uint64) Row { return Row(h) &^ s.rowMask }
+func (s *rowSet) row(slot Row) Row { return slot&s.rowMask - 1 }
+func (s *rowSet) bytes() int       { return s.clusters.bytes() + 4*s.arena.size }
+
+// only returns the row of a value that has one.
+func only(at uint32) Row { return Row(at &^ single) }
 
 func mix(h uint64, v value.ID) uint64 {
-	hi, lo := bits.Mul64(h^uint64(v), 0x9E3779B97F4A7C15)
+	hi, lo := bits.Mul64(h^uint64(v), golden)
 	return hi ^ lo
 }
 
-const hashSeed = 0x2545F4914F6CDD1D
+const (
+	golden   = 0x9E3779B97F4A7C15
+	hashSeed = 0x2545F4914F6CDD1D
+)
 
 func hashRow(args []value.ID) uint64 {
 	h := uint64(hashSeed)
@@ -37,6 +58,15 @@ func hashRow(args []value.ID) uint64 {
 		h = mix(h, v)
 	}
 	return h
+}
+
+// hash spreads the rows of a cluster. Pairs differ in one value, and multiplying by the
+// golden ratio spreads nearby ids more evenly than chance would.
+func (s *rowSet) hash(args []value.ID) uint64 {
+	if len(args) == 2 {
+		return uint64(args[^s.column&1]) * golden
+	}
+	return hashRow(args)
 }
 
 func sameRow(a, b []value.ID) bool {
@@ -48,141 +78,155 @@ func sameRow(a, b []value.ID) bool {
 	return true
 }
 
-// probe returns the slot that holds args, or the empty one where they would go.
-func (t *Table) probe(args []value.ID, h uint64) *uint32 {
-	s := &t.set
-	mask, tag := s.mask(), s.tag(h)
-	for i := s.home(h); ; i = (i + 1) & mask {
-		slot := &s.slots[i]
-		if *slot == 0 || *slot&^mask == tag && sameRow(args, t.Args(Row(*slot&mask-1))) {
+// number makes room in the slots for rows up to end.
+func (s *rowSet) number(end Row) {
+	if end > s.rowMask {
+		s.widen(1<<max(16, bits.Len32(uint32(end))+2) - 1)
+	}
+}
+
+func (s *rowSet) widen(rowMask Row) {
+	lost := rowMask &^ s.rowMask
+	s.rowMask = rowMask
+	s.clusters.each(func(_ uint32, at *uint32) {
+		if *at&single == 0 {
+			slots := s.arena.block(*at).slots()
+			for i := range slots {
+				slots[i] &^= lost
+			}
+		}
+	})
+}
+
+// probe returns the slot of c that holds args, or the empty one where they would go.
+func (t *Table) probe(c block, args []value.ID, h uint64) *Row {
+	slots, rowMask, tag := c.slots(), t.set.rowMask, t.set.tag(h)
+	for i := c.home(h); ; i++ {
+		slot := &slots[i&(len(slots)-1)]
+		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, t.Args(*slot&rowMask-1)) {
 			return slot
 		}
 	}
 }
 
-func (t *Table) findWide(args []value.ID, h uint64) (Row, bool) {
-	if t.set.slots == nil {
-		return 0, false
-	}
-	slot := *t.probe(args, h)
-	return Row(slot&t.set.mask() - 1), slot != 0
-}
-
-func (t *Table) addWide(args []value.ID, h uint64) (Row, bool) {
-	slot := t.probe(args, h)
-	if *slot != 0 {
-		return Row(*slot&t.set.mask() - 1), false
-	}
-	r := t.append(args)
-	*slot = t.set.tag(h) | uint32(r+1)
-	return r, true
-}
-
-func (t *Table) removeWide(r Row) {
+func (t *Table) findWide(args []value.ID) (Row, bool) {
 	s := &t.set
-	mask, gap := s.mask(), s.home(hashRow(t.Args(r)))
-	for s.slots[gap]&mask != uint32(r+1) {
-		gap = (gap + 1) & mask
-	}
-	for i := (gap + 1) & mask; s.slots[i] != 0; i = (i + 1) & mask {
-		home := s.home(hashRow(t.Args(Row(s.slots[i]&mask - 1))))
-		if (i-home)&mask >= (i-gap)&mask {
-			s.slots[gap], gap = s.slots[i], i
-		}
-	}
-	s.slots[gap] = 0
-}
-
-// stride is how many rows have their cache misses overlapped.
-const stride = 128
-
-// reserve makes room for more rows, and keeps a quarter of the slots empty.
-func (t *Table) reserve(more int) {
-	if need := int(t.end) + more; 4*need > 3*len(t.set.slots) {
-		t.rehash(bits.Len(uint(need*3/2) | 7))
+	switch at := s.clusters.get(uint32(args[s.column])); {
+	case at == 0:
+		return 0, false
+	case at&single != 0:
+		return only(at), sameRow(args, t.Args(only(at)))
+	default:
+		slot := *t.probe(s.arena.block(at), args, s.hash(args))
+		return s.row(slot), slot != 0
 	}
 }
 
-func (t *Table) rehash(width int) {
-	t.set = rowSet{make([]uint32, 1<<width), uint8(64 - width)}
-	s, mask := &t.set, t.set.mask()
-	var hashes [stride]uint64
-	for first := Row(0); first < t.end; first += stride {
-		batch := hashes[:min(stride, t.end-first)]
-		for i := range batch {
-			batch[i] = hashRow(t.Args(first + Row(i)))
+func (t *Table) addWide(args []value.ID) (Row, bool) {
+	var row [1]Row
+	var added [1]bool
+	t.addRun(args, row[:], added[:])
+	return row[0], added[0]
+}
+
+// addRun adds rows that all belong to one cluster.
+func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
+	s, k := &t.set, t.arity
+	at := s.clusters.slot(&t.store.pool, uint32(args[s.column]))
+	i := 0
+	for ; i < len(rows) && (*at == 0 || *at&single != 0); i++ {
+		if added[i] = *at == 0; added[i] {
+			*at = single | uint32(t.append(args[i*k:(i+1)*k]))
+		} else if !sameRow(args[i*k:(i+1)*k], t.Args(only(*at))) {
+			t.grow(at, len(rows)-i)
+			break
 		}
-		t.touchSlots(batch)
-		for i, h := range batch {
-			if r := first + Row(i); t.Present(r) {
-				at := s.home(h)
-				for s.slots[at] != 0 {
-					at = (at + 1) & mask
+		rows[i] = only(*at)
+	}
+	for i < len(rows) {
+		c := s.arena.block(*at)
+		for room := c.room(); i < len(rows); i++ {
+			row := args[i*k : (i+1)*k]
+			h := s.hash(row)
+			slot := t.probe(c, row, h)
+			if added[i] = *slot == 0; added[i] {
+				if room--; room < 0 {
+					t.grow(at, len(rows)-i)
+					break
 				}
-				s.slots[at] = s.tag(h) | uint32(r+1)
+				*slot = s.tag(h) | (t.append(row) + 1)
+				c[0]++
 			}
+			rows[i] = s.row(*slot)
 		}
 	}
 }
 
-// touchSlots and touchRows return a sum of what they load, and are not inlined,
-// so that the compiler keeps the loads.
-//
-//go:noinline
-func (t *Table) touchSlots(hashes []uint64) (sum uint32) {
-	slots, shift := t.set.slots, t.set.shift&63
-	for _, h := range hashes {
-		sum += slots[h>>shift]
+// grow moves a cluster, or a single row, to a larger cluster. Moving is dear, so it
+// allows for as many of the coming rows as have lately turned out to be new, and
+// heads for the size that the last large cluster reached.
+func (t *Table) grow(at *uint32, coming int) {
+	s, old, count := &t.set, *at, 1
+	if old&single == 0 {
+		count = int(s.arena.block(old)[0])
 	}
-	return sum
-}
-
-//go:noinline
-func (t *Table) touchRows(hashes []uint64) (sum value.ID) {
-	s, mask := &t.set, t.set.mask()
-	var likely [stride]Row
-	count := 0
-	for _, h := range hashes {
-		at, tag := s.home(h), s.tag(h)
-		for s.slots[at] != 0 && s.slots[at]&^mask != tag {
-			at = (at + 1) & mask
-		}
-		if s.slots[at] != 0 {
-			likely[count] = Row(s.slots[at]&mask - 1)
-			count++
-		}
+	need := count + 1 + coming*s.novelty/fullNovelty
+	size := 1 << bits.Len(uint(need*4/3)|3)
+	if size >= 16 && 2*size <= s.usualSize {
+		size *= 2
 	}
-	for _, r := range likely[:count] {
-		sum += t.pages[r/pageSize][int(r%pageSize)*t.arity]
-	}
-	return sum
-}
-
-// cachedSlots is the size up to which a set is in cache anyway.
-const cachedSlots = 1 << 14
-
-// AddAll is [Table.Add] for len(rows) rows laid end to end in args. It sets
-// rows[i] and added[i] for each.
-func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
-	k := t.arity
-	if k <= 1 || len(rows) < 4 || len(t.set.slots) <= cachedSlots {
-		for i := range rows {
-			rows[i], added[i] = t.Add(args[i*k : (i+1)*k])
-		}
+	s.usualSize = max(size, s.usualSize-s.usualSize/16)
+	*at = s.arena.newBlock(&t.store.pool, size)
+	c := s.arena.block(*at)
+	if old&single != 0 {
+		t.place(c, only(old))
 		return
 	}
-	t.reserve(len(rows))
-	var hashes [stride]uint64
-	for first := 0; first < len(rows); first += stride {
-		batch := hashes[:min(stride, len(rows)-first)]
-		for i := range batch {
-			batch[i] = hashRow(args[(first+i)*k : (first+i+1)*k])
-		}
-		t.touchSlots(batch)
-		t.touchRows(batch)
-		for i, h := range batch {
-			i += first
-			rows[i], added[i] = t.addWide(args[i*k:(i+1)*k], h)
+	// Packing the rows first leaves no branch on whether a slot is empty to mispredict.
+	moving, packed := s.arena.block(old).slots(), 0
+	for _, slot := range moving {
+		moving[packed] = slot
+		packed += int(min(slot, 1))
+	}
+	for _, slot := range moving[:packed] {
+		t.place(c, s.row(slot))
+	}
+	s.arena.release(old)
+}
+
+// place puts a row that is not there into a cluster that has room.
+func (t *Table) place(c block, r Row) {
+	h, slots := t.set.hash(t.Args(r)), c.slots()
+	i := c.home(h)
+	for slots[i] != 0 {
+		i = (i + 1) & (len(slots) - 1)
+	}
+	slots[i] = t.set.tag(h) | (r + 1)
+	c[0]++
+}
+
+// removeWide closes the gap that a row leaves, so that no probe stops short.
+func (t *Table) removeWide(r Row) {
+	s, key := &t.set, uint32(t.Args(r)[t.set.column])
+	at := s.clusters.get(key)
+	if at&single != 0 {
+		s.clusters.delete(key)
+		return
+	}
+	c := s.arena.block(at)
+	if c[0]--; c[0] == 0 {
+		s.arena.release(at)
+		s.clusters.delete(key)
+		return
+	}
+	slots, mask, gap := c.slots(), len(c.slots())-1, c.home(s.hash(t.Args(r)))
+	for s.row(slots[gap]) != r {
+		gap = (gap + 1) & mask
+	}
+	for i := (gap + 1) & mask; slots[i] != 0; i = (i + 1) & mask {
+		if home := c.home(s.hash(t.Args(s.row(slots[i])))); (i-home)&mask >= (i-gap)&mask {
+			slots[gap], gap = slots[i], i
 		}
 	}
+	slots[gap] = 0
 }

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -48,11 +49,16 @@ type Store struct {
 	touched []*Table      // the tables changed since the last commit
 	retold  []retoldEntry // the premises changed since then, on rows that are older
 
+	pool   slab.Pool
+	rests  uint64
 	byNeed sync.Mutex
 }
 
 // Rows returns how many rows are present in all tables.
 func (s *Store) Rows() int { return s.rows }
+
+// Rest says that no slice from an index is in use. It is for the writer.
+func (s *Store) Rest() { s.rests++ }
 
 // Locate returns the table and row of a node.
 func (s *Store) Locate(n jtms.Node) (TableID, Row) {
@@ -96,6 +102,7 @@ func (s *Store) Rollback() {
 }
 
 func (s *Store) clearLogs() {
+	s.pool.End()
 	clear(s.touched)
 	clear(s.retold)
 	s.touched, s.retold = s.touched[:0], s.retold[:0]

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -24,6 +25,7 @@ type Table struct {
 	unary keyMap // the rows of arity 0 and 1, as row+1
 	set   rowSet // the others
 
+	rivalled  []uint64 // a bit for each row
 	indexes   []*Index
 	estimates []estimate
 	census    Census
@@ -120,7 +122,7 @@ func (t *Table) All() iter.Seq[Row] {
 // Find returns the row that holds args.
 func (t *Table) Find(args []value.ID) (Row, bool) {
 	if t.arity > 1 {
-		return t.findWide(args, hashRow(args))
+		return t.findWide(args)
 	}
 	found := t.unary.get(unaryKey(args))
 	return Row(found - 1), found != 0
@@ -129,10 +131,10 @@ func (t *Table) Find(args []value.ID) (Row, bool) {
 // Add returns the row that holds args, and whether it had to add it.
 func (t *Table) Add(args []value.ID) (r Row, added bool) {
 	if t.arity > 1 {
-		t.reserve(1)
-		return t.addWide(args, hashRow(args))
+		t.set.number(t.end + 1)
+		return t.addWide(args)
 	}
-	slot := t.unary.slot(unaryKey(args))
+	slot := t.unary.slot(&t.store.pool, unaryKey(args))
 	if *slot != 0 {
 		return Row(*slot - 1), false
 	}
@@ -175,17 +177,17 @@ func (t *Table) append(args []value.ID) Row {
 
 // makeRoom gives row t.end its memory. Only the first page starts small.
 func (t *Table) makeRoom() {
-	p, rows := int(t.end/pageSize), pageSize
+	p := int(t.end / pageSize)
 	if p == len(t.pages) {
 		t.pages = append(t.pages, nil)
 		t.bases = append(t.bases, t.store.newPage(page{t.id, t.end}))
 	}
 	if p == 0 {
-		rows = min(pageSize, 4*int(t.end)+4)
-	} else {
-		t.store.Net.Reserve(t.bases[p])
+		t.pages[p] = resized(t.pages[p], min(pageSize, 4*int(t.end)+4)*t.arity)
+		return
 	}
-	t.pages[p] = resized(t.pages[p], rows*t.arity)
+	t.store.Net.Reserve(t.bases[p])
+	t.pages[p] = slab.Take[value.ID](&t.store.pool, pageSize*t.arity)
 }
 
 // Remove frees a row that is out, untold and no node's antecedent. It cannot be
@@ -206,13 +208,14 @@ func (t *Table) forget(r Row) {
 		t.unary.delete(unaryKey(args))
 	}
 	clear(args)
+	t.unmark(r)
 	t.store.rows--
 }
 
 // Release gives back the memory and the nodes of a table that has no rows.
 func (t *Table) Release() {
 	t.dropPages(0)
-	t.end, t.free, t.unary, t.set = 0, nil, keyMap{}, rowSet{}
+	t.end, t.free, t.rivalled, t.unary, t.set = 0, nil, nil, keyMap{}, rowSet{}
 	for _, ix := range t.indexes {
 		ix.reset()
 	}
@@ -233,8 +236,8 @@ func (t *Table) KeepValues(m *value.Marks) {
 
 // Bytes estimates the memory of the rows, their labels and their indexes.
 func (t *Table) Bytes() int {
-	const labelBytes = 16
-	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.bytes() + 4*len(t.set.slots)
+	const labelBytes = 12
+	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.bytes() + t.set.bytes()
 	for _, page := range t.told {
 		bytes += 8 * len(page)
 	}
@@ -255,14 +258,14 @@ func (t *Table) touch() {
 
 func (t *Table) commit() {
 	for _, ix := range t.indexes {
-		ix.tidy()
+		ix.addMissed()
 	}
 	t.touched, t.reused = false, t.reused[:0]
 }
 
 func (t *Table) rollback() {
 	for _, ix := range t.indexes {
-		if ix.tidy(); t.end/2 > t.keptEnd {
+		if ix.addMissed(); t.end/2 > t.keptEnd {
 			ix.reset()
 		}
 	}

@@ -1,0 +1,61 @@
+package chain
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+
+	"github.com/tms/tms/internal/relation"
+)
+
+// A recursive rule often carries one column through unchanged: in
+//
+//	(path ?a ?c) ← (edge ?a ?b), (path ?b ?c)
+//
+// the paths to each ?c are a closure of their own. A round that is too large for the
+// cache is therefore sorted by that column, and all but its first few values are
+// parked until everything that those lead to is done. Each closure is still found
+// breadth first, so its proofs stay short, and it is found while its rows are in cache.
+
+const (
+	largeRound = 1024
+	part       = 128
+)
+
+// carried returns a column that the literal at a place passes to the same column of the head, or -1.
+func (r *Rule) carried(at int) int {
+	if at >= r.Literals() || r.Reads[at] != r.Head {
+		return -1
+	}
+	for column, reg := range r.body.literals[at].args {
+		if r.body.head[column] == reg && r.regs[reg] == 0 {
+			return column
+		}
+	}
+	return -1
+}
+
+// split parks most of a large round that t would join.
+func (a *agenda) split(t *Task) {
+	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > largeRound })
+	if at < 0 || t.Rule.carried(at) < 0 {
+		return
+	}
+	rel, column, rows := t.Rule.Head, t.Rule.carried(at), t.deltas[at]
+	if t.number < math.MaxInt64/2 {
+		rel.SortBy(column, rows)
+	}
+	end := part
+	for end < len(rows) && rel.Args(rows[end])[column] == rel.Args(rows[end-1])[column] {
+		end++
+	}
+	if end == len(rows) {
+		return
+	}
+	parked := a.newTask()
+	parked.Work, parked.Class, parked.Relation, parked.Rule = t.Work, t.Class, t.Relation, t.Rule
+	parked.Level, parked.order, parked.number = t.Level, t.order, math.MaxInt64-parked.number
+	parked.add(at, nil)
+	t.deltas[at], parked.deltas[at] = append(parked.deltas[at], rows[:end]...), rows[end:]
+	heap.Push(&a.queue, parked)
+}

@@ -1,0 +1,100 @@
+package relation
+
+import "github.com/tms/tms/internal/value"
+
+// AddAll is [Table.Add] for len(rows) rows laid end to end in args. It sets
+// rows[i] and added[i] for each.
+func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
+	k, s := t.arity, &t.set
+	if k <= 1 {
+		for i := range rows {
+			rows[i], added[i] = t.Add(args[i*k : (i+1)*k])
+		}
+		return
+	}
+	t.review(args)
+	s.number(t.end + Row(len(rows)))
+	if s.arena.size > cachedSlots {
+		t.touchSlots(args)
+	}
+	before := t.adds
+	for start, end := 0, 1; start < len(rows); start, end = end, end+1 {
+		for key := args[start*k+s.column]; end < len(rows) && args[end*k+s.column] == key; {
+			end++
+		}
+		t.addRun(args[start*k:end*k], rows[start:end], added[start:end])
+	}
+	s.novelty = fullNovelty * int(t.adds-before) / len(rows)
+}
+
+// cachedSlots is the size up to which a set is in cache anyway.
+const cachedSlots = 1 << 16
+
+// touchSlots reads the slots that a batch will probe, unless it is long runs in small
+// clusters. No load in the loop depends on another, so their cache misses overlap.
+// It returns their sum, and is not inlined, so that the compiler keeps them.
+//
+//go:noinline
+func (t *Table) touchSlots(args []value.ID) (sum uint32) {
+	const long = 8
+	s, k := &t.set, t.arity
+	if mid := len(args) / k / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] {
+		if at := s.clusters.get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.block(at)) < cachedSlots {
+			return 0
+		}
+	}
+	for ; len(args) > 0; args = args[k:] {
+		switch at := s.clusters.get(uint32(args[s.column])); {
+		case at&single != 0:
+			sum += uint32(t.Args(only(at))[0])
+		case at != 0:
+			c := s.arena.block(at)
+			sum += uint32(c.slots()[c.home(s.hash(args[:k]))])
+		}
+	}
+	return sum
+}
+
+// review clusters by another column if a batch has much longer runs there. It looks
+// again each time the table has quadrupled, so rebuilding costs a constant for each row.
+func (t *Table) review(args []value.ID) {
+	const telling = 256 // rows
+	s, k := &t.set, t.arity
+	if len(args) < telling*k || t.end < s.reviewAt {
+		return
+	}
+	runs := func(column int) (n int) {
+		for i := column + k; i < len(args); i += k {
+			if args[i] != args[i-k] {
+				n++
+			}
+		}
+		return n + 1
+	}
+	best, fewest := s.column, runs(s.column)/2
+	for column := range k {
+		if n := runs(column); n < fewest && fewest > telling/16 {
+			best, fewest = column, n
+		}
+	}
+	if best != s.column {
+		t.recluster(best)
+	}
+	s.reviewAt = 4*t.end + 4096
+}
+
+func (t *Table) recluster(column int) {
+	t.set = rowSet{column: column, rowMask: t.set.rowMask}
+	s := &t.set
+	for r := range t.All() {
+		at := s.clusters.slot(&t.store.pool, uint32(t.Args(r)[column]))
+		switch {
+		case *at == 0:
+			*at = single | uint32(r)
+			continue
+		case *at&single != 0 || s.arena.block(*at).room() == 0:
+			t.grow(at, 0)
+		}
+		t.place(s.arena.block(*at), r)
+	}
+}
