@@ -17,7 +17,7 @@ type compiler struct {
 	opts   *Options
 	rule   *Rule
 	byName map[string]Var
-	places map[*edn.Value]Var // the Var at each place where the source has one
+	places map[*edn.Value]Var // the Var of each term in the source; NoVar for a constant
 }
 
 func newCompiler(source edn.Value, opts *Options) *compiler {
@@ -129,13 +129,16 @@ func (c *compiler) variable(v *edn.Value) Var {
 }
 
 // key prints the source with each variable as its number. Numbers follow the
-// order of reading, so rules that differ only in names print alike.
+// order of reading, so rules that differ only in names print alike. Constants
+// are quoted, since the vector [+ 1 2] prints as the call (+ 1 2) does.
 func (c *compiler) key() string { return string(c.appendKey(nil, &c.rule.Source)) }
 
 func (c *compiler) appendKey(dst []byte, v *edn.Value) []byte {
-	switch {
-	case isVariable(v):
-		return strconv.AppendInt(append(dst, '?'), int64(c.places[v]), 10)
+	switch n, isTerm := c.places[v]; {
+	case isTerm && n == NoVar:
+		return edn.Append(append(dst, '\''), v)
+	case isTerm:
+		return strconv.AppendInt(append(dst, '?'), int64(n), 10)
 	case v.Kind != edn.List:
 		return edn.Append(dst, v)
 	}

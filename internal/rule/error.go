@@ -3,13 +3,13 @@ package rule
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
 	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/value"
 )
 
 // Error is the reason why a form is refused.
@@ -35,7 +35,7 @@ func overLimit(at *edn.Value, wide bool, format string, args ...any) error {
 	return &Error{Pos: at.Pos, Msg: fmt.Sprintf(format, args...), Limit: true, Wide: wide}
 }
 
-func show(v *edn.Value) string { return value.Excerpt(v) }
+func show(v *edn.Value) string { return v.Brief() }
 
 // arguments counts arguments in words.
 func arguments(n int) string {
@@ -58,11 +58,7 @@ func unknownName(name *edn.Value, what string, known iter.Seq[string]) error {
 	if near, ok := Nearest(name.Text, known); ok {
 		return refuse(name, "there is no %s %s; did you mean %s?", what, show(name), near)
 	}
-	var all []string
-	for k := range known {
-		all = append(all, k)
-	}
-	return refuse(name, "there is no %s %s; use one of %s", what, show(name), strings.Join(all, " "))
+	return refuse(name, "there is no %s %s; use one of %s", what, show(name), strings.Join(slices.Collect(known), " "))
 }
 
 // Nearest returns the candidate that word is most likely a misspelling of: the

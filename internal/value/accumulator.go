@@ -1,0 +1,179 @@
+package value
+
+import "github.com/tms/tms/internal/edn"
+
+// Fold is an aggregate.
+type Fold uint8
+
+// The aggregates.
+const (
+	Count Fold = iota
+	CountDistinct
+	Sum
+	Least
+	Greatest
+	Avg
+)
+
+var foldNames = [...]string{
+	Count: "agg/count", CountDistinct: "agg/count", Sum: "agg/sum", Least: "agg/min", Greatest: "agg/max", Avg: "agg/avg",
+}
+
+// String returns the aggregate's name as rules write it.
+func (f Fold) String() string { return foldNames[f] }
+
+// An Accumulator is the aggregate of one group, kept up as members come and go.
+// Its result depends on the members alone, never on their history. A count, and
+// a sum or average of 64-bit integers, allocate nothing.
+//
+// A copy shares memory with the original; use [Accumulator.Clone].
+type Accumulator struct {
+	ints     int128 // Sum, Avg: the members that are 64-bit integers
+	bag      *bag   // Least, Greatest: the numbers. CountDistinct: the ids, as integers
+	rare     *rare
+	members  int32
+	failures int32
+	floats   int32 // Least, Greatest: how many members are floats
+	fold     Fold
+}
+
+// rare is what a group of 64-bit integers does not need.
+type rare struct {
+	wide  wideSum
+	unfit *bag // the ids, as integers, of the members that make the result a failure
+}
+
+// NewAccumulator returns an accumulator with no members.
+func NewAccumulator(f Fold) Accumulator { return Accumulator{fold: f} }
+
+// Len returns the number of members that are not Failed.
+func (a *Accumulator) Len() int { return int(a.members) }
+
+// Failures returns the number of members that are Failed.
+func (a *Accumulator) Failures() int { return int(a.failures) }
+
+// Add adds a match whose aggregated value is v, or a failed match if v is Failed.
+func (a *Accumulator) Add(t *Table, v ID) { a.change(t, v, 1) }
+
+// Remove undoes an earlier Add of v.
+func (a *Accumulator) Remove(t *Table, v ID) { a.change(t, v, -1) }
+
+func (a *Accumulator) change(t *Table, v ID, sign int32) {
+	if v == Failed {
+		a.failures += sign
+		return
+	}
+	a.members += sign
+	switch a.fold {
+	case Count:
+	case CountDistinct:
+		a.bag = a.bag.change(intKey(int64(v)), sign)
+	default:
+		if !a.changeNumber(t.key(v), sign) {
+			r := a.needRare()
+			r.unfit = r.unfit.change(intKey(int64(v)), sign)
+		}
+	}
+	if a.members == 0 {
+		a.rare = nil
+	}
+}
+
+// changeNumber reports false, and changes nothing, if the fold cannot take k.
+func (a *Accumulator) changeNumber(k key, sign int32) bool {
+	switch {
+	case !k.isNumber():
+		return false
+	case a.fold == Least || a.fold == Greatest:
+		a.bag = a.bag.change(k, sign)
+		if k.kind == edn.Float {
+			a.floats += sign
+		}
+	case k.kind == edn.Int:
+		a.ints.add(k.int(), sign)
+	default:
+		return a.needRare().wide.add(k, sign)
+	}
+	return true
+}
+
+func (a *Accumulator) needRare() *rare {
+	if a.rare == nil {
+		a.rare = new(rare)
+	}
+	return a.rare
+}
+
+// Result returns the aggregate. It is None when min, max or avg has no member,
+// and Failed, with the reason, when a member failed or is unfit, or on overflow.
+func (a *Accumulator) Result(t *Table) (ID, error) {
+	switch {
+	case a.failures > 0:
+		return Failed, errFailedMatch
+	case a.fold == Count:
+		return t.Int(int64(a.members)), nil
+	case a.fold == CountDistinct:
+		return t.Int(int64(a.bag.distinct())), nil
+	case a.members == 0 && a.fold != Sum:
+		return None, nil
+	}
+	return t.result(a.number(t))
+}
+
+func (a *Accumulator) number(t *Table) (key, error) {
+	r := a.rare
+	if r == nil {
+		r = &noRare
+	}
+	switch {
+	case r.unfit != nil:
+		k := t.key(ID(r.unfit.least().int()))
+		if !k.isNumber() {
+			return key{}, notNumber(k)
+		}
+		return key{}, fail("%s overflows the sum", k)
+	case a.fold == Sum:
+		return r.wide.sum(a.ints)
+	case a.fold == Avg:
+		return r.wide.mean(a.ints, int64(a.members))
+	}
+	k := a.bag.least()
+	if a.fold == Greatest {
+		k = a.bag.greatest()
+	}
+	if a.floats > 0 {
+		return asFloat(k)
+	}
+	return k, nil
+}
+
+// noRare stands in for a missing rare part, and is only read.
+var noRare rare
+
+// Keep marks the ids that the accumulator holds. They include values that its
+// goal computed, which may be in no sentence.
+func (a *Accumulator) Keep(m *Marks) {
+	var ids *bag
+	switch {
+	case a.fold == CountDistinct:
+		ids = a.bag
+	case a.rare != nil:
+		ids = a.rare.unfit
+	}
+	if ids == nil {
+		return
+	}
+	for id := range ids.all() {
+		m.Keep(ID(id.word))
+	}
+}
+
+// Clone returns an independent accumulator with the same members.
+func (a *Accumulator) Clone() Accumulator {
+	c := *a
+	c.bag = a.bag.clone()
+	if a.rare != nil {
+		c.rare = &rare{wide: a.rare.wide.clone(), unfit: a.rare.unfit.clone()}
+	}
+	return c
+}
