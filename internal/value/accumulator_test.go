@@ -1,0 +1,117 @@
+package value
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tms/tms/internal/edn"
+)
+
+// refold computes an aggregate from nothing. It returns nil where there is no value.
+func refold(t *Table, fold Fold, members []ID) *big.Rat {
+	switch {
+	case fold == Count:
+		return big.NewRat(int64(len(members)), 1)
+	case fold == CountDistinct:
+		return big.NewRat(int64(len(slices.Compact(slices.Sorted(slices.Values(members))))), 1)
+	case len(members) == 0 && fold != Sum:
+		return nil
+	}
+	want, rounds, allInts := new(big.Rat), fold == Avg, true
+	var best edn.Value
+	for i, id := range members {
+		v := t.Value(id)
+		rounds, allInts = rounds || v.Kind == edn.Float, allInts && v.Kind == edn.Int
+		switch x := exactly(v); {
+		case fold == Sum || fold == Avg:
+			want.Add(want, x)
+		case i == 0, fold == Least && x.Cmp(want) < 0, fold == Greatest && x.Cmp(want) > 0:
+			want, best = x, v
+		}
+	}
+	if fold == Avg {
+		want.Quo(want, big.NewRat(int64(len(members)), 1))
+	}
+	if rounds {
+		f, exact := want.Float64()
+		if !exact && best.Text != "" {
+			return nil
+		}
+		return want.SetFloat64(f)
+	}
+	if allInts && !want.Num().IsInt64() {
+		return nil
+	}
+	return want
+}
+
+func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
+	rng, table := rand.New(rand.NewPCG(7, 8)), NewTable(0)
+	for fold := Count; fold <= Avg; fold++ {
+		for kinds := 1; kinds <= 5; kinds++ {
+			acc := NewAccumulator(fold)
+			var members []ID
+			for step := 0; step < 200 || len(members) > 0; step++ { // past maxSorted, and back to nothing
+				before, old := acc.Clone(), slices.Clone(members)
+				if step < 200 && (len(members) == 0 || rng.IntN(4) > 0) {
+					members = append(members, table.Intern(new(number(rng, kinds))))
+					acc.Add(table, members[len(members)-1])
+				} else {
+					i := rng.IntN(len(members))
+					acc.Remove(table, members[i])
+					members = slices.Delete(members, i, i+1)
+				}
+				checkResult(t, table, &acc, members)
+				if step%20 == 0 {
+					checkResult(t, table, &before, old)
+				}
+			}
+		}
+	}
+}
+
+func checkResult(t *testing.T, table *Table, acc *Accumulator, members []ID) {
+	t.Helper()
+	want := refold(table, acc.fold, members)
+	id, err := acc.Result(table)
+	if acc.Len() != len(members) || (want == nil) != (id < firstID) || want != nil && exactly(table.Value(id)).Cmp(want) != 0 {
+		t.Fatalf("%v of %d members is %s, %v; want %v", acc.fold, len(members), table.String(id), err, want)
+	}
+}
+
+func TestAFailureLeavesWithItsMember(t *testing.T) {
+	table := NewTable(0)
+	for bad, want := range map[ID]string{
+		Failed: errFailedMatch.Error(), read(table, `"9"`): `"9" is not a number`, read(table, "##Inf"): "##Inf overflows the sum",
+	} {
+		acc := NewAccumulator(Sum)
+		acc.Add(table, table.Int(3))
+		acc.Add(table, bad)
+		marks := table.NewMarks()
+		acc.Keep(marks)
+		if id, err := acc.Result(table); id != Failed || err.Error() != want || !marks.Has(bad) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+		acc.Remove(table, bad)
+		if id, err := acc.Result(table); id != table.Int(3) {
+			t.Errorf("after removal: %s, %v", table.String(id), err)
+		}
+	}
+}
+
+func TestIntegerSumsDoNotAllocate(t *testing.T) {
+	table := NewTable(0)
+	large := table.Int(1 << 40)
+	n := testing.AllocsPerRun(10, func() {
+		acc := NewAccumulator(Sum)
+		acc.Add(table, large)
+		if id, _ := acc.Result(table); id != large {
+			t.Error("wrong sum")
+		}
+	})
+	if n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}

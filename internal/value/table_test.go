@@ -1,0 +1,138 @@
+package value
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tms/tms/internal/edn"
+)
+
+func read(t *Table, text string) ID { return t.Intern(new(mustParse(text))) }
+
+func symbol(i int) *edn.Value { return &edn.Value{Kind: edn.Symbol, Text: fmt.Sprint("s", i)} }
+
+func TestEqualValuesAloneShareAnID(t *testing.T) {
+	groups := [][]string{
+		{"nil"}, {"false"}, {"true"}, {"0"}, {"1", "1N"}, {"1.0"}, {"1M", "1.00M"}, {"1/2"}, {"0.0", "-0.0"}, {"##NaN"},
+		{"1073741823"}, {"1073741824"}, {"-1073741824"}, {"-1073741825"}, {"99999999999999999999"},
+		{"a"}, {":a"}, {`"a"`}, {`\a`}, {"97"}, {`""`}, {`"[1 2]"`}, {`#inst "2020-01-01T00:00:00Z"`}, {"#my/tag 1"},
+		{"[1 2]", "(1 2)"}, {"(a 2)", "[a 2]"}, {"#{1 2}", "#{2 1}"}, {"{:a 1 :b 2}", "{:b 2 :a 1}"},
+		{`"` + strings.Repeat("x", 2*maxChunk) + `"`},
+	}
+	table, seen := NewTable(0), map[ID]bool{}
+	for _, group := range groups {
+		id := read(table, group[0])
+		if seen[id] {
+			t.Errorf("%.20s has the id of another value", group[0])
+		}
+		seen[id] = true
+		for _, text := range group {
+			v, back := mustParse(text), table.Value(id)
+			if table.Lookup(&v) != id || !edn.Equal(&v, &back) || table.String(id) != v.String() || table.Kind(id) != back.Kind {
+				t.Errorf("%.20s came back as %.20s", text, table.String(id))
+			}
+		}
+		if want := group[0] != "nil" && group[0] != "false"; table.Truthy(id) != want {
+			t.Errorf("Truthy(%.20s) is not %v", group[0], want)
+		}
+	}
+}
+
+func TestCollidingHashesStayApart(t *testing.T) {
+	table := NewTable(0)
+	for range 2 {
+		for i := range 100 {
+			if id := table.internHashed(keyOf(symbol(i)), 7); id != firstID+ID(i) {
+				t.Fatalf("symbol %d has id %d", i, id)
+			}
+		}
+	}
+}
+
+func TestInternAllIsInternInOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	one, all := NewTable(0), NewTable(0)
+	var vs []*edn.Value
+	var want []ID
+	for i := range 60_000 {
+		v := symbol(i/2 + rng.IntN(20))
+		if i%5 == 0 {
+			v = new(edn.NewInt(rng.Int64N(1 << 31)))
+		}
+		vs, want = append(vs, v), append(want, one.Intern(v))
+	}
+	got := make([]ID, len(vs))
+	if all.InternAll(got, vs); !slices.Equal(got, want) {
+		t.Error("the ids differ")
+	}
+}
+
+func TestOverlayAndCloneLeaveTheBaseAlone(t *testing.T) {
+	base := NewTable(0)
+	a := read(base, "a")
+	over, clone := base.Overlay(), base.Clone()
+	b := read(over, "b")
+	if read(over, "a") != a || b != 1<<30 || read(clone, "c") != a+1 || clone.String(a) != "a" || base.Len() != 1 {
+		t.Fatal("an id is wrong, or the base changed")
+	}
+	kept := over.Value(b)
+	_, failure := over.Test(Less, b, over.Int(1))
+	next := symbol(1)
+	if n := testing.AllocsPerRun(10, func() { over.Reset(); over.Intern(next); over.Lookup(next) }); n != 0 {
+		t.Errorf("reusing an overlay allocates %v times", n)
+	}
+	if kept.Text != "b" || failure.Error() != "b is not a number" || over.Lookup(&kept) != None {
+		t.Errorf("after Reset: %v, %v", kept, failure)
+	}
+}
+
+func TestSweepKeepsIDsAndBoundsMemory(t *testing.T) {
+	table, kept := NewTable(0), map[ID]int{}
+	for round := range 50 {
+		for i := round * 1000; i < (round+1)*1000; i++ {
+			if id := table.Intern(symbol(i)); i%300 == 0 {
+				kept[id] = i
+			}
+		}
+		marks := table.NewMarks()
+		for id := range kept {
+			marks.Keep(id, None, Failed, table.Int(-1))
+		}
+		table.Sweep(marks)
+		for id, i := range kept {
+			if table.Lookup(symbol(i)) != id || table.String(id) != symbol(i).Text {
+				t.Fatalf("round %d lost symbol %d", round, i)
+			}
+		}
+		if table.Len() != len(kept) || table.Cap() > 1200 || table.Bytes() > 64<<10 || table.Lookup(symbol(1)) != None {
+			t.Fatalf("round %d: %d values, cap %d, %d bytes", round, table.Len(), table.Cap(), table.Bytes())
+		}
+	}
+}
+
+func BenchmarkInternAMillion(b *testing.B) {
+	vs := make([]*edn.Value, 1_000_000)
+	for i := range vs {
+		vs[i] = symbol(i)
+	}
+	ids := make([]ID, len(vs))
+	run := func(name string, load func(*Table)) {
+		b.Run(name, func(b *testing.B) {
+			var table *Table
+			for b.Loop() {
+				table = NewTable(0)
+				load(table)
+			}
+			b.ReportMetric(float64(table.Bytes())/float64(len(vs)), "B/value")
+		})
+	}
+	run("batch", func(t *Table) { t.InternAll(ids, vs) })
+	run("single", func(t *Table) {
+		for i, v := range vs {
+			ids[i] = t.Intern(v)
+		}
+	})
+}
