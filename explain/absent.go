@@ -59,6 +59,8 @@ func (x *Explainer) concluding(r *chain.Rule, items []rule.Item, g *goal, failed
 	}})
 }
 
+func isUnknown(item rule.Item) bool { return item.Kind == rule.Unknown }
+
 func (x *Explainer) failedMatches(r *chain.Rule, g *goal, visit func(*chain.Match) bool) bool {
 	return r.Failure == nil || r.Failure.Head.Census().Believed == 0 || x.concluding(r, r.Items, g, true, visit)
 }
@@ -87,14 +89,22 @@ func (x *Explainer) whyNot(g *goal) {
 		x.sayObstacles(g, told, x.failedMatches, func(r *chain.Rule, nodes []jtms.Node) { x.say(x.failure(r, nodes)) })
 		x.sayObstacles(g, told, x.blockedMatches, func(r *chain.Rule, nodes []jtms.Node) { x.sayBlocked(r, g, nodes) })
 	}
+	if verdict == Unsupported && x.atRoot() {
+		x.suggest(g)
+	}
+	said := len(x.steps[x.at].Reasons)
 	if verdict == Unsupported || x.atRoot() {
 		x.sayMisses(g, told)
 		x.sayDeclared(g, told)
 	}
-	if len(x.steps[x.at].Reasons) == 0 {
+	if verdict == Unsupported && len(x.steps[x.at].Reasons) == said {
 		x.say(Reason{Kind: Untold, Text: x.untoldText(g)})
 	}
-	x.suggest(g)
+	if x.atRoot() {
+		x.suggestTurned(g)
+	} else if verdict == Unsupported {
+		x.suggest(g)
+	}
 	if n := x.find(&goal{g.name, !g.denied, g.args, g.vars}); x.net.Class(n) != jtms.Out && !x.cited(n) {
 		x.say(Reason{Kind: Opposite, Text: "the opposite is believed:", From: []int{x.cite(n)}})
 	}

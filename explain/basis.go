@@ -68,19 +68,31 @@ const everything = jtms.Monotonic + 1
 
 func (x *Explainer) describe(f footing) Premise {
 	if f.rule != nil {
-		return *x.rule(f.rule)
+		p := *x.rule(f.rule)
+		if f.rule.Kind == chain.Inheritance && f.strength == jtms.Default {
+			p.Label = "default inheritance by " + p.Label
+		}
+		return p
 	}
 	rel, row := x.p.Locate(f.fact)
 	text, place := x.sentence(f.fact), x.place(rel.Told(row))
 	return Premise{Form: text, Strength: Class(f.strength), Place: place, Label: placed(text, place)}
 }
 
-func (b basis) String() string {
+func (b basis) labels() []string {
 	labels := make([]string, len(b.premises))
 	for i, p := range b.premises {
 		labels[i] = p.Label
 	}
-	return listed(labels, b.omitted)
+	return labels
+}
+
+func (b basis) String() string { return listed(b.labels(), b.omitted) }
+
+// evident reports whether the basis of n is no more than the premise that its own step names.
+func (x *Explainer) evident(b basis, n jtms.Node) bool {
+	by := x.support(n).Informant
+	return len(b.premises)+b.omitted == 1 && (by == chain.Told || *x.rule(x.p.Rule(by)) == b.premises[0])
 }
 
 func (b basis) reason(kind Kind, text string) Reason {
@@ -95,22 +107,19 @@ func (x *Explainer) sayAssumptions(n jtms.Node) {
 	if len(b.premises) == 0 {
 		return
 	}
-	class, weakest, s := Class(x.net.Class(n)), b.premises[0], x.support(n)
+	class, weakest := Class(x.net.Class(n)), b.premises[0].Strength
 	text := "it is " + class.String() + " because it assumes "
-	switch {
-	case weakest.Strength != class:
-		text = "its strongest proof is in doubt; this one is " + weakest.Strength.String() + ", and assumes "
-	case len(b.premises)+b.omitted == 1 && (s.Informant == chain.Told || x.p.Rule(s.Informant).Kind == chain.Written && *x.rule(x.p.Rule(s.Informant)) == weakest):
-		return // the first reason has said so
-	}
-	capping := basis{premises: b.premises, omitted: b.omitted}
-	stronger := slices.IndexFunc(b.premises, func(p Premise) bool { return p.Strength > weakest.Strength })
-	if stronger < 0 {
-		x.say(b.reason(Assumed, text+capping.String()))
+	if weakest != class {
+		text = "its strongest proof is in doubt; this one is " + weakest.String() + ", and assumes "
+	} else if x.evident(b, n) {
 		return
 	}
-	capping = basis{premises: b.premises[:stronger]}
-	x.say(b.reason(Assumed, text+capping.String()+"; it also assumes "+basis{premises: b.premises[stronger:], omitted: b.omitted}.String()))
+	if i := slices.IndexFunc(b.premises, func(p Premise) bool { return p.Strength > weakest }); i >= 0 {
+		text += listed(b.labels()[:i], 0) + "; it also assumes " + listed(b.labels()[i:], b.omitted)
+	} else {
+		text += b.String()
+	}
+	x.say(b.reason(Assumed, text))
 }
 
 // RestsOn says in one line which premises a sentence follows from. It returns nothing

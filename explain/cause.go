@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/settle"
@@ -76,7 +77,7 @@ func (d differ) retracted(n jtms.Node) bool {
 
 func (d differ) change(c settle.Change) Change {
 	rel, row := d.p.Locate(c.Node)
-	e := d.explain(func() { d.citeGoal(&goal{rel.Predicate.Name, rel.Denied, rel.Args(row), make([]string, rel.Arity())}) })
+	e := d.explain(func() { d.citeGoal(rowGoal(rel, row)) })
 	out := Change{Sentence: e.Sentence, Was: verdicts[c.Was], WasClass: Class(c.WasClass), Verdict: e.Verdict, Class: e.Class}
 	if c.Was == settle.Absent {
 		out.Was = Absent
@@ -141,26 +142,27 @@ func (d differ) loss(n jtms.Node, e *Explanation) string {
 	}
 	r := d.p.Rule(s.Informant)
 	label := d.rule(r).Label
+	var gone []jtms.Node
+	for _, a := range s.Antecedents[:r.Literals()] {
+		if rel, row := d.p.Locate(a); rel.Predicate != nil && d.net.Class(d.find(rowGoal(rel, row))) == jtms.Out {
+			gone = append(gone, a)
+		}
+	}
+	if len(gone) > 0 {
+		return label + " no longer has " + listed(d.sentences(distinct(gone)), 0)
+	}
 	for _, pr := range append([]*chain.Premise{r.Premise}, r.Marks...) {
 		if pr.Removed() {
 			return "it rested on " + d.premise(pr).Label + ", which is retracted"
 		}
 	}
-	var gone []jtms.Node
-	for _, a := range s.Antecedents[:r.Literals()] {
-		if d.isShown(a) && d.net.Class(a) == jtms.Out && !slices.Contains(gone, a) {
-			gone = append(gone, a)
-		}
-	}
-	if len(gone) > 0 {
-		return label + " no longer has " + listed(d.sentences(gone), 0)
-	}
-	if e.Verdict != Unsupported {
+	switch {
+	case e.Verdict != Unsupported:
 		return line(e, Failure, Blocker)
+	case r.Kind == chain.Written: // the match is all there but for an aggregate, which gives something else
+		return "it rested on " + label + d.regrouped(r.Items, d.bind(unbound(r.Premise.Form), r.Items, s.Antecedents))
 	}
-	// The match is all there but for an aggregate, which gives something else.
-	b := d.bind(unbound(r.Premise.Form), r.Items, s.Antecedents)
-	return "it rested on " + label + d.regrouped(r.Items, b)
+	return label + " does not start from its own conclusions, and " + d.sentence(s.Antecedents[0]) + " is now only that"
 }
 
 // regrouped says the results of the aggregates among items whose members have changed.
@@ -178,7 +180,7 @@ func (d differ) regrouped(items []rule.Item, b bindings) (text string) {
 			return ""
 		case o.failed:
 			return d.itemText(item, b) + " now fails"
-		case o.value == 0:
+		case o.value == value.None:
 			return d.itemText(item, b) + " now has no value"
 		}
 		return d.itemText(item, b) + " is now " + d.r.Values.String(o.value)

@@ -34,9 +34,9 @@ func (x *Explainer) whyDefeated(n jtms.Node) {
 		return
 	}
 	b := x.basisOf(everything, winners...)
-	text = "the stronger side rests on " + b.String() + "; to reverse this, retract " + agreeing(len(b.premises), "that", "one of those")
+	text = "to reverse this, try retracting " + joined(b.labels(), b.omitted, " or ")
 	if weakest := x.weakest(winners); weakest < jtms.Monotonic {
-		text += ", or raise this side above " + Class(weakest).String()
+		text += "; or raise this side above " + Class(weakest).String()
 	}
 	x.say(b.reason(Remedy, text))
 }
@@ -68,7 +68,7 @@ func (x *Explainer) defeatText(n jtms.Node, defeat nogood.Defeat) (text string, 
 	case len(defeat.Winners()) == 0:
 		return text + x.premise(pr).Label + " forbids " + it, pr
 	}
-	return text + x.premise(pr).Label + " forbids " + it + " beside the stronger", pr
+	return text + x.premise(pr).Label + " forbids " + it + " together with the stronger", pr
 }
 
 func (x *Explainer) weakest(nodes []jtms.Node) jtms.Class {
@@ -138,19 +138,20 @@ func (x *Explainer) sayNogood(n jtms.Node, found nogood.Nogood) {
 	if found.Rule.Premise != x.p.Negation {
 		r.Rule = x.premise(found.Rule.Premise)
 	}
-	switch r.Text = "a " + string(r.Kind) + ": "; {
+	if r.Text = "it is in a " + string(r.Kind); r.Kind == Dilemma {
+		r.Text += ", at " + Class(class).String() + ","
+	}
+	switch {
 	case found.Family(x.p) == nogood.Preserving:
-		r.Text += "what is inherited and its denial are both " + Class(class).String() + ":"
+		r.Text += " between what is inherited and its denial, with"
 	case r.Rule == nil:
-		r.Text += "the opposite is " + Class(class).String() + " too:"
+		r.Text += " with its opposite"
 	case rivals.seen == 0:
-		r.Text += r.Rule.Label + " forbids it, but nothing defeats what is :monotonic"
+		r.Text += " since " + r.Rule.Label + " forbids it, and nothing defeats what is :monotonic"
 	case found.Tie:
-		r.Text += r.Rule.Label + " allows one value, and " + number(len(found.Members)) + " tie at " + Class(class).String() + ":"
-	case r.Kind == Conflict:
-		r.Text += r.Rule.Label + " forbids it beside what is :monotonic too:"
+		r.Text += " since " + r.Rule.Label + " allows one value and it ties with"
 	default:
-		r.Text += r.Rule.Label + " forbids these together, and the weakest tie at " + Class(class).String() + ":"
+		r.Text += " since " + r.Rule.Label + " forbids it together with"
 	}
 	x.say(r)
 }
@@ -164,10 +165,14 @@ func (x *Explainer) sayRemedies(n jtms.Node, found nogood.Nogood) {
 		text, verb = "to settle it, raise one side with set/priority, give a rule an exception, or retract an assumption", " assumes "
 		below = class + 1
 	}
-	x.say(Reason{Kind: Remedy, Text: text})
+	if x.focus == nil { // a summary would say it for every group
+		x.say(Reason{Kind: Remedy, Text: text})
+	}
 	for _, side := range append([]jtms.Node{n}, x.rivals(n, found, room).sorted()...) {
-		if x.net.Class(side) == class && x.support(side).Informant != chain.Told {
-			b := x.basisOf(below, side)
+		if x.net.Class(side) != class {
+			continue
+		}
+		if b := x.basisOf(below, side); !x.evident(b, side) {
 			x.say(b.reason(Remedy, x.sentence(side)+verb+b.String()))
 		}
 	}

@@ -117,6 +117,7 @@ type Reason struct {
 type Detail struct {
 	Item     string    `json:"item,omitempty"`     // the test, guard or expression, with its values in place
 	Given    []string  `json:"given,omitempty"`    // what a rule that concludes nothing did match
+	Instead  []string  `json:"instead,omitempty"`  // what else would do for the sentence that it lacks
 	Premises []Premise `json:"premises,omitempty"` // the told facts and rules that Text names
 	Omitted  int       `json:"omitted,omitempty"`  // how many more From or Premises there are, or for More, reasons
 	Cut      Bound     `json:"cut,omitempty"`      // what would show them
@@ -140,6 +141,7 @@ const (
 	Failure     Kind = "failure"     // Item of Rule fails; From is the sentences of the match
 	Blocker     Kind = "blocker"     // From is what makes Item false, or the nearer denial
 	Missing     Kind = "missing"     // Rule needs From, which is not believed
+	Instead     Kind = "instead"     // other sentences, of which each would complete a match of Rule
 	Unmet       Kind = "unmet"       // Rule needs Item, which is false
 	Untold      Kind = "untold"      // nothing tells it, and no rule could conclude it
 	Opposite    Kind = "opposite"    // From is its denial, or what it denies

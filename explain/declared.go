@@ -72,7 +72,7 @@ func (x *Explainer) sayDeclared(g *goal, told map[*chain.Premise]bool) {
 		case !g.ground():
 		case pr.Declaration == rule.Transitive:
 			x.sayNoChain(pr, g)
-		default:
+		case !x.subjects[x.at].claim:
 			x.sayNoClaim(pr, g)
 		}
 	}
@@ -139,7 +139,7 @@ func (x *Explainer) sayNoClaim(pr *chain.Premise, g *goal) {
 	room, cut := x.room(2)
 	sources := x.steppingStones(along(value.None), room, claim)
 	if sources.seen == 0 {
-		text := w.Label + " has nothing to inherit it from: no " + x.goalText(along(value.None)) + " leads elsewhere"
+		text := w.Label + " has nothing to inherit it from, for want of " + x.goalText(along(value.None))
 		x.say(Reason{Kind: Unmet, Text: text, Rule: w})
 	}
 	for _, source := range sources.sorted() {
@@ -149,6 +149,7 @@ func (x *Explainer) sayNoClaim(pr *chain.Premise, g *goal) {
 			r.Kind, r.Text = Unmet, w.Label+" has "+given+", but does not pass on what is itself only inherited:"
 		}
 		r.From = []int{x.citeGoal(claim(source))}
+		x.subjects[r.From[0]].claim = r.From[0] > x.at
 		x.say(r)
 	}
 	x.sayMore(sources.omitted(), "source to inherit from", "sources to inherit from", cut)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -21,7 +20,7 @@ func (x *Explainer) sayDoubt(n jtms.Node) {
 	case source == n:
 		x.sayShaken(n)
 	default:
-		text := "every proof of it rests on something in doubt, here on"
+		text := "it has no proof that is free of doubt; this one rests on"
 		x.say(Reason{Kind: Doubt, Text: text, From: []int{x.cite(x.sentenceOf(source))}})
 	}
 }
@@ -121,17 +120,14 @@ func (x *Explainer) sayShaken(n jtms.Node) {
 	}
 }
 
-// faultOf returns the item that fails in a failed match, and why.
-func (x *Explainer) faultOf(r *chain.Rule, nodes []jtms.Node) (item, cause string) {
+func (x *Explainer) faultOf(r *chain.Rule, nodes []jtms.Node) fault {
 	return x.fault(r.Items, x.bind(unbound(r.Premise.Form), r.Items, nodes))
 }
 
 // failure returns the reason that tells of a failed match.
 func (x *Explainer) failure(r *chain.Rule, nodes []jtms.Node) Reason {
-	item, cause := x.faultOf(r, nodes)
-	pr, from := x.premise(r.Premise), x.citeAll(nodes)
-	text := leading(pr.Label+" fails at "+item+": "+cause, "; it matched", from)
-	return Reason{Kind: Failure, Text: text, Rule: pr, From: from, Detail: &Detail{Item: item}}
+	f, pr := x.faultOf(r, nodes), x.premise(r.Premise)
+	from := distinct(x.citeAll(slices.Concat(nodes, f.within)))
+	text := leading(pr.Label+" fails at "+f.item+": "+f.cause, "; it matched", from)
+	return Reason{Kind: Failure, Text: text, Rule: pr, From: from, Detail: &Detail{Item: f.item}}
 }
-
-func isUnknown(item rule.Item) bool { return item.Kind == rule.Unknown }

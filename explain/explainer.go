@@ -56,6 +56,7 @@ type subject struct {
 	depth  int32
 	parent int32
 	goal   *goal
+	claim  bool // it is wanted as a claim, so inheriting it would not do
 }
 
 // New returns an explainer that joins with r, a reader of the engine's program.

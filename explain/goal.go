@@ -40,6 +40,11 @@ func newGoal(name value.ID, denied bool, arity int) *goal {
 	return &goal{name, denied, make([]value.ID, arity), make([]string, arity)}
 }
 
+// rowGoal returns the sentence of a row, which may be that of a link or claim.
+func rowGoal(rel *chain.Relation, row relation.Row) *goal {
+	return &goal{rel.Predicate.Name, rel.Denied, rel.Args(row), make([]string, rel.Arity())}
+}
+
 // goalOf returns a literal of a rule under some bindings.
 func (x *Explainer) goalOf(l *rule.Literal, b bindings) *goal {
 	g := newGoal(x.r.Values.Intern(l.Pred), l.Denied, len(l.Args))

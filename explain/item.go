@@ -164,9 +164,14 @@ func (x *Explainer) try(items []rule.Item, i int, b bindings) (o outcome) {
 	return o
 }
 
-// fault finds the first item, as written, that fails in a failed match, whose literals b has bound.
-// It returns that item with its values in place, and the cause.
-func (x *Explainer) fault(items []rule.Item, b bindings) (text, cause string) {
+// fault is what goes wrong in a failed match.
+type fault struct {
+	item, cause string
+	within      []jtms.Node // the match of a guard's goal that is to blame
+}
+
+// fault finds the first item, as written, that fails in a failed match whose literals b has bound.
+func (x *Explainer) fault(items []rule.Item, b bindings) fault {
 	for i := literals(items); i < len(items); i++ {
 		item := &items[i]
 		if !b.has(item.Inputs) {
@@ -178,15 +183,33 @@ func (x *Explainer) fault(items []rule.Item, b bindings) (text, cause string) {
 		}
 		if item.Goal != nil {
 			for _, nodes := range x.firstMatches(item.Goal, b, 1, true).sorted() {
-				text, cause = x.fault(item.Goal, x.bind(b, item.Goal, nodes))
-				return text, cause + ", for " + listed(x.sentences(nodes), 0) + " in " + x.itemText(item, b)
+				f := x.fault(item.Goal, x.bind(b, item.Goal, nodes))
+				f.within = nodes
+				return f
 			}
 		}
 		if o.cause != nil {
-			return x.itemText(item, b), o.cause.Error()
+			return fault{x.itemText(item, b), o.cause.Error(), x.unfit(item, b, o.cause)}
 		}
 	}
-	return "", "" // the runner was stopped
+	return fault{} // the runner was stopped
+}
+
+// unfit returns the first member of an aggregate that would fail it alone for the same cause, if any would.
+func (x *Explainer) unfit(item *rule.Item, b bindings, cause error) []jtms.Node {
+	if item.Kind != rule.Aggregate || item.Of.Var == rule.NoVar {
+		return nil
+	}
+	members := newLeast[[]jtms.Node](1)
+	x.probe(item.Goal, b, chain.Search{Visit: func(m *chain.Match) bool {
+		alone := value.NewAccumulator(item.Fold)
+		alone.Add(x.r.Values, m.Value(item.Of.Var))
+		if _, err := alone.Result(x.r.Values); err != nil && err.Error() == cause.Error() {
+			x.keep(members, m)
+		}
+		return true
+	}})
+	return slices.Concat(members.sorted()...)
 }
 
 // itemText prints an item with its values in place: of an evaluate only the

@@ -45,7 +45,7 @@ type progress struct {
 type miss struct {
 	attempt
 	rule   *chain.Rule
-	rivals int // other attempts that came as near
+	rivals []attempt // that came as near
 	cut    bool
 }
 
@@ -99,10 +99,15 @@ func (a attempt) next(items []rule.Item) int {
 	return best
 }
 
-// nearest returns the nearest miss of a written rule whose head b has bound.
-func (x *Explainer) nearest(r *chain.Rule, b bindings) miss {
-	m := miss{rule: r}
-	attempts := []attempt{{bindings: b, items: make([]progress, len(r.Items))}}
+// start returns the attempt on a written rule that has only bound its head, if that fits g.
+func (x *Explainer) start(r *chain.Rule, g *goal) (attempt, bool) {
+	b, fits := x.unify(r, g)
+	return attempt{bindings: b, items: make([]progress, len(r.Items))}, fits
+}
+
+// nearest takes an attempt as near to a match as it can.
+func (x *Explainer) nearest(r *chain.Rule, from attempt) miss {
+	m, attempts := miss{rule: r}, []attempt{from}
 	for range r.Items {
 		var extended []attempt
 		looked := 0
@@ -118,11 +123,7 @@ func (x *Explainer) nearest(r *chain.Rule, b bindings) miss {
 		attempts, m.cut = extended[:min(len(extended), beam)], m.cut || len(extended) > beam
 	}
 	m.attempt = attempts[0]
-	for _, a := range attempts[1:] {
-		if a.price == m.price {
-			m.rivals++
-		}
-	}
+	m.rivals = slices.DeleteFunc(attempts[1:], func(a attempt) bool { return a.price > m.price })
 	return m
 }
 
@@ -168,8 +169,8 @@ func (x *Explainer) sayMisses(g *goal, told map[*chain.Premise]bool) {
 		if r.Kind != chain.Written || told[r.Premise] || x.r.Err() != nil {
 			continue
 		}
-		if b, ok := x.unify(r, g); ok {
-			if m := x.nearest(r, b); m.price > 0 {
+		if a, ok := x.start(r, g); ok {
+			if m := x.nearest(r, a); m.price > 0 {
 				misses = append(misses, m)
 			}
 		}
@@ -190,7 +191,9 @@ func (x *Explainer) sayMisses(g *goal, told map[*chain.Premise]bool) {
 		room, cut = x.room(10)
 	}
 	for _, m := range misses[:min(room, len(misses))] {
-		x.sayMiss(m)
+		if x.sayMiss(m); x.atRoot() && m.price == lacking {
+			x.sayInstead(m, g)
+		}
 	}
 	x.sayMore(len(misses)-room, "rule", "rules", cut)
 }
@@ -213,19 +216,55 @@ func (x *Explainer) sayMiss(m miss) {
 		}
 	}
 	if len(missing) > 0 {
-		say(Reason{Kind: Missing, Text: "needs", From: slices.Compact(missing), Detail: &Detail{}})
+		say(Reason{Kind: Missing, Text: "needs", From: distinct(missing), Detail: &Detail{}})
 	}
 	for i := literals(items); i < len(items); i++ {
 		if m.items[i].unmet {
 			x.sayUnmet(m, i, say)
 		}
 	}
-	switch {
-	case m.cut:
+	if m.cut {
 		text := "the search of its matches stopped at the " + number(beam) + " nearest so far; another may come nearer"
 		x.say(Reason{Kind: Approximate, Text: text, Rule: pr})
-	case m.rivals > 0 && x.atRoot():
-		x.say(Reason{Kind: More, Text: counted(m.rivals, "other match of it comes", "other matches of it come") + " as near", Rule: pr})
+	}
+}
+
+// sayInstead lists the other sentences of which each alone would complete a match, for a miss that lacks one.
+func (x *Explainer) sayInstead(m miss, g *goal) {
+	items := m.rule.Items
+	room, cut := x.room(3)
+	others, seen := newLeast[string](room), map[string]bool{}
+	offer := func(attempts []attempt) {
+		for _, a := range attempts {
+			i := slices.IndexFunc(a.items, func(p progress) bool { return p.unmet })
+			if a.price != lacking || slices.ContainsFunc(a.items, func(p progress) bool { return !p.tried || p.unmet && p.node != jtms.None }) || items[i].Kind != rule.Match {
+				continue
+			}
+			lacks := x.goalOf(&items[i].Literal, a.bindings)
+			if text := x.goalText(lacks); !seen[text] && !x.occurs(lacks) {
+				seen[text] = true
+				others.offer([]byte(text), func() string { return text })
+			}
+		}
+	}
+	seen[x.goalText(g)] = true
+	for i := range items[:literals(items)] {
+		if m.items[i].unmet {
+			seen[x.goalText(x.goalOf(&items[i].Literal, m.bindings))] = true
+		}
+	}
+	offer(m.rivals)
+	for i := range items[:literals(items)] {
+		if a, _ := x.start(m.rule, g); !m.items[i].unmet && !x.goalOf(&items[i].Literal, a.bindings).ground() {
+			without := x.nearest(m.rule, a.after(i, a.bindings, jtms.None, lacking))
+			offer(append(without.rivals, without.attempt))
+		}
+	}
+	if others.seen > 0 {
+		r := Reason{Kind: Instead, Rule: x.premise(m.rule.Premise), Detail: omitting(others.omitted(), cut)}
+		r.Instead = others.sorted()
+		r.Text = "or instead it needs " + joined(r.Instead, r.Omitted, " or ")
+		x.say(r)
 	}
 }
 
@@ -237,8 +276,8 @@ func (x *Explainer) sayUnmet(m miss, i int, say func(Reason)) {
 	r := Reason{Kind: Unmet, Detail: &Detail{Item: text}}
 	switch {
 	case o.failed:
-		text, cause := x.fault(items[i:i+1], m.clone())
-		r.Text = "fails at " + text + ": " + cause
+		f := x.fault(items[i:i+1], m.clone())
+		r.Text = "fails at " + f.item + ": " + f.cause
 	case item.Kind == rule.Unknown:
 		r = x.blocker(item, m.bindings)
 	case !computes(item):
@@ -248,10 +287,11 @@ func (x *Explainer) sayUnmet(m miss, i int, say func(Reason)) {
 	default:
 		r.Text = text + " is " + x.r.Values.String(o.value) + ", needs " + x.r.Values.String(x.valueOf(item.Out, m.bindings))
 	}
-	say(r)
 	if item.Kind == rule.Aggregate && o.value != value.None {
-		x.sayChecked(item, m.bindings, o.value)
+		r = x.members(item, m.bindings, r.Text)
+		r.Kind = Unmet
 	}
+	say(r)
 	for j := range items[:i] {
 		if source := &items[j]; source.Binds && m.items[j].tried && !m.items[j].unmet && slices.Contains(item.Inputs, source.Out.Var) {
 			x.sayChecked(source, m.bindings, m.values[source.Out.Var])

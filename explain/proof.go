@@ -99,8 +99,7 @@ func (x *Explainer) sayChecked(item *rule.Item, b bindings, result value.ID) {
 	r := Reason{Kind: Checked, Detail: &Detail{Item: text}}
 	switch {
 	case item.Kind == rule.Aggregate:
-		x.sayMembers(item, b, text+" is "+x.r.Values.String(result))
-		return
+		r = x.members(item, b, text+" is "+x.r.Values.String(result))
 	case computes(item):
 		r.Text = text + " is " + x.r.Values.String(result)
 	case item.Kind != rule.Unknown:
@@ -118,26 +117,28 @@ func (x *Explainer) sayChecked(item *rule.Item, b bindings, result value.ID) {
 	x.say(r)
 }
 
-// sayMembers says text, and cites the matches of an aggregate's goal.
-func (x *Explainer) sayMembers(item *rule.Item, b bindings, text string) {
+// members returns a reason that says text, and cites the matches of an aggregate's goal.
+func (x *Explainer) members(item *rule.Item, b bindings, text string) Reason {
 	room, cut := x.room(10)
 	members := x.firstMatches(item.Goal, b, room, false)
 	r := Reason{Kind: Aggregated, Text: text + ", over " + counted(members.seen, "match", "matches"), Detail: omitting(members.omitted(), cut)}
 	r.Item, r.From = x.itemText(item, b), x.citeMatches(members)
-	x.say(r)
+	return r
 }
 
 // citeMatches cites each sentence of some matches once.
-func (x *Explainer) citeMatches(matches *least[[]jtms.Node]) (steps []int) {
-	cited := map[int]bool{}
-	for _, nodes := range matches.sorted() {
-		for _, step := range x.citeAll(nodes) {
-			if !cited[step] {
-				cited[step], steps = true, append(steps, step)
-			}
-		}
-	}
-	return steps
+func (x *Explainer) citeMatches(matches *least[[]jtms.Node]) []int {
+	return distinct(x.citeAll(slices.Concat(matches.sorted()...)))
+}
+
+// distinct drops all but the first of equal things.
+func distinct[T comparable](things []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(things, func(thing T) bool {
+		again := seen[thing]
+		seen[thing] = true
+		return again
+	})
 }
 
 // sayAlternatives says the justifications of a sentence other than the one shown.

@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
@@ -16,15 +17,21 @@ import (
 
 // suggest says what may have been meant by a goal that nothing matches.
 func (x *Explainer) suggest(g *goal) {
-	if !inUse(x.relation(g)) {
+	switch {
+	case !inUse(x.relation(g)):
 		x.suggestPredicate(g)
+	case !x.suggestTypes(g) && x.atRoot():
+		x.suggestSpelling(g)
+	}
+}
+
+// suggestTurned points out a pair that is believed the other way round.
+func (x *Explainer) suggestTurned(g *goal) {
+	if len(g.args) != 2 || g.denied {
 		return
 	}
-	if x.suggestTypes(g) || x.atRoot() && x.suggestSpelling(g) || len(g.args) != 2 || !g.ground() || !x.atRoot() {
-		return
-	}
-	if turned := pair(g.name, g.args[1], g.args[0]); !g.denied && x.net.Class(x.find(turned)) != jtms.Out {
-		text := x.goalText(turned)
+	if n := x.find(pair(g.name, g.args[1], g.args[0])); x.net.Class(n) != jtms.Out {
+		text := x.sentence(n)
 		x.say(Reason{Kind: Suggestion, Text: text + " is believed, the other way round", Detail: &Detail{Item: text}})
 	}
 }
@@ -80,35 +87,32 @@ func nearestName(name string, names map[string]value.ID) (value.ID, bool) {
 	return names[near], ok
 }
 
-// alone returns the goal that has g's i'th argument, and any others.
-func (g *goal) alone(i int) *goal {
-	other := &goal{g.name, g.denied, make([]value.ID, len(g.args)), slices.Repeat([]string{"_"}, len(g.args))}
-	other.args[i] = g.args[i]
-	return other
-}
-
-// suggestTypes tries the string for a symbol and the like, for each argument that its column lacks.
+// suggestTypes tries the string for a symbol and the like: at one argument, and then at all of that type.
 func (x *Explainer) suggestTypes(g *goal) bool {
-	meant, because := g, ""
+	written := make([]edn.Value, len(g.args))
 	for i, v := range g.args {
-		if v == value.None {
-			continue
-		}
-		written := x.r.Values.Value(v)
-		for _, other := range lookalikes(written) {
-			id := x.p.Values.Lookup(&other)
-			if id != value.None && x.occurs(g.with(i, id).alone(i)) && !x.occurs(g.alone(i)) {
-				meant = meant.with(i, id)
-				because = " The " + kinds[written.Kind] + " " + written.String() + " is not the " + kinds[other.Kind] + " " + other.String()
-				break
+		written[i] = x.r.Values.Value(v)
+	}
+	for i := range written {
+		for _, other := range lookalikes(written[i]) {
+			one := g.with(i, x.r.Values.Intern(&other))
+			all := one
+			for j := i + 1; j < len(written); j++ {
+				for _, like := range lookalikes(written[j]) {
+					if written[j].Kind == written[i].Kind && like.Kind == other.Kind {
+						all = all.with(j, x.r.Values.Intern(&like))
+					}
+				}
+			}
+			for _, meant := range []*goal{one, all} {
+				if x.r.Spend(len(written)) && x.occurs(meant) {
+					x.sayMeant(x.goalText(meant), " (the "+kinds[written[i].Kind]+" "+written[i].String()+" is not the "+kinds[other.Kind]+" "+other.String()+")")
+					return true
+				}
 			}
 		}
 	}
-	if meant == g || !x.occurs(meant) {
-		return false
-	}
-	x.sayMeant(x.goalText(meant), because)
-	return true
+	return false
 }
 
 var kinds = map[edn.Kind]string{edn.Symbol: "symbol", edn.Keyword: "keyword", edn.String: "string", edn.Int: "integer", edn.Float: "float"}
@@ -137,7 +141,7 @@ func lookalikes(v edn.Value) (others []edn.Value) {
 }
 
 // suggestSpelling tries a near spelling for a name that is in no sentence at all.
-func (x *Explainer) suggestSpelling(g *goal) bool {
+func (x *Explainer) suggestSpelling(g *goal) {
 	for i, v := range g.args {
 		if v == value.None {
 			continue
@@ -149,19 +153,23 @@ func (x *Explainer) suggestSpelling(g *goal) bool {
 		open := g.with(i, value.None)
 		open.vars = slices.Clone(g.vars)
 		open.vars[i] = "_"
-		names := map[string]value.ID{}
+		name, names := x.r.Values.Value(v).Text, map[string]value.ID{}
 		x.each(open, func(_ jtms.Node, args []value.ID) bool {
-			if x.r.Values.Kind(args[i]) == kind {
-				names[x.r.Values.Value(args[i]).Text] = args[i]
+			// Names that differ only in their digits are numbered, and not misspelt.
+			if other := x.r.Values.Value(args[i]); other.Kind == kind && undigited(other.Text) != undigited(name) {
+				names[other.Text] = args[i]
 			}
 			return true
 		})
-		if near, ok := nearestName(x.r.Values.Value(v).Text, names); ok {
-			x.sayMeant(x.goalText(g.with(i, near)), " No sentence mentions "+x.r.Values.String(v))
-			return true
+		if near, ok := nearestName(name, names); ok {
+			x.sayMeant(x.goalText(g.with(i, near)), " (no sentence mentions "+x.r.Values.String(v)+")")
+			return
 		}
 	}
-	return false
+}
+
+func undigited(name string) string {
+	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }
 
 // mentioned reports whether some believed or defeated sentence has v as an argument.

@@ -20,6 +20,9 @@ type Summary struct {
 	Failures  int `json:"failures"`
 	Defeated  int `json:"defeated"`
 
+	// FailedMatches is more than Failures where several rules fail on the same sentences.
+	FailedMatches int `json:"failed_matches"`
+
 	Groups       []Group       `json:"groups"`            // in the order of the counts above, the largest first
 	Omitted      int           `json:"omitted,omitempty"` // groups that are not among them
 	Cut          Bound         `json:"cut,omitempty"`
@@ -76,6 +79,7 @@ func (x *Explainer) Summarise() (Summary, error) {
 	counts := x.e.Summary()
 	s := Summary{Conflicts: counts.Conflicts, Dilemmas: counts.Dilemmas, Failures: counts.Failures, Defeated: counts.Defeated}
 	s.Groups, s.Explanations, x.depth = []Group{}, []Explanation{}, bound(x.options.Depth, 3)
+	s.FailedMatches = x.e.Counts().Failures
 	all := x.gather()
 	room, cut := x.room(10)
 	for _, sort := range groupOrder {
@@ -177,8 +181,10 @@ func (x *Explainer) group(g *gathering, opening string, s *Summary) Group {
 		out.Title = opening + " of " + mention(side{by: g.nogood})
 	case g.sides[1] == side{}:
 		out.Title += mention(g.sides[0])
+	case g.sides[0] == g.sides[1] && g.sides[0].by == nil:
+		out.Title = opening + " between " + mention(g.sides[0]) + " facts"
 	case g.sides[0] == g.sides[1]:
-		out.Title += mention(g.sides[0]) + " against itself"
+		out.Title = opening + " between conclusions of " + mention(g.sides[0])
 	case g.kind == Defeat:
 		out.Title += mention(g.sides[0]) + " loses to " + mention(g.sides[1])
 	default:
@@ -207,9 +213,11 @@ func (x *Explainer) together(nodes []jtms.Node) string {
 // citeIncident starts an explanation: of a defeated sentence, of a weakest member of a nogood, or of the item that fails.
 func (x *Explainer) citeIncident(in incident) {
 	if r := in.failing; r != nil {
-		item, _ := x.faultOf(r, in.nodes)
-		x.add(Step{Sentence: item, Verdict: Failed}, subject{})
-		x.say(x.failure(r, in.nodes))
+		f := x.faultOf(r, in.nodes)
+		x.add(Step{Sentence: f.item, Verdict: Failed}, subject{})
+		reason := x.failure(r, in.nodes)
+		reason.Text = leading(f.cause, "; the rule matched", reason.From)
+		x.say(reason)
 		return
 	}
 	if in.standing.Rule != nil {
@@ -233,6 +241,9 @@ func (p Printer) Summary(ctx context.Context, w io.Writer, s Summary) error {
 			}
 		}
 		pg.put(cmp.Or(listed(counts, 0), "no conflict, dilemma, failure or defeat"))
+		if s.FailedMatches > s.Failures {
+			pg.styled(Aside, " ("+number(s.FailedMatches)+" matches fail, some on the same sentences)")
+		}
 		pg.end()
 		for i := range s.Groups {
 			pg.group(&s.Groups[i], s.Explanations)

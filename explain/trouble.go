@@ -120,8 +120,8 @@ func (d differ) trouble(s shift) Trouble {
 	}
 	switch verb := agreeing(len(moved), " is ", " are "); {
 	case s.opens && s.failure != jtms.None:
-		item, cause := d.faultOf(s.rule, d.net.Support(s.failure).Antecedents)
-		t.Cause = item + " fails: " + cause
+		f := d.faultOf(s.rule, d.net.Support(s.failure).Antecedents)
+		t.Cause = f.item + " fails: " + f.cause
 	case s.opens && len(moved) > 0:
 		t.Cause = d.together(moved) + verb + "newly believed"
 	case s.opens:

@@ -41,12 +41,10 @@ func (x *Explainer) words(pr *chain.Premise, strength jtms.Class) *ruleWords {
 	case pr.Inherits():
 		w.by = "inherited " + w.by
 	case strength == jtms.Monotonic:
-	case strength > jtms.Default:
-		w.by += ", at " + w.Strength.String()
 	case label.Named:
-		w.by += ", a default rule"
+		w.by += ", a " + strings.TrimPrefix(w.Strength.String(), ":") + " rule"
 	default:
-		w.by = "by the default rule at " + place.String()
+		w.by = "by the " + strings.TrimPrefix(w.Strength.String(), ":") + " rule at " + place.String()
 	}
 	w.byFrom = w.by + ", from"
 	x.rules[ruleKey{pr, strength}] = w
@@ -76,12 +74,14 @@ func toldAs(strength jtms.Class) string {
 }
 
 // listed returns "a, b and c", or with more left out, "a, b, c and 2 more".
-func listed(words []string, more int) string {
+func listed(words []string, more int) string { return joined(words, more, " and ") }
+
+func joined(words []string, more int, and string) string {
 	if more > 0 {
 		words = append(words[:len(words):len(words)], number(more)+" more")
 	}
 	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
+		return strings.Join(words[:last], ", ") + and + words[last]
 	}
 	return strings.Join(words, "")
 }

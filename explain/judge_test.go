@@ -1,0 +1,315 @@
+package explain_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/naive"
+	"github.com/tms/tms/internal/rule"
+)
+
+// judge checks explanations against the written premises and the naive evaluator.
+type judge struct {
+	kb       *naive.KB
+	lines    map[string]bool // of the dump
+	classes  map[string]explain.Class
+	facts    map[string]bool
+	rules    map[string]*rule.Rule // by key
+	verdicts map[string]explain.Verdict
+	checked  map[string]bool
+	kinds    map[explain.Kind]int
+}
+
+func parse(text string) []edn.Value {
+	values, err := edn.Parse(text, edn.Limits{})
+	if err != nil {
+		panic(fmt.Errorf("%s: %w", text, err))
+	}
+	return values
+}
+
+func form(text string) (f rule.Form) {
+	if err := rule.Check(&parse(text)[0], &rule.Options{}, &f); err != nil && text != "(transitive genl)" {
+		panic(fmt.Errorf("%s: %w", text, err))
+	}
+	return f
+}
+
+func newJudge(kb *naive.KB, kinds map[explain.Kind]int) *judge {
+	j := &judge{
+		kb: kb, kinds: kinds, lines: map[string]bool{}, classes: map[string]explain.Class{}, facts: map[string]bool{},
+		rules: map[string]*rule.Rule{}, verdicts: map[string]explain.Verdict{}, checked: map[string]bool{},
+	}
+	for _, line := range kb.Dump() {
+		if j.lines[line] = true; strings.HasPrefix(line, "in ") {
+			word, sentence, _ := strings.Cut(line[len("in "):], " ")
+			var c explain.Class
+			if c.UnmarshalJSON([]byte(word)) != nil && c.UnmarshalJSON([]byte(`"`+word+`"`)) != nil {
+				panic(line)
+			}
+			j.classes[sentence] = c
+		}
+	}
+	for _, text := range kb.Premises() {
+		if f := form(text); f.Rule != nil {
+			j.rules[f.Rule.Key] = f.Rule
+		} else {
+			j.facts[literalText(f.Denied, f.Atom.Items)] = true
+		}
+	}
+	return j
+}
+
+// verdict returns nothing for a pattern.
+func (j *judge) verdict(sentence string) explain.Verdict {
+	if _, ok := j.verdicts[sentence]; !ok {
+		verdict, _ := j.kb.Verdict(sentence)
+		j.verdicts[sentence] = explain.Verdict(verdict)
+	}
+	return j.verdicts[sentence]
+}
+
+func (j *judge) holds(body string) bool {
+	if _, ok := j.checked[body]; !ok {
+		answers, err := j.kb.Query(body)
+		if err != nil {
+			panic(fmt.Errorf("%s: %w", body, err))
+		}
+		j.checked[body] = len(answers) > 0
+	}
+	return j.checked[body]
+}
+
+func (j *judge) believed(sentences ...string) bool {
+	return !slices.ContainsFunc(sentences, func(s string) bool { return j.classes[s] == 0 })
+}
+
+// stands reports whether the dump has a line for some members, or for the first two of a tie.
+func (j *judge) stands(kind explain.Kind, members []string) bool {
+	word := strings.Replace(string(kind), "failure", "failed", 1)
+	line := func(members []string) string { return strings.Join(append([]string{word}, members...), " ") }
+	members = slices.Sorted(slices.Values(members))
+	return j.lines[line(members)] || kind != explain.Failure && len(members) > 2 && j.lines[line(members[:2])]
+}
+
+func (j *judge) explanation(e explain.Explanation) error {
+	for i, s := range e.Steps {
+		switch want := j.verdict(s.Sentence); {
+		case want == "" && j.holds(s.Sentence):
+			return fmt.Errorf("%s has a believed match", s.Sentence)
+		case want != "" && (want != s.Verdict || j.classes[s.Sentence] != s.Class):
+			return fmt.Errorf("%s is %s, %s", s.Sentence, want, j.classes[s.Sentence])
+		case s.Cut == "" && !slices.ContainsFunc(s.Reasons, func(r explain.Reason) bool { return slices.Contains(accounts[s.Verdict], r.Kind) }):
+			return fmt.Errorf("no reason accounts for the verdict on %s", s.Sentence)
+		}
+		for _, r := range s.Reasons {
+			var from []string
+			for _, step := range r.From {
+				from = append(from, e.Steps[step].Sentence)
+			}
+			if j.kinds[r.Kind]++; !j.reason(&e.Steps[i], r, from) {
+				return fmt.Errorf("of %s, it is false that %s %v", s.Sentence, r.Text, from)
+			}
+		}
+	}
+	if e.Class == 0 && e.Verdict != explain.Defeated {
+		return j.everyRuleIsHeard(e)
+	}
+	return wellFounded(e, 0, map[int]bool{})
+}
+
+// accounts has the kinds of reason of which each verdict needs one.
+var accounts = map[explain.Verdict][]explain.Kind{
+	explain.Believed: {explain.Told, explain.Derived}, explain.Doubtful: {explain.Told, explain.Derived},
+	explain.Contested: {explain.Told, explain.Derived}, explain.Defeated: {explain.Defeat, explain.Missing},
+	explain.Failed: {explain.Failure}, explain.Blocked: {explain.Blocker},
+	explain.Unsupported: {explain.Untold, explain.Missing, explain.Unmet, explain.Blocker},
+}
+
+// wellFounded checks that a proof has no cycle, and that a firm one is firm throughout.
+func wellFounded(e explain.Explanation, at int, open map[int]bool) error {
+	if under, seen := open[at]; under {
+		return fmt.Errorf("%s rests on itself", e.Steps[at].Sentence)
+	} else if seen {
+		return nil
+	}
+	open[at] = true
+	defer func() { open[at] = false }()
+	reasons := e.Steps[at].Reasons
+	if i := slices.IndexFunc(reasons, func(r explain.Reason) bool { return r.Kind == explain.Derived || r.Kind == explain.Told }); i >= 0 {
+		for _, step := range reasons[i].From {
+			if e.Verdict == explain.Believed && e.Steps[step].Verdict != explain.Believed {
+				return fmt.Errorf("a firm belief rests on %s", e.Steps[step].Sentence)
+			}
+			if err := wellFounded(e, step, open); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *judge) everyRuleIsHeard(e explain.Explanation) error {
+	for key, r := range j.rules {
+		heard := slices.ContainsFunc(e.Reasons, func(reason explain.Reason) bool {
+			return reason.Rule != nil && form(reason.Rule.Form).Rule != nil && form(reason.Rule.Form).Rule.Key == key
+		})
+		if !heard && slices.ContainsFunc(r.Heads, func(head rule.Literal) bool { return binding{}.unify(r, head, e.Sentence) }) {
+			return errors.New("nothing is said of " + r.Source.String())
+		}
+	}
+	return nil
+}
+
+func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
+	if r.Rule != nil && r.Rule.Place.Line > 0 {
+		if f := form(r.Rule.Form); f.Rule != nil && j.rules[f.Rule.Key] == nil || f.Rule == nil && !j.facts[r.Rule.Form] {
+			return false
+		}
+	}
+	if r.Detail != nil && !j.believed(r.Given...) {
+		return false
+	}
+	switch r.Kind {
+	case explain.Told:
+		return j.facts[s.Sentence]
+	case explain.Derived:
+		return j.believed(from...) && j.follows(s.Sentence, r.Rule, from)
+	case explain.Checked, explain.Aggregated, explain.Blocker, explain.Unmet:
+		return j.item(r, from)
+	case explain.Defeat:
+		return j.believed(from...) && !slices.ContainsFunc(from, func(winner string) bool { return j.classes[winner] == 1 })
+	case explain.Dilemma, explain.Conflict:
+		return j.stands(r.Kind, append(from, s.Sentence))
+	case explain.Failure, explain.Opposite, explain.Doubt:
+		return j.believed(from...) && (r.Kind != explain.Failure || !j.holds(asTest(r.Item)))
+	case explain.Missing:
+		return !slices.ContainsFunc(from, func(s string) bool { return j.believed(s) })
+	case explain.Instead:
+		return !slices.ContainsFunc(r.Instead, j.holds)
+	case explain.Untold:
+		return !j.facts[s.Sentence]
+	case explain.Assumed, explain.Remedy:
+		return r.Detail == nil || len(r.Premises) > 0 && !slices.ContainsFunc(r.Premises, func(p explain.Premise) bool {
+			return !j.facts[p.Form] && (form(p.Form).Rule == nil || j.rules[form(p.Form).Rule.Key] == nil)
+		})
+	}
+	return true
+}
+
+// asTest returns an item as it is, and an expression as the item that computes it.
+func asTest(item string) string {
+	if v := parse(item)[0]; v.Kind == edn.List && rule.Reserved(v.Items[0].Text) {
+		return item
+	}
+	return "(evaluate ?result " + item + ")"
+}
+
+// item checks what a reason says of a test, an expression or a guard.
+func (j *judge) item(r explain.Reason, from []string) bool {
+	if r.Detail == nil || r.Item == "" {
+		return j.believed(from...)
+	}
+	_, result, computed := strings.Cut(r.Text, r.Item+" is ")
+	switch exception := strings.Contains(r.Text, "its exception"); {
+	case exception:
+		return j.holds(r.Item) == (r.Kind == explain.Blocker)
+	case r.Kind == explain.Blocker:
+		return len(from) > 0 && j.believed(from...) && !j.holds(r.Item)
+	case computed:
+		answers, _ := j.kb.Query(asTest(r.Item))
+		out := parse(asTest(r.Item))[0].Items[1]
+		if len(answers) != 1 || out.Kind != edn.Symbol || out.Text[0] != '?' {
+			return out.Text == "" || out.Text[0] != '?' // a written result is no variable to read
+		}
+		return j.believed(from...) && strings.HasPrefix(result+",", answers[0].Bindings[out.Text]+",")
+	}
+	return j.holds(asTest(r.Item)) == (r.Kind == explain.Checked)
+}
+
+type binding map[string]edn.Value
+
+func (b binding) unify(r *rule.Rule, l rule.Literal, sentence string) bool {
+	f := form(sentence)
+	if f.Denied != l.Denied || len(f.Atom.Items) != len(l.Args)+1 || !edn.Equal(l.Pred, &f.Atom.Items[0]) {
+		return false
+	}
+	for i, t := range l.Args {
+		v, want := f.Atom.Items[i+1], t.Const
+		if t.Var != rule.NoVar && r.Vars[t.Var] != "_" {
+			if bound, ok := b[r.Vars[t.Var]]; ok {
+				want = &bound
+			}
+			b[r.Vars[t.Var]] = v
+		}
+		if want != nil && !edn.Equal(want, &v) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b binding) apply(v edn.Value) edn.Value {
+	if bound, ok := b[v.Text]; ok && v.Kind == edn.Symbol {
+		return bound
+	}
+	v.Items = slices.Clone(v.Items)
+	for i := range v.Items {
+		v.Items[i] = b.apply(v.Items[i])
+	}
+	return v
+}
+
+// follows replays one step of a proof.
+func (j *judge) follows(sentence string, by *explain.Premise, from []string) bool {
+	if f := form(by.Form); f.Rule != nil {
+		return slices.ContainsFunc(f.Rule.Heads, func(head rule.Literal) bool {
+			return slices.ContainsFunc(f.Rule.Branches, func(items []rule.Item) bool { return j.replay(f.Rule, head, items, sentence, from) })
+		})
+	}
+	declaration, s := parse(by.Form)[0].Items, parse(sentence)[0].Items
+	first := parse(from[0])[0].Items
+	text := func(items ...edn.Value) string { return literalText(false, items) }
+	switch declaration[0].Text {
+	case "genl":
+		return s[0].Text == declaration[2].Text && slices.Equal(from, []string{text(append(declaration[1:2], s[1:]...)...)})
+	case "symmetric":
+		return s[0].Text == declaration[1].Text && slices.Equal(from, []string{text(s[0], s[2], s[1])})
+	case "transitive":
+		return s[0].Text == declaration[1].Text && slices.Equal(from, []string{text(s[0], s[1], first[2]), text(s[0], first[2], s[2])})
+	}
+	for i := 1; i < len(s); i++ { // inheritance: each argument that moves has its R belief
+		if !edn.Equal(&s[i], &first[i]) && !slices.ContainsFunc(from[1:], func(along string) bool {
+			r := parse(along)[0].Items[0]
+			declared := func(word string) bool { return j.facts[fmt.Sprintf("(%s %s %d %s)", word, s[0], i, r)] }
+			return along == text(r, s[i], first[i]) && declared("transitiveInArg") || along == text(r, first[i], s[i]) && declared("transitiveInArgInverse")
+		}) {
+			return false
+		}
+	}
+	return s[0].Text == first[0].Text
+}
+
+func (j *judge) replay(r *rule.Rule, head rule.Literal, items []rule.Item, sentence string, from []string) bool {
+	b, rest, matched := binding{}, "", 0
+	if !b.unify(r, head, sentence) {
+		return false
+	}
+	for _, item := range items {
+		switch {
+		case item.Kind == rule.Match:
+			if matched++; matched > len(from) || !b.unify(r, item.Literal, from[matched-1]) {
+				return false
+			}
+		case item.Exception:
+			rest += " (unknown " + b.apply(*item.Source).String() + ")"
+		default:
+			rest += " " + b.apply(*item.Source).String()
+		}
+	}
+	return matched == len(from) && (rest == "" || j.holds("(and"+rest+")"))
+}
