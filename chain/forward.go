@@ -117,74 +117,34 @@ func (x *Match) offer(c jtms.Class) bool {
 		x.retrust()
 		return x.runner.err == nil
 	}
-	x.reserve(1)
-	put(b.Args[b.Len*len(x.head):cap(b.Args)], b.Antecedents[b.Len*len(x.nodes):cap(b.Antecedents)], x.regs, x.head, x.nodes)
-	if b.Len++; b.Len == batchLen {
+	args, antecedents := x.extend(1)
+	gather(args[:0], x.regs, x.head)
+	for i, n := range x.nodes {
+		antecedents[i] = n
+	}
+	if b.Len >= batchLen {
 		x.flush()
 	}
 	return x.runner.err == nil
 }
 
-// offerAll is [Match.rows] for the last step of a join whose every match is of the
-// level's class, where a load spends its time. It returns the rows that it leaves, if
-// what the gate has done with a batch means that labels must be read after all.
-func (x *Match) offerAll(s *step, rows []relation.Row) []relation.Row {
-	b, rel := &x.batch, x.reads[s.at].rel
-	for len(rows) > 0 && !x.wary {
-		some := rows[:min(len(rows), batchLen-b.Len)]
-		x.reserve(len(some))
-		regs, head, nodes, matched := x.regs, x.head, x.nodes, b.Len
-		args, antecedents := b.Args[:cap(b.Args)], b.Antecedents[:cap(b.Antecedents)]
-		for _, row := range some {
-			if !s.unify(regs, rel.Args(row)) {
-				continue
-			}
-			nodes[s.at] = rel.Node(row)
-			put(args[matched*len(head):], antecedents[matched*len(nodes):], regs, head, nodes)
-			matched++
-		}
-		x.fired += int64(matched - b.Len)
-		if b.Len = matched; b.Len == batchLen {
-			x.flush()
-		}
-		if rows = rows[len(some):]; !x.runner.Spend(len(some)) {
-			break
-		}
-	}
-	return rows
-}
-
-// put writes one conclusion.
-func put(args []value.ID, antecedents []jtms.Node, regs []value.ID, head []reg, nodes []jtms.Node) {
-	for i, r := range head {
-		args[i] = regs[r]
-	}
-	for i, n := range nodes {
-		antecedents[i] = n
-	}
-}
-
-// reserve makes room in the batch for more conclusions.
-func (x *Match) reserve(more int) {
-	if b := &x.batch; (b.Len+more)*len(x.head) > cap(b.Args) || (b.Len+more)*len(x.nodes) > cap(b.Antecedents) {
-		x.enlarge(more)
-	}
-}
-
-func (x *Match) enlarge(more int) {
+// extend adds room for more conclusions to the batch, and returns it.
+func (x *Match) extend(more int) ([]value.ID, []jtms.Node) {
 	b := &x.batch
-	b.Args = slices.Grow(b.Args[:b.Len*len(x.head)], more*len(x.head))
-	b.Antecedents = slices.Grow(b.Antecedents[:b.Len*len(x.nodes)], more*len(x.nodes))
+	args, antecedents := len(b.Args), len(b.Antecedents)
+	b.Len += more
+	b.Args = slices.Grow(b.Args, more*len(x.head))[:b.Len*len(x.head)]
+	b.Antecedents = slices.Grow(b.Antecedents, more*len(x.nodes))[:b.Len*len(x.nodes)]
+	return b.Args[args:], b.Antecedents[antecedents:]
 }
 
 func (x *Match) flush() {
 	b := &x.batch
 	if b.Len > 0 && x.runner.err == nil {
-		b.Args, b.Antecedents = b.Args[:b.Len*len(x.head)], b.Antecedents[:b.Len*len(x.nodes)]
 		x.runner.gate.Offer(b)
 		x.retrust()
 	}
-	b.Len, b.Pruned = 0, x.plan != nil && x.plan.prunes
+	b.Len, b.Args, b.Antecedents, b.Pruned = 0, b.Args[:0], b.Antecedents[:0], x.plan != nil && x.plan.prunes
 }
 
 // Search says what a join is to match and whom to tell.

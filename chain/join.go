@@ -66,6 +66,7 @@ type Match struct {
 	bestNodes       []jtms.Node
 	batch           Batch
 	head            []reg
+	outer, inner    []relation.Row
 	folded          map[foldKey]folded
 }
 
@@ -243,7 +244,7 @@ func (x *Match) keyFits(s *step, args []value.ID) bool {
 
 func (x *Match) scan(s *step) int {
 	rel := x.reads[s.at].rel
-	var buffer [32]relation.Row
+	var buffer [128]relation.Row
 	for row, end := relation.Row(0), rel.End(); row < end; {
 		rows := buffer[:0]
 		for ; row < end && len(rows) < len(buffer); row++ {
@@ -262,13 +263,17 @@ func (x *Match) scan(s *step) int {
 // that itself, and first, since most rows of a selective join go no further.
 func (x *Match) rows(s *step, rows []relation.Row) int {
 	r, runner, regs, next := &x.reads[s.at], x.runner, x.regs, s.next
-	if s.last && x.purpose == offering && !x.wary && x.failed == 0 {
-		if rows = x.offerAll(s, rows); runner.err != nil {
-			return halt
-		}
-	}
 	peek := next != nil && next.simple && x.ghost.rel == nil
-	for _, row := range rows {
+	bulk := s.bulk != nil && x.purpose == offering && x.failed == 0
+	for ; len(rows) > 0; rows = rows[1:] {
+		if bulk && !x.wary && len(rows) >= worthBulk {
+			if rows = x.offerAll(s, rows); runner.err != nil {
+				return halt
+			} else if len(rows) == 0 {
+				break
+			}
+		}
+		row := rows[0]
 		if runner.work++; runner.work%pollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}

@@ -63,9 +63,9 @@ type step struct {
 	key           []reg // and their registers
 	index         *relation.Index
 	binds, checks []slot
-	simple        bool // it is a literal, and probes one column
-	last          bool // each of its rows completes a match that may have a head of its own
-	once          bool // nothing reads what it binds, so one row is as good as all
+	simple        bool     // it is a literal, and probes one column
+	bulk          []origin // not nil if each match from here on is a conclusion of its own
+	once          bool     // nothing reads what it binds, so one row is as good as all
 
 	cond    *condition
 	assigns bool  // cond.out is not bound yet
@@ -127,8 +127,8 @@ func (r *Rule) makePlan(e entry) *plan {
 	pl.prunes = slices.ContainsFunc(best.steps, func(d draft) bool {
 		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
 	})
-	if final := &best.steps[len(best.steps)-1]; pl.cut == final.depth {
-		final.last = true
+	if n := len(best.steps); r.body.projects && pl.cut == n-1 {
+		markBulk(r.body.head, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
 	}
 	if !r.plans.shared {
 		pl.sizes = make([]int, len(r.Reads))

@@ -25,6 +25,7 @@ func (c *candidates) support(start, end, width int) jtms.Support {
 type scratch struct {
 	offered, supported   []relation.Row
 	wasAdded             []bool
+	chosen               []int32
 	antecedents, reasons []jtms.Node
 	defeats              []nogood.Defeat
 }

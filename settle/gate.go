@@ -17,24 +17,21 @@ func (g *gate) Offer(b *chain.Batch) {
 	known := rel.AllAtLeast(b.Class) && !doubted // so a row that is there already needs no look
 	e.offered, e.wasAdded = slices.Grow(e.offered[:0], b.Len)[:b.Len], slices.Grow(e.wasAdded[:0], b.Len)[:b.Len]
 	rel.AddAll(b.Args, e.offered, e.wasAdded)
-	rows, antecedents, kept := e.offered, b.Antecedents, 0
-	for i, wanted := range e.wasAdded {
-		if !known && !wanted {
-			n := rel.Node(rows[i])
-			if wanted = e.net.Offered(n) < b.Class; !wanted && doubted {
+	rows, wanted, antecedents := e.offered, e.wasAdded, b.Antecedents
+	for i := 0; !known && i < len(rows); i++ {
+		if n := rel.Node(rows[i]); !wanted[i] {
+			if wanted[i] = e.net.Offered(n) < b.Class; !wanted[i] && doubted {
 				e.doubts.reconsider(n)
 			}
 		}
-		if !wanted || b.Pruned {
-			rel.MarkRivalled(rows[i])
-		}
-		// Moving every one, wanted or not, costs less than the branch would.
-		rows[kept] = rows[i]
+	}
+	e.chosen = rel.MarkOthers(rows, wanted, b.Pruned, e.chosen)
+	kept := len(e.chosen)
+	for to := 0; kept < len(rows) && to < kept; to++ {
+		from := int(e.chosen[to])
+		rows[to] = rows[from]
 		for j := range width {
-			antecedents[kept*width+j] = antecedents[i*width+j]
-		}
-		if wanted {
-			kept++
+			antecedents[to*width+j] = antecedents[from*width+j]
 		}
 	}
 	fresh := e.admit(candidates{rel, b.Class, rows[:kept], jtms.Support{Informant: b.Rule.ID, Antecedents: antecedents[:kept*width]}})

@@ -1,6 +1,9 @@
 package relation
 
-import "github.com/tms/tms/internal/value"
+import (
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
 
 // AddAll is [Table.Add] for len(rows) rows laid end to end in args. It sets
 // rows[i] and added[i] for each.
@@ -96,5 +99,21 @@ func (t *Table) recluster(column int) {
 			t.grow(at, 0)
 		}
 		t.place(s.arena.block(*at), r)
+	}
+}
+
+// Column writes one value of each of some rows to every stride'th place of dst.
+func (t *Table) Column(dst []value.ID, stride int, rows []Row, column int) {
+	pages, arity := t.pages, t.arity
+	for i, r := range rows {
+		dst[i*stride] = pages[r/pageSize][int(r%pageSize)*arity+column]
+	}
+}
+
+// Nodes writes the node of each of some rows to every stride'th place of dst.
+func (t *Table) Nodes(dst []jtms.Node, stride int, rows []Row) {
+	bases := t.bases
+	for i, r := range rows {
+		dst[i*stride] = bases[r/pageSize] + jtms.Node(r%pageSize)
 	}
 }

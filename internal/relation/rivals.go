@@ -1,15 +1,42 @@
 package relation
 
+import "slices"
+
 // A row is marked when it may have more than one justification. One that is not can
 // be withdrawn with its support, and no search for another. Marking too many is safe,
 // so a mark lasts as long as its row, through any rollback.
 
 // MarkRivalled notes that a row may have a justification besides its support.
 func (t *Table) MarkRivalled(r Row) {
-	if int(r/64) >= len(t.rivalled) {
+	t.marks()[r/64] |= 1 << (r % 64)
+}
+
+func (t *Table) marks() []uint64 {
+	if int(t.end/64) >= len(t.rivalled) {
 		t.rivalled = resized(t.rivalled, int(t.end/32)+1)
 	}
-	t.rivalled[r/64] |= 1 << (r % 64)
+	return t.rivalled
+}
+
+// MarkOthers marks the rows that are not chosen, or all of them, and returns the places
+// of those that are in the memory of places. Which are is a coin toss, so it does not branch.
+func (t *Table) MarkOthers(rows []Row, chosen []bool, all bool, places []int32) []int32 {
+	places = slices.Grow(places[:0], len(rows))[:len(rows)]
+	marks, always, count := t.marks(), bit(all), 0
+	for i, r := range rows {
+		is := bit(chosen[i])
+		marks[r/64] |= (is ^ 1 | always) << (r % 64)
+		places[count] = int32(i)
+		count += int(is)
+	}
+	return places[:count]
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // Rivalled reports whether a row is marked.

@@ -23,9 +23,8 @@ type rowSet struct {
 	rowMask  Row
 	arena    arena
 
-	reviewAt  Row // the length at which to think again about the column
-	novelty   int // the share of the last batch that was new, out of fullNovelty
-	usualSize int // about the most slots that a cluster has lately been given
+	reviewAt Row // the length at which to think again about the column
+	novelty  int // the share of the last batch that was new, out of fullNovelty
 }
 
 const (
@@ -163,8 +162,7 @@ func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
 }
 
 // grow moves a cluster, or a single row, to a larger cluster. Moving is dear, so it
-// allows for as many of the coming rows as have lately turned out to be new, and
-// heads for the size that the last large cluster reached.
+// allows for as many of the coming rows as have lately turned out to be new.
 func (t *Table) grow(at *uint32, coming int) {
 	s, old, count := &t.set, *at, 1
 	if old&single == 0 {
@@ -172,10 +170,6 @@ func (t *Table) grow(at *uint32, coming int) {
 	}
 	need := count + 1 + coming*s.novelty/fullNovelty
 	size := 1 << bits.Len(uint(need*4/3)|3)
-	if size >= 16 && 2*size <= s.usualSize {
-		size *= 2
-	}
-	s.usualSize = max(size, s.usualSize-s.usualSize/16)
 	*at = s.arena.newBlock(&t.store.pool, size)
 	c := s.arena.block(*at)
 	if old&single != 0 {

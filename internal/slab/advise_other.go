@@ -3,3 +3,5 @@
 package slab
 
 func preferHugePages([]byte) {}
+
+func populate([]byte) {}

@@ -4,7 +4,10 @@
 // It is for element types that hold no pointers.
 package slab
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 const (
 	hugePage = 2 << 20
@@ -15,10 +18,14 @@ const (
 // Make is make([]T, n) for a slice that may be large.
 func Make[T any](n int) []T {
 	s := make([]T, n)
-	if size := n * int(unsafe.Sizeof(s[0])); size >= hugePage {
-		preferHugePages(aligned(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), size)))
+	if b := bytesOf(s); len(b) >= hugePage {
+		preferHugePages(aligned(b))
 	}
 	return s
+}
+
+func bytesOf[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }
 
 // aligned returns the whole huge pages within b.
@@ -28,12 +35,14 @@ func aligned(b []byte) []byte {
 }
 
 // Pool hands out many small slices. Once a burst of work has taken a few megabytes,
-// it carves them from slabs. A slab lives as long as any slice of it, so slabs are
+// it carves them from slabs, and has the next page faulted in on another core.
+// A slab lives as long as any slice of it, so slabs are
 // for what comes and goes together: call [Pool.End] when a transaction does.
 // The zero value is ready to use.
 type Pool struct {
 	taken int
 	rest  []uint64
+	cold  []byte // the huge pages of rest that have not been asked for
 }
 
 // Take returns a zeroed slice of n elements.
@@ -45,9 +54,15 @@ func Take[T any](p *Pool, n int) []T {
 	}
 	if words > len(p.rest) {
 		p.rest = Make[uint64](min(largest, max(smallest, p.taken/2)) / 8)
+		if p.cold = nil; runtime.GOMAXPROCS(0) > 1 {
+			p.cold = aligned(bytesOf(p.rest))
+		}
 	}
 	s := unsafe.Slice((*T)(unsafe.Pointer(&p.rest[0])), n)
-	p.rest = p.rest[words:]
+	if p.rest = p.rest[words:]; 8*len(p.rest) < len(p.cold)+hugePage && len(p.cold) > 0 {
+		go populate(p.cold[:hugePage])
+		p.cold = p.cold[hugePage:]
+	}
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/slab"
 )
 
 const (
@@ -249,7 +250,7 @@ func (t *Table) place(s slot) {
 // rehash moves the slots that are in use to a table of the given size.
 func (t *Table) rehash(size int) {
 	old := t.slots
-	t.slots = make([]slot, size)
+	t.slots = slab.Make[slot](size)
 	for _, s := range old {
 		if s.id != None {
 			t.place(s)
