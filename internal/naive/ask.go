@@ -1,0 +1,131 @@
+package naive
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Verdict is the word that `tms ask` prints.
+type Verdict string
+
+// The verdicts, in the order that they are tried.
+const (
+	Contested   Verdict = "contested"
+	Doubtful    Verdict = "doubtful"
+	Believed    Verdict = "believed"
+	Defeated    Verdict = "defeated"
+	Failed      Verdict = "failed"  // a failed match of a rule might have concluded it
+	Blocked     Verdict = "blocked" // only an `unknown`, an exception or a nearer denial keeps it out
+	Unsupported Verdict = "unsupported"
+)
+
+// Verdict returns the verdict on a sentence.
+func (kb *KB) Verdict(sentence string) (Verdict, error) {
+	form, err := readOne(sentence)
+	if err != nil {
+		return "", err
+	}
+	s, err := parseSentence(form)
+	if err != nil {
+		return "", err
+	}
+	switch w := kb.current(); {
+	case w.believed.all().has(s):
+		return w.standing(s), nil
+	case w.offered[s.String()]:
+		return Defeated, nil
+	case slices.ContainsFunc(w.rules, func(r rule) bool { return w.reaches(r.body, r.head, s, isFailed) }):
+		return Failed, nil
+	case w.isBlocked(s):
+		return Blocked, nil
+	}
+	return Unsupported, nil
+}
+
+// standing returns the verdict on the conjunction of some beliefs.
+func (w *world) standing(sentences ...literal) Verdict {
+	switch {
+	case slices.ContainsFunc(sentences, func(s literal) bool { return w.contested[s.String()] }):
+		return Contested
+	case !w.firm.all().hasAll(sentences):
+		return Doubtful
+	}
+	return Believed
+}
+
+// reaches reports whether a wanted match of body can make head the sentence s.
+func (w *world) reaches(body *conjunction, head, s literal, wanted func(match) bool) bool {
+	final := w.believed.all()
+	return head.node == s.node && slices.ContainsFunc(body.matches(nil, final, final), func(m match) bool {
+		_, ok := m.unifyLiteral(head, s)
+		return ok && wanted(m)
+	})
+}
+
+// isBlocked reports whether s, which nothing concludes, would be concluded if no
+// `unknown` could be false and no inheritance undercut.
+func (w *world) isBlocked(s literal) bool {
+	for _, r := range w.rules {
+		open := *r.body
+		open.steps = slices.DeleteFunc(slices.Clone(open.steps), func(s *step) bool { return s.op == "unknown" })
+		if w.reaches(&open, r.head, s, isTrue) {
+			return true
+		}
+	}
+	final := w.believed.all()
+	return slices.ContainsFunc(w.claims(final), func(claim *belief) bool {
+		return claim.relation() == s.relation() && w.isAtOrBelow(s, claim.literal, final)
+	})
+}
+
+// An Answer is one binding of the named variables of a query.
+type Answer struct {
+	Bindings map[string]string // from "?x" to a printed value; without _ and what is local to a guard
+	Verdict  Verdict           // Believed, Doubtful or Contested: the best of the matches that give it
+}
+
+// Query returns the distinct answers of a rule body, sorted by their printed
+// values in the order of the variables' names. A failed match is no answer.
+func (kb *KB) Query(body string) ([]Answer, error) {
+	form, err := readOne(body)
+	if err != nil {
+		return nil, err
+	}
+	bodies, err := parseBody(withBlanksNamed(form))
+	if err != nil {
+		return nil, err
+	}
+	w := kb.current()
+	final := w.believed.all()
+	worstFirst := []Verdict{Contested, Doubtful, Believed}
+	distinct := map[string]Answer{}
+	for _, c := range bodies {
+		for _, m := range slices.DeleteFunc(c.matches(nil, final, final), isFailed) {
+			a := w.answer(c, m)
+			key := fmt.Sprint(a.Bindings) // fmt sorts a map by key
+			if slices.Index(worstFirst, a.Verdict) > slices.Index(worstFirst, distinct[key].Verdict) {
+				distinct[key] = a
+			}
+		}
+	}
+	var answers []Answer
+	for _, key := range slices.Sorted(maps.Keys(distinct)) {
+		answers = append(answers, distinct[key])
+	}
+	return answers, nil
+}
+
+func (w *world) answer(c *conjunction, m match) Answer {
+	a := Answer{map[string]string{}, w.standing(c.members(m)...)}
+	if a.Verdict == Believed && !w.hasFirmGuards(c, m) {
+		a.Verdict = Doubtful
+	}
+	for b := m.bindings; b != nil; b = b.rest {
+		if !strings.HasPrefix(b.name, blankPrefix) {
+			a.Bindings[b.name] = b.value.text
+		}
+	}
+	return a
+}

@@ -1,0 +1,101 @@
+package naive
+
+import "slices"
+
+// An inheritance is a transitiveInArg or transitiveInArgInverse declaration.
+type inheritance struct {
+	position int // from 0
+	along    relation
+	heir     int // the argument of an R belief that inherits from the other
+}
+
+func (p *program) inheritances(n node) []inheritance {
+	if n.denied {
+		return nil
+	}
+	var found []inheritance
+	for heir, kind := range []string{"transitiveInArg", "transitiveInArgInverse"} {
+		for _, d := range p.declared[declaration{kind, n.predicate}] {
+			found = append(found, inheritance{int(d.args[1].value.Int) - 1, relation{atomNode(d.args[2].text), 2}, heir})
+		}
+	}
+	return found
+}
+
+// inheritanceGuards returns the nodes that inheritance into n reads as guards.
+func (p *program) inheritanceGuards(n node) []node {
+	var found []node
+	for _, in := range p.inheritances(n) {
+		found = append(found, n.opposite(), in.along.node)
+	}
+	return found
+}
+
+// claims returns the beliefs of v that inheritance starts from.
+func (p *program) claims(v view) []*belief {
+	var found []*belief
+	for r := range v.byRelation {
+		if len(p.inheritances(r.node)) > 0 {
+			found = append(found, slices.DeleteFunc(v.of(r), func(b *belief) bool { return b.claim < v.floor })...)
+		}
+	}
+	return found
+}
+
+// choices returns, for each argument of s, that value and every value that one R belief of v moves it to.
+func (p *program) choices(s literal, v view) [][]term {
+	choices := make([][]term, len(s.args))
+	for i, arg := range s.args {
+		choices[i] = []term{arg}
+	}
+	for _, in := range p.inheritances(s.node) {
+		if in.position >= len(s.args) {
+			continue
+		}
+		for _, r := range v.of(in.along) {
+			heir, source := r.args[in.heir], r.args[1-in.heir]
+			if source.text == s.args[in.position].text && !includes(choices[in.position], heir) {
+				choices[in.position] = append(choices[in.position], heir)
+			}
+		}
+	}
+	return choices
+}
+
+func includes(terms []term, t term) bool {
+	return slices.ContainsFunc(terms, func(u term) bool { return u.text == t.text })
+}
+
+// heirs returns every t ≤ s but s itself.
+func (p *program) heirs(s literal, v view) []literal {
+	found := []literal{{node: s.node}}
+	for _, values := range p.choices(s, v) {
+		var longer []literal
+		for _, t := range found {
+			for _, value := range values {
+				longer = append(longer, literal{s.node, append(slices.Clip(t.args), value)})
+			}
+		}
+		found = longer
+	}
+	return found[1:] // the first choice for each argument leaves it alone
+}
+
+// isAtOrBelow reports whether t ≤ s, for two sentences of one relation.
+func (p *program) isAtOrBelow(t, s literal, v view) bool {
+	for i, values := range p.choices(s, v) {
+		if !includes(values, t.args[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// isUndercut reports whether the denial of some d with t ≤ d ≤ s is believed.
+func (w *world) isUndercut(t, s literal) bool {
+	final := w.believed.all()
+	return slices.ContainsFunc(final.of(s.negated().relation()), func(denial *belief) bool {
+		d := denial.negated()
+		return w.isAtOrBelow(t, d, final) && w.isAtOrBelow(d, s, final)
+	})
+}

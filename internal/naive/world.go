@@ -1,0 +1,130 @@
+package naive
+
+import (
+	"errors"
+	"slices"
+)
+
+// maxRounds bounds the rounds at one class of one stratum.
+const maxRounds = 1000
+
+var errRunaway = errors.New("the rules are still concluding after too many rounds")
+
+// A world is everything that follows from one program.
+type world struct {
+	*program
+	believed beliefs
+	offered  set[string] // told or concluded from beliefs, whether believed or not
+
+	nogoods    [][]literal // those whose members are all believed
+	contested  set[string]
+	failures   [][]literal
+	incomplete set[node]
+	firm       beliefs // neither contested nor doubtful
+}
+
+// settle works through the classes and strata in the order that the language gives.
+func settle(p *program) (*world, error) {
+	w := &world{program: p, offered: set[string]{}}
+	for _, c := range p.classes {
+		if err := w.saturate(c, func(n node) bool { return c > byDefault && !p.late[n] }); err != nil {
+			return nil, err
+		}
+	}
+	for stratum := range p.top + 1 {
+		for _, c := range p.classes {
+			due := func(n node) bool { return p.stratum[n] == stratum && (c == byDefault || p.late[n]) }
+			if err := w.saturate(c, due); err != nil {
+				return nil, err
+			}
+		}
+	}
+	w.findNogoods()
+	w.findFirm(w.findFailures())
+	return w, nil
+}
+
+// saturate adds, for the nodes that are due, what follows at class c and is not defeated there.
+func (w *world) saturate(c class, due func(node) bool) error {
+	for range maxRounds {
+		changed := false
+		for _, s := range w.conclusions(c, due) {
+			w.offered.add(s.String())
+			if w.believed.all().has(s.literal) || !w.isDefeated(s.literal, c) {
+				changed = w.believed.add(s, c) || changed
+			}
+		}
+		if !changed {
+			return nil
+		}
+	}
+	return errRunaway
+}
+
+// conclusions returns what follows in one step from the premises and beliefs at class c or above.
+func (w *world) conclusions(c class, due func(node) bool) []conclusion {
+	v, final := w.believed.from(c), w.believed.all()
+	found := slices.Concat(w.told(c), w.implied(v))
+	for _, r := range w.rules {
+		if r.strength < c || !due(r.head.node) {
+			continue
+		}
+		for _, m := range r.body.matches(nil, v, final) {
+			if !m.failed {
+				found = append(found, conclusion{literal: m.substitute(r.head)})
+			}
+		}
+	}
+	if c == monotonic || c == byDefault {
+		for _, s := range w.claims(v) {
+			for _, t := range w.heirs(s.literal, v) {
+				if c == monotonic || !w.isUndercut(t, s.literal) {
+					found = append(found, conclusion{t, byInheritance})
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(s conclusion) bool { return !due(s.node) })
+}
+
+// told returns the facts told at strength c or above.
+func (p *program) told(c class) []conclusion {
+	var found []conclusion
+	for _, f := range p.facts {
+		if f.strength >= c {
+			found = append(found, conclusion{literal: *f.fact})
+		}
+	}
+	return found
+}
+
+// implied returns what genl, symmetry and transitivity conclude from v in one step.
+func (p *program) implied(v view) []conclusion {
+	var found []conclusion
+	for r := range v.byRelation {
+		if r.denied {
+			continue
+		}
+		genls := p.declared[declaration{"genl", r.predicate}]
+		symmetric := r.arity == 2 && p.declares("symmetric", r.predicate)
+		transitive := r.arity == 2 && (r.predicate == "genl" || p.declares("transitive", r.predicate))
+		rows := v.of(r)
+		for _, s := range rows {
+			for _, genl := range genls {
+				found = append(found, conclusion{literal: atom(genl.args[1].text, s.args...)})
+			}
+			if symmetric {
+				found = append(found, conclusion{literal: atom(r.predicate, s.args[1], s.args[0])})
+			}
+			if !transitive || s.link < v.floor {
+				continue
+			}
+			for _, t := range rows {
+				if t.args[0].text == s.args[1].text {
+					found = append(found, conclusion{atom(r.predicate, s.args[0], t.args[1]), byTransitivity})
+				}
+			}
+		}
+	}
+	return found
+}
