@@ -99,13 +99,16 @@ func (a *Answers) Sort(ctx context.Context) error {
 	}
 	for column := width - 1; column >= 0 && ctx.Err() == nil; column-- {
 		clear(starts)
-		for i := column; i < len(a.cells); i += width {
-			starts[ranks[a.cells[i]]+1]++
+		for row := 0; row < a.Count && (row%4096 != 0 || ctx.Err() == nil); row++ {
+			starts[ranks[a.cells[row*width+column]]+1]++
 		}
 		for i := range ranks {
 			starts[i+1] += starts[i]
 		}
-		for _, row := range order {
+		for i, row := range order {
+			if i%4096 == 0 && ctx.Err() != nil {
+				break
+			}
 			start := &starts[ranks[a.cells[int(row)*width+column]]]
 			next[*start] = row
 			*start++

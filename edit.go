@@ -36,6 +36,23 @@ type Edit struct {
 	args      []any
 	sentences []Sentence
 	input     *Input
+
+	parts     []part
+	checkedBy *config // of the parts
+}
+
+// A part is checked forms of one source.
+type part struct {
+	source string
+	forms  []rule.Form
+}
+
+// kept returns a form that outlasts the batch that it was read in.
+func kept(f rule.Form) rule.Form {
+	if f.Kind == rule.Fact {
+		f.Atom = new(f.Atom.Clone())
+	}
+	return f
 }
 
 // Tell tells the forms of text. The symbols $1, $2 and so on stand for args, each as by
@@ -82,7 +99,12 @@ func (e *Edit) name() string {
 }
 
 // checkEdit returns the forms of an edit that has no input, and adds its faults to found.
-func (c *config) checkEdit(ctx context.Context, e *Edit, found *faults) ([]rule.Form, error) {
+func (c *config) checkEdit(ctx context.Context, e *Edit, found *faults) ([]part, error) {
+	if e.checkedBy != nil && e.checkedBy != c {
+		return nil, refusef("this edit undoes a transaction of another engine; apply it there")
+	} else if e.checkedBy != nil {
+		return e.parts, nil
+	}
 	values, err := c.parse(e.text, e.args)
 	if err != nil {
 		return nil, found.add(inputError(e.name(), err))
@@ -104,7 +126,7 @@ func (c *config) checkEdit(ctx context.Context, e *Edit, found *faults) ([]rule.
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle }), nil
+	return []part{{e.name(), slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle })}}, nil
 }
 
 func (c *config) checkForm(v *edn.Value, retract bool, out *rule.Form) error {

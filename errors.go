@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 
@@ -31,14 +32,14 @@ func (p Position) String() string {
 			text += ":" + strconv.Itoa(n)
 		}
 	}
-	return strings.TrimPrefix(text, ":")
+	return edn.Printable(strings.TrimPrefix(text, ":"))
 }
 
 func (p Position) prefix(message string) string {
 	if p == (Position{}) {
-		return message
+		return edn.Printable(message)
 	}
-	return p.String() + ": " + message
+	return p.String() + ": " + edn.Printable(message)
 }
 
 // maxFaults is the most that one refusal reports.
@@ -148,6 +149,8 @@ func inputError(source string, err error) error {
 	passed, limit := false, LimitBranches
 	if e, ok := errors.AsType[*edn.Error](err); ok {
 		fault, passed, limit = Fault{position(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Limit, readingLimits[e.Passed]
+	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
+		fault.Message = "cannot " + e.Op + " it: " + e.Err.Error()
 	} else if e, ok := errors.AsType[*rule.Error](err); ok {
 		if fault, passed = (Fault{Position: position(source, e.Pos), Message: e.Msg}), e.Limit; e.Wide {
 			limit = LimitItems

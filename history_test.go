@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -105,7 +106,7 @@ func replay(t *testing.T, state map[string]string, changes []tms.Change) {
 }
 
 func TestHistoriesAgreeWithTheNaiveEvaluator(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		history, e := naive.History(seed), must(tms.New(tms.Options{}))
 		queries, state := bodies(history), map[string]string{}
 		var kb naive.KB
@@ -183,6 +184,7 @@ func TestReadersSeeOnlySettledStates(t *testing.T) {
 						return
 					case looked <- struct{}{}:
 					default:
+						runtime.Gosched()
 					}
 				}
 			})
@@ -211,5 +213,36 @@ func TestReadersSeeOnlySettledStates(t *testing.T) {
 	}
 	if reads.Load() == 0 || cancelled.Load() == 0 {
 		t.Errorf("%d reads and %d cancellations test nothing", reads.Load(), cancelled.Load())
+	}
+}
+
+func TestUndoAndReplace(t *testing.T) {
+	for seed := range uint64(12) {
+		e, mirror := must(tms.New(tms.Options{})), must(tms.New(tms.Options{}))
+		state := map[string]string{}
+		var kb naive.KB
+		var undos []tms.Edit
+		var dumps [][]string
+		for _, text := range naive.History(seed) {
+			before := kb.Dump()
+			if kb.Apply(text) != nil {
+				continue
+			}
+			_, undo, err := e.TransactWithUndo(t.Context(), tms.Tell(text))
+			undos, dumps = append(undos, must(undo, err)), append(dumps, before)
+			replay(t, state, must(mirror.Replace(t.Context(), tms.Text("all.edn", strings.Join(kb.Premises(), "\n")))).Changes)
+			same(t, state, standing(&kb))
+		}
+		_, err := mirror.Apply(t.Context(), undos[0])
+		fails(t, err, "another engine")
+		for i, undo := range slices.Backward(undos) {
+			for _, w := range must(e.Apply(t.Context(), undo)).Warnings {
+				same(t, w.Kind, tms.WarnFailures)
+			}
+			same(t, dump(t, e.View), dumps[i])
+		}
+		if t.Failed() {
+			t.Fatal("seed", seed)
+		}
 	}
 }

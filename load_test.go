@@ -216,3 +216,8 @@ func TestProfileChargesTheStages(t *testing.T) {
 	same(t, report.Stages[profile.Printing], 1001)
 	same(t, e.Profile(), nil)
 }
+
+func TestErrorsAreSafeOnATerminal(t *testing.T) {
+	_, err := must(tms.New(tms.Options{})).Load(t.Context(), tms.FSFile(fstest.MapFS{}, "\x1b[2J.edn"))
+	same(t, err.Error(), `\u001b[2J.edn: cannot open it: file does not exist`)
+}

@@ -45,7 +45,7 @@ type Limits struct {
 	Items      int   // in one branch of a body; 256
 	Branches   int   // of the ors of one body, or of the inherited arguments of one predicate; 4,096
 	Steps      int   // successive steps of one rule that compute new values; 1 million
-	Beliefs    int   // with the answers of a query; 200 million
+	Beliefs    int   // and, apart from them, the answers of one query; 200 million
 	Expansion  int   // how many times its size gzip data may expand; 200
 	Memory     int64 // bytes on the heap of the whole process; no limit
 }

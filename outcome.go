@@ -135,18 +135,29 @@ func (t *txn) sortChanges(changes []settle.Change) ([]Change, error) {
 		text  string
 		index int
 	}
+	r, err := t.view().borrow(t.ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.release()
 	keys, sorted := make([]keyed, len(changes)), make([]Change, len(changes))
-	for i := 0; i < len(keys) && len(keys) > 1 && t.ctx.Err() == nil; i++ {
+	for i := 0; i < len(keys) && len(keys) > 1 && r.hold(); i++ {
 		keys[i] = keyed{t.engine.Text(changes[i].Node), i}
 	}
 	sortUntilDone(t.ctx, keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
-	for i, key := range keys {
-		if t.ctx.Err() != nil {
-			return nil, cancelled(t.ctx)
-		}
-		sorted[i] = t.change(changes[key.index])
+	if r.runner.Poll() == nil {
+		r.runner.Begin(t.ctx) // the same rows are counted again
 	}
-	return sorted, nil
+	for i := 0; i < len(keys) && r.hold(); i++ {
+		sorted[i] = t.change(changes[keys[i].index])
+	}
+	return sorted, r.err()
+}
+
+// hold counts a row that is copied out of the engine, and reports whether the limits and the context allow more.
+func (r *reader) hold() bool {
+	r.runner.Hold()
+	return r.runner.Spend(8)
 }
 
 // sortUntilDone sorts s, unless ctx ends first: from then on all elements compare

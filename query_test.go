@@ -88,3 +88,20 @@ func TestHoldsDoesNotAllocate(t *testing.T) {
 	})
 	same(t, []any{yes, allocations}, []any{true, 0.0})
 }
+
+func TestRelations(t *testing.T) {
+	e := loaded(t, tms.Options{}, "(not (p 1)) (p 2) (p 1 2) (gone) (implies (a ?x) (b ?x)) (settle) (retract (gone))")
+	same(t, must(e.Relations(t.Context())), []tms.Relation{
+		{Predicate: "a", Arity: 1}, {Predicate: "b", Arity: 1}, {Predicate: "p", Arity: 1, Beliefs: 1},
+		{Predicate: "p", Arity: 1, Denied: true, Beliefs: 1}, {Predicate: "p", Arity: 2, Beliefs: 1},
+	})
+}
+
+func TestAnswersOutliveTheirValues(t *testing.T) {
+	e := loaded(t, tms.Options{}, `(p "first")`)
+	answers := must(e.Find(t.Context(), `(and (p ?x) (evaluate ?y (str ?x "!")))`))
+	must(e.Replace(t.Context()))
+	churn(t, e, 0, 20_000, 1000)
+	same(t, marked(t, e.View, `(evaluate ?y (str "other" "?"))`), []string{`believed {?y "other?"}`})
+	same(t, must(tms.Collect[struct{ X, Y string }](answers)), []struct{ X, Y string }{{"first", "first!"}})
+}

@@ -16,11 +16,6 @@ type Rules struct {
 	warnings []Warning
 }
 
-type part struct {
-	source string
-	forms  []rule.Form
-}
-
 // Compile reads inputs as one transaction of rules, nogoods, declarations and facts.
 // It settles them once, so it makes every refusal that [Engine.Load] would.
 func Compile(ctx context.Context, o Options, inputs ...Input) (*Rules, error) {
@@ -61,14 +56,7 @@ func (r *Rules) NewQuery(body string, params ...string) (*Query, error) {
 	return r.config.newQuery(body, params)
 }
 
-func (r *Rules) tell(t *txn) error {
-	for _, p := range r.parts {
-		if err := t.apply(p.source, p.forms); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (r *Rules) tell(t *txn) error { return t.applyParts(r.parts) }
 
 // compiler is the sink that keeps a stream.
 type compiler struct{ *Rules }
@@ -80,12 +68,10 @@ func (compiler) boundary() error { return nil }
 func (c compiler) ended(_ InputSummary, notes []Warning) { c.warnings = append(c.warnings, notes...) }
 
 func (c compiler) take(source string, forms []rule.Form) error {
-	kept := append([]rule.Form(nil), forms...)
-	for i := range kept {
-		if f := &kept[i]; f.Kind == rule.Fact {
-			f.Atom = new(f.Atom.Clone())
-		}
+	p := part{source, make([]rule.Form, len(forms))}
+	for i, f := range forms {
+		p.forms[i] = kept(f)
 	}
-	c.parts = append(c.parts, part{source, kept})
+	c.parts = append(c.parts, p)
 	return nil
 }

@@ -7,7 +7,9 @@ package tms
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/relation"
@@ -45,6 +47,9 @@ func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 	}
 	counts := r.engine.Counts()
 	s.mark = s.mark && counts.Nogoods+counts.Failures > 0
+	if q.repeats && !s.first {
+		s.seen = newRowSet(7)
+	}
 	visit := chain.Search{Visit: s.visit, Failed: true}
 	for s.branch = range q.plan.Branches {
 		if !r.runner.Ask(q.plan.Branches[s.branch], params, visit) {
@@ -170,20 +175,40 @@ func (s *search) isSound(m *chain.Match, guard *rule.Item) bool {
 // detach returns the rows as answers that hold their own copy of each distinct value.
 func (s *search) detach() *Answers {
 	a := &Answers{Tally: s.tally, names: s.query.names, cells: s.cells, statuses: s.statuses}
-	var ids []value.ID
-	var seen rowSet
+	likely := min(len(a.cells), 1024)
+	ids, seen := make([]value.ID, 0, likely), newRowSet(likely)
+	a.values = make([]Value, 0, likely)
 	for i, id := range a.cells {
-		if i%1024 == 1023 && s.runner.Poll() != nil {
+		if !s.runner.Spend(1) {
 			return nil
 		}
 		ids = append(ids, id)
 		index := seen.first(ids, 1, len(a.values))
 		if index == len(a.values) {
-			a.values = append(a.values, fromTable(s.runner.Values, id))
+			a.values = append(a.values, peek(s.runner.Values, id))
 		}
 		ids, a.cells[i] = ids[:len(a.values)], value.ID(index)
 	}
+	for some := range slices.Chunk(a.values, 128) {
+		if ownTexts(some); !s.runner.Spend(len(some)) {
+			return nil
+		}
+	}
 	return a
+}
+
+// ownTexts copies the texts of a few values to one allocation.
+func ownTexts(values []Value) {
+	size := 0
+	for _, v := range values {
+		size += len(v.text)
+	}
+	var texts strings.Builder
+	texts.Grow(size)
+	for i, v := range values {
+		texts.WriteString(v.text)
+		values[i].text = texts.String()[texts.Len()-len(v.text):]
+	}
 }
 
 // A rowSet finds equal rows among some that are laid end to end, by open addressing.
@@ -193,6 +218,10 @@ type rowSet struct {
 }
 
 type rowSlot struct{ hash, next uint32 } // next is the row plus one, or 0 if the slot is free
+
+func newRowSet(rows int) rowSet {
+	return rowSet{make([]rowSlot, 2<<bits.Len(uint(rows))), maphash.MakeSeed()}
+}
 
 // first returns the first row that equals row n, which follows the n distinct rows of the set.
 // If that is n itself, it has been added.
@@ -217,9 +246,7 @@ func (t *rowSet) first(cells []value.ID, width, n int) int {
 
 func (t *rowSet) grow() {
 	old := t.slots
-	if t.slots = make([]rowSlot, max(16, 2*len(old))); old == nil {
-		t.seed = maphash.MakeSeed()
-	}
+	t.slots = make([]rowSlot, 2*len(old))
 	mask := uint32(len(t.slots) - 1)
 	for _, slot := range old {
 		for i := slot.hash; slot.next != 0; i++ {

@@ -108,7 +108,7 @@ func (s *stream) close() {
 	s.cancel()
 	if s.full != nil {
 		close(s.spent)
-		for range s.full { //nolint:revive // waiting for the close is the point
+		for range s.full {
 		}
 	}
 	s.closeFile()

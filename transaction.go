@@ -50,7 +50,7 @@ type txn struct {
 func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
 	// What is in memory is checked first, while others can still use the engine.
 	var found faults
-	checked := make([][]rule.Form, len(edits))
+	checked := make([][]part, len(edits))
 	for i := range edits {
 		var err error
 		if checked[i], err = k.checkEdit(ctx, &edits[i], &found); err != nil {
@@ -69,7 +69,7 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 			err = l.read(ctx, []Input{*edit.input}, edit.retract)
 			notes, l.result.Warnings = append(notes, l.result.Warnings...), nil
 		} else if len(l.faults) == 0 {
-			err = t.apply(edit.name(), checked[i])
+			err = t.applyParts(checked[i])
 		}
 		if err != nil {
 			return Outcome{}, err
@@ -131,6 +131,15 @@ func (t *txn) apply(source string, forms []rule.Form) error {
 	err = t.engine.Apply(id, forms)
 	if t.engine.Profiler().Leave(); err != nil {
 		return t.engineError(err)
+	}
+	return nil
+}
+
+func (t *txn) applyParts(parts []part) error {
+	for _, p := range parts {
+		if err := t.apply(p.source, p.forms); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -216,13 +216,18 @@ func fromEDN(form *edn.Value) Value {
 
 // fromTable returns a value that shares no memory with the table.
 func fromTable(t *value.Table, id value.ID) Value {
+	v := peek(t, id)
+	v.text = strings.Clone(v.text)
+	return v
+}
+
+// peek returns a value whose text is the table's own memory.
+func peek(t *value.Table, id value.ID) Value {
 	if id == value.None {
 		return Value{}
 	}
-	if kind := kindOf(t.Kind(id)); kind.collection() {
-		return Value{kind: kind, text: t.String(id)}
-	}
-	return fromEDN(new(t.Value(id)))
+	kind, word, text := t.Flat(id)
+	return Value{kindOf(kind), word, text}
 }
 
 // lookup returns the id of v, or None if t does not hold it.

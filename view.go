@@ -1,6 +1,7 @@
 package tms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -179,6 +181,33 @@ func (v View) Summary(ctx context.Context) (Summary, error) {
 	return Summary{r.version, s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures}, nil
 }
 
+// A Relation is a predicate at one arity, or its denial.
+type Relation struct {
+	Predicate string
+	Arity     int
+	Denied    bool
+	Beliefs   int
+}
+
+// Relations returns those that have a belief, or that a rule concludes or reads, sorted by predicate.
+func (v View) Relations(ctx context.Context) (all []Relation, err error) {
+	r, err := v.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.release()
+	p := r.engine.Program
+	for rel := range p.Relations() {
+		if believed := rel.Census().Believed; rel.Role == chain.Sentences && (believed > 0 || rel.Used()) {
+			all = append(all, Relation{p.Values.String(rel.Predicate.Name), rel.Arity(), rel.Denied, believed})
+		}
+	}
+	slices.SortFunc(all, func(a, b Relation) int {
+		return cmp.Or(strings.Compare(a.Predicate, b.Predicate), a.Arity-b.Arity, cmp.Compare(Bool(a.Denied).word, Bool(b.Denied).word))
+	})
+	return all, nil
+}
+
 // Version returns the number of transactions that have committed.
 func (v View) Version(ctx context.Context) (uint64, error) {
 	s, err := v.enter(ctx)
@@ -296,6 +325,6 @@ func (r *reader) standingFailure(f settle.Failure) Failure {
 
 func (f *Failure) describe(fault chain.Fault) {
 	if f.Item = fault.Item.Source.Brief(); fault.Err != nil {
-		f.Reason = fault.Err.Error()
+		f.Reason = edn.Printable(fault.Err.Error())
 	}
 }

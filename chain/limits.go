@@ -60,7 +60,7 @@ type weight struct{ rows, valueBytes int }
 // Measuring memory takes a microsecond, so it waits until things have grown.
 func (r *Runner) weigh() {
 	limits, current := &r.p.limits, weight{r.p.Store.Rows() + r.held, r.Values.Bytes()}
-	if current.rows > limits.Beliefs {
+	if max(current.rows-r.held, r.held) > limits.Beliefs {
 		r.Stop(&LimitError{Limit: Beliefs, Max: int64(limits.Beliefs)})
 	}
 	r.weighed = weight{min(current.rows, r.weighed.rows), min(current.valueBytes, r.weighed.valueBytes)}

@@ -14,3 +14,10 @@ func (t *Table) LookupFlat(kind edn.Kind, word uint64, text string) ID {
 	}
 	return t.find(k, k.hash(t.seed))
 }
+
+// Flat returns the parts that [Table.LookupFlat] takes. The text is the table's own
+// memory: copy it before the table changes.
+func (t *Table) Flat(id ID) (kind edn.Kind, word uint64, text string) {
+	k := t.key(id)
+	return k.kind, k.word, k.text
+}
