@@ -153,7 +153,7 @@ func (j peerJob) clingo() {
 		text.WriteString(d.atom(f) + ".\n")
 	}
 	j.files["program.lp"] = text.String()
-	j.files["count.lp"] = fmt.Sprintf("#show count(N) : N = #count{ %s : %[1]s }.\n", d.atom(j.answer))
+	j.files["count.lp"] = fmt.Sprintf("#show count(Total) : Total = #count{ %s : %[1]s }.\n", d.atom(j.answer))
 }
 
 // clips gives every conclusion logical support, and fires the rules that negate last.
