@@ -60,6 +60,13 @@ func (f *Finder) threatsTo(rel *chain.Relation) []*chain.Relation {
 	if t.version == f.p.Version() {
 		return t.relations
 	}
+	above := slices.DeleteFunc(Generalisations(rel), func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
+	*t = threats{f.p.Version(), slices.Clone(above)}
+	return t.relations
+}
+
+// Generalisations returns rel, and then each relation that genl edges lead to from it.
+func Generalisations(rel *chain.Relation) []*chain.Relation {
 	above, seen := []*chain.Relation{rel}, map[*chain.Relation]bool{rel: true}
 	for i := 0; i < len(above); i++ {
 		for _, edge := range above[i].Supers {
@@ -68,9 +75,7 @@ func (f *Finder) threatsTo(rel *chain.Relation) []*chain.Relation {
 			}
 		}
 	}
-	above = slices.DeleteFunc(above, func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
-	*t = threats{f.p.Version(), slices.Clone(above)}
-	return t.relations
+	return above
 }
 
 // Threatened reports whether any nogood could defeat a row of rel at class c.
