@@ -105,14 +105,9 @@ func (x *Explainer) whyNot(g *goal) {
 	} else if verdict == Unsupported {
 		x.suggest(g)
 	}
-	if n := x.find(&goal{g.name, !g.denied, g.args, g.vars}); x.net.Class(n) != jtms.Out && !x.cited(n) {
+	if n := x.find(&goal{g.name, !g.denied, g.args, g.vars}); x.net.Class(n) != jtms.Out && *x.byNode.at(n) == 0 {
 		x.say(Reason{Kind: Opposite, Text: "the opposite is believed:", From: []int{x.cite(n)}})
 	}
-}
-
-func (x *Explainer) cited(n jtms.Node) bool {
-	_, ok := x.byNode[n]
-	return ok
 }
 
 func (x *Explainer) untoldText(g *goal) string {

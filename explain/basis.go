@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
@@ -12,6 +13,7 @@ import (
 // basis is the premises under some proofs: the weakest, and among equals the nearest.
 type basis struct {
 	premises []Premise
+	labels   []string
 	omitted  int
 	cut      Bound
 }
@@ -21,44 +23,62 @@ type footing struct {
 	strength jtms.Class
 	fact     jtms.Node
 	rule     *chain.Rule
+	depth    int
 }
 
-// basisOf walks whole proofs, however little of them is shown, for their premises
-// weaker than below. It passes over the beliefs that cannot rest on any such.
+// walk visits each step of some proofs once, breadth first, however little of them is
+// shown. It passes over the beliefs that cannot rest on a premise weaker than below.
+func (x *Explainer) walk(below jtms.Class, nodes []jtms.Node, visit func(n jtms.Node, s jtms.Support, depth int) bool) {
+	var seen nodeMap
+	var next []jtms.Node
+	for level, depth := slices.Clone(nodes), 0; len(level) > 0; level, next, depth = next, level[:0], depth+1 {
+		for _, n := range level {
+			if n = x.plainest(n); !seen.add(n) {
+				continue
+			}
+			s := x.support(n)
+			if !x.r.Spend(1) || !visit(n, s, depth) {
+				return
+			}
+			for _, a := range s.Antecedents {
+				if x.isShown(a) && (x.net.Class(a) < below || !sameSupport(x.e.Witness(a), x.net.Support(a))) {
+					next = append(next, a)
+				}
+			}
+		}
+	}
+}
+
+// basisOf returns the premises under some proofs that are weaker than below.
 func (x *Explainer) basisOf(below jtms.Class, nodes ...jtms.Node) basis {
 	var found []footing
-	var seen nodeSet
+	var facts nodeMap
 	rules := map[ruleKey]bool{}
-	queue := slices.Clone(nodes)
-	for i := 0; i < len(queue) && x.r.Spend(1); i++ {
-		n := x.plainest(queue[i])
-		if !seen.add(n) {
-			continue
-		}
-		s := x.support(n)
+	x.walk(below, nodes, func(n jtms.Node, s jtms.Support, depth int) bool {
 		if s.Informant == chain.Told {
-			sentence := x.sentenceOf(n)
-			if rel, row := x.p.Locate(sentence); rel.Told(row).Strength() < below && (sentence == n || seen.add(sentence)) {
-				found = append(found, footing{strength: rel.Told(row).Strength(), fact: sentence})
+			n = x.sentenceOf(n)
+			if rel, row := x.p.Locate(n); rel.Told(row).Strength() < below && facts.add(n) {
+				found = pushed(found, footing{strength: rel.Told(row).Strength(), fact: n, depth: depth})
 			}
-			continue
+			return true
 		}
 		r := x.p.Rule(s.Informant)
 		told := r.Premise.Form != nil || r.Premise.Node != jtms.None
 		if key := (ruleKey{r.Premise, r.Strength}); told && r.Strength < below && !rules[key] {
-			rules[key], found = true, append(found, footing{strength: r.Strength, rule: r})
+			rules[key], found = true, append(found, footing{strength: r.Strength, rule: r, depth: depth})
 		}
-		for _, a := range s.Antecedents {
-			if x.isShown(a) && (x.net.Class(a) < below || !sameSupport(x.e.Witness(a), x.net.Support(a))) {
-				queue = append(queue, a)
-			}
-		}
-	}
+		return true
+	})
 	slices.SortStableFunc(found, func(a, b footing) int { return cmp.Compare(a.strength, b.strength) })
 	room, cut := x.room(4)
 	b := basis{omitted: max(0, len(found)-room), cut: cut}
 	for _, f := range found[:len(found)-b.omitted] {
-		b.premises = append(b.premises, x.describe(f))
+		p := x.describe(f)
+		label := p.Label
+		if f.depth+1 < min(x.depth, 4) { // its own step is in sight, with the place
+			label = strings.TrimSuffix(label, placed("", p.Place))
+		}
+		b.premises, b.labels = append(b.premises, p), append(b.labels, label)
 	}
 	return b
 }
@@ -79,15 +99,7 @@ func (x *Explainer) describe(f footing) Premise {
 	return Premise{Form: text, Strength: Class(f.strength), Place: place, Label: placed(text, place)}
 }
 
-func (b basis) labels() []string {
-	labels := make([]string, len(b.premises))
-	for i, p := range b.premises {
-		labels[i] = p.Label
-	}
-	return labels
-}
-
-func (b basis) String() string { return listed(b.labels(), b.omitted) }
+func (b basis) String() string { return listed(b.labels, b.omitted) }
 
 // evident reports whether the basis of n is no more than the premise that its own step names.
 func (x *Explainer) evident(b basis, n jtms.Node) bool {
@@ -108,14 +120,14 @@ func (x *Explainer) sayAssumptions(n jtms.Node) {
 		return
 	}
 	class, weakest := Class(x.net.Class(n)), b.premises[0].Strength
-	text := "it is " + class.String() + " because it assumes "
+	text := "its class is " + class.String() + " because it assumes "
 	if weakest != class {
 		text = "its strongest proof is in doubt; this one is " + weakest.String() + ", and assumes "
 	} else if x.evident(b, n) {
 		return
 	}
 	if i := slices.IndexFunc(b.premises, func(p Premise) bool { return p.Strength > weakest }); i >= 0 {
-		text += listed(b.labels()[:i], 0) + "; it also assumes " + listed(b.labels()[i:], b.omitted)
+		text += listed(b.labels[:i], 0) + "; it also assumes " + listed(b.labels[i:], b.omitted)
 	} else {
 		text += b.String()
 	}
@@ -129,18 +141,6 @@ func (x *Explainer) RestsOn(denied bool, atom *edn.Value) (string, error) {
 	if x.net.Class(n) == jtms.Out || x.verdict(n) == Unsupported {
 		return "", x.r.Poll()
 	}
+	x.depth = 0
 	return edn.Printable(x.basisOf(everything, n).String()), x.r.Poll()
-}
-
-// nodeSet is a set of nodes. Those of one proof tend to lie close together.
-type nodeSet map[jtms.Node]uint64
-
-// add reports whether n is new.
-func (s *nodeSet) add(n jtms.Node) bool {
-	if *s == nil {
-		*s = nodeSet{}
-	}
-	word, bit := (*s)[n/64], uint64(1)<<(n%64)
-	(*s)[n/64] = word | bit
-	return word&bit == 0
 }

@@ -12,10 +12,15 @@ import (
 // whyDefeated gives a defeated sentence its reasons: its offer, its defeat, and what could be changed.
 func (x *Explainer) whyDefeated(n jtms.Node) {
 	offer, defeat := nogood.Recorded(x.p, n)
-	if offer.Informant == chain.Told {
+	switch class := x.net.Barred(n); {
+	case offer.Informant == chain.Told:
 		x.justify(n, offer, "")
-	} else {
-		x.justify(n, offer, "concluded at "+Class(x.net.Barred(n)).String()+" ")
+	case x.p.Rule(offer.Informant).Kind == chain.Inheritance:
+		x.justify(n, offer, "at "+Class(class).String()+", ")
+	case x.p.Rule(offer.Informant).Strength == class:
+		x.justify(n, offer, "concluded ")
+	default:
+		x.justify(n, offer, "concluded at "+Class(class).String()+" ")
 	}
 	if x.atRoot() && x.options.All {
 		x.sayAlternatives(n, offer)
@@ -34,7 +39,7 @@ func (x *Explainer) whyDefeated(n jtms.Node) {
 		return
 	}
 	b := x.basisOf(everything, winners...)
-	text = "to reverse this, try retracting " + joined(b.labels(), b.omitted, " or ")
+	text = "to reverse this, try retracting " + joined(b.labels, b.omitted, " or ")
 	if weakest := x.weakest(winners); weakest < jtms.Monotonic {
 		text += "; or raise this side above " + Class(weakest).String()
 	}

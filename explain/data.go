@@ -33,8 +33,6 @@ const (
 // the number of a priority, or null for what is not believed.
 type Class jtms.Class
 
-const monotonic = Class(jtms.Monotonic)
-
 // String returns ":default", "priority N", ":monotonic", or nothing.
 func (c Class) String() string {
 	if n, ok := jtms.Class(c).Priority(); ok {
@@ -157,11 +155,13 @@ type Place struct {
 }
 
 // String returns "source:line", or what there is of it.
-func (p Place) String() string {
-	if p.Line == 0 {
-		return p.Source
+func (p Place) String() string { return string(p.append(nil)) }
+
+func (p Place) append(text []byte) []byte {
+	if text = append(text, p.Source...); p.Line == 0 {
+		return text
 	}
-	return p.Source + ":" + strconv.Itoa(p.Line)
+	return strconv.AppendInt(append(text, ':'), int64(p.Line), 10)
 }
 
 // Premise is a told fact, rule, nogood or declaration.

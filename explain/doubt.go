@@ -21,7 +21,7 @@ func (x *Explainer) sayDoubt(n jtms.Node) {
 		x.sayShaken(n)
 	default:
 		text := "it has no proof that is free of doubt; this one rests on"
-		x.say(Reason{Kind: Doubt, Text: text, From: []int{x.cite(x.sentenceOf(source))}})
+		x.say(Reason{Kind: Doubt, Text: text, From: []int{x.cite(source)}})
 	}
 }
 

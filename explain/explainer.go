@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
@@ -42,12 +43,19 @@ type Explainer struct {
 // draft is an explanation in the making.
 type draft struct {
 	steps    []Step
-	subjects []subject // by step
-	at       int       // the step that is being given its reasons
-	byNode   map[jtms.Node]int
+	subjects []subject       // by step
+	at       int             // the step that is being given its reasons
+	byNode   nodeMap         // one more than the step
 	byText   map[string]int  // the steps that are neither believed nor defeated
 	shown    map[string]bool // nogoods
 	focus    *nogood.Nogood  // the only one to show of the first step, or nil
+
+	looked      int // sentences that searches for misses have matched
+	suggestions int // steps that have been tried for one
+
+	texts   texts
+	reasons slab[Reason]
+	froms   slab[int]
 }
 
 // subject is what a step is about: a node that is believed or defeated, or else a goal.
@@ -55,8 +63,8 @@ type subject struct {
 	node   jtms.Node
 	depth  int32
 	parent int32
-	goal   *goal
 	claim  bool // it is wanted as a claim, so inheriting it would not do
+	goal   *goal
 }
 
 // New returns an explainer that joins with r, a reader of the engine's program.
@@ -115,7 +123,7 @@ func (x *Explainer) Explain(denied bool, atom *edn.Value) (Answer, error) {
 
 // explain returns the explanation of the first step that start adds.
 func (x *Explainer) explain(start func()) Explanation {
-	x.begin()
+	x.draft = draft{subjects: x.subjects[:0]}
 	start()
 	for left := x.limit; x.at < len(x.steps) && x.r.Spend(16); x.at++ {
 		s := x.subjects[x.at]
@@ -126,20 +134,32 @@ func (x *Explainer) explain(start func()) Explanation {
 		case int(s.depth) >= x.depth || s.goal != nil && int(s.depth) >= x.missDepth:
 			x.steps[x.at].Cut, x.steps[x.at].Reasons = ByDepth, []Reason{}
 			continue
-		case left == 0:
+		case left == 0 || s.goal != nil && x.looked/breadth > x.limit:
 			x.steps[x.at].Cut, x.steps[x.at].Reasons = ByLimit, []Reason{}
 			continue
 		default:
 			left--
 		}
-		x.expand(s)
+		if x.expand(s); x.at == longProof {
+			x.reserve()
+		}
 	}
 	return Explanation{x.steps[0], x.steps}
 }
 
-func (x *Explainer) begin() {
-	const usual = 16
-	x.draft = draft{steps: make([]Step, 0, usual), subjects: x.subjects[:0], byNode: make(map[jtms.Node]int, usual)}
+// longProof is the number of steps from which counting the rest costs less than copying them as they grow.
+const longProof = 1 << 12
+
+func (x *Explainer) reserve() {
+	if root := x.subjects[0].node; root != jtms.None {
+		count, most := 0, 2*min(x.limit, math.MaxInt32/2)
+		x.walk(everything, []jtms.Node{root}, func(_ jtms.Node, _ jtms.Support, depth int) bool {
+			count++
+			return depth <= x.depth && count < most
+		})
+		count = max(0, count-len(x.steps))
+		x.steps, x.subjects = slices.Grow(x.steps, count), slices.Grow(x.subjects, count)
+	}
 }
 
 // isLeaf reports whether a step takes one line, so that cutting it would save nothing.
@@ -165,7 +185,13 @@ func (x *Explainer) expand(s subject) {
 func (x *Explainer) atRoot() bool { return x.at == 0 }
 
 // say gives the current step a reason.
-func (x *Explainer) say(r Reason) { x.steps[x.at].Reasons = append(x.steps[x.at].Reasons, r) }
+func (x *Explainer) say(r Reason) {
+	s := &x.steps[x.at]
+	if s.Reasons == nil {
+		s.Reasons = x.reasons.take(1)
+	}
+	s.Reasons = append(s.Reasons, r)
+}
 
 // sayMore notes that the current step has count more reasons of some sort.
 func (x *Explainer) sayMore(count int, one, many string, cut Bound) {
@@ -178,25 +204,24 @@ func (x *Explainer) add(step Step, s subject) int {
 	if len(x.steps) > 0 {
 		s.depth, s.parent = x.subjects[x.at].depth+1, int32(x.at)
 	}
-	x.steps, x.subjects = append(x.steps, step), append(x.subjects, s)
+	x.steps, x.subjects = pushed(x.steps, step), pushed(x.subjects, s)
 	return len(x.steps) - 1
 }
 
 // cite returns the step of a believed or defeated sentence, link or claim.
 func (x *Explainer) cite(n jtms.Node) int {
 	n = x.plainest(n)
-	i, ok := x.byNode[n]
-	if !ok {
+	step := x.byNode.at(n)
+	if *step == 0 {
 		s := x.sentenceOf(n)
-		i = x.add(Step{Sentence: x.sentence(s), Verdict: x.verdict(s), Class: Class(x.net.Class(s))}, subject{node: n})
-		x.byNode[n] = i
+		*step = 1 + int32(x.add(Step{Sentence: x.sentence(s), Verdict: x.verdict(s), Class: Class(x.net.Class(s))}, subject{node: n}))
 	}
-	return i
+	return int(*step - 1)
 }
 
 // citeAll cites the nodes that are not the results of guards.
 func (x *Explainer) citeAll(nodes []jtms.Node) []int {
-	steps := make([]int, 0, len(nodes))
+	steps := x.froms.take(len(nodes))
 	for _, n := range nodes {
 		if x.isShown(n) {
 			steps = append(steps, x.cite(n))
@@ -234,7 +259,7 @@ var verdicts = [...]Verdict{
 
 func (x *Explainer) verdict(n jtms.Node) Verdict { return verdicts[x.e.Status(x.r, n)] }
 
-func (x *Explainer) sentence(n jtms.Node) string { return string(x.key(n)) }
+func (x *Explainer) sentence(n jtms.Node) string { return x.texts.keep(x.key(n)) }
 
 func (x *Explainer) sentences(nodes []jtms.Node) []string {
 	texts := make([]string, 0, len(nodes))

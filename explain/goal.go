@@ -21,7 +21,7 @@ type goal struct {
 }
 
 func (x *Explainer) parse(denied bool, atom *edn.Value) *goal {
-	g := newGoal(x.r.Values.Intern(&atom.Items[0]), denied, len(atom.Items)-1)
+	g := anything(x.r.Values.Intern(&atom.Items[0]), denied, len(atom.Items)-1)
 	for i := range g.args {
 		if arg := &atom.Items[i+1]; isVariable(arg) {
 			g.vars[i] = arg.Text
@@ -36,8 +36,9 @@ func isVariable(v *edn.Value) bool {
 	return v.Kind == edn.Symbol && (v.Text == "_" || strings.HasPrefix(v.Text, "?"))
 }
 
-func newGoal(name value.ID, denied bool, arity int) *goal {
-	return &goal{name, denied, make([]value.ID, arity), make([]string, arity)}
+// anything returns the goal that every sentence of a relation matches.
+func anything(name value.ID, denied bool, arity int) *goal {
+	return &goal{name, denied, make([]value.ID, arity), slices.Repeat([]string{"_"}, arity)}
 }
 
 // rowGoal returns the sentence of a row, which may be that of a link or claim.
@@ -47,7 +48,7 @@ func rowGoal(rel *chain.Relation, row relation.Row) *goal {
 
 // goalOf returns a literal of a rule under some bindings.
 func (x *Explainer) goalOf(l *rule.Literal, b bindings) *goal {
-	g := newGoal(x.r.Values.Intern(l.Pred), l.Denied, len(l.Args))
+	g := anything(x.r.Values.Intern(l.Pred), l.Denied, len(l.Args))
 	for i, t := range l.Args {
 		if g.args[i] = x.valueOf(t, b); g.args[i] == value.None {
 			g.vars[i] = b.names[t.Var]

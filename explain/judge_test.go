@@ -32,10 +32,17 @@ func parse(text string) []edn.Value {
 	return values
 }
 
-func form(text string) (f rule.Form) {
+var forms = map[string]rule.Form{}
+
+func form(text string) rule.Form {
+	f, ok := forms[text]
+	if ok {
+		return f
+	}
 	if err := rule.Check(&parse(text)[0], &rule.Options{}, &f); err != nil && text != "(transitive genl)" {
 		panic(fmt.Errorf("%s: %w", text, err))
 	}
+	forms[text] = f
 	return f
 }
 

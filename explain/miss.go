@@ -119,6 +119,7 @@ func (x *Explainer) nearest(r *chain.Rule, from attempt) miss {
 			more, seen := x.extend(r.Items, a)
 			extended, looked, m.cut = append(extended, more...), looked+seen, m.cut || seen > beam
 		}
+		x.looked += looked
 		slices.SortStableFunc(extended, func(a, b attempt) int { return cmp.Compare(a.price, b.price) })
 		attempts, m.cut = extended[:min(len(extended), beam)], m.cut || len(extended) > beam
 	}

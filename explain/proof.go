@@ -17,20 +17,26 @@ func (x *Explainer) support(n jtms.Node) jtms.Support {
 		offer, _ := nogood.Recorded(x.p, n)
 		return offer
 	}
+	n = x.groundOf(n)
 	s := x.e.Witness(n)
-	if rel, _ := x.p.Locate(n); rel.Role != chain.Footings {
-		return s
-	}
-	if s = x.e.Witness(s.Antecedents[0]); s.Informant != chain.Told {
+	if s.Informant != chain.Told && x.p.Rule(s.Informant).Twin != nil {
 		s.Informant = x.p.Rule(s.Informant).Twin.ID
 	}
 	return s
 }
 
-// sentenceOf returns the sentence of a link or claim, and any other node as it is.
-func (x *Explainer) sentenceOf(n jtms.Node) jtms.Node {
+// groundOf returns the hidden node that has the proof of a link or claim, and any other node as it is.
+func (x *Explainer) groundOf(n jtms.Node) jtms.Node {
 	if rel, _ := x.p.Locate(n); rel.Role == chain.Footings {
-		return x.net.Support(n).Antecedents[1]
+		return x.net.Support(n).Antecedents[0]
+	}
+	return n
+}
+
+// sentenceOf returns the sentence of a link, a claim or the ground of one, and any other node as it is.
+func (x *Explainer) sentenceOf(n jtms.Node) jtms.Node {
+	if rel, row := x.p.Locate(n); rel.Role == chain.Footings || rel.Role == chain.Grounds {
+		return x.find(rowGoal(rel, row))
 	}
 	return n
 }
@@ -54,8 +60,8 @@ func (x *Explainer) why(n jtms.Node) {
 		x.sayDoubt(n)
 	}
 	x.justify(n, s, "")
-	if verdict == Doubtful && !x.atRoot() {
-		x.sayShaken(n)
+	if ground := x.groundOf(n); !x.atRoot() && x.verdict(ground) == Doubtful {
+		x.sayShaken(ground)
 	}
 	if x.atRoot() && verdict != Contested {
 		x.sayAssumptions(n)
@@ -74,7 +80,8 @@ func (x *Explainer) justify(n jtms.Node, s jtms.Support, opening string) {
 		rel, row := x.p.Locate(x.sentenceOf(n))
 		told := rel.Told(row)
 		place := x.place(told)
-		x.say(Reason{Kind: Told, Text: opening + placed(toldAs(told.Strength()), place), Place: place})
+		x.text = appendPlaced(append(append(x.text[:0], opening...), toldAs(told.Strength())...), place)
+		x.say(Reason{Kind: Told, Text: x.texts.keep(x.text), Place: place})
 		return
 	}
 	r := x.p.Rule(s.Informant)

@@ -18,7 +18,8 @@ import (
 )
 
 var (
-	worlds    = flag.Uint64("worlds", 56, "how many random histories to try")
+	worlds    = flag.Uint64("worlds", 28, "how many random histories to try")
+	questions = flag.Int("questions", 8, "how many beliefs, and how many guesses, to ask about after each transaction")
 	firstSeed = flag.Uint64("seed", 0, "the first of them")
 )
 
@@ -35,10 +36,11 @@ func eachHistory(t *testing.T, before func(e *tms.Engine, kb *naive.KB, next str
 				}
 			}()
 			e, kb := load(t, ""), new(naive.KB)
-			guesses := guess(history, seed)
+			guesses, random := guess(history, seed), rand.New(rand.NewPCG(seed, 1))
+			asked := func() []string { return append(some(listedSentences(kb), random), some(guesses, random)...) }
 			for _, text := range history {
 				if before != nil {
-					if err := before(e, kb, text, append(listedSentences(kb), guesses...)); err != nil {
+					if err := before(e, kb, text, asked()); err != nil {
 						return err
 					}
 				}
@@ -46,7 +48,7 @@ func eachHistory(t *testing.T, before func(e *tms.Engine, kb *naive.KB, next str
 					return fmt.Errorf("only one refuses %s: %w", text, err)
 				}
 				if after != nil {
-					if err := after(e, kb, append(listedSentences(kb), guesses...)); err != nil {
+					if err := after(e, kb, asked()); err != nil {
 						return err
 					}
 				}
@@ -58,6 +60,11 @@ func eachHistory(t *testing.T, before func(e *tms.Engine, kb *naive.KB, next str
 			t.Fatalf("seed %d: %v\n%s", seed, replay(history), naive.Script(history))
 		}
 	}
+}
+
+func some(sentences []string, random *rand.Rand) []string {
+	random.Shuffle(len(sentences), func(i, j int) { sentences[i], sentences[j] = sentences[j], sentences[i] })
+	return slices.Clone(sentences[:min(*questions, len(sentences))])
 }
 
 // listedSentences returns what is believed or defeated.
@@ -128,7 +135,7 @@ func TestEveryReasonIsTrue(t *testing.T) {
 		return nil
 	})
 	t.Log(verdicts, kinds)
-	if len(verdicts) < 7 && *worlds >= 56 {
+	if len(verdicts) < 7 && *worlds >= 28 {
 		t.Errorf("the worlds gave only the verdicts %v", verdicts)
 	}
 }

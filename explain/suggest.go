@@ -17,7 +17,9 @@ import (
 
 // suggest says what may have been meant by a goal that nothing matches.
 func (x *Explainer) suggest(g *goal) {
-	switch {
+	const mostTries = 8 // since one may read the name of every predicate
+	switch x.suggestions++; {
+	case x.suggestions > mostTries || !x.atRoot() && len(x.steps[0].Reasons) > 0 && x.steps[0].Reasons[0].Kind == Suggestion:
 	case !inUse(x.relation(g)):
 		x.suggestPredicate(g)
 	case !x.suggestTypes(g) && x.atRoot():
@@ -57,9 +59,11 @@ func (x *Explainer) suggestPredicate(g *goal) {
 		if slices.Contains(arities, len(g.args)) {
 			return
 		}
+		if len(arities) == 0 && (len(pred.Declarations) > 0 || x.concludable(g)) {
+			return // a declaration names it
+		}
 		if len(arities) > 0 {
-			other := newGoal(g.name, g.denied, slices.Min(arities))
-			other.vars = slices.Repeat([]string{"_"}, len(other.args))
+			other := anything(g.name, g.denied, slices.Min(arities))
 			text := name + " is used with " + counted(len(other.args), "argument", "arguments") + ", not " + number(len(g.args))
 			x.say(Reason{Kind: Suggestion, Text: text, Detail: &Detail{Item: x.goalText(other)}})
 			return
@@ -147,7 +151,8 @@ func (x *Explainer) suggestSpelling(g *goal) {
 			continue
 		}
 		kind := x.r.Values.Kind(v)
-		if kind != edn.Symbol && kind != edn.Keyword && kind != edn.String || x.mentioned(v) {
+		inColumn := anything(g.name, g.denied, len(g.args)).with(i, v)
+		if kind != edn.Symbol && kind != edn.Keyword && kind != edn.String || x.occurs(inColumn) || x.mentioned(v) {
 			continue
 		}
 		open := g.with(i, value.None)

@@ -169,7 +169,7 @@ func (x *Explainer) group(g *gathering, opening string, s *Summary) Group {
 	}
 	mention := func(s side) string {
 		if s.by == nil {
-			pattern := newGoal(s.told.Predicate.Name, s.told.Denied, min(1, s.told.Arity()))
+			pattern := anything(s.told.Predicate.Name, s.told.Denied, min(1, s.told.Arity()))
 			pattern.vars = []string{"…"}
 			return "told " + x.goalText(pattern)
 		}

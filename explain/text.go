@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/jtms"
 )
 
 // Printer writes explanations as text. The zero value prints no colour. Whatever a
@@ -101,8 +102,9 @@ func (pg *page) styled(part Part, text string) {
 }
 
 func (pg *page) indent(width int) {
-	for range width {
-		pg.out.WriteByte(' ')
+	const spaces = "                "
+	for ; width > 0; width -= len(spaces) {
+		pg.out.WriteString(spaces[:min(width, len(spaces))])
 	}
 }
 
@@ -212,7 +214,7 @@ func (pg *page) step(i, indent int) {
 			pg.styled(s.Verdict.part(), string(s.Verdict))
 			pg.put(", ")
 		}
-		if first == Derived && s.Class < monotonic {
+		if first == Derived && !evidentClass(s) {
 			pg.put(s.Class.String(), ", ")
 		}
 		pg.reason(&s.Reasons[0], indent+2)
@@ -222,6 +224,12 @@ func (pg *page) step(i, indent int) {
 		pg.end()
 		pg.reasons(s.Reasons, indent+2)
 	}
+}
+
+// evidentClass reports whether the words for a step's rule give its class away.
+func evidentClass(s *Step) bool {
+	r := &s.Reasons[0]
+	return s.Class == Class(jtms.Monotonic) || r.Rule != nil && r.Rule.Strength == s.Class && strings.HasPrefix(r.Text, "by ")
 }
 
 // elsewhere says where the reasons of a step are, if they are not to go here.

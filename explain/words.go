@@ -56,11 +56,13 @@ func (x *Explainer) premise(pr *chain.Premise) *Premise { return &x.words(pr, pr
 func (x *Explainer) rule(r *chain.Rule) *Premise { return &x.words(r.Premise, r.Strength).Premise }
 
 // placed returns "text (source:line)".
-func placed(text string, p Place) string {
+func placed(text string, p Place) string { return string(appendPlaced([]byte(text), p)) }
+
+func appendPlaced(text []byte, p Place) []byte {
 	if p == (Place{}) {
 		return text
 	}
-	return text + " (" + p.String() + ")"
+	return append(p.append(append(text, " ("...)), ')')
 }
 
 func toldAs(strength jtms.Class) string {
