@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"container/heap"
 	"slices"
 
 	"github.com/tms/tms/internal/relation"
@@ -72,30 +71,6 @@ type agenda struct {
 	transaction uint64
 }
 
-type taskQueue []*Task
-
-func (q taskQueue) Len() int      { return len(q) }
-func (q taskQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *taskQueue) Push(t any)   { *q = append(*q, t.(*Task)) }
-
-func (q *taskQueue) Pop() any {
-	last := len(*q) - 1
-	t := (*q)[last]
-	(*q)[last], *q = nil, (*q)[:last]
-	return t
-}
-
-func (q taskQueue) Less(i, j int) bool {
-	a, b := q[i], q[j]
-	if a.Level != b.Level {
-		return a.Level < b.Level
-	}
-	if a.order != b.order {
-		return a.order < b.order
-	}
-	return a.number < b.number
-}
-
 // task returns the queued task for some work on a rule, or else on rel, and queues one if need be.
 func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
 	queued := &rel.tasks
@@ -114,7 +89,7 @@ func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
 		t.Level = level(s.stratum+1, guardPhase, c)
 	}
 	*queued = append(*queued, t)
-	heap.Push(&a.queue, t)
+	a.queue.push(t)
 	return t
 }
 
@@ -136,14 +111,6 @@ func (t *Task) add(at int, rows []relation.Row) {
 	t.deltas[at] = append(roomy(t.deltas[at], len(rows)), rows...)
 }
 
-// roomy makes room for more rows by doubling, which leaves far less garbage than append does.
-func roomy(rows []relation.Row, more int) []relation.Row {
-	if len(rows)+more > cap(rows) {
-		return append(make([]relation.Row, 0, 2*len(rows)+more+8), rows...)
-	}
-	return rows
-}
-
 // Next takes the first task off the agenda, or returns nil. Give it back with [Program.Done].
 func (p *Program) Next() *Task {
 	p.Store.Rest()
@@ -158,7 +125,7 @@ func (a *agenda) next() *Task {
 	if len(a.queue) == 0 {
 		return nil
 	}
-	t := heap.Pop(&a.queue).(*Task)
+	t := a.queue.pop()
 	queued := &t.Relation.tasks
 	if t.Rule != nil {
 		queued = &t.Rule.tasks

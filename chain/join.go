@@ -210,7 +210,9 @@ func (x *Match) run(s *step) int {
 	var rows []relation.Row
 	switch s.access {
 	case probing:
-		rows = s.index.Rows(x.key(s.key))
+		if rows = s.index.Rows(x.key(s.key)); s.rather != nil && len(rows) > len(s.rather.index.Rows(x.key(s.rather.key))) {
+			return x.run(s.rather)
+		}
 	case lookingUp:
 		var found bool
 		if one[0], found = r.rel.Find(x.key(s.key)); found {

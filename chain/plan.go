@@ -67,6 +67,8 @@ type step struct {
 	bulk          []origin // not nil if each match from here on is a conclusion of its own
 	once          bool     // nothing reads what it binds, so one row is as good as all
 
+	rather *step // in place of this probe and the lookup after it, if it finds fewer rows
+
 	cond    *condition
 	assigns bool  // cond.out is not bound yet
 	orElse  *step // in place of next, if cond fails to give a value that a literal was to check
@@ -118,7 +120,7 @@ func (r *Rule) makePlan(e entry) *plan {
 	}
 	best.complete()
 	pl := new(plan)
-	pl.start = pl.link(r, best.steps, 0)
+	pl.start = pl.link(r, best.steps, 0, nil)
 	for i := range best.steps {
 		if best.steps[i].decides(r.body) {
 			pl.cut = i
@@ -139,17 +141,19 @@ func (r *Rule) makePlan(e entry) *plan {
 	return pl
 }
 
-// link chains drafts into steps from a depth on, and finds their indexes.
-func (pl *plan) link(r *Rule, drafts []draft, depth int) *step {
-	var next *step
+// link chains drafts into steps from a depth on, ahead of next, and finds their indexes.
+func (pl *plan) link(r *Rule, drafts []draft, depth int, next *step) *step {
 	for i := range slices.Backward(drafts) {
-		s := &drafts[i].step
-		s.depth, s.next, s.orElse = depth+i, next, pl.link(r, drafts[i].fallback, depth+i+1)
-		if s.access == probing {
-			s.index, s.simple = r.Reads[s.at].Index(s.columns), !s.absent && len(s.columns) == 1
-			pl.indexes = append(pl.indexes, s.index)
+		d := &drafts[i]
+		d.depth, d.next, d.orElse = depth+i, next, pl.link(r, d.fallback, depth+i+1, nil)
+		if d.swapped != nil {
+			d.rather = pl.link(r, d.swapped, d.depth, next.next)
 		}
-		next = s
+		if d.access == probing {
+			d.index, d.simple = r.Reads[d.at].Index(d.columns), !d.absent && len(d.columns) == 1 && d.rather == nil
+			pl.indexes = append(pl.indexes, d.index)
+		}
+		next = &d.step
 	}
 	return next
 }
@@ -164,7 +168,7 @@ func (s *step) decides(b *body) bool {
 
 type draft struct {
 	step
-	fallback []draft
+	fallback, swapped []draft
 }
 
 // planner is a plan in the making.
@@ -341,15 +345,46 @@ func (pn *planner) allBound(regs []reg) bool {
 func (pn *planner) match(at int) {
 	args := pn.rule.body.literals[at].args
 	fanOut, once := pn.fanOut(at), pn.idle(args)
+	var before *planner
+	if fanOut >= crowded && !once {
+		before = pn.clone()
+	}
 	s := pn.read(at, args)
 	s.once = once
 	if s.access == probing && pn.entry == fromNothing && len(pn.rule.body.params) == 0 {
-		pn.cost += 2 * float64(pn.rule.Reads[at].Unindexed(s.columns))
+		rel := pn.rule.Reads[at] // the rules that read it share the cost of an index
+		pn.cost += 2 * float64(rel.Unindexed(s.columns)) / float64(max(1, rel.readers/2))
 	}
 	pn.cost += pn.rows * (1 + fanOut)
 	pn.rows *= fanOut
 	pn.steps = append(pn.steps, draft{step: s})
+	if before != nil && s.access == probing {
+		pn.intersect(before, fanOut)
+	}
 	pn.filter()
+}
+
+// crowded is the fan-out from which a second way to the same rows is worth an index.
+const crowded = 16
+
+// intersect looks for a literal that the last step has left nothing to bind, and that
+// could have bound as much itself, as when two edges close a triangle. It adds that
+// literal, and the other order of the two: the join then takes whichever has fewer
+// rows each time, so that a crowded key on one side costs nothing.
+func (pn *planner) intersect(before *planner, fanOut float64) {
+	literals, first := pn.rule.body.literals, len(pn.steps)-1
+	at := pn.steps[first].at
+	for other, l := range literals {
+		if pn.done[other] || !pn.allBound(l.args) || before.allBound(l.args) || before.fanOut(other) > crowded*fanOut {
+			continue
+		}
+		swapped := before.clone()
+		if probe := swapped.read(other, l.args); probe.access == probing && swapped.allBound(literals[at].args) {
+			pn.steps[first].swapped = []draft{{step: probe}, {step: swapped.read(at, literals[at].args)}}
+			pn.match(other)
+			return
+		}
+	}
 }
 
 // read returns the step that finds the rows of a literal or an absence.

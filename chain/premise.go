@@ -109,7 +109,8 @@ func (p *Program) AddPremise(pr *Premise) {
 	}
 	enlist(p, &pr.Subject.Declarations, pr)
 	if pr.Object != nil {
-		assign(p, &pr.Object.mentions, pr.Object.mentions+1)
+		pr.Object.mentions++
+		p.log((*incremented)(&pr.Object.mentions))
 	}
 }
 

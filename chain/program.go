@@ -49,7 +49,7 @@ type Program struct {
 	version  uint64 // changes when a premise or a rule has
 
 	// The transaction in progress.
-	undo     []func()
+	undo     []undoer
 	unsorted []*Premise  // added since the strata were last checked
 	bare     []*Relation // created, and not yet given the rules of their declarations
 	fresh    []*Rule
@@ -77,10 +77,6 @@ func (p *Program) Epoch() uint64 { return p.epoch }
 
 // Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
-
-// OnRollback arranges for undo to run if the transaction is rolled back, after
-// everything that is arranged later.
-func (p *Program) OnRollback(undo func()) { p.undo = append(p.undo, undo) }
 
 // Commit keeps the transaction. The rows that it leaves with no support are freed one
 // commit later: an edit is often a retraction and then a correction, which brings
@@ -123,8 +119,8 @@ func (p *Program) Rollback() {
 		g.undo(p.Values)
 	}
 	p.Store.Rollback()
-	for _, undo := range slices.Backward(p.undo) {
-		undo()
+	for _, u := range slices.Backward(p.undo) {
+		u.undo(p)
 	}
 	if len(p.undo) > 0 {
 		p.epoch++
@@ -154,24 +150,12 @@ func emptied[T any](s []T) []T {
 	return s[:0]
 }
 
-// enlist appends x to a list, until rollback.
-func enlist[T any](p *Program, list *[]T, x T) {
-	*list = append(*list, x)
-	p.OnRollback(func() { *list = slices.Delete(*list, len(*list)-1, len(*list)) })
-}
-
-// delist takes x out of a list, until rollback. The others keep their order.
-func delist[T comparable](p *Program, list *[]T, x T) {
-	i := slices.Index(*list, x)
-	*list = slices.Delete(*list, i, i+1)
-	p.OnRollback(func() { *list = slices.Insert(*list, i, x) })
-}
-
-// assign sets a field, until rollback.
-func assign[T any](p *Program, field *T, x T) {
-	old := *field
-	*field = x
-	p.OnRollback(func() { *field = old })
+// roomy makes room for more elements by doubling, which leaves far less garbage than append does.
+func roomy[T any](s []T, more int) []T {
+	if len(s)+more > cap(s) {
+		return append(make([]T, 0, 2*len(s)+more+8), s...)
+	}
+	return s
 }
 
 // registry numbers things densely, and reuses the numbers of those that go.

@@ -71,10 +71,11 @@ type Relation struct {
 	Supers     []*Rule   // the genl edges that lead from it
 	Probes     int64     // lookups by the writer's joins
 
-	vertex Vertex
-	phase  phase
-	bare   bool // it has yet to get the rules of its declarations
-	uses   int  // by rules
+	vertex  Vertex
+	phase   phase
+	bare    bool // it has yet to get the rules of its declarations
+	uses    int  // by rules
+	readers int  // those of the uses that read it
 
 	triggers []Trigger // the literals that read it, other than those in keyed
 	keyed    []keyedTriggers
@@ -135,7 +136,7 @@ func (p *Program) NewPatterns() *Relation {
 func (p *Program) newRelation(role Role, arity int, v Vertex, ph phase) *Relation {
 	rel := &Relation{Role: role, vertex: v, phase: ph}
 	rel.Init(&p.Store, relation.TableID(p.relations.add(rel)), arity)
-	p.OnRollback(func() { p.relations.remove(uint32(rel.ID())) })
+	p.log((*addedRelation)(rel))
 	return rel
 }
 

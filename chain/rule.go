@@ -110,10 +110,7 @@ func (p *Program) Rules() iter.Seq[*Rule] {
 // addRule puts r to work for its premise. Its first join is a full one.
 func (p *Program) addRule(r *Rule) *Rule {
 	r.ID, r.fresh, r.unrun = jtms.Informant(p.rules.add(r)), true, r.Kind != Failure
-	p.OnRollback(func() {
-		p.rules.remove(uint32(r.ID))
-		r.count(-1)
-	})
+	p.log((*addedRule)(r))
 	p.fresh = append(p.fresh, r)
 	p.version++
 	r.count(+1)
@@ -182,6 +179,7 @@ func (r *Rule) count(by int) {
 	r.Head.uses += by
 	for _, rel := range r.Reads {
 		rel.uses += by
+		rel.readers += by
 	}
 	if r.Kind == Fold {
 		for _, rel := range r.Head.Guard.goal.Reads {

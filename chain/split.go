@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"container/heap"
 	"math"
 	"slices"
 
@@ -57,5 +56,5 @@ func (a *agenda) split(t *Task) {
 	parked.Level, parked.order, parked.number = t.Level, t.order, math.MaxInt64-parked.number
 	parked.add(at, nil)
 	t.deltas[at], parked.deltas[at] = append(parked.deltas[at], rows[:end]...), rows[end:]
-	heap.Push(&a.queue, parked)
+	a.queue.push(parked)
 }

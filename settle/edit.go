@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"slices"
+
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/relation"
@@ -104,15 +106,28 @@ func (e *Engine) tell(source relation.SourceID, facts []rule.Form) {
 	e.Program.Values.InternAll(ids, terms)
 	clear(terms)
 	e.terms, e.ids = terms, ids
-	for i := range facts {
-		f := &facts[i]
-		name, args := ids[0], ids[1:len(f.Atom.Items)]
-		ids = ids[len(f.Atom.Items):]
-		rel := e.relation(name, len(args), f.Denied)
-		row, _ := rel.Add(args)
-		e.Program.Tell(rel, row, relation.NewPremise(f.Strength, source, f.Pos.Line))
-		e.note(f, rel.Node(row), i)
+	for start, end := 0, 0; start < len(facts); start = end {
+		// A run of facts of one relation is added at once, its arguments moved up over the names.
+		name, width, denied := ids[0], len(facts[start].Atom.Items), facts[start].Denied
+		args := ids[:0]
+		for ; end < len(facts) && ids[0] == name && len(facts[end].Atom.Items) == width && facts[end].Denied == denied; end++ {
+			args, ids = append(args, ids[1:width]...), ids[width:]
+		}
+		rel := e.relation(name, width-1, denied)
+		rows, _ := e.addAll(rel, args, end-start)
+		for i, row := range rows {
+			f := &facts[start+i]
+			e.Program.Tell(rel, row, relation.NewPremise(f.Strength, source, f.Pos.Line))
+			e.note(f, rel.Node(row), start+i)
+		}
 	}
+}
+
+// addAll adds count rows to a relation. Its results are good until the next call.
+func (e *Engine) addAll(rel *chain.Relation, args []value.ID, count int) (rows []relation.Row, added []bool) {
+	e.offered, e.wasAdded = slices.Grow(e.offered[:0], count)[:count], slices.Grow(e.wasAdded[:0], count)[:count]
+	rel.AddAll(args, e.offered, e.wasAdded)
+	return e.offered, e.wasAdded
 }
 
 // note records what the rest of the engine needs to know of the i'th fact of a batch.

@@ -1,8 +1,6 @@
 package settle
 
 import (
-	"slices"
-
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -15,9 +13,8 @@ func (g *gate) Offer(b *chain.Batch) {
 	e, rel, width := (*Engine)(g), b.Rule.Head, b.Rule.Literals()
 	doubted := e.doubts.among(rel)
 	known := rel.AllAtLeast(b.Class) && !doubted // so a row that is there already needs no look
-	e.offered, e.wasAdded = slices.Grow(e.offered[:0], b.Len)[:b.Len], slices.Grow(e.wasAdded[:0], b.Len)[:b.Len]
-	rel.AddAll(b.Args, e.offered, e.wasAdded)
-	rows, wanted, antecedents := e.offered, e.wasAdded, b.Antecedents
+	rows, wanted := e.addAll(rel, b.Args, b.Len)
+	antecedents := b.Antecedents
 	for i := 0; !known && i < len(rows); i++ {
 		if n := rel.Node(rows[i]); !wanted[i] {
 			if wanted[i] = e.net.Offered(n) < b.Class; !wanted[i] && doubted {

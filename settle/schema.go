@@ -36,13 +36,11 @@ func (e *Engine) install() error {
 	for _, change := range e.rules {
 		if pr := e.written[change.key]; pr != nil && change.retracted {
 			e.retire(pr)
-			put(e, e.written, change.key, nil)
 		}
 	}
 	for _, change := range e.redeclared {
 		if pr := e.declared[change.node]; pr != nil && !e.isTold(change.node) {
 			e.retire(pr)
-			put(e, e.declared, change.node, nil)
 			if pr.Inherits() {
 				inherited = append(inherited, pr.Subject)
 			}
@@ -73,16 +71,27 @@ func (e *Engine) install() error {
 	return nil
 }
 
-// put sets or, given nil, deletes an entry of a map, until rollback.
-func put[K comparable](e *Engine, m map[K]*chain.Premise, key K, pr *chain.Premise) {
-	set := func(pr *chain.Premise) {
-		if m[key] = pr; pr == nil {
-			delete(m, key)
-		}
+// file enters a premise under its key or its fact, or takes it out.
+func (s *schema) file(pr *chain.Premise, present bool) {
+	switch {
+	case pr.Form != nil && present:
+		s.written[pr.Form.Key] = pr
+	case pr.Form != nil:
+		delete(s.written, pr.Form.Key)
+	case present:
+		s.declared[pr.Node] = pr
+	default:
+		delete(s.declared, pr.Node)
 	}
-	old := m[key]
-	set(pr)
-	e.Program.OnRollback(func() { set(old) })
+}
+
+func (s *schema) rollback() {
+	for _, pr := range s.added {
+		s.file(pr, false)
+	}
+	for _, pr := range s.retired {
+		s.file(pr, true)
+	}
 }
 
 func (e *Engine) isTold(n jtms.Node) bool {
@@ -101,6 +110,7 @@ func (e *Engine) relocate(pr *chain.Premise) {
 func (e *Engine) add(pr *chain.Premise) {
 	e.Program.AddPremise(pr)
 	e.added = append(e.added, pr)
+	e.file(pr, true)
 }
 
 func (e *Engine) retire(pr *chain.Premise) {
@@ -109,12 +119,12 @@ func (e *Engine) retire(pr *chain.Premise) {
 		e.Program.Untell(e.Program.Locate(pr.Node))
 	}
 	e.retired = append(e.retired, pr)
+	e.file(pr, false)
 }
 
 func (e *Engine) addWritten(pr *chain.Premise) {
 	p := e.Program
 	e.add(pr)
-	put(e, e.written, pr.Form.Key, pr)
 	if !pr.IsNogood() {
 		return
 	}
@@ -147,7 +157,6 @@ func (e *Engine) declare(change declarationEdit) *chain.Premise {
 		e.govern(e.taxonomy)
 	}
 	e.govern(pr)
-	put(e, e.declared, change.node, pr)
 	return pr
 }
 

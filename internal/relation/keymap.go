@@ -6,13 +6,15 @@ import (
 	"github.com/tms/tms/internal/slab"
 )
 
-// keyMap maps 32-bit keys to values other than zero. Value ids are dense, so the
+// keyMap maps 32-bit keys to values other than zero. Value ids are dense, and so
+// are many integers, so the
 // keys often fill a good part of their range: then it is a plain array, in pages, read
 // in the order in which the values were first seen. Otherwise it is an
 // open-addressing table with linear probing.
 type keyMap struct {
 	pages []*keyPage // nil where no key has been
 	pairs []pair     // a power of two of them; nil while pages is in use
+	base  uint32     // the key at which the pages start: 0, or the first of the inline integers
 	count int
 	paged int // pages that are not nil
 	shift uint8
@@ -30,11 +32,13 @@ const (
 
 func (m *keyMap) home(key uint32) int { return int(key * (golden >> 32) >> m.shift) }
 
+func (m *keyMap) page(key uint32) int { return int((key - m.base) / keyPageSize) }
+
 func (m *keyMap) get(key uint32) uint32 {
 	if m.pairs != nil {
 		return m.pairs[m.probe(key)].value
 	}
-	if p := int(key / keyPageSize); p < len(m.pages) && m.pages[p] != nil {
+	if p := m.page(key); p < len(m.pages) && m.pages[p] != nil {
 		return m.pages[p][key%keyPageSize]
 	}
 	return 0
@@ -52,7 +56,7 @@ func (m *keyMap) probe(key uint32) int {
 // slot returns the place of key's value. If that is zero the caller must fill it.
 func (m *keyMap) slot(pool *slab.Pool, key uint32) *uint32 {
 	var place *uint32
-	if p := int(key / keyPageSize); p < len(m.pages) && m.pages[p] != nil {
+	if p := m.page(key); p < len(m.pages) && m.pages[p] != nil {
 		place = &m.pages[p][key%keyPageSize]
 	} else {
 		place = m.place(pool, key)
@@ -80,11 +84,11 @@ func (m *keyMap) place(pool *slab.Pool, key uint32) *uint32 {
 
 // affords reports whether so many pages, and a list of them that reaches highest, are worth their memory.
 func (m *keyMap) affords(pages int, highest uint32) bool {
-	return pages*keyPageSize+2*int(highest/keyPageSize) <= sparsest*m.count
+	return pages*keyPageSize+2*m.page(highest) <= sparsest*m.count
 }
 
 func (m *keyMap) cell(pool *slab.Pool, key uint32) *uint32 {
-	p := int(key / keyPageSize)
+	p := m.page(key)
 	if p >= len(m.pages) {
 		m.pages = append(m.pages, make([]*keyPage, p+1-len(m.pages))...)
 	}
@@ -98,7 +102,7 @@ func (m *keyMap) cell(pool *slab.Pool, key uint32) *uint32 {
 func (m *keyMap) rebuild(pool *slab.Pool, key uint32) {
 	old, lowest, highest := *m, key, key
 	old.each(func(k uint32, _ *uint32) { lowest, highest = min(lowest, k), max(highest, k) })
-	*m = keyMap{count: old.count}
+	*m = keyMap{count: old.count, base: lowest &^ (1<<31 - 1)}
 	if old.pages == nil && m.affords(int((highest-lowest)/keyPageSize)+1, highest) {
 		old.each(func(k uint32, v *uint32) { *m.cell(pool, k) = *v })
 		return
@@ -111,7 +115,7 @@ func (m *keyMap) rebuild(pool *slab.Pool, key uint32) {
 // delete removes a key that is there, and closes the gap so that no probe stops short.
 func (m *keyMap) delete(key uint32) {
 	if m.count--; m.pairs == nil {
-		m.pages[key/keyPageSize][key%keyPageSize] = 0
+		m.pages[m.page(key)][key%keyPageSize] = 0
 		return
 	}
 	gap, mask := m.probe(key), len(m.pairs)-1
@@ -128,7 +132,7 @@ func (m *keyMap) each(visit func(key uint32, value *uint32)) {
 	for p, page := range m.pages {
 		for i := 0; page != nil && i < keyPageSize; i++ {
 			if page[i] != 0 {
-				visit(uint32(p*keyPageSize+i), &page[i])
+				visit(m.base+uint32(p*keyPageSize+i), &page[i])
 			}
 		}
 	}
