@@ -1,0 +1,197 @@
+package settle
+
+// The edge solver works in rounds. Each states the standing dilemmas as a problem for
+// package cover, adds that answer to what is given up, and settles all of it as a
+// what-if from the last commit. Giving a sentence up can revive a weaker one or open a
+// guard, so the next round takes the dilemmas that stand in the what-if. Every round
+// gives up more, and the cost is one settle for each, besides the search.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/cover"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/profile"
+)
+
+// Choice is a sentence to give up.
+type Choice struct {
+	Denied bool
+	Atom   edn.Value
+	Text   string // the sentence, as printed
+	Class  jtms.Class
+	Round  int  // from 1
+	Forced bool // it is in every smallest answer to its round
+
+	// Retract says that retracting the sentence is enough. Otherwise it takes a nogood
+	// of that one member, which defeats it at every class below monotonic.
+	Retract bool
+
+	Source string // of its premise, or else of the least rule that concludes it
+	Line   int
+	By     string // the name of that rule
+}
+
+// Resolution is what to give up so that no dilemma stands.
+type Resolution struct {
+	Choices       []Choice // by round, and then as printed
+	Before, After Standing
+	AtLeast       int  // the sum over the rounds of the fewest choices that each could need
+	Cut           bool // the budget ran out
+}
+
+// Standing counts the nogoods that stand, as a [Summary] does.
+type Standing struct{ Dilemmas, Conflicts int }
+
+// Resolve runs the edge solver, whose searches share a budget. It is for the writer,
+// between transactions, and leaves the engine as it was.
+func (e *Engine) Resolve(ctx context.Context, budget time.Duration) (Resolution, error) {
+	// With no profiler to see them, the what-ifs are no settles, and all is one span.
+	profiler := e.profiler
+	profiler.Enter(profile.Resolution)
+	e.profiler = nil
+	defer func() {
+		e.Rollback()
+		e.profiler = profiler
+		profiler.Leave()
+	}()
+
+	var res Resolution
+	reader := e.Program.NewReader()
+	for round := 1; ; round++ {
+		reader.Begin(ctx)
+		d := e.dilemmas(reader)
+		if reader.Err() != nil {
+			return Resolution{}, reader.Err()
+		}
+		if res.After = d.Standing; round == 1 {
+			res.Before = res.After
+		}
+		if len(d.Constraints) == 0 {
+			return res, nil
+		}
+		start := time.Now()
+		answer, err := cover.Solve(ctx, d.Problem, start.Add(budget))
+		if err != nil {
+			return Resolution{}, err
+		}
+		budget -= time.Since(start)
+		res.AtLeast, res.Cut = res.AtLeast+answer.AtLeast, res.Cut || answer.Cut
+		res.Choices = slices.Grow(res.Choices, answer.AtLeast)
+		for i, mark := range answer.Marks {
+			if mark != cover.Kept {
+				c := d.choice(i)
+				c.Round, c.Forced = round, mark == cover.Forced
+				res.Choices = append(res.Choices, c)
+			}
+		}
+		if err := e.giveUp(ctx, res.Choices); err != nil {
+			return Resolution{}, err
+		}
+	}
+}
+
+// giveUp leaves the engine in a settled what-if that believes none of the choices. Where
+// the what-if finds a retracted sentence another support, the choice becomes a nogood.
+func (e *Engine) giveUp(ctx context.Context, choices []Choice) error {
+	for again := true; again; {
+		e.Rollback()
+		e.Begin(ctx)
+		facts, patterns, err := editsFor(choices)
+		if err == nil {
+			err = cmp.Or(e.Apply(0, facts), e.Apply(0, patterns))
+		}
+		if err == nil {
+			err = e.Settle()
+		}
+		if err != nil {
+			return err
+		}
+		again = false
+		for i := range choices {
+			if c := &choices[i]; c.Retract && e.net.Class(e.Find(c.Denied, &c.Atom)) != jtms.Out {
+				c.Retract, again = false, true
+			}
+		}
+	}
+	return nil
+}
+
+// editsFor returns forms that do what the choices' own edits do. In place of a nogood to
+// compile for each sentence, there is one for each relation, against a list of its rows
+// under a name that no input can spell.
+func editsFor(choices []Choice) (facts, patterns []rule.Form, _ error) {
+	type relationKey struct {
+		name   string
+		arity  int
+		denied bool
+	}
+	facts, lists := make([]rule.Form, len(choices)), map[relationKey]edn.Value{}
+	for i := range choices {
+		c := &choices[i]
+		if c.Retract {
+			facts[i] = rule.Form{Retract: true, Denied: c.Denied, Atom: &c.Atom}
+			continue
+		}
+		key := relationKey{c.Atom.Items[0].Text, len(c.Atom.Items) - 1, c.Denied}
+		list, ok := lists[key]
+		if !ok {
+			list = symbol("given up " + strconv.Itoa(len(lists)))
+			vars := make([]edn.Value, key.arity)
+			for v := range vars {
+				vars[v] = symbol("?" + strconv.Itoa(v))
+			}
+			goal := edn.NewList(symbol("and"), atom(list, vars), sentence(c.Denied, atom(c.Atom.Items[0], vars)))
+			lists[key], patterns = list, append(patterns, rule.Form{})
+			if err := rule.Check(new(edn.NewList(symbol("nogood"), goal)), &rule.Options{}, &patterns[len(patterns)-1]); err != nil {
+				return nil, nil, err
+			}
+		}
+		facts[i] = rule.Form{Strength: jtms.Monotonic, Atom: new(atom(list, c.Atom.Items[1:]))}
+	}
+	return facts, patterns, nil
+}
+
+func symbol(text string) edn.Value { return edn.Value{Kind: edn.Symbol, Text: text} }
+
+func atom(predicate edn.Value, args []edn.Value) edn.Value {
+	return edn.NewList(slices.Concat([]edn.Value{predicate}, args)...)
+}
+
+// choice describes the item i, which is a weakest member of a dilemma.
+func (d *dilemmas) choice(i int) Choice {
+	e, n := d.engine, d.nodes[i]
+	rel, row := e.Program.Locate(n)
+	c := Choice{Denied: rel.Denied, Atom: e.Sentence(n), Text: d.texts[i], Class: e.net.Class(n)}
+	if c.Denied {
+		c.Atom = c.Atom.Items[1]
+	}
+	by := d.concluders[i]
+	if told := rel.Told(row); told.Strength() != jtms.Out {
+		c.Source, c.Line, c.Retract = e.sources[told.Source()], int(told.Line()), by == nil
+		return c
+	}
+	label, ok := d.labels[by]
+	if !ok {
+		label = e.Label(by)
+		d.labels[by] = label
+	}
+	c.Source, c.Line, c.By = label.Source, label.Line, label.Name
+	return c
+}
+
+// precedes orders two premises by place, and not by history.
+func (e *Engine) precedes(a, b *chain.Premise) bool {
+	if order := strings.Compare(e.sources[a.Source], e.sources[b.Source]); order != 0 {
+		return order < 0
+	}
+	return a.Line < b.Line || a.Line == b.Line && a.Column < b.Column
+}
