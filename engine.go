@@ -24,6 +24,9 @@ type base struct {
 	version uint64 // transactions committed
 	txn     txn    // the one in progress
 	feed    feed
+
+	store *store // nil unless the engine is from Open
+	lost  error  // why belief is not to be read until the store has rebuilt it
 }
 
 // New returns an empty engine. It fails only for options that make no sense.

@@ -21,6 +21,8 @@ type Input struct {
 	Options InputOptions
 
 	open func() (io.Reader, io.Closer, error)
+
+	path, identity string // what a database knows it by; see [Input.Replacing]
 }
 
 // InputOptions say how to read an input. The zero value works it out from the name
@@ -40,7 +42,7 @@ type InputOptions struct {
 
 // File returns the input that reads the file at path.
 func File(path string) Input {
-	return Input{Name: path, open: func() (io.Reader, io.Closer, error) {
+	return Input{Name: path, path: path, open: func() (io.Reader, io.Closer, error) {
 		f, err := os.Open(path)
 		return f, f, err
 	}}

@@ -44,6 +44,9 @@ func (e *Engine) LoadWith(ctx context.Context, o LoadOptions, inputs ...Input) (
 
 // load runs every transaction under the plan p.
 func (k *base) load(ctx context.Context, p plan, after func(Outcome) error, inputs []Input) (Loaded, error) {
+	if k.store != nil {
+		return k.store.load(ctx, p, after, inputs)
+	}
 	l := &loader{base: k, ctx: ctx, plan: p, after: after, splits: true}
 	defer l.end()
 	err := l.read(ctx, inputs, false)

@@ -25,6 +25,9 @@ type plan struct {
 	changes bool // list what changed
 	discard bool // roll back even if all goes well, and tell no subscriber
 
+	// held, unless nil, says that the caller has the lock, and takes what is due to subscribers.
+	held func(version uint64, updates []delivery)
+
 	// begun runs before the first form, and may apply forms of its own.
 	begun func(t *txn) error
 	// applying sees the checked forms in order. Those of facts are valid only during the call.
@@ -48,6 +51,9 @@ type txn struct {
 }
 
 func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
+	if k.store != nil && !p.discard {
+		return k.store.transact(ctx, p, edits)
+	}
 	// What is in memory is checked first, while others can still use the engine.
 	var found faults
 	checked := make([][]part, len(edits))
@@ -89,8 +95,10 @@ func (k *base) begin(ctx context.Context, p plan) (_ *txn, err error) {
 	if ctx.Err() != nil {
 		return nil, cancelled(ctx)
 	}
-	if err := k.lock.exclude(ctx, k.MaxReadWait); err != nil {
-		return nil, err
+	if p.held == nil {
+		if err := k.lock.exclude(ctx, k.MaxReadWait); err != nil {
+			return nil, err
+		}
 	}
 	t, begun := &k.txn, false
 	*t = txn{base: k, plan: p, ctx: ctx, depth: k.engine.Profiler().Depth()}
@@ -99,6 +107,9 @@ func (k *base) begin(ctx context.Context, p plan) (_ *txn, err error) {
 			t.end()
 		}
 	}()
+	if k.lost != nil {
+		return nil, k.lost
+	}
 	if p.changes || k.feed.wanted() {
 		if err := k.engine.TrackDoubt(ctx); err != nil {
 			return nil, k.engineError(err)
@@ -172,7 +183,11 @@ func (t *txn) finish() (Outcome, error) {
 	if !t.discard {
 		t.engine.Commit()
 		t.committed, t.version = true, out.Version
-		t.feed.deliver(out.Version, updates)
+		if t.held != nil {
+			t.held(out.Version, updates)
+		} else {
+			t.feed.deliver(out.Version, updates)
+		}
 	}
 	return out, nil
 }
@@ -183,7 +198,9 @@ func (t *txn) view() View { return View{t.base, &pin{stripe: &t.lock.stripes[0]}
 
 func (t *txn) end() {
 	k := t.base
-	defer k.lock.admit()
+	if t.held == nil {
+		defer k.lock.admit()
+	}
 	if !t.committed {
 		k.engine.Rollback()
 		k.engine.Profiler().Unwind(t.depth)

@@ -59,7 +59,12 @@ func (v View) enter(ctx context.Context) (*stripe, error) {
 		}
 		v.base.lock.leave(p.stripe)
 	}
-	return v.base.lock.enter(ctx)
+	s, err := v.base.lock.enter(ctx)
+	if err == nil && v.base.lost != nil {
+		defer v.base.lock.leave(s)
+		return nil, v.base.lost
+	}
+	return s, err
 }
 
 // A reader is one goroutine's use of an engine, under the read lock:

@@ -26,6 +26,10 @@ func (v Value) String() string {
 	return string(Append(nil, &v))
 }
 
+// AppendAsWritten is [Append] with v's own brackets and order. A rule needs them, since
+// in an expression a list is a call and a vector is a constant.
+func AppendAsWritten(dst []byte, v *Value) []byte { return printer{asWritten: true}.value(dst, v) }
+
 // Brief returns the start of v for a message, with its own brackets and order.
 func (v *Value) Brief() string { return Excerpt(string(printer{asWritten: true}.value(nil, v))) }
 

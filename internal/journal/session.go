@@ -1,0 +1,168 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A session is a connection with a database transaction open. It is not an sql.Tx, which
+// would tie the transaction to one caller's context, and would put a connection back in
+// the pool after a commit that failed.
+type session struct {
+	*Dialect
+	conn     *sql.Conn
+	open     bool
+	prepared map[string]*sql.Stmt
+}
+
+// connect begins a transaction, and waits for its lock for as long as ctx allows.
+func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
+	// After a restart of the database, every connection in the pool fails once.
+	for tries := j.DB.Stats().Idle; ; {
+		conn, err := j.DB.Conn(ctx)
+		s := &session{Dialect: j.Dialect, conn: conn, open: true}
+		connected := err == nil
+		if connected {
+			if _, err = conn.ExecContext(ctx, begin); err == nil {
+				return s, nil
+			}
+			s.Close()
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case says(err, s.busy):
+			time.Sleep(time.Millisecond)
+		case connected && tries > 0:
+			tries--
+		default:
+			return nil, s.failure(err)
+		}
+	}
+}
+
+// Close rolls back what is not committed, and gives up the connection. It may be called again.
+func (s *session) Close() {
+	for _, statement := range s.prepared {
+		_ = statement.Close() // it holds only memory
+	}
+	if s.open {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		if _, err := s.conn.ExecContext(ctx, "ROLLBACK"); err != nil && !says(err, s.ended) {
+			_ = s.conn.Raw(func(any) error { return driver.ErrBadConn }) // the pool drops it, which rolls back too
+		}
+	}
+	s.open, s.prepared = false, nil
+	_ = s.conn.Close() // fails only if it is closed
+}
+
+func (s *session) commit(ctx context.Context) error {
+	_, err := s.exec(ctx, s.Dialect.commit)
+	s.open = err != nil
+	return err
+}
+
+// says goes by the database's own words, since this package knows no driver's types.
+func says(err error, words string) bool { return words != "" && strings.Contains(err.Error(), words) }
+
+// failure recognises the errors that mean damage.
+func (d *Dialect) failure(err error) error {
+	if err != nil && slices.ContainsFunc(d.damaged, func(sign string) bool { return says(err, sign) }) {
+		return Damagedf("%v", err)
+	}
+	return err
+}
+
+// briefly bounds a statement whose work does not grow with the knowledge base.
+func (d *Dialect) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+	if d.patience == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, d.patience)
+}
+
+// exec runs a brief statement, and returns how many rows it changed.
+func (s *session) exec(ctx context.Context, statement string, args ...any) (int64, error) {
+	ctx, cancel := s.briefly(ctx)
+	defer cancel()
+	return s.changed(s.conn.ExecContext(ctx, s.parameters(statement), args...))
+}
+
+func (s *session) changed(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, s.failure(err)
+	}
+	return result.RowsAffected()
+}
+
+// row runs a brief query for one row.
+func (s *session) row(ctx context.Context, query string, args []any, into ...any) error {
+	ctx, cancel := s.briefly(ctx)
+	defer cancel()
+	return s.failure(s.conn.QueryRowContext(ctx, s.parameters(query), args...).Scan(into...))
+}
+
+// each scans the rows of a query one by one, and calls visit after each.
+func (s *session) each(ctx context.Context, query string, args, into []any, visit func() error) error {
+	rows, err := s.conn.QueryContext(ctx, s.parameters(query), args...)
+	if err != nil {
+		return s.failure(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return Damagedf("%v", err)
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return s.failure(rows.Err())
+}
+
+// A bulk is a statement with a list of tuples in its middle.
+type bulk struct{ before, tuple, after string }
+
+// run gives a bulk statement the tuples in args, and returns how many rows it changed. The
+// lists have lengths that are powers of two, so that few statements need preparing.
+func (s *session) run(ctx context.Context, b bulk, args []any) (total int64, _ error) {
+	width := strings.Count(b.tuple, "?")
+	for len(args) > 0 {
+		n := min(1<<(bits.Len(uint(len(args)/width))-1), s.rows)
+		statement, exec := b.before+strings.Repeat(b.tuple+",", n-1)+b.tuple+b.after, s.exec
+		if n == s.rows {
+			exec = s.execPrepared
+		}
+		changed, err := exec(ctx, statement, args[:n*width]...)
+		if err != nil {
+			return 0, err
+		}
+		total, args = total+changed, args[n*width:]
+	}
+	return total, nil
+}
+
+func (s *session) execPrepared(ctx context.Context, statement string, args ...any) (int64, error) {
+	ctx, cancel := s.briefly(ctx)
+	defer cancel()
+	if s.prepared[statement] == nil {
+		prepared, err := s.conn.PrepareContext(ctx, s.parameters(statement))
+		if err != nil {
+			return 0, s.failure(err)
+		}
+		if s.prepared == nil {
+			s.prepared = map[string]*sql.Stmt{}
+		}
+		s.prepared[statement] = prepared
+	}
+	return s.changed(s.prepared[statement].ExecContext(ctx, args...))
+}
