@@ -129,7 +129,7 @@ func (x *Explainer) concludable(g *goal) bool {
 		}
 		_, fits := x.unify(r, g)
 		return fits
-	}) || len(x.declarations(g)) > 0 || x.subtypes(g, 1).seen > 0
+	}) || len(x.declarations(g)) > 0 || !x.eachSubtype(g, func(jtms.Node, value.ID) bool { return false })
 }
 
 // sayObstacles says the first match that search finds for each premise that has not been told of yet.

@@ -22,7 +22,7 @@ type basis struct {
 type footing struct {
 	strength jtms.Class
 	fact     jtms.Node
-	rule     *chain.Rule
+	rule     *ruleWords
 	depth    int
 }
 
@@ -51,7 +51,21 @@ func (x *Explainer) walk(below jtms.Class, nodes []jtms.Node, visit func(n jtms.
 
 // basisOf returns the premises under some proofs that are weaker than below.
 func (x *Explainer) basisOf(below jtms.Class, nodes ...jtms.Node) basis {
-	var found []footing
+	return x.summed(x.footings(below, nodes))
+}
+
+// basisApart returns the premises under some proofs that the proof of other does without.
+func (x *Explainer) basisApart(nodes []jtms.Node, other jtms.Node) basis {
+	shared := map[footing]bool{}
+	for _, f := range x.footings(everything, []jtms.Node{other}) {
+		shared[f.identity()] = true
+	}
+	return x.summed(slices.DeleteFunc(x.footings(everything, nodes), func(f footing) bool { return shared[f.identity()] }))
+}
+
+func (f footing) identity() footing { return footing{fact: f.fact, rule: f.rule} }
+
+func (x *Explainer) footings(below jtms.Class, nodes []jtms.Node) (found []footing) {
 	var facts nodeMap
 	rules := map[ruleKey]bool{}
 	x.walk(below, nodes, func(n jtms.Node, s jtms.Support, depth int) bool {
@@ -65,10 +79,14 @@ func (x *Explainer) basisOf(below jtms.Class, nodes ...jtms.Node) basis {
 		r := x.p.Rule(s.Informant)
 		told := r.Premise.Form != nil || r.Premise.Node != jtms.None
 		if key := (ruleKey{r.Premise, r.Strength}); told && r.Strength < below && !rules[key] {
-			rules[key], found = true, append(found, footing{strength: r.Strength, rule: r, depth: depth})
+			rules[key], found = true, append(found, footing{strength: r.Strength, rule: x.words(r.Premise, r.Strength), depth: depth})
 		}
 		return true
 	})
+	return found
+}
+
+func (x *Explainer) summed(found []footing) basis {
 	slices.SortStableFunc(found, func(a, b footing) int { return cmp.Compare(a.strength, b.strength) })
 	room, cut := x.room(4)
 	b := basis{omitted: max(0, len(found)-room), cut: cut}
@@ -88,8 +106,8 @@ const everything = jtms.Monotonic + 1
 
 func (x *Explainer) describe(f footing) Premise {
 	if f.rule != nil {
-		p := *x.rule(f.rule)
-		if f.rule.Kind == chain.Inheritance && f.strength == jtms.Default {
+		p := f.rule.Premise
+		if f.rule.inherits && f.strength == jtms.Default {
 			p.Label = "default inheritance by " + p.Label
 		}
 		return p

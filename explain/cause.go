@@ -42,18 +42,15 @@ func (x *Explainer) Diff() (Diff, error) {
 		if c.Relation.Role != chain.Sentences {
 			continue
 		}
-		list, rank := changed, byte(1)
+		list := changed
 		switch {
 		case c.WasClass == jtms.Out && c.Class != jtms.Out:
 			list = gained
 		case c.WasClass != jtms.Out && c.Class == jtms.Out:
 			list = lost
 		}
-		if d.retracted(c.Node) || c.Was == settle.Absent && x.net.Informant(c.Node) == chain.Told {
-			rank = 0
-		}
-		x.text = x.e.AppendText(append(x.text[:0], rank), c.Node)
-		list.offer(x.text, func() settle.Change { return c })
+		edited := d.retracted(c.Node) || c.Was == settle.Absent && x.net.Informant(c.Node) == chain.Told
+		list.offer(x.rankedKey(edited, c.Node), func() settle.Change { return c })
 	}
 	diff := Diff{Gained: listOf(x, gained, d.change), Lost: listOf(x, lost, d.change), Changed: listOf(x, changed, d.change)}
 	diff.Opened, diff.Closed = d.troubles(all)

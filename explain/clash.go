@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/relation"
@@ -38,12 +39,16 @@ func (x *Explainer) whyDefeated(n jtms.Node) {
 	if x.sayAssumed(n, offer); len(winners) == 0 {
 		return
 	}
-	b := x.basisOf(everything, winners...)
-	text = "to reverse this, try retracting " + joined(b.labels, b.omitted, " or ")
-	if weakest := x.weakest(winners); weakest < jtms.Monotonic {
-		text += "; or raise this side above " + Class(weakest).String()
+	b, ways := x.basisApart(winners, n), []string(nil)
+	if len(b.premises) > 0 {
+		ways = append(ways, "try retracting "+joined(b.labels, b.omitted, " or "))
 	}
-	x.say(b.reason(Remedy, text))
+	if weakest := x.weakest(winners); weakest < jtms.Monotonic {
+		ways = append(ways, "raise this side above "+Class(weakest).String())
+	}
+	if len(ways) > 0 {
+		x.say(b.reason(Remedy, "to reverse this, "+strings.Join(ways, "; or ")))
+	}
 }
 
 // sayAssumed names the assumptions behind a defeated conclusion, which stay believed.

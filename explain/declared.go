@@ -34,31 +34,42 @@ func pair(name, a, b value.ID) *goal {
 	return &goal{name, false, []value.ID{a, b}, []string{"?x", "?y"}}
 }
 
-// subtypes returns the first k told genl edges up to g's predicate: those from a
-// defeated sentence, then those from a predicate that rules conclude, then the rest.
+// eachSubtype visits the believed (genl S P) for g's predicate P, with S, and reports whether it got to the end.
+func (x *Explainer) eachSubtype(g *goal, visit func(n jtms.Node, sub value.ID) bool) bool {
+	return g.denied || x.each(pair(x.r.Values.Intern(&genl), value.None, g.name), func(n jtms.Node, args []value.ID) bool {
+		return args[0] == g.name || visit(n, args[0])
+	})
+}
+
+// subtypes returns the first k told genl edges up to g's predicate. Those come first that
+// lead down to the most promising subtype: one that is defeated, or else that a rule concludes.
 func (x *Explainer) subtypes(g *goal, k int) *least[*chain.Premise] {
-	edges := newLeast[*chain.Premise](k)
-	if g.denied {
-		return edges
-	}
-	x.each(pair(x.r.Values.Intern(&genl), value.None, g.name), func(n jtms.Node, args []value.ID) bool {
-		if pr := x.e.Declared(n); pr != nil && args[0] != g.name {
-			rank, sub := byte(2), g.named(args[0])
-			if x.find(sub) != jtms.None {
-				rank = 0
-			} else if slices.ContainsFunc(x.concluders(sub), func(r *chain.Rule) bool { return r.Kind == chain.Written }) {
-				rank = 1
-			}
-			edges.offer(x.e.AppendText(append(x.text[:0], rank), n), func() *chain.Premise { return pr })
+	promising, edges := newLeast[value.ID](1), newLeast[*chain.Premise](k)
+	x.eachSubtype(g, func(n jtms.Node, sub value.ID) bool {
+		if defeated := x.find(g.named(sub)) != jtms.None; defeated || slices.ContainsFunc(x.concluders(g.named(sub)), isWritten) {
+			promising.offer(x.rankedKey(defeated, n), func() value.ID { return sub })
+		}
+		return true
+	})
+	lows := promising.sorted()
+	x.eachSubtype(g, func(n jtms.Node, sub value.ID) bool {
+		if pr := x.e.Declared(n); pr != nil {
+			leads := len(lows) > 0 && (lows[0] == sub || x.find(pair(x.r.Values.Intern(&genl), lows[0], sub)) != jtms.None)
+			edges.offer(x.rankedKey(leads, n), func() *chain.Premise { return pr })
 		}
 		return true
 	})
 	return edges
 }
 
+func isWritten(r *chain.Rule) bool { return r.Kind == chain.Written }
+
 // sayDeclared says what the declarations that could conclude g lack, but for those that have been told of.
 func (x *Explainer) sayDeclared(g *goal, told map[*chain.Premise]bool) {
-	room, cut := x.room(3)
+	room, cut := x.room(1)
+	if x.atRoot() {
+		room, cut = x.room(3)
+	}
 	edges := x.subtypes(g, room)
 	for _, pr := range edges.sorted() {
 		x.sayWouldGive(pr, g.named(pr.Subject.Name))
@@ -86,17 +97,19 @@ func (x *Explainer) sayWouldGive(pr *chain.Premise, from *goal) {
 	}
 }
 
+// needing returns the reason that a declaration has one sentence and lacks another.
+func needing(pr *Premise, given string, step int) Reason {
+	text := pr.Label + " has " + given + ", but needs"
+	return Reason{Kind: Missing, Text: text, Rule: pr, From: []int{step}, Detail: &Detail{Given: []string{given}}}
+}
+
 // steppingStones returns the values that the believed matches of a pair have for its
 // variable. Those for which next gives a believed or defeated sentence come first.
 func (x *Explainer) steppingStones(from *goal, k int, next func(value.ID) *goal) *least[value.ID] {
 	stones, column := newLeast[value.ID](k), slices.Index(from.args, value.None)
 	x.each(from, func(n jtms.Node, args []value.ID) bool {
 		if x.net.Class(n) != jtms.Out && args[0] != args[1] {
-			rank := byte(1)
-			if x.find(next(args[column])) != jtms.None {
-				rank = 0
-			}
-			stones.offer(x.e.AppendText(append(x.text[:0], rank), n), func() value.ID { return args[column] })
+			stones.offer(x.rankedKey(x.find(next(args[column])) != jtms.None, n), func() value.ID { return args[column] })
 		}
 		return true
 	})
@@ -112,17 +125,17 @@ func (x *Explainer) sayNoChain(pr *chain.Premise, g *goal) {
 	var reached []string
 	for _, via := range stones.sorted() {
 		if n := x.find(next(via)); x.net.Barred(n) != jtms.Out {
-			given := x.goalText(g.with(1, via))
-			x.say(Reason{Kind: Missing, Text: w.Label + " has " + given + ", but needs", Rule: w, From: []int{x.cite(n)}, Detail: &Detail{Given: []string{given}}})
+			x.say(needing(w, x.goalText(g.with(1, via)), x.cite(n)))
 			return
 		}
 		reached = append(reached, x.r.Values.String(via))
 	}
 	from, to := x.r.Values.String(g.args[0]), x.r.Values.String(g.args[1])
-	text := w.Label + " finds no chain from " + from + " to " + to + ": " + from + " leads nowhere"
+	leads := "nowhere"
 	if len(reached) > 0 {
-		text = w.Label + " finds no chain from " + from + " to " + to + ": " + from + " leads only to " + listed(reached, stones.omitted())
+		leads = "only to " + listed(reached, stones.omitted())
 	}
+	text := w.Label + " finds no chain from " + from + " to " + to + ": " + from + " leads " + leads
 	x.say(Reason{Kind: Unmet, Text: text, Rule: w, Detail: omitting(stones.omitted(), cut)})
 }
 
@@ -144,12 +157,11 @@ func (x *Explainer) sayNoClaim(pr *chain.Premise, g *goal) {
 	}
 	for _, source := range sources.sorted() {
 		given := x.goalText(along(source))
-		r := Reason{Kind: Missing, Text: w.Label + " has " + given + ", but needs", Rule: w, Detail: &Detail{Given: []string{given}}}
+		r := needing(w, given, x.citeGoal(claim(source)))
 		if n := x.find(claim(source)); x.net.Class(n) != jtms.Out {
 			r.Kind, r.Text = Unmet, w.Label+" has "+given+", but does not pass on what is itself only inherited:"
 		}
-		r.From = []int{x.citeGoal(claim(source))}
-		x.subjects[r.From[0]].claim = r.From[0] > x.at
+		x.subjects[r.From[0]].claim = true
 		x.say(r)
 	}
 	x.sayMore(sources.omitted(), "source to inherit from", "sources to inherit from", cut)

@@ -282,6 +282,16 @@ func (x *Explainer) key(nodes ...jtms.Node) []byte {
 	return x.text
 }
 
+// rankedKey is the key of a node, with those that are favoured ahead of all others.
+func (x *Explainer) rankedKey(favoured bool, n jtms.Node) []byte {
+	rank := byte(1)
+	if favoured {
+		rank = 0
+	}
+	x.text = x.e.AppendText(append(x.text[:0], rank), n)
+	return x.text
+}
+
 func (x *Explainer) place(told relation.Premise) Place {
 	return Place{x.e.SourceName(told.Source()), int(told.Line())}
 }

@@ -201,7 +201,7 @@ func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
 	case explain.Untold:
 		return !j.facts[s.Sentence]
 	case explain.Assumed, explain.Remedy:
-		return r.Detail == nil || len(r.Premises) > 0 && !slices.ContainsFunc(r.Premises, func(p explain.Premise) bool {
+		return r.Detail == nil || (len(r.Premises) > 0 || strings.Contains(r.Text, "raise this side")) && !slices.ContainsFunc(r.Premises, func(p explain.Premise) bool {
 			return !j.facts[p.Form] && (form(p.Form).Rule == nil || j.rules[form(p.Form).Rule.Key] == nil)
 		})
 	}

@@ -195,6 +195,10 @@ func (x *Explainer) sayMisses(g *goal, told map[*chain.Premise]bool) {
 		if x.sayMiss(m); x.atRoot() && m.price == lacking {
 			x.sayInstead(m, g)
 		}
+		if m.cut {
+			text := "the search of its matches stopped at the " + number(beam) + " nearest so far; another may come nearer"
+			x.say(Reason{Kind: Approximate, Text: text, Rule: x.premise(m.rule.Premise)})
+		}
 	}
 	x.sayMore(len(misses)-room, "rule", "rules", cut)
 }
@@ -224,10 +228,6 @@ func (x *Explainer) sayMiss(m miss) {
 			x.sayUnmet(m, i, say)
 		}
 	}
-	if m.cut {
-		text := "the search of its matches stopped at the " + number(beam) + " nearest so far; another may come nearer"
-		x.say(Reason{Kind: Approximate, Text: text, Rule: pr})
-	}
 }
 
 // sayInstead lists the other sentences of which each alone would complete a match, for a miss that lacks one.
@@ -238,7 +238,8 @@ func (x *Explainer) sayInstead(m miss, g *goal) {
 	offer := func(attempts []attempt) {
 		for _, a := range attempts {
 			i := slices.IndexFunc(a.items, func(p progress) bool { return p.unmet })
-			if a.price != lacking || slices.ContainsFunc(a.items, func(p progress) bool { return !p.tried || p.unmet && p.node != jtms.None }) || items[i].Kind != rule.Match {
+			untried := slices.ContainsFunc(a.items, func(p progress) bool { return !p.tried })
+			if a.price != lacking || untried || items[i].Kind != rule.Match || a.items[i].node != jtms.None {
 				continue
 			}
 			lacks := x.goalOf(&items[i].Literal, a.bindings)

@@ -27,7 +27,10 @@ var whole = explain.Options{All: true, Depth: -1, Limit: 300}
 
 // eachHistory replays random histories on the engine and the naive evaluator. It calls
 // before with each transaction that is to come, and after once both have kept one.
-func eachHistory(t *testing.T, before func(e *tms.Engine, kb *naive.KB, next string, asked []string) error, after func(e *tms.Engine, kb *naive.KB, asked []string) error) {
+func eachHistory(t *testing.T,
+	before func(e *tms.Engine, kb *naive.KB, next string, asked []string) error,
+	after func(e *tms.Engine, kb *naive.KB, asked []string) error,
+) {
 	for seed := *firstSeed; seed < *firstSeed+*worlds; seed++ {
 		replay := func(history []string) (err error) {
 			defer func() {
@@ -70,8 +73,8 @@ func some(sentences []string, random *rand.Rand) []string {
 // listedSentences returns what is believed or defeated.
 func listedSentences(kb *naive.KB) (sentences []string) {
 	for _, line := range kb.Dump() {
-		if strings.HasPrefix(line, "in ") || strings.HasPrefix(line, "defeated ") {
-			sentences = append(sentences, line[strings.Index(line, "("):])
+		if word, rest, _ := strings.Cut(line, "("); strings.HasPrefix(word, "in ") || word == "defeated " {
+			sentences = append(sentences, "("+rest)
 		}
 	}
 	return sentences

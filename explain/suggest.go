@@ -39,7 +39,7 @@ func (x *Explainer) suggestTurned(g *goal) {
 }
 
 func inUse(rel *chain.Relation) bool {
-	return rel != nil && (rel.Len() > 0 || slices.ContainsFunc(rel.Concluders, func(r *chain.Rule) bool { return r.Kind == chain.Written }))
+	return rel != nil && (rel.Len() > 0 || slices.ContainsFunc(rel.Concluders, isWritten))
 }
 
 func (x *Explainer) sayMeant(text, because string) {

@@ -37,7 +37,7 @@ type Group struct {
 	Rules []Premise `json:"rules,omitempty"` // the nogood and the rules that the title names
 
 	Explained []int    `json:"explained"`         // the first cases, in [Summary.Explanations]
-	Others    []string `json:"others,omitempty"`  // the sentences of the next few
+	Others    []string `json:"others,omitempty"`  // the sentences of the next few, whose explanations follow those
 	Omitted   int      `json:"omitted,omitempty"` // cases beyond those
 	Cut       Bound    `json:"cut,omitempty"`
 }
@@ -196,10 +196,10 @@ func (x *Explainer) group(g *gathering, opening string, s *Summary) Group {
 	for i, in := range g.incidents.sorted() {
 		if i == 0 || x.options.All {
 			out.Explained = append(out.Explained, len(s.Explanations))
-			s.Explanations = append(s.Explanations, x.explain(func() { x.citeIncident(in) }))
 		} else {
 			out.Others = append(out.Others, x.together(in.nodes))
 		}
+		s.Explanations = append(s.Explanations, x.explain(func() { x.citeIncident(in) }))
 	}
 	return out
 }

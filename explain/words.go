@@ -18,6 +18,7 @@ type ruleKey struct {
 type ruleWords struct {
 	Premise
 	by, byFrom string
+	inherits   bool
 }
 
 // words returns the words for a premise, as it works at some strength: inheritance has two.
@@ -39,7 +40,7 @@ func (x *Explainer) words(pr *chain.Premise, strength jtms.Class) *ruleWords {
 	}
 	switch w.by = "by " + w.Label; {
 	case pr.Inherits():
-		w.by = "inherited " + w.by
+		w.by, w.inherits = "inherited "+w.by, true
 	case strength == jtms.Monotonic:
 	case label.Named:
 		w.by += ", a " + strings.TrimPrefix(w.Strength.String(), ":") + " rule"

@@ -86,7 +86,11 @@ func Excerpt(text string) string {
 
 // Printable returns text with whatever a terminal would act on escaped.
 func Printable(text string) string {
-	if !strings.ContainsFunc(text, func(c rune) bool { return hidden(c) || c == utf8.RuneError }) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if !strings.ContainsFunc(text[plain:], func(c rune) bool { return hidden(c) || c == utf8.RuneError }) {
 		return text
 	}
 	var out []byte
