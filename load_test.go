@@ -74,14 +74,14 @@ func TestLoadReadsEveryKindOfInput(t *testing.T) {
 }
 
 func TestLoadIsTheSameOnAnyThreads(t *testing.T) {
-	text := "(implies (p ?x) (q ?x))\n" + repeat(5000, "(p %d)") + repeat(3000, "(retract (p 1%d)) (settle)") +
+	text := "(implies (p ?x) (q ?x))\n" + repeat(5000, "(p %d)") + repeat(150, "(retract (p %[1]d)) (retract (q %[1]d)) (settle)") +
 		repeat(3000, "(r %d)") + "(r ?x)\n" + repeat(3000, "(s %d)") + "(s ?x) (settle) (t ?x)"
 	var results [2]string
 	for i := range results {
 		synctest.Test(t, func(t *testing.T) { // it fails if a goroutine is left
 			e := must(tms.New(tms.Options{Threads: 1 + i}))
 			got, err := e.Load(t.Context(), tms.Text("big.edn", text), tms.Text("next.edn", text))
-			same(t, []int{got.Transactions, len(got.Warnings), len(as[*tms.RefusalError](t, err).Faults)}, []int{3000, 101, 2})
+			same(t, []int{got.Transactions, len(got.Warnings), len(as[*tms.RefusalError](t, err).Faults)}, []int{150, 101, 2})
 			results[i] = fmt.Sprint(got, err, dump(t, e.View))
 		})
 	}

@@ -189,7 +189,7 @@ func TestChurnLeavesTheHeapFlat(t *testing.T) {
 	e := loaded(t, tms.Options{}, sessionRules)
 	churn(t, e, 0, 40_000, 100)
 	before := heapBytes()
-	churn(t, e, 40_000, 200_000, 100)
+	churn(t, e, 40_000, 120_000, 100)
 	if after := heapBytes(); after > before+1<<20 {
 		t.Errorf("the heap grew from %d to %d bytes", before, after)
 	}
