@@ -1,28 +1,17 @@
 package jtms
 
 import (
-	"iter"
-
 	"github.com/tms/tms/internal/slab"
 )
 
-// An edge is one antecedent of one support: a place in the arena. The edges of
-// a support are one run, and no run straddles a chunk. Edge 0 is never used.
-//
-//	antecedents  │ – │ a │ b │ a │ …      always kept
-//	links        │ – │ n │ n │ m │ …      by need: the node that each edge supports,
-//	                   └───────┘          and the other edges from the same antecedent
+// An edge is one antecedent of one support: a place in a chunked array. The edges of a
+// support are one run, and no run straddles a chunk. Edge 0 is never used.
 type edge uint32
 
 const (
 	chunkBits = 16
 	chunkSize = 1 << chunkBits
 )
-
-type link struct {
-	owner      Node
-	prev, next edge
-}
 
 type span struct {
 	first edge
@@ -31,8 +20,6 @@ type span struct {
 
 type edges struct {
 	antecedents [][]Node
-	links       [][]link // parallel to antecedents, while linked
-	linked      bool
 	pool        slab.Pool
 	end, kept   edge     // the arena's end, now and at the last commit
 	free        [][]edge // the runs that can be used again, by length
@@ -47,8 +34,6 @@ func (e *edges) run(first edge, count uint16) []Node {
 	i := int(first % chunkSize)
 	return e.antecedents[first>>chunkBits][i : i+int(count) : i+int(count)]
 }
-
-func (e *edges) link(at edge) *link { return &e.links[at>>chunkBits][at%chunkSize] }
 
 func (e *edges) store(antecedents []Node) edge {
 	count := len(antecedents)
@@ -87,13 +72,10 @@ func (e *edges) makeRoom(count int) {
 		size = min(size, 4*(int(e.end)+count)+64)
 	}
 	if c == len(e.antecedents) {
-		e.antecedents, e.links = append(e.antecedents, nil), append(e.links, nil)
+		e.antecedents = append(e.antecedents, nil)
 	}
 	if len(e.antecedents[c]) < size {
-		e.antecedents[c] = grown(&e.pool, e.antecedents[c], size)
-		if e.linked {
-			e.links[c] = grown(&e.pool, e.links[c], size)
-		}
+		e.antecedents[c] = slab.Grow(&e.pool, e.antecedents[c], size)
 	}
 }
 
@@ -122,100 +104,6 @@ func (e *edges) rollback() {
 	e.end = e.kept
 	if keep := int(e.end>>chunkBits) + 1; keep < len(e.antecedents) {
 		clear(e.antecedents[keep:])
-		clear(e.links[keep:])
-		e.antecedents, e.links = e.antecedents[:keep], e.links[:keep]
-	}
-}
-
-// Link builds the links from each node to its dependents, which are kept up from
-// then on. Whatever needs them calls it, so a network that only grows never pays.
-// It may run beside readers that do not follow links.
-func (net *Network) Link() {
-	if net.edges.linked {
-		return
-	}
-	net.edges.linked = true
-	for c, chunk := range net.edges.antecedents {
-		net.edges.links[c] = slab.Take[link](&net.edges.pool, len(chunk))
-	}
-	for b := range net.blocks {
-		for i, l := range net.blocks[b].labels {
-			if l.first != 0 {
-				net.link(Node(b<<blockBits|i), l.first, net.width(l))
-			}
-		}
-	}
-}
-
-// Abandon gives up a withdrawal, for a caller that will clear every node instead. It
-// drops the links too, since building them again is cheaper than keeping them up.
-func (net *Network) Abandon() {
-	net.suspects = nil
-	net.edges.linked = false
-	clear(net.edges.links)
-	for b := range net.blocks {
-		net.blocks[b].dependents = nil
-	}
-}
-
-// Dependents yields each node whose support names n, once for each time it does.
-// The network must not change meanwhile.
-func (net *Network) Dependents(n Node) iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		net.Link()
-		for at := net.firstDependent(n); at != 0; {
-			l := net.edges.link(at)
-			if net.label(l.owner).supported() && !yield(l.owner) {
-				return
-			}
-			at = l.next
-		}
-	}
-}
-
-func (net *Network) firstDependent(n Node) edge {
-	if b := int(n >> blockBits); b < len(net.blocks) {
-		if heads, i := net.blocks[b].dependents, int(n%BlockSize); i < len(heads) {
-			return heads[i]
-		}
-	}
-	return 0
-}
-
-func (net *Network) link(owner Node, first edge, count uint16) {
-	for i, a := range net.edges.run(first, count) {
-		if a == None {
-			continue
-		}
-		b, slot, at := net.block(a), int(a%BlockSize), first+edge(i)
-		if slot >= len(b.dependents) {
-			b.dependents = grown(&net.edges.pool, b.dependents, max(len(b.labels), covering(slot)))
-		}
-		next := b.dependents[slot]
-		b.dependents[slot] = at
-		*net.edges.link(at) = link{owner: owner, next: next}
-		if next != 0 {
-			net.edges.link(next).prev = at
-		}
-	}
-}
-
-func (net *Network) unlink(first edge, count uint16) {
-	if !net.edges.linked {
-		return
-	}
-	for i, a := range net.edges.run(first, count) {
-		if a == None {
-			continue
-		}
-		l := net.edges.link(first + edge(i))
-		if l.prev == 0 {
-			net.blocks[a>>blockBits].dependents[a%BlockSize] = l.next
-		} else {
-			net.edges.link(l.prev).next = l.next
-		}
-		if l.next != 0 {
-			net.edges.link(l.next).prev = l.prev
-		}
+		e.antecedents = e.antecedents[:keep]
 	}
 }

@@ -111,21 +111,13 @@ func (net *Network) Commit() {
 func (net *Network) Rollback() {
 	for _, i := range net.grown {
 		b := &net.blocks[i]
-		for _, l := range b.labels[b.kept:b.used] {
-			net.unlink(l.first, net.width(l))
-		}
 		clear(b.labels[b.kept:b.used])
 		if b.used = b.kept; b.kept == 0 {
 			b.labels = nil
 		}
 	}
 	for _, e := range net.log {
-		l := &net.blocks[e.node>>blockBits].labels[e.node%BlockSize]
-		if l.first != e.old.first && net.edges.linked {
-			net.unlink(l.first, net.width(*l))
-			net.link(e.node, e.old.first, net.width(e.old))
-		}
-		*l = e.old
+		net.blocks[e.node>>blockBits].labels[e.node%BlockSize] = e.old
 	}
 	net.edges.rollback()
 	net.log, net.grown, net.suspects = emptied(net.log), emptied(net.grown), emptied(net.suspects)

@@ -6,7 +6,7 @@ import (
 	"github.com/tms/tms/internal/slab"
 )
 
-// Node names a node of a [Network]. The caller numbers them; every number but
+// Node names a node of a [Network]. The caller numbers them; every number below 2³¹ but
 // [None] is a node, and is out until it is given a support. Storage comes in
 // blocks of [BlockSize] consecutive numbers, so dense numbering is the cheapest.
 type Node uint32
@@ -47,8 +47,8 @@ func (r Rank) Class() Class { return Monotonic - Class(r>>32) }
 
 type block struct {
 	labels     []label
-	dependents []edge // each node's first dependent edge, once the network is linked
-	kept, used uint16 // labels from kept on were blank at the last commit; from used on they still are
+	dependents []uint32 // heads, once the network is linked
+	kept, used uint16   // labels from kept on were blank at the last commit; from used on they still are
 }
 
 // Network holds labels and supports, and withdraws what loses its support. It
@@ -63,6 +63,8 @@ type Network struct {
 	widths   []uint16 // by informant: the length of its supports
 	clock    uint32   // the stamp of beliefs made now
 	suspects suspects
+	linked   bool
+	lists    slab.Arena[Node] // of dependents
 	doomed   []Node
 
 	log   []entry  // the labels below their block's watermark that have changed
@@ -146,7 +148,7 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 // of their block that have: for any others it does nothing, and returns false.
 func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 	b, start, width := net.block(first), int(first%BlockSize), len(s.Antecedents)/count
-	if start < int(b.used) || start+count > BlockSize || len(s.Antecedents) > chunkSize/16 || net.edges.linked {
+	if start < int(b.used) || start+count > BlockSize || len(s.Antecedents) > chunkSize/16 || net.linked {
 		return false
 	}
 	l := net.edit(first + Node(count-1))
@@ -202,7 +204,7 @@ func (net *Network) Clear(n Node) {
 // Reserve allocates the whole block of n at once, for a caller about to fill it.
 func (net *Network) Reserve(n Node) {
 	if b := net.block(n); len(b.labels) < BlockSize {
-		b.labels = grown(&net.edges.pool, b.labels, BlockSize)
+		b.labels = slab.Grow(&net.edges.pool, b.labels, BlockSize)
 	}
 }
 
@@ -211,7 +213,6 @@ func (net *Network) attach(n Node, l *label, s Support, usual bool) {
 	width := len(s.Antecedents)
 	if l.first != 0 {
 		if old := net.width(*l); !slices.Equal(net.edges.run(l.first, old), s.Antecedents) {
-			net.unlink(l.first, old)
 			net.edges.release(l.first, old)
 			l.first = 0
 		}
@@ -223,9 +224,10 @@ func (net *Network) attach(n Node, l *label, s Support, usual bool) {
 		net.noteWidth(s.Informant, width)
 	}
 	if l.first == 0 {
-		if l.first = net.edges.store(s.Antecedents); net.edges.linked {
-			net.link(n, l.first, uint16(width))
+		if net.linked {
+			net.link(n, s.Antecedents)
 		}
+		l.first = net.edges.store(s.Antecedents)
 	}
 }
 
@@ -239,13 +241,6 @@ func (net *Network) block(n Node) *block {
 
 // covering returns a length that has index i of a block and leaves room to grow.
 func covering(i int) int { return min(BlockSize, 4*i+4) }
-
-// grown returns a copy of s with n elements, which hold no pointers.
-func grown[T any](pool *slab.Pool, s []T, n int) []T {
-	t := slab.Take[T](pool, n)
-	copy(t, s)
-	return t
-}
 
 func resized[T any](s []T, n int) []T {
 	t := make([]T, n)

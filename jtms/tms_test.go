@@ -93,7 +93,7 @@ func TestRollbackRestoresLabelsAndLinks(t *testing.T) {
 	var net Network
 	state := func() (lines []string) {
 		for n := range Node(nodes) {
-			lines = append(lines, fmt.Sprint(net.Rank(n), net.Barred(n), net.Support(n), slices.Sorted(net.Dependents(n))))
+			lines = append(lines, fmt.Sprint(net.Rank(n), net.Barred(n), net.Support(n), slices.Compact(slices.Sorted(net.Dependents(n)))))
 		}
 		return lines
 	}

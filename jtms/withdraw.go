@@ -1,5 +1,7 @@
 package jtms
 
+import "github.com/tms/tms/internal/slab"
+
 // Withdrawal visits the nodes that have lost their support in order of rank. Each
 // is offered to the Supporter for another support made of better-ranked nodes,
 // all of which have been visited already. If there is one, the node keeps its
@@ -36,6 +38,15 @@ func (net *Network) Expel(n Node) {
 	}
 }
 
+// Abandon gives up a withdrawal, for a caller that will take every node out instead. It
+// drops the links too, since building them again is cheaper than keeping them up.
+func (net *Network) Abandon() {
+	net.suspects, net.linked, net.lists = nil, false, slab.Arena[Node]{}
+	for b := range net.blocks {
+		net.blocks[b].dependents = nil
+	}
+}
+
 // Suspects returns how many nodes await [Network.Withdraw].
 func (net *Network) Suspects() int { return len(net.suspects) + len(net.doomed) }
 
@@ -59,7 +70,11 @@ func (net *Network) Withdraw(s Supporter) {
 			}
 		}
 		more := net.takeOut(next.node, false, s)
-		for i := 0; more && i < len(net.doomed); i++ {
+		for i, touched := 0, 0; more && i < len(net.doomed); i++ {
+			if i == touched {
+				touched = min(len(net.doomed), i+64)
+				net.touchDependents(net.doomed[i:touched])
+			}
 			more = net.takeOut(net.doomed[i], true, s)
 		}
 		if net.doomed = emptied(net.doomed); !more {
@@ -76,34 +91,14 @@ func (net *Network) takeOut(n Node, sole bool, s Supporter) bool {
 		return true // it was a suspect twice
 	}
 	net.Lapse(n)
-	// Listing the dependents first lets the cache misses on their labels overlap.
-	var buffer [32]Node
-	for at := net.firstDependent(n); at != 0; {
-		dependents := buffer[:0]
-		for ; at != 0 && len(dependents) < len(buffer); at = net.edges.link(at).next {
-			dependents = append(dependents, net.edges.link(at).owner)
-		}
-		for _, d := range net.supportedOf(dependents) {
-			switch l := net.label(d); {
-			case !l.supported(): // n is its antecedent twice
-			case l.class() != Out && s.Sole(d):
-				net.doomed = append(net.doomed, net.suspect(d, false).node)
-			default:
-				net.suspects.push(net.suspect(d, false))
-			}
+	for d := range net.Dependents(n) {
+		if net.Class(d) != Out && s.Sole(d) {
+			net.doomed = append(net.doomed, net.suspect(d, false).node)
+		} else {
+			net.suspects.push(net.suspect(d, false))
 		}
 	}
 	return s.Withdrawn(n, l.offered(), l.class() != Out, sole)
-}
-
-func (net *Network) supportedOf(nodes []Node) []Node {
-	kept := 0
-	for _, n := range nodes {
-		if nodes[kept] = n; net.label(n).supported() {
-			kept++
-		}
-	}
-	return nodes[:kept]
 }
 
 // Precede tries to make the belief n rank before limit, for a [Supporter] that would

@@ -23,11 +23,11 @@ func (c *candidates) support(start, end, width int) jtms.Support {
 }
 
 type scratch struct {
-	offered, supported   []relation.Row
-	wasAdded             []bool
-	chosen               []int32
-	antecedents, reasons []jtms.Node
-	defeats              []nogood.Defeat
+	offered, supported          []relation.Row
+	wasAdded                    []bool
+	chosen                      []int32
+	nodes, antecedents, reasons []jtms.Node
+	defeats                     []nogood.Defeat
 }
 
 // support admits those of some rows that the premises and beliefs support at class c,

@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"slices"
+
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -15,8 +17,13 @@ func (g *gate) Offer(b *chain.Batch) {
 	known := rel.AllAtLeast(b.Class) && !doubted // so a row that is there already needs no look
 	rows, wanted := e.addAll(rel, b.Args, b.Len)
 	antecedents := b.Antecedents
-	for i := 0; !known && i < len(rows); i++ {
-		if n := rel.Node(rows[i]); !wanted[i] {
+	if e.nodes = e.nodes[:0]; !known {
+		e.nodes = slices.Grow(e.nodes, len(rows))[:len(rows)]
+		rel.Nodes(e.nodes, 1, rows)
+		e.net.Touch(e.nodes)
+	}
+	for i, n := range e.nodes {
+		if !wanted[i] {
 			if wanted[i] = e.net.Offered(n) < b.Class; !wanted[i] && doubted {
 				e.doubts.reconsider(n)
 			}

@@ -17,8 +17,8 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 	}
 	t.review(args)
 	s.number(t.end + Row(len(rows)))
-	if s.arena.size > cachedSlots {
-		t.touchSlots(args)
+	if t.end > cachedSlots && len(rows) > 1 {
+		t.touchSlots(args, rows)
 	}
 	before := t.adds
 	for start, end := 0, 1; start < len(rows); start, end = end, end+1 {
@@ -33,26 +33,39 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 // cachedSlots is the size up to which a set is in cache anyway.
 const cachedSlots = 1 << 16
 
-// touchSlots reads the slots that a batch will probe, unless it is long runs in small
-// clusters. No load in the loop depends on another, so their cache misses overlap.
-// It returns their sum, and is not inlined, so that the compiler keeps them.
+// touchSlots reads the memory that a batch will probe, unless it is a load's long runs
+// in small clusters. It goes down one step at a time for all the rows, so that no load in a loop
+// depends on another and their cache misses overlap. It returns a sum of what it read,
+// and is not inlined, so that the compiler keeps the loads.
 //
 //go:noinline
-func (t *Table) touchSlots(args []value.ID) (sum uint32) {
+func (t *Table) touchSlots(args []value.ID, found []Row) (sum Row) {
 	const long = 8
 	s, k := &t.set, t.arity
-	if mid := len(args) / k / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] {
-		if at := s.clusters.get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.block(at)) < cachedSlots {
+	if mid := len(found) / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] && t.AllAtLeast(jtms.Default) {
+		if at := s.clusters.get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.Block(at)) < cachedSlots {
 			return 0
 		}
 	}
-	for ; len(args) > 0; args = args[k:] {
-		switch at := s.clusters.get(uint32(args[s.column])); {
-		case at&single != 0:
-			sum += uint32(t.Args(only(at))[0])
-		case at != 0:
-			c := s.arena.block(at)
-			sum += uint32(c.slots()[c.home(s.hash(args[:k]))])
+	for i := range found {
+		found[i] = Row(s.clusters.get(uint32(args[i*k+s.column])))
+	}
+	for _, at := range found {
+		if at != 0 && at&single == 0 {
+			sum += Row(s.arena.Block(uint32(at)).Count())
+		}
+	}
+	for i, at := range found {
+		if at != 0 && at&single == 0 {
+			c := s.arena.Block(uint32(at))
+			found[i] = c.Slots()[home(c, s.hash(args[i*k:(i+1)*k]))] & s.rowMask
+		} else if at != 0 {
+			found[i] = only(uint32(at)) + 1
+		}
+	}
+	for _, r := range found {
+		if r != 0 {
+			sum += Row(t.Args(r - 1)[0])
 		}
 	}
 	return sum
@@ -95,10 +108,10 @@ func (t *Table) recluster(column int) {
 		case *at == 0:
 			*at = single | uint32(r)
 			continue
-		case *at&single != 0 || s.arena.block(*at).room() == 0:
+		case *at&single != 0 || room(s.arena.Block(*at)) == 0:
 			t.grow(at, 0)
 		}
-		t.place(s.arena.block(*at), r)
+		t.place(s.arena.Block(*at), r)
 	}
 }
 

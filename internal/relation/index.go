@@ -1,10 +1,10 @@
 package relation
 
 import (
-	"math/bits"
 	"slices"
 	"sync/atomic"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -19,7 +19,7 @@ type Index struct {
 	columns []int
 
 	buckets keyMap // key → its block
-	arena   arena
+	arena   slab.Arena[Row]
 	left    []uint32 // blocks that buckets have moved from
 	leftAt  uint64   // store.rests, when they did
 	size    int      // rows in all buckets
@@ -77,8 +77,7 @@ func (ix *Index) bucket(at uint32) []Row {
 	if at == 0 {
 		return nil
 	}
-	b := ix.arena.chunks[at>>offsetBits][at%chunkWords:]
-	return b[header : header+b[0]]
+	return ix.arena.Block(at).Filled()
 }
 
 func (ix *Index) keyOf(r Row) uint32 {
@@ -130,12 +129,13 @@ func (ix *Index) build() {
 		*ix.buckets.slot(pool, ix.keyOf(r))++
 	}
 	ix.size, ix.end = t.Len(), t.end
-	ix.buckets.each(func(_ uint32, count *uint32) { *count = ix.arena.newBlock(pool, int(*count)) })
-	for r := range t.All() {
-		b := ix.arena.block(ix.buckets.get(ix.keyOf(r)))
-		b[header+b[0]] = r
-		b[0]++
+	ix.buckets.each(func(_ uint32, count *uint32) { *count = ix.arena.Expect(pool, *count, 0) })
+	for r := t.end; r > 0; r-- {
+		if t.Present(r - 1) {
+			ix.arena.Prepend(ix.buckets.slot(pool, ix.keyOf(r-1)), r-1)
+		}
 	}
+	ix.buckets.each(func(_ uint32, cursor *uint32) { *cursor = ix.arena.Filled(*cursor) })
 }
 
 // enlarge moves a full bucket, or starts one.
@@ -143,33 +143,29 @@ func (ix *Index) enlarge(at *uint32) {
 	store, rows := ix.table.store, ix.bucket(*at)
 	if ix.leftAt != store.rests {
 		for _, block := range ix.left {
-			ix.arena.release(block)
+			ix.arena.Release(block)
 		}
 		ix.left, ix.leftAt = ix.left[:0], store.rests
 	}
 	if *at != 0 {
 		ix.left = append(ix.left, *at)
 	}
-	*at = ix.arena.newBlock(&store.pool, 1<<bits.Len(uint(len(rows)+len(rows)/2|1)))
-	b := ix.arena.block(*at)
-	b[0] = Row(copy(b.slots(), rows))
+	*at = ix.arena.Larger(&store.pool, rows)
 }
 
 func (ix *Index) add(r Row) {
 	at := ix.buckets.slot(&ix.table.store.pool, ix.keyOf(r))
-	if *at == 0 || len(ix.bucket(*at)) == len(ix.arena.block(*at).slots()) {
+	if *at == 0 || ix.arena.Block(*at).Full() {
 		ix.enlarge(at)
 	}
-	b := ix.arena.block(*at)
-	place := b[0]
-	b[header+place] = r
-	b[0]++
+	b := ix.arena.Block(*at)
+	b.Push(r)
 	ix.size++
 	if ix.places != nil {
 		if int(r) >= len(ix.places) {
 			ix.places = resized(ix.places, int(r)+int(r)/4+1)
 		}
-		ix.places[r] = uint32(place)
+		ix.places[r] = uint32(b.Count() - 1)
 	}
 }
 
@@ -208,8 +204,8 @@ func (ix *Index) remove(r Row) {
 		ix.places[last] = uint32(i)
 	}
 	ix.size--
-	if ix.arena.block(at)[0]--; len(rows) == 1 {
-		ix.arena.release(at)
+	if ix.arena.Block(at).SetCount(len(rows) - 1); len(rows) == 1 {
+		ix.arena.Release(at)
 		ix.buckets.delete(key)
 	}
 }
@@ -234,9 +230,9 @@ func (ix *Index) Prepare() {
 }
 
 func (ix *Index) reset() {
-	ix.buckets, ix.arena, ix.left, ix.size = keyMap{}, arena{}, nil, 0
+	ix.buckets, ix.arena, ix.left, ix.size = keyMap{}, slab.Arena[Row]{}, nil, 0
 	ix.places, ix.end, ix.missed = nil, 0, nil
 	ix.seen.Store(0)
 }
 
-func (ix *Index) bytes() int { return ix.buckets.bytes() + 4*ix.arena.size + 4*len(ix.places) }
+func (ix *Index) bytes() int { return ix.buckets.bytes() + 4*ix.arena.Words() + 4*len(ix.places) }

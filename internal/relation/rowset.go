@@ -3,6 +3,7 @@ package relation
 import (
 	"math/bits"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -21,22 +22,24 @@ type rowSet struct {
 	column   int
 	clusters keyMap
 	rowMask  Row
-	arena    arena
+	arena    slab.Arena[Row]
 
 	reviewAt Row // the length at which to think again about the column
 	novelty  int // the share of the last batch that was new, out of fullNovelty
 }
+
+type cluster = slab.Block[Row]
 
 const (
 	single      = 1 << 31
 	fullNovelty = 16
 )
 
-func (b block) home(h uint64) int  { return int(h >> 32 * uint64(b[1]) >> 32) }
-func (b block) room() int          { return int(b[1])*3/4 - int(b[0]) }
+func home(c cluster, h uint64) int { return int(h >> 32 * uint64(len(c.Slots())) >> 32) }
+func room(c cluster) int           { return len(c.Slots())*3/4 - c.Count() }
 func (s *rowSet) tag(h uint64) Row { return Row(h) &^ s.rowMask }
 func (s *rowSet) row(slot Row) Row { return slot&s.rowMask - 1 }
-func (s *rowSet) bytes() int       { return s.clusters.bytes() + 4*s.arena.size }
+func (s *rowSet) bytes() int       { return s.clusters.bytes() + 4*s.arena.Words() }
 
 // only returns the row of a value that has one.
 func only(at uint32) Row { return Row(at &^ single) }
@@ -89,7 +92,7 @@ func (s *rowSet) widen(rowMask Row) {
 	s.rowMask = rowMask
 	s.clusters.each(func(_ uint32, at *uint32) {
 		if *at&single == 0 {
-			slots := s.arena.block(*at).slots()
+			slots := s.arena.Block(*at).Slots()
 			for i := range slots {
 				slots[i] &^= lost
 			}
@@ -98,9 +101,9 @@ func (s *rowSet) widen(rowMask Row) {
 }
 
 // probe returns the slot of c that holds args, or the empty one where they would go.
-func (t *Table) probe(c block, args []value.ID, h uint64) *Row {
-	slots, rowMask, tag := c.slots(), t.set.rowMask, t.set.tag(h)
-	for i := c.home(h); ; i++ {
+func (t *Table) probe(c cluster, args []value.ID, h uint64) *Row {
+	slots, rowMask, tag := c.Slots(), t.set.rowMask, t.set.tag(h)
+	for i := home(c, h); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
 		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, t.Args(*slot&rowMask-1)) {
 			return slot
@@ -116,7 +119,7 @@ func (t *Table) findWide(args []value.ID) (Row, bool) {
 	case at&single != 0:
 		return only(at), sameRow(args, t.Args(only(at)))
 	default:
-		slot := *t.probe(s.arena.block(at), args, s.hash(args))
+		slot := *t.probe(s.arena.Block(at), args, s.hash(args))
 		return s.row(slot), slot != 0
 	}
 }
@@ -143,18 +146,18 @@ func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
 		rows[i] = only(*at)
 	}
 	for i < len(rows) {
-		c := s.arena.block(*at)
-		for room := c.room(); i < len(rows); i++ {
+		c := s.arena.Block(*at)
+		for left := room(c); i < len(rows); i++ {
 			row := args[i*k : (i+1)*k]
 			h := s.hash(row)
 			slot := t.probe(c, row, h)
 			if added[i] = *slot == 0; added[i] {
-				if room--; room < 0 {
+				if left--; left < 0 {
 					t.grow(at, len(rows)-i)
 					break
 				}
 				*slot = s.tag(h) | (t.append(row) + 1)
-				c[0]++
+				c.SetCount(c.Count() + 1)
 			}
 			rows[i] = s.row(*slot)
 		}
@@ -166,18 +169,18 @@ func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
 func (t *Table) grow(at *uint32, coming int) {
 	s, old, count := &t.set, *at, 1
 	if old&single == 0 {
-		count = int(s.arena.block(old)[0])
+		count = s.arena.Block(old).Count()
 	}
 	need := count + 1 + coming*s.novelty/fullNovelty
 	size := 1 << bits.Len(uint(need*4/3)|3)
-	*at = s.arena.newBlock(&t.store.pool, size)
-	c := s.arena.block(*at)
+	*at = s.arena.New(&t.store.pool, size)
+	c := s.arena.Block(*at)
 	if old&single != 0 {
 		t.place(c, only(old))
 		return
 	}
 	// Packing the rows first leaves no branch on whether a slot is empty to mispredict.
-	moving, packed := s.arena.block(old).slots(), 0
+	moving, packed := s.arena.Block(old).Slots(), 0
 	for _, slot := range moving {
 		moving[packed] = slot
 		packed += int(min(slot, 1))
@@ -185,18 +188,18 @@ func (t *Table) grow(at *uint32, coming int) {
 	for _, slot := range moving[:packed] {
 		t.place(c, s.row(slot))
 	}
-	s.arena.release(old)
+	s.arena.Release(old)
 }
 
 // place puts a row that is not there into a cluster that has room.
-func (t *Table) place(c block, r Row) {
-	h, slots := t.set.hash(t.Args(r)), c.slots()
-	i := c.home(h)
+func (t *Table) place(c cluster, r Row) {
+	h, slots := t.set.hash(t.Args(r)), c.Slots()
+	i := home(c, h)
 	for slots[i] != 0 {
 		i = (i + 1) & (len(slots) - 1)
 	}
 	slots[i] = t.set.tag(h) | (r + 1)
-	c[0]++
+	c.SetCount(c.Count() + 1)
 }
 
 // removeWide closes the gap that a row leaves, so that no probe stops short.
@@ -207,18 +210,18 @@ func (t *Table) removeWide(r Row) {
 		s.clusters.delete(key)
 		return
 	}
-	c := s.arena.block(at)
-	if c[0]--; c[0] == 0 {
-		s.arena.release(at)
+	c := s.arena.Block(at)
+	if c.SetCount(c.Count() - 1); c.Count() == 0 {
+		s.arena.Release(at)
 		s.clusters.delete(key)
 		return
 	}
-	slots, mask, gap := c.slots(), len(c.slots())-1, c.home(s.hash(t.Args(r)))
+	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c, s.hash(t.Args(r)))
 	for s.row(slots[gap]) != r {
 		gap = (gap + 1) & mask
 	}
 	for i := (gap + 1) & mask; slots[i] != 0; i = (i + 1) & mask {
-		if home := c.home(s.hash(t.Args(s.row(slots[i])))); (i-home)&mask >= (i-gap)&mask {
+		if start := home(c, s.hash(t.Args(s.row(slots[i])))); (i-start)&mask >= (i-gap)&mask {
 			slots[gap], gap = slots[i], i
 		}
 	}

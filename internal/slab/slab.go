@@ -54,7 +54,7 @@ func Take[T any](p *Pool, n int) []T {
 	}
 	if words > len(p.rest) {
 		p.rest = Make[uint64](min(largest, max(smallest, p.taken/2)) / 8)
-		if p.cold = nil; runtime.GOMAXPROCS(0) > 1 {
+		if p.cold = nil; p.taken >= smallest && runtime.GOMAXPROCS(0) > 1 {
 			p.cold = aligned(bytesOf(p.rest))
 		}
 	}
@@ -64,6 +64,13 @@ func Take[T any](p *Pool, n int) []T {
 		p.cold = p.cold[hugePage:]
 	}
 	return s
+}
+
+// Grow returns a copy of s with n elements, taken from p.
+func Grow[T any](p *Pool, s []T, n int) []T {
+	grown := Take[T](p, n)
+	copy(grown, s)
+	return grown
 }
 
 // End ends a burst.
