@@ -138,11 +138,22 @@ func BenchmarkEnginePerRequest(b *testing.B) {
 	for _, text := range lines(repeat(5, "(memberOf ann g%[1]d)\n(grants%[1]d g%[1]d f%[1]d)\n(inside d%[1]d f%[1]d)\n(owns bo d%[1]d)")) {
 		facts = append(facts, must(tms.ParseSentence(text)))
 	}
-	b.ReportAllocs()
-	for b.Loop() {
-		e := must(rules.New(b.Context(), tms.TellFacts(facts...)))
-		if got := must(e.Query(b.Context(), q, tms.Symbol("ann"))).Count; got != 10 {
-			b.Fatal(got, "answers")
+	ask := func(v tms.View) error {
+		if got := must(v.Query(b.Context(), q, tms.Symbol("ann"))).Count; got != 10 {
+			return fmt.Errorf("%d answers", got)
 		}
+		return nil
 	}
+	b.Run("New", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			must(0, ask(must(rules.New(b.Context(), tms.TellFacts(facts...))).View))
+		}
+	})
+	b.Run("With", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			must(0, rules.With(b.Context(), ask, tms.TellFacts(facts...)))
+		}
+	})
 }

@@ -2,6 +2,8 @@ package tms
 
 import (
 	"context"
+	"errors"
+	"sync"
 
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/rule"
@@ -14,6 +16,7 @@ type Rules struct {
 	config   *config
 	parts    []part
 	warnings []Warning
+	idle     sync.Pool // of *base that hold just the rules, for With
 }
 
 // Compile reads inputs as one transaction of rules, nogoods, declarations and facts.
@@ -49,6 +52,38 @@ func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
 		return nil, err
 	}
 	return e, nil
+}
+
+// ErrViewExpired says that a view was used after the call of [Rules.With] that lent it had returned.
+var ErrViewExpired = errors.New("the view was lent by Rules.With, which has returned")
+
+// With calls f with a view of an engine that holds the rules and the edits, and nothing
+// else, and returns its error. It is [Rules.New] for one request, at a fraction of the
+// cost: the engine has the rules compiled already, and is rolled back and kept for the next
+// call. Any number of goroutines may call With at once. The view expires when f returns.
+func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) error {
+	k, ok := r.idle.Get().(*base)
+	if !ok {
+		e, err := r.New(ctx)
+		if err != nil {
+			return err
+		}
+		k = e.base
+	}
+	_, err := k.transact(ctx, plan{discard: true, settled: func(t *txn, _ *Outcome) error {
+		v := t.view()
+		v.pin.lent = true
+		defer func() {
+			v.pin.gone.Store(true)
+			// A goroutine that f has left running may be in the middle of a question.
+			for v.pin.stripe.readers.Load() > 0 {
+				<-k.lock.emptied
+			}
+		}()
+		return f(v)
+	}}, edits)
+	r.idle.Put(k)
+	return err
 }
 
 // NewQuery is [View.NewQuery] for the engines that the rules make.

@@ -25,6 +25,7 @@ type View struct {
 type pin struct {
 	stripe *stripe
 	gone   atomic.Bool
+	lent   bool // once it has gone, the engine is someone else's
 }
 
 // Read calls f with a view that no transaction changes until f returns, so that several
@@ -37,7 +38,7 @@ func (v View) Read(ctx context.Context, f func(View) error) error {
 	if err != nil {
 		return err
 	}
-	p := &pin{stripe: s}
+	p := &pin{stripe: s, lent: v.pin != nil && v.pin.lent}
 	s.pins.Add(1)
 	defer func() {
 		p.gone.Store(true)
@@ -57,7 +58,9 @@ func (v View) enter(ctx context.Context) (*stripe, error) {
 		if p.stripe.readers.Add(1); !p.gone.Load() {
 			return p.stripe, nil
 		}
-		v.base.lock.leave(p.stripe)
+		if v.base.lock.leave(p.stripe); p.lent {
+			return nil, ErrViewExpired
+		}
 	}
 	s, err := v.base.lock.enter(ctx)
 	if err == nil && v.base.lost != nil {

@@ -111,10 +111,12 @@ func (net *Network) Commit() {
 func (net *Network) Rollback() {
 	for _, i := range net.grown {
 		b := &net.blocks[i]
-		clear(b.labels[b.kept:b.used])
-		if b.used = b.kept; b.kept == 0 {
+		if b.kept == 0 {
 			b.labels = nil
+		} else {
+			clear(b.labels[b.kept:b.used])
 		}
+		b.used = b.kept
 	}
 	for _, e := range net.log {
 		net.blocks[e.node>>blockBits].labels[e.node%BlockSize] = e.old

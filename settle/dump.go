@@ -103,7 +103,12 @@ func (d *dump) sort(r *chain.Runner, lines []line, depth int) {
 		copy(digit[:], d.text[min(l.start+depth, l.end):l.end])
 		lines[i].digit = binary.BigEndian.Uint64(digit[:])
 	}
-	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.digit, b.digit) })
+	slices.SortFunc(lines, func(a, b line) int {
+		if !r.Spend(1) {
+			return 0
+		}
+		return cmp.Compare(a.digit, b.digit)
+	})
 	for len(lines) > 0 && r.Spend(1) {
 		same := 1
 		for same < len(lines) && lines[same].digit == lines[0].digit {

@@ -101,17 +101,8 @@ func (t *Table) review(args []value.ID) {
 
 func (t *Table) recluster(column int) {
 	t.set = rowSet{column: column, rowMask: t.set.rowMask}
-	s := &t.set
 	for r := range t.All() {
-		at := s.clusters.slot(&t.store.pool, uint32(t.Args(r)[column]))
-		switch {
-		case *at == 0:
-			*at = single | uint32(r)
-			continue
-		case *at&single != 0 || room(s.arena.Block(*at)) == 0:
-			t.grow(at, 0)
-		}
-		t.place(s.arena.Block(*at), r)
+		t.enter(r)
 	}
 }
 

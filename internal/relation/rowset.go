@@ -191,6 +191,20 @@ func (t *Table) grow(at *uint32, coming int) {
 	s.arena.Release(old)
 }
 
+// enter puts a row that is not there into the set.
+func (t *Table) enter(r Row) {
+	s := &t.set
+	at := s.clusters.slot(&t.store.pool, uint32(t.Args(r)[s.column]))
+	switch {
+	case *at == 0:
+		*at = single | uint32(r)
+		return
+	case *at&single != 0 || room(s.arena.Block(*at)) == 0:
+		t.grow(at, 0)
+	}
+	t.place(s.arena.Block(*at), r)
+}
+
 // place puts a row that is not there into a cluster that has room.
 func (t *Table) place(c cluster, r Row) {
 	h, slots := t.set.hash(t.Args(r)), c.Slots()

@@ -265,27 +265,49 @@ func (t *Table) commit() {
 
 func (t *Table) rollback() {
 	for _, ix := range t.indexes {
-		if ix.addMissed(); t.end/2 > t.keptEnd {
-			ix.reset()
-		}
-	}
-	for ; t.end > t.keptEnd; t.end-- {
-		if r := t.end - 1; t.Told(r).Strength() != jtms.Out {
-			*t.premise(r) = Premise{}
-		}
-		t.forget(t.end - 1)
+		ix.addMissed()
 	}
 	for _, r := range slices.Backward(t.reused) {
-		t.Remove(r)
+		t.forget(r)
 	}
+	if t.end/2 >= t.keptEnd {
+		t.truncate()
+	}
+	for ; t.end > t.keptEnd; t.end-- {
+		t.forget(t.end - 1)
+	}
+	t.free = append(t.free, t.reused...)
 	for _, ix := range t.indexes {
 		ix.end = min(ix.end, t.end)
 	}
-	t.dropPages((int(t.end) + pageSize - 1) / pageSize)
-	if t.end == 0 {
-		t.Release()
+	if p := int(t.end / pageSize); p < len(t.told) {
+		clear(t.told[p][min(len(t.told[p]), int(t.end%pageSize)):])
 	}
+	t.dropPages((int(t.end) + pageSize - 1) / pageSize)
 	t.census, t.touched, t.reused = t.keptCensus, false, t.reused[:0]
+}
+
+// truncate drops the rows above the watermark by finding the others afresh, which is
+// quicker when they are the fewer.
+func (t *Table) truncate() {
+	t.store.rows -= int(t.end - t.keptEnd)
+	t.end, t.unary, t.set = t.keptEnd, keyMap{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
+	if p := int(t.end / pageSize); p < len(t.pages) {
+		clear(t.pages[p][min(len(t.pages[p]), int(t.end%pageSize)*t.arity):])
+	}
+	t.rivalled = t.rivalled[:min(len(t.rivalled), int(t.end/64)+1)]
+	for _, ix := range t.indexes {
+		ix.reset()
+	}
+	for r := range t.end {
+		switch args := t.Args(r); {
+		case t.arity > 0 && args[0] == value.None:
+		case t.arity <= 1:
+			*t.unary.slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
+		default:
+			t.enter(r)
+		}
+	}
 }
 
 func resized[T any](s []T, n int) []T {
