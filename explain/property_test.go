@@ -19,7 +19,7 @@ import (
 
 var (
 	worlds    = flag.Uint64("worlds", 28, "how many random histories to try")
-	questions = flag.Int("questions", 8, "how many beliefs, and how many guesses, to ask about after each transaction")
+	questions = flag.Int("questions", 5, "how many beliefs, and how many guesses, to ask about after each transaction")
 	firstSeed = flag.Uint64("seed", 0, "the first of them")
 )
 

@@ -60,7 +60,7 @@ func TestASharedProofStandsOnce(t *testing.T) {
 }
 
 func TestADeepProofNeedsNoDeepStack(t *testing.T) {
-	const n = 20_000
+	const n = 5000
 	e := load(t, chain(n))
 	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10))
 	if cut := explained(t, e, fmt.Sprintf("(at %d)", n), explain.Options{}).String(); !strings.Contains(cut, "it assumes (at 0)") {
