@@ -3,6 +3,7 @@ package chain
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 )
 
@@ -11,7 +12,7 @@ import (
 // then filled a column at a time, in loops that have no branches to mispredict.
 
 // worthBulk is the fewest rows that repay a pass for each column.
-const worthBulk = 4
+const worthBulk = max(2, 4/invariants.Shrink)
 
 // offerAll is [Match.rows] for a step that is marked bulk. It returns the rows that it
 // leaves: from one whose partners would overflow a batch, or if what the gate has done

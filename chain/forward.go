@@ -3,6 +3,7 @@ package chain
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -41,7 +42,7 @@ type Batch struct {
 }
 
 // batchLen keeps a batch in the first-level cache.
-const batchLen = 512
+const batchLen = max(5, 512/invariants.Shrink)
 
 // Join runs a task's rule over what has changed, or over everything if the rule is
 // new or nearly all of a relation has changed, when the planner can do better.
@@ -86,7 +87,7 @@ func (r *Rule) computes() bool {
 }
 
 func (t *Task) sweeping() bool {
-	const worthIt = 64
+	const worthIt = max(3, 64/invariants.Shrink)
 	for at, rows := range t.deltas {
 		if len(rows) >= worthIt && at < t.Rule.Literals() && t.Rule.Literals() > 1 && 10*len(rows) >= 9*t.Rule.Reads[at].Len() {
 			return true

@@ -30,6 +30,7 @@ const (
 	Branches
 	Memory
 	ValueBytes
+	Schema // relations and compiled rules, which no option raises
 )
 
 // LimitError says that work passed a limit.
@@ -47,11 +48,16 @@ func (e *LimitError) Error() string {
 		return fmt.Sprintf("passed the limit of %d successive steps that compute new values", e.Max)
 	case Branches:
 		return fmt.Sprintf("passed the limit of %d ways to combine inherited arguments", e.Max)
+	case Schema:
+		return fmt.Sprintf("passed the limit of %d relations, or four times as many compiled rules", e.Max)
 	case Memory:
 		return fmt.Sprintf("passed the limit of %d MiB of memory", e.Max>>20)
 	}
 	return "computed a value past the limit on the size of one value"
 }
+
+// mostRelations keeps nodes and informants within their bits: a relation takes a block of nodes.
+const mostRelations = 1_500_000
 
 // weight is how much there was when memory was last measured.
 type weight struct{ rows, valueBytes int }
@@ -62,6 +68,9 @@ func (r *Runner) weigh() {
 	limits, current := &r.p.limits, weight{r.p.Store.Rows() + r.held, r.Values.Bytes()}
 	if max(current.rows-r.held, r.held) > limits.Beliefs {
 		r.Stop(&LimitError{Limit: Beliefs, Max: int64(limits.Beliefs)})
+	}
+	if r.p.relations.count > mostRelations || r.p.rules.count > 4*mostRelations {
+		r.Stop(&LimitError{Limit: Schema, Max: mostRelations})
 	}
 	r.weighed = weight{min(current.rows, r.weighed.rows), min(current.valueBytes, r.weighed.valueBytes)}
 	if limits.Memory == 0 || current.rows-r.weighed.rows < 1<<14 && current.valueBytes-r.weighed.valueBytes < 1<<20 {

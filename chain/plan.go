@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
 )
@@ -94,7 +95,7 @@ func (r *Rule) plan(e entry) *plan {
 }
 
 // small is the number of rows up to which scanning beats keeping an index.
-const small = 8
+const small = 8 / invariants.Shrink
 
 func (pl *plan) outgrown(r *Rule) bool {
 	for i, then := range pl.sizes {
@@ -365,7 +366,7 @@ func (pn *planner) match(at int) {
 }
 
 // crowded is the fan-out from which a second way to the same rows is worth an index.
-const crowded = 16
+const crowded = max(1, 16/invariants.Shrink)
 
 // intersect looks for a literal that the last step has left nothing to bind, and that
 // could have bound as much itself, as when two edges close a triangle. It adds that

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 )
 
@@ -17,8 +18,8 @@ import (
 // breadth first, so its proofs stay short, and it is found while its rows are in cache.
 
 const (
-	largeRound = 1024
-	part       = 128
+	largeRound = 1024 / invariants.Shrink
+	part       = max(1, 128/invariants.Shrink)
 )
 
 // carried returns a column that the literal at a place passes to the same column of the head, or -1.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
@@ -145,7 +146,7 @@ type crowdedKey struct {
 }
 
 func (f *Finder) against(o chain.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
-	const crowd = 32
+	const crowd = 32 / invariants.Shrink
 	if t.Rule.Kind != chain.Tie {
 		return o.Against(args)
 	}

@@ -1,6 +1,7 @@
 package relation
 
 import (
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -31,7 +32,7 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 }
 
 // cachedSlots is the size up to which a set is in cache anyway.
-const cachedSlots = 1 << 16
+const cachedSlots = 1 << 16 / invariants.Shrink / invariants.Shrink
 
 // touchSlots reads the memory that a batch will probe, unless it is a load's long runs
 // in small clusters. It goes down one step at a time for all the rows, so that no load in a loop
@@ -74,7 +75,7 @@ func (t *Table) touchSlots(args []value.ID, found []Row) (sum Row) {
 // review clusters by another column if a batch has much longer runs there. It looks
 // again each time the table has quadrupled, so rebuilding costs a constant for each row.
 func (t *Table) review(args []value.ID) {
-	const telling = 256 // rows
+	const telling = max(3, 256/invariants.Shrink) // rows
 	s, k := &t.set, t.arity
 	if len(args) < telling*k || t.end < s.reviewAt {
 		return

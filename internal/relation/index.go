@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
@@ -183,7 +184,7 @@ func (ix *Index) addMissed() {
 }
 
 // searchable is the length up to which a bucket is searched for a row to remove.
-const searchable = 128
+const searchable = max(1, 128/invariants.Shrink)
 
 func (ix *Index) remove(r Row) {
 	if r >= ix.end {

@@ -1,0 +1,6 @@
+//go:build invariants
+
+package invariants
+
+// Shrink divides a threshold of size.
+const Shrink = 256
