@@ -126,7 +126,7 @@ var readingLimits = [...]Limit{edn.DepthBound: LimitDepth, edn.ValueBytesBound: 
 
 var reasoningLimits = [...]Limit{
 	chain.Beliefs: LimitBeliefs, chain.Steps: LimitSteps, chain.Branches: LimitBranches,
-	chain.Memory: LimitMemory, chain.ValueBytes: LimitValueBytes,
+	chain.Memory: LimitMemory, chain.ValueBytes: LimitValueBytes, chain.Schema: "",
 }
 
 // stopCause returns what stopped a runner, in this package's terms.

@@ -12,18 +12,19 @@ import (
 // Strongest returns the strongest support that the premises and beliefs give a row,
 // and its class, up to enough. The antecedents are good until the runner's next search.
 func (r *Runner) Strongest(rel *Relation, row relation.Row, enough jtms.Class) (jtms.Support, jtms.Class) {
+	args := rel.Args(row)
 	best, support := min(rel.Told(row).Strength(), enough), jtms.Support{Informant: Told}
 	for _, rl := range rel.Concluders {
 		if best == enough {
 			break
 		}
-		if rl.Strength <= best || rl.starved() {
+		if rl.Strength <= best || !rl.mayConclude(args) {
 			continue
 		}
 		x := r.open(rl, seeking)
 		x.enough, x.best = min(enough, rl.Strength), best
 		x.trust = max(x.enough, rl.Floor)
-		if r.seek(x, rel.Args(row)); x.best > best {
+		if r.seek(x, args); x.best > best {
 			best, support = x.best, jtms.Support{Informant: rl.ID, Antecedents: r.found}
 		}
 	}
@@ -41,9 +42,10 @@ func (r *Runner) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (
 	if told >= c {
 		return jtms.Support{Informant: Told}, true
 	}
+	args := rel.Args(row)
 	r.passedOver = told != jtms.Out
 	for _, rl := range rel.Concluders {
-		if rl.starved() {
+		if !rl.mayConclude(args) {
 			continue
 		}
 		if rl.Strength < c || rl.fresh {
@@ -53,15 +55,22 @@ func (r *Runner) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (
 		x := r.open(rl, seeking)
 		x.purpose, x.before, x.blockers = repairing, limit, now|before
 		x.enough, x.limit, x.trust = c, min(jtms.RankBelow(c), x.limit), max(c, rl.Floor)
-		if r.seek(x, rel.Args(row)); x.best == c {
+		if r.seek(x, args); x.best == c {
 			return jtms.Support{Informant: rl.ID, Antecedents: r.found}, true
 		}
 	}
 	return jtms.Support{}, r.passedOver
 }
 
-// starved is a quick sign that the rule has no match.
-func (r *Rule) starved() bool { return r.Literals() > 0 && r.Reads[0].Census().Believed == 0 }
+// mayConclude is a quick test that spares most of a relation's many rules a search.
+func (r *Rule) mayConclude(args []value.ID) bool {
+	for column, reg := range r.body.head {
+		if constant := r.regs[reg]; constant != value.None && constant != args[column] {
+			return false
+		}
+	}
+	return r.Literals() == 0 || r.Reads[0].Census().Believed > 0
+}
 
 // seek runs and closes x, and leaves its best match in r.found if it bettered x.best.
 func (r *Runner) seek(x *Match, head []value.ID) {

@@ -63,7 +63,7 @@ func (x *Match) pair(s *step, rows []relation.Row) (taken int) {
 		if !s.unify(regs, rel.Args(row)) {
 			continue
 		}
-		partners := next.index.RowsOf(regs[next.key[0]])
+		partners := x.reads[next.at].trim(next.index.RowsOf(regs[next.key[0]]))
 		if len(partners) > batchLen {
 			break
 		}

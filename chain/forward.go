@@ -10,9 +10,9 @@ import (
 )
 
 // Chaining is semi-naive: a task joins the rows that changed, at each literal, with
-// everything believed. A match of two changed rows is found twice, which the gate
-// ignores; that costs less than reading every partner's age. Conclusions go to the
-// gate in batches while the join runs, and come back as the next task's changes.
+// everything believed. Conclusions go to the gate in batches while the join runs, and
+// come back as the next task's changes. A match of two changed rows may be found from
+// each, which the gate ignores: that costs less than reading every partner's age.
 
 // Gate decides what becomes of what the rules conclude.
 type Gate interface {
@@ -60,6 +60,7 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 		for at, rows := range t.deltas {
 			if len(rows) > 0 && r.err == nil {
 				enter(at)
+				x.leavePending(t, at)
 				x.from(at, rows)
 			}
 		}
@@ -76,6 +77,47 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 	}
 }
 
+// leavePending keeps a large round from finding matches twice, where that is free. If the
+// rows that have yet to be joined at another literal are the last of their relation, as in
+// a load, they are left out now: their own turn will find these matches.
+func (x *Match) leavePending(t *Task, at int) {
+	for other := range x.nodes {
+		r := &x.reads[other]
+		if r.end = everyRow; other == at || len(t.deltas[at]) < worthPlanning {
+			continue
+		}
+		end := r.rel.End()
+		for _, queued := range t.Rule.tasks {
+			if queued.Work == Joining && queued.Class == t.Class {
+				end = queued.before(other, end)
+			}
+		}
+		if other > at {
+			end = t.before(other, end)
+		}
+		if end < r.rel.End() {
+			r.end = end
+		}
+	}
+}
+
+// before returns the first of the task's rows at a literal, if they are just those from there up to end; else end.
+func (t *Task) before(at int, end relation.Row) relation.Row {
+	if at >= len(t.deltas) {
+		return end
+	}
+	first := end - relation.Row(len(t.deltas[at]))
+	for i, row := range t.deltas[at] {
+		if row != first+relation.Row(i) {
+			return end
+		}
+	}
+	return first
+}
+
+// worthPlanning is the fewest changed rows that repay any thought about how to join them.
+const worthPlanning = max(3, 64/invariants.Shrink)
+
 // tolerant reports whether the rule concludes its head from failed matches too.
 func (r *Rule) tolerant() bool { return r.Kind == Demand || r.Kind == Fold || r.Kind == Failure }
 
@@ -87,9 +129,8 @@ func (r *Rule) computes() bool {
 }
 
 func (t *Task) sweeping() bool {
-	const worthIt = max(3, 64/invariants.Shrink)
 	for at, rows := range t.deltas {
-		if len(rows) >= worthIt && at < t.Rule.Literals() && t.Rule.Literals() > 1 && 10*len(rows) >= 9*t.Rule.Reads[at].Len() {
+		if len(rows) >= worthPlanning && at < t.Rule.Literals() && t.Rule.Literals() > 1 && 10*len(rows) >= 9*t.Rule.Reads[at].Len() {
 			return true
 		}
 	}

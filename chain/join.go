@@ -75,6 +75,17 @@ type read struct {
 	trusted bool
 	class   jtms.Class // of the current row, or of all of them if trusted
 	probes  int64
+	end     relation.Row // the rows from here on may be left out
+}
+
+const everyRow = ^relation.Row(0)
+
+// trim drops the rows at the end of a bucket that may be left out.
+func (r *read) trim(rows []relation.Row) []relation.Row {
+	for r.end != everyRow && len(rows) > 0 && rows[len(rows)-1] >= r.end {
+		rows = rows[:len(rows)-1]
+	}
+	return rows
 }
 
 // ghost is a sentence that counts as believed, whether or not it has a row.
@@ -213,6 +224,7 @@ func (x *Match) run(s *step) int {
 		if rows = s.index.Rows(x.key(s.key)); s.rather != nil && len(rows) > len(s.rather.index.Rows(x.key(s.rather.key))) {
 			return x.run(s.rather)
 		}
+		rows = r.trim(rows)
 	case lookingUp:
 		var found bool
 		if one[0], found = r.rel.Find(x.key(s.key)); found {
@@ -285,7 +297,7 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 		var partners []relation.Row
 		if peek {
 			x.reads[next.at].probes++
-			if partners = next.index.RowsOf(regs[next.key[0]]); len(partners) == 0 {
+			if partners = x.reads[next.at].trim(next.index.RowsOf(regs[next.key[0]])); len(partners) == 0 {
 				continue
 			}
 		}

@@ -104,7 +104,7 @@ func (r *Runner) open(rl *Rule, p purpose) *Match {
 	x.nodes = slices.Grow(x.nodes[:0], rl.Literals())[:rl.Literals()]
 	x.reads = x.reads[:0]
 	for _, rel := range rl.Reads {
-		x.reads = append(x.reads, read{rel: rel})
+		x.reads = append(x.reads, read{rel: rel, end: everyRow})
 	}
 	return x
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
 )
 
 // A recursive rule often carries one column through unchanged: in
@@ -22,13 +23,14 @@ const (
 	part       = max(1, 128/invariants.Shrink)
 )
 
-// carried returns a column that the literal at a place passes to the same column of the head, or -1.
+// carried returns a column that the rule's one recursive literal, at a place, passes to
+// the same column of the head, or -1.
 func (r *Rule) carried(at int) int {
-	if at >= r.Literals() || r.Reads[at] != r.Head {
+	if at >= r.Literals() || slices.Index(r.Reads, r.Head) != at || slices.Contains(r.Reads[at+1:], r.Head) {
 		return -1
 	}
 	for column, reg := range r.body.literals[at].args {
-		if r.body.head[column] == reg && r.regs[reg] == 0 {
+		if r.body.head[column] == reg && r.regs[reg] == value.None {
 			return column
 		}
 	}

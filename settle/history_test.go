@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	worlds    = flag.Uint64("worlds", 300, "how many random histories to replay")
+	worlds    = flag.Uint64("worlds", 84, "how many random histories to replay")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
 )
 

@@ -32,7 +32,7 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 }
 
 // cachedSlots is the size up to which a set is in cache anyway.
-const cachedSlots = 1 << 16 / invariants.Shrink / invariants.Shrink
+const cachedSlots = 1 << 18 / invariants.Shrink / invariants.Shrink
 
 // touchSlots reads the memory that a batch will probe, unless it is a load's long runs
 // in small clusters. It goes down one step at a time for all the rows, so that no load in a loop

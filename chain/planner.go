@@ -1,0 +1,347 @@
+package chain
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/value"
+)
+
+// The planner orders a body from live sizes and fan-outs, so its written order does not
+// matter. After each choice of first literal the order is greedy, least fan-out first, and
+// the cheapest of those orders wins. Conditions run as soon as their inputs are bound,
+// and the host's functions last.
+
+type draft struct {
+	step
+	fallback, swapped []draft
+}
+
+// planner is a plan in the making.
+type planner struct {
+	rule  *Rule
+	entry entry
+	uses  []uint8 // by register: how many parts of the rule name it, up to 2
+	bound []bool  // by register
+	done  []bool  // by literal, absence and condition, in that order
+	eager bool    // a condition may bind a variable ahead of the literals that match it
+
+	steps      []draft
+	rows, cost float64 // estimates, for each row that enters
+}
+
+func newPlanner(r *Rule, e entry) *planner {
+	b := r.body
+	parts := len(r.Reads) + len(b.conditions)
+	flags := make([]bool, b.registers+parts)
+	pn := &planner{
+		rule: r, entry: e, uses: b.uses(), bound: flags[:b.registers], done: flags[b.registers:],
+		eager: true, rows: 1, steps: make([]draft, 0, parts+1),
+	}
+	for i, v := range r.regs {
+		pn.bound[i] = v != value.None
+	}
+	for _, param := range b.params {
+		pn.bound[param] = true
+	}
+	first := step{access: entering, at: -1}
+	switch at := int(e); {
+	case e == fromHead:
+		pn.unify(&first, b.head)
+	case at >= len(b.literals):
+		pn.unify(&first, b.absences[at-len(b.literals)].args)
+	case at >= 0:
+		first.at, pn.done[at] = at, true
+		pn.unify(&first, b.literals[at].args)
+	}
+	pn.steps = append(pn.steps, draft{step: first})
+	pn.filter()
+	return pn
+}
+
+func (b *body) uses() []uint8 {
+	uses := make([]uint8, b.registers)
+	count := func(regs ...reg) {
+		for _, r := range regs {
+			if r != noReg {
+				uses[r] = min(2, uses[r]+1)
+			}
+		}
+	}
+	count(b.head...)
+	for _, a := range b.literals {
+		count(a.args...)
+	}
+	for _, a := range b.absences {
+		count(a.args...)
+	}
+	for _, c := range b.conditions {
+		count(c.out)
+		count(c.inputs...)
+	}
+	return uses
+}
+
+func (pn *planner) clone() *planner {
+	c := *pn
+	c.bound, c.done = slices.Clone(pn.bound), slices.Clone(pn.done)
+	c.steps = append(make([]draft, 0, cap(pn.steps)), pn.steps...)
+	return &c
+}
+
+// firstChoices returns the literals that are worth trying first, if greed alone may not do.
+func (pn *planner) firstChoices() []int {
+	const most = 8
+	var choices []int
+	large := false
+	for at := range pn.rule.body.literals {
+		if !pn.done[at] {
+			choices, large = append(choices, at), large || pn.rule.Reads[at].Len() > small
+		}
+	}
+	if !large || len(choices) < 2 || len(choices) > most {
+		return nil
+	}
+	return choices
+}
+
+// complete adds the remaining literals, least fan-out first, and then the host's calls.
+func (pn *planner) complete() {
+	b := pn.rule.body
+	for {
+		best, least := -1, math.Inf(1)
+		for at := range b.literals {
+			if !pn.done[at] {
+				if fanOut := pn.fanOut(at); fanOut < least {
+					best, least = at, fanOut
+				}
+			}
+		}
+		switch {
+		case (best < 0 || pn.awaitsHost(best)) && pn.callHost():
+		case best < 0:
+			return
+		default:
+			pn.match(best)
+		}
+	}
+}
+
+// awaitsHost reports whether a literal is the result of a guard whose inputs only the host can now give.
+func (pn *planner) awaitsHost(at int) bool {
+	args := pn.rule.body.literals[at].args
+	for other, rel := range pn.rule.Reads[:len(pn.rule.body.literals)] {
+		if !pn.done[other] && rel.Role != Results {
+			return false
+		}
+	}
+	return !pn.allBound(args[:len(args)-1])
+}
+
+func (pn *planner) callHost() bool {
+	for i, c := range pn.rule.body.conditions {
+		if done := &pn.done[len(pn.rule.Reads)+i]; !*done && pn.allBound(c.inputs) {
+			*done = true
+			pn.compute(c)
+			pn.filter()
+			return true
+		}
+	}
+	return false
+}
+
+// fanOut estimates how many ways a literal will extend each partial match.
+func (pn *planner) fanOut(at int) float64 {
+	rel, args := pn.rule.Reads[at], pn.rule.body.literals[at].args
+	var buffer [8]int
+	columns := pn.boundColumns(buffer[:0], args)
+	switch {
+	case len(columns) == len(args):
+		return 0.5
+	case pn.idle(args):
+		return 0.9
+	case rel.Role == Results && len(columns) == len(args)-1 && !pn.bound[args[len(args)-1]]:
+		return 1
+	case len(columns) == 0:
+		return float64(rel.Len()) + 1
+	case rel.Len() <= small:
+		return 1
+	}
+	return rel.FanOut(columns)
+}
+
+func (pn *planner) boundColumns(columns []int, args []reg) []int {
+	for column, r := range args {
+		if r != noReg && pn.bound[r] {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// idle reports whether nothing else names the variables that a literal would bind.
+func (pn *planner) idle(args []reg) bool {
+	return pn.rule.body.projects && !slices.ContainsFunc(args, func(r reg) bool { return !pn.bound[r] && pn.uses[r] > 1 })
+}
+
+func (pn *planner) allBound(regs []reg) bool {
+	return !slices.ContainsFunc(regs, func(r reg) bool { return r != noReg && !pn.bound[r] })
+}
+
+func (pn *planner) match(at int) {
+	args := pn.rule.body.literals[at].args
+	fanOut, once := pn.fanOut(at), pn.idle(args)
+	var before *planner
+	if fanOut >= crowded && !once {
+		before = pn.clone()
+	}
+	s := pn.read(at, args)
+	s.once = once
+	if s.access == probing && pn.entry == fromNothing && len(pn.rule.body.params) == 0 {
+		rel := pn.rule.Reads[at] // the rules that read it share the cost of an index
+		pn.cost += 2 * float64(rel.Unindexed(s.columns)) / float64(max(1, rel.readers/2))
+	}
+	pn.cost += pn.rows * (1 + fanOut)
+	pn.rows *= fanOut
+	pn.steps = append(pn.steps, draft{step: s})
+	if before != nil && s.access == probing {
+		pn.intersect(before, fanOut)
+	}
+	pn.filter()
+}
+
+// crowded is the fan-out from which a second way to the same rows is worth an index.
+const crowded = max(1, 16/invariants.Shrink)
+
+// intersect looks for a literal that the last step has left nothing to bind, and that
+// could have bound as much itself, as when two edges close a triangle. It adds that
+// literal, and the other order of the two: the join then takes whichever has fewer
+// rows each time, so that a crowded key on one side costs nothing.
+func (pn *planner) intersect(before *planner, fanOut float64) {
+	const alike = 16 // beyond this ratio the other side is seldom the smaller
+	literals, first := pn.rule.body.literals, len(pn.steps)-1
+	at := pn.steps[first].at
+	for other, l := range literals {
+		if pn.done[other] || !pn.allBound(l.args) || before.allBound(l.args) || before.fanOut(other) > alike*fanOut {
+			continue
+		}
+		swapped := before.clone()
+		if probe := swapped.read(other, l.args); probe.access == probing && swapped.allBound(literals[at].args) {
+			pn.steps[first].swapped = []draft{{step: probe}, {step: swapped.read(at, literals[at].args)}}
+			pn.match(other)
+			return
+		}
+	}
+}
+
+// read returns the step that finds the rows of a literal or an absence.
+func (pn *planner) read(at int, args []reg) step {
+	pn.done[at] = true
+	s := step{access: probing, at: at, columns: pn.boundColumns(nil, args)}
+	switch rel := pn.rule.Reads[at]; {
+	case len(s.columns) == len(args):
+		s.access, s.key = lookingUp, args
+		return s
+	case len(s.columns) == 0 || rel.Len() <= small:
+		s.access = scanning
+	case len(s.columns) > 1:
+		s.columns = narrowest(rel, s.columns)
+	}
+	for _, column := range s.columns {
+		s.key = append(s.key, args[column])
+	}
+	pn.unify(&s, args)
+	if s.access == probing && len(s.columns) == 1 { // such an index is exact
+		s.checks = slices.DeleteFunc(s.checks, func(check slot) bool { return check.column == s.columns[0] })
+	}
+	return s
+}
+
+// narrowest returns one of the columns if that picks out rows nearly as well as all
+// do. An index on one column is quicker to probe, and more plans can share it.
+func narrowest(rel *Relation, columns []int) []int {
+	best, least := columns, rel.FanOut(columns)+2
+	for i := range columns {
+		if fanOut := rel.FanOut(columns[i : i+1]); fanOut < least {
+			best, least = columns[i:i+1], fanOut
+		}
+	}
+	return best
+}
+
+func (pn *planner) unify(s *step, args []reg) {
+	for column, r := range args {
+		switch {
+		case r == noReg:
+		case pn.bound[r]:
+			s.checks = append(s.checks, slot{column, r})
+		default:
+			s.binds, pn.bound[r] = append(s.binds, slot{column, r}), true
+		}
+	}
+}
+
+// filter adds the absences and conditions that can run now.
+func (pn *planner) filter() {
+	b := pn.rule.body
+	for progress := true; progress; {
+		progress = false
+		for i, c := range b.conditions {
+			done := &pn.done[len(pn.rule.Reads)+i]
+			if *done || c.costly {
+				continue
+			}
+			if c = pn.runnable(c); c != nil {
+				*done, progress = true, true
+				pn.compute(c)
+			}
+		}
+	}
+	for i, a := range b.absences {
+		if at := len(b.literals) + i; !pn.done[at] && pn.allBound(a.args) {
+			s := pn.read(at, a.args)
+			s.absent = true
+			pn.cost += pn.rows
+			pn.steps = append(pn.steps, draft{step: s})
+		}
+	}
+}
+
+// runnable returns c, or what does its work, if that can run now.
+func (pn *planner) runnable(c *condition) *condition {
+	if c.op == recalling && !pn.done[0] {
+		return nil // it reads the row of its demand, and not only the values
+	}
+	if pn.allBound(c.inputs) {
+		if c.out == noReg || c.binds || pn.bound[c.out] || pn.eager {
+			return c
+		}
+		return nil
+	}
+	if c.op != testing || c.test != value.Equal || c.fallible || pn.bound[c.left] == pn.bound[c.right] {
+		return nil
+	}
+	known, other := c.left, c.right
+	if pn.bound[other] {
+		known, other = other, known
+	}
+	return &condition{op: evaluating, item: c.item, expr: expr{reg: known}, out: other}
+}
+
+func (pn *planner) compute(c *condition) {
+	d := draft{step: step{access: computing, at: -1, cond: c, assigns: c.out != noReg && !pn.bound[c.out]}}
+	if d.assigns && !c.binds && c.fallible {
+		rest := pn.clone()
+		rest.steps, rest.eager = nil, false
+		rest.filter()
+		rest.complete()
+		d.fallback = rest.steps
+	}
+	if pn.cost += pn.rows; d.assigns {
+		pn.bound[c.out] = true
+	} else {
+		pn.rows *= 0.7
+	}
+	pn.steps = append(pn.steps, d)
+}
