@@ -1,0 +1,51 @@
+// The box that asks the server. The token stays in its field, and goes out only as a header.
+
+const matchesShown = 200;
+
+function matchTable({ count, failed, matches }) {
+  const shown = matches.slice(0, matchesShown);
+  const names = [...new Set(shown.flatMap((match) => Object.keys(match.bindings)))];
+  const cell = (value) => html("td", {}, html("code", {}, value === null ? "nil" : String(value ?? "")));
+  return html("div.matches", {},
+    note(counted(count, "match", "matches"), shown.length < count && `, of which the first ${shown.length} are shown`,
+      failed > 0 && `; ${number(failed)} more failed, so answers may be missing`),
+    shown.length > 0 && html("table", {},
+      html("tr", {}, names.map((name) => html("th", {}, name)), html("th")),
+      shown.map((match) => html("tr", {}, names.map((name) => cell(match.bindings[name])), html("td", {}, badge(match.status))))));
+}
+
+// A number keeps its own digits, which a double may not hold. A class is small.
+const keepDigits = (key, value, context) =>
+  (typeof value === "number" && key.startsWith("?") ? context?.source ?? value : value);
+
+async function request(path, signal) {
+  const token = byId("token").value.trim();
+  const response = await fetch(path, { signal, cache: "no-store", headers: token ? { Authorization: `Bearer ${token}` } : {} });
+  const text = await response.text();
+  if (response.ok) return JSON.parse(text, keepDigits);
+  if (response.status === 401) throw new Error(token ? "The server does not accept this token." : "The server needs its token: type it above.");
+  throw new Error((response.headers.get("Content-Type")?.includes("json") && JSON.parse(text).error) || text || response.statusText);
+}
+
+function startLive() {
+  let pending;
+  async function ask(mode, text) {
+    pending?.abort();
+    const { signal } = (pending = new AbortController());
+    byId("question").value = text;
+    fill(byId("answer"), note("Asking…"));
+    try {
+      const answer = await request(`v1/${mode}?${mode === "query" ? "q" : "s"}=${encodeURIComponent(text)}`, signal);
+      fill(byId("answer"), mode === "query" ? matchTable(answer) : [
+        answer.explanations.map((e) => explanation(e.steps, (cited) => () => ask("explain", cited))),
+        answer.omitted > 0 && note(`… and ${counted(answer.omitted, "more match", "more matches")}`),
+      ]);
+    } catch (error) {
+      if (!signal.aborted) fill(byId("answer"), html("p.error", { role: "alert" }, error.message));
+    }
+  }
+  byId("ask").addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask(event.submitter.value, byId("question").value);
+  });
+}
