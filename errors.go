@@ -202,14 +202,14 @@ func (k *base) position(p settle.Place) Position {
 
 // engineError returns an error of a transaction in this package's terms.
 func (k *base) engineError(err error) error {
-	if refusal, ok := errors.AsType[*settle.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*settle.CycleError](err); ok {
 		var cycles faults
 		for _, f := range refusal.Faults {
 			cycles = append(cycles, Fault{Position: k.position(f.Place), Message: f.Message})
 		}
 		return cycles.err()
 	}
-	if s, ok := errors.AsType[*settle.Stopped](err); ok {
+	if s, ok := errors.AsType[*settle.StopError](err); ok {
 		return &StopError{stopCause(s.Cause), k.position(s.Place), s.Rule, s.Latest}
 	}
 	return &StopError{Err: stopCause(err)}

@@ -226,7 +226,7 @@ func (b *builder) isAbsence(item *rule.Item) bool {
 // finish fills in what r needs in order to join.
 func (b *builder) finish(r *Rule) *Rule {
 	finished := b.body
-	r.body, r.Reads, r.plans = &finished, append(b.reads, b.lacks...), newPlans(&finished)
+	r.body, r.Reads, r.plans = &finished, slices.Concat(b.reads, b.lacks), newPlans(&finished)
 	r.Floor = max(r.Floor, jtms.Default)
 	r.regs = make([]value.ID, b.registers)
 	for _, c := range b.constants {

@@ -161,9 +161,7 @@ func (x *Match) offer(c jtms.Class) bool {
 	}
 	args, antecedents := x.extend(1)
 	gather(args[:0], x.regs, x.head)
-	for i, n := range x.nodes {
-		antecedents[i] = n
-	}
+	copy(antecedents, x.nodes)
 	if b.Len >= batchLen {
 		x.flush()
 	}

@@ -308,7 +308,8 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 			continue
 		}
 		x.nodes[s.at] = n
-		failures, resume := x.failures, 0
+		failures := x.failures
+		var resume int
 		if peek {
 			resume = x.rows(next, partners)
 		} else {

@@ -57,7 +57,7 @@ func (a *agenda) split(t *Task) {
 	parked := a.newTask()
 	parked.Work, parked.Class, parked.Relation, parked.Rule = t.Work, t.Class, t.Relation, t.Rule
 	parked.Level, parked.order, parked.number = t.Level, t.order, math.MaxInt64-parked.number
-	parked.add(at, nil)
-	t.deltas[at], parked.deltas[at] = append(parked.deltas[at], rows[:end]...), rows[end:]
+	parked.add(at, rows[:end])
+	t.deltas[at], parked.deltas[at] = parked.deltas[at], rows[end:]
 	a.queue.push(parked)
 }

@@ -154,8 +154,8 @@ func (t *TMS) queue(n Node, c Class) {
 // propagate labels the queued nodes and their consequences, strongest class first.
 func (t *TMS) propagate() {
 	for c := Monotonic; c > Out; c-- {
-		for i := 0; i < len(t.agenda[c]); i++ {
-			if n := t.agenda[c][i]; t.net.Class(n) < c {
+		for ; len(t.agenda[c]) > 0; t.agenda[c] = t.agenda[c][1:] {
+			if n := t.agenda[c][0]; t.net.Class(n) < c {
 				t.label(n, c)
 			}
 		}

@@ -83,11 +83,11 @@ func (d *dump) add(text []byte) {
 }
 
 func (d *dump) addSet(word string, members ...string) {
-	text := append(d.text, word...)
+	d.text = append(d.text, word...)
 	for _, m := range members {
-		text = append(append(text, ' '), m...)
+		d.text = append(append(d.text, ' '), m...)
 	}
-	d.add(text)
+	d.add(d.text)
 }
 
 // sort orders lines that agree on their first depth bytes, eight bytes at a time, so

@@ -88,7 +88,7 @@ func (e *Engine) Apply(source relation.SourceID, forms []rule.Form) error {
 			e.tell(source, forms[:n])
 		}
 		if e.count += n; !e.writer.Spend(8 * n) {
-			return &Stopped{Cause: e.writer.Err(), Place: Place{source, forms[n-1].Pos}}
+			return &StopError{Cause: e.writer.Err(), Place: Place{source, forms[n-1].Pos}}
 		}
 		forms = forms[n:]
 	}
@@ -102,7 +102,7 @@ func (e *Engine) tell(source relation.SourceID, facts []rule.Form) {
 			terms = append(terms, &facts[i].Atom.Items[j])
 		}
 	}
-	ids := append(e.ids[:0], make([]value.ID, len(terms))...)
+	ids := slices.Grow(e.ids[:0], len(terms))[:len(terms)]
 	e.Program.Values.InternAll(ids, terms)
 	clear(terms)
 	e.terms, e.ids = terms, ids

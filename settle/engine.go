@@ -112,7 +112,7 @@ func (e *Engine) Rollback() {
 	e.profiler.Enter(profile.Finish)
 	e.doubts.rollback()
 	e.Program.Rollback()
-	e.schema.rollback()
+	e.refile()
 	e.counts, e.recent = e.keptCounts, recentRelations{}
 	e.end(e.added)
 	e.profiler.Leave()

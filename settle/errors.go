@@ -16,8 +16,8 @@ import (
 // ErrTooManySources says that an engine has been told by more named sources than it can number.
 var ErrTooManySources = fmt.Errorf("more than %d sources have different names", relation.MaxSources)
 
-// Stopped says that a limit or the context stopped a transaction.
-type Stopped struct {
+// StopError says that a limit or the context stopped a transaction.
+type StopError struct {
 	Cause error // a *chain.LimitError, or the context's cause
 	Place       // of the form or rule at work; Line is 0 if there was none
 
@@ -25,17 +25,17 @@ type Stopped struct {
 	Latest []string // the last few sentences that the rule's head had gained
 }
 
-func (s *Stopped) Error() string {
+func (s *StopError) Error() string {
 	if s.Rule == "" {
 		return s.Cause.Error()
 	}
 	return s.Rule + ": " + s.Cause.Error()
 }
 
-func (s *Stopped) Unwrap() error { return s.Cause }
+func (s *StopError) Unwrap() error { return s.Cause }
 
 func (e *Engine) stopped(cause error) error {
-	s := &Stopped{Cause: cause}
+	s := &StopError{Cause: cause}
 	var pr *chain.Premise
 	if limit := (*chain.LimitError)(nil); errors.As(cause, &limit) {
 		pr = limit.Premise
@@ -64,8 +64,8 @@ func (e *Engine) latest(rel *chain.Relation) (sentences []string) {
 	return sentences
 }
 
-// Refusal says that a transaction's final premises have cycles through guards.
-type Refusal struct{ Faults []Fault }
+// CycleError says that a transaction's final premises have cycles through guards.
+type CycleError struct{ Faults []Fault }
 
 // Fault is one cycle, at the place of its latest premise.
 type Fault struct {
@@ -73,10 +73,10 @@ type Fault struct {
 	Message string
 }
 
-func (r *Refusal) Error() string { return r.Faults[0].Message }
+func (r *CycleError) Error() string { return r.Faults[0].Message }
 
 func (e *Engine) refuse(cycles []chain.Cycle) error {
-	r := new(Refusal)
+	r := new(CycleError)
 	for _, cycle := range cycles {
 		latest := slices.MaxFunc(cycle, func(a, b chain.Step) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
 		r.Faults = append(r.Faults, Fault{place(latest.Premise), e.describeCycle(cycle)})

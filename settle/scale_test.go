@@ -191,7 +191,7 @@ func TestALimitLeavesNothingBehind(t *testing.T) {
 		must(t, e, "(n 0)"+each(100, func(i int) string { return fmt.Sprintf("(m %d)", i) }))
 		before := dumped(e)
 		err := transact(t.Context(), e, "(retract (m 0)) (n 1)"+c.text)
-		stopped, _ := errors.AsType[*Stopped](err)
+		stopped, _ := errors.AsType[*StopError](err)
 		limit, _ := errors.AsType[*chain.LimitError](err)
 		if limit == nil || limit.Limit != c.limit || stopped.Rule != "runaway" || len(stopped.Latest) == 0 {
 			t.Fatalf("%s: got %#v", c.text, err)

@@ -85,7 +85,8 @@ func (s *schema) file(pr *chain.Premise, present bool) {
 	}
 }
 
-func (s *schema) rollback() {
+// refile undoes what the transaction has filed.
+func (s *schema) refile() {
 	for _, pr := range s.added {
 		s.file(pr, false)
 	}

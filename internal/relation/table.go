@@ -169,7 +169,7 @@ func (t *Table) append(args []value.ID) Row {
 		t.end++
 	}
 	row := t.Args(r)
-	for i, v := range args {
+	for i, v := range args { //nolint:staticcheck // for a few words, calling copy costs more than the loop
 		row[i] = v
 	}
 	return r
