@@ -8,27 +8,6 @@ import (
 	"github.com/tms/tms/settle"
 )
 
-// Replace makes the premises those that inputs leave, in one transaction, and returns the
-// net change to belief. It costs about as much as loading the inputs afresh.
-func (e *Engine) Replace(ctx context.Context, inputs ...Input) (Outcome, error) {
-	edits := make([]Edit, len(inputs))
-	for i, in := range inputs {
-		edits[i] = TellFrom(in)
-	}
-	return e.base.transact(ctx, plan{changes: true, begun: retractAll}, edits)
-}
-
-func retractAll(t *txn) error {
-	var one [1]rule.Form
-	for told := range t.engine.Premises() {
-		one[0], one[0].Retract = told.Form, true
-		if err := t.apply(t.engine.SourceName(told.Source), one[:]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // TransactWithUndo is [Engine.Transact], and also returns the edit that gives each premise
 // that it touched back its strength and its source line, or takes it away again.
 func (e *Engine) TransactWithUndo(ctx context.Context, edits ...Edit) (Outcome, Edit, error) {
