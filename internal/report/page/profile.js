@@ -1,6 +1,7 @@
 // The profile as charts. A cost centre has one colour throughout.
 
 const centres = ["belief", "discovery", "resolution", "chaining", "finish", "glue", "outside"];
+const fewSettles = 12; // get a row each, and more get columns
 
 function scaled(value, step, units) {
   for (const unit of units) {
@@ -48,10 +49,13 @@ const relationChart = ({ relations }) => chart("Largest relations", "", bars(["m
 function settleChart({ settles, settle_count: count, percentiles }) {
   const slowest = Math.max(...settles.map((s) => s.total)), first = count - settles.length + 1;
   const title = (s, i) => `settle ${first + i}: ${duration(s.total)}, region ${number(s.region)}, ${counted(s.passes, "pass", "passes")}`;
+  const row = (s, i) => ({ label: `settle ${first + i}`, bar: stack(s.nanos, slowest), figures: [duration(s.total), number(s.region), number(s.passes)] });
   return chart("Settles", first > 1 ? `the latest ${settles.length} of ${number(count)}` : number(count),
-    html("div.scale", {}, duration(slowest)),
-    html("div.columns", {}, settles.map((s, i) => html("div", { title: title(s, i) }, stack(s.nanos, slowest, "height")))),
-    note(Object.entries(percentiles.nanos).map(([name, nanos]) => `${name} ${duration(nanos)}`).join(" · ")));
+    settles.length <= fewSettles ? bars(["time", "region", "passes"], settles.map(row)) : [
+      html("div.scale", {}, duration(slowest)),
+      html("div.columns", {}, settles.map((s, i) => html("div", { title: title(s, i) }, stack(s.nanos, slowest, "height")))),
+    ],
+    count > fewSettles && note(Object.entries(percentiles.nanos).map(([name, nanos]) => `${name} ${duration(nanos)}`).join(" · ")));
 }
 
 function showProfile(p) {

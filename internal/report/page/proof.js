@@ -3,6 +3,9 @@
 
 const openDepth = 2;
 
+// Each word is a block, since a line could otherwise break after the ? of a variable.
+const ruleForm = (form) => html("code.rule", {}, form.split(" ").map((word) => [html("span", {}, word), " "]));
+
 function proofTree(steps) {
   const shown = new Set([0]);
 
@@ -10,7 +13,7 @@ function proofTree(steps) {
     html("ul.reasons", {}, step.reasons.map((reason) =>
       html(`li.reason.${reason.kind}`, {},
         html("span.says", {}, reason.text),
-        depth === 0 && reason.kind === "derived" && reason.rule && !reason.text.includes(reason.rule.form) && html("code.rule", {}, reason.rule.form),
+        depth === 0 && reason.kind === "derived" && reason.rule && !reason.text.includes(reason.rule.form) && ruleForm(reason.rule.form),
         (reason.from ?? []).map((i) => cited(i, depth + 1)),
         reason.from && reason.omitted > 0 && note(`… and ${number(reason.omitted)} more`))));
 

@@ -1,0 +1,111 @@
+package tms_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/naive"
+)
+
+func TestLints(t *testing.T) {
+	const birds = "(bird Robin)\n"
+	for _, c := range []struct {
+		name, text string
+		want       []string // line:column, kind and a piece of the finding
+	}{
+		{"a variable used once", birds + `(implies (and (bird ?bird) (unknown (bird ?brid))) (lone ?bird))`,
+			[]string{"2:1 never-fires whole body", "2:43 singleton did you mean ?bird?"}},
+		{"wildcards and what is counted", `(likes A B) (implies (and (likes ?a _) (likes ?_fan ?b) (likes ?a ?b)) (p ?a))
+			(implies (and (likes _ ?b) (agg/count ?n (likes ?who ?b))) (fans ?b ?n))`, nil},
+		{"a slip inside an aggregate", "(likes A B)\n(implies (and (likes _ ?idol) (agg/count ?n (likes _ ?idle))) (fans ?idol ?n))\n" +
+			"(implies (and (likes _ ?idol) (agg/count ?n (likes _ ?idlo))) (fans2 ?idol ?n))", []string{"3:54 singleton ?idol"}},
+
+		{"one misspelling is one finding", birds + "(implies (brid ?x) (flies ?x))\n(implies (flies ?x) (travels ?x))",
+			[]string{"2:10 undefined did you mean bird?"}},
+		{"a guard reads", birds + `(exceptWhen (hurt ?x) (implies (bird ?x) (flies ?x)))`, []string{"2:13 undefined the guard never"}},
+		{"a denial is not an absence", birds + "(hurt Rex)\n(implies (and (bird ?x) (not (hurt ?x))) (flies ?x))",
+			[]string{"3:25 undefined (unknown (hurt ?x))"}},
+		{"genl concludes", `(genl penguin bird) (genl emu bird) (disjoint emu penguin) (penguin Opus) (implies (bird ?x) (animal ?x))`, nil},
+		{"symmetry starts nothing", "(symmetric near)\n(implies (near ?a ?b) (close ?a ?b))",
+			[]string{"1:1 undefined has no effect", "2:10 undefined near"}},
+		{"inheritance reads", "(legs dog 4) (isa pug dog)\n(transitiveInArg legs 1 isA)", []string{"2:1 undefined did you mean isa?"}},
+		{"a retracted fact is not told", birds + "(implies (bird ?x) (flies ?x))\n(settle) (retract (bird Robin))", []string{"2:10 undefined bird"}},
+
+		{"two arities", "(age A 1) (age B 2)\n(age C)", []string{"2 arity 1 argument here and 2 at test.edn:1"}},
+		{"the arity of a literal", "(age A 1)\n(implies (age ?x) (born ?x))", []string{"2:10 arity age"}},
+
+		{"a cross product", "(a 1) (b 2)\n(implies (and (a ?x) (b ?y)) (c ?x ?y))", []string{"2:1 cross-product ?x to ?y"}},
+		{"a parameter", `(limit 3) (size A 5) (implies (and (size ?x ?n) (limit ?most) (> ?n ?most)) (big ?x))`, nil},
+		{"a comparison of all pairs", "(size A 5) (size B 6)\n(implies (and (size ?x ?m) (size ?y ?n) (< ?m ?n)) (smaller ?x ?y))",
+			[]string{"2:1 cross-product every pair"}},
+		{"fallbacks", `(functional v) (host H) (usual :port 1) (usual :ttl 2) (set/default (implies (and (host ?h) (usual ?k ?x)) (v ?h ?k ?x)))`, nil},
+		{"at most one", `(boss A) (nogood (and (boss ?a) (boss ?b) (not= ?a ?b)))`, nil},
+
+		{"a rule that fired once", "(n 1) (n 5) (implies (and (n ?x) (> ?x 3)) (big ?x))\n(settle) (retract (n 5))", []string{"1:13 never-fires whole body"}},
+		{"rules that wait for each other", "(implies (p ?x) (q ?x))\n(implies (q ?x) (p ?x))", []string{"1:1 never-fires matches (p ?x)"}},
+		{"an empty class", "(genl emu bird)\n(implies (bird ?x) (flies ?x))", []string{"2:1 never-fires matches (bird ?x)"}},
+		{"a rule that adds nothing fires", birds + `(flies Robin) (not (sings Robin))
+			(implies (bird ?x) (flies ?x)) (set/default (implies (bird ?x) (sings ?x)))`, nil},
+
+		{"priorities with no rival", birds + "(set/priority 2 (implies (bird ?x) (flies ?x)))\n(set/priority 3 (tame Robin))",
+			[]string{"2:1 unused-priority opposes flies", "3 unused-priority opposes tame"}},
+		{"a rival further on", `(genl cat pet) (set/priority 3 (purrs Tom)) (implies (purrs ?x) (cat ?x)) (not (pet Rex))`, nil},
+		{"a rival that was retracted", "(set/priority 3 (p)) (not (p))\n(settle) (retract (not (p)))", []string{"1 unused-priority opposes p"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got := must(loaded(t, tms.Options{}, c.text).Check(t.Context(), tms.CheckOptions{})).Lints
+			if !slices.EqualFunc(got, c.want, func(f tms.Finding, want string) bool {
+				parts := strings.SplitN(want, " ", 3)
+				return f.Position.String() == "test.edn:"+parts[0] && string(f.Kind) == parts[1] && strings.Contains(f.String(), parts[2])
+			}) {
+				t.Errorf("got\n%s\nwant %q", strings.Join(printed(got), "\n"), c.want)
+			}
+		})
+	}
+}
+
+func TestLintsDoNotDependOnHistory(t *testing.T) {
+	seen := map[tms.FindingKind]bool{}
+	for seed := range uint64(100) {
+		e, kb := must(tms.New(tms.Options{})), new(naive.KB)
+		for _, text := range naive.History(seed) {
+			if kb.Apply(text) == nil {
+				must(e.Apply(t.Context(), tms.TellFrom(tms.Text("history", text))))
+			}
+		}
+		// Both engines come to be told the same premises, at the same places.
+		premises := strings.Join(kb.Premises(), "\n")
+		must(e.Apply(t.Context(), tms.RetractFrom(tms.Text("history", premises))))
+		must(e.Apply(t.Context(), tms.TellFrom(tms.Text("test.edn", premises))))
+		want := must(loaded(t, tms.Options{}, premises).Check(t.Context(), tms.CheckOptions{})).Lints
+		if same(t, must(e.Check(t.Context(), tms.CheckOptions{})).Lints, want); t.Failed() {
+			t.Fatal("seed", seed)
+		}
+		for _, f := range want {
+			seen[f.Kind] = true
+		}
+	}
+	if !seen[tms.LintNeverFires] || !seen[tms.LintUndefined] || !seen[tms.LintUnusedPriority] {
+		t.Errorf("the worlds had only %v", seen)
+	}
+}
+
+func TestCheckCountsProblemsBeyondThoseItLists(t *testing.T) {
+	text := "(set/default (d)) (not (d))\n"
+	for i := range 12 {
+		text += fmt.Sprintf("(p%d) (not (p%[1]d))\n", i)
+	}
+	c := must(loaded(t, tms.Options{}, text).Check(t.Context(), tms.CheckOptions{}))
+	if c.Sound() || c.Conflicts != 12 || len(c.Problems) != 11 || c.Problems[0].Position.Line != 2 || c.Problems[10].Explanation != nil {
+		t.Errorf("%d conflicts give\n%s", c.Conflicts, strings.Join(printed(c.Problems), "\n"))
+	}
+}
+
+func TestTheExampleIsFreeOfLint(t *testing.T) {
+	e := must(tms.New(tms.Options{}))
+	must(e.Load(t.Context(), tms.File("testdata/facts.edn")))
+	same(t, printed(must(e.Check(t.Context(), tms.CheckOptions{})).Lints), nil)
+}
