@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -108,7 +109,7 @@ func (t *Task) add(at int, rows []relation.Row) {
 	if at >= len(t.deltas) {
 		t.deltas = append(t.deltas, make([][]relation.Row, at+1-len(t.deltas))...)
 	}
-	t.deltas[at] = append(roomy(t.deltas[at], len(rows)), rows...)
+	t.deltas[at] = append(slab.Roomy(t.deltas[at], len(rows)), rows...)
 }
 
 // Next takes the first task off the agenda, or returns nil. Give it back with [Program.Done].
@@ -144,9 +145,9 @@ func (a *agenda) done(t *Task) {
 	if len(a.spare) == mostSpare {
 		return
 	}
-	t.Rule, t.Relation, t.Rows = nil, nil, emptied(t.Rows)
+	t.Rule, t.Relation, t.Rows = nil, nil, slab.Emptied(t.Rows)
 	for i, rows := range t.deltas {
-		t.deltas[i] = emptied(rows)
+		t.deltas[i] = slab.Emptied(rows)
 	}
 	a.spare = append(a.spare, t)
 }

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -51,7 +52,7 @@ func (p *Program) Untell(rel *Relation, row relation.Row) {
 }
 
 // MayFree has n's row freed, if the transaction leaves it with no support.
-func (p *Program) MayFree(n jtms.Node) { p.idle = append(p.idle, n) }
+func (p *Program) MayFree(n jtms.Node) { p.idle = append(slab.Roomy(p.idle, 1), n) }
 
 // Idle returns the nodes that have been untold or given to [Program.MayFree] in this transaction.
 func (p *Program) Idle() []jtms.Node { return p.idle }
@@ -69,10 +70,10 @@ func (p *Program) scheduleTold() {
 				if t == nil || t.Class != strength {
 					t = p.task(Supporting, strength, rel, nil)
 				}
-				t.Rows = append(roomy(t.Rows, 1), row)
+				t.Rows = append(slab.Roomy(t.Rows, 1), row)
 			}
 		}
-		rel.told = emptied(rel.told)
+		rel.told = slab.Emptied(rel.told)
 	}
-	p.told = emptied(p.told)
+	p.told = slab.Emptied(p.told)
 }

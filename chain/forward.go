@@ -54,6 +54,7 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 	x.batch.Rule, x.batch.Class, x.batch.Pruned, x.head = rl, t.Class, false, rl.body.head
 	if rl.unrun || t.sweeping() {
 		rl.unrun = false
+		rl.plans.forget(fromNothing)
 		enter(-1)
 		x.all()
 	} else {
@@ -61,7 +62,9 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 			if len(rows) > 0 && r.err == nil {
 				enter(at)
 				x.leavePending(t, at)
+				x.reads[at].vetted = x.allTrusted(at, rows)
 				x.from(at, rows)
+				x.reads[at].vetted = false
 			}
 		}
 	}
@@ -75,6 +78,12 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 	if rl.Premise.New > concluded && rl.computes() && rl.steps.next(r.p.agenda.transaction) > r.p.limits.Steps {
 		r.Stop(&LimitError{Limit: Steps, Max: int64(r.p.limits.Steps)})
 	}
+}
+
+// allTrusted reports whether the changed rows at a literal all still have the level's class.
+func (x *Match) allTrusted(at int, rows []relation.Row) bool {
+	rel := x.reads[at].rel
+	return rel.AllAtLeast(x.trust) || !slices.ContainsFunc(rows, func(row relation.Row) bool { return x.net.Class(rel.Node(row)) < x.trust })
 }
 
 // leavePending keeps a large round from finding matches twice, where that is free. If the

@@ -73,6 +73,7 @@ type Match struct {
 type read struct {
 	rel     *Relation
 	trusted bool
+	vetted  bool       // the join is entered with rows of it that are all to be trusted
 	class   jtms.Class // of the current row, or of all of them if trusted
 	probes  int64
 	end     relation.Row // the rows from here on may be left out
@@ -139,7 +140,7 @@ func (x *Match) key(regs []reg) []value.ID {
 // prepare picks the plan. It returns false if the rule can have no match.
 func (x *Match) prepare(e entry) bool {
 	for at, rel := range x.rule.Reads[:len(x.nodes)] {
-		if rel.Len() == 0 && at != int(e) && rel != x.ghost.rel {
+		if (rel.Len() == 0 || x.admit == nil && rel.Census().Believed == 0) && at != int(e) && rel != x.ghost.rel {
 			return false
 		}
 	}
@@ -154,7 +155,7 @@ func (x *Match) retrust() {
 	x.wary = false
 	for i := range x.nodes {
 		r := &x.reads[i]
-		r.trusted = x.admit == nil && r.rel.AllAtLeast(x.trust)
+		r.trusted = r.vetted || x.admit == nil && r.rel.AllAtLeast(x.trust)
 		x.wary = x.wary || !r.trusted
 	}
 }
@@ -291,7 +292,7 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 		if runner.work++; runner.work%pollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}
-		if !s.unify(regs, r.rel.Args(row)) {
+		if s.access == scanning && !r.trusted && x.admit == nil && x.net.Class(r.rel.Node(row)) == jtms.Out || !s.unify(regs, r.rel.Args(row)) {
 			continue
 		}
 		var partners []relation.Row

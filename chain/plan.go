@@ -29,6 +29,12 @@ func newPlans(b *body) *plans {
 	return &plans{byEntry: make([]atomic.Pointer[plan], 2+len(b.literals)+len(b.absences))}
 }
 
+func (ps *plans) forget(e entry) {
+	if !ps.shared {
+		ps.byEntry[e-fromNothing].Store(nil)
+	}
+}
+
 type plan struct {
 	start   *step // it takes the row that the join is entered with, if any
 	cut     int   // after a match, the steps deeper than this can give no other head

@@ -203,7 +203,9 @@ func (pn *planner) match(at int) {
 		pn.cost += 2 * float64(rel.Unindexed(s.columns)) / float64(max(1, rel.readers/2))
 	}
 	pn.cost += pn.rows * (1 + fanOut)
-	pn.rows *= fanOut
+	if pn.rows *= fanOut; pn.entry == fromNothing { // after a restart, most rows are out
+		pn.rows *= float64(pn.rule.Reads[at].Census().Believed+1) / float64(pn.rule.Reads[at].Len()+1)
+	}
 	pn.steps = append(pn.steps, draft{step: s})
 	if before != nil && s.access == probing {
 		pn.intersect(before, fanOut)

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -42,7 +43,8 @@ type Program struct {
 	strata     []standing    // by vertex
 	agenda     agenda
 
-	lapsed []jtms.Node
+	lapsed  []jtms.Node
+	leaving []*Relation // scratch
 
 	sequence uint64 // premises ever added
 	epoch    uint64 // changes when a relation or a value may have come or gone
@@ -86,27 +88,32 @@ func (p *Program) Commit() {
 	p.freeLapsed()
 	for _, n := range p.idle {
 		if p.Store.Net.Offered(n) == jtms.Out {
-			p.lapsed = append(p.lapsed, n)
+			p.lapsed = append(slab.Roomy(p.lapsed, 1), n)
 		}
 	}
 	p.endTransaction()
 }
 
 func (p *Program) freeLapsed() {
+	net, leaving := &p.Store.Net, p.leaving
 	for _, n := range p.lapsed {
-		if p.Store.Net.Offered(n) != jtms.Out {
+		if net.Offered(n) != jtms.Out {
 			continue
 		}
-		if rel, row := p.Locate(n); rel.Present(row) {
-			if rel.Role == Demands {
-				rel.Guard.groups.forget(row)
-			}
-			p.Store.Net.Clear(n)
-			rel.Remove(row)
+		rel, row := p.Locate(n)
+		if rel.Role == Demands {
+			rel.Guard.groups.forget(row)
 		}
+		if net.Forget(n); len(rel.leaving) == 0 {
+			leaving = append(leaving, rel)
+		}
+		rel.leaving = append(slab.Roomy(rel.leaving, 1), row)
 	}
-	p.Store.Net.Commit()
-	p.lapsed = emptied(p.lapsed)
+	for _, rel := range leaving {
+		rel.Remove(rel.leaving)
+		rel.leaving = slab.Emptied(rel.leaving)
+	}
+	p.lapsed, p.leaving = slab.Emptied(p.lapsed), slab.Emptied(leaving)
 }
 
 // Lapsed returns the nodes that the last commit left with no support. The next frees those that stay so.
@@ -134,28 +141,11 @@ func (p *Program) endTransaction() {
 		r.fresh, r.unrun = false, false
 	}
 	for _, rel := range p.told {
-		rel.told = emptied(rel.told)
+		rel.told = slab.Emptied(rel.told)
 	}
 	p.agenda.transaction++
-	p.undo, p.unsorted, p.bare = emptied(p.undo), emptied(p.unsorted), emptied(p.bare)
-	p.fresh, p.told, p.idle, p.regroups = emptied(p.fresh), emptied(p.told), emptied(p.idle), emptied(p.regroups)
-}
-
-// emptied returns s with no elements, and without its memory if a large change grew it.
-func emptied[T any](s []T) []T {
-	if cap(s) > 1<<16 {
-		return nil
-	}
-	clear(s)
-	return s[:0]
-}
-
-// roomy makes room for more elements by doubling, which leaves far less garbage than append does.
-func roomy[T any](s []T, more int) []T {
-	if len(s)+more > cap(s) {
-		return append(make([]T, 0, 2*len(s)+more+8), s...)
-	}
-	return s
+	p.undo, p.unsorted, p.bare = slab.Emptied(p.undo), slab.Emptied(p.unsorted), slab.Emptied(p.bare)
+	p.fresh, p.told, p.idle, p.regroups = slab.Emptied(p.fresh), slab.Emptied(p.told), slab.Emptied(p.idle), slab.Emptied(p.regroups)
 }
 
 // registry numbers things densely, and reuses the numbers of those that go.

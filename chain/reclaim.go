@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -60,7 +61,7 @@ func (p *Program) dropIdleNegations() {
 		}
 		return r.removed
 	})
-	p.undo = emptied(p.undo)
+	p.undo = slab.Emptied(p.undo)
 }
 
 func (p *Program) dropRelation(rel *Relation) {

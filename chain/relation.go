@@ -82,8 +82,9 @@ type Relation struct {
 	watches  []Trigger // the guards that read it
 	footings [2]*footing
 
-	told  []rowSpan // told in this transaction, and not yet on the agenda
-	tasks []*Task
+	told    []rowSpan      // told in this transaction, and not yet on the agenda
+	leaving []relation.Row // scratch
+	tasks   []*Task
 }
 
 // Vertex returns the relation's place in the dependency graph.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/slab"
 )
 
 // Strata come from the strongly connected components of the dependency graph, in
@@ -43,7 +44,7 @@ type Step struct {
 // returns any cycles, the transaction must be rolled back.
 func (p *Program) Stratify() []Cycle {
 	added := p.unsorted
-	defer func() { p.unsorted = emptied(added) }()
+	defer func() { p.unsorted = slab.Emptied(added) }()
 	if len(added) == 0 || 8*len(added) < p.premises.count && !slices.ContainsFunc(added, p.misfit) {
 		return nil
 	}

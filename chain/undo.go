@@ -1,6 +1,10 @@
 package chain
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // An undoer takes back one change to the schema. A taxonomy makes a few for each edge,
 // so the common ones are pointers in another guise, which cost no allocation.
@@ -28,7 +32,7 @@ func (r *addedRule) undo(p *Program) {
 // everything that is arranged later.
 func (p *Program) OnRollback(undo func()) { p.log(undoFunc(undo)) }
 
-func (p *Program) log(u undoer) { p.undo = append(roomy(p.undo, 1), u) }
+func (p *Program) log(u undoer) { p.undo = append(slab.Roomy(p.undo, 1), u) }
 
 // enlist appends x to a list, until rollback.
 func enlist[T any](p *Program, list *[]T, x T) {

@@ -18,13 +18,25 @@ type span struct {
 	count uint16
 }
 
+// freeRuns has the runs that can be used again, by length.
+type freeRuns [][]edge
+
+func (f *freeRuns) add(r span) {
+	if int(r.count) >= len(*f) {
+		*f = resized(*f, int(r.count)+1)
+	}
+	if r.count > 0 {
+		(*f)[r.count] = append(slab.Roomy((*f)[r.count], 1), r.first)
+	}
+}
+
 type edges struct {
 	antecedents [][]Node
 	pool        slab.Pool
-	end, kept   edge     // the arena's end, now and at the last commit
-	free        [][]edge // the runs that can be used again, by length
-	taken       []span   // runs taken from free since the last commit
-	released    []span   // runs given up since then; a rollback still needs them
+	end, kept   edge // the arena's end, now and at the last commit
+	free        freeRuns
+	taken       []span // runs taken from free since the last commit
+	released    []span // runs given up since then; a rollback still needs them
 }
 
 func (e *edges) run(first edge, count uint16) []Node {
@@ -80,18 +92,15 @@ func (e *edges) makeRoom(count int) {
 }
 
 func (e *edges) release(first edge, count uint16) {
-	e.released = append(e.released, span{first, count})
+	e.released = append(slab.Roomy(e.released, 1), span{first, count})
 }
 
 func (e *edges) recycle(runs []span) {
 	for _, r := range runs {
-		if int(r.count) >= len(e.free) {
-			e.free = resized(e.free, int(r.count)+1)
-		}
-		e.free[r.count] = append(e.free[r.count], r.first)
+		e.free.add(r)
 	}
 	e.pool.End()
-	e.taken, e.released = emptied(e.taken), emptied(e.released)
+	e.taken, e.released = slab.Emptied(e.taken), slab.Emptied(e.released)
 }
 
 func (e *edges) commit() {

@@ -3,6 +3,8 @@ package jtms
 import (
 	"iter"
 	"slices"
+
+	"github.com/tms/tms/internal/slab"
 )
 
 type entry struct {
@@ -26,7 +28,7 @@ func (net *Network) edit(n Node) *label {
 	}
 	l := &b.labels[i]
 	if l.time&logged == 0 {
-		net.log = append(net.log, entry{n, *l})
+		net.log = append(slab.Roomy(net.log, 1), entry{n, *l})
 		l.time |= logged
 		if l.class() != Out {
 			l.time |= wasIn
@@ -101,7 +103,7 @@ func (net *Network) Commit() {
 		net.blocks[b].kept = net.blocks[b].used
 	}
 	net.edges.commit()
-	net.log, net.grown = emptied(net.log), emptied(net.grown)
+	net.log, net.grown = slab.Emptied(net.log), slab.Emptied(net.grown)
 	if net.clock >= restampAt {
 		net.restamp()
 	}
@@ -122,7 +124,7 @@ func (net *Network) Rollback() {
 		net.blocks[e.node>>blockBits].labels[e.node%BlockSize] = e.old
 	}
 	net.edges.rollback()
-	net.log, net.grown, net.suspects = emptied(net.log), emptied(net.grown), emptied(net.suspects)
+	net.log, net.grown, net.suspects = slab.Emptied(net.log), slab.Emptied(net.grown), slab.Emptied(net.suspects)
 }
 
 // restampAt leaves the next transaction half of the stamps, at the least.
@@ -154,12 +156,4 @@ func (net *Network) beliefs() iter.Seq[*label] {
 			}
 		}
 	}
-}
-
-// emptied returns s with no elements, and without its memory if a large change grew it.
-func emptied[S ~[]T, T any](s S) S {
-	if cap(s) > 1<<16 {
-		return nil
-	}
-	return s[:0]
 }

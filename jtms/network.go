@@ -201,6 +201,14 @@ func (net *Network) Clear(n Node) {
 	l.set(Out, 0)
 }
 
+// Forget is [Network.Clear] for a node that is out, just after a commit, and cannot be rolled back.
+func (net *Network) Forget(n Node) {
+	if l := net.label(n); l != (label{}) {
+		net.edges.free.add(span{l.first, net.width(l)})
+		net.blocks[n>>blockBits].labels[n%BlockSize] = label{}
+	}
+}
+
 // Reserve allocates the whole block of n at once, for a caller about to fill it.
 func (net *Network) Reserve(n Node) {
 	if b := net.block(n); len(b.labels) < BlockSize {

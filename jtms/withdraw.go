@@ -1,6 +1,8 @@
 package jtms
 
-import "github.com/tms/tms/internal/slab"
+import (
+	"github.com/tms/tms/internal/slab"
+)
 
 // Withdrawal visits the nodes that have lost their support in order of rank. Each
 // is offered to the Supporter for another support made of better-ranked nodes,
@@ -38,17 +40,18 @@ func (net *Network) Expel(n Node) {
 	}
 }
 
-// Abandon gives up a withdrawal, for a caller that will take every node out instead. It
-// drops the links too, since building them again is cheaper than keeping them up.
-func (net *Network) Abandon() {
+// Abandon gives up a withdrawal, for a caller that will take out all of so many nodes
+// instead. It drops the links too, since building them again is cheaper than keeping them up.
+func (net *Network) Abandon(nodes int) {
+	net.log = append(slab.Make[entry](len(net.log) + nodes)[:0], net.log...)
 	net.suspects, net.linked, net.lists = nil, false, slab.Arena[Node]{}
 	for b := range net.blocks {
 		net.blocks[b].dependents = nil
 	}
 }
 
-// Suspects returns how many nodes await [Network.Withdraw].
-func (net *Network) Suspects() int { return len(net.suspects) + len(net.doomed) }
+// Suspects returns how many nodes await a search by [Network.Withdraw].
+func (net *Network) Suspects() int { return len(net.suspects) }
 
 func (net *Network) suspect(n Node, expelled bool) suspect {
 	l := net.edit(n)
@@ -77,7 +80,7 @@ func (net *Network) Withdraw(s Supporter) {
 			}
 			more = net.takeOut(net.doomed[i], true, s)
 		}
-		if net.doomed = emptied(net.doomed); !more {
+		if net.doomed = slab.Emptied(net.doomed); !more {
 			net.suspects = nil
 		}
 	}
@@ -93,7 +96,7 @@ func (net *Network) takeOut(n Node, sole bool, s Supporter) bool {
 	net.Lapse(n)
 	for d := range net.Dependents(n) {
 		if net.Class(d) != Out && s.Sole(d) {
-			net.doomed = append(net.doomed, net.suspect(d, false).node)
+			net.doomed = append(slab.Roomy(net.doomed, 1), net.suspect(d, false).node)
 		} else {
 			net.suspects.push(net.suspect(d, false))
 		}

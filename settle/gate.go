@@ -98,8 +98,8 @@ func (s *supporter) Withdrawn(n jtms.Node, c jtms.Class, believed, sole bool) bo
 		p.Reconsider(rel, c, row)
 	}
 	e.hopeless = jtms.None
-	if e.withdrawn++; !sole {
-		e.withdrawn += searchCost
+	if !sole {
+		e.withdrawn++
 	}
 	return e.writer.Spend(16) && !e.overwhelmed()
 }

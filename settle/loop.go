@@ -151,14 +151,13 @@ func (e *Engine) overwhelmed() bool {
 	return e.restarted
 }
 
-// largeRegion weighs a withdrawal against a restart. Taking a belief out costs about
-// what deriving it did, and searching for its other supports searchCost times that.
-func largeRegion(withdrawn, rows int) bool { return withdrawn > rows/2+16384 }
-
-const searchCost = 8
+// largeRegion weighs a withdrawal against a restart. Searching for a belief's other
+// supports costs about ten times what deriving it did. One that needs no search goes
+// more cheaply than it came, and is not counted.
+func largeRegion(searched, rows int) bool { return searched > rows/32+2048 }
 
 func (e *Engine) restart() {
-	e.net.Abandon()
+	e.net.Abandon(e.Program.Store.Rows())
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
 			if n := rel.Node(row); e.net.Offered(n) != jtms.Out && e.writer.Spend(1) {

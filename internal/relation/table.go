@@ -190,11 +190,24 @@ func (t *Table) makeRoom() {
 	t.pages[p] = slab.Take[value.ID](&t.store.pool, pageSize*t.arity)
 }
 
-// Remove frees a row that is out, untold and no node's antecedent. It cannot be
-// rolled back, so it is for just after a commit.
-func (t *Table) Remove(r Row) {
-	t.forget(r)
-	t.free = append(t.free, r)
+// Remove frees rows that are out, untold and no belief's antecedent. A row may be named
+// twice. It cannot be rolled back, so it is for just after a commit.
+func (t *Table) Remove(rows []Row) {
+	most := len(rows) > t.Len()/3+64
+	for _, r := range rows {
+		switch {
+		case !t.Present(r):
+			continue
+		case most:
+			t.blank(r)
+		default:
+			t.forget(r)
+		}
+		t.free = append(slab.Roomy(t.free, 1), r)
+	}
+	if most {
+		t.refind()
+	}
 }
 
 func (t *Table) forget(r Row) {
@@ -207,7 +220,11 @@ func (t *Table) forget(r Row) {
 	} else {
 		t.unary.delete(unaryKey(args))
 	}
-	clear(args)
+	t.blank(r)
+}
+
+func (t *Table) blank(r Row) {
+	clear(t.Args(r))
 	t.unmark(r)
 	t.store.rows--
 }
@@ -291,17 +308,23 @@ func (t *Table) rollback() {
 // quicker when they are the fewer.
 func (t *Table) truncate() {
 	t.store.rows -= int(t.end - t.keptEnd)
-	t.end, t.unary, t.set = t.keptEnd, keyMap{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
+	t.end = t.keptEnd
 	if p := int(t.end / pageSize); p < len(t.pages) {
 		clear(t.pages[p][min(len(t.pages[p]), int(t.end%pageSize)*t.arity):])
 	}
 	t.rivalled = t.rivalled[:min(len(t.rivalled), int(t.end/64)+1)]
+	t.refind()
+}
+
+// refind builds the set of rows again, and leaves the indexes to be.
+func (t *Table) refind() {
+	t.unary, t.set = keyMap{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
 	for _, ix := range t.indexes {
 		ix.reset()
 	}
 	for r := range t.end {
 		switch args := t.Args(r); {
-		case t.arity > 0 && args[0] == value.None:
+		case t.arity == 0 && len(t.free) > 0, t.arity > 0 && args[0] == value.None:
 		case t.arity <= 1:
 			*t.unary.slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
 		default:

@@ -87,15 +87,15 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 				store.Rollback()
 			} else {
 				kept = now
-				leaving := slices.DeleteFunc(slices.Collect(table.All()), func(Row) bool { return random.IntN(3) == 0 })
+				leaving := slices.DeleteFunc(slices.Collect(table.All()), func(Row) bool { return random.IntN(9) >= 1+round })
 				for _, r := range leaving {
 					table.Tell(r, Premise{})
 				}
 				store.Commit()
 				for _, r := range leaving {
 					delete(kept, Key(table.Args(r)))
-					table.Remove(r)
 				}
+				table.Remove(append(leaving, leaving[:len(leaving)/8]...))
 			}
 			if err := kept.check(&table, indexes[:random.IntN(len(indexes)+1)]); err != nil {
 				t.Fatalf("seed %d, after round %d: %v", seed, round, err)

@@ -1,7 +1,5 @@
 // Package slab allocates the memory of a large load in pieces that the kernel can
 // back with huge pages. Faulting in small ones is otherwise a quarter of a load's time.
-//
-// It is for element types that hold no pointers.
 package slab
 
 import (
@@ -45,7 +43,7 @@ type Pool struct {
 	cold  []byte // the huge pages of rest that have not been asked for
 }
 
-// Take returns a zeroed slice of n elements.
+// Take returns a zeroed slice of n elements, which must hold no pointers.
 func Take[T any](p *Pool, n int) []T {
 	var element T
 	words := (n*int(unsafe.Sizeof(element)) + 7) / 8

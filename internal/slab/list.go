@@ -1,0 +1,22 @@
+package slab
+
+// Roomy makes room in a list for more elements by doubling, which leaves far less garbage
+// than append does. Its elements may hold pointers.
+func Roomy[S ~[]T, T any](s S, more int) S {
+	if len(s)+more > cap(s) {
+		return doubled(s, more)
+	}
+	return s
+}
+
+func doubled[S ~[]T, T any](s S, more int) S { return append(Make[T](2*len(s) + more + 8)[:0], s...) }
+
+// Emptied returns a list with no elements, and without its memory if a large change grew it.
+// Its elements may hold pointers.
+func Emptied[S ~[]T, T any](s S) S {
+	if cap(s) > 1<<16 {
+		return nil
+	}
+	clear(s)
+	return s[:0]
+}
