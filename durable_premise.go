@@ -26,9 +26,9 @@ import (
 func appendPremise(dst []byte, f *rule.Form) []byte {
 	switch {
 	case f.Kind == rule.Fact && f.Denied:
-		return append(edn.Append(append(dst, "(not "...), f.Atom), ')')
+		return append(edn.AppendAtom(append(dst, "(not "...), f.Atom), ')')
 	case f.Kind == rule.Fact:
-		return edn.Append(dst, f.Atom)
+		return edn.AppendAtom(dst, f.Atom)
 	case f.Rule.Name == "":
 		return edn.AppendAsWritten(dst, &f.Rule.Source)
 	}

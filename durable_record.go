@@ -19,18 +19,32 @@ func (in Input) Replacing(identity string) Input {
 	return in
 }
 
+// OfFile returns the input with the identity that a [File] at path has, for a caller that opens the file its own way.
+func (in Input) OfFile(path string) Input {
+	in.path, in.identity = path, ""
+	return in
+}
+
 func (in *Input) source() journal.Source {
 	s := journal.Source{Name: in.Name, Path: in.identity, Resolved: in.identity}
 	if in.path == "" {
 		return s
 	}
 	// A path that fails here fails again when it is read, with a better message.
-	path, _ := filepath.Abs(in.path)
-	resolved, _ := filepath.EvalSymlinks(path)
-	descriptor := path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
-	if info, err := os.Stat(resolved); err == nil && info.Mode().IsRegular() && !descriptor {
-		s.Path, s.Resolved = path, resolved
+	whole := in.path
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(whole) {
+		whole = here + string(filepath.Separator) + whole // not cleaned, since .. may follow a link
 	}
+	path := filepath.Clean(whole)
+	resolved, _ := filepath.EvalSymlinks(whole)
+	info, err := os.Stat(resolved)
+	if err != nil || !info.Mode().IsRegular() || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/") {
+		return s
+	}
+	if cleaned, err := os.Stat(path); err != nil || !os.SameFile(info, cleaned) {
+		path = resolved
+	}
+	s.Path, s.Resolved = path, resolved
 	return s
 }
 
@@ -112,7 +126,7 @@ func (r *recorder) boundary() error {
 
 func (s *store) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
 	if p.begun != nil || p.applying != nil || p.settled != nil {
-		return Outcome{}, refusef("an engine from Open shares its premises, so it cannot replace them all or undo; use Transact or Load")
+		return Outcome{}, refusef("an engine from Open shares its premises, so it offers no undo; use Transact or Load")
 	}
 	r := s.newRecorder(ctx, p)
 	for i := range edits {

@@ -20,6 +20,7 @@ type Dialect struct {
 	patience time.Duration // how long a small statement may take before the connection counts as lost
 	busy     string        // in the error of a lock that is worth asking for again
 	ended    string        // in the error of a rollback that found no transaction
+	alien    string        // in the error of a file of another kind
 	damaged  []string      // in the errors of a damaged file
 }
 
@@ -47,6 +48,7 @@ var SQLite = &Dialect{
 	rows:    16,
 	busy:    "database is locked",
 	ended:   "no transaction is active",
+	alien:   "file is not a database",
 	damaged: []string{"disk image is malformed", "malformed database schema", "no such table", "no such column"},
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"math/bits"
 	"slices"
 	"strings"
@@ -73,6 +74,9 @@ func says(err error, words string) bool { return words != "" && strings.Contains
 
 // failure recognises the errors that mean damage.
 func (d *Dialect) failure(err error) error {
+	if err != nil && says(err, d.alien) {
+		return errors.New("this is not a database, and is left as it is; give tms a file of its own")
+	}
 	if err != nil && slices.ContainsFunc(d.damaged, func(sign string) bool { return says(err, sign) }) {
 		return Damagedf("%v", err)
 	}

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/tms/tms"
+)
+
+// A problem is an error as a client gets it.
+type problem struct {
+	status  int
+	Message string   `json:"error"`
+	Code    string   `json:"code"`
+	Faults  []remark `json:"faults,omitempty"`
+}
+
+// A remark is a fault or a warning.
+type remark struct {
+	Source  string `json:"source,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
+func remarkAt(p tms.Position, message string) remark {
+	return remark{p.Source, p.Line, p.Column, message}
+}
+
+func remarksOf(warnings []tms.Warning) []remark {
+	remarks := make([]remark, len(warnings))
+	for i, w := range warnings {
+		remarks[i] = remarkAt(w.Position, w.Message)
+	}
+	return remarks
+}
+
+type problemError struct{ problem }
+
+func (e *problemError) Error() string { return e.Message }
+
+func problemf(status int, code, format string, args ...any) error {
+	return &problemError{problem{status: status, Code: code, Message: fmt.Sprintf(format, args...)}}
+}
+
+func badRequestf(format string, args ...any) error {
+	return problemf(http.StatusBadRequest, "bad_request", format, args...)
+}
+
+func (s *server) problemOf(err error) problem {
+	if e, ok := errors.AsType[*problemError](err); ok {
+		return e.problem
+	}
+	p := problem{status: http.StatusInternalServerError, Code: "internal", Message: err.Error()}
+	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
+		p.status, p.Code = http.StatusBadRequest, "refused"
+		for _, f := range refusal.Faults {
+			p.Faults = append(p.Faults, remarkAt(f.Position, f.Message))
+		}
+	} else if storage, ok := errors.AsType[*tms.StorageError](err); ok {
+		if p.status, p.Code = http.StatusServiceUnavailable, "storage"; storage.Unknown {
+			p.Code = "unknown_outcome"
+		}
+	} else if _, ok := errors.AsType[*tms.LimitError](err); ok {
+		p.status, p.Code = http.StatusUnprocessableEntity, "limit"
+	} else if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, tms.ErrReadOpen) {
+		p.status, p.Code = http.StatusGatewayTimeout, "timeout"
+		p.Message = fmt.Sprintf("stopped with nothing changed (%v); a request may take %s, and --timeout allows longer", err, s.Timeout)
+	}
+	return p
+}

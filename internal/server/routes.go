@@ -1,0 +1,255 @@
+package server
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/report"
+)
+
+// sourceName is what explanations cite for a premise that a client told.
+const sourceName = "http"
+
+const plainText = "text/plain; charset=utf-8"
+
+func (s *server) newRoutes() map[string]*route {
+	const get, post = http.MethodGet, http.MethodPost
+	routes := map[string]*route{
+		"/v1/transact": {method: post, answer: s.transact, parameters: []string{"changes", "format", "predicate"}},
+		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: []string{"after", "limit", "format", "predicate"}},
+		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "firm", "count"}},
+		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "all", "depth", "limit"}},
+		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after"}},
+		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
+		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
+		"/metrics":     {method: get, answer: s.metrics},
+		"/healthz":     {method: get, answer: s.health, untimed: true, public: true},
+		"/":            {method: get, answer: s.page, public: true},
+	}
+	for path, r := range routes {
+		r.meter = s.meters.forRoute(path)
+	}
+	return routes
+}
+
+func (s *server) routeNames() (names []string) {
+	for path, r := range s.routes {
+		names = append(names, r.method+" "+path)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// reading makes an answer reflect at least the transaction in the parameter "after".
+func (s *server) reading(answer func(*exchange) error) func(*exchange) error {
+	return func(x *exchange) error {
+		after, err := x.number("after")
+		if err != nil {
+			return err
+		}
+		version, err := s.reach(x, uint64(after))
+		if err != nil {
+			return err
+		}
+		if version < uint64(after) {
+			return problemf(http.StatusConflict, "no_such_transaction", "there is no transaction %d; the latest is %d", after, version)
+		}
+		x.setTransaction(version)
+		return answer(x)
+	}
+}
+
+// reach returns the engine's version, once it has tried for the one wanted. The database
+// has every transaction that any server has acknowledged, so there is nothing to wait for.
+func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
+	version, err := s.engine.Version(x.ctx)
+	if err != nil || version >= wanted {
+		return version, err
+	}
+	if err := s.engine.Sync(x.ctx); err != nil {
+		return 0, err
+	}
+	return s.engine.Version(x.ctx)
+}
+
+func (x *exchange) edit() tms.Edit {
+	options := tms.InputOptions{Format: x.query.Get("format"), Predicate: x.query.Get("predicate")}
+	return tms.TellFrom(tms.Text(sourceName, x.body).With(options))
+}
+
+// An update is what a transaction changed.
+type update struct {
+	Transaction uint64   `json:"transaction"`
+	Changes     []change `json:"changes,omitzero"`
+	Warnings    []remark `json:"warnings,omitzero"`
+}
+
+type change struct {
+	Sentence tms.Sentence  `json:"sentence"`
+	Was      tms.Status    `json:"was"`
+	Is       tms.Status    `json:"is"`
+	WasClass explain.Class `json:"was_class"`
+	Class    explain.Class `json:"class"`
+}
+
+func changesOf(changes []tms.Change) []change {
+	all := make([]change, len(changes))
+	for i, c := range changes {
+		all[i] = change{c.Sentence, c.Was, c.Is, explain.Class(c.WasClass), explain.Class(c.Class)}
+	}
+	return all
+}
+
+func (s *server) transact(x *exchange) error {
+	listed, err := x.flag("changes", true)
+	if err != nil {
+		return err
+	}
+	transact := s.engine.Apply
+	if listed {
+		transact = s.engine.Transact
+	}
+	out, err := transact(x.ctx, x.edit())
+	if err != nil {
+		return err
+	}
+	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
+	if listed {
+		result.Changes = changesOf(out.Changes)
+	}
+	x.setTransaction(out.Version)
+	return x.json(result)
+}
+
+func (s *server) whatIf(x *exchange) error {
+	limit, err := x.number("limit")
+	if err != nil {
+		return err
+	}
+	diff, warnings, err := s.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, x.edit())
+	if err != nil {
+		return err
+	}
+	return x.json(struct {
+		explain.Diff
+		Warnings []remark `json:"warnings"`
+	}{diff, remarksOf(warnings)})
+}
+
+var buffers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
+
+func (s *server) query(x *exchange) error {
+	firm, firmErr := x.flag("firm", false)
+	count, countErr := x.flag("count", false)
+	if err := cmp.Or(firmErr, countErr); err != nil {
+		return err
+	}
+	if !x.query.Has("q") {
+		return badRequestf("the query is missing; give a rule body as the parameter q")
+	}
+	q, err := s.engine.NewQuery(x.query.Get("q"))
+	if err != nil {
+		return err
+	}
+	if count && !firm {
+		tally, err := s.engine.Count(x.ctx, q)
+		if err != nil {
+			return err
+		}
+		return x.count(tally.Count, tally.Failed)
+	}
+	answers, err := s.engine.Query(x.ctx, q)
+	if err != nil {
+		return err
+	}
+	matches := render.Matches{Answers: answers, Firm: firm}
+	if count {
+		return x.count(matches.Len(), answers.Failed)
+	}
+	if answers.Count > 1 {
+		if err := answers.Sort(x.ctx); err != nil {
+			return err
+		}
+	}
+	out := buffers.Get().(*bufio.Writer)
+	defer func() { out.Reset(nil); buffers.Put(out) }()
+	out.Reset(x)
+	if err := matches.Write(x.ctx, out, render.JSON); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func (x *exchange) count(matches, failed int) error {
+	return x.json(map[string]int{"count": matches, "failed": failed})
+}
+
+func (s *server) explain(x *exchange) error {
+	all, allErr := x.flag("all", false)
+	depth, depthErr := x.number("depth")
+	limit, limitErr := x.number("limit")
+	if err := cmp.Or(allErr, depthErr, limitErr); err != nil {
+		return err
+	}
+	o := explain.Options{All: all, Depth: depth, Limit: limit}
+	if !x.query.Has("s") {
+		summary, err := s.engine.ExplainAll(x.ctx, o)
+		if err != nil {
+			return err
+		}
+		return x.json(summary)
+	}
+	joined := explain.Answer{Explanations: []explain.Explanation{}}
+	for _, sentence := range x.query["s"] {
+		answer, err := s.engine.ExplainMatches(x.ctx, sentence, o)
+		if err != nil {
+			return err
+		}
+		joined.Explanations = append(joined.Explanations, answer.Explanations...)
+		joined.Omitted, joined.Cut = joined.Omitted+answer.Omitted, cmp.Or(answer.Cut, joined.Cut)
+	}
+	return x.json(joined)
+}
+
+func (s *server) dump(x *exchange) error {
+	x.setType(plainText)
+	return s.engine.Dump(x.ctx, x)
+}
+
+func (s *server) profile(x *exchange) error {
+	report := s.engine.Profile()
+	if report == nil {
+		return problemf(http.StatusNotFound, "not_found", "the profiler is off")
+	}
+	return x.json(render.NewProfileJSON(report))
+}
+
+func (s *server) health(x *exchange) error {
+	if s.adrift.Load() {
+		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
+	}
+	_, err := io.WriteString(x, `{"status":"ok"}`+"\n")
+	return err
+}
+
+// page shows nothing of the knowledge base to a request without the token, as a browser's
+// is: that gets the live box alone, which asks for it.
+func (s *server) page(x *exchange) (err error) {
+	page := report.Page{Title: "tms", Live: true}
+	if s.gate.trusts(x.request) {
+		page.Title, page.Profile = cmp.Or(s.Title, page.Title), s.engine.Profile()
+		if page.Contents, err = report.Gather(x.ctx, s.engine.View, report.DefaultSentences); err != nil {
+			return err
+		}
+	}
+	x.setType("text/html; charset=utf-8")
+	x.Header().Set("Content-Security-Policy", page.Policy()+"; frame-ancestors 'none'")
+	return page.Write(x)
+}

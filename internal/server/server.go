@@ -1,0 +1,123 @@
+// Package server answers HTTP requests about one engine, and keeps it up to date with
+// its database. No route reads a file, and a request's body is in memory before the
+// engine hears of it.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tms/tms"
+)
+
+// Options configure [Serve]. The zero value works on a loopback address.
+type Options struct {
+	Token string   // that every request must bear, unless it is empty
+	Hosts []string // names that clients may call the server by, beside its addresses
+
+	MaxBody int64         // bytes; zero means 16 MiB
+	Timeout time.Duration // for reading a request, and again for working on it; zero means 30 seconds
+
+	// Poll, unless zero, is how often to look for the writes of other processes.
+	// A value on Wake is a reason to look sooner.
+	Poll time.Duration
+	Wake <-chan struct{}
+
+	Title string      // of the page at /
+	Log   *log.Logger // nil means the standard one
+}
+
+type server struct {
+	Options
+	engine   *tms.Engine
+	gate     gate
+	routes   map[string]*route
+	history  history
+	meters   meters
+	adrift   atomic.Bool     // the latest attempt to reach the database failed
+	stopping <-chan struct{} // ends the streams
+}
+
+// ErrNoToken refuses to serve other machines without a token.
+var ErrNoToken = errors.New("an address other than loopback needs a token")
+
+// Serve answers requests until ctx ends, and then finishes those in progress. It closes the listener.
+func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Options) error {
+	defer listener.Close()
+	address, _ := listener.Addr().(*net.TCPAddr)
+	local := address != nil && address.IP.IsLoopback()
+	if !local && o.Token == "" {
+		return ErrNoToken
+	}
+	o.MaxBody, o.Timeout, o.Log = cmp.Or(o.MaxBody, 16<<20), cmp.Or(o.Timeout, 30*time.Second), cmp.Or(o.Log, log.Default())
+
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &server{Options: o, engine: engine, gate: newGate(o, local), stopping: ctx.Done()}
+	s.meters.init()
+	s.routes = s.newRoutes()
+	subscription, err := s.subscribe(ctx)
+	if err != nil {
+		return err
+	}
+	workers.Go(func() { s.record(ctx, subscription) })
+	if o.Poll > 0 {
+		workers.Go(func() { s.follow(ctx) })
+	}
+
+	// An answer may come after the body, the work, and a commit whose outcome had to be found out.
+	longest := 3*o.Timeout + time.Minute
+	web := &http.Server{
+		Handler: s, ErrorLog: o.Log, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: min(o.Timeout, 10*time.Second), ReadTimeout: o.Timeout, WriteTimeout: longest,
+	}
+	defer web.Close()
+	failed := make(chan error, 1)
+	workers.Go(func() { failed <- web.Serve(listener) })
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), longest)
+	defer cancel()
+	return web.Shutdown(grace)
+}
+
+// follow applies what other processes write, and says when the database goes and comes back.
+func (s *server) follow(ctx context.Context) {
+	ticker := time.NewTicker(s.Poll)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-s.Wake:
+		}
+		start := time.Now()
+		err := s.engine.Sync(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case s.adrift.Swap(err != nil) == (err != nil):
+		case err != nil:
+			s.Log.Printf("cannot follow the database, so answers may be out of date: %v", err)
+		default:
+			s.Log.Print("following the database again")
+		}
+		// What fails slowly, as a rebuild past a limit does, must not take all the time there is.
+		if ticker.Reset(s.Poll); err != nil {
+			ticker.Reset(s.Poll + time.Since(start))
+		}
+	}
+}

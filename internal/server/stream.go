@@ -1,0 +1,206 @@
+package server
+
+// One subscription fills a bounded history of events, each encoded once. A client is only
+// a position in that history, so a slow one costs no memory and holds up nobody: when the
+// history has moved past it, it is told to start again.
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sort"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/render"
+)
+
+const (
+	pendingChanges = 100_000  // the most that one event can have
+	historyBytes   = 16 << 20 // of events
+	heartbeat      = 15 * time.Second
+)
+
+type event struct {
+	transaction uint64
+	text        []byte
+}
+
+func newEvent(name string, u update) event {
+	var text bytes.Buffer
+	fmt.Fprintf(&text, "id: %d\nevent: %s\ndata: ", u.Transaction, name)
+	_ = render.Data(&text, render.JSON, u) // an update always encodes, and ends its line
+	return event{u.Transaction, append(text.Bytes(), '\n')}
+}
+
+// A history has an event for every transaction after floor that changed something.
+type history struct {
+	mu     sync.Mutex
+	epoch  int // how often it has begun
+	floor  uint64
+	events []event
+	bytes  int
+	grown  chan struct{} // closed at the next change; nil if nobody waits
+}
+
+// A cursor is a place in a history.
+type cursor struct {
+	epoch int
+	after uint64
+}
+
+func (h *history) begin(floor uint64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.epoch, h.floor, h.events, h.bytes = h.epoch+1, floor, nil, 0
+	h.announce()
+}
+
+func (h *history) add(e event) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for h.bytes += len(e.text); h.bytes > historyBytes && len(h.events) > 0; h.events = h.events[1:] {
+		h.floor, h.bytes, h.events[0] = h.events[0].transaction, h.bytes-len(h.events[0].text), event{}
+	}
+	h.events = append(h.events, e)
+	h.announce()
+}
+
+func (h *history) announce() {
+	if h.grown != nil {
+		close(h.grown)
+		h.grown = nil
+	}
+}
+
+func (h *history) currentEpoch() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.epoch
+}
+
+// next returns the first few events after c and what to wait on if there are none, unless c is out of reach.
+func (h *history) next(c cursor) (events []event, grown <-chan struct{}, ok bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if c.epoch != h.epoch || c.after < h.floor {
+		return nil, nil, false
+	}
+	if h.grown == nil {
+		h.grown = make(chan struct{})
+	}
+	events = h.events[sort.Search(len(h.events), func(i int) bool { return h.events[i].transaction > c.after }):]
+	return slices.Clone(events[:min(len(events), 64)]), h.grown, true
+}
+
+func (s *server) subscribe(ctx context.Context) (*tms.Subscription, error) {
+	subscription, err := s.engine.Subscribe(ctx, pendingChanges)
+	if err == nil {
+		s.history.begin(subscription.Since)
+	}
+	return subscription, err
+}
+
+// record keeps the history until ctx ends.
+func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
+	for ctx.Err() == nil {
+		if u, err := subscription.Next(ctx); err == nil {
+			s.history.add(newEvent("change", update{Transaction: u.Version, Changes: changesOf(u.Changes)}))
+		} else if again, err := s.subscribe(ctx); err == nil {
+			subscription = again
+		} else if ctx.Err() == nil {
+			time.Sleep(100 * time.Millisecond) // the engine waits to be rebuilt
+		}
+	}
+}
+
+// resumption returns where a client wants its stream to start, if it says. A browser that
+// reconnects keeps its URL, so the header comes first.
+func (x *exchange) resumption() (after uint64, given bool, err error) {
+	if id := x.request.Header.Get("Last-Event-Id"); id != "" {
+		if after, err = strconv.ParseUint(id, 10, 64); err != nil {
+			return 0, false, badRequestf("Last-Event-ID takes the number of a transaction, not %.40q", id)
+		}
+		return after, true, nil
+	}
+	n, err := x.number("after")
+	return uint64(n), x.query.Has("after"), err
+}
+
+// greet returns the first event of a stream, and where the stream goes on from.
+func (s *server) greet(x *exchange) (event, cursor, error) {
+	after, given, err := x.resumption()
+	if err != nil {
+		return event{}, cursor{}, err
+	}
+	c := cursor{s.history.currentEpoch(), after}
+	version, err := s.reach(x, after)
+	if !given {
+		c.after = version
+	}
+	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version) {
+		return s.startAgain(x)
+	}
+	return newEvent("ready", update{Transaction: c.after}), c, err
+}
+
+func (s *server) startAgain(x *exchange) (event, cursor, error) {
+	epoch := s.history.currentEpoch()
+	version, err := s.engine.Version(x.ctx)
+	return newEvent("reset", update{Transaction: version}), cursor{epoch, version}, err
+}
+
+func (s *server) stream(x *exchange) error {
+	first, c, err := s.greet(x)
+	if err != nil {
+		return err
+	}
+	if x.setType("text/event-stream"); x.request.Method == http.MethodHead {
+		return nil
+	}
+	s.meters.streams.Inc()
+	defer s.meters.streams.Dec()
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	for events := []event{first}; s.send(x, events); {
+		var grown <-chan struct{}
+		var ok bool
+		switch events, grown, ok = s.history.next(c); {
+		case !ok:
+			if first, c, err = s.startAgain(x); err != nil {
+				return err
+			}
+			events = []event{first}
+		case len(events) > 0:
+			c.after = events[len(events)-1].transaction
+		default:
+			select {
+			case <-grown:
+			case <-beat.C:
+				events = []event{{text: []byte(":\n\n")}}
+			case <-x.ctx.Done():
+			case <-s.stopping:
+			}
+		}
+	}
+	return nil
+}
+
+// send reports whether the stream is to go on.
+func (s *server) send(x *exchange, events []event) bool {
+	control := http.NewResponseController(x.ResponseWriter)
+	err := control.SetWriteDeadline(time.Now().Add(s.Timeout))
+	for i := 0; i < len(events) && err == nil; i++ {
+		_, err = x.Write(events[i].text)
+	}
+	select {
+	case <-s.stopping:
+		return false
+	default:
+		return err == nil && control.Flush() == nil && x.ctx.Err() == nil
+	}
+}
