@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+)
+
+func askCommand() command {
+	return command{
+		name: "ask", usage: "[FILE…] SENTENCE", summary: "give the verdict on a sentence, as a word and an exit code",
+		detail: `Prints contested, doubtful, believed, defeated, failed, blocked or unsupported.
+It exits 0 for believed and 1 for the rest, so bad data never gives a yes.`,
+		examples: []string{"tms ask birds.edn '(flies Robin)' && echo cleared"},
+		files:    filesOrLast, form: "SENTENCE", forms: oneForm, formats: reportFormats(),
+		define: withoutFlags(func(c *call) error { return c.blame(runAsk(c), "sentence", c.forms[0]) }),
+	}
+}
+
+type askResult struct {
+	Sentence tms.Sentence    `json:"sentence"`
+	Verdict  explain.Verdict `json:"verdict"`
+	Class    explain.Class   `json:"class"`
+}
+
+func runAsk(c *call) error {
+	kb, err := c.open()
+	if err != nil {
+		return err
+	}
+	sentence, err := kb.ParseSentence(c.forms[0])
+	if err != nil {
+		return err
+	}
+	verdict, err := kb.Verdict(c.ctx, sentence)
+	if err != nil {
+		return err
+	}
+	_, class, err := kb.Status(c.ctx, sentence)
+	if err != nil {
+		return err
+	}
+	err = c.report(askResult{sentence, verdict, explain.Class(class)}, func() error { c.printf("%s\n", verdict); return nil })
+	if err == nil && verdict != explain.Believed {
+		return errNegative
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// defaultMemoryLimit returns how large the heap may grow before the engine stops the work.
+// It leaves room for what comes between two checks: a table that doubles, and garbage.
+func defaultMemoryLimit() int64 {
+	limit := uint64(debug.SetMemoryLimit(-1)) // GOMEMLIMIT, or the greatest int64
+	for _, allowed := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace} {
+		if n, err := allowed(); err == nil && n > 0 {
+			limit = min(limit, n/2)
+		}
+	}
+	return int64(limit)
+}
+
+// The heap is nearly all free of pointers, so a collection costs little, and collecting
+// often keeps the peak close to what is live. A small heap may still grow by gcFloor.
+const (
+	gcPercent     = 25
+	gcFloor       = 8 << 20
+	gcMostPercent = 200 // the runtime's least goal is 4 MiB for each 100, so this is gcFloor
+)
+
+// tuneCollector sets the pace of the collector after each collection, unless GOGC does.
+func tuneCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	var retune func(uint64)
+	retune = func(live uint64) {
+		debug.SetGCPercent(int(min(max(100*gcFloor/(live+1), gcPercent), gcMostPercent)))
+		runtime.AddCleanup(new(*byte), func(string) { retune(metric("/gc/heap/live:bytes")) }, "")
+	}
+	retune(0)
+}
+
+func heapInUse() uint64 { return metric("/memory/classes/heap/objects:bytes") }
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}

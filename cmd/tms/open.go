@@ -1,0 +1,96 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/tms/tms"
+)
+
+// open returns the knowledge base that the command line names, settled, and prints its warnings.
+func (c *call) open() (*tms.Engine, error) {
+	if c.engine != nil { // the REPL's
+		return c.engine, nil
+	}
+	_, err := c.load(tms.LoadOptions{})
+	return c.engine, err
+}
+
+// load is open with options. It sets c.engine before it reads anything, and says how far it came.
+func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
+	if err := c.chooseFiles(); err != nil {
+		return tms.Loaded{}, err
+	}
+	if err := c.newEngine(); err != nil {
+		return tms.Loaded{}, err
+	}
+	done := func() {}
+	if !c.readsStdin() || !isTerminal(c.stdin) {
+		done = c.console.progress("settling")
+	}
+	loaded, err := c.engine.LoadWith(c.ctx, o, c.inputs()...)
+	done()
+	c.warn(loaded.Warnings)
+	return loaded, err
+}
+
+func (c *call) inputs() []tms.Input {
+	inputs := make([]tms.Input, len(c.files))
+	for i, f := range c.files {
+		inputs[i] = c.inputOf(f)
+	}
+	return inputs
+}
+
+// newEngine sets c.engine to the knowledge base that the files go on top of.
+func (c *call) newEngine() (err error) {
+	if c.hasDatabase() {
+		return c.openDatabase(c.command.name == loadCommand().name && len(c.files) > 0)
+	}
+	c.engine, err = tms.New(c.engineOptions())
+	return err
+}
+
+func (c *call) engineOptions() tms.Options {
+	o := tms.Options{DefaultFacts: c.facts == "default", Threads: c.threads, Limits: c.limits, Profile: c.profileOptions()}
+	if o.Limits.Memory == 0 {
+		o.Limits.Memory = defaultMemoryLimit()
+	}
+	if c.command.name == serveName {
+		return servingOptions(o)
+	}
+	return o
+}
+
+// chooseFiles falls back on the files of the last load if none are named.
+func (c *call) chooseFiles() error {
+	switch {
+	case len(c.files) > 0 || c.hasDatabase():
+		return c.checkFiles()
+	case c.command.files == filesRequired:
+		return usagef("%s needs a FILE, as in: %s", c.command.name, c.command.examples[0])
+	case c.recallLoad() || c.command.files == filesOrNone:
+		return c.checkFiles()
+	}
+	return usagef("no FILE is named, and no load is remembered in this directory; name the files, as in: %s", c.command.examples[0])
+}
+
+func isStdin(f file) bool { return f.path == "-" }
+
+func (c *call) readsStdin() bool { return slices.ContainsFunc(c.files, isStdin) }
+
+func (c *call) checkFiles() error {
+	if i := slices.IndexFunc(c.files, isStdin); i >= 0 && slices.ContainsFunc(c.files[i+1:], isStdin) {
+		return usagef("standard input can be read only once; give - once")
+	}
+	for _, f := range c.files {
+		switch {
+		case f.path == "":
+			return usagef("an argument is empty; is a variable of the shell unset?")
+		case isPostgres(f.String()):
+			return usagef("a URL is not a FILE; put --db before it")
+		case isStdin(f) && f.predicate == "" && isTableFormat(c.input.Format):
+			return usagef("a table on standard input has no name to be its predicate; give one, as in person=-")
+		}
+	}
+	return c.checkOutputs(c.pprof, c.trace)
+}

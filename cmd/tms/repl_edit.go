@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/repl"
+	"github.com/tms/tms/profile"
+)
+
+// An undoable is an edit that a session has made.
+type undoable struct {
+	entry string
+	undo  tms.Edit
+}
+
+// formsOf returns the input of an entry from its i'th argument on. It is named for the line
+// of the session on which the entry starts.
+func (s *session) formsOf(e repl.Entry, i int) tms.Input {
+	name := fmt.Sprintf("repl#%d", e.Line)
+	s.sources[name] = textSource(e.Text)
+	return tms.Text(name, e.From(i))
+}
+
+func (s *session) tell(e repl.Entry) error { return s.edit(e, tms.TellFrom(s.formsOf(e, 1))) }
+
+func (s *session) retract(e repl.Entry) error { return s.edit(e, tms.RetractFrom(s.formsOf(e, 1))) }
+
+// tellBare tells an entry that has no command, and speaks up if it looks like a question.
+func (s *session) tellBare(e repl.Entry) error {
+	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)))
+	if !s.interactive {
+		return err
+	}
+	if _, refused := errors.AsType[*tms.RefusalError](err); refused {
+		if q, notBody := s.engine.NewQuery(e.Text); notBody == nil && len(q.Vars()) > 0 {
+			s.complain(err)
+			s.console.detail("to list its matches, put query before it")
+			return nil
+		}
+	} else if told, notSentence := s.engine.ParseSentence(e.Text); err == nil && notSentence == nil {
+		if v, notVerb := findVerb(told.Predicate); notVerb == nil && v.name == told.Predicate || told.Predicate == "exit" {
+			err = s.out.Flush()
+			s.console.note("that told a fact, which undo takes back; the command " + told.Predicate + " has no brackets round it")
+		}
+	}
+	return err
+}
+
+func (s *session) loadFiles(e repl.Entry) error {
+	var edits []tms.Edit
+	for _, arg := range e.Args[1:] {
+		f := fileOf(pathOf(arg))
+		if isStdin(f) {
+			return errors.New("standard input is where the entries come from; name a file")
+		}
+		edits = append(edits, tms.TellFrom(s.inputOf(f)))
+	}
+	return s.edit(e, edits...)
+}
+
+func (s *session) edit(e repl.Entry, edits ...tms.Edit) error {
+	return s.transact(func() (tms.Outcome, error) {
+		out, undo, err := s.engine.TransactWithUndo(s.ctx, edits...)
+		if err == nil {
+			s.done = append(s.done, undoable{strings.Join(texts(e.Args), " "), undo})
+		}
+		return out, err
+	})
+}
+
+func (s *session) undo(repl.Entry) error {
+	last := len(s.done) - 1
+	if last < 0 {
+		return errors.New("there is nothing to undo")
+	}
+	return s.transact(func() (tms.Outcome, error) {
+		out, err := s.engine.Transact(s.ctx, s.done[last].undo)
+		if err == nil {
+			s.printf("undid %s\n", edn.Excerpt(strings.Join(strings.Fields(s.done[last].entry), " ")))
+			s.done = s.done[:last]
+		}
+		return out, err
+	})
+}
+
+// transact profiles a transaction, even one that is stopped, and prints what it changed.
+func (s *session) transact(apply func() (tms.Outcome, error)) error {
+	done := s.console.progress("settling")
+	s.engine.StartProfile(profile.Options{})
+	out, err := apply()
+	timings := s.engine.StopProfile()
+	if done(); exitCode(err) != exitRefused {
+		s.timings = timings
+	}
+	if err != nil {
+		return err
+	}
+	s.changes, s.ctx = out.Changes, context.WithoutCancel(s.ctx) // it has happened, so it must not seem stopped
+	s.warn(out.Warnings)
+	if err := s.printChanges(out.Changes, "; changes lists them all"); err != nil {
+		return err
+	}
+	was := s.counts
+	if s.counts, err = s.engine.Summary(s.ctx); err != nil {
+		return err
+	}
+	if is := s.counts; is.Dilemmas != was.Dilemmas || is.Conflicts != was.Conflicts || is.Failures != was.Failures {
+		_, err = s.printCounts(tms.Loaded{})
+	}
+	return err
+}
+
+func (s *session) listChanges(repl.Entry) error {
+	if len(s.changes) == 0 {
+		return s.printChanges(nil, "")
+	}
+	return repl.WriteChanges(s.ctx, s.out, s.changes, s.colour.style)
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/report"
+)
+
+func reportCommand() command {
+	return command{
+		name: "report", usage: "[FILE…] [SENTENCE…] -o report.html", summary: "write verdicts, proofs and the profile as one page",
+		detail: `Writes one HTML file that works offline: the summary, searchable verdicts, each
+proof as a graph and as a tree, and the profile as charts. Of a large knowledge
+base it holds a bounded part, and says so. Each SENTENCE is on the page whatever
+its verdict, and the page opens at the first.`,
+		examples: []string{"tms report birds.edn -o report.html", "tms report birds.edn '(flies Rex)' -o rex.html"},
+		files:    filesOrLast, form: "SENTENCE", forms: anyForms, formats: reportFormats(), profiled: true,
+		define: func(fs *pflag.FlagSet) func(*call) error {
+			output := fs.StringP("output", "o", "report.html", "write the page to `FILE`, or - for standard output")
+			most := report.DefaultSentences
+			valueFlag(fs, &most, "sentences", atLeast(0), "explain up to `N` sentences (default 2000)")
+			return func(c *call) error { return runReport(c, *output, most) }
+		},
+	}
+}
+
+func runReport(c *call, output string, most int) error {
+	if err := c.chooseFiles(); err != nil {
+		return err
+	}
+	if err := c.checkPage(output); err != nil {
+		return err
+	}
+	kb, err := c.open()
+	if err != nil {
+		return err
+	}
+	asked := make([]tms.Sentence, len(c.forms))
+	for i, form := range c.forms {
+		if asked[i], err = kb.ParseSentence(form); err != nil {
+			return c.blame(err, "sentence", form)
+		}
+	}
+	defer c.console.progress("explaining")()
+	page := report.Page{Title: c.title(), Profile: kb.Profile()}
+	if page.Contents, err = report.Gather(c.ctx, kb.View, most, asked...); err != nil {
+		return err
+	}
+	if output == "-" {
+		return c.printing(func() error { return page.Write(c.out) })
+	}
+	if err := c.printing(func() error { return writeWhole(output, 0o666, page.Write) }); err != nil {
+		return err
+	}
+	result := struct {
+		Output    string `json:"output"`
+		Explained int    `json:"explained"`
+		Sentences int    `json:"sentences"`
+	}{output, len(page.Contents.Proofs), page.Contents.Counts.Sentences()}
+	return c.report(result, func() error {
+		c.printf("wrote %s, with %s", edn.Printable(output), counted(result.Explained, "explanation"))
+		if result.Explained < result.Sentences {
+			c.printf(" for %s sentences (--sentences shows more)", humanize.Comma(int64(result.Sentences)))
+		}
+		c.printf("\n")
+		return nil
+	})
+}
+
+// title names the files without their directories, as a page is for passing on.
+func (c *call) title() string {
+	names := make([]string, len(c.files))
+	for i, f := range c.files {
+		if names[i] = filepath.Base(f.path); isStdin(f) {
+			names[i] = stdinName
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// checkPage lets a page replace only another page. In "tms report -o *.edn" the first file
+// is no input, and is not meant to be lost either.
+func (c *call) checkPage(path string) error {
+	if path == "-" {
+		return nil
+	}
+	if err := c.checkOutputs(path); err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case path == "" || err == nil && info.IsDir():
+		return usagef("-o takes the name of a file, such as %s", filepath.Join(path, "report.html"))
+	case err == nil && info.Mode().IsRegular() && info.Size() > 0 && extension != ".html" && extension != ".htm":
+		return usagef("%s exists and is not named as a page, so it is not overwritten; write to a name that ends in .html", path)
+	}
+	return nil
+}
+
+// writeWhole is writeFile that leaves a regular file either whole or as it was. A new file gets mode.
+func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return writeFile(path, write)
+	}
+	if err == nil {
+		mode = old.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tms-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	if err := cmp.Or(write(f), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

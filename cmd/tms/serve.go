@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"math"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/server"
+	"github.com/tms/tms/profile"
+)
+
+const (
+	serveName     = "serve"
+	tokenVariable = "TMS_TOKEN"
+	servedSettles = 1000 // the latest, in /v1/profile
+)
+
+type serveFlags struct {
+	server.Options
+	listen, tokenFile string
+}
+
+func serveCommand() command {
+	return command{
+		name: serveName, usage: "[FILE…]", summary: "answer over HTTP",
+		detail: `Takes transactions at POST /v1/transact, and answers /v1/query, /v1/explain,
+/v1/whatif, /v1/dump, /v1/changes, /v1/profile, /metrics and /healthz. The page
+at / shows the report. With --db, transactions are durable, and several servers
+may share the database; without it, they last as long as the process.
+
+An address other than loopback needs a token, from --token-file or the variable
+` + tokenVariable + `. --timeout bounds each request, by default to 30s.`,
+		examples: []string{"tms serve birds.edn", "tms serve --db postgres://tms@db/tms --listen :7420 --token-file token"},
+		files:    filesOrNone,
+		define: func(fs *pflag.FlagSet) func(*call) error {
+			f := new(serveFlags)
+			fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
+			fs.StringVar(&f.tokenFile, "token-file", "", "require the token in `FILE` of every request")
+			fs.StringVar(&f.Token, "token", "", "require `TOKEN`, which other users can see in the list of processes")
+			fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
+			valueFlag(fs, &f.MaxBody, "max-body", parseSize[int64], "`SIZE` of a request's body (default 16MiB)")
+			return func(c *call) error { return runServe(c, f) }
+		},
+	}
+}
+
+func runServe(c *call, f *serveFlags) error {
+	if err := f.findToken(); err != nil {
+		return err
+	}
+	listener, err := f.bind()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if err := c.openToServe(); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(c.untimed)
+	defer stop()
+	if c.database != nil {
+		f.Poll, f.Wake = c.database.announcements(ctx)
+	} else {
+		c.console.note("there is no --db, so transactions last only as long as this process")
+	}
+	f.Title, f.Timeout, f.Log = c.title(), c.timeout, log.New(c.console, "", log.LstdFlags)
+	c.console.note("listening on http://" + listener.Addr().String())
+	return server.Serve(ctx, listener, c.engine, f.Options)
+}
+
+func (f *serveFlags) findToken() error {
+	if f.tokenFile == "" {
+		f.Token = cmp.Or(f.Token, strings.TrimSpace(os.Getenv(tokenVariable)))
+		return nil
+	}
+	content, err := os.ReadFile(f.tokenFile)
+	switch token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); {
+	case err != nil:
+		return usagef("cannot read the token: %v", err)
+	case f.Token != "":
+		return usagef("--token and --token-file both give a token; keep one")
+	case token == "" || strings.ContainsAny(token, "\r\n\x00"):
+		return usagef("%s must hold the token as one line of UTF-8; make one with: openssl rand -hex 32", f.tokenFile)
+	default:
+		f.Token = token
+		return nil
+	}
+}
+
+// bind comes before the load, which may be long, so that a wrong address is refused at once.
+func (f *serveFlags) bind() (net.Listener, error) {
+	host, _, err := net.SplitHostPort(f.listen)
+	if err != nil {
+		return nil, usagef("--listen takes HOST:PORT, such as 127.0.0.1:7420, not %q", f.listen)
+	}
+	address, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil {
+		return nil, usagef("cannot listen on %s: %v", f.listen, err)
+	}
+	if !address.IP.IsLoopback() && f.Token == "" {
+		return nil, usagef("%v; give one with --token-file or in %s, or listen on 127.0.0.1", server.ErrNoToken, tokenVariable)
+	}
+	if host != "" {
+		f.Hosts = append(f.Hosts, host)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, usagef("cannot listen on %s: %v; name another address with --listen", f.listen, op.Err)
+	}
+	return listener, err
+}
+
+// openToServe sets c.engine, with the profiler on and ready for updates.
+func (c *call) openToServe() error {
+	if !c.hasDatabase() {
+		if _, err := c.open(); err != nil {
+			return err
+		}
+		return c.engine.Prepare(c.ctx)
+	}
+	if err := c.checkFiles(); err != nil {
+		return err
+	}
+	if err := c.openDatabase(true, c.inputs()...); err != nil {
+		return err
+	}
+	return c.engine.Prepare(c.ctx)
+}
+
+// servingOptions turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.
+func servingOptions(o tms.Options) tms.Options {
+	o.Profile, o.MaxReadWait = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), math.MaxInt64
+	return o
+}

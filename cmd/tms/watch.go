@@ -1,0 +1,182 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/repl"
+	"github.com/tms/tms/internal/repl/watch"
+)
+
+// shownChanges is how many changes the text of an edit or a save lists.
+const shownChanges = 20
+
+// runWatch is load --watch. It goes on until a signal, which is its ordinary end.
+func runWatch(c *call) error {
+	if err := c.chooseFiles(); err != nil {
+		return err
+	}
+	if len(c.files) == 0 || slices.ContainsFunc(c.files, file.isStream) {
+		return usagef("--watch needs files that can be read again, and not standard input or a pipe")
+	}
+	paths := make([]string, len(c.files))
+	for i, f := range c.files {
+		paths[i] = f.path
+	}
+	watcher, cannotWatch := watch.New(paths, watch.DefaultTiming()) // first, so that no save is missed
+	if cannotWatch == nil {
+		defer watcher.Close()
+	}
+	switch err := runLoad(c); {
+	case err != nil && (cannotWatch != nil || !c.canGoOn(err)):
+		return err
+	case cannotWatch != nil:
+		return cannotWatch
+	case err != nil:
+		c.forgetLoad()
+		c.complain(err)
+	default:
+		_ = c.engine.Prepare(c.ctx) // if it is stopped, the first save does the rest
+	}
+	if err := c.out.Flush(); err != nil {
+		return err
+	}
+	c.console.note("watching " + strings.Join(paths, ", ") + "; Ctrl-C stops")
+	for {
+		event, err := watcher.Next(c.untimed)
+		switch {
+		case err != nil:
+			return nil
+		case event.Holdup != "":
+			c.console.note(event.Holdup + "; waiting, with the last good state")
+		default:
+			if err := c.takeSave(event); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// canGoOn reports whether another save might mend err.
+func (c *call) canGoOn(err error) bool {
+	_, usage := errors.AsType[usageError](err)
+	return c.engine != nil && !usage && c.untimed.Err() == nil && c.out.Flush() == nil
+}
+
+// takeSave applies a save and reports it. It returns only an error that ends the watch.
+func (c *call) takeSave(save watch.Event) error {
+	ctx, cancel := c.bound(c.untimed)
+	defer cancel()
+	c.ctx = ctx
+	if o := c.profileOptions(); o != nil {
+		c.engine.StartProfile(*o)
+	}
+	heading := time.Now().Format(time.TimeOnly) + " " + strings.Join(save.Saved, ", ")
+	if !c.structured() {
+		c.printf("\n%s\n", c.colour.style(explain.Heading, edn.Printable(heading)))
+	}
+	if err := c.out.Flush(); err != nil {
+		return err
+	}
+	done := c.console.progress("settling")
+	out, err := c.replaceFiles(save.Contents)
+	if done(); err != nil {
+		if !c.canGoOn(err) {
+			return err
+		}
+		c.complain(err)
+		c.console.note("nothing of this save is applied; the last good state stands")
+		return nil
+	}
+	c.ctx = context.WithoutCancel(ctx) // it has happened, so it must not seem stopped
+	c.rememberLoad()
+	c.warn(out.Warnings)
+	if err := cmp.Or(c.reportSave(save.Saved, out.Changes), c.out.Flush()); err != nil {
+		return err
+	}
+	return c.profileAside()
+}
+
+// replaceFiles puts what the files now tell in place of what they told, as one transaction.
+func (c *call) replaceFiles(contents [][]byte) (out tms.Outcome, err error) {
+	inputs := c.inputs()
+	for i, in := range inputs {
+		inputs[i] = tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(c.files[i].path).With(in.Options)
+	}
+	if c.hasDatabase() { // which has other premises that must stay
+		gather := func(o tms.Outcome) error { out.Changes = append(out.Changes, o.Changes...); return nil }
+		loaded, err := c.engine.LoadWith(c.ctx, tms.LoadOptions{After: gather, Changes: true}, inputs...)
+		out.Warnings = loaded.Warnings
+		return out, err
+	}
+	return c.engine.Replace(c.ctx, inputs...)
+}
+
+type saveJSON struct {
+	Saved     []string     `json:"saved"`
+	Changes   []changeJSON `json:"changes"`
+	Beliefs   int          `json:"beliefs"`
+	Defeated  int          `json:"defeated"`
+	Dilemmas  int          `json:"dilemmas"`
+	Conflicts int          `json:"conflicts"`
+	Failures  int          `json:"failures"`
+}
+
+type changeJSON struct {
+	Sentence tms.Sentence  `json:"sentence"`
+	Was      tms.Status    `json:"was"`
+	Is       tms.Status    `json:"is"`
+	WasClass explain.Class `json:"was_class"`
+	Class    explain.Class `json:"class"`
+}
+
+func (c *call) reportSave(saved []string, changes []tms.Change) error {
+	if !c.structured() {
+		err := c.printChanges(changes, "")
+		if err == nil {
+			_, err = c.printCounts(tms.Loaded{})
+		}
+		return err
+	}
+	n, err := c.engine.Summary(c.ctx)
+	if err != nil {
+		return err
+	}
+	result := saveJSON{saved, make([]changeJSON, len(changes)), n.Beliefs, n.Defeated, n.Dilemmas, n.Conflicts, n.Failures}
+	for i, change := range changes {
+		result.Changes[i] = changeJSON{change.Sentence, change.Was, change.Is, explain.Class(change.WasClass), explain.Class(change.Class)}
+	}
+	return c.report(result, nil)
+}
+
+// printChanges lists a few changes. If there are more, it counts them and adds the advice.
+func (c *call) printChanges(changes []tms.Change, advice string) error {
+	shown := repl.Sample(changes, shownChanges)
+	err := repl.WriteChanges(c.ctx, c.out, shown, c.colour.style)
+	if more := len(changes) - len(shown); more > 0 {
+		c.printf("%s\n", c.colour.style(explain.Aside, "… and "+humanize.Comma(int64(more))+" more"+advice))
+	} else if len(changes) == 0 {
+		c.printf("%s\n", c.colour.style(explain.Aside, "no belief changed"))
+	}
+	return err
+}
+
+// printCounts prints what load does, less the number of transactions.
+func (c *call) printCounts(loaded tms.Loaded) (tms.Summary, error) {
+	counts, err := c.engine.Summary(c.ctx)
+	if loaded.Transactions = 1; err == nil {
+		c.printf("%s", render.NewLoad(counts, loaded).Text())
+	}
+	return counts, err
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+)
+
+func whatifCommand() command {
+	return command{
+		name: "whatif", usage: "[FILE…] --tell FORM --retract FORM", summary: "show what some edits would change, and keep nothing",
+		detail: `Applies the edits in the order given, as one transaction. It lists the beliefs
+gained, lost and changed, and the contradictions opened and closed, each with
+its cause. Either flag may be repeated, and takes a file in place of a form.`,
+		examples: []string{"tms whatif birds.edn --tell '(penguin Robin)'", "tms whatif birds.edn --retract '(penguin Opus)' --tell '(bird Opus)'"},
+		files:    filesOrLast, formats: reportFormats(),
+		define: func(fs *pflag.FlagSet) func(*call) error {
+			var edits []proposal
+			var o explain.Options
+			for _, verb := range []string{"tell", "retract"} {
+				fs.Func(verb, verb+" `FORM`", func(arg string) error { edits = append(edits, proposal{verb, arg}); return nil })
+			}
+			valueFlag(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
+			return func(c *call) error { return runWhatif(c, edits, o) }
+		},
+	}
+}
+
+// A proposal is one --tell or --retract.
+type proposal struct{ verb, arg string }
+
+func (c *call) editOf(p proposal, name string) tms.Edit {
+	in := c.textInput(name, p.arg)
+	if f := fileOf(p.arg); !isForm(p.arg) && !strings.ContainsAny(p.arg, "({[") || exists(f.path) {
+		in = c.inputOf(f)
+	}
+	if p.verb == "retract" {
+		return tms.RetractFrom(in)
+	}
+	return tms.TellFrom(in)
+}
+
+func runWhatif(c *call, proposals []proposal, o explain.Options) error {
+	if len(proposals) == 0 {
+		return usagef("whatif needs --tell or --retract, as in: %s", c.command.examples[0])
+	}
+	kb, err := c.open()
+	if err != nil {
+		return err
+	}
+	edits := make([]tms.Edit, len(proposals))
+	for i, p := range proposals {
+		name := p.verb
+		if len(proposals) > 1 {
+			name = fmt.Sprintf("%s#%d", p.verb, i+1)
+		}
+		edits[i] = c.editOf(p, name)
+	}
+	defer c.console.progress("trying the edits")()
+	diff, warnings, err := kb.WhatIf(c.ctx, o, edits...)
+	if err != nil {
+		return err
+	}
+	// The load has warned of the failures that stand, and the result lists those that would.
+	c.warn(slices.DeleteFunc(warnings, func(w tms.Warning) bool { return w.Kind == tms.WarnFailures }))
+	return c.report(diff, func() error { return c.printer().Diff(c.ctx, c.out, diff) })
+}

@@ -1,0 +1,13 @@
+package input
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+)
+
+// Text returns the UTF-8 text that [Open] would parse, to which positions refer.
+func Text(name string, r io.Reader, opts Options) (io.Reader, error) {
+	_, _, zipped := splitName(filepath.Base(name))
+	return decode(r, zipped || strings.HasSuffix(strings.ToLower(opts.Format), ".gz"), &opts)
+}

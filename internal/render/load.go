@@ -1,0 +1,64 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/edn"
+)
+
+// Load is the report of a load.
+type Load struct {
+	Beliefs      int          `json:"beliefs"`
+	Defeated     int          `json:"defeated"`
+	Dilemmas     int          `json:"dilemmas"`
+	Conflicts    int          `json:"conflicts"`
+	Failures     int          `json:"failures"`
+	Transactions int          `json:"transactions"`
+	Stopped      bool         `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
+	Inputs       []inputJSON  `json:"inputs"`
+	Profile      *ProfileJSON `json:"profile,omitempty"`
+}
+
+type inputJSON struct {
+	Name        string   `json:"name"`
+	Format      string   `json:"format"`
+	Rows        int      `json:"rows"`
+	Predicate   string   `json:"predicate,omitempty"`
+	Header      []string `json:"header,omitempty"`
+	Description string   `json:"description,omitempty"`
+}
+
+// NewLoad returns the report of a load, with no profile.
+func NewLoad(s tms.Summary, l tms.Loaded) *Load {
+	return &Load{
+		Beliefs: s.Beliefs, Defeated: s.Defeated, Dilemmas: s.Dilemmas, Conflicts: s.Conflicts, Failures: s.Failures,
+		Transactions: l.Transactions,
+		Inputs: jsonList(l.Inputs, func(in tms.InputSummary) inputJSON {
+			return inputJSON{in.Name, in.Format, in.Rows, in.Predicate, in.Header, in.Description}
+		}),
+	}
+}
+
+// Text returns a line for each input that is not plain forms, and one of counts.
+func (l *Load) Text() string {
+	var b strings.Builder
+	for _, in := range l.Inputs {
+		if in.Description != "" {
+			fmt.Fprintf(&b, "%s: %s\n", edn.Printable(in.Name), in.Description)
+		}
+	}
+	count := func(n int, noun string) string { return counted(int64(n), noun) }
+	if l.Stopped {
+		b.WriteString("stopped with ")
+	}
+	fmt.Fprintf(&b, "%s, %s defeated, %s, %s, %s", count(l.Beliefs, "belief"), humanize.Comma(int64(l.Defeated)),
+		count(l.Dilemmas, "dilemma"), count(l.Conflicts, "conflict"), count(l.Failures, "failure"))
+	if l.Transactions != 1 {
+		fmt.Fprintf(&b, ", after %s", count(l.Transactions, "transaction"))
+	}
+	return b.String() + "\n"
+}

@@ -1,0 +1,218 @@
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/edn"
+)
+
+// Matches are the answers of a query, to be written in their order.
+type Matches struct {
+	Answers *tms.Answers
+	Firm    bool                // leave out the contested and the doubtful
+	Mark    func(string) string // if not nil, dresses the mark of a match in text
+}
+
+func (m Matches) all() iter.Seq2[tms.Status, tms.Answer] {
+	return func(yield func(tms.Status, tms.Answer) bool) {
+		for status, answer := range m.Answers.Marked() {
+			if (status == tms.Believed || !m.Firm) && !yield(status, answer) {
+				return
+			}
+		}
+	}
+}
+
+// Len returns the number of matches that Write writes.
+func (m Matches) Len() (n int) {
+	for range m.all() {
+		n++
+	}
+	return n
+}
+
+// Write streams the matches to w, in any format, until ctx ends.
+func (m Matches) Write(ctx context.Context, w *bufio.Writer, f Format) error {
+	names := m.Answers.Vars()
+	appendMatch, separator, closing := m.appendText, "", ""
+	switch f {
+	case CSV, TSV:
+		return m.writeTable(ctx, w, f)
+	case JSON:
+		fmt.Fprintf(w, `{"count":%d,"failed":%d,"matches":[`, m.Len(), m.Answers.Failed)
+		appendMatch, separator, closing = appendJSONMatch, ",", "]}\n"
+	case EDN:
+		fmt.Fprintf(w, "{:count %d :failed %d :matches [", m.Len(), m.Answers.Failed)
+		appendMatch, separator, closing = appendEDNMatch, " ", "]}\n"
+	}
+	var line []byte
+	for status, answer := range m.all() {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if line != nil {
+			line = append(line[:0], separator...)
+		}
+		line = appendMatch(line, names, status, answer)
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	_, err := w.WriteString(closing)
+	return err
+}
+
+// appendBindings appends each variable that a has a value for, by way of pair.
+func appendBindings(dst []byte, names []string, a tms.Answer, separator string, pair func([]byte, string, tms.Value) []byte) []byte {
+	start := len(dst)
+	for i, name := range names {
+		if v := a.At(i); v.Kind() != tms.KindNone {
+			if len(dst) > start {
+				dst = append(dst, separator...)
+			}
+			dst = pair(dst, name, v)
+		}
+	}
+	return dst
+}
+
+func appendPrintedPair(dst []byte, name string, v tms.Value) []byte {
+	return v.Append(append(append(dst, name...), ' '))
+}
+
+func (m Matches) appendText(dst []byte, names []string, status tms.Status, a tms.Answer) []byte {
+	if dst = appendBindings(dst, names, a, "  ", appendPrintedPair); len(dst) == 0 {
+		dst = append(dst, "yes"...)
+	}
+	if status != tms.Believed {
+		mark := "; " + status.String()
+		if m.Mark != nil {
+			mark = m.Mark(mark)
+		}
+		dst = append(append(dst, "  "...), mark...)
+	}
+	return append(dst, '\n')
+}
+
+func appendEDNMatch(dst []byte, names []string, status tms.Status, a tms.Answer) []byte {
+	dst = appendBindings(append(dst, "{:bindings {"...), names, a, " ", appendPrintedPair)
+	return append(append(append(dst, "} :status :"...), status.String()...), '}')
+}
+
+func appendJSONMatch(dst []byte, names []string, status tms.Status, a tms.Answer) []byte {
+	dst = appendBindings(append(dst, `{"bindings":{`...), names, a, ",", func(dst []byte, name string, v tms.Value) []byte {
+		return appendJSONValue(append(appendJSONString(dst, name), ':'), v)
+	})
+	return append(appendJSONString(append(dst, `},"status":`...), status.String()), '}')
+}
+
+func appendJSONValue(dst []byte, v tms.Value) []byte {
+	if v.Kind() == tms.KindNil {
+		return append(dst, "null"...)
+	}
+	text, isText := plain(v)
+	if isText {
+		return appendJSONString(dst, text)
+	}
+	return append(dst, text...)
+}
+
+// plain returns v as formats other than EDN have it: a number or a Boolean as they spell
+// it, a string, instant or UUID as its text, and anything else as the text of its printed form.
+func plain(v tms.Value) (text string, isText bool) {
+	switch v.Kind() {
+	case tms.KindBool, tms.KindInt:
+		return v.String(), false
+	case tms.KindBigInt, tms.KindDecimal:
+		return strings.TrimRight(v.String(), "NM"), false
+	case tms.KindFloat:
+		f, _ := v.Float()
+		return v.String(), math.IsNaN(f) || math.IsInf(f, 0)
+	case tms.KindString, tms.KindUUID:
+		text, _ = v.Text()
+		return text, true
+	case tms.KindTime:
+		t, _ := v.Time()
+		return t.Format(time.RFC3339Nano), true
+	}
+	return v.String(), true
+}
+
+// writeTable writes a header and a row for each match. The last column is its status,
+// unless all must be firm.
+func (m Matches) writeTable(ctx context.Context, w *bufio.Writer, f Format) error {
+	table := csv.NewWriter(w)
+	if f == TSV {
+		table.Comma = '\t'
+	}
+	names := m.Answers.Vars()
+	marked := !m.Firm || len(names) == 0
+	var row []string
+	for _, name := range names {
+		row = append(row, inertCell(name[1:]))
+	}
+	if marked {
+		row = append(row, statusColumn(row))
+	}
+	err := table.Write(row)
+	for status, answer := range m.all() {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		for i := range names {
+			row[i] = cell(answer.At(i))
+		}
+		if marked {
+			row[len(names)] = status.String()
+		}
+		if len(row) == 1 && row[0] == "" { // which csv would write as a blank line, and readers skip
+			table.Flush()
+			w.WriteString("\"\"\n")
+			continue
+		}
+		err = table.Write(row)
+	}
+	table.Flush()
+	return cmp.Or(err, table.Error())
+}
+
+// statusColumn returns a name that no other column has.
+func statusColumn(names []string) string {
+	name := "status"
+	for n := 2; slices.Contains(names, name); n++ {
+		name = "status" + strconv.Itoa(n)
+	}
+	return name
+}
+
+func cell(v tms.Value) string {
+	if v.Kind() == tms.KindNone || v.Kind() == tms.KindNil {
+		return ""
+	}
+	text, isText := plain(v)
+	if !isText {
+		return text
+	}
+	return inertCell(text)
+}
+
+// inertCell returns text that neither a terminal nor a spreadsheet acts on. An apostrophe
+// keeps a spreadsheet from taking it for a formula.
+func inertCell(text string) string {
+	text = edn.Printable(text)
+	if start := strings.TrimSpace(text); strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}
