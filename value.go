@@ -204,7 +204,7 @@ func (v Value) MarshalText() ([]byte, error) { return v.Append(nil), nil }
 func fromEDN(form *edn.Value) Value {
 	switch kind := kindOf(form.Kind); {
 	case kind.collection():
-		return Value{kind: kind, text: form.String()}
+		return Value{kind: kind, text: string(edn.AppendValue(nil, form))}
 	case kind == KindFloat:
 		return Float(form.Float)
 	case kind == KindBool || kind == KindInt || kind == KindChar:

@@ -17,7 +17,7 @@ func Equal(a, b *Value) bool {
 	case Float:
 		return a.Float == b.Float || math.IsNaN(a.Float) && math.IsNaN(b.Float)
 	case Map, Set:
-		return bytes.Equal(Append(nil, a), Append(nil, b))
+		return bytes.Equal(AppendValue(nil, a), AppendValue(nil, b))
 	default:
 		for i := range a.Items {
 			if !Equal(&a.Items[i], &b.Items[i]) {
@@ -65,7 +65,7 @@ func repeated(items []Value, stride int) *Value {
 	}
 	seen := make(map[string]bool, len(items)/stride)
 	for i := 0; i < len(items); i += stride {
-		text := items[i].String()
+		text := string(AppendValue(nil, &items[i]))
 		if seen[text] {
 			return &items[i]
 		}

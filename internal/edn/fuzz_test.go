@@ -60,7 +60,7 @@ func FuzzReader(f *testing.F) {
 		}
 		for i := range forms {
 			checkReadsBack(t, &forms[i])
-			if Equal(&forms[0], &forms[i]) != (forms[0].String() == forms[i].String()) {
+			if Equal(&forms[0], &forms[i]) != (string(AppendValue(nil, &forms[0])) == string(AppendValue(nil, &forms[i]))) {
 				t.Fatalf("Equal and String disagree on %s and %s", forms[0], forms[i])
 			}
 		}

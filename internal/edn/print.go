@@ -11,12 +11,20 @@ import (
 	"unicode/utf8"
 )
 
-// Append appends the canonical text of v, which reads back as v and is the same for
+// AppendValue appends the canonical text of v, which reads back as v and is the same for
 // two values exactly when they are [Equal]. Maps and sets are sorted by the text of
 // their members. A list equals a vector, so content picks the brackets: round for a
-// sequence that starts with a symbol or keyword, as every form does, and square for
-// any other. The text is one line, and holds nothing that a terminal acts on.
+// sequence that starts with a symbol, and square for any other. The text is one line,
+// and holds nothing that a terminal acts on.
+func AppendValue(dst []byte, v *Value) []byte { return printer{canonical: true}.value(dst, v) }
+
+// Append is [AppendValue] for what may be a form: a list that starts with a keyword stays round.
 func Append(dst []byte, v *Value) []byte { return printer{}.value(dst, v) }
+
+// AppendAtom appends the canonical text of a predicate and its arguments.
+func AppendAtom(dst []byte, atom *Value) []byte {
+	return append(printer{canonical: true}.items(append(dst, '('), atom.Items), ')')
+}
 
 // String returns the text that [Append] gives.
 func (v Value) String() string {
@@ -33,7 +41,7 @@ func AppendAsWritten(dst []byte, v *Value) []byte { return printer{asWritten: tr
 // Brief returns the start of v for a message, with its own brackets and order.
 func (v *Value) Brief() string { return Excerpt(string(printer{asWritten: true}.value(nil, v))) }
 
-type printer struct{ asWritten bool }
+type printer struct{ asWritten, canonical bool }
 
 func (p printer) value(dst []byte, v *Value) []byte {
 	switch v.Kind {
@@ -77,7 +85,7 @@ func (p printer) round(v *Value) bool {
 	if p.asWritten {
 		return v.Kind == List
 	}
-	return len(v.Items) > 0 && (v.Items[0].Kind == Symbol || v.Items[0].Kind == Keyword)
+	return len(v.Items) > 0 && (v.Items[0].Kind == Symbol || v.Items[0].Kind == Keyword && v.Kind == List && !p.canonical)
 }
 
 func (p printer) items(dst []byte, items []Value) []byte {

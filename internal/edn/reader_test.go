@@ -45,7 +45,7 @@ var accepted = []struct{ text, want string }{
 	{`#:p{:a 1 :q/b 2 :_/c 3 d 4 "e" 5} #:p {}`, `{"e" 5 :c 3 :p/a 1 :q/b 2 p/d 4} {}`},
 	{`#inst "2024-03-31" #inst "2024-03-31T01:30:00.500+02:00" #inst"2024"`, `#inst "2024-03-31T00:00:00Z" #inst "2024-03-30T23:30:00.5Z" #inst "2024-01-01T00:00:00Z"`},
 	{`#uuid "F81D4FAE-7DEC-11D0-A765-00A0C91E6BF6"`, `#uuid "f81d4fae-7dec-11d0-a765-00a0c91e6bf6"`},
-	{"#db/id[:db.part/user -1] #a #b 1", "#db/id (:db.part/user -1) #a #b 1"},
+	{"#db/id[:db.part/user -1] #a #b 1", "#db/id [:db.part/user -1] #a #b 1"},
 	{`#_a (p #_ #_ 1 2 3 #_(q [#inst "x"])) #t #_1 2 {:a #_0 1}`, "(p 3) #t 2 {:a 1}"},
 	{"#{1 1.0 1M a :a \"a\" \\a}", `#{"a" 1 1.0 1M :a \a a}`},
 }
@@ -166,7 +166,7 @@ func TestStreamVectors(t *testing.T) {
 	for text, want := range map[string]string{
 		"[(a) {:b 1} [1 :c 2]] (d)":    "(a) {:b 1} [1 :c 2] (d)",
 		"[#_x #:p{:a 1}] [[1 :a 2]]":   "{:p/a 1} [1 :a 2]",
-		"[1 :a [2]] [] [[:id 7] :a 2]": "[1 :a [2]] [] [(:id 7) :a 2]",
+		"[1 :a [2]] [] [[:id 7] :a 2]": "[1 :a [2]] [] [[:id 7] :a 2]",
 		"[[(a)] [(b)]]":                "[(a)] [(b)]",
 	} {
 		r := NewReader(strings.NewReader(text), Limits{ValueBytes: 16})

@@ -151,7 +151,7 @@ func (x *expander) nameByContent(items []edn.Value) string {
 	content := x.content[:0]
 	for _, i := range order {
 		content = append(append(content, items[i].Text...), ' ')
-		content = append(edn.Append(content, &items[i+1]), ' ')
+		content = append(edn.AppendValue(content, &items[i+1]), ' ')
 	}
 	x.order, x.content = order, content
 	return entityName(content)

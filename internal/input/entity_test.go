@@ -11,7 +11,7 @@ import (
 var entities = []example{
 	{"p.edn", "(p a) {:db/id x :a 1 :b [2 [3]] :c #{4} :d nil :e []} (q)", Options{}, "(p a) (:a x 1) (:b x 2) (:b x [3]) (:c x 4) (:d x nil) (q)"},
 	{"p.edn", "[(p a) [x :a [1]] [:db/add x :a 2] [:db/retract x :a 2]] []", Options{}, "(p a) (:a x [1]) (:a x 2) (retract (:a x 2))"},
-	{"p.edn", "[[{:db/id x :a 1}] [[y :a 2]]] [[:id 7] :a 3]", Options{}, "(:a x 1) (:a y 2) (:a (:id 7) 3)"},
+	{"p.edn", "[[{:db/id x :a 1}] [[y :a 2]]] [[:id 7] :a 3]", Options{}, "(:a x 1) (:a y 2) (:a [:id 7] 3)"},
 	{"p.edn", "#:p{:n 1 :pets [#:q{:n 2} #:db{:id 9}] :home {:db/id h :n 3}}", Options{},
 		"(:q/n E1 2) (:n h 3) (:p/n E2 1) (:p/pets E2 E1) (:p/pets E2 9) (:p/home E2 h)"},
 	{"p.edn", "{:a 1 :b {:c 2}} {:b {:c 2} :a 1} {:c 2.0}", Options{}, "(:c E1 2) (:a E2 1) (:b E2 E1) (:c E1 2) (:b E2 E1) (:a E2 1) (:c E3 2.0)"},

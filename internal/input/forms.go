@@ -123,7 +123,7 @@ func (f *forms) nameTempID(id *edn.Value) string {
 		f.unnumbered++ // #db/id[:db.part/user] is a new entity each time
 		return entityName(fmt.Append(slices.Clip(f.digest), "#", f.unnumbered))
 	}
-	text := string(edn.Append(nil, id))
+	text := string(edn.AppendValue(nil, id))
 	name, ok := f.scope.names[text]
 	if !ok {
 		if f.scope.names == nil {

@@ -32,7 +32,7 @@ type term struct {
 	value *edn.Value
 }
 
-func newTerm(v edn.Value) term { return term{v.String(), &v} }
+func newTerm(v edn.Value) term { return term{string(edn.AppendValue(nil, &v)), &v} }
 
 func variable(name string) term { return term{text: "?" + name} }
 

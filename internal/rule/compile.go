@@ -136,7 +136,7 @@ func (c *compiler) key() string { return string(c.appendKey(nil, &c.rule.Source)
 func (c *compiler) appendKey(dst []byte, v *edn.Value) []byte {
 	switch n, isTerm := c.places[v]; {
 	case isTerm && n == NoVar:
-		return edn.Append(append(dst, '\''), v)
+		return edn.AppendValue(append(dst, '\''), v)
 	case isTerm:
 		return strconv.AppendInt(append(dst, '?'), int64(n), 10)
 	case v.Kind != edn.List:

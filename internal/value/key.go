@@ -29,7 +29,7 @@ func isCollection(k edn.Kind) bool {
 func keyOf(v *edn.Value) key {
 	switch {
 	case isCollection(v.Kind):
-		return printedKey(v.Kind, string(edn.Append(nil, v)))
+		return printedKey(v.Kind, string(edn.AppendValue(nil, v)))
 	case !isWord(v.Kind):
 		return key{kind: v.Kind, text: v.Text}
 	case v.Kind == edn.Float:
