@@ -151,6 +151,19 @@ func TestResolveIsSmallest(t *testing.T) {
 	}
 }
 
+// Enough edits that the engine indexes them, on sentences that are awkward to print.
+func TestResolveManyAtOnce(t *testing.T) {
+	text := nixonRules + "(genl friend pacifist) (set/default (implies (quaker ?x) (friend ?x)))"
+	values := []string{"$1", `"a\n\"b\u001b"`, `\space`, "1.0", "1", "1/3", "2.50M", "nil", "(not A)", "{:a #{1}}", `#inst "2020-01-01"`, "##Inf"}
+	for _, v := range values {
+		text += "(quaker " + v + ") (republican " + v + ") (set/default (war " + v + "))\n"
+	}
+	e := loaded(t, tms.Options{}, text+"(quaker Fox) (disjoint pacifist war)")
+	must(e.Apply(t.Context(), must(e.Resolve(t.Context(), tms.ResolveOptions{})).Edit()))
+	same(t, must(e.Summary(t.Context())).Defeated, len(values)*2)
+	same(t, marked(t, e.View, "(friend ?x)"), []string{"believed {?x Fox}"})
+}
+
 const ring = `(set/default (on 1)) (set/default (on 2)) (set/default (on 3)) (next 1 2) (next 2 3) (next 3 1)
 (nogood (and (next ?a ?b) (on ?a) (on ?b)))`
 

@@ -91,23 +91,32 @@ func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class) bool {
 // Defeats looks for a defeat of each of some rows at class c. It sets defeats[i] for
 // those that have one, in memory appended to arena, which it returns.
 func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
-	for _, general := range f.threatsTo(rel) {
-		for _, t := range general.Clashes {
-			if !couldWin(t, c) {
+	oppose := func(general *chain.Relation, t chain.Trigger, start, end int) {
+		if !couldWin(t, c) {
+			return
+		}
+		genl, o := f.genl(rel, general), f.runner.Oppose(t, c)
+		for i := start; i < end; i++ {
+			if defeats[i] != nil {
 				continue
 			}
-			genl, o := f.genl(rel, general), f.runner.Oppose(t, c)
-			for i, row := range rows {
-				if defeats[i] != nil {
-					continue
-				}
-				if members := f.against(o, t, c, rel.Args(row)); members != nil {
-					start := len(arena)
-					arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
-					defeats[i] = arena[start:]
-				}
+			if members := f.against(o, t, c, rel.Args(rows[i])); members != nil {
+				at := len(arena)
+				arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
+				defeats[i] = arena[at:]
 			}
-			o.Close()
+		}
+		o.Close()
+	}
+	for _, general := range f.threatsTo(rel) {
+		clashes := f.clashesOf(general)
+		for _, t := range clashes.open {
+			oppose(general, t, 0, len(rows))
+		}
+		for i := 0; i < len(rows) && len(clashes.named) > 0; i++ {
+			for _, t := range clashes.named[relation.Key(rel.Args(rows[i]))] {
+				oppose(general, t, i, i+1)
+			}
 		}
 	}
 	return arena
