@@ -35,6 +35,8 @@ On a pipe there are no prompts, and the first error ends the session.`,
 	}
 }
 
+var errQuit = errors.New("the session is over")
+
 // A session is a run of the REPL. Its call's context is that of the entry at hand.
 type session struct {
 	*call
@@ -64,7 +66,7 @@ func runRepl(c *call, keepHistory bool) error {
 	defer reader.Close()
 	for {
 		switch err := s.step(reader); {
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, errQuit):
 			return nil
 		case err != nil:
 			return err
@@ -137,13 +139,19 @@ func (s *session) vocabulary() repl.Vocabulary {
 
 // step reads an entry and carries it out. It returns only an error that ends the session.
 func (s *session) step(reader *repl.Reader) error {
+	if len(s.interrupts) > 0 { // a second Ctrl-C, meant for work that has stopped already
+		<-s.interrupts
+	}
 	ctx, stop := s.untilInterrupt()
 	entry, err := reader.Next(ctx)
 	if stop(); err != nil {
 		if s.interactive {
 			fmt.Fprintln(s.console) // to leave the prompt's line
 		}
-		if errors.Is(err, errInterrupted) && s.untimed.Err() == nil {
+		switch {
+		case errors.Is(err, io.EOF):
+			return errQuit
+		case errors.Is(err, errInterrupted) && s.untimed.Err() == nil:
 			return nil
 		}
 		return err
@@ -160,7 +168,7 @@ func (s *session) step(reader *repl.Reader) error {
 	}
 	if errors.Is(err, errNegative) {
 		return nil
-	} else if !s.interactive || errors.Is(err, io.EOF) || s.untimed.Err() != nil {
+	} else if !s.interactive || errors.Is(err, errQuit) || s.untimed.Err() != nil {
 		return err
 	}
 	s.complain(err)

@@ -53,13 +53,18 @@ func (s *session) tellBare(e repl.Entry) error {
 
 func (s *session) loadFiles(e repl.Entry) error {
 	var edits []tms.Edit
+	var again []tms.Input
 	for _, arg := range e.Args[1:] {
 		f := fileOf(pathOf(arg))
 		if isStdin(f) {
 			return errors.New("standard input is where the entries come from; name a file")
 		}
-		edits = append(edits, tms.TellFrom(s.inputOf(f)))
+		in := s.inputOf(f)
+		if edits = append(edits, tms.TellFrom(in)); !f.isStream() {
+			again = append(again, in)
+		}
 	}
+	s.describeTables(again...)
 	return s.edit(e, edits...)
 }
 

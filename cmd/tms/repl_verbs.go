@@ -55,7 +55,7 @@ func verbs() []verb {
 		{name: "profile", summary: "show where the time went in the latest edit, or the load", run: (*session).showProfile},
 		{name: "save", usage: "FILE", summary: "write the premises to a new file", example: "session.edn", run: (*session).save},
 		{name: "help", usage: "[COMMAND]", summary: "describe a command, with its flags", example: "why", aliases: []string{"?"}, run: (*session).help},
-		{name: "quit", summary: "leave", aliases: []string{"exit", "q"}, run: func(*session, repl.Entry) error { return io.EOF }},
+		{name: "quit", summary: "leave", aliases: []string{"exit", "q"}, run: func(*session, repl.Entry) error { return errQuit }},
 	}
 	for i, v := range all {
 		if v.borrows != nil {

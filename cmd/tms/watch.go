@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -89,8 +90,18 @@ func (c *call) takeSave(save watch.Event) error {
 	if err := c.out.Flush(); err != nil {
 		return err
 	}
+	read := func(i int) tms.Input {
+		in := c.inputOf(c.files[i])
+		return tms.Reader(in.Name, bytes.NewReader(save.Contents[i])).OfFile(in.Name).With(in.Options)
+	}
+	inputs := make([]tms.Input, len(c.files))
+	for i, f := range c.files {
+		if inputs[i] = read(i); slices.Contains(save.Saved, f.path) && !c.structured() {
+			c.describeTables(read(i))
+		}
+	}
 	done := c.console.progress("settling")
-	out, err := c.replaceFiles(save.Contents)
+	out, err := c.replaceFiles(inputs)
 	if done(); err != nil {
 		if !c.canGoOn(err) {
 			return err
@@ -109,11 +120,7 @@ func (c *call) takeSave(save watch.Event) error {
 }
 
 // replaceFiles puts what the files now tell in place of what they told, as one transaction.
-func (c *call) replaceFiles(contents [][]byte) (out tms.Outcome, err error) {
-	inputs := c.inputs()
-	for i, in := range inputs {
-		inputs[i] = tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(c.files[i].path).With(in.Options)
-	}
+func (c *call) replaceFiles(inputs []tms.Input) (out tms.Outcome, err error) {
 	if c.hasDatabase() { // which has other premises that must stay
 		gather := func(o tms.Outcome) error { out.Changes = append(out.Changes, o.Changes...); return nil }
 		loaded, err := c.engine.LoadWith(c.ctx, tms.LoadOptions{After: gather, Changes: true}, inputs...)
@@ -158,6 +165,24 @@ func (c *call) reportSave(saved []string, changes []tms.Change) error {
 		result.Changes[i] = changeJSON{change.Sentence, change.Was, change.Is, explain.Class(change.WasClass), explain.Class(change.Class)}
 	}
 	return c.report(result, nil)
+}
+
+// describeTables says what is made of each input that is a table, such as which row is its
+// header. Only a load tells that, so each is loaded alone; the caller reports its faults.
+func (c *call) describeTables(inputs ...tms.Input) {
+	for _, in := range inputs {
+		if !isTableFormat(cmp.Or(in.Options.Format, strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(in.Name, ".gz")), "."))) {
+			continue
+		}
+		scratch, err := tms.New(tms.Options{Limits: c.engineOptions().Limits})
+		if err != nil {
+			return
+		}
+		loaded, _ := scratch.Load(c.ctx, in)
+		for _, table := range loaded.Inputs {
+			c.printf("%s: %s\n", edn.Printable(table.Name), table.Description)
+		}
+	}
 }
 
 // printChanges lists a few changes. If there are more, it counts them and adds the advice.

@@ -10,8 +10,8 @@ import (
 	"github.com/tms/tms/explain"
 )
 
-// Sample returns up to most of the changes, in their order. It takes from each sort in turn,
-// by predicate and status, so that one defeat is not lost among a thousand new beliefs.
+// Sample returns up to most of the changes, in their order; most is positive. It takes from each
+// sort in turn, by predicate and status, so that one defeat is not lost among many gains.
 func Sample(changes []tms.Change, most int) []tms.Change {
 	if len(changes) <= most {
 		return changes
@@ -28,6 +28,13 @@ func Sample(changes []tms.Change, most int) []tms.Change {
 			seen[s], turns[n] = n+1, append(turns[n], i)
 		}
 	}
+	rank := func(i int) int { // where there are too many sorts, trouble goes first
+		if is := changes[i].Is; is == tms.Absent || is == tms.Believed {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(turns[0], func(i, j int) int { return rank(i) - rank(j) })
 	chosen := slices.Concat(turns...)[:most]
 	slices.Sort(chosen)
 	sample := make([]tms.Change, most)
@@ -59,13 +66,13 @@ func describe(c tms.Change) (sign string, part explain.Part, remark string) {
 	held := func(s tms.Status) bool { return s > tms.Defeated }
 	switch {
 	case held(c.Was) && held(c.Is) && c.WasClass != c.Class:
-		return "~", explain.Wary, fmt.Sprintf("%s %s → %s %s", c.Was, c.WasClass, c.Is, c.Class)
+		return "~", explain.Wary, fmt.Sprintf("%s %s → %s %s", c.Was, strength(c.WasClass), c.Is, strength(c.Class))
 	case held(c.Was) && held(c.Is):
 		return "~", explain.Wary, fmt.Sprintf("%s → %s", c.Was, c.Is)
 	case c.Is == tms.Believed && c.Class == tms.Monotonic:
 		return "+", explain.Positive, ""
 	case c.Is == tms.Believed:
-		return "+", explain.Positive, c.Class.String()
+		return "+", explain.Positive, strength(c.Class)
 	case held(c.Is):
 		return "+", explain.Wary, c.Is.String()
 	case held(c.Was) && c.Is == tms.Defeated:
@@ -74,4 +81,11 @@ func describe(c tms.Change) (sign string, part explain.Part, remark string) {
 		return "-", explain.Negative, ""
 	}
 	return "~", explain.Wary, fmt.Sprintf("%s → %s", c.Was, c.Is)
+}
+
+func strength(c tms.Class) string {
+	if c == tms.Default || c == tms.Monotonic {
+		return c.String()
+	}
+	return "priority " + c.String()
 }
