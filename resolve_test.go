@@ -204,6 +204,7 @@ func BenchmarkResolve(b *testing.B) {
 	for _, w := range []struct{ name, rules, each string }{
 		{"told", "", "(set/default (p N%[1]d)) (set/default (not (p N%[1]d)))\n"},
 		{"derived", nixonRules, "(quaker N%[1]d) (republican N%[1]d)\n"},
+		{"with a what-if", nixonRules + "(set/default (p)) (not (p))", "(quaker N%[1]d) (republican N%[1]d)\n"},
 		{"tied", "(functional v)", "(set/default (v K %d))\n"},
 	} {
 		text := []byte(w.rules)

@@ -93,10 +93,25 @@ func (e *Engine) Resolve(ctx context.Context, budget time.Duration) (Resolution,
 				res.Choices = append(res.Choices, c)
 			}
 		}
+		if round == 1 && !e.couldUncover() {
+			res.After.Dilemmas = 0
+			return res, nil
+		}
 		if err := e.giveUp(ctx, res.Choices); err != nil {
 			return Resolution{}, err
 		}
 	}
+}
+
+// couldUncover reports whether the loss of a belief could bring another. That takes a
+// defeated sentence or a guard; with neither, a what-if would find nothing new.
+func (e *Engine) couldUncover() bool {
+	for pr := range e.Program.Premises() {
+		if pr.Inherits() || pr.Form != nil && pr.Form.Guarded {
+			return true
+		}
+	}
+	return e.counts.Defeated > 0
 }
 
 // giveUp leaves the engine in a settled what-if that believes none of the choices. Where
@@ -149,20 +164,20 @@ func editsFor(choices []Choice) (facts, patterns []rule.Form, _ error) {
 			for v := range vars {
 				vars[v] = symbol("?" + strconv.Itoa(v))
 			}
-			goal := edn.NewList(symbol("and"), atom(list, vars), sentence(c.Denied, atom(c.Atom.Items[0], vars)))
+			goal := edn.NewList(symbol("and"), applied(list, vars), sentence(c.Denied, applied(c.Atom.Items[0], vars)))
 			lists[key], patterns = list, append(patterns, rule.Form{})
 			if err := rule.Check(new(edn.NewList(symbol("nogood"), goal)), &rule.Options{}, &patterns[len(patterns)-1]); err != nil {
 				return nil, nil, err
 			}
 		}
-		facts[i] = rule.Form{Strength: jtms.Monotonic, Atom: new(atom(list, c.Atom.Items[1:]))}
+		facts[i] = rule.Form{Strength: jtms.Monotonic, Atom: new(applied(list, c.Atom.Items[1:]))}
 	}
 	return facts, patterns, nil
 }
 
 func symbol(text string) edn.Value { return edn.Value{Kind: edn.Symbol, Text: text} }
 
-func atom(predicate edn.Value, args []edn.Value) edn.Value {
+func applied(predicate edn.Value, args []edn.Value) edn.Value {
 	return edn.NewList(slices.Concat([]edn.Value{predicate}, args)...)
 }
 
@@ -170,10 +185,7 @@ func atom(predicate edn.Value, args []edn.Value) edn.Value {
 func (d *dilemmas) choice(i int) Choice {
 	e, n := d.engine, d.nodes[i]
 	rel, row := e.Program.Locate(n)
-	c := Choice{Denied: rel.Denied, Atom: e.Sentence(n), Text: d.texts[i], Class: e.net.Class(n)}
-	if c.Denied {
-		c.Atom = c.Atom.Items[1]
-	}
+	c := Choice{Denied: rel.Denied, Atom: e.atom(n), Text: d.texts[i], Class: e.net.Class(n)}
 	by := d.concluders[i]
 	if told := rel.Told(row); told.Strength() != jtms.Out {
 		c.Source, c.Line, c.Retract = e.sources[told.Source()], int(told.Line()), by == nil

@@ -92,12 +92,15 @@ func (d *dilemmas) addChoices(nodes []jtms.Node) {
 	slices.Sort(nodes)
 	nodes = slices.Compact(nodes)
 	all := make([]printed, len(nodes))
+	var text []byte
 	for i := 0; i < len(all) && d.reader.Spend(16); i++ {
-		all[i] = printed{d.engine.Text(nodes[i]), nodes[i]}
+		text = d.engine.AppendText(text[:0], nodes[i])
+		all[i] = printed{string(text), nodes[i]}
 	}
 	slices.SortFunc(all, func(a, b printed) int { return strings.Compare(a.text, b.text) })
 	d.items = make(map[jtms.Node]int, len(all))
 	d.Items, d.texts = make([]cover.Item, 0, len(all)), make([]string, len(all))
+	d.nodes, d.concluders = make([]jtms.Node, 0, len(all)), make([]*chain.Premise, 0, len(all))
 	for i, p := range all {
 		item := d.item(p.node)
 		d.Items[item].Choice, d.texts[i] = true, p.text
@@ -154,6 +157,9 @@ func (d *dilemmas) above(n jtms.Node) (choices []int) {
 func (d *dilemmas) supports(i int) [][]int {
 	e := d.engine
 	rel, row := e.Program.Locate(d.nodes[i])
+	if len(rel.Concluders) == 0 {
+		return nil
+	}
 	var found [][]jtms.Node
 	anchored, matched := rel.Told(row).Strength() != jtms.Out, false
 	search := chain.Search{Visit: func(m *chain.Match) bool {

@@ -17,12 +17,17 @@ func sentence(denied bool, atom edn.Value) edn.Value {
 
 // Sentence returns the sentence of a node whose relation has a predicate.
 func (e *Engine) Sentence(n jtms.Node) edn.Value {
+	rel, _ := e.Program.Locate(n)
+	return sentence(rel.Denied, e.atom(n))
+}
+
+func (e *Engine) atom(n jtms.Node) edn.Value {
 	rel, row := e.Program.Locate(n)
 	items := append(make([]edn.Value, 0, 1+rel.Arity()), e.Program.Values.Value(rel.Predicate.Name))
 	for _, arg := range rel.Args(row) {
 		items = append(items, e.Program.Values.Value(arg))
 	}
-	return sentence(rel.Denied, edn.NewList(items...))
+	return edn.NewList(items...)
 }
 
 // AppendText appends the printed form of [Engine.Sentence].

@@ -77,7 +77,7 @@ func runReport(c *call, output string, most int) error {
 	})
 }
 
-// title names the files without their directories, as a page is for passing on.
+// title names the files, without their directories.
 func (c *call) title() string {
 	names := make([]string, len(c.files))
 	for i, f := range c.files {
