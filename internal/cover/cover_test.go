@@ -209,7 +209,7 @@ func BenchmarkShapes(b *testing.B) {
 		p, _ := shape.build(10000)
 		run(shape.name, p)
 	}
-	for _, n := range []int{50, 100, 200} {
+	for _, n := range []int{100, 160, 200} {
 		run(fmt.Sprint("random graph ", n), graph(n, 3*n))
 	}
 }
