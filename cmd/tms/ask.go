@@ -29,6 +29,9 @@ func runAsk(c *call) error {
 	}
 	sentence, err := kb.ParseSentence(c.forms[0])
 	if err != nil {
+		if q, refused := kb.NewQuery(c.forms[0]); refused == nil && len(q.Vars()) > 0 {
+			return usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
+		}
 		return err
 	}
 	verdict, err := kb.Verdict(c.ctx, sentence)

@@ -12,7 +12,7 @@ func dumpCommand() command {
 		name: "dump", usage: "[FILE…]", summary: "print every belief, defeat, doubt, contradiction and failure",
 		detail: `Prints one line for each, sorted bytewise, so that two dumps can be compared with
 diff. A line starts with conflict, defeated, dilemma, doubtful, failed or in.`,
-		examples: []string{"tms dump facts.edn | grep '^defeated'", "tms dump facts.edn edits.edn --each"},
+		examples: []string{"tms dump facts.edn", "tms dump facts.edn edits.edn --each"},
 		files:    filesOrLast, formats: reportFormats(),
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			each := fs.Bool("each", false, "print the lines after every transaction")

@@ -109,10 +109,10 @@ func (c *call) printStop(stop *tms.StopError) {
 	}
 	switch flag := limitFlag(limit.Limit); {
 	case flag == "" || strings.Contains(message, "--"+flag):
-	case stop.Rule != "":
+	case stop.Rule != "" && len(stop.Latest) > 0:
 		c.console.detail("bound the rule with a test or a shared variable, or raise --" + flag)
 	default:
-		c.console.detail("to allow more, raise --" + flag)
+		c.console.detail("the flag for this limit is --" + flag)
 	}
 }
 

@@ -69,10 +69,25 @@ func missingFileHint(path string) string {
 	return "; check its path"
 }
 
+// formatCertainty ranks how surely a name tells its format. --input-format is for the files
+// that rank lowest, so that "rules.edn person=- --input-format csv" reads the rules as EDN.
+func formatCertainty(f file) int {
+	switch input.NamedFormat(f.path) {
+	case "":
+		return 0
+	case "edn":
+		return 2
+	}
+	return 1
+}
+
 // inputOf returns the input that reads f, and notes how to quote it.
 func (c *call) inputOf(f file) tms.Input {
 	options := c.input
 	options.Predicate = f.predicate
+	if slices.ContainsFunc(c.files, func(other file) bool { return formatCertainty(other) < formatCertainty(f) }) {
+		options.Format = ""
+	}
 	decoding := input.Options{Format: options.Format, Encoding: options.Encoding, Expansion: c.limits.Expansion}
 	if f.isStream() {
 		return c.streamInput(f, options, decoding)

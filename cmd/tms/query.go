@@ -12,8 +12,8 @@ import (
 func queryCommand() command {
 	return command{
 		name: "query", usage: "[FILE…] BODY", summary: "list the matches of a rule body",
-		detail: `Prints the values of the variables in each match, sorted. A body is a literal, or
-(and …) of literals, tests, guards and aggregates. A match that rests on a
+		detail: `Prints the values of the variables in each match, sorted. A body is a literal,
+or (and …) of literals, tests, guards and aggregates. A match that rests on a
 contradiction or a failure is marked contested or doubtful.`,
 		examples: []string{
 			"tms query birds.edn '(flies ?x)'",
@@ -79,6 +79,9 @@ func (c *call) noteNoMatches(marked int) {
 }
 
 func (c *call) warnOfMatches(t tms.Tally) {
+	for i := range t.Failures {
+		t.Failures[i].Position.Source = "query"
+	}
 	if t.Failed > 0 {
 		c.console.warn(tms.Position{}, english.Plural(t.Failed, "match", "")+" of the query failed, so answers may be missing")
 		c.listFailures(t.Failures, "and more")
