@@ -3,7 +3,6 @@ package journal
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"hash/crc32"
 	"iter"
 )
 
@@ -106,7 +105,6 @@ const maxPayload = 4 << 20
 // length. The name is there when the source differs from that of the edit before.
 func encode(changes []*Change) []byte {
 	var data []byte
-	text := func(s []byte) { data = append(binary.AppendUvarint(data, uint64(len(s))), s...) }
 	for _, c := range changes {
 		for i, source := range c.All() {
 			e, flags := &c.Edits[i], byte(0)
@@ -119,15 +117,14 @@ func encode(changes []*Change) []byte {
 			data = append(data, flags, e.Strength)
 			data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(e.Line)), uint64(e.Column))
 			if flags&named != 0 {
-				text([]byte(source.Name))
+				data = appendText(data, []byte(source.Name))
 			}
-			text([]byte(e.Key))
-			if text(c.Form(i)); len(data) > maxPayload {
+			if data = appendText(appendText(data, []byte(e.Key)), c.Form(i)); len(data) > maxPayload {
 				return nil
 			}
 		}
 	}
-	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+	return seal(nil, data)
 }
 
 // The flags of an edit in a payload.
@@ -137,50 +134,18 @@ const (
 )
 
 // decode reads a payload. Of each source it gives only the name.
-func decode(payload []byte) (_ *Change, ok bool) {
-	end := len(payload) - crc32.Size
-	if end < 0 || crc32.ChecksumIEEE(payload[:end]) != binary.BigEndian.Uint32(payload[end:]) {
-		return nil, false
-	}
+func decode(payload []byte) (*Change, bool) {
 	var source Source
-	c, d := new(Change), decoder{rest: payload[:end]}
+	c := new(Change)
+	d, ok := unseal(nil, payload)
 	for len(d.rest) > 0 {
-		flags := d.take(1)
-		strength := d.take(1)
-		line, column := d.number(), d.number()
-		if d.short {
-			return nil, false
+		flags := d.byte()
+		e := Edit{Retract: flags&retracts != 0, Strength: d.byte(), Line: int32(d.number()), Column: int32(d.number())}
+		if flags&named != 0 {
+			source.Name = string(d.text())
 		}
-		if flags[0]&named != 0 {
-			source.Name = string(d.take(d.number()))
-		}
-		key := string(d.take(d.number()))
-		e := Edit{Key: key, Line: int32(line), Column: int32(column), Strength: strength[0], Retract: flags[0]&retracts != 0}
-		c.Add(source, e, d.take(d.number()))
+		e.Key = string(d.text())
+		c.Add(source, e, d.text())
 	}
-	return c, !d.short
-}
-
-type decoder struct {
-	rest  []byte
-	short bool
-}
-
-func (d *decoder) take(n uint64) (data []byte) {
-	if n > uint64(len(d.rest)) {
-		d.rest, d.short = nil, true
-		return nil
-	}
-	data, d.rest = d.rest[:n], d.rest[n:]
-	return data
-}
-
-func (d *decoder) number() uint64 {
-	n, size := binary.Uvarint(d.rest)
-	if size <= 0 {
-		d.rest, d.short = nil, true
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return n
+	return c, ok && !d.short
 }

@@ -13,10 +13,10 @@ type Dialect struct {
 	identity            string // whether the database is a knowledge base, and whether it is another program's
 	claim               string // marks a new knowledge base
 
-	bytes, clustered, serial string // parts of the schema
+	bytes, serial string // types
 
 	numbered bool          // parameters are $1, $2 and so on, in place of ?
-	rows     int           // in one INSERT; a power of two
+	rows     int           // in one statement; a power of two
 	patience time.Duration // how long a small statement may take before the connection counts as lost
 	busy     string        // in the error of a lock that is worth asking for again
 	ended    string        // in the error of a rollback that found no transaction
@@ -43,9 +43,9 @@ var SQLite = &Dialect{
 		", application_id <> 0 OR EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id",
 	claim: "PRAGMA application_id = " + applicationID + ";",
 
-	bytes: "BLOB", clustered: "WITHOUT ROWID", serial: "INTEGER",
+	bytes: "BLOB", serial: "INTEGER",
 
-	rows:    16,
+	rows:    64,
 	busy:    "database is locked",
 	ended:   "no transaction is active",
 	alien:   "file is not a database",
@@ -68,7 +68,7 @@ var PostgreSQL = &Dialect{
 	bytes: "BYTEA", serial: "BIGINT",
 
 	numbered: true,
-	rows:     512,
+	rows:     128,
 	patience: 30 * time.Second,
 }
 

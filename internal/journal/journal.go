@@ -5,11 +5,11 @@
 //
 //	tms_head         one row: the format, the latest transaction and the count of premises
 //	tms_source       who has told something: a file, standard input, a client
-//	tms_premise      a row for each premise and each source that told it
+//	tms_premises     each premise once for each source that told it, in blocks
 //	tms_transaction  the latest transactions, for other processes to follow
 //
 // Whoever holds the database's lock on tms_head is the one writer, so the database
-// orders all transactions. Opening reads tms_premise, and never the history.
+// orders all transactions. Opening reads tms_premises, and never the history.
 package journal
 
 import (
@@ -69,24 +69,18 @@ CREATE TABLE tms_source (
 	path     %[1]s NOT NULL,
 	resolved %[1]s NOT NULL
 );
-CREATE TABLE tms_premise (
-	key      %[1]s NOT NULL,
-	source   INTEGER NOT NULL,
-	strength INTEGER NOT NULL,
-	line     INTEGER NOT NULL,
-	col      INTEGER NOT NULL,
-	checksum INTEGER NOT NULL,
-	form     %[1]s,
-	PRIMARY KEY (key, source)
-) %[2]s;
+CREATE TABLE tms_premises (
+	low   %[1]s PRIMARY KEY NOT NULL,
+	block %[1]s NOT NULL
+);
 CREATE TABLE tms_transaction (
-	number  %[3]s PRIMARY KEY,
+	number  %[2]s PRIMARY KEY,
 	stamp   BIGINT NOT NULL,
 	parent  BIGINT NOT NULL,
 	logged  BIGINT NOT NULL,
 	payload %[1]s
 );
-INSERT INTO tms_head VALUES (%[4]d, 0, 0, 0, 0)`
+INSERT INTO tms_head VALUES (%[3]d, 0, 0, 0, 0)`
 
 // Check returns nil if the database holds a knowledge base. It writes nothing.
 func (j *Journal) Check(ctx context.Context) error {
@@ -113,7 +107,10 @@ func (j *Journal) Create(ctx context.Context) error {
 	if err := s.identify(ctx); !errors.Is(err, ErrEmpty) {
 		return err
 	}
-	if _, err := s.exec(ctx, d.claim+fmt.Sprintf(schema, d.bytes, d.clustered, d.serial, Format)); err != nil {
+	if err := s.exec(ctx, d.claim+fmt.Sprintf(schema, d.bytes, d.serial, Format)); err != nil {
+		return err
+	}
+	if err := s.exec(ctx, "INSERT INTO tms_premises VALUES (?, ?)", []byte(firstLow), seal([]byte(firstLow), nil)); err != nil {
 		return err
 	}
 	return s.commit(ctx)

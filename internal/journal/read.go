@@ -3,10 +3,8 @@ package journal
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 )
 
@@ -16,7 +14,7 @@ type Snapshot struct {
 	*session
 	Head Mark
 
-	premises int64 // rows of tms_premise
+	premises int64 // entries in all blocks
 	logged   int64 // bytes of payload since the first transaction
 }
 
@@ -55,90 +53,87 @@ func (s *Snapshot) readHead(ctx context.Context) error {
 	return s.row(ctx, "SELECT number, stamp, premises, logged FROM tms_head", nil, &s.Head.Number, &s.Head.Stamp, &s.premises, &s.logged)
 }
 
-// sources returns every source, with the index of each by its id.
-func (s *Snapshot) sources(ctx context.Context) (all []Source, index map[int64]int32, err error) {
+// A directory is every source.
+type directory struct {
+	all   []Source
+	index map[int64]int32 // into all, by id
+}
+
+func (s *Snapshot) sources(ctx context.Context) (*directory, error) {
 	var id int64
 	var source Source
-	index = map[int64]int32{}
-	err = s.each(ctx, "SELECT id, name, path, resolved FROM tms_source", nil, []any{&id, &source.Name, &source.Path, &source.Resolved}, func() error {
-		index[id], all = int32(len(all)), append(all, source)
+	d := &directory{index: map[int64]int32{}}
+	return d, s.each(ctx, "SELECT id, name, path, resolved FROM tms_source", nil, []any{&id, &source.Name, &source.Path, &source.Resolved}, func() error {
+		d.index[id], d.all = int32(len(d.all)), append(d.all, source)
 		return nil
 	})
-	return all, index, err
 }
 
-// A row is a row of tms_premise. Its form is nil when the key is the form.
-type row struct {
-	key, form                           sql.RawBytes
-	source, strength, line, column, sum int64
-
-	scratch []byte
-}
-
-// checksum covers every other column.
-func (r *row) checksum() int64 {
-	data := append(append(r.scratch[:0], r.key...), r.form...)
-	for _, n := range [...]int64{r.source, r.strength, r.line, r.column} {
-		data = binary.BigEndian.AppendUint32(data, uint32(n))
+// addTo adds the telling or the retraction of an entry to a change whose sources are d's.
+func (d *directory) addTo(c *Change, e *entry, retract bool) {
+	edit := Edit{Source: d.index[e.source], Line: e.line, Column: e.column, Strength: e.strength, Retract: retract}
+	if len(e.form) == 0 {
+		c.add(edit, e.key)
+		return
 	}
-	r.scratch = data
-	return int64(int32(crc32.ChecksumIEEE(data)))
+	edit.Key = string(e.key)
+	c.add(edit, e.form)
 }
 
-// scan visits the premises that a condition selects, as edits of the sources that index
-// numbers. Those with one key come together, that of the earliest source first.
-func (s *Snapshot) scan(ctx context.Context, where string, index map[int64]int32, visit func(e Edit, form []byte) error) error {
-	// Drivers charge by the column, so the numbers come in pairs.
-	const columns = "key, form, source * CAST(256 AS BIGINT) + strength, line * 4294967296 + col, checksum"
-	var r row
-	var who, place int64
-	into := []any{&r.key, &r.form, &who, &place, &r.sum}
-	return s.each(ctx, "SELECT "+columns+" FROM tms_premise "+where+" ORDER BY key, source", nil, into, func() error {
-		r.source, r.strength, r.line, r.column = who>>8, who&0xff, place>>32, place&0xffffffff
-		source, known := index[r.source]
-		if !known || r.sum != r.checksum() {
-			return Damagedf("the premise %.60q fails its checksum, or has no source", r.key)
+// scan visits every block in order. What visit gets is valid only during the call, and only
+// a result of nil says that it was all there.
+func (s *Snapshot) scan(ctx context.Context, sources *directory, visit func(low []byte, entries []entry) error) error {
+	var low, block sql.RawBytes
+	var entries []entry
+	count, wanted := int64(0), s.premises
+	err := s.each(ctx, "SELECT low, block FROM tms_premises ORDER BY low", nil, []any{&low, &block}, func() (err error) {
+		if entries, err = decodeBlock(entries[:0], low, block); err != nil {
+			return err
 		}
-		e := Edit{Source: source, Line: int32(r.line), Column: int32(r.column), Strength: uint8(r.strength)}
-		if len(r.form) == 0 {
-			return visit(e, r.key)
+		for i := range entries {
+			if _, known := sources.index[entries[i].source]; !known {
+				return Damagedf("the source of %.60q is missing", entries[i].key)
+			}
 		}
-		e.Key = string(r.key)
-		return visit(e, r.form)
+		count += int64(len(entries))
+		return visit(low, entries)
 	})
+	if err == nil && count != wanted {
+		return Damagedf("it has %d of %d premises", count, wanted)
+	}
+	return err
 }
 
 // Premises gives visit every premise, a few thousand at a time. It may keep them. Only a
 // result of nil says that they were all there.
 func (s *Snapshot) Premises(ctx context.Context, visit func(*Change) error) error {
 	const edits, bytes = 4096, 1 << 20
-	sources, index, err := s.sources(ctx)
+	sources, err := s.sources(ctx)
 	if err != nil {
 		return err
 	}
-	c, count := &Change{Sources: sources}, int64(0)
-	err = s.scan(ctx, "", index, func(e Edit, form []byte) error {
-		count++
-		if c.add(e, form); len(c.Edits) < edits && len(c.Text) < bytes {
+	c := &Change{Sources: sources.all}
+	err = s.scan(ctx, sources, func(_ []byte, entries []entry) error {
+		for i := range entries {
+			sources.addTo(c, &entries[i], false)
+		}
+		if len(c.Edits) < edits && len(c.Text) < bytes {
 			return nil
 		}
 		full := c
-		c = &Change{sources, make([]Edit, 0, len(c.Edits)), make([]byte, 0, cap(c.Text))}
+		c = &Change{sources.all, make([]Edit, 0, len(c.Edits)+edits/16), make([]byte, 0, len(c.Text)+splitAbove)}
 		return visit(full)
 	})
 	if err != nil {
 		return err
-	}
-	if count != s.premises {
-		return Damagedf("it has %d of %d premises", count, s.premises)
 	}
 	return visit(c)
 }
 
 // Holds reports whether the knowledge base has something from any of some sources.
 func (s *Snapshot) Holds(ctx context.Context, replaced []Source) (bool, error) {
-	sources, _, err := s.sources(ctx)
-	return slices.ContainsFunc(sources, func(stored Source) bool { return stored.among(replaced) }), err
+	sources, err := s.sources(ctx)
+	return slices.ContainsFunc(sources.all, func(stored Source) bool { return stored.among(replaced) }), err
 }
 
 func (s Source) among(others []Source) bool {

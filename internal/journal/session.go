@@ -16,9 +16,8 @@ import (
 // the pool after a commit that failed.
 type session struct {
 	*Dialect
-	conn     *sql.Conn
-	open     bool
-	prepared map[string]*sql.Stmt
+	conn *sql.Conn
+	open bool
 }
 
 // connect begins a transaction, and waits for its lock for as long as ctx allows.
@@ -49,9 +48,6 @@ func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
 
 // Close rolls back what is not committed, and gives up the connection. It may be called again.
 func (s *session) Close() {
-	for _, statement := range s.prepared {
-		_ = statement.Close() // it holds only memory
-	}
 	if s.open {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
@@ -59,12 +55,12 @@ func (s *session) Close() {
 			_ = s.conn.Raw(func(any) error { return driver.ErrBadConn }) // the pool drops it, which rolls back too
 		}
 	}
-	s.open, s.prepared = false, nil
+	s.open = false
 	_ = s.conn.Close() // fails only if it is closed
 }
 
 func (s *session) commit(ctx context.Context) error {
-	_, err := s.exec(ctx, s.Dialect.commit)
+	err := s.exec(ctx, s.Dialect.commit)
 	s.open = err != nil
 	return err
 }
@@ -91,18 +87,12 @@ func (d *Dialect) briefly(ctx context.Context) (context.Context, context.CancelF
 	return context.WithTimeout(ctx, d.patience)
 }
 
-// exec runs a brief statement, and returns how many rows it changed.
-func (s *session) exec(ctx context.Context, statement string, args ...any) (int64, error) {
+// exec runs a brief statement.
+func (s *session) exec(ctx context.Context, statement string, args ...any) error {
 	ctx, cancel := s.briefly(ctx)
 	defer cancel()
-	return s.changed(s.conn.ExecContext(ctx, s.parameters(statement), args...))
-}
-
-func (s *session) changed(result sql.Result, err error) (int64, error) {
-	if err != nil {
-		return 0, s.failure(err)
-	}
-	return result.RowsAffected()
+	_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
+	return s.failure(err)
 }
 
 // row runs a brief query for one row.
@@ -136,37 +126,16 @@ func (s *session) each(ctx context.Context, query string, args, into []any, visi
 // A bulk is a statement with a list of tuples in its middle.
 type bulk struct{ before, tuple, after string }
 
-// run gives a bulk statement the tuples in args, and returns how many rows it changed. The
-// lists have lengths that are powers of two, so that few statements need preparing.
-func (s *session) run(ctx context.Context, b bulk, args []any) (total int64, _ error) {
+// run gives a bulk statement the tuples in args. The lists have lengths that are powers of
+// two, so that a driver has few statements to prepare.
+func (s *session) run(ctx context.Context, b bulk, args []any) error {
 	width := strings.Count(b.tuple, "?")
 	for len(args) > 0 {
 		n := min(1<<(bits.Len(uint(len(args)/width))-1), s.rows)
-		statement, exec := b.before+strings.Repeat(b.tuple+",", n-1)+b.tuple+b.after, s.exec
-		if n == s.rows {
-			exec = s.execPrepared
+		if err := s.exec(ctx, b.before+strings.Repeat(b.tuple+",", n-1)+b.tuple+b.after, args[:n*width]...); err != nil {
+			return err
 		}
-		changed, err := exec(ctx, statement, args[:n*width]...)
-		if err != nil {
-			return 0, err
-		}
-		total, args = total+changed, args[n*width:]
+		args = args[n*width:]
 	}
-	return total, nil
-}
-
-func (s *session) execPrepared(ctx context.Context, statement string, args ...any) (int64, error) {
-	ctx, cancel := s.briefly(ctx)
-	defer cancel()
-	if s.prepared[statement] == nil {
-		prepared, err := s.conn.PrepareContext(ctx, s.parameters(statement))
-		if err != nil {
-			return 0, s.failure(err)
-		}
-		if s.prepared == nil {
-			s.prepared = map[string]*sql.Stmt{}
-		}
-		s.prepared[statement] = prepared
-	}
-	return s.changed(s.prepared[statement].ExecContext(ctx, args...))
+	return nil
 }
