@@ -45,7 +45,7 @@ type session struct {
 
 	done    []undoable
 	changes []tms.Change    // of the latest edit
-	timings *profile.Report // of the latest edit, or else of the load
+	timings *profile.Report // see latestProfile
 	counts  tms.Summary
 }
 
@@ -64,6 +64,7 @@ func runRepl(c *call, keepHistory bool) error {
 		return err
 	}
 	defer reader.Close()
+	defer s.engine.StopProfile() // or the flags of profiling would report on the last edit too
 	for {
 		switch err := s.step(reader); {
 		case errors.Is(err, errQuit):

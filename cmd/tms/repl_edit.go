@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/edn"
@@ -96,13 +98,11 @@ func (s *session) undo(repl.Entry) error {
 // transact profiles a transaction, even one that is stopped, and prints what it changed.
 func (s *session) transact(apply func() (tms.Outcome, error)) error {
 	done := s.console.progress("settling")
-	s.engine.StartProfile(profile.Options{})
+	clock := stopwatch{start: time.Now()}
+	s.engine.StartProfile(profile.Options{Clock: clock.now})
 	out, err := apply()
-	timings := s.engine.StopProfile()
-	if done(); exitCode(err) != exitRefused {
-		s.timings = timings
-	}
-	if err != nil {
+	clock.stop()
+	if done(); err != nil {
 		return err
 	}
 	s.changes, s.ctx = out.Changes, context.WithoutCancel(s.ctx) // it has happened, so it must not seem stopped
@@ -118,6 +118,28 @@ func (s *session) transact(apply func() (tms.Outcome, error)) error {
 		_, err = s.printCounts(tms.Loaded{})
 	}
 	return err
+}
+
+// A stopwatch ends a profile's time without ending the profile, whose report takes time in
+// proportion to the rules, and is seldom wanted.
+type stopwatch struct {
+	start   time.Time
+	stopped int64 // zero while it runs
+}
+
+func (w *stopwatch) now() int64 {
+	if w.stopped > 0 {
+		return w.stopped
+	}
+	return int64(time.Since(w.start))
+}
+
+func (w *stopwatch) stop() { w.stopped = max(1, w.now()) }
+
+// latestProfile returns the profile of the latest edit, or else of the load, and adds no more to it.
+func (s *session) latestProfile() *profile.Report {
+	s.timings = cmp.Or(s.engine.StopProfile(), s.timings)
+	return s.timings
 }
 
 func (s *session) listChanges(repl.Entry) error {

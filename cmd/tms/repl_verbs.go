@@ -119,6 +119,9 @@ func (v verb) borrow(s *session, e repl.Entry) error {
 		c.command.forms == oneForm && n != 1 || c.command.forms == noForms && n > 0 {
 		return v.misused()
 	}
+	if v.name == "whatif" || v.name == "resolve" {
+		s.latestProfile() // before their settles get into it
+	}
 	return action(&c)
 }
 
@@ -172,7 +175,7 @@ func (s *session) status(repl.Entry) error {
 }
 
 func (s *session) showProfile(repl.Entry) error {
-	return render.ProfileText(s.out, s.timings, render.ProfileOptions{})
+	return render.ProfileText(s.out, s.latestProfile(), render.ProfileOptions{})
 }
 
 // save never overwrites, since an export has none of the comments and order of a written file.

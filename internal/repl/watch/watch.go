@@ -101,12 +101,13 @@ func (w *Watcher) Next(ctx context.Context) (Event, error) {
 		case <-w.events.Errors: // events were lost
 			stirred = true
 		case <-timer.C:
+			looked := time.Now()
 			if w.look() {
 				w.due = true
 			} else if e, ok := w.read(); ok {
 				return e, nil
 			}
-			if timer.Reset(w.timing.Poll); w.due && w.reported == "" {
+			if timer.Reset(w.timing.Poll); w.due && (w.reported == "" || !w.changed.Before(looked)) {
 				timer.Reset(w.timing.Quiet)
 			}
 		}
