@@ -91,7 +91,10 @@ func (s *search) visit(m *chain.Match) bool {
 func (s *search) add(m *chain.Match, status Status) {
 	start, bound := len(s.cells), s.query.bound[s.branch]
 	if cap(s.cells)-start < len(bound) {
-		s.cells = slices.Grow(s.cells, max(start, 8*len(bound)))
+		var fits bool
+		if s.cells, fits = chain.Grow(s.runner, s.cells, 8*len(bound)); !fits {
+			return
+		}
 	}
 	for i, v := range s.query.vars {
 		id := value.None

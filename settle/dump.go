@@ -15,7 +15,7 @@ import (
 
 // Dump writes a line for everything that the engine holds, sorted bytewise. Readers may call it.
 func (e *Engine) Dump(r *chain.Runner, w io.Writer) error {
-	var d dump
+	d := dump{runner: r}
 	for n := range e.Sentences() {
 		if !r.Spend(4) {
 			break
@@ -64,8 +64,9 @@ func (e *Engine) texts(nodes []jtms.Node) []string {
 
 // dump is lines laid end to end in one buffer.
 type dump struct {
-	text  []byte
-	lines []line
+	runner *chain.Runner
+	text   []byte
+	lines  []line
 }
 
 type line struct {
@@ -73,13 +74,20 @@ type line struct {
 	digit      uint64 // eight bytes of it, while sorting
 }
 
-// add takes text, which is the buffer with one more line.
+// add takes text, which is the buffer with one more line, and makes room for a longer one.
+// Once memory has stopped the runner, it drops the line.
 func (d *dump) add(text []byte) {
 	start := 0
 	if len(d.lines) > 0 {
 		start = d.lines[len(d.lines)-1].end
 	}
-	d.text, d.lines = text, append(d.lines, line{start: start, end: len(text)})
+	text, textFits := chain.Grow(d.runner, text, 2*(len(text)-start)+256)
+	lines, lineFits := chain.Grow(d.runner, d.lines, 1)
+	if !textFits || !lineFits {
+		d.text = text[:start]
+		return
+	}
+	d.text, d.lines = text, append(lines, line{start: start, end: len(text)})
 }
 
 func (d *dump) addSet(word string, members ...string) {
