@@ -1,7 +1,6 @@
 package tms
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -205,14 +204,11 @@ func (v View) Relations(ctx context.Context) (all []Relation, err error) {
 	}
 	defer r.release()
 	p := r.engine.Program
-	for rel := range p.Relations() {
-		if believed := rel.Census().Believed; rel.Role == chain.Sentences && (believed > 0 || rel.Used()) {
+	for _, rel := range r.sentenceRelations() {
+		if believed := rel.Census().Believed; believed > 0 || rel.Used() {
 			all = append(all, Relation{p.Values.String(rel.Predicate.Name), rel.Arity(), rel.Denied, believed})
 		}
 	}
-	slices.SortFunc(all, func(a, b Relation) int {
-		return cmp.Or(strings.Compare(a.Predicate, b.Predicate), a.Arity-b.Arity, cmp.Compare(Bool(a.Denied).word, Bool(b.Denied).word))
-	})
 	return all, nil
 }
 

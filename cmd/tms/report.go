@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -121,7 +123,7 @@ func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) erro
 	}
 	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tms-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err)) // without the temporary name
 	}
 	defer os.Remove(f.Name())
 	if err := cmp.Or(write(f), f.Close()); err != nil {

@@ -4,8 +4,8 @@
 
 const box = { characters: 36, lines: 3, character: 7.25, line: 16, padding: 11, across: 56, down: 10, most: 60 };
 const linkOf = { derived: "supports", aggregated: "supports", defeat: "defeats", blocker: "defeats", failure: "defeats",
-  dilemma: "contradicts", conflict: "contradicts" };
-const linkWords = { supports: "supports", defeats: "defeats or stops", contradicts: "contradicts", bears: "bears on" };
+  dilemma: "contradicts", conflict: "contradicts", missing: "needed" };
+const linkWords = { supports: "supports", defeats: "defeats or stops", contradicts: "contradicts", needed: "is needed for", bears: "bears on" };
 
 // wrap breaks text at spaces where it can, and ends it with an ellipsis if it is too long.
 function wrap(text, width, most) {

@@ -10,10 +10,10 @@ function showSummary(counts) {
   fill(byId("summary"),
     tile("believed", beliefs, "belief", "beliefs", `${number(counts.believed)} firm`),
     tile("defeated", counts.defeated, "defeated", "defeated", "by stronger beliefs"),
-    tile("doubtful", counts.doubtful, "doubtful", "doubtful", "with no proof free of doubt"),
+    tile("doubtful", counts.doubtful, "doubtful", "doubtful", "with no firm proof"),
     tile("dilemma", counts.dilemmas, "dilemma", "dilemmas", "of equal strength"),
     tile("conflict", counts.conflicts, "conflict", "conflicts", "all :monotonic"),
-    tile("failure", counts.failures, "failure", "failures", "could not be computed"));
+    tile("failure", counts.failures, "failure", "failures", "in computing a value"));
 }
 
 function showVerdicts({ counts, proofs, groups, omitted_groups: omittedGroups }) {
