@@ -21,12 +21,12 @@ func defaultMemoryLimit() int64 {
 	return int64(limit)
 }
 
-// The heap is nearly all free of pointers, so a collection costs little, and collecting
-// often keeps the peak close to what is live. A small heap may still grow by gcFloor.
+// A collection costs what it must scan, and facts and beliefs hold no pointers. So the heap
+// may grow by a multiple of the part that does, and by little else: that keeps the peak
+// close to what is live, and a large taxonomy from being scanned over and over.
 const (
-	gcPercent     = 25
-	gcFloor       = 8 << 20
-	gcMostPercent = 200 // the runtime's least goal is 4 MiB for each 100, so this is gcFloor
+	gcFloor       = 4 << 20
+	gcMostPercent = 200 // the runtime's least goal is 4 MiB for each 100
 )
 
 // tuneCollector sets the pace of the collector after each collection, unless GOGC does.
@@ -34,12 +34,13 @@ func tuneCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	var retune func(uint64)
-	retune = func(live uint64) {
-		debug.SetGCPercent(int(min(max(100*gcFloor/(live+1), gcPercent), gcMostPercent)))
-		runtime.AddCleanup(new(*byte), func(string) { retune(metric("/gc/heap/live:bytes")) }, "")
+	var retune func(live, scanned uint64)
+	retune = func(live, scanned uint64) {
+		growth := max(gcFloor, live/16+2*scanned)
+		debug.SetGCPercent(int(min(100*growth/(live+1), gcMostPercent)))
+		runtime.AddCleanup(new(*byte), func(string) { retune(metric("/gc/heap/live:bytes"), metric("/gc/scan/heap:bytes")) }, "")
 	}
-	retune(0)
+	retune(0, 0)
 }
 
 func heapInUse() uint64 { return metric("/memory/classes/heap/objects:bytes") }
