@@ -87,7 +87,8 @@ func (d *dump) add(text []byte) {
 		d.text = text[:start]
 		return
 	}
-	d.text, d.lines = text, append(lines, line{start: start, end: len(text)})
+	lines = append(lines, line{start: start, end: len(text)})
+	d.text, d.lines = text, lines
 }
 
 func (d *dump) addSet(word string, members ...string) {
