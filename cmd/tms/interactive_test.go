@@ -29,7 +29,7 @@ func inScratch(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	home := t.TempDir()
-	for name, value := range map[string]string{"HOME": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"), "TERM": "xterm", "NO_COLOR": "1"} {
+	for name, value := range map[string]string{"HOME": home, "XDG_CACHE_HOME": filepath.Join(home, "cache"), "TERM": "xterm", "NO_COLOR": "1", "GORACE": "atexit_sleep_ms=0"} {
 		t.Setenv(name, value)
 	}
 	for name, text := range files {

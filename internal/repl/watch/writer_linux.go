@@ -13,7 +13,7 @@ func hasWriter(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer unix.Close(fd) //nolint:errcheck // it ends the lease, and nothing was written
+	defer unix.Close(fd) // which ends the lease
 	_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
 	return errors.Is(err, unix.EAGAIN)
 }
