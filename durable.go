@@ -104,7 +104,7 @@ func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine,
 	if err := s.open(ctx); err != nil {
 		return nil, storageError(ctx, err)
 	}
-	s.base.store = s
+	s.store = s
 	return &Engine{View{base: s.base}}, nil
 }
 

@@ -39,7 +39,7 @@ func TestWritesThatShareACommitAreRefusedAlone(t *testing.T) {
 			"(a) (implies (and (a) (unknown (b))) (c))", "(d)", "(e) (implies (c) (b))", "(f)")
 		same(t, db.tap.commits.Load()-commits, 2)
 		same(t, []error{errs[0], errs[1], errs[3]}, []error{nil, nil, nil})
-		as[*tms.RefusalError](t, errs[2])
+		fails(t, as[*tms.RefusalError](t, errs[2]), "cycle")
 		want := []string{"in default (c)", "in monotonic (a)", "in monotonic (d)", "in monotonic (f)"}
 		same(t, dump(t, e.View), want)
 		same(t, db.stored(t), want)
@@ -115,6 +115,6 @@ func TestEnginesOnOneDatabaseCheckEachOthersWrites(t *testing.T) {
 		same(t, len(db.stored(t)), 120)
 		same(t, must(engines[0].Apply(t.Context(), tms.Tell("(implies (and (a) (unknown (b))) (c))"))).Version, 121)
 		_, err := engines[1].Apply(t.Context(), tms.Tell("(implies (c) (b))"))
-		as[*tms.RefusalError](t, err)
+		fails(t, as[*tms.RefusalError](t, err), "cycle")
 	})
 }

@@ -122,7 +122,7 @@ func TestAFileReplacesItsEarlierLoad(t *testing.T) {
 		same(t, must(load(savedFile(t, dir, "a.edn", "(old) (settle) (both) (late)"))), 2)
 
 		_, err := load(savedFile(t, dir, "a.edn", "(new) (settle) (bad ?x) (late)"))
-		as[*tms.RefusalError](t, err)
+		fails(t, as[*tms.RefusalError](t, err), "variable")
 		same(t, db.stored(t), []string{"in monotonic (both)", "in monotonic (late)", "in monotonic (old)"})
 
 		same(t, must(load(savedFile(t, dir, "a.edn", "(new) (settle) (late)"))), 1)
@@ -257,7 +257,7 @@ func TestAWriteGivesUpWaitingForTheLock(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), 150*time.Millisecond)
 				defer cancel()
 				_, err := waiter.Apply(ctx, tms.Tell("(late)"))
-				as[*tms.StopError](t, err)
+				fails(t, as[*tms.StopError](t, err), "deadline")
 				same(t, dump(t, waiter.View), nil) // its readers do not wait
 				return commit()
 			})

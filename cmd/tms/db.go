@@ -47,6 +47,7 @@ type database struct {
 	pool     *sql.DB
 	name     string          // safe to print
 	postgres *pgx.ConnConfig // nil for SQLite
+	unlocked fs.FileInfo     // as it was at first, if the file is read without a lock
 }
 
 // connect sets c.database. Unless it is for writing, it creates and changes nothing.
@@ -84,6 +85,9 @@ func (c *call) openDatabase(writing bool, onTop ...tms.Input) (err error) {
 	} else {
 		c.engine, err = tms.Restore(c.ctx, c.database.Database, c.engineOptions())
 	}
+	if c.database.changed() {
+		return fmt.Errorf("%s changed while it was being read; try again", c.database.name)
+	}
 	return err
 }
 
@@ -114,29 +118,57 @@ func connectPostgres(address string) (*database, error) {
 		config.ConnectTimeout = 10 * time.Second
 	}
 	pool := stdlib.OpenDB(*config)
-	return &database{tms.PostgreSQL(pool), pool, name, config}, nil
+	return &database{Database: tms.PostgreSQL(pool), pool: pool, name: name, postgres: config}, nil
 }
 
 func connectSQLite(path string, writing bool) (*database, error) {
 	if err := checkSQLite(path, writing); err != nil {
 		return nil, err
 	}
-	absolute, err := filepath.Abs(path)
+	absolute, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		absolute, err = filepath.Abs(absolute)
+	}
 	if err != nil {
 		return nil, err
 	}
-	// Even a reader asks for mode=rw, which creates nothing and lets the last to leave
-	// remove the write-ahead log. SQLite opens a file read-only if that is all it may do.
-	options := "mode=rw"
+	// Even a reader asks for mode=rw, which creates nothing and lets the last to leave remove the write-ahead log.
+	d, options := &database{name: path}, "mode=rw"
 	if !writing {
 		options += "&_pragma=query_only(1)"
+		if d.unlocked = unlockable(absolute); d.unlocked != nil {
+			options = "mode=ro&immutable=1"
+		}
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options}
-	pool, err := sql.Open("sqlite", uri.String())
+	d.pool, err = sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err
 	}
-	return &database{Database: tms.SQLite(pool), pool: pool, name: path}, nil
+	d.Database = tms.SQLite(d.pool)
+	return d, nil
+}
+
+// unlockable describes a database that nobody has open and that this user may only read.
+// To lock it, SQLite would have to make files beside it, which would then keep its owner out.
+func unlockable(path string) fs.FileInfo {
+	if f, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
+		_ = f.Close() // nothing was written
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && !exists(path+"-wal") {
+		return info
+	}
+	return nil
+}
+
+// changed reports whether someone has written to a file that was read without a lock.
+func (d *database) changed() bool {
+	if d.unlocked == nil {
+		return false
+	}
+	now, err := os.Stat(d.name)
+	return err != nil || !now.ModTime().Equal(d.unlocked.ModTime())
 }
 
 // checkSQLite refuses what cannot be a database. For writing it creates a missing file,

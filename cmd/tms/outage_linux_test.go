@@ -140,3 +140,18 @@ func TestPostgreSQLOutages(t *testing.T) {
 		eventually(t, "a server to agree with the database", func() bool { return p.get(t, "/v1/dump") == want })
 	}
 }
+
+func TestSQLiteOnAReadOnlyDisk(t *testing.T) {
+	disk := smallDisk(t, "4m")
+	db := filepath.Join(disk, "kb.db")
+	output(t, "(a)", "load", "-", "--db", db)
+	if err := syscall.Mount("", disk, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, ""); err != nil {
+		t.Fatal(err)
+	}
+	if got := output(t, "", "dump", "--db", db); got != "in monotonic (a)\n" {
+		t.Errorf("the dump is %q", got)
+	}
+	if got := runLine(t, "(b)", "load", "-", "--db", db); got.code != exitRefused {
+		t.Errorf("a load gives %+v", got)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/server"
 	"github.com/tms/tms/profile"
 )
@@ -130,6 +131,10 @@ func (c *call) openToServe() error {
 		return err
 	}
 	if err := c.openDatabase(true, c.inputs()...); err != nil {
+		return err
+	}
+	_, warnings, err := c.engine.WhatIf(c.ctx, explain.Options{}) // with no edits, it only says whether failures stand
+	if c.warn(warnings); err != nil {
 		return err
 	}
 	return c.engine.Prepare(c.ctx)

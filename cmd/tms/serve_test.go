@@ -52,8 +52,8 @@ func startServer(t *testing.T, args ...string) *process {
 	}
 	t.Cleanup(p.kill)
 	var said string
-	for lines, found := bufio.NewScanner(stderr), false; lines.Scan(); said += lines.Text() {
-		if _, p.url, found = strings.Cut(lines.Text(), "listening on "); found {
+	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() {
+		if _, p.url, _ = strings.Cut(lines.Text(), "listening on "); p.url != "" {
 			return p
 		}
 	}

@@ -69,20 +69,20 @@ func (w *Writer) Withdraw(ctx context.Context, replaced []Source) ([]*Change, er
 			return nil
 		}
 		r.begin(low)
-		for n := 0; len(entries) > 0; entries = entries[n:] {
-			for n = 1; n < len(entries) && bytes.Equal(entries[n].key, entries[0].key); n++ {
-			}
-			first := slices.IndexFunc(entries[:n], goes)
+		for len(entries) > 0 {
+			told := withFirstKey(entries)
+			first := slices.IndexFunc(told, goes)
 			if first >= 0 {
-				sources.addTo(gone, &entries[first], true)
+				sources.addTo(gone, &told[first], true)
 			}
-			for i := range entries[:n] {
-				if goes(entries[i]) {
+			for i := range told {
+				if goes(told[i]) {
 					w.premises--
-				} else if r.add(&entries[i]); first >= 0 {
-					sources.addTo(kept, &entries[i], false)
+				} else if r.add(&told[i]); first >= 0 {
+					sources.addTo(kept, &told[i], false)
 				}
 			}
+			entries = entries[len(told):]
 		}
 		r.end()
 		return nil
@@ -95,6 +95,13 @@ func (w *Writer) Withdraw(ctx context.Context, replaced []Source) ([]*Change, er
 	}
 	w.withdrawn = []*Change{gone, kept}
 	return w.withdrawn, w.run(ctx, bulk{"DELETE FROM tms_source WHERE id IN (", "?", ")"}, ids)
+}
+
+func withFirstKey(entries []entry) []entry {
+	if n := slices.IndexFunc(entries, func(e entry) bool { return !bytes.Equal(e.key, entries[0].key) }); n >= 0 {
+		return entries[:n]
+	}
+	return entries
 }
 
 // Append adds a transaction, which the writer keeps until it is closed.

@@ -24,7 +24,7 @@ type route struct {
 	answer     func(*exchange) error
 
 	public  bool // it needs no token
-	untimed bool // it does no work that a timeout should bound
+	untimed bool // it bounds its own work, if it has any
 	meter   *routeMeter
 }
 

@@ -1,12 +1,11 @@
 package server
 
 import (
-	"bufio"
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
@@ -24,7 +23,7 @@ func (s *server) newRoutes() map[string]*route {
 	routes := map[string]*route{
 		"/v1/transact": {method: post, answer: s.transact, parameters: []string{"changes", "format", "predicate"}},
 		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: []string{"after", "limit", "format", "predicate"}},
-		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "firm", "count"}},
+		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "firm", "count"}, untimed: true},
 		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "all", "depth", "limit"}},
 		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after"}},
 		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
@@ -73,7 +72,9 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	if err != nil || version >= wanted {
 		return version, err
 	}
-	if err := s.engine.Sync(x.ctx); err != nil {
+	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
+	defer cancel()
+	if err := s.engine.Sync(ctx); err != nil {
 		return 0, err
 	}
 	return s.engine.Version(x.ctx)
@@ -141,54 +142,6 @@ func (s *server) whatIf(x *exchange) error {
 		explain.Diff
 		Warnings []remark `json:"warnings"`
 	}{diff, remarksOf(warnings)})
-}
-
-var buffers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
-
-func (s *server) query(x *exchange) error {
-	firm, firmErr := x.flag("firm", false)
-	count, countErr := x.flag("count", false)
-	if err := cmp.Or(firmErr, countErr); err != nil {
-		return err
-	}
-	if !x.query.Has("q") {
-		return badRequestf("the query is missing; give a rule body as the parameter q")
-	}
-	q, err := s.engine.NewQuery(x.query.Get("q"))
-	if err != nil {
-		return err
-	}
-	if count && !firm {
-		tally, err := s.engine.Count(x.ctx, q)
-		if err != nil {
-			return err
-		}
-		return x.count(tally.Count, tally.Failed)
-	}
-	answers, err := s.engine.Query(x.ctx, q)
-	if err != nil {
-		return err
-	}
-	matches := render.Matches{Answers: answers, Firm: firm}
-	if count {
-		return x.count(matches.Len(), answers.Failed)
-	}
-	if answers.Count > 1 {
-		if err := answers.Sort(x.ctx); err != nil {
-			return err
-		}
-	}
-	out := buffers.Get().(*bufio.Writer)
-	defer func() { out.Reset(nil); buffers.Put(out) }()
-	out.Reset(x)
-	if err := matches.Write(x.ctx, out, render.JSON); err != nil {
-		return err
-	}
-	return out.Flush()
-}
-
-func (x *exchange) count(matches, failed int) error {
-	return x.json(map[string]int{"count": matches, "failed": failed})
 }
 
 func (s *server) explain(x *exchange) error {

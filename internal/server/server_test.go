@@ -112,6 +112,16 @@ func TestRoutes(t *testing.T) {
 	}
 }
 
+func TestASentenceIsAnsweredAsAnyQueryIs(t *testing.T) {
+	s := start(t, loaded(t, birds+"(not (flies Robin)) (a) (not (a)) (implies (a) (b [1 2])) (genl x y) (genl y z)"), Options{})
+	for _, sentence := range []string{"(bird Robin)", "(flies Robin)", "(not (a))", "(b (1 2))", "(c)", "(genl x z)", "(bird _)", "(< 1 2)", "(unknown (c))"} {
+		for _, firm := range []string{"", "&firm"} {
+			want := s.expect(t, 200, "", "GET /v1/query?q="+url.QueryEscape("(and "+sentence+")")+firm, "")
+			s.expect(t, 200, want, "GET /v1/query?q="+url.QueryEscape(sentence)+firm, "")
+		}
+	}
+}
+
 func TestWhoMayAsk(t *testing.T) {
 	s := start(t, loaded(t, birds), Options{Hosts: []string{"KB.example:443"}})
 	for header, status := range map[string]int{
@@ -187,7 +197,7 @@ func TestTimeouts(t *testing.T) {
 
 // listen returns a function that requires the next event of a stream to start with some text.
 func (s site) listen(t *testing.T, query string, headers ...string) func(want string) {
-	response := s.open(t, "GET /v1/changes"+query, "", headers...) //nolint:bodyclose // the cleanup does
+	response := s.open(t, "GET /v1/changes"+query, "", headers...)
 	t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)
 	return func(want string) {

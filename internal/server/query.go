@@ -1,0 +1,76 @@
+package server
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/render"
+)
+
+func (s *server) query(x *exchange) error {
+	firm, firmErr := x.flag("firm", false)
+	count, countErr := x.flag("count", false)
+	if err := cmp.Or(firmErr, countErr); err != nil {
+		return err
+	}
+	if !x.query.Has("q") {
+		return badRequestf("the query is missing; give a rule body as the parameter q")
+	}
+	body := x.query.Get("q")
+	if !count && !strings.Contains(body, "?") {
+		if sentence, err := s.engine.ParseSentence(body); err == nil {
+			return s.lookUp(x, sentence, firm)
+		}
+	}
+	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
+	defer cancel()
+	q, err := s.engine.NewQuery(body)
+	if err != nil {
+		return err
+	}
+	if count && !firm {
+		tally, err := s.engine.Count(ctx, q)
+		if err != nil {
+			return err
+		}
+		return x.count(tally.Count, tally.Failed)
+	}
+	answers, err := s.engine.Query(ctx, q)
+	if err != nil {
+		return err
+	}
+	matches := render.Matches{Answers: answers, Firm: firm}
+	if count {
+		return x.count(matches.Len(), answers.Failed)
+	}
+	if err := answers.Sort(ctx); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(x)
+	if err := matches.Write(ctx, out, render.JSON); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func (x *exchange) count(matches, failed int) error {
+	return x.json(map[string]int{"count": matches, "failed": failed})
+}
+
+// lookUp answers a query that is one sentence, as a service's check of a permission is.
+// That takes one probe, and so needs neither a plan nor a timer.
+func (s *server) lookUp(x *exchange, sentence tms.Sentence, firm bool) error {
+	status, _, err := s.engine.Status(x.ctx, sentence)
+	if err != nil {
+		return err
+	}
+	answer := `{"count":0,"failed":0,"matches":[]}` + "\n"
+	if status == tms.Believed || status >= tms.Contested && !firm {
+		answer = `{"count":1,"failed":0,"matches":[{"bindings":{},"status":"` + status.String() + `"}]}` + "\n"
+	}
+	_, err = x.Write([]byte(answer))
+	return err
+}
