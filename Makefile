@@ -18,6 +18,7 @@ lint:
 # For example: make bench BENCH='-workloads all -scale 0.1'
 bench: build
 	go run ./internal/workload/race -tms ./tms $(BENCH)
+	go run ./internal/workload/features -tms ./tms
 
 dist: $(PLATFORMS:%=dist-%)
 
