@@ -7,9 +7,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/journal/dbtest"
 )
 
 // together makes some writes share a commit, which calls commit in its own place, and returns their errors.
@@ -93,6 +95,23 @@ func TestACommitThatIsNotConfirmedIsFoundOut(t *testing.T) {
 			same(t, must(feed.Next(t.Context())).Version, out.Version)
 		}
 		same(t, db.stored(t), dump(t, e.View))
+	})
+}
+
+func TestAnUnknownOutcomeIsSettledBeforeTheNextWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := connect(t, dbtest.New(t, "sqlite"))
+		e := db.open(t)
+		db.tap.nextCommit(func(commit func() error) error {
+			defer db.tap.down.Store(true)
+			return errors.Join(commit(), errCut)
+		})
+		_, err := e.Apply(t.Context(), tms.Tell("(a)"))
+		same(t, as[*tms.StorageError](t, err).Unknown, true)
+		same(t, dump(t, e.View), nil)
+		db.tap.down.Store(false)
+		same(t, must(e.Apply(t.Context(), tms.Tell("(b)"))).Version, 2)
+		same(t, dump(t, e.View), []string{"in monotonic (a)", "in monotonic (b)"})
 	})
 }
 

@@ -256,6 +256,20 @@ func TestThreeServersAgree(t *testing.T) {
 	})
 }
 
+func TestPostgreSQLAnnouncesCommits(t *testing.T) {
+	address := dbtest.New(t, "postgres")
+	db, err := connectPostgres(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.pool.Close()
+	_, wake := db.announcements(t.Context())
+	eventually(t, "the listener to start", func() bool { return len(wake) > 0 })
+	<-wake
+	output(t, "(a)", "load", "-", "--db", address)
+	eventually(t, "an announcement", func() bool { return len(wake) > 0 })
+}
+
 func TestCommandsWritingAtOnceLoseNothing(t *testing.T) {
 	eachAddress(t, func(t *testing.T, db string) {
 		const commands, transactions = 3, 100
