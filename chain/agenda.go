@@ -61,7 +61,8 @@ type Task struct {
 
 	deltas [][]relation.Row // by Trigger.At
 	order  uint32
-	number int64 // ascending as they are queued; for a parked task, descending from the top
+	number int64   // ascending as they are queued; for a parked task, descending from the top
+	steps  counter // of its rule, when it was parked
 }
 
 // agenda holds the tasks of a settle. It knows only of levels that have work.
@@ -186,7 +187,7 @@ func (p *Program) Restart() {
 		if !r.fresh {
 			p.fresh = append(p.fresh, r)
 		}
-		r.fresh, r.unrun = true, r.Kind != Failure
+		r.fresh, r.unrun, r.steps = true, r.Kind != Failure, counter{}
 	}
 	p.Schedule()
 }

@@ -75,7 +75,7 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 		rl.Premise.busiest = busiest{rl, x.plan, r.work - work}
 	}
 	r.close(x)
-	if rl.Premise.New > concluded && rl.computes() && rl.steps.next(r.p.agenda.transaction) > r.p.limits.Steps {
+	if rl.Premise.New > concluded && rl.computes() && rl.steps.next(r.p.agenda.transaction, t.Level) > r.p.limits.Steps {
 		r.Stop(&LimitError{Limit: Steps, Max: int64(r.p.limits.Steps)})
 	}
 }
@@ -146,15 +146,16 @@ func (t *Task) sweeping() bool {
 	return false
 }
 
-// counter counts within one transaction.
+// counter counts within one level of one transaction.
 type counter struct {
 	transaction uint64
+	level       Level
 	count       int
 }
 
-func (c *counter) next(transaction uint64) int {
-	if c.transaction != transaction {
-		*c = counter{transaction: transaction}
+func (c *counter) next(transaction uint64, level Level) int {
+	if c.transaction != transaction || c.level != level {
+		*c = counter{transaction: transaction, level: level}
 	}
 	c.count++
 	return c.count

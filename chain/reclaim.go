@@ -46,6 +46,7 @@ func (p *Program) Sweep() {
 		if len(pred.Relations)+len(pred.Declarations)+pred.mentions == 0 {
 			delete(p.byName, pred.Name)
 			p.predicates.remove(pred.id)
+			p.unplace(pred)
 		} else {
 			marks.Keep(pred.Name)
 		}

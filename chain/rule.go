@@ -59,7 +59,7 @@ type Rule struct {
 	unrun   bool // and its first, full join is still to come
 	removed bool
 	tasks   []*Task
-	steps   counter // how often in this transaction it has computed new beliefs
+	steps   counter // the successive rounds in which it has computed new beliefs
 }
 
 // Literals returns the number of antecedents of the rule's supports.

@@ -37,14 +37,19 @@ func (r *Rule) carried(at int) int {
 	return -1
 }
 
+func (t *Task) parked() bool { return t.number > math.MaxInt64/2 }
+
 // split parks most of a large round that t would join.
 func (a *agenda) split(t *Task) {
+	if t.parked() {
+		t.Rule.steps = t.steps // the parts lie side by side, so their steps are not successive
+	}
 	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > largeRound })
 	if at < 0 || t.Rule.carried(at) < 0 {
 		return
 	}
 	rel, column, rows := t.Rule.Head, t.Rule.carried(at), t.deltas[at]
-	if t.number < math.MaxInt64/2 {
+	if !t.parked() {
 		rel.SortBy(column, rows)
 	}
 	end := part
@@ -57,6 +62,7 @@ func (a *agenda) split(t *Task) {
 	parked := a.newTask()
 	parked.Work, parked.Class, parked.Relation, parked.Rule = t.Work, t.Class, t.Relation, t.Rule
 	parked.Level, parked.order, parked.number = t.Level, t.order, math.MaxInt64-parked.number
+	parked.steps = t.Rule.steps
 	parked.add(at, rows[:end])
 	t.deltas[at], parked.deltas[at] = parked.deltas[at], rows[end:]
 	a.queue.push(parked)

@@ -28,6 +28,14 @@ func (p *Program) standing(v Vertex) standing {
 	return standing{}
 }
 
+// unplace forgets the standing of a predicate that is freed. The next to take its
+// number may be genl, which must never be late.
+func (p *Program) unplace(pred *Predicate) {
+	if v := pred.Vertex(false); int(v) < len(p.strata) {
+		p.strata[v], p.strata[v.opposite()] = standing{}, standing{}
+	}
+}
+
 // Cycle is a path through a guard that ends where it starts.
 type Cycle []Step
 

@@ -102,7 +102,7 @@ func (e *Engine) enterLiteral(literal int) {
 // finish brings the marks of doubt up to date. The settle stays open for the
 // profiler until the commit or rollback has cleared the logs.
 func (e *Engine) finish() error {
-	if e.writer.Err() == nil {
+	if e.writer.Poll() == nil { // a small transaction may not have met a poll
 		e.profiler.Switch(profile.Finish, profile.NoRule, profile.NoLiteral)
 		e.doubts.update()
 	}

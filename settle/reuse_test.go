@@ -1,0 +1,47 @@
+package settle
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/tms/tms/chain"
+)
+
+func TestAPredicateDoesNotTakeTheStratumOfOneThatWasSwept(t *testing.T) {
+	const late = "(set/monotonic (implies (and (u0 ?x) (unknown (u1 ?x))) (gone ?x)))"
+	const taxonomy = "(genl a b) (genl b c) (set/priority 2 (a x)) (not (c x))"
+	rules := each(40, func(i int) string { return fmt.Sprintf("(implies (u%d ?x) (v ?x))", i) })
+	e, fresh := New(Options{}), New(Options{})
+	must(t, e, rules+late)
+	must(t, e, "(retract "+late+")")
+	e.sweep()
+	must(t, e, taxonomy)
+	must(t, fresh, rules+taxonomy)
+	for _, e := range []*Engine{e, fresh} {
+		must(t, e, "(retract (genl b c))")
+	}
+	if got, want := dumped(e), dumped(fresh); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestStepsCountTheLongestChainOnly(t *testing.T) {
+	world := "(implies (and (n ?k ?x) (< ?x 20) (evaluate ?y (+ ?x 1))) (n ?k ?y))" + each(3000, func(i int) string { return fmt.Sprintf("(n k%d 0)", i) })
+	must(t, New(Options{Limits: chain.Limits{Steps: 20}}), world)
+	err := transact(t.Context(), New(Options{Limits: chain.Limits{Steps: 19}}), world)
+	if limit, _ := errors.AsType[*chain.LimitError](err); limit == nil || limit.Limit != chain.Steps {
+		t.Errorf("20 steps under a limit of 19: got %v", err)
+	}
+}
+
+func TestTheLimitOnBeliefsHoldsForSmallTransactions(t *testing.T) {
+	e := New(Options{Limits: chain.Limits{Beliefs: 10}})
+	must(t, e, each(10, func(i int) string { return fmt.Sprintf("(p %d)", i) }))
+	err := transact(t.Context(), e, "(p 10)")
+	if limit, _ := errors.AsType[*chain.LimitError](err); limit == nil || limit.Limit != chain.Beliefs {
+		t.Errorf("11 beliefs under a limit of 10: got %v", err)
+	}
+	must(t, e, "(retract (p 0))")
+}
