@@ -93,9 +93,4 @@ func (e *Engine) Printing(f func() error) error {
 }
 
 // between calls f between two transactions. Readers never touch the profiler, so they go on.
-func (k *base) between(f func()) {
-	if k.lock.takeTurn(context.Background()) == nil {
-		defer k.lock.endTurn()
-		f()
-	}
-}
+func (k *base) between(f func()) { k.lock.Between(f) }

@@ -1,9 +1,6 @@
 package tms
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -20,7 +17,7 @@ type Input struct {
 	Name    string
 	Options InputOptions
 
-	open func() (io.Reader, io.Closer, error)
+	open input.Opener
 
 	path, identity string // what a database knows it by; see [Input.Replacing]
 }
@@ -103,94 +100,4 @@ func summarise(name string, s input.Summary) (InputSummary, []Warning) {
 		name, s.Format, s.Rows, s.Entities,
 		s.Predicate, s.Header, s.HeaderLine, s.Delimiter, s.DecimalComma, s.Skipped, s.Blank, s.String(),
 	}, notes
-}
-
-// An opened input is a reader that a context can always interrupt.
-type opened struct {
-	ctx    context.Context
-	r      io.Reader
-	closer io.Closer
-	prompt bool   // r never waits for anyone
-	buffer []byte // what a read that may be abandoned writes to
-}
-
-func (in *Input) start(ctx context.Context) (*opened, error) {
-	if in.open == nil {
-		return nil, errors.New("the input is empty; make it with File, FSFile, Text or Reader")
-	}
-	o, open := &opened{ctx: ctx}, in.open
-	err := await(ctx, func() (err error) { // opening a named pipe blocks
-		if o.r, o.closer, err = open(); err != nil {
-			o.closer = nil
-			return err
-		}
-		switch r := o.r.(type) {
-		case *strings.Reader, *bytes.Reader, *bytes.Buffer:
-			o.prompt = true
-		case fs.File:
-			info, err := r.Stat()
-			o.prompt = err == nil && info.Mode().IsRegular()
-		}
-		return nil
-	}, o.close)
-	if err != nil {
-		return nil, err
-	}
-	return o, nil
-}
-
-func (o *opened) Read(p []byte) (int, error) {
-	if o.ctx.Err() != nil {
-		return 0, cancelled(o.ctx)
-	}
-	if o.prompt {
-		return o.r.Read(p)
-	}
-	if o.buffer == nil {
-		o.buffer = make([]byte, 64<<10)
-	}
-	var n int
-	var readErr error
-	buffer := o.buffer[:min(len(p), len(o.buffer))]
-	if err := await(o.ctx, func() error { n, readErr = o.r.Read(buffer); return nil }, func() {}); err != nil {
-		return 0, err
-	}
-	return copy(p, buffer[:n]), readErr
-}
-
-func (o *opened) close() {
-	if o.closer != nil {
-		_ = o.closer.Close() // nothing was written
-	}
-}
-
-// await calls f on another goroutine, and waits for it or for the end of ctx. If ctx
-// ends first, abandon is called once f has returned. A panic of f goes on in the caller.
-func await(ctx context.Context, f func() error, abandon func()) error {
-	type result struct {
-		err   error
-		panic any
-	}
-	done := make(chan result)
-	go func() {
-		var r result
-		defer func() {
-			r.panic = recover()
-			select {
-			case done <- r:
-			case <-ctx.Done():
-				abandon()
-			}
-		}()
-		r.err = f()
-	}()
-	select {
-	case r := <-done:
-		if r.panic != nil {
-			panic(r.panic)
-		}
-		return r.err
-	case <-ctx.Done():
-		return cancelled(ctx)
-	}
 }

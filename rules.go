@@ -72,14 +72,8 @@ func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) err
 	}
 	_, err := k.transact(ctx, plan{discard: true, settled: func(t *txn, _ *Outcome) error {
 		v := t.view()
-		v.pin.lent = true
-		defer func() {
-			v.pin.gone.Store(true)
-			// A goroutine that f has left running may be in the middle of a question.
-			for v.pin.stripe.readers.Load() > 0 {
-				<-k.lock.emptied
-			}
-		}()
+		v.lent = true
+		defer v.pin.Release() // a goroutine that f has left running may be in the middle of a question
 		return f(v)
 	}}, edits)
 	r.idle.Put(k)

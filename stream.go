@@ -44,7 +44,7 @@ type stream struct {
 
 	inputs []Input // the first is being read
 	scope  *input.Scope
-	file   *opened
+	file   *input.Interruptible
 	source *input.Source
 
 	current     *chunk
@@ -116,7 +116,7 @@ func (s *stream) close() {
 
 func (s *stream) closeFile() {
 	if s.file != nil {
-		s.file.close()
+		s.file.Release()
 	}
 	s.file, s.source = nil, nil
 }
@@ -147,7 +147,10 @@ func (s *stream) open(in *Input) (err error) {
 	if s.source != nil {
 		return nil
 	}
-	if s.file, err = in.start(s.ctx); err != nil {
+	if in.open == nil {
+		return errors.New("the input is empty; make it with File, FSFile, Text or Reader")
+	}
+	if s.file, err = input.OpenInterruptible(s.ctx, in.open); err != nil {
 		return err
 	}
 	o := in.Options

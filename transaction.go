@@ -194,7 +194,7 @@ func (t *txn) finish() (Outcome, error) {
 
 // view reads the engine from inside the transaction: before any form is applied, or once
 // it has settled. It is for this goroutine, and not for use after the transaction.
-func (t *txn) view() View { return View{t.base, &pin{stripe: &t.lock.stripes[0]}} }
+func (t *txn) view() View { return View{base: t.base, pin: t.lock.PinWriter()} }
 
 func (t *txn) end() {
 	k := t.base

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -18,14 +20,41 @@ import (
 // that has committed, and waits for one that is in progress. Get one from [Engine.View].
 type View struct {
 	base *base
-	pin  *pin // nil unless someone holds the lock on the view's behalf
+	pin  *rwlock.Pin // nil unless someone holds the lock on the view's behalf
+	lent bool        // once the pin is released, the engine is someone else's
 }
 
-type pin struct {
-	stripe *stripe
-	gone   atomic.Bool
-	lent   bool // once it has gone, the engine is someone else's
+// ErrReadOpen says that a write gave up waiting for a call of [View.Read] to return.
+var ErrReadOpen = errors.New("a call of Read has kept the engine from changing for longer than MaxReadWait; " +
+	"its function must not write, and must ask only the view that it is given")
+
+// lock is an engine's lock, with this package's errors and a spare reader for each stripe.
+type lock struct {
+	rwlock.Lock
+	stripes []stripe
 }
+
+type stripe struct {
+	spare atomic.Pointer[reader]
+	_     [rwlock.Padding - 8]byte
+}
+
+func (l *lock) init() {
+	l.Init()
+	l.stripes = make([]stripe, l.Stripes())
+}
+
+func (l *lock) exclude(ctx context.Context, patience time.Duration) error {
+	switch err := l.Exclude(ctx, patience); {
+	case err == nil:
+		return nil
+	case errors.Is(err, rwlock.ErrPinned):
+		return ErrReadOpen
+	}
+	return cancelled(ctx)
+}
+
+func (l *lock) admit() { l.Admit() }
 
 // Read calls f with a view that no transaction changes until f returns, so that several
 // questions get answers from one state. After that the view is an ordinary one.
@@ -37,36 +66,33 @@ func (v View) Read(ctx context.Context, f func(View) error) error {
 	if err != nil {
 		return err
 	}
-	p := &pin{stripe: s, lent: v.pin != nil && v.pin.lent}
-	s.pins.Add(1)
-	defer func() {
-		p.gone.Store(true)
-		s.pins.Add(-1)
-		v.base.lock.leave(s)
-	}()
-	return f(View{v.base, p})
+	pin := v.base.lock.PinReader(s)
+	defer pin.Release()
+	return f(View{v.base, pin, v.lent})
 }
 
-// enter counts the caller as a reader. Under a pin it never waits: the writer cannot
-// have passed the pin's stripe.
-func (v View) enter(ctx context.Context) (*stripe, error) {
+// enter counts the caller as a reader. Under a pin it never waits.
+func (v View) enter(ctx context.Context) (rwlock.Stripe, error) {
 	if ctx.Err() != nil {
-		return nil, cancelled(ctx)
+		return 0, cancelled(ctx)
 	}
-	if p := v.pin; p != nil {
-		if p.stripe.readers.Add(1); !p.gone.Load() {
-			return p.stripe, nil
+	if v.pin != nil {
+		if s, ok := v.pin.Enter(); ok {
+			return s, nil
 		}
-		if v.base.lock.leave(p.stripe); p.lent {
-			return nil, ErrViewExpired
+		if v.lent {
+			return 0, ErrViewExpired
 		}
 	}
-	s, err := v.base.lock.enter(ctx)
-	if err == nil && v.base.lost != nil {
-		defer v.base.lock.leave(s)
-		return nil, v.base.lost
+	s, err := v.base.lock.Enter(ctx)
+	if err != nil {
+		return 0, cancelled(ctx)
 	}
-	return s, err
+	if v.base.lost != nil {
+		defer v.base.lock.Leave(s)
+		return 0, v.base.lost
+	}
+	return s, nil
 }
 
 // A reader is one goroutine's use of an engine, under the read lock:
@@ -80,7 +106,7 @@ func (v View) enter(ctx context.Context) (*stripe, error) {
 type reader struct {
 	*base
 	runner   *chain.Runner
-	stripe   *stripe
+	stripe   rwlock.Stripe
 	compiled map[*Query]*compiledQuery
 }
 
@@ -89,7 +115,7 @@ func (v View) borrow(ctx context.Context) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := s.spare.Swap(nil)
+	r := v.base.lock.stripes[s].spare.Swap(nil)
 	if r == nil {
 		r = &reader{base: v.base, runner: v.base.engine.Program.NewReader(), stripe: s}
 	}
@@ -99,8 +125,8 @@ func (v View) borrow(ctx context.Context) (*reader, error) {
 
 func (r *reader) release() {
 	k, s := r.base, r.stripe
-	s.spare.Store(r)
-	k.lock.leave(s)
+	k.lock.stripes[s].spare.Store(r)
+	k.lock.Leave(s)
 }
 
 // err returns what stopped the runner as a [*StopError], or nil.
@@ -218,7 +244,7 @@ func (v View) Version(ctx context.Context) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer v.base.lock.leave(s)
+	defer v.base.lock.Leave(s)
 	return v.base.version, nil
 }
 
