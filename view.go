@@ -3,14 +3,10 @@ package tms
 import (
 	"context"
 	"errors"
-	"io"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
@@ -192,52 +188,6 @@ func (v View) ParseSentence(text string) (Sentence, error) {
 	return v.base.sentenceFrom(parseOne(text, v.base.read))
 }
 
-// A Summary counts each kind of line that a dump would have.
-type Summary struct {
-	Version uint64 // transactions committed
-
-	Beliefs   int // the contested and doubtful ones included
-	Defeated  int
-	Dilemmas  int
-	Conflicts int
-	Failures  int
-}
-
-// Summary takes time in proportion to the standing nogoods and failures.
-func (v View) Summary(ctx context.Context) (Summary, error) {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer r.release()
-	s := r.engine.Summary()
-	return Summary{r.version, s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures}, nil
-}
-
-// A Relation is a predicate at one arity, or its denial.
-type Relation struct {
-	Predicate string
-	Arity     int
-	Denied    bool
-	Beliefs   int
-}
-
-// Relations returns those that have a belief, or that a rule concludes or reads, sorted by predicate.
-func (v View) Relations(ctx context.Context) (all []Relation, err error) {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer r.release()
-	p := r.engine.Program
-	for _, rel := range r.sentenceRelations() {
-		if believed := rel.Census().Believed; believed > 0 || rel.Used() {
-			all = append(all, Relation{p.Values.String(rel.Predicate.Name), rel.Arity(), rel.Denied, believed})
-		}
-	}
-	return all, nil
-}
-
 // Version returns the number of transactions that have committed.
 func (v View) Version(ctx context.Context) (uint64, error) {
 	s, err := v.enter(ctx)
@@ -246,115 +196,4 @@ func (v View) Version(ctx context.Context) (uint64, error) {
 	}
 	defer v.base.lock.Leave(s)
 	return v.base.version, nil
-}
-
-// Dump writes a line for every belief, defeat, doubt, standing nogood and failure, sorted
-// bytewise. The lines are made first, so a slow w holds up no transaction.
-func (v View) Dump(ctx context.Context, w io.Writer) error {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return err
-	}
-	out := &dumpWriter{ctx, w, r}
-	defer out.release()
-	if err = r.engine.Dump(r.runner, out); out.reader != nil && err != nil {
-		return r.err()
-	}
-	return err
-}
-
-// A dumpWriter releases the reader at the first write, when the dump is done with the engine.
-type dumpWriter struct {
-	ctx    context.Context
-	w      io.Writer
-	reader *reader
-}
-
-func (d *dumpWriter) Write(p []byte) (int, error) {
-	if d.release(); d.ctx.Err() != nil {
-		return 0, cancelled(d.ctx)
-	}
-	return d.w.Write(p)
-}
-
-func (d *dumpWriter) release() {
-	if d.reader != nil {
-		d.reader.release()
-		d.reader = nil
-	}
-}
-
-// A Failure is a failed match of a rule, nogood or query: one that has no false item,
-// and an item that could not be computed.
-type Failure struct {
-	Rule      string     // its name; empty for a query
-	Position  Position   // of the rule, or of the item in the query
-	Sentences []Sentence // that it matched, sorted as printed
-	Item      string     // the item that failed, as written
-	Reason    string
-}
-
-// String returns one line that says all of it.
-func (f Failure) String() string {
-	text := f.Item + " failed"
-	if len(f.Sentences) > 0 {
-		text += " on " + joinSentences(f.Sentences)
-	}
-	if f.Reason != "" {
-		text += ": " + f.Reason
-	}
-	return (&StopError{Err: errors.New(text), Position: f.Position, Rule: f.Rule}).Error()
-}
-
-// Failures returns the failed matches of rules and nogoods that stand, sorted by their
-// sentences as printed: the first most of them, or all if most is negative.
-func (v View) Failures(ctx context.Context, most int) ([]Failure, error) {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer r.release()
-	type keyed struct {
-		key string
-		settle.Failure
-	}
-	var found []keyed
-	for f := range r.engine.Failures() {
-		if !r.runner.Spend(64) {
-			break
-		}
-		found = append(found, keyed{joinSentences(r.sentences(f.Members)) + " " + r.engine.PremiseText(f.Rule.Premise), f})
-	}
-	sortUntilDone(ctx, found, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
-	var failures []Failure
-	for _, f := range slices.CompactFunc(found, func(a, b keyed) bool { return a.key == b.key }) {
-		if len(failures) == most || r.runner.Poll() != nil {
-			break
-		}
-		failures = append(failures, r.standingFailure(f.Failure))
-	}
-	if r.runner.Poll() != nil {
-		return nil, r.err()
-	}
-	return failures, nil
-}
-
-func (r *reader) standingFailure(f settle.Failure) Failure {
-	label := r.engine.Label(f.Rule.Premise)
-	failure := Failure{Rule: label.Name, Position: Position{label.Source, label.Line, label.Column}, Sentences: r.sentences(f.Members)}
-	rel, row := r.engine.Program.Locate(f.Node)
-	r.runner.Concluding(f.Rule.Failure, rel.Args(row), chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
-		fault, failed := m.Failed()
-		if failed {
-			failure.describe(fault)
-		}
-		return !failed
-	}})
-	return failure
-}
-
-func (f *Failure) describe(fault chain.Fault) {
-	if f.Item = fault.Item.Source.Brief(); fault.Err != nil {
-		f.Reason = edn.Printable(fault.Err.Error())
-	}
 }
