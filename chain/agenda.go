@@ -222,6 +222,9 @@ func (p *Program) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
 			}
 		}
 	}
+	for _, edge := range rel.Supers {
+		edge.noteRows(rows)
+	}
 	p.Alert(rel, rows...)
 }
 

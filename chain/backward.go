@@ -14,7 +14,7 @@ import (
 func (r *Runner) Strongest(rel *Relation, row relation.Row, enough jtms.Class) (jtms.Support, jtms.Class) {
 	args := rel.Args(row)
 	best, support := min(rel.Told(row).Strength(), enough), jtms.Support{Informant: Told}
-	for _, rl := range rel.Concluders {
+	for _, rl := range r.Concluders(rel, args) {
 		if best == enough {
 			break
 		}
@@ -44,7 +44,7 @@ func (r *Runner) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (
 	}
 	args := rel.Args(row)
 	r.passedOver = told != jtms.Out
-	for _, rl := range rel.Concluders {
+	for _, rl := range r.Concluders(rel, args) {
 		if !rl.mayConclude(args) {
 			continue
 		}

@@ -59,8 +59,7 @@ func (x *Match) member(of reg) value.ID {
 
 // matches visits the matches of the goal for the inputs that regs hold, failed ones too.
 func (g *Guard) matches(r *Runner, regs []value.ID, visit func(*Match) bool) {
-	x := r.open(g.goal, visiting)
-	x.visit, x.lenient = visit, true
+	x := r.search(g.goal, Search{Visit: visit, Failed: true})
 	for _, input := range g.inputs {
 		x.regs[input] = regs[input]
 	}
@@ -199,13 +198,37 @@ func (g *Guard) resultNode(row relation.Row) jtms.Node {
 
 // Members visits the matches of the goal behind a row of Results, failed ones too.
 func (r *Runner) Members(g *Guard, result relation.Row, visit func(*Match) bool) {
-	regs := make([]value.ID, g.goal.body.registers)
+	x := r.search(g.goal, Search{Visit: visit, Failed: true})
+	defer r.close(x)
+	if g.bind(x, result) {
+		x.all()
+	}
+}
+
+// Member reports whether one of those matches has the given row at a literal of the goal.
+func (r *Runner) Member(g *Guard, result relation.Row, at int, row relation.Row) bool {
+	x := r.search(g.goal, Search{Visit: func(*Match) bool { return false }, Failed: true})
+	defer r.close(x)
+	return g.bind(x, result) && !x.from(at, []relation.Row{row})
+}
+
+// bind gives a join of the goal the inputs of a row of Results, unless one is a failure.
+func (g *Guard) bind(x *Match, result relation.Row) bool {
 	for i, input := range g.inputs {
-		if regs[input] = g.Results.Args(result)[i]; regs[input] == value.Failed {
-			return
+		if x.regs[input] = g.Results.Args(result)[i]; x.regs[input] == value.Failed {
+			return false
 		}
 	}
-	g.matches(r, regs, visit)
+	return true
+}
+
+// Size returns the number of matches behind a row of Results that is believed.
+func (g *Guard) Size(result relation.Row) int {
+	demand, ok := g.Demands.Find(g.Results.Args(result)[:len(g.inputs)])
+	if found := g.groups.find(demand); ok && found != nil {
+		return found.acc.Len() + found.acc.Failures()
+	}
+	return 0
 }
 
 // Goal returns the relations of the literals of the guard's goal.

@@ -33,7 +33,7 @@ func (p *Program) Sweep() {
 		}
 	}
 	for rel := range p.relations.all() {
-		if rel.Len() == 0 {
+		if rel.dropSubtypes(); rel.Len() == 0 {
 			rel.Release()
 		}
 		if rel.Len() == 0 && rel.uses == 0 {
@@ -91,6 +91,11 @@ func (rel *Relation) keepValues(marks *value.Marks) {
 // Prepare builds the plans and indexes that updates will need, and the links to dependents.
 func (p *Program) Prepare() {
 	p.Store.Net.Link()
+	for rel := range p.relations.all() {
+		if len(rel.Concluders) >= manyConcluders && rel.subtypes == nil {
+			p.indexSubtypes(rel)
+		}
+	}
 	for r := range p.Rules() {
 		r.prepare(fromHead)
 		if r.Kind == Failure {

@@ -81,6 +81,8 @@ type Relation struct {
 	keyed    []keyedTriggers
 	watches  []Trigger // the guards that read it
 	footings [2]*footing
+	subtypes *subtypes // by need
+	tried    int       // concluders tried for want of it
 
 	told    []rowSpan      // told in this transaction, and not yet on the agenda
 	leaving []relation.Row // scratch

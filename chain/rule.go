@@ -55,8 +55,9 @@ type Rule struct {
 	foreign []constant // for a reader, the constants that were not interned
 	plans   *plans
 
-	fresh   bool // added in this transaction
-	unrun   bool // and its first, full join is still to come
+	version uint64 // of the program, when it was added
+	fresh   bool   // added in this transaction
+	unrun   bool   // and its first, full join is still to come
 	removed bool
 	tasks   []*Task
 	steps   counter // the successive rounds in which it has computed new beliefs
@@ -113,7 +114,9 @@ func (p *Program) addRule(r *Rule) *Rule {
 	p.log((*addedRule)(r))
 	p.fresh = append(p.fresh, r)
 	p.version++
+	r.version = p.version
 	r.count(+1)
+	r.noteConcluder()
 	if r.Head.Role == Failures || r.Head.Role == Nogoods {
 		r.Head.Origin = r
 	}
@@ -153,7 +156,7 @@ func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers 
 	if r.Kind == Failure {
 		return
 	}
-	if r.Kind == Genl && r.Twin == nil {
+	if r.isEdge() {
 		rules(p, &r.Reads[0].Supers, r)
 	}
 	for at, rel := range r.Reads {

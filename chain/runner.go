@@ -29,6 +29,7 @@ type Runner struct {
 
 	spare []*Match
 	found []jtms.Node
+	rules []*Rule
 	text  []byte
 }
 

@@ -81,7 +81,8 @@ func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
 			net.Expel(n)
 		}
 		rel, row := f.p.Locate(n)
-		for _, edge := range rel.Concluders {
+		concluders := f.runner.Concluders(rel, rel.Args(row))
+		for _, edge := range concluders {
 			if !isEdge(edge) {
 				continue
 			}
@@ -93,7 +94,7 @@ func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
 				seen[sub.Node(found)], stack = true, append(stack, sub.Node(found))
 			}
 		}
-		f.runner.Spend(len(rel.Concluders))
+		f.runner.Spend(len(concluders))
 	}
 }
 

@@ -40,6 +40,8 @@ type doubts struct {
 	unfirm  []int32 // by relation: how many rows are doubtful or contested
 	marked  int
 
+	listed map[relation.TableID]map[relation.Row]bool // those rows, where a large aggregate reads them
+
 	runner   *chain.Runner
 	suspects []jtms.Node // to be doubted
 	retries  []jtms.Node // doubted, and perhaps firm
@@ -107,7 +109,7 @@ func (d *doubts) ensure(r *chain.Runner) error {
 }
 
 func (d *doubts) discard() {
-	d.marks, d.unfirm, d.marked, d.unsaved = jtms.Network{}, nil, 0, false
+	d.marks, d.unfirm, d.listed, d.marked, d.unsaved = jtms.Network{}, nil, nil, 0, false
 	d.suspects, d.retries, d.results = nil, nil, nil
 	d.built.Store(false)
 }
@@ -336,18 +338,6 @@ func (d *doubts) sound(s jtms.Support, worst jtms.Class) bool {
 	return !slices.ContainsFunc(s.Antecedents, func(a jtms.Node) bool { return d.marks.Class(a) > worst })
 }
 
-func (d *doubts) membersFirm(rel *chain.Relation, row relation.Row) bool {
-	if rel.Role != chain.Results || !slices.ContainsFunc(rel.Guard.Goal(), d.among) {
-		return true
-	}
-	firm := true
-	d.runner.Members(rel.Guard, row, func(m *chain.Match) bool {
-		firm = d.sound(jtms.Support{Informant: chain.Told, Antecedents: m.Nodes()}, witnessed)
-		return firm
-	})
-	return firm
-}
-
 func (d *doubts) firmFor(r *chain.Rule) func(int, jtms.Node) bool {
 	return func(_ int, n jtms.Node) bool { return d.engine.net.Class(n) >= r.Floor && d.marks.Class(n) < doubtful }
 }
@@ -356,7 +346,7 @@ func (d *doubts) findWitness(rel *chain.Relation, row relation.Row) (witness jtm
 	if rel.Told(row).Strength() != jtms.Out {
 		return jtms.Support{Informant: chain.Told}
 	}
-	for _, r := range rel.Concluders {
+	for _, r := range d.runner.Concluders(rel, rel.Args(row)) {
 		if witness.Informant == jtms.Unsupported && !d.unsure(r) {
 			d.runner.Concluding(r, rel.Args(row), chain.Search{Admit: d.firmFor(r), Visit: func(m *chain.Match) bool {
 				d.witness = append(d.witness[:0], m.Nodes()...)
@@ -383,7 +373,12 @@ func (d *doubts) count(n jtms.Node, from, to jtms.Class) {
 	if from == to {
 		return
 	}
-	id, _ := d.engine.Program.Store.Locate(n)
+	id, row := d.engine.Program.Store.Locate(n)
+	if rows := d.listed[id]; rows != nil && to >= doubtful {
+		rows[row] = true
+	} else {
+		delete(rows, row)
+	}
 	if int(id) >= len(d.unfirm) {
 		d.unfirm = append(d.unfirm, make([]int32, int(id)+1-len(d.unfirm))...)
 	}

@@ -201,3 +201,37 @@ func TestALimitLeavesNothingBehind(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatedEditsCostWhatTheyChange(t *testing.T) {
+	sales := func(n int) string {
+		return "(implies (and (shop ?s) (agg/sum ?n ?v (sale ?s _ ?v))) (takings ?s ?n)) (shop S) (shop T)" +
+			each(n, func(i int) string { return fmt.Sprintf("(sale S t%d %[1]d)", i) })
+	}
+	flat := func(n int) string {
+		return "(t1 x) (set/default (t2 y))" + each(n, func(i int) string { return fmt.Sprintf("(genl t%d thing) (t%[1]d x%[1]d)", i) })
+	}
+	for name, c := range map[string]struct {
+		world      func(n int) string
+		more, edit string
+	}{
+		"a sum beside a row in doubt":         {sales, "(sale T t 1) (not (sale T t 1))", "(sale S new 5)"},
+		"a sum over a row in doubt":           {sales, "(sale S t 1) (not (sale S t 1))", "(sale S new 5)"},
+		"a second way into a very wide type":  {flat, "(retract (t1 x)) (set/default (t1 x))", "(t7 x)"},
+		"a denial of a row of very wide type": {flat, "(not (thing other))", "(not (thing y))"},
+	} {
+		cost := func(n int) (last uint64) {
+			e := New(Options{})
+			must(t, e, c.world(n)+c.more)
+			if err := e.Prepare(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			for range 12 {
+				last = work(t, e, c.edit) + work(t, e, "(retract "+c.edit+")")
+			}
+			return last
+		}
+		if small, large := cost(30), cost(600); large > 2*small {
+			t.Errorf("%s: twenty times the knowledge took the work from %d to %d", name, small, large)
+		}
+	}
+}
