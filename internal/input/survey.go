@@ -6,9 +6,7 @@ package input
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -202,44 +200,6 @@ func titles(rows []sampleRow) int {
 		}
 	}
 	return header
-}
-
-var datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-
-// dataCell returns the first cell that is unlikely to be the name of a column.
-func dataCell(cells []string) string {
-	for _, cell := range cells {
-		if scanNumeral(cell).ok || datePattern.MatchString(cell) {
-			return cell
-		}
-	}
-	return ""
-}
-
-func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
-	if cell := dataCell(header.cells); cell != "" && !t.opts.Header {
-		fix := "give --no-header to keep the row as a fact, --header if it is the header, or --skip and the number of lines above the header"
-		if n := t.summary.Skipped; n > 0 {
-			fix = fmt.Sprintf("give --skip %d with --no-header to keep the row as a fact or with --header if it is the header, or --header alone if the header is above it", n)
-		}
-		return edn.Errorf(header.pos(), "this row should be the header, but %s looks like data; %s", edn.Excerpt(cell), fix)
-	}
-	// A column at the end with no name and no values is a trailing delimiter.
-	t.width = extent(header.cells)
-	for _, r := range below {
-		t.width = max(t.width, min(extent(r.cells), len(header.cells)))
-	}
-	if usual, votes := usualWidth(below); votes == len(below) {
-		t.widest = max(t.widest, usual)
-	}
-	for _, name := range header.cells[:t.width] {
-		t.summary.Header = append(t.summary.Header, strings.Clone(name))
-	}
-	if slices.Contains(t.summary.Header[1:], "") { // the first is often an unnamed index
-		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give --skip %d", header.end.line-1)
-	}
-	t.place, t.summary.HeaderLine = header.end, header.start.line
-	return nil
 }
 
 // chooseDecimal admits decimal commas where cells are split at semicolons, which is

@@ -42,6 +42,9 @@ var tables = []example{
 	{"p.csv", ",a\n0,x", Options{}, `(p 0 "x")`},
 	{"p.csv", "a,b,\n1,2,3", Options{}, `(p 1 2 3)`},
 	{"p.csv", "a,b\n1,2", Options{NoHeader: true}, `(p "a" "b") (p 1 2)`},
+	{"p.csv", "word,count\nword,7", Options{}, `(p "word" 7)`},
+	{"p.csv", "line1,line2\n1 High St,Flat 2", Options{}, `(p "1 High St" "Flat 2")`},
+	{"p.csv", "name,meaning\nname,in full", Options{Header: true}, `(p "name" "in full")`},
 	{"p.csv", "a,2020\nx,2", Options{Header: true}, `(p "x" 2)`},
 	{"p.csv", "\"junk\nk,1\na,b\n1,2", Options{Skip: 2}, `(p 1 2)`},
 	{"p.csv", "a\nb", Options{Skip: 5}, ""},
@@ -62,6 +65,9 @@ var badTables = []example{
 	{"p.csv", "a,b\nx,y\nSmith, J,\nz,w", Options{}, "^3:1: this row has 3 cells .*quotes"},
 	{"p.csv", "a,b\nx,y,z\nu,v,w", Options{}, "^2:1: .*--skip"},
 	{"p.csv", "name\nAnn\nSmith, J\nBob", Options{}, "^3:1: this row has 2 cells"},
+	{"p.csv", "ann,admin\nbob,dev\ncat,admin", Options{}, "^1:1: .*admin is also a value in its column.*--no-header"},
+	{"p.csv", "u1,ops\nu27,dev", Options{}, "^1:1: .*u1 looks like the u27 below it.*--no-header"},
+	{"p.csv", "Ann,ann@example.org\nBob,", Options{}, "^1:1: .*ann@example.org looks like data"},
 	{"p.csv", "Ann,31\nBob,45", Options{}, "^1:1: .*31 looks like data.*--no-header"},
 	{"p.csv", "Ann,2024-01-02\nBob,2024-01-03", Options{}, "looks like data"},
 	{"p.csv", "GDP,,\nland,2020,2021\nx,1,2", Options{}, "^2:1: .*--skip 1"},
@@ -92,6 +98,14 @@ func TestTableSummary(t *testing.T) {
 	} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("%s lacks %q", notes, want)
+		}
+	}
+}
+
+func TestAHeaderThatMayBeDataIsNoted(t *testing.T) {
+	for text, want := range map[string]int{"ann,bob\nbob,cat": 1, "parent,child\nbob,cat": 0} {
+		if got := readText("p.csv", text, Options{}); got.text() != `(p "bob" "cat")` || len(got.summary.Notes) != want {
+			t.Errorf("%q gives %s, with the notes %v", text, got.text(), got.summary.Notes)
 		}
 	}
 }
