@@ -18,6 +18,8 @@ type expander struct {
 	summary *Summary
 	content []byte // scratch for naming
 	order   []int
+
+	notedLookup, notedPair bool // each is noted once
 }
 
 // record adds the forms of one top-level value, or none of them. It overwrites parts of v.
@@ -67,7 +69,9 @@ func (x *expander) datom(b *edn.Batch, v *edn.Value) error {
 	if len(parts) != 3 || parts[1].Kind != edn.Keyword || isOperation(&parts[0]) {
 		return edn.Errorf(v.Pos, "%s is not a datom; write [e :attr v], [:db/add e :attr v] or [:db/retract e :attr v], or a fact in round brackets", v.Brief())
 	}
-	x.noteLookup(&parts[0])
+	if x.noteLookup(&parts[0]); isLookup(&parts[2]) {
+		x.noteLookup(&parts[2])
+	}
 	items := fact(b, &parts[1], &parts[0], &parts[2])
 	if retract {
 		sentence := edn.Value{Kind: edn.List, Pos: v.Pos, Items: items}
@@ -85,14 +89,35 @@ func isOperation(v *edn.Value) bool {
 }
 
 func (x *expander) noteLookup(id *edn.Value) {
-	if id.Kind == edn.Vector && len(x.summary.Notes) == 0 {
-		x.summary.note(id.Pos, "%s names an entity of its own, as lookup references are not resolved; use the entity's :db/id to add to it", id.Brief())
+	if id.Kind == edn.Vector && !x.notedLookup {
+		x.notedLookup = true
+		x.summary.note(id.Pos, "%s names an entity of its own, as lookup references are not resolved; use the entity's :db/id to reach it", id.Brief())
+	}
+}
+
+// isPair reports whether v has the shape of a lookup reference: a keyword, and a value that is
+// neither a keyword nor a map. Datomic's attributes have one type, so there it is nothing else.
+func isPair(v *edn.Value) bool {
+	return v.Kind == edn.Vector && len(v.Items) == 2 && v.Items[0].Kind == edn.Keyword &&
+		v.Items[1].Kind != edn.Keyword && v.Items[1].Kind != edn.Map
+}
+
+// isLookup reports whether v is a pair whose keyword has a namespace, as Datomic's attributes do.
+func isLookup(v *edn.Value) bool { return isPair(v) && strings.Contains(v.Items[0].Text, "/") }
+
+// noteValue notes an attribute's value that is a lookup reference, or may be.
+func (x *expander) noteValue(v *edn.Value) {
+	if isLookup(v) {
+		x.noteLookup(v)
+	} else if isPair(v) && !x.notedPair {
+		x.notedPair = true
+		x.summary.note(v.Pos, "%s gives one fact for each element; write it as a set to confirm that, or inside another vector if it is a lookup reference", v.Brief())
 	}
 }
 
 // values returns the values that an attribute's v stands for.
 func values(items []edn.Value, i int) []edn.Value {
-	if v := &items[i]; v.Kind == edn.Vector || v.Kind == edn.Set {
+	if v := &items[i]; v.Kind == edn.Vector && !isLookup(v) || v.Kind == edn.Set {
 		return v.Items
 	}
 	return items[i : i+1]
@@ -114,12 +139,15 @@ func (x *expander) entity(b *edn.Batch, m *edn.Value) error {
 			x.noteLookup(id)
 			continue
 		}
+		x.noteValue(&items[i+1])
 		each := values(items, i+1)
 		for j := range each {
 			if each[j].Kind == edn.Map {
 				if err := x.entity(b, &each[j]); err != nil {
 					return err
 				}
+			} else if isLookup(&each[j]) {
+				x.noteLookup(&each[j])
 			}
 		}
 	}

@@ -104,3 +104,18 @@ func TestTemporaryIDs(t *testing.T) {
 		t.Errorf("two files of a load give the names %v", joined)
 	}
 }
+
+func TestLookupReferencesAsValues(t *testing.T) {
+	for _, c := range []struct{ value, want, note string }{
+		{`[:user/email "b"]`, `(:friend a [:user/email "b"])`, "not resolved"},
+		{`[[:user/email "b"] c]`, `(:friend a [:user/email "b"]) (:friend a c)`, "not resolved"},
+		{`[:email "b"]`, `(:friend a :email) (:friend a "b")`, "one fact for each element"},
+		{`[:role/dev :role/ops]`, `(:friend a :role/dev) (:friend a :role/ops)`, ""},
+	} {
+		got := readText("p.edn", "{:db/id a :friend "+c.value+"}", Options{})
+		notes := got.summary.Notes
+		if got.text() != c.want || (len(notes) == 0) != (c.note == "") || len(notes) > 0 && !strings.Contains(notes[0].Msg, c.note) {
+			t.Errorf("%s gives %s, with the notes %v", c.value, got.text(), notes)
+		}
+	}
+}
