@@ -88,9 +88,9 @@ func (a *Answers) Marked() iter.Seq2[Status, Answer] {
 	}
 }
 
-// Sort orders the answers bytewise by their printed values, variable by variable. Each
-// distinct value is printed once, and the answers take a counting sort for each variable.
-// If ctx ends first, the order is as it was.
+// Sort orders the answers variable by variable: numbers first, by value, and then the
+// other values bytewise as printed. The distinct values are sorted once, and the answers
+// take a counting sort for each variable. If ctx ends first, the order is as it was.
 func (a *Answers) Sort(ctx context.Context) error {
 	ranks, width := a.ranks(ctx), len(a.names)
 	order, next, starts := make([]uint32, a.Count), make([]uint32, a.Count), make([]uint32, len(ranks)+1)
@@ -122,19 +122,29 @@ func (a *Answers) Sort(ctx context.Context) error {
 	return nil
 }
 
-// ranks returns the place of each value in the order of their printed forms.
+// ranks returns the place of each value in the order of [Answers.Sort].
 func (a *Answers) ranks(ctx context.Context) []uint32 {
-	type printed struct {
-		text  string
+	type keyed[K any] struct {
+		key   K
 		index int
 	}
-	all, ranks := make([]printed, len(a.values)), make([]uint32, len(a.values))
-	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
-		all[i] = printed{a.values[i].String(), i}
+	var numbers []keyed[value.Number]
+	var others []keyed[string]
+	for i := 0; i < len(a.values) && ctx.Err() == nil; i++ {
+		if n, ok := a.values[i].number(); ok {
+			numbers = append(numbers, keyed[value.Number]{n, i})
+		} else {
+			others = append(others, keyed[string]{a.values[i].String(), i})
+		}
 	}
-	sortUntilDone(ctx, all, func(x, y printed) int { return cmp.Compare(x.text, y.text) })
-	for rank, p := range all {
-		ranks[p.index] = uint32(rank)
+	sortUntilDone(ctx, numbers, func(x, y keyed[value.Number]) int { return x.key.Compare(y.key) })
+	sortUntilDone(ctx, others, func(x, y keyed[string]) int { return cmp.Compare(x.key, y.key) })
+	ranks := make([]uint32, len(a.values))
+	for rank, n := range numbers {
+		ranks[n.index] = uint32(rank)
+	}
+	for rank, other := range others {
+		ranks[other.index] = uint32(len(numbers) + rank)
 	}
 	return ranks
 }

@@ -26,6 +26,17 @@ func TestAnswersAreMarked(t *testing.T) {
 	same(t, must(tms.Collect[string](must(e.Find(t.Context(), "(marches ?x)")))), []string{"Fox"})
 }
 
+func TestNumbersSortByValueAndFirst(t *testing.T) {
+	want := []string{"##-Inf", "-10", "-2", "1/3", "0.5M", "2", "2.0", "10", "1e+16", "99999999999999999999N", `"10"`, `"2"`, "##NaN", "a"}
+	e := must(tms.New(tms.Options{}))
+	for i := range want {
+		must(e.Apply(t.Context(), tms.Tell("(p "+want[i*5%len(want)]+")")))
+	}
+	answers := must(e.Find(t.Context(), "(p ?x)"))
+	must(0, answers.Sort(t.Context()))
+	same(t, printed(must(tms.Collect[tms.Value](answers))), want)
+}
+
 func TestAGuardOverAFailureIsDoubtful(t *testing.T) {
 	e := loaded(t, tms.Options{}, `(implies (and (age ?p ?n) (< ?n 18)) (minor ?p)) (age Ann "ten")`)
 	same(t, marked(t, e.View, "(and (age ?p _) (unknown (minor ?p)))"), []string{"doubtful {?p Ann}"})
@@ -62,10 +73,10 @@ func TestAQueryMeansWhatItsEngineMakesOfIt(t *testing.T) {
 	same(t, must(tms.Collect[int](must(e.Query(t.Context(), q)))), []int{9})
 }
 
-func TestSortIsByPrintedValue(t *testing.T) {
+func TestSortGoesVariableByVariable(t *testing.T) {
 	e := loaded(t, tms.Options{}, `(p 9 b) (p 10 b) (p 9 a) (p "x" [1]) (p 10 :k)`)
 	same(t, marked(t, e.View, "(p ?z ?a)"), []string{
-		`believed {?z "x" ?a [1]}`, "believed {?z 10 ?a :k}", "believed {?z 10 ?a b}", "believed {?z 9 ?a a}", "believed {?z 9 ?a b}",
+		"believed {?z 9 ?a a}", "believed {?z 9 ?a b}", "believed {?z 10 ?a :k}", "believed {?z 10 ?a b}", `believed {?z "x" ?a [1]}`,
 	})
 }
 

@@ -238,6 +238,13 @@ func (v Value) lookup(t *value.Table) value.ID {
 	return t.LookupFlat(edn.Kind(v.kind-1), v.word, v.text)
 }
 
+func (v Value) number() (value.Number, bool) {
+	if v.kind == KindNone {
+		return value.Number{}, false
+	}
+	return value.NumberOf(edn.Kind(v.kind-1), v.word, v.text)
+}
+
 // edn returns v as a form. A list comes as a vector, which no checker takes for code.
 func (v Value) edn() edn.Value {
 	kind := edn.Kind(v.kind - 1)

@@ -21,3 +21,15 @@ func (t *Table) Flat(id ID) (kind edn.Kind, word uint64, text string) {
 	k := t.key(id)
 	return k.kind, k.word, k.text
 }
+
+// A Number is a value that has a place on the number line, apart from any table.
+type Number struct{ key }
+
+// NumberOf returns the number with the parts that [Table.Flat] gives, if they are those of one.
+func NumberOf(kind edn.Kind, word uint64, text string) (Number, bool) {
+	k := key{kind, word, text}
+	return Number{k}, k.isNumber()
+}
+
+// Compare orders numbers by value, and equal ones, such as 1 and 1.0, by kind.
+func (n Number) Compare(m Number) int { return compareStrictly(n.key, m.key) }
