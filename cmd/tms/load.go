@@ -33,7 +33,7 @@ Later commands in this directory read the same files when they name none.`,
 func runLoad(c *call) error {
 	loaded, err := c.load(tms.LoadOptions{})
 	if err == nil {
-		c.rememberLoad()
+		defer c.rememberLoad() // once the profile has ended: the cache is no part of the load
 	} else if exitCode(err) != exitStopped || !c.profile {
 		return err
 	}

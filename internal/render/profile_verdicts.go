@@ -84,7 +84,7 @@ func centreVerdict(r *profile.Report) string {
 	}
 	s := slowestFirst[profile.Stage](r.Stages[:])[0]
 	if s == profile.Rest {
-		return lead + "the time goes between settles, to the calling program or to waiting"
+		return lead + "the time goes between settles, to queries, explanations or waiting; the rules are not the cost"
 	}
 	return lead + fmt.Sprintf("the time goes between settles, and %s alone takes %s", s, sharePercent(r.Stages[s], r.Wall))
 }
