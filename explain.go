@@ -64,13 +64,17 @@ func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, as
 	return explaining(ctx, v, o, func(x *explain.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
 }
 
+func (r *reader) explainer(o explain.Options) *explain.Explainer {
+	return explain.New(r.engine, r.runner, o)
+}
+
 func explaining[T any](ctx context.Context, v View, o explain.Options, ask func(*explain.Explainer) (T, error)) (none T, _ error) {
 	r, err := v.borrow(ctx)
 	if err != nil {
 		return none, err
 	}
 	defer r.release()
-	answer, err := ask(explain.New(r.engine, r.runner, o))
+	answer, err := ask(r.explainer(o))
 	if err != nil {
 		return none, r.err()
 	}

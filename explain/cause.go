@@ -39,7 +39,7 @@ func (x *Explainer) Diff() (Diff, error) {
 		if d.changes[c.Node], all = c, append(all, c); !x.r.Spend(16) {
 			break
 		}
-		if c.Relation.Role != chain.Sentences {
+		if c.Relation.Role != chain.Sentences || !x.lists(c.Relation) {
 			continue
 		}
 		list := changed
@@ -55,6 +55,10 @@ func (x *Explainer) Diff() (Diff, error) {
 	diff := Diff{Gained: listOf(x, gained, d.change), Lost: listOf(x, lost, d.change), Changed: listOf(x, changed, d.change)}
 	diff.Opened, diff.Closed = d.troubles(all)
 	return diff, x.r.Poll()
+}
+
+func (x *Explainer) lists(rel *chain.Relation) bool {
+	return len(x.options.Only) == 0 || slices.Contains(x.options.Only, x.p.Values.String(rel.Predicate.Name))
 }
 
 func listOf[From, To any](x *Explainer, from *least[From], convert func(From) To) List[To] {

@@ -195,4 +195,8 @@ type Options struct {
 	// Limit is how many steps of one explanation get their reasons, not counting told
 	// facts: by default 100. Negative means no bound.
 	Limit int
+
+	// Only, unless empty, keeps the changes of a [Diff] to these predicates, as printed,
+	// and their denials. Every nogood and failure that opens or closes is still listed.
+	Only []string
 }

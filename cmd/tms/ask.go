@@ -22,16 +22,26 @@ type askResult struct {
 	Class    explain.Class   `json:"class"`
 }
 
+func askedSentence(kb *tms.Engine, form string) (tms.Sentence, error) {
+	sentence, err := kb.ParseSentence(form)
+	if err != nil {
+		if q, refused := kb.NewQuery(form); refused == nil && len(q.Vars()) > 0 {
+			err = usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
+		}
+	}
+	return sentence, err
+}
+
 func runAsk(c *call) error {
-	kb, err := c.open()
+	kb, err := c.openFor(func(empty *tms.Engine) error {
+		_, err := askedSentence(empty, c.forms[0])
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	sentence, err := kb.ParseSentence(c.forms[0])
+	sentence, err := askedSentence(kb, c.forms[0])
 	if err != nil {
-		if q, refused := kb.NewQuery(c.forms[0]); refused == nil && len(q.Vars()) > 0 {
-			return usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
-		}
 		return err
 	}
 	verdict, err := kb.Verdict(c.ctx, sentence)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 )
 
@@ -42,7 +43,14 @@ func parseBound(text string) (int, error) {
 }
 
 func runExplain(c *call, o explain.Options) error {
-	kb, err := c.open()
+	kb, err := c.openFor(func(empty *tms.Engine) error {
+		for _, form := range c.forms {
+			if _, err := empty.ExplainMatches(c.ctx, form, o); err != nil {
+				return c.blame(err, "sentence", form)
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,27 @@ func (c *call) open() (*tms.Engine, error) {
 	return c.engine, err
 }
 
+// openFor is open for a command whose arguments hold forms. It first gives them to read
+// with an empty engine, so that a slip is refused at once and not after a long load.
+func (c *call) openFor(read func(*tms.Engine) error) (*tms.Engine, error) {
+	if c.engine != nil {
+		return c.engine, nil
+	}
+	if err := c.chooseFiles(); err != nil { // the last load may set limits
+		return nil, err
+	}
+	o := c.engineOptions()
+	o.Profile, o.Limits.Beliefs = nil, 1 // it is to read, and not to reason
+	empty, err := tms.New(o)
+	if err != nil {
+		return nil, err
+	}
+	if err := read(empty); exitCode(err) == exitRefused {
+		return nil, err
+	}
+	return c.open()
+}
+
 // load is open with options. It sets c.engine before it reads anything, and says how far it came.
 func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 	if err := c.chooseFiles(); err != nil {

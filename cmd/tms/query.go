@@ -29,7 +29,10 @@ contradiction or a failure is marked contested or doubtful.`,
 }
 
 func runQuery(c *call, firm, count bool) error {
-	kb, err := c.open()
+	kb, err := c.openFor(func(empty *tms.Engine) error {
+		_, err := empty.NewQuery(c.forms[0])
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -43,15 +43,21 @@ func runReport(c *call, output string, most int) error {
 	if err := c.checkPage(output); err != nil {
 		return err
 	}
-	kb, err := c.open()
+	asked := make([]tms.Sentence, len(c.forms))
+	parse := func(kb *tms.Engine) (err error) {
+		for i, form := range c.forms {
+			if asked[i], err = kb.ParseSentence(form); err != nil {
+				return c.blame(err, "sentence", form)
+			}
+		}
+		return nil
+	}
+	kb, err := c.openFor(parse)
+	if err == nil {
+		err = parse(kb)
+	}
 	if err != nil {
 		return err
-	}
-	asked := make([]tms.Sentence, len(c.forms))
-	for i, form := range c.forms {
-		if asked[i], err = kb.ParseSentence(form); err != nil {
-			return c.blame(err, "sentence", form)
-		}
 	}
 	defer c.console.progress("explaining")()
 	page := report.Page{Title: c.title(), Profile: kb.Profile()}

@@ -25,6 +25,7 @@ its cause. Either flag may be repeated, and takes a file in place of a form.`,
 			for _, verb := range []string{"tell", "retract"} {
 				fs.Func(verb, verb+" `FORM`", func(arg string) error { edits = append(edits, proposal{verb, arg}); return nil })
 			}
+			fs.StringArrayVar(&o.Only, "only", nil, "list only the sentences of `PREDICATE`, and their denials; may be repeated")
 			valueFlag(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
 			return func(c *call) error { return runWhatif(c, edits, o) }
 		},
@@ -34,10 +35,14 @@ its cause. Either flag may be repeated, and takes a file in place of a form.`,
 // A proposal is one --tell or --retract.
 type proposal struct{ verb, arg string }
 
+func (p proposal) isFile() bool {
+	return !isForm(p.arg) && !strings.ContainsAny(p.arg, "({[") || exists(fileOf(p.arg).path)
+}
+
 func (c *call) editOf(p proposal, name string) tms.Edit {
 	in := c.textInput(name, p.arg)
-	if f := fileOf(p.arg); !isForm(p.arg) && !strings.ContainsAny(p.arg, "({[") || exists(f.path) {
-		in = c.inputOf(f)
+	if p.isFile() {
+		in = c.inputOf(fileOf(p.arg))
 	}
 	if p.verb == "retract" {
 		return tms.RetractFrom(in)
@@ -45,14 +50,7 @@ func (c *call) editOf(p proposal, name string) tms.Edit {
 	return tms.TellFrom(in)
 }
 
-func runWhatif(c *call, proposals []proposal, o explain.Options) error {
-	if len(proposals) == 0 {
-		return usagef("whatif needs --tell or --retract, as in: %s", c.command.examples[0])
-	}
-	kb, err := c.open()
-	if err != nil {
-		return err
-	}
+func (c *call) editsOf(proposals []proposal) []tms.Edit {
 	edits := make([]tms.Edit, len(proposals))
 	for i, p := range proposals {
 		name := p.verb
@@ -61,12 +59,31 @@ func runWhatif(c *call, proposals []proposal, o explain.Options) error {
 		}
 		edits[i] = c.editOf(p, name)
 	}
+	return edits
+}
+
+func runWhatif(c *call, proposals []proposal, o explain.Options) error {
+	if len(proposals) == 0 {
+		return usagef("whatif needs --tell or --retract, as in: %s", c.command.examples[0])
+	}
+	kb, err := c.openFor(func(empty *tms.Engine) (err error) {
+		if !slices.ContainsFunc(proposals, proposal.isFile) { // which may be large, or a pipe
+			_, _, err = empty.WhatIf(c.ctx, o, c.editsOf(proposals)...)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	defer c.console.progress("trying the edits")()
-	diff, warnings, err := kb.WhatIf(c.ctx, o, edits...)
+	diff, warnings, err := kb.WhatIf(c.ctx, o, c.editsOf(proposals)...)
 	if err != nil {
 		return err
 	}
 	// The load has warned of the failures that stand, and the result lists those that would.
 	c.warn(slices.DeleteFunc(warnings, func(w tms.Warning) bool { return w.Kind == tms.WarnFailures }))
+	if len(o.Only) > 0 && diff.Empty() && c.format == "text" {
+		c.console.note("only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest")
+	}
 	return c.report(diff, func() error { return c.printer().Diff(c.ctx, c.out, diff) })
 }
