@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
@@ -64,40 +65,40 @@ var (
 	failureWarning = Warning{Kind: WarnFailures, Message: "failed matches stand, so conclusions may be missing or in doubt"}
 )
 
-func (t *txn) warnings() (all []Warning) {
+func (t *txn) warnings() (all []Warning, _ error) {
 	for i, u := range t.engine.Untold() {
 		if i == maxWarnings {
 			all = append(all, moreWarnings)
 			break
 		}
-		message := u.Form.Brief() + " is not told, so retracting it changes nothing" + t.grounds(&u)
-		all = append(all, Warning{WarnNotTold, t.position(u.Place), message})
+		grounds, err := t.grounds(&u)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, Warning{WarnNotTold, t.position(u.Place), u.Form.Brief() + " is not told, so retracting it changes nothing" + grounds})
 	}
 	if t.engine.Counts().Failures > 0 {
 		all = append(all, failureWarning)
 	}
-	return all
+	return all, nil
 }
 
 // grounds says what a sentence that was retracted in vain rests on, if it is believed.
-func (t *txn) grounds(u *settle.Untold) string {
+func (t *txn) grounds(u *settle.Untold) (string, error) {
 	var fact rule.Form
-	if !u.Fact || rule.CheckSentence(&u.Form, &t.check, &fact) != nil {
-		return ""
+	if isSentence := u.Fact && rule.CheckSentence(&u.Form, &t.check, &fact) == nil; !isSentence {
+		return "", nil
 	}
-	p, n := t.engine.Program, t.engine.Find(fact.Denied, fact.Atom)
-	if n == jtms.None || p.Store.Net.Class(n) == jtms.Out {
-		return ""
+	if _, told := t.engine.Premise(&fact); told {
+		return "; it is told later in the transaction", nil
 	}
-	support := p.Store.Net.Support(n)
-	if support.Informant == chain.Told {
-		return "; it is told later in the transaction"
+	premises, err := explaining(t.ctx, t.view(), explain.Options{}, func(x *explain.Explainer) (string, error) {
+		return x.RestsOn(fact.Denied, fact.Atom)
+	})
+	if premises == "" {
+		return "", err
 	}
-	text := "; it is still believed, by " + t.engine.Label(p.Rule(support.Informant).Premise).Name
-	if from := t.sentences(support.Antecedents); len(from) > 0 {
-		text += ", from " + joinSentences(from)
-	}
-	return text
+	return "; it is still believed, and rests on " + premises, nil
 }
 
 // eachChange visits the changes to sentences, until the context ends.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
@@ -67,8 +68,8 @@ func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 }
 
 func (s *search) visit(m *chain.Match) bool {
-	if fault, failed := m.Failed(); failed {
-		s.fail(m, fault)
+	if _, failed := m.Failed(); failed {
+		s.fail(m)
 		return true
 	}
 	status := Believed
@@ -117,10 +118,17 @@ func (s *search) add(m *chain.Match, status Status) {
 	s.runner.Hold()
 }
 
-func (s *search) fail(m *chain.Match, fault chain.Fault) {
-	if s.tally.Failed++; len(s.tally.Failures) < maxFailures {
-		f := Failure{Position: position("", fault.Item.Source.Pos), Sentences: s.sentences(m.Nodes())}
-		f.describe(fault)
+func (s *search) fail(m *chain.Match) {
+	if s.tally.Failed++; len(s.tally.Failures) == maxFailures {
+		return
+	}
+	params := make([]value.ID, len(s.query.params))
+	for i := range params {
+		params[i] = m.Value(rule.Var(i))
+	}
+	if item, cause := s.explainer(explain.Options{}).Fault(s.query.form, m.Rule().Items, m.Nodes(), params); item != nil {
+		f := Failure{Position: position("", item.Source.Pos), Sentences: s.sentences(m.Nodes())}
+		f.describe(item, cause)
 		s.tally.Failures = append(s.tally.Failures, f)
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -175,7 +177,7 @@ type Failure struct {
 	Rule      string     // its name; empty for a query
 	Position  Position   // of the rule, or of the item in the query
 	Sentences []Sentence // that it matched, sorted as printed
-	Item      string     // the item that failed, as written
+	Item      string     // the first item that failed, as written
 	Reason    string
 }
 
@@ -212,11 +214,12 @@ func (v View) Failures(ctx context.Context, most int) ([]Failure, error) {
 	}
 	sortUntilDone(ctx, found, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
 	var failures []Failure
+	x := r.explainer(explain.Options{})
 	for _, f := range slices.CompactFunc(found, func(a, b keyed) bool { return a.key == b.key }) {
 		if len(failures) == most || r.runner.Poll() != nil {
 			break
 		}
-		failures = append(failures, r.standingFailure(f.Failure))
+		failures = append(failures, r.standingFailure(x, f.Failure))
 	}
 	if r.runner.Poll() != nil {
 		return nil, r.err()
@@ -224,22 +227,15 @@ func (v View) Failures(ctx context.Context, most int) ([]Failure, error) {
 	return failures, nil
 }
 
-func (r *reader) standingFailure(f settle.Failure) Failure {
+func (r *reader) standingFailure(x *explain.Explainer, f settle.Failure) Failure {
 	label := r.engine.Label(f.Rule.Premise)
 	failure := Failure{Rule: label.Name, Position: Position{label.Source, label.Line, label.Column}, Sentences: r.sentences(f.Members)}
-	rel, row := r.engine.Program.Locate(f.Node)
-	r.runner.Concluding(f.Rule.Failure, rel.Args(row), chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
-		fault, failed := m.Failed()
-		if failed {
-			failure.describe(fault)
-		}
-		return !failed
-	}})
+	failure.describe(x.Fault(f.Rule.Premise.Form, f.Rule.Items, r.engine.Program.Store.Net.Support(f.Node).Antecedents, nil))
 	return failure
 }
 
-func (f *Failure) describe(fault chain.Fault) {
-	if f.Item = fault.Item.Source.Brief(); fault.Err != nil {
-		f.Reason = edn.Printable(fault.Err.Error())
+func (f *Failure) describe(item *rule.Item, cause string) {
+	if item != nil {
+		f.Item, f.Reason = item.Source.Brief(), edn.Printable(cause)
 	}
 }

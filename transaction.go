@@ -162,8 +162,11 @@ func (t *txn) finish() (Outcome, error) {
 	if err := t.engine.Settle(); err != nil {
 		return Outcome{}, t.engineError(err)
 	}
-	out := Outcome{Version: t.version + 1, Warnings: t.warnings()}
-	var err error
+	warnings, err := t.warnings()
+	if err != nil {
+		return Outcome{}, err
+	}
+	out := Outcome{Version: t.version + 1, Warnings: warnings}
 	if t.changes {
 		if out.Changes, err = t.listChanges(); err != nil {
 			return Outcome{}, err

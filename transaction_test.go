@@ -58,7 +58,7 @@ func TestTransactReportsNetChangesAndWarnings(t *testing.T) {
 	same(t, out.Version, 2)
 	same(t, printed(out.Changes), []string{"(not (s)): absent → believed", "(r): believed default → believed 3"})
 	same(t, printed(out.Warnings), []string{
-		"edit:2:1: (q 1) is not told, so retracting it changes nothing; it is still believed, by up, from (p 1)",
+		"edit:2:1: (q 1) is not told, so retracting it changes nothing; it is still believed, and rests on up (test.edn:1) and (p 1) (test.edn:1)",
 		"old.edn:1:1: (implies (a) (b)) is not told, so retracting it changes nothing",
 	})
 	same(t, must(e.Apply(t.Context(), tms.Tell("(p 3)"))).Changes, nil)
@@ -74,6 +74,17 @@ func TestFailuresAreListed(t *testing.T) {
 	same(t, len(first), 1)
 	fails(t, errors.New(first[0].String()), "test.edn:1:1: (evaluate ?x (/ 90 ?n)) failed on (bill T1 0): ")
 	fails(t, errors.New(first[0].Reason), "zero")
+}
+
+// The join reaches the second evaluate first, since it needs only the smaller relation.
+func TestAFailureNamesTheFirstItemAsWritten(t *testing.T) {
+	const body = "(and (a ?k ?s) (b ?k ?n) (evaluate ?z (quot 1 ?n)) (evaluate ?y (+ ?s 1)))"
+	e := loaded(t, tms.Options{}, "(a 1 x) (b 1 0) (b 2 0) (b 3 0) (implies "+body+" (c ?z ?y))")
+	byParameter := must(e.Query(t.Context(), must(e.NewQuery(body, "?s")), tms.Symbol("x")))
+	for _, failures := range [][]tms.Failure{must(e.Failures(t.Context(), -1)), must(e.Find(t.Context(), body)).Failures, byParameter.Failures} {
+		same(t, len(failures), 1)
+		same(t, failures[0].Item+": "+failures[0].Reason, "(evaluate ?z (quot 1 ?n)): division by zero")
+	}
 }
 
 func TestFuncs(t *testing.T) {

@@ -166,6 +166,7 @@ func (x *Explainer) try(items []rule.Item, i int, b bindings) (o outcome) {
 
 // fault is what goes wrong in a failed match.
 type fault struct {
+	written     *rule.Item // nil if the runner was stopped
 	item, cause string
 	within      []jtms.Node // the match of a guard's goal that is to blame
 }
@@ -189,10 +190,20 @@ func (x *Explainer) fault(items []rule.Item, b bindings) fault {
 			}
 		}
 		if o.cause != nil {
-			return fault{x.itemText(item, b), o.cause.Error(), x.unfit(item, b, o.cause)}
+			return fault{item, x.itemText(item, b), o.cause.Error(), x.unfit(item, b, o.cause)}
 		}
 	}
 	return fault{} // the runner was stopped
+}
+
+// Fault returns the item that is to blame for a failed match of a branch of form, and
+// why it fails, whatever order the join took. The match is given by the nodes of its
+// literals and the values of the first variables. The item is nil if the runner has stopped.
+func (x *Explainer) Fault(form *rule.Rule, branch []rule.Item, nodes []jtms.Node, params []value.ID) (*rule.Item, string) {
+	b := unbound(form)
+	copy(b.values, params)
+	f := x.fault(branch, x.bind(b, branch, nodes))
+	return f.written, f.cause
 }
 
 // unfit returns the first member of an aggregate that would fail it alone for the same cause, if any would.
