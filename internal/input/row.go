@@ -22,10 +22,15 @@ type splitter struct {
 
 const maxCells = 1 << 16 // four times the width of an Excel sheet
 
+const byteOrderMark = "\ufeff"
+
 // row scans the next row into s.cells, or gives [io.EOF].
 func (s *splitter) row() error {
 	if s.i == len(s.in.Text) && s.atEnd {
 		return io.EOF
+	}
+	if strings.HasPrefix(s.in.Text[s.i:], byteOrderMark) { // of a file that was joined to another
+		s.i, s.lineStart = s.i+len(byteOrderMark), s.lineStart+len(byteOrderMark)
 	}
 	s.cells = s.cells[:0]
 	for {

@@ -42,6 +42,7 @@ var tables = []example{
 	{"p.csv", ",a\n0,x", Options{}, `(p 0 "x")`},
 	{"p.csv", "a,b,\n1,2,3", Options{}, `(p 1 2 3)`},
 	{"p.csv", "a,b\n1,2", Options{NoHeader: true}, `(p "a" "b") (p 1 2)`},
+	{"p.csv", "\ufeffx,1\n\ufeffy,2\n\ufeff\"z\",3\n\ufeff", Options{NoHeader: true}, `(p "x" 1) (p "y" 2) (p "z" 3)`},
 	{"p.csv", "word,count\nword,7", Options{}, `(p "word" 7)`},
 	{"p.csv", "line1,line2\n1 High St,Flat 2", Options{}, `(p "1 High St" "Flat 2")`},
 	{"p.csv", "name,meaning\nname,in full", Options{Header: true}, `(p "name" "in full")`},
