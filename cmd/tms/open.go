@@ -113,5 +113,5 @@ func (c *call) checkFiles() error {
 			return usagef("a table on standard input has no name to be its predicate; give one, as in person=-")
 		}
 	}
-	return c.checkOutputs(c.pprof, c.trace)
+	return c.checkExports()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"io"
+	"os"
 
 	"github.com/tms/tms/internal/render"
 	"github.com/tms/tms/profile"
@@ -25,6 +26,27 @@ func (c *call) profileOptions() *profile.Options {
 	return o
 }
 
+// checkExports lets an export replace only another of its kind. In "tms load --trace a.edn b.edn"
+// the first file is no input, and is not meant to be lost either.
+func (c *call) checkExports() error {
+	check := func(flag, path string, isExport func(io.Reader) bool) error {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !holds(path, isExport) {
+			return usagef("%s takes the file to write, and %s holds something else, so it is not overwritten; name a new file", flag, path)
+		}
+		return nil
+	}
+	return cmp.Or(c.checkOutputs(c.pprof, c.trace), check("--pprof", c.pprof, render.IsPprof), check("--trace", c.trace, render.IsTrace))
+}
+
+func holds(path string, is func(io.Reader) bool) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return is(f)
+}
+
 // takeProfile ends the profile and writes the files of --pprof and --trace. It returns
 // the report if --profile asks for one, and only once.
 func (c *call) takeProfile() (*profile.Report, error) {
@@ -39,7 +61,7 @@ func (c *call) takeProfile() (*profile.Report, error) {
 		if path == "" {
 			return nil
 		}
-		return writeFile(path, func(w io.Writer) error { return write(w, report) })
+		return writeWhole(path, 0o666, func(w io.Writer) error { return write(w, report) })
 	}
 	err := cmp.Or(export(c.pprof, render.Pprof), export(c.trace, render.Trace))
 	if !c.profile {

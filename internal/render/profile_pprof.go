@@ -9,6 +9,13 @@ import (
 	"github.com/tms/tms/profile"
 )
 
+// IsPprof reports whether r holds a profile for `go tool pprof`.
+func IsPprof(r io.Reader) bool {
+	const most = 4 << 20 // far more than a report makes, so that a file of data is not read whole
+	_, err := pprof.Parse(io.LimitReader(r, most))
+	return err == nil
+}
+
 // Pprof writes a report for `go tool pprof`. Its stacks run from a centre
 // through a rule to the literal that drove the join, at the user's file and
 // line, and their times sum to the run. The sample types tried, fired and new

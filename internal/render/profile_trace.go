@@ -32,6 +32,15 @@ type traceArgs struct {
 	Dropped int64  `json:"earlier_spans_dropped,omitempty"`
 }
 
+const traceOpening = `{"displayTimeUnit":"ns","traceEvents":[` + "\n"
+
+// IsTrace reports whether r starts as [Trace] writes.
+func IsTrace(r io.Reader) bool {
+	start := make([]byte, len(traceOpening))
+	_, err := io.ReadFull(r, start)
+	return err == nil && string(start) == traceOpening
+}
+
 // Trace writes the spans of a report in the Chrome trace format, which Perfetto
 // opens. They nest on one track, inside one event for the whole run. A report
 // has spans only if [profile.Options.Trace] asked for them.
@@ -44,7 +53,7 @@ func Trace(w io.Writer, r *profile.Report) error {
 
 	out := bufio.NewWriter(w)
 	encoder := json.NewEncoder(out)
-	out.WriteString(`{"displayTimeUnit":"ns","traceEvents":[` + "\n")
+	out.WriteString(traceOpening)
 	run := newTraceEvent("run", "run", 0, r.Wall)
 	run.Args.Dropped = r.TraceDropped
 	err := encoder.Encode(run)

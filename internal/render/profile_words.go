@@ -61,7 +61,7 @@ func ruleLabel(r *profile.Rule) string {
 		label = "nogood " + label
 	}
 	if r.Retracted {
-		label += " [no longer told]" // it was retracted, or its transaction was rolled back
+		label += " [retracted or rolled back]"
 	}
 	return label
 }
