@@ -126,21 +126,18 @@ type origin struct {
 }
 
 // markBulk marks the last steps of a plan that [Match.offerAll] can run, with the origin of each column of the head.
-func markBulk(head []reg, last ...*step) {
-	last = slices.Compact(last)
-	for i, s := range slices.Backward(last) {
+func markBulk(b *body, last ...*step) {
+	origins := make([]origin, b.registers)
+	for _, s := range slices.Backward(slices.Compact(last)) {
 		if s.at < 0 || s.absent || s.once || s.next != nil && !s.next.simple {
 			return
 		}
-		s.bulk = make([]origin, len(head))
-		for _, binder := range last[i:] {
-			for _, b := range binder.binds {
-				for column, r := range head {
-					if r == b.reg {
-						s.bulk[column] = origin{binder, b.column}
-					}
-				}
-			}
+		for _, bind := range s.binds {
+			origins[bind.reg] = origin{s, bind.column}
+		}
+		s.bulk = make([]origin, len(b.head))
+		for column, r := range b.head {
+			s.bulk[column] = origins[r]
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package chain
 
 import (
-	"slices"
-
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
@@ -69,24 +67,26 @@ func (p *Program) shadow(r *Rule, f *footing) {
 }
 
 // dropFootings removes the footings that only the declaration pr needed.
-func (p *Program) dropFootings(pr *Premise, gate Gate) {
+func (p *Program) dropFootings(pr *Premise) {
 	if pr.Declaration == rule.Transitive {
 		if rel := pr.Subject.Relation(2, false); rel != nil {
-			p.dropFooting(rel, Transitivity, gate)
+			p.dropFooting(rel, Transitivity)
 		}
 	}
 }
 
-func (p *Program) dropFooting(rel *Relation, except Kind, gate Gate) {
+func (p *Program) dropFooting(rel *Relation, except Kind) {
 	slot := &rel.footings[footingIndex(except)]
 	f := *slot
 	if f == nil {
 		return
 	}
 	assign(p, slot, nil)
-	for _, twin := range slices.Clone(f.grounds.Concluders) {
-		p.removeRule(twin, gate)
-		delist(p, &twin.Premise.Rules, twin)
+	for _, twin := range f.grounds.Concluders {
+		if !twin.removed {
+			p.removeRule(twin)
+			delist(p, &twin.Premise.Rules, twin)
+		}
 	}
 	for row := range f.grounds.All() {
 		if f.grounds.Told(row) != (relation.Premise{}) {

@@ -25,6 +25,9 @@ type Gate interface {
 	// Question says that r may no longer justify n.
 	Question(n jtms.Node, r *Rule)
 
+	// Audit says that n may rest on a rule that has been removed.
+	Audit(n jtms.Node)
+
 	// Regrouped says that the members behind a result have changed, and the result
 	// has not. The node is None if there is no result.
 	Regrouped(n jtms.Node)

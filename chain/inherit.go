@@ -22,15 +22,15 @@ import (
 type move []*Premise
 
 // Disinherit removes the inheritance rules of a predicate. They depend on all of its
-// declarations together, so a change to any means [Program.Inherit] afresh.
-func (p *Program) Disinherit(pred *Predicate, gate Gate) {
+// declarations together, so a change to any means [Program.Unwire] and [Program.Inherit] afresh.
+func (p *Program) Disinherit(pred *Predicate) {
 	for _, pr := range pred.Declarations {
 		if pr.Inherits() {
-			p.removeRules(pr, gate)
+			p.removeRules(pr)
 		}
 	}
 	for _, rel := range pred.Relations {
-		p.dropFooting(rel, Inheritance, gate)
+		p.dropFooting(rel, Inheritance)
 	}
 }
 

@@ -132,7 +132,7 @@ func (r *Rule) makePlan(e entry) *plan {
 		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
 	})
 	if n := len(best.steps); r.body.projects && pl.cut == n-1 {
-		markBulk(r.body.head, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
+		markBulk(r.body, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
 	}
 	if !r.plans.shared {
 		pl.sizes = make([]int, len(r.Reads))

@@ -83,11 +83,17 @@ func (b *body) uses() []uint8 {
 	return uses
 }
 
-func (pn *planner) clone() *planner {
+// fork returns a planner that goes on from where pn is, with none of its steps.
+func (pn *planner) fork() *planner {
 	c := *pn
-	c.bound, c.done = slices.Clone(pn.bound), slices.Clone(pn.done)
-	c.steps = append(make([]draft, 0, cap(pn.steps)), pn.steps...)
+	c.bound, c.done, c.steps = slices.Clone(pn.bound), slices.Clone(pn.done), nil
 	return &c
+}
+
+func (pn *planner) clone() *planner {
+	c := pn.fork()
+	c.steps = append(make([]draft, 0, cap(pn.steps)), pn.steps...)
+	return c
 }
 
 // firstChoices returns the literals that are worth trying first, if greed alone may not do.
@@ -194,7 +200,7 @@ func (pn *planner) match(at int) {
 	fanOut, once := pn.fanOut(at), pn.idle(args)
 	var before *planner
 	if fanOut >= crowded && !once {
-		before = pn.clone()
+		before = pn.fork()
 	}
 	s := pn.read(at, args)
 	s.once = once
@@ -228,7 +234,7 @@ func (pn *planner) intersect(before *planner, fanOut float64) {
 		if pn.done[other] || !pn.allBound(l.args) || before.allBound(l.args) || before.fanOut(other) > alike*fanOut {
 			continue
 		}
-		swapped := before.clone()
+		swapped := before.fork()
 		if probe := swapped.read(other, l.args); probe.access == probing && swapped.allBound(literals[at].args) {
 			pn.steps[first].swapped = []draft{{step: probe}, {step: swapped.read(at, literals[at].args)}}
 			pn.match(other)
@@ -263,8 +269,9 @@ func (pn *planner) read(at int, args []reg) step {
 // narrowest returns one of the columns if that picks out rows nearly as well as all
 // do. An index on one column is quicker to probe, and more plans can share it.
 func narrowest(rel *Relation, columns []int) []int {
+	const most = 16 // each costs a sample
 	best, least := columns, rel.FanOut(columns)+2
-	for i := range columns {
+	for i := range min(len(columns), most) {
 		if fanOut := rel.FanOut(columns[i : i+1]); fanOut < least {
 			best, least = columns[i:i+1], fanOut
 		}
@@ -334,8 +341,8 @@ func (pn *planner) runnable(c *condition) *condition {
 func (pn *planner) compute(c *condition) {
 	d := draft{step: step{access: computing, at: -1, cond: c, assigns: c.out != noReg && !pn.bound[c.out]}}
 	if d.assigns && !c.binds && c.fallible {
-		rest := pn.clone()
-		rest.steps, rest.eager = nil, false
+		rest := pn.fork()
+		rest.eager = false
 		rest.filter()
 		rest.complete()
 		d.fallback = rest.steps

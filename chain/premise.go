@@ -97,14 +97,15 @@ func (p *Program) Premise(id PremiseID) *Premise {
 }
 
 // AddPremise adds a premise, and compiles it if it is written. A declaration gets
-// its rules relation by relation, from [Program.Instantiate].
-func (p *Program) AddPremise(pr *Premise) {
+// its rules relation by relation, from [Program.Instantiate]. If the writer is stopped,
+// the premise may lack some of its rules.
+func (p *Program) AddPremise(pr *Premise, writer *Runner) {
 	p.sequence++
 	p.version++
 	pr.ID, pr.Sequence = PremiseID(p.premises.add(pr)), p.sequence
 	p.unsorted = append(p.unsorted, pr)
 	if pr.Form != nil {
-		p.compile(pr)
+		p.compile(pr, writer)
 		return
 	}
 	enlist(p, &pr.Subject.Declarations, pr)
@@ -114,12 +115,11 @@ func (p *Program) AddPremise(pr *Premise) {
 	}
 }
 
-// RemovePremise takes out a premise and its rules, and tells gate of every node that
-// those may have supported.
-func (p *Program) RemovePremise(pr *Premise, gate Gate) {
+// RemovePremise takes out a premise and its rules. [Program.Unwire] must follow.
+func (p *Program) RemovePremise(pr *Premise) {
 	assign(p, &pr.removed, true)
 	p.version++
-	p.removeRules(pr, gate)
+	p.removeRules(pr)
 	if pr.Form != nil {
 		return
 	}
@@ -128,9 +128,9 @@ func (p *Program) RemovePremise(pr *Premise, gate Gate) {
 		assign(p, &pr.Object.mentions, pr.Object.mentions-1)
 	}
 	if pr.Inherits() {
-		p.Disinherit(pr.Subject, gate)
+		p.Disinherit(pr.Subject)
 	} else {
-		p.dropFootings(pr, gate)
+		p.dropFootings(pr)
 	}
 }
 
@@ -138,9 +138,9 @@ func (p *Program) RemovePremise(pr *Premise, gate Gate) {
 // that a rollback has taken back.
 func (p *Program) FreePremise(pr *Premise) { p.premises.remove(uint32(pr.ID)) }
 
-func (p *Program) removeRules(pr *Premise, gate Gate) {
+func (p *Program) removeRules(pr *Premise) {
 	for _, r := range pr.Rules {
-		p.removeRule(r, gate)
+		p.removeRule(r)
 	}
 	assign(p, &pr.Rules, nil)
 }

@@ -55,6 +55,7 @@ type Program struct {
 	unsorted []*Premise  // added since the strata were last checked
 	bare     []*Relation // created, and not yet given the rules of their declarations
 	fresh    []*Rule
+	removing []*Rule     // removed, and still in the lists of their relations
 	told     []*Relation // those with rows in their told list
 	idle     []jtms.Node // rows that may have nothing left to keep them
 	regroups []regroup

@@ -128,28 +128,6 @@ func (p *Program) addRule(r *Rule) *Rule {
 	return r
 }
 
-// removeRule takes r out of service. Its ID stays taken until a sweep, since
-// supports that a rollback may restore still name it.
-func (p *Program) removeRule(r *Rule, gate Gate) {
-	if r.removed {
-		return
-	}
-	assign(p, &r.removed, true)
-	p.version++
-	p.wire(r, delist, delist)
-	if r.Kind == Genl && r.Reads[0].Len() < r.Head.Len() {
-		for row := range r.Reads[0].All() {
-			if concluded, ok := r.Head.Find(r.Reads[0].Args(row)); ok {
-				gate.Question(r.Head.Node(concluded), r)
-			}
-		}
-		return
-	}
-	for row := range r.Head.All() {
-		gate.Question(r.Head.Node(row), r)
-	}
-}
-
 // wire adds r to, or takes it from, each list through which relations find it.
 func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers func(*Program, *[]Trigger, Trigger)) {
 	rules(p, &r.Head.Concluders, r)

@@ -17,12 +17,13 @@ import (
 // So a changed result is a change like any other, and a result lasts exactly as
 // long as some match asks for it.
 
-func (p *Program) compile(pr *Premise) {
+func (p *Program) compile(pr *Premise, writer *Runner) {
+	const ruleCost = 256 // in rows examined
 	for _, items := range pr.Form.Branches {
-		if pr.IsNogood() {
+		if pr.IsNogood() && writer.Spend(ruleCost) {
 			p.compileNogood(pr, items)
 		}
-		for i := range pr.Form.Heads {
+		for i := 0; i < len(pr.Form.Heads) && writer.Spend(ruleCost); i++ {
 			p.compileBranch(pr, items, i)
 		}
 	}
@@ -151,10 +152,11 @@ func (p *Program) addFailure(r *Rule) {
 // matched returns the variables that the literals among items bind.
 func matched(items []rule.Item) []reg {
 	var vars []reg
+	seen := map[rule.Var]bool{rule.NoVar: true}
 	for i := range items {
 		for _, t := range items[i].Literal.Args {
-			if t.Var != rule.NoVar && !slices.Contains(vars, reg(t.Var)) {
-				vars = append(vars, reg(t.Var))
+			if !seen[t.Var] {
+				seen[t.Var], vars = true, append(vars, reg(t.Var))
 			}
 		}
 	}

@@ -64,6 +64,14 @@ func (g *gate) Question(n jtms.Node, r *chain.Rule) {
 	g.doubts.question(n, r.ID)
 }
 
+func (g *gate) Audit(n jtms.Node) {
+	for _, by := range [...]jtms.Informant{g.net.Informant(n), g.doubts.marks.Informant(n)} {
+		if by > chain.Told && g.Program.Rule(by).Removed() {
+			g.Question(n, g.Program.Rule(by))
+		}
+	}
+}
+
 func (g *gate) Regrouped(n jtms.Node) { g.doubts.regrouped(n) }
 
 // supporter is the engine as the network sees it.

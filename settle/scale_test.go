@@ -235,3 +235,26 @@ func TestRepeatedEditsCostWhatTheyChange(t *testing.T) {
 		}
 	}
 }
+
+func TestManyRulesOfOneRelationAreRetractedTogether(t *testing.T) {
+	const n = 40
+	rule := func(i int) string {
+		return fmt.Sprintf([]string{"(genl t%d p)", "(implies (t%d ?x ?y) (p ?x ?y))"}[i%2], i)
+	}
+	rest := "(transitive p) (not (t0 0 1))" + each(n, func(i int) string { return fmt.Sprintf("(t%d %d %d)", i, i/2, i/2+1) })
+	edit := each(n-9, func(i int) string { return "(retract " + rule(i+9) + ")" }) + "(retract (transitive p))"
+	e, fresh := New(Options{}), New(Options{})
+	must(t, e, rest+each(n, rule))
+	before := dumped(e)
+	if err := try(t.Context(), e, edit); err != nil {
+		t.Fatal(err)
+	}
+	if e.Rollback(); !slices.Equal(dumped(e), before) {
+		t.Error("the rollback left a trace")
+	}
+	must(t, e, edit)
+	must(t, fresh, rest+each(9, rule)+"(retract (transitive p))")
+	if got, want := dumped(e), dumped(fresh); !slices.Equal(got, want) {
+		t.Errorf("missing %q\nextra %q", without(want, got), without(got, want))
+	}
+}

@@ -48,15 +48,17 @@ func (e *Engine) install() error {
 			e.relocate(pr)
 		}
 	}
+	e.Program.Unwire((*gate)(e))
 	for _, change := range e.rules {
-		if change.told != nil && e.writer.Spend(256) {
+		if change.told != nil && e.writer.Err() == nil {
 			e.addWritten(change.told)
 		}
 	}
 	for _, change := range e.redeclared {
 		if e.isTold(change.node) && e.declared[change.node] == nil && e.writer.Spend(32) {
 			if pr := e.declare(change); pr.Inherits() {
-				e.Program.Disinherit(pr.Subject, (*gate)(e))
+				e.Program.Disinherit(pr.Subject)
+				e.Program.Unwire((*gate)(e))
 				inherited = append(inherited, pr.Subject)
 			}
 		}
@@ -109,13 +111,13 @@ func (e *Engine) relocate(pr *chain.Premise) {
 }
 
 func (e *Engine) add(pr *chain.Premise) {
-	e.Program.AddPremise(pr)
+	e.Program.AddPremise(pr, e.writer)
 	e.added = append(e.added, pr)
 	e.file(pr, true)
 }
 
 func (e *Engine) retire(pr *chain.Premise) {
-	e.Program.RemovePremise(pr, (*gate)(e))
+	e.Program.RemovePremise(pr)
 	if pr.IsNogood() {
 		e.Program.Untell(e.Program.Locate(pr.Node))
 	}
