@@ -163,7 +163,7 @@ func (b *builder) item(item *rule.Item) {
 		c.fallible = c.test != value.Equal && c.test != value.NotEqual || b.readsComputed(item)
 	case item.Kind == rule.Evaluate:
 		c := b.condition(evaluating, item)
-		c.expr, c.costly = b.expr(&item.Expr), callsHost(&item.Expr)
+		c.expr, c.costly = b.expr(&item.Expr), item.CallsHost()
 	case b.isAbsence(item):
 		goal := &item.Goal[0].Literal
 		args := b.terms(goal.Args)
@@ -174,7 +174,8 @@ func (b *builder) item(item *rule.Item) {
 		}
 		b.absence(b.relation(goal), item, args)
 	default:
-		b.condition(folding, item).guard = b.newGuard(item)
+		c := b.condition(folding, item)
+		c.guard, c.costly = b.newGuard(item), item.CallsHost()
 	}
 }
 
@@ -198,10 +199,6 @@ func (b *builder) expr(e *rule.Expr) expr {
 		args[i] = b.expr(&e.Args[i])
 	}
 	return expr{fn: e.Func, host: e.Host, reg: noReg, args: args}
-}
-
-func callsHost(e *rule.Expr) bool {
-	return e.Host != "" || slices.ContainsFunc(e.Args, func(arg rule.Expr) bool { return callsHost(&arg) })
 }
 
 func (b *builder) readsComputed(item *rule.Item) bool {

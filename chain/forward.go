@@ -53,7 +53,7 @@ const batchLen = max(5, 512/invariants.Shrink)
 func (r *Runner) Join(t *Task, enter func(literal int)) {
 	rl, work, concluded := t.Rule, r.work, t.Rule.Premise.New
 	x := r.open(rl, offering)
-	x.trust, x.enough, x.lenient = t.Class, t.Class, rl.Failure != nil || rl.tolerant()
+	x.trust, x.enough, x.lenient = t.Class, t.Class, rl.lenient()
 	x.batch.Rule, x.batch.Class, x.batch.Pruned, x.head = rl, t.Class, false, rl.body.head
 	if rl.unrun || t.sweeping() {
 		rl.unrun = false
@@ -132,6 +132,9 @@ const worthPlanning = max(3, 64/invariants.Shrink)
 
 // tolerant reports whether the rule concludes its head from failed matches too.
 func (r *Rule) tolerant() bool { return r.Kind == Demand || r.Kind == Fold || r.Kind == Failure }
+
+// lenient reports whether the rule, or its twin, concludes anything from a failed match.
+func (r *Rule) lenient() bool { return r.Failure != nil || r.tolerant() }
 
 // computes reports whether the rule's head holds a value that it computes.
 func (r *Rule) computes() bool {

@@ -50,7 +50,7 @@ func (r *Runner) reviewAbsences(t *Task) {
 		gained, lost := r.changed(rl.Reads[at], rows)
 		if gained = rl.oneOfEachKey(at, gained); len(gained) > 0 {
 			x := r.open(rl, visiting)
-			x.visit, x.blockers, x.enough, x.lenient = r.question, before, jtms.Default, rl.Failure != nil
+			x.visit, x.blockers, x.enough, x.lenient = r.question, before, jtms.Default, rl.lenient()
 			x.from(at, gained)
 			r.close(x)
 		}

@@ -115,13 +115,14 @@ func (p *Program) maintain(c *branch, at int) *Guard {
 }
 
 // leadingTo picks the items before a guard that its demand needs: the literals,
-// whatever computes its inputs, and the tests that come free with those.
+// whatever computes its inputs, and the tests that come free with those. A call of
+// the host needs every item before it, since it must wait for them to hold.
 func (c *branch) leadingTo(at int) []bool {
-	needed, wanted := make([]bool, at), slices.Clone(c.items[at].Inputs)
+	needed, wanted, calls := make([]bool, at), slices.Clone(c.items[at].Inputs), c.items[at].CallsHost()
 	var missing []rule.Var
 	for i, item := range slices.Backward(c.items[:at]) {
-		if needed[i] = item.Kind == rule.Match || item.Binds && slices.Contains(wanted, item.Out.Var); needed[i] {
-			wanted = append(wanted, item.Inputs...)
+		if needed[i] = calls || item.Kind == rule.Match || item.Binds && slices.Contains(wanted, item.Out.Var); needed[i] {
+			wanted, calls = append(wanted, item.Inputs...), calls || item.CallsHost()
 		} else if item.Binds {
 			missing = append(missing, item.Out.Var)
 		}

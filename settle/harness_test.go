@@ -18,7 +18,7 @@ func try(ctx context.Context, e *Engine, text string) error {
 	}
 	forms := make([]rule.Form, len(values))
 	for i := range values {
-		if err := rule.Check(&values[i], &rule.Options{}, &forms[i]); err != nil {
+		if err := rule.Check(&values[i], &rule.Options{Hosts: func(name string) bool { return name == "host" }}, &forms[i]); err != nil {
 			return err
 		}
 	}

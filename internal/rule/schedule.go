@@ -112,7 +112,7 @@ func nextReady(items []Item, bound varSet) int {
 	for i := range items {
 		switch {
 		case slices.ContainsFunc(items[i].Inputs, func(v Var) bool { return !bound[v] }):
-		case !items[i].Expr.callsHost():
+		case !items[i].CallsHost():
 			return i
 		case host < 0:
 			host = i
@@ -151,6 +151,16 @@ func (e *Expr) appendReads(dst []Var) []Var {
 		dst = e.Args[i].appendReads(dst)
 	}
 	return appendVars(dst, e.Term)
+}
+
+// CallsHost reports whether the item, or an item of its goal, calls a host function.
+func (item *Item) CallsHost() bool {
+	for i := range item.Goal {
+		if item.Goal[i].CallsHost() {
+			return true
+		}
+	}
+	return item.Expr.callsHost()
 }
 
 func (e *Expr) callsHost() bool {
