@@ -62,6 +62,9 @@ func (x *Match) compute(c *condition) (value.ID, error) {
 		if err != nil {
 			return value.Failed, err
 		}
+		if c.test >= value.Includes {
+			_ = x.runner.Poll() // a long text may have taken any time; check sees the error
+		}
 		return truth(ok), nil
 	case evaluating:
 		v, err := x.evaluate(&c.expr)
@@ -102,7 +105,7 @@ func (x *Match) evaluate(e *expr) (value.ID, error) {
 	}
 	v, err := x.runner.Values.Apply(e.fn, args)
 	if !v.Inline() {
-		x.runner.weigh()
+		_ = x.runner.Poll() // a large value takes both time and memory
 	}
 	return v, err
 }

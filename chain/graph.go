@@ -189,5 +189,14 @@ func (p *Program) Shaken(failing []*Rule) Shaken {
 			}
 		}
 	}
-	return Shaken{incomplete, g.reach(rivals, func(k edgeKind) bool { return k == narrows })[:g.vertices]}
+	exposed := g.reach(rivals, func(k edgeKind) bool { return k == narrows })[:g.vertices]
+	return Shaken{trimmed(incomplete), trimmed(exposed)}
+}
+
+// trimmed ends a set at its last member, so that a new predicate leaves it equal.
+func trimmed(set []bool) []bool {
+	for len(set) > 0 && !set[len(set)-1] {
+		set = set[:len(set)-1]
+	}
+	return set
 }

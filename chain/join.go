@@ -339,12 +339,13 @@ func (x *Match) admits(at int, n jtms.Node) bool {
 	return false
 }
 
-// blocked reports whether an absence has a match among the given rows, or any row if it scans.
+// blocked reports whether an absence has a match among the given rows, or any row if it
+// scans. Once the runner is stopped, it may say so falsely.
 func (x *Match) blocked(s *step, rows []relation.Row) bool {
 	rel := x.reads[s.at].rel
 	if s.access != scanning {
-		for _, row := range rows {
-			if x.blocks(s, rel, row) {
+		for i, row := range rows {
+			if x.blocks(s, rel, row) || (i+1)%pollEvery == 0 && !x.runner.Spend(pollEvery) {
 				return true
 			}
 		}

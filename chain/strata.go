@@ -86,7 +86,7 @@ type sorter struct {
 	finished  []Vertex // by component
 }
 
-// counts reports whether an edge from v is one of the graph that language defines.
+// counts reports whether an edge from v is one of the graph that the language defines.
 func (s *sorter) counts(v Vertex, e *edge) bool {
 	return e.kind == feeds || e.kind == guards || s.late[v]
 }

@@ -40,8 +40,9 @@ func (net *Network) Expel(n Node) {
 	}
 }
 
-// Abandon gives up a withdrawal, for a caller that will take out all of so many nodes
-// instead. It drops the links too, since building them again is cheaper than keeping them up.
+// Abandon gives up a withdrawal, for a caller that will take out every node instead, and
+// makes room to log so many. It drops the links too, since building them again is cheaper
+// than keeping them up.
 func (net *Network) Abandon(nodes int) {
 	net.log = append(slab.Make[entry](len(net.log) + nodes)[:0], net.log...)
 	net.suspects, net.linked, net.lists = nil, false, slab.Arena[Node]{}

@@ -45,3 +45,26 @@ func TestTheLimitOnBeliefsHoldsForSmallTransactions(t *testing.T) {
 	}
 	must(t, e, "(retract (p 0))")
 }
+
+func TestANewPredicateDoesNotReopenEveryDoubt(t *testing.T) {
+	cost := func(n int) uint64 {
+		e := New(Options{})
+		must(t, e, "(implies (and (m ?v) (< ?v 1)) (not (p ?v))) (m x)"+each(n, func(i int) string { return fmt.Sprintf("(set/default (p %d))", i) }))
+		if err := e.TrackDoubt(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		return work(t, e, "(implies (a ?x) (b ?x))")
+	}
+	if small, large := cost(20), cost(2000); large > 2*small {
+		t.Errorf("a hundred times the doubts took the work from %d to %d", small, large)
+	}
+}
+
+func TestAnAbsenceCountsTheRowsThatItPassesOver(t *testing.T) {
+	const n = 5000
+	e := New(Options{})
+	must(t, e, "(implies (and (a ?x) (unknown (b ?x _))) (c ?x))"+each(n, func(i int) string { return fmt.Sprintf("(set/default (b k %d)) (not (b k %[1]d))", i) }))
+	if got := work(t, e, "(a k)"); got < n/2 {
+		t.Errorf("%d defeated rows were read as %d, so a stop would go unseen", n, got)
+	}
+}

@@ -6,11 +6,10 @@ import (
 	"github.com/tms/tms/internal/slab"
 )
 
-// keyMap maps 32-bit keys to values other than zero. Value ids are dense, and so
-// are many integers, so the
-// keys often fill a good part of their range: then it is a plain array, in pages, read
-// in the order in which the values were first seen. Otherwise it is an
-// open-addressing table with linear probing.
+// keyMap maps 32-bit keys to values other than zero. Value ids are dense, and so are
+// many integers, so the keys often fill a good part of their range: then it is a plain
+// array, in pages, read in the order in which the values were first seen. Otherwise it
+// is an open-addressing table with linear probing.
 type keyMap struct {
 	pages []*keyPage // nil where no key has been
 	pairs []pair     // a power of two of them; nil while pages is in use

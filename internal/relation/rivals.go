@@ -18,8 +18,8 @@ func (t *Table) marks() []uint64 {
 	return t.rivalled
 }
 
-// MarkOthers marks the rows that are not chosen, or all of them, and returns the places
-// of those that are in the memory of places. Which are is a coin toss, so it does not branch.
+// MarkOthers marks the rows that are not chosen, or all of them. It returns the places of
+// the chosen, reusing the memory of places. The choice is a coin toss, so it does not branch.
 func (t *Table) MarkOthers(rows []Row, chosen []bool, all bool, places []int32) []int32 {
 	places = slices.Grow(places[:0], len(rows))[:len(rows)]
 	marks, always, count := t.marks(), bit(all), 0
