@@ -74,6 +74,7 @@ type store struct {
 	*base
 	journal *journal.Journal
 	overlay overlay
+	stamps  stamps
 
 	turn chan struct{} // full while someone has the turn, which guards the next two
 	at   journal.Mark  // the engine has every transaction up to this one
@@ -142,6 +143,7 @@ func (s *store) open(ctx context.Context) error {
 	}
 	defer snapshot.Close()
 	s.at = snapshot.Head
+	s.stamps.begin(s.at)
 	return s.fill(ctx, s.base, snapshot)
 }
 
@@ -202,6 +204,7 @@ func (e *Engine) Sync(ctx context.Context) error {
 func (s *store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	if s.lost == nil {
 		err := snapshot.Since(ctx, s.at, func(m journal.Mark, c *journal.Change) error {
+			s.stamps.add(m)
 			_, err := s.run(ctx, plan{}, c)
 			if err == nil {
 				s.at = m
@@ -228,6 +231,7 @@ func (s *store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 	}
 	defer s.lock.admit()
 	s.engine, s.version, s.lost, s.at = fresh.base.engine, fresh.base.version, nil, snapshot.Head
+	s.stamps.begin(s.at)
 	s.profiling.Store(fresh.base.profiling.Load())
 	for i := range s.lock.stripes {
 		s.lock.stripes[i].spare.Store(nil)

@@ -130,7 +130,7 @@ func (s *store) commitAlone(writer *journal.Writer, w *write) error {
 			return err
 		}
 	}
-	writer.Append(w.change)
+	s.stamps.add(writer.Append(w.change))
 	if err := writer.Store(w.ctx); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	hold := func(_ uint64, updates []delivery) { due = append(due, updates) }
 	for _, w := range g.writes {
 		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, held: hold, applying: log.note}, w.change); w.err == nil {
-			g.writer.Append(w.change)
+			s.stamps.add(g.writer.Append(w.change))
 		}
 	}
 	if len(due) == 0 {

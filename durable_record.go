@@ -194,7 +194,8 @@ func (s *store) holds(ctx context.Context, sources []journal.Source) (bool, erro
 // An overlay is premises that hold in one engine and are not stored.
 type overlay struct {
 	journal.Change
-	byKey map[string][]int
+	byKey  map[string][]int
+	digest uint64
 }
 
 func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
@@ -202,7 +203,7 @@ func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	if err := r.record(inputs, false); err != nil {
 		return err
 	}
-	o := overlay{*r.change, map[string][]int{}}
+	o := overlay{*r.change, map[string][]int{}, digestOf(r.change)}
 	for i, source := range o.All() {
 		if e := &o.Edits[i]; e.Retract && len(r.faults) < maxFaults {
 			r.faults = append(r.faults, Fault{Position: editPosition(source, e),

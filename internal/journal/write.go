@@ -104,12 +104,13 @@ func withFirstKey(entries []entry) []entry {
 	return entries
 }
 
-// Append adds a transaction, which the writer keeps until it is closed.
-func (w *Writer) Append(c *Change) {
+// Append adds a transaction, which the writer keeps until it is closed, and returns its mark.
+func (w *Writer) Append(c *Change) Mark {
 	next, payload := Mark{w.last.Number + 1, rand.Int64()}, encode(append(w.withdrawn, c))
 	w.written += int64(len(payload))
 	w.history = append(w.history, next.Number, next.Stamp, w.last.Stamp, w.written, orNull(payload))
 	w.last, w.changes, w.withdrawn = next, append(w.changes, c), nil
+	return next
 }
 
 // Last returns the mark of the latest transaction that was appended.

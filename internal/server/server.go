@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"log"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"sync"
@@ -40,6 +41,7 @@ type server struct {
 	gate     gate
 	routes   map[string]*route
 	history  history
+	stamp    uint64 // random, for the transactions that no database has stamped
 	meters   meters
 	adrift   atomic.Bool     // the latest attempt to reach the database failed
 	stopping <-chan struct{} // ends the streams
@@ -62,7 +64,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	defer workers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{Options: o, engine: engine, gate: newGate(o, local), stopping: ctx.Done()}
+	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), stopping: ctx.Done()}
 	s.meters.init()
 	s.routes = s.newRoutes()
 	subscription, err := s.subscribe(ctx)

@@ -195,20 +195,24 @@ func TestTimeouts(t *testing.T) {
 	}
 }
 
-// listen returns a function that requires the next event of a stream to start with some text.
-func (s site) listen(t *testing.T, query string, headers ...string) func(want string) {
+// listen returns a function that requires the next event of a stream to start with some
+// text, but for the stamp in its id, and returns the id.
+func (s site) listen(t *testing.T, query string, headers ...string) func(want string) string {
 	response := s.open(t, "GET /v1/changes"+query, "", headers...)
 	t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)
-	return func(want string) {
+	return func(want string) string {
 		t.Helper()
-		var got string
+		lines.Scan()
+		id := strings.TrimPrefix(lines.Text(), "id: ")
+		got := "id: " + strings.Split(id, "-")[0] + " "
 		for lines.Scan() && lines.Text() != "" {
 			got += lines.Text() + " "
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("got the event %s, and want %s", got, want)
 		}
+		return id
 	}
 }
 
@@ -216,14 +220,14 @@ func TestTheStreamResumesOrSaysToStartAgain(t *testing.T) {
 	e := loaded(t, birds)
 	s := start(t, e, Options{})
 	live := s.listen(t, "")
-	live(`id: 1 event: ready data: {"transaction":1}`)
+	first := live(`id: 1 event: ready data: {"transaction":1}`)
 	for _, text := range []string{"(a)", "(a)", "(retract (a))"} {
 		s.expect(t, 200, "", "POST /v1/transact", text)
 	}
-	live(`id: 2 event: change data: {"transaction":2,"changes":[{"sentence":"(a)","was":"absent","is":"believed"`)
+	second := live(`id: 2 event: change data: {"transaction":2,"changes":[{"sentence":"(a)","was":"absent","is":"believed"`)
 	live("id: 4 event: change")
 
-	resumed := s.listen(t, "?after=1", "Last-Event-ID: 2")
+	resumed := s.listen(t, "?after="+first, "Last-Event-ID: "+second)
 	resumed("id: 2 event: ready")
 	resumed("id: 4 event: change")
 	s.listen(t, "?after=0")("id: 4 event: reset")
@@ -237,6 +241,31 @@ func TestTheStreamResumesOrSaysToStartAgain(t *testing.T) {
 	live("id: 5 event: reset")
 	s.expect(t, 200, "", "POST /v1/transact", "(b)")
 	live("id: 6 event: change")
+}
+
+func TestTheStreamResumesOnlyInItsOwnHistory(t *testing.T) {
+	database := func() tms.Database { return tms.SQLite(dbtest.Pool(t, dbtest.New(t, "sqlite"))) }
+	durable := func(db tms.Database, onTop ...tms.Input) site {
+		return start(t, must(tms.Open(t.Context(), db, tms.Options{}, onTop...)), Options{})
+	}
+	written := func(s site) (id string) {
+		s.expect(t, 200, "", "POST /v1/transact", "(a)")
+		s.expect(t, 200, "", "POST /v1/transact", "(a)")
+		return s.listen(t, "")("id: ")
+	}
+	id, restarted := written(start(t, loaded(t, "(x)"), Options{})), start(t, loaded(t, "(y)"), Options{})
+	written(restarted)
+	restarted.listen(t, "?after="+id)("id: 3 event: reset")
+	restarted.listen(t, "?after=3")("id: 3 event: reset")
+
+	db := database()
+	peer, stranger := durable(db), durable(database())
+	id = written(durable(db))
+	written(stranger)
+	peer.listen(t, "?after="+id)("id: 2 event: ready")
+	durable(db).listen(t, "?after="+id)("id: 2 event: ready")
+	stranger.listen(t, "?after="+id)("id: 2 event: reset")
+	durable(db, tms.Text("top", "(b)")).listen(t, "?after="+id)("id: 2 event: reset")
 }
 
 func TestTheHistoryIsBounded(t *testing.T) {

@@ -6,12 +6,14 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,9 +32,18 @@ type event struct {
 	text        []byte
 }
 
-func newEvent(name string, u update) event {
+// eventID names a transaction so that no other process or database takes it for one of its own.
+func (s *server) eventID(transaction uint64) string {
+	stamp, known := s.engine.Stamp(transaction)
+	if !known {
+		stamp = s.stamp
+	}
+	return fmt.Sprintf("%d-%016x", transaction, stamp)
+}
+
+func (s *server) newEvent(name string, u update) event {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "id: %d\nevent: %s\ndata: ", u.Transaction, name)
+	fmt.Fprintf(&text, "id: %s\nevent: %s\ndata: ", s.eventID(u.Transaction), name)
 	_ = render.Data(&text, render.JSON, u) // an update always encodes, and ends its line
 	return event{u.Transaction, append(text.Bytes(), '\n')}
 }
@@ -109,7 +120,7 @@ func (s *server) subscribe(ctx context.Context) (*tms.Subscription, error) {
 func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
 	for ctx.Err() == nil {
 		if u, err := subscription.Next(ctx); err == nil {
-			s.history.add(newEvent("change", update{Transaction: u.Version, Changes: changesOf(u.Changes)}))
+			s.history.add(s.newEvent("change", update{Transaction: u.Version, Changes: changesOf(u.Changes)}))
 		} else if again, err := s.subscribe(ctx); err == nil {
 			subscription = again
 		} else if ctx.Err() == nil {
@@ -118,40 +129,40 @@ func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
 	}
 }
 
-// resumption returns where a client wants its stream to start, if it says. A browser that
-// reconnects keeps its URL, so the header comes first.
-func (x *exchange) resumption() (after uint64, given bool, err error) {
-	if id := x.request.Header.Get("Last-Event-Id"); id != "" {
-		if after, err = strconv.ParseUint(id, 10, 64); err != nil {
-			return 0, false, badRequestf("Last-Event-ID takes the number of a transaction, not %.40q", id)
-		}
-		return after, true, nil
+// resumption returns the id of the last event that a client saw, if it says, and its
+// transaction. A browser that reconnects keeps its URL, so the header comes first.
+func (x *exchange) resumption() (id string, after uint64, err error) {
+	if id = cmp.Or(x.request.Header.Get("Last-Event-Id"), x.query.Get("after")); id == "" && !x.query.Has("after") {
+		return "", 0, nil
 	}
-	n, err := x.number("after")
-	return uint64(n), x.query.Has("after"), err
+	number, _, _ := strings.Cut(id, "-")
+	if after, err = strconv.ParseUint(number, 10, 64); err != nil {
+		return "", 0, badRequestf("after and Last-Event-ID take the id of an event, not %.40q", id)
+	}
+	return id, after, nil
 }
 
 // greet returns the first event of a stream, and where the stream goes on from.
 func (s *server) greet(x *exchange) (event, cursor, error) {
-	after, given, err := x.resumption()
+	id, after, err := x.resumption()
 	if err != nil {
 		return event{}, cursor{}, err
 	}
 	c := cursor{s.history.currentEpoch(), after}
 	version, err := s.reach(x, after)
-	if !given {
+	if id == "" {
 		c.after = version
 	}
-	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version) {
+	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version || id != "" && id != s.eventID(after)) {
 		return s.startAgain(x)
 	}
-	return newEvent("ready", update{Transaction: c.after}), c, err
+	return s.newEvent("ready", update{Transaction: c.after}), c, err
 }
 
 func (s *server) startAgain(x *exchange) (event, cursor, error) {
 	epoch := s.history.currentEpoch()
 	version, err := s.engine.Version(x.ctx)
-	return newEvent("reset", update{Transaction: version}), cursor{epoch, version}, err
+	return s.newEvent("reset", update{Transaction: version}), cursor{epoch, version}, err
 }
 
 func (s *server) stream(x *exchange) error {
