@@ -155,7 +155,7 @@ func (x *Explainer) sayObstacles(g *goal, told map[*chain.Premise]bool,
 			}
 		}
 	}
-	x.sayMore(omitted, "rule", "rules", cut)
+	x.sayMore(omitted, "rule", cut)
 }
 
 // sayBlocked says what shuts a match that lacks nothing else.

@@ -124,7 +124,7 @@ func (x *Explainer) sayNogoods(n jtms.Node) {
 	for _, found := range sorted {
 		x.sayNogood(n, found)
 	}
-	x.sayMore(nogoods.omitted(), "nogood", "nogoods", cut)
+	x.sayMore(nogoods.omitted(), "nogood", cut)
 	if x.atRoot() && len(sorted) > 0 {
 		x.sayRemedies(n, sorted[0])
 	}

@@ -74,7 +74,7 @@ func (x *Explainer) sayDeclared(g *goal, told map[*chain.Premise]bool) {
 	for _, pr := range edges.sorted() {
 		x.sayWouldGive(pr, g.named(pr.Subject.Name))
 	}
-	x.sayMore(edges.omitted(), "subtype", "subtypes", cut)
+	x.sayMore(edges.omitted(), "subtype", cut)
 	for _, pr := range x.declarations(g) {
 		switch {
 		case told[pr]:
@@ -164,5 +164,5 @@ func (x *Explainer) sayNoClaim(pr *chain.Premise, g *goal) {
 		x.subjects[r.From[0]].claim = true
 		x.say(r)
 	}
-	x.sayMore(sources.omitted(), "source to inherit from", "sources to inherit from", cut)
+	x.sayMore(sources.omitted(), "inheritable claim", cut)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"strings"
+
+	"github.com/tms/tms/internal/prose"
 )
 
 // Diff is what some edits would change.
@@ -75,7 +77,7 @@ func section[T any](pg *page, title, sign string, part Part, list List[T], headl
 	if pg.lines > 0 {
 		pg.end()
 	}
-	pg.styled(Heading, number(list.Count)+" "+title)
+	pg.styled(Heading, prose.Number(list.Count)+" "+title)
 	pg.end()
 	for i := 0; i < len(list.Items) && pg.err == nil; i++ {
 		pg.indent(2)
@@ -87,7 +89,7 @@ func section[T any](pg *page, title, sign string, part Part, list List[T], headl
 		pg.end()
 	}
 	if omitted := list.Count - len(list.Items); omitted > 0 {
-		pg.more(2, number(omitted)+" more", ByLimit)
+		pg.more(2, prose.Number(omitted)+" more", ByLimit)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 // fills are pale enough for black text.
@@ -47,7 +48,7 @@ func (pg *page) node(prefix string, i int, s *Step) {
 		}
 		via, text, style := id+"r"+strconv.Itoa(j), r.Text, ""
 		if r.Detail != nil && r.Omitted > 0 {
-			text += " (" + number(r.Omitted) + " not drawn)"
+			text += " (" + prose.Number(r.Omitted) + " not drawn)"
 		}
 		if r.Kind != Derived && r.Kind != Aggregated {
 			style = " [style=dashed]"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
@@ -194,9 +195,9 @@ func (x *Explainer) say(r Reason) {
 }
 
 // sayMore notes that the current step has count more reasons of some sort.
-func (x *Explainer) sayMore(count int, one, many string, cut Bound) {
+func (x *Explainer) sayMore(count int, noun string, cut Bound) {
 	if count > 0 {
-		x.say(Reason{Kind: More, Text: "and " + counted(count, "more "+one, "more "+many), Detail: &Detail{Omitted: count, Cut: cut}})
+		x.say(Reason{Kind: More, Text: "and " + prose.Count(count, "more "+noun), Detail: &Detail{Omitted: count, Cut: cut}})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -196,11 +197,11 @@ func (x *Explainer) sayMisses(g *goal, told map[*chain.Premise]bool) {
 			x.sayInstead(m, g)
 		}
 		if m.cut {
-			text := "the search of its matches stopped at the " + number(beam) + " nearest so far; another may come nearer"
+			text := "the search of its matches stopped at the " + prose.Number(beam) + " nearest so far; another may come nearer"
 			x.say(Reason{Kind: Approximate, Text: text, Rule: x.premise(m.rule.Premise)})
 		}
 	}
-	x.sayMore(len(misses)-room, "rule", "rules", cut)
+	x.sayMore(len(misses)-room, "rule", cut)
 }
 
 func (x *Explainer) sayMiss(m miss) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -128,7 +129,7 @@ func (x *Explainer) sayChecked(item *rule.Item, b bindings, result value.ID) {
 func (x *Explainer) members(item *rule.Item, b bindings, text string) Reason {
 	room, cut := x.room(10)
 	members := x.firstMatches(item.Goal, b, room, false)
-	r := Reason{Kind: Aggregated, Text: text + ", over " + counted(members.seen, "match", "matches"), Detail: omitting(members.omitted(), cut)}
+	r := Reason{Kind: Aggregated, Text: text + ", over " + prose.Count(members.seen, "match"), Detail: omitting(members.omitted(), cut)}
 	r.Item, r.From = x.itemText(item, b), x.citeMatches(members)
 	return r
 }
@@ -173,7 +174,7 @@ func (x *Explainer) sayAlternatives(n jtms.Node, shown jtms.Support) {
 		}
 		omitted += matches.omitted()
 	}
-	x.sayMore(omitted, "justification", "justifications", ByLimit)
+	x.sayMore(omitted, "justification", ByLimit)
 }
 
 // repeats reports whether a match is the support shown, or one of default inheritance that the strict rule has too.

@@ -1,12 +1,14 @@
 package explain
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -64,7 +66,7 @@ func (x *Explainer) suggestPredicate(g *goal) {
 		}
 		if len(arities) > 0 {
 			other := anything(g.name, g.denied, slices.Min(arities))
-			text := name + " is used with " + counted(len(other.args), "argument", "arguments") + ", not " + number(len(g.args))
+			text := name + " is used with " + prose.Count(len(other.args), "argument") + ", not " + prose.Number(len(g.args))
 			x.say(Reason{Kind: Suggestion, Text: text, Detail: &Detail{Item: x.goalText(other)}})
 			return
 		}
@@ -75,20 +77,9 @@ func (x *Explainer) suggestPredicate(g *goal) {
 			names[x.r.Values.String(pred.Name)] = pred.Name
 		}
 	}
-	if near, ok := nearestName(name, names); ok {
-		x.sayMeant(x.goalText(g.named(near)), "")
+	if near, ok := rule.Nearest(name, maps.Keys(names)); ok {
+		x.sayMeant(x.goalText(g.named(names[near])), "")
 	}
-}
-
-func nearestName(name string, names map[string]value.ID) (value.ID, bool) {
-	near, ok := rule.Nearest(name, func(yield func(string) bool) {
-		for candidate := range names {
-			if !yield(candidate) {
-				return
-			}
-		}
-	})
-	return names[near], ok
 }
 
 // suggestTypes tries the string for a symbol and the like: at one argument, and then at all of that type.
@@ -166,8 +157,8 @@ func (x *Explainer) suggestSpelling(g *goal) {
 			}
 			return true
 		})
-		if near, ok := nearestName(name, names); ok {
-			x.sayMeant(x.goalText(g.with(i, near)), " (no sentence mentions "+x.r.Values.String(v)+")")
+		if near, ok := rule.Nearest(name, maps.Keys(names)); ok {
+			x.sayMeant(x.goalText(g.with(i, names[near])), " (no sentence mentions "+x.r.Values.String(v)+")")
 			return
 		}
 	}

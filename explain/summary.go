@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -68,11 +69,8 @@ type gathering struct {
 	first     string
 }
 
-// groupOrder has the kinds of group, with the word for one case and for many.
-var groupOrder = []struct {
-	kind      Kind
-	one, many string
-}{{Conflict, "conflict", "conflicts"}, {Dilemma, "dilemma", "dilemmas"}, {Failure, "failure", "failures"}, {Defeat, "defeat", "defeats"}}
+// groupOrder has the kinds of group. Each is its own noun.
+var groupOrder = []Kind{Conflict, Dilemma, Failure, Defeat}
 
 // Summarise takes one pass over the sentences, and explains only what it shows.
 func (x *Explainer) Summarise() (Summary, error) {
@@ -82,8 +80,8 @@ func (x *Explainer) Summarise() (Summary, error) {
 	s.FailedMatches = x.e.Counts().Failures
 	all := x.gather()
 	room, cut := x.room(10)
-	for _, sort := range groupOrder {
-		groups := all[sort.kind]
+	for _, kind := range groupOrder {
+		groups := all[kind]
 		slices.SortStableFunc(groups, func(a, b *gathering) int {
 			return cmp.Or(cmp.Compare(b.count, a.count), strings.Compare(a.first, b.first))
 		})
@@ -91,7 +89,7 @@ func (x *Explainer) Summarise() (Summary, error) {
 			groups, s.Omitted, s.Cut = groups[:room], s.Omitted+len(groups)-room, cut
 		}
 		for i := 0; i < len(groups) && x.r.Err() == nil; i++ {
-			s.Groups = append(s.Groups, x.group(groups[i], counted(groups[i].count, sort.one, sort.many), &s))
+			s.Groups = append(s.Groups, x.group(groups[i], prose.Count(groups[i].count, string(kind)), &s))
 		}
 	}
 	return s, x.r.Poll()
@@ -237,12 +235,12 @@ func (p Printer) Summary(ctx context.Context, w io.Writer, s Summary) error {
 		var counts []string
 		for i, n := range []int{s.Conflicts, s.Dilemmas, s.Failures, s.Defeated} {
 			if n > 0 {
-				counts = append(counts, counted(n, groupOrder[i].one, groupOrder[i].many))
+				counts = append(counts, prose.Count(n, string(groupOrder[i])))
 			}
 		}
 		pg.put(cmp.Or(listed(counts, 0), "no conflict, dilemma, failure or defeat"))
 		if s.FailedMatches > s.Failures {
-			pg.styled(Aside, " ("+number(s.FailedMatches)+" matches fail, some on the same sentences)")
+			pg.styled(Aside, " ("+prose.Number(s.FailedMatches)+" matches fail, some on the same sentences)")
 		}
 		pg.end()
 		for i := range s.Groups {
@@ -250,7 +248,7 @@ func (p Printer) Summary(ctx context.Context, w io.Writer, s Summary) error {
 		}
 		if s.Omitted > 0 {
 			pg.end()
-			pg.more(0, counted(s.Omitted, "smaller group", "smaller groups"), s.Cut)
+			pg.more(0, prose.Count(s.Omitted, "smaller group"), s.Cut)
 		}
 	})
 }
@@ -267,6 +265,6 @@ func (pg *page) group(g *Group, explanations []Explanation) {
 		pg.end()
 	}
 	if g.Omitted > 0 {
-		pg.more(2, number(g.Omitted)+" more", g.Cut)
+		pg.more(2, prose.Number(g.Omitted)+" more", g.Cut)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/jtms"
 )
 
@@ -71,7 +72,7 @@ func (p Printer) Answer(ctx context.Context, w io.Writer, a Answer) error {
 		}
 		if a.Omitted > 0 {
 			pg.end()
-			pg.more(0, counted(a.Omitted, "more match", "more matches"), a.Cut)
+			pg.more(0, prose.Count(a.Omitted, "more match"), a.Cut)
 		}
 	})
 }
@@ -180,7 +181,7 @@ func (pg *page) reason(r *Reason, indent int) {
 		pg.step(step, indent)
 	}
 	if cut && len(r.From) > 0 {
-		pg.more(indent, number(r.Omitted)+" more", r.Cut)
+		pg.more(indent, prose.Number(r.Omitted)+" more", r.Cut)
 	}
 }
 

@@ -118,7 +118,11 @@ func (d differ) trouble(s shift) Trouble {
 			moved = append(moved, n)
 		}
 	}
-	switch verb := agreeing(len(moved), " is ", " are "); {
+	verb := " are "
+	if len(moved) == 1 {
+		verb = " is "
+	}
+	switch {
 	case s.opens && s.failure != jtms.None:
 		f := d.faultOf(s.rule, d.net.Support(s.failure).Antecedents)
 		t.Cause = f.item + " fails: " + f.cause

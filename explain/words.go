@@ -3,9 +3,8 @@ package explain
 import (
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/jtms"
 )
 
@@ -81,23 +80,12 @@ func listed(words []string, more int) string { return joined(words, more, " and 
 
 func joined(words []string, more int, and string) string {
 	if more > 0 {
-		words = append(words[:len(words):len(words)], number(more)+" more")
+		words = append(words[:len(words):len(words)], prose.Number(more)+" more")
 	}
 	if last := len(words) - 1; last > 0 {
 		return strings.Join(words[:last], ", ") + and + words[last]
 	}
 	return strings.Join(words, "")
-}
-
-func number(n int) string { return humanize.Comma(int64(n)) }
-
-func counted(n int, one, many string) string { return number(n) + " " + agreeing(n, one, many) }
-
-func agreeing(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }
 
 // leading ends text with a lead-in to some steps, if there are any.

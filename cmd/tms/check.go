@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 func checkCommand() command {
@@ -98,7 +99,7 @@ func (c *call) printCheck(found tms.Checked, passed bool) error {
 	var counts []string
 	for i, n := range []int{found.Conflicts, found.Dilemmas, found.Failures, len(found.Lints)} {
 		if n > 0 {
-			counts = append(counts, counted(n, []string{"conflict", "dilemma", "failure", "lint"}[i]))
+			counts = append(counts, prose.Count(n, []string{"conflict", "dilemma", "failure", "lint"}[i]))
 		}
 	}
 	switch all := english.WordSeries(counts, "and"); {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"io"
 	"io/fs"
 	"os"
@@ -160,32 +159,4 @@ func (m meteredFiles) Open(path string) (fs.File, error) {
 
 func isTableFormat(format string) bool {
 	return slices.Contains([]string{"csv", "tsv", "facts"}, strings.TrimSuffix(strings.ToLower(format), ".gz"))
-}
-
-// checkOutputs refuses, before any work, files that cannot be written or that are also inputs.
-func (c *call) checkOutputs(paths ...string) error {
-	for _, path := range paths {
-		if path != "" && !exists(filepath.Dir(path)) {
-			return usagef("cannot write %s, as its directory does not exist", path)
-		}
-		output, err := os.Stat(path)
-		if err != nil || !output.Mode().IsRegular() {
-			continue
-		}
-		for _, f := range append([]file{{path: c.db}}, c.files...) {
-			if in, err := os.Stat(f.path); err == nil && os.SameFile(in, output) {
-				return usagef("%s is an input, and would be overwritten; name another file to write", path)
-			}
-		}
-	}
-	return nil
-}
-
-// writeFile creates the file at path, with what write gives.
-func writeFile(path string, write func(io.Writer) error) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(write(f), f.Close())
 }

@@ -10,12 +10,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/rule"
 )
 
 // settings are the values of the flags that commands share.
@@ -251,16 +251,12 @@ func flagError(err error, fs *pflag.FlagSet) error {
 }
 
 // nearest returns the name that word most likely misspells or cuts short, or "".
-func nearest(word string, names []string) (best string) {
-	least := min(3, 1+(len(word)+2)/3)
-	for _, name := range names {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), name)
-		if len(word) > 2 && strings.HasPrefix(name, word) {
-			distance = min(distance, 1)
-		}
-		if distance < least {
-			best, least = name, distance
-		}
+func nearest(word string, names []string) string {
+	if near, ok := rule.Nearest(word, slices.Values(names)); ok {
+		return near
 	}
-	return best
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, word) }); i >= 0 && len(word) > 2 {
+		return names[i]
+	}
+	return ""
 }

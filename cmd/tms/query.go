@@ -1,11 +1,11 @@
 package main
 
 import (
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/render"
 )
 
@@ -75,7 +75,7 @@ func (c *call) reportCount(n int) error {
 
 func (c *call) noteNoMatches(marked int) {
 	if marked > 0 {
-		c.console.note("no firm matches; --firm leaves out " + english.Plural(marked, "match", "") + " in doubt")
+		c.console.note("no firm matches; --firm leaves out " + prose.Count(marked, "match") + " in doubt")
 	} else {
 		c.console.note("no matches; tms explain says why a sentence has none")
 	}
@@ -86,7 +86,7 @@ func (c *call) warnOfMatches(t tms.Tally) {
 		t.Failures[i].Position.Source = "query"
 	}
 	if t.Failed > 0 {
-		c.console.warn(tms.Position{}, english.Plural(t.Failed, "match", "")+" of the query failed, so answers may be missing")
+		c.console.warn(tms.Position{}, prose.Count(t.Failed, "match")+" of the query failed, so answers may be missing")
 		c.listFailures(t.Failures, "and more")
 	}
 }

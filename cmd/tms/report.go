@@ -1,20 +1,15 @@
 package main
 
 import (
-	"cmp"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/report"
 )
 
@@ -76,9 +71,9 @@ func runReport(c *call, output string, most int) error {
 		Sentences int    `json:"sentences"`
 	}{output, len(page.Contents.Proofs), page.Contents.Counts.Sentences()}
 	return c.report(result, func() error {
-		c.printf("wrote %s, with %s", edn.Printable(output), counted(result.Explained, "explanation"))
+		c.printf("wrote %s, with %s", edn.Printable(output), prose.Count(result.Explained, "explanation"))
 		if result.Explained < result.Sentences {
-			c.printf(" for %s sentences (--sentences shows more)", humanize.Comma(int64(result.Sentences)))
+			c.printf(" for %s sentences (--sentences shows more)", prose.Number(result.Sentences))
 		}
 		c.printf("\n")
 		return nil
@@ -113,27 +108,4 @@ func (c *call) checkPage(path string) error {
 		return usagef("%s exists and is not named as a page, so it is not overwritten; write to a name that ends in .html", path)
 	}
 	return nil
-}
-
-// writeWhole is writeFile that leaves a regular file either whole or as it was. A new file gets mode.
-func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return writeFile(path, write)
-	}
-	if err == nil {
-		mode = old.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tms-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err)) // without the temporary name
-	}
-	defer os.Remove(f.Name())
-	if err := cmp.Or(write(f), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

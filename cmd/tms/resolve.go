@@ -4,13 +4,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 func resolveCommand() command {
@@ -93,7 +92,7 @@ func (c *call) printResolution(r tms.Resolution) {
 	if len(r.Choices) == 0 {
 		c.printf("no dilemma stands, so there is nothing to give up\n")
 	} else {
-		c.printf("to end %s, give up %s:\n", counted(r.Dilemmas, "dilemma"), counted(len(r.Choices), "sentence"))
+		c.printf("to end %s, give up %s:\n", prose.Count(r.Dilemmas, "dilemma"), prose.Count(len(r.Choices), "sentence"))
 		c.printChoices(r)
 		c.printf("\nthese edits, after the input, make it so:\n")
 		c.printEdits(r)
@@ -148,14 +147,9 @@ func caveats(r tms.Resolution) (all []string) {
 		all = append(all, "the time budget ran out, so this may not be the smallest answer; raise --budget")
 	}
 	if opened := r.ConflictsAfter - r.Conflicts; opened > 0 {
-		all = append(all, "the edits open a guard, and with it "+counted(opened, "new conflict")+"; tms whatif shows how")
+		all = append(all, "the edits open a guard, and with it "+prose.Count(opened, "new conflict")+"; tms whatif shows how")
 	} else if r.ConflictsAfter > 0 {
-		all = append(all, "that leaves "+counted(r.ConflictsAfter, "conflict")+", as nothing :monotonic is given up; see tms check")
+		all = append(all, "that leaves "+prose.Count(r.ConflictsAfter, "conflict")+", as nothing :monotonic is given up; see tms check")
 	}
 	return all
-}
-
-// counted returns "1 dilemma" or "1,200 dilemmas".
-func counted(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }

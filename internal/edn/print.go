@@ -56,7 +56,7 @@ func (p printer) value(dst []byte, v *Value) []byte {
 	case Decimal:
 		return append(append(dst, v.Text...), 'M')
 	case Float:
-		return AppendFloat(dst, v.Float)
+		return appendFloat(dst, v.Float)
 	case Char:
 		return appendChar(dst, rune(v.Int))
 	case String:
@@ -114,9 +114,9 @@ func (p printer) members(dst []byte, items []Value, width int) []byte {
 	return append(dst[:start], bytes.Join(texts, []byte{' '})...)
 }
 
-// AppendFloat appends the shortest text that reads back as f. It has a point, or an
+// appendFloat appends the shortest text that reads back as f. It has a point, or an
 // exponent when f is below 1e-4 or at least 1e16.
-func AppendFloat(dst []byte, f float64) []byte {
+func appendFloat(dst []byte, f float64) []byte {
 	switch size := math.Abs(f); {
 	case f == 0:
 		return append(dst, "0.0"...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 // A Summary says what was made of a file, so that nothing is dropped or retyped silently.
@@ -46,9 +47,9 @@ func (s Summary) String() string {
 		if s.Format == "edn" && s.Rows == 0 {
 			return ""
 		}
-		return count(s.Rows, "record", "records") + " with " + count(s.Entities, "entity", "entities")
+		return prose.Count(s.Rows, "record") + " with " + prose.Count(s.Entities, "entity")
 	}
-	parts := []string{count(s.Rows, "row", "rows") + " of " + s.Predicate, "no header"}
+	parts := []string{prose.Count(s.Rows, "row") + " of " + s.Predicate, "no header"}
 	if s.Header != nil {
 		parts[1] = fmt.Sprintf("header on line %d: %s", s.HeaderLine, listCells(s.Header))
 	}
@@ -59,19 +60,12 @@ func (s Summary) String() string {
 		parts = append(parts, "decimal commas")
 	}
 	if s.Skipped > 0 {
-		parts = append(parts, count(s.Skipped, "line", "lines")+" skipped at the top")
+		parts = append(parts, prose.Count(s.Skipped, "line")+" skipped at the top")
 	}
 	if s.Blank > 0 {
-		parts = append(parts, count(s.Blank, "blank row", "blank rows")+" skipped")
+		parts = append(parts, prose.Count(s.Blank, "blank row")+" skipped")
 	}
 	return strings.Join(parts, "; ")
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }
 
 func listCells(cells []string) string {

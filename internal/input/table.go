@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 // A table gives one fact for each row of a CSV, TSV or Soufflé file.
@@ -119,7 +120,7 @@ func (t *table) fit(used int, pos edn.Pos) ([]string, error) {
 	if t.summary.Rows == 0 || t.summary.Rows == 1 && t.summary.Header == nil {
 		fix += "; if " + model + " is really a title, give --skip and the number of lines above the table"
 	}
-	return nil, edn.Errorf(pos, "this row has %s (%s) but %s has %d; %s", count(n, "cell", "cells"), listCells(t.cells), model, t.width, fix)
+	return nil, edn.Errorf(pos, "this row has %s (%s) but %s has %d; %s", prose.Count(n, "cell"), listCells(t.cells), model, t.width, fix)
 }
 
 func (t *table) report(s *Summary) {
@@ -142,7 +143,7 @@ func (t *table) report(s *Summary) {
 			s.note(c.firstPos, `"%s" in column %s was read as a string; save numbers with no thousands separator`, c.first, name)
 		case c.numbers > 0 && c.texts > 0:
 			s.note(c.firstPos, `column %s has %s and %s, such as "%s"; only a plain integer or decimal is read as a number`,
-				name, count(c.numbers, "number", "numbers"), count(c.texts, "string", "strings"), edn.Excerpt(c.first))
+				name, prose.Count(c.numbers, "number"), prose.Count(c.texts, "string"), edn.Excerpt(c.first))
 		}
 	}
 }

@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 )
@@ -179,7 +178,7 @@ func (l *linter) arities() {
 			l.misshapen[signature{name: name, arity: odd.arity}] = true
 			l.add(Arity, odd.place, name,
 				fmt.Sprintf("%s has %s here and %d at %s:%d, which are different relations",
-					name, english.Plural(odd.arity, "argument", ""), usual.arity, usual.place.Source, usual.place.Line),
+					name, prose.Count(odd.arity, "argument"), usual.arity, usual.place.Source, usual.place.Line),
 				"add or drop an argument, or give each relation a name of its own")
 		}
 	}

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
 // Load is the report of a load.
@@ -51,14 +50,13 @@ func (l *Load) Text() string {
 			fmt.Fprintf(&b, "%s: %s\n", edn.Printable(in.Name), in.Description)
 		}
 	}
-	count := func(n int, noun string) string { return counted(int64(n), noun) }
 	if l.Stopped {
 		b.WriteString("stopped with ")
 	}
-	fmt.Fprintf(&b, "%s, %s defeated, %s, %s, %s", count(l.Beliefs, "belief"), humanize.Comma(int64(l.Defeated)),
-		count(l.Dilemmas, "dilemma"), count(l.Conflicts, "conflict"), count(l.Failures, "failure"))
+	fmt.Fprintf(&b, "%s, %s defeated, %s, %s, %s", prose.Count(l.Beliefs, "belief"), prose.Number(l.Defeated),
+		prose.Count(l.Dilemmas, "dilemma"), prose.Count(l.Conflicts, "conflict"), prose.Count(l.Failures, "failure"))
 	if l.Transactions != 1 {
-		fmt.Fprintf(&b, ", after %s", count(l.Transactions, "transaction"))
+		fmt.Fprintf(&b, ", after %s", prose.Count(l.Transactions, "transaction"))
 	}
 	return b.String() + "\n"
 }

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/profile"
 )
 
@@ -24,7 +23,7 @@ type ProfileOptions struct {
 // relations, and last the verdicts drawn from them.
 func ProfileText(w io.Writer, r *profile.Report, o ProfileOptions) error {
 	page := profilePage{report: r, top: cmp.Or(max(o.Top, 0), 10)}
-	fmt.Fprintf(&page.text, "profile: %s, %s\n", shortDuration(r.Wall), counted(r.Time.Count, "settle"))
+	fmt.Fprintf(&page.text, "profile: %s, %s\n", shortDuration(r.Wall), prose.Count(r.Time.Count, "settle"))
 	page.centres()
 	if r.Time.Count > 1 {
 		page.percentiles()
@@ -34,7 +33,7 @@ func ProfileText(w io.Writer, r *profile.Report, o ProfileOptions) error {
 	page.rules()
 	page.relations()
 	page.text.WriteString("\nverdicts\n")
-	for _, verdict := range ProfileVerdicts(r) {
+	for _, verdict := range profileVerdicts(r) {
 		fmt.Fprintf(&page.text, "  · %s\n", verdict)
 	}
 	_, err := page.text.WriteTo(w)
@@ -74,7 +73,7 @@ func topTitle(title string, shown, all int) string {
 	if shown == all {
 		return title
 	}
-	return fmt.Sprintf("%s (%d of %s)", title, shown, humanize.Comma(int64(all)))
+	return fmt.Sprintf("%s (%d of %s)", title, shown, prose.Number(all))
 }
 
 func (p *profilePage) centres() {
@@ -108,8 +107,8 @@ func (p *profilePage) percentiles() {
 	}
 	p.table(title, []string{"", "p50", "p90", "p99", "max", ""}, [][]string{
 		row("time", all.Nanos, shortDuration),
-		row("region", all.Region, humanize.Comma),
-		row("passes", all.Passes, humanize.Comma),
+		row("region", all.Region, prose.Number),
+		row("passes", all.Passes, prose.Number),
 	})
 }
 
@@ -117,12 +116,12 @@ func (p *profilePage) sizes() {
 	var rows [][]string
 	total := p.report.Time.Sum
 	for _, c := range p.report.Sizes {
-		region := humanize.Comma(c.Low)
+		region := prose.Number(c.Low)
 		if c.High > c.Low {
-			region += "–" + humanize.Comma(c.High)
+			region += "–" + prose.Number(c.High)
 		}
 		rows = append(rows, []string{
-			region, humanize.Comma(c.Settles), shortDuration(c.Nanos / c.Settles), shortDuration(c.MaxNanos),
+			region, prose.Number(c.Settles), shortDuration(c.Nanos / c.Settles), shortDuration(c.MaxNanos),
 			shortDuration(c.Nanos), sharePercent(c.Nanos, total), shareBar(c.Nanos, total),
 		})
 	}
@@ -132,12 +131,12 @@ func (p *profilePage) sizes() {
 func (p *profilePage) slowest() {
 	var rows [][]string
 	for _, s := range p.report.Slowest[:min(p.top, len(p.report.Slowest))] {
-		region, passes := humanize.Comma(int64(s.Region)), humanize.Comma(int64(s.Passes))
+		region, passes := prose.Number(s.Region), prose.Number(s.Passes)
 		if s.Aborted {
 			region, passes = "-", "-"
 		}
 		rows = append(rows, []string{
-			humanize.Comma(s.Number), shortDuration(s.Total), region, passes, leadingCentre(s.Nanos).String(), causeLabel(s),
+			prose.Number(s.Number), shortDuration(s.Total), region, passes, leadingCentre(s.Nanos).String(), causeLabel(s),
 		})
 	}
 	p.table("slowest settles", []string{"settle", "time", "region", "passes", "most in", "cause"}, rows)
@@ -154,7 +153,7 @@ func (p *profilePage) rules() {
 		shown++
 		rows = append(rows, []string{
 			shortDuration(rule.Nanos), sharePercent(rule.Nanos, r.Wall),
-			humanize.Comma(rule.Tried), humanize.Comma(rule.Fired), humanize.Comma(rule.New), ruleLabel(&rule),
+			prose.Number(rule.Tried), prose.Number(rule.Fired), prose.Number(rule.New), ruleLabel(&rule),
 		})
 		if len(rule.JoinOrder) > 1 && rule.Nanos >= r.Wall/notableRule {
 			rows = append(rows, []string{"", "", "", "", "", "  joins " + joinLabel(&rule)})
@@ -167,7 +166,7 @@ func (p *profilePage) relations() {
 	all := largestFirst(p.report.Relations)
 	var rows [][]string
 	for _, r := range all[:min(p.top, len(all))] {
-		rows = append(rows, []string{humanize.Comma(r.Rows), humanize.Comma(r.Probes), shortBytes(r.Bytes), clipped(r.Name)})
+		rows = append(rows, []string{prose.Number(r.Rows), prose.Number(r.Probes), shortBytes(r.Bytes), clipped(r.Name)})
 	}
 	p.table(topTitle("largest relations", len(rows), len(all)), []string{"rows", "probes", "memory", "relation"}, rows)
 }

@@ -120,7 +120,7 @@ func NewProfileJSON(r *profile.Report) *ProfileJSON {
 		}),
 		Rules:     jsonList(r.Rules, newRuleCostJSON),
 		Relations: jsonList(largestFirst(r.Relations), func(r profile.Relation) relationJSON { return relationJSON(r) }),
-		Verdicts:  ProfileVerdicts(r),
+		Verdicts:  profileVerdicts(r),
 	}
 	if r.Running != nil {
 		out.Running = new(newRuleCostJSON(*r.Running))

@@ -6,6 +6,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/profile"
 )
 
@@ -73,7 +74,7 @@ func newPprofBuilder(wall int64) *pprofBuilder {
 }
 
 func (b *pprofBuilder) addRule(r *profile.Rule) {
-	rule := pprofFrame{name: ruleLabel(r), file: printable(r.Source), line: int64(r.Line)}
+	rule := pprofFrame{name: ruleLabel(r), file: edn.Printable(r.Source), line: int64(r.Line)}
 	own := r.ByCentre
 	for i, nanos := range r.ByLiteral {
 		// pprof merges frames by name, so a literal's carries its rule's.

@@ -186,7 +186,7 @@ func TestProfileNamesTheLeadingCentre(t *testing.T) {
 		run.spend(c, profile.NoRule, profile.NoLiteral, 9e6)
 		r := run.Stop()
 		_, table, _ := strings.Cut(writtenProfile(t, "text", r), "share\n")
-		if first, verdict := strings.Fields(table)[0], ProfileVerdicts(r)[0]; first != c.String() || !strings.HasPrefix(verdict, first+" leads") {
+		if first, verdict := strings.Fields(table)[0], profileVerdicts(r)[0]; first != c.String() || !strings.HasPrefix(verdict, first+" leads") {
 			t.Errorf("%s has most of the time, but the first row is %s and the verdict %q", c, first, verdict)
 		}
 	}

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/profile"
 )
 
@@ -23,9 +22,9 @@ const (
 	notableMemory  = 256 << 20 // bytes in one relation
 )
 
-// ProfileVerdicts draws conclusions from a report's figures, as printable
+// profileVerdicts draws conclusions from a report's figures, as printable
 // sentences, the most specific first. There is always at least one.
-func ProfileVerdicts(r *profile.Report) []string {
+func profileVerdicts(r *profile.Report) []string {
 	var verdicts []string
 	if r.Running != nil {
 		verdicts = append(verdicts, ruleLabel(r.Running)+" was running when the work stopped")
@@ -102,7 +101,7 @@ func skewVerdict(r *profile.Report) string {
 			continue
 		}
 		verdict := fmt.Sprintf("%s of settle time goes to %s of %s, with a region of %s or more",
-			sharePercent(nanos, r.Time.Sum), counted(settles, "settle"), humanize.Comma(r.Time.Count), humanize.Comma(class.Low))
+			sharePercent(nanos, r.Time.Sum), prose.Count(settles, "settle"), prose.Number(r.Time.Count), prose.Number(class.Low))
 		if i := slices.IndexFunc(r.Slowest, func(s profile.SlowSettle) bool { return int64(s.Region) >= class.Low }); i >= 0 {
 			verdict += "; the slowest came from " + causeLabel(r.Slowest[i])
 		}

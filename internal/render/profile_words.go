@@ -8,8 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/profile"
 )
 
@@ -18,21 +19,12 @@ const (
 	clipRunes     = 100
 )
 
-// printable returns a user's text as it is, or quoted and escaped if it holds
-// anything that a terminal would act on or hide.
-func printable(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-		return s
-	}
-	return strconv.QuoteToGraphic(s)
-}
-
-// clipped is printable for a form, which may be megabytes long.
+// clipped is [edn.Printable] for a form, which may be megabytes long.
 func clipped(s string) string {
 	if utf8.RuneCountInString(s) > clipRunes {
 		s = fmt.Sprintf("%.*s…", clipRunes-1, s)
 	}
-	return printable(s)
+	return edn.Printable(s)
 }
 
 // sourcePlace returns "file:line", or as much of it as is known.
@@ -51,11 +43,11 @@ func ruleLabel(r *profile.Rule) string {
 	case r.Name == "" && place == "":
 		label = fmt.Sprint("#", r.ID)
 	case r.Name == "" || r.Name == place:
-		label = printable(place)
+		label = edn.Printable(place)
 	case place == "":
 		label = clipped(r.Name)
 	default:
-		label = clipped(r.Name) + " (" + printable(place) + ")"
+		label = clipped(r.Name) + " (" + edn.Printable(place) + ")"
 	}
 	if r.Kind == profile.KindNogood {
 		label = "nogood " + label
@@ -81,37 +73,30 @@ func causeLabel(s profile.SlowSettle) string {
 		return "cut short"
 	}
 	c := s.Cause
-	place := printable(sourcePlace(c.Source, c.Line))
+	place := edn.Printable(sourcePlace(c.Source, c.Line))
 	label := clipped(c.Form)
 	switch {
 	case label == "" && place == "":
-		return counted(int64(c.Edits), "edit")
+		return prose.Count(c.Edits, "edit")
 	case label == "":
 		label = place
 	case place != "":
 		label += " at " + place
 	}
 	if c.Edits > 1 {
-		label += " and " + counted(int64(c.Edits-1), "more edit")
+		label += " and " + prose.Count(c.Edits-1, "more edit")
 	}
 	return label
 }
 
-// counted returns "1 settle" or "1,200 settles".
-func counted(n int64, noun string) string {
-	return humanize.Comma(n) + " " + pluralFor(n, noun)
-}
-
-// roughly is counted for prose, where millions read better as "40M matches".
+// roughly is a count for a verdict, where millions read better as "40M matches".
 func roughly(n int64, noun string) string {
 	if n < 1e6 {
-		return counted(n, noun)
+		return prose.Count(n, noun)
 	}
 	value, prefix := humanize.ComputeSI(threeFigures(n))
-	return fmt.Sprintf("%.3g%s %s", value, prefix, pluralFor(n, noun))
+	return fmt.Sprintf("%.3g%s %s", value, prefix, prose.Noun(n, noun))
 }
-
-func pluralFor(n int64, noun string) string { return english.PluralWord(int(min(n, 2)), noun, "") }
 
 func threeFigures(n int64) float64 {
 	unit := math.Pow10(max(len(strconv.FormatInt(n, 10))-3, 0))
