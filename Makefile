@@ -22,15 +22,18 @@ bench: build
 
 dist: $(PLATFORMS:%=dist-%)
 
-# One archive holding the command, the README and the manual. Windows gets a zip file.
+# One archive holding the command, the README, the manual and its examples. Windows gets a zip file.
 dist-%: os = $(word 1,$(subst -, ,$*))
 dist-%: arch = $(word 2,$(subst -, ,$*))
 dist-%: name = tms-$(VERSION)-$*
+dist-%: archiver = $(if $(filter windows,$(os)),zip,tar)
 dist-%:
+	@command -v $(archiver) >/dev/null || { echo "$@ needs $(archiver); install it, or leave $* out of PLATFORMS" >&2; exit 1; }
 	rm -rf dist/$(name) dist/$(name).*
-	mkdir -p dist/$(name)
+	mkdir -p dist/$(name)/testdata
 	GOOS=$(os) GOARCH=$(arch) $(BUILD) -o dist/$(name)/ ./cmd/tms
 	cp -R README.md docs dist/$(name)
+	cp -R $(addprefix testdata/,facts.edn access config packages) dist/$(name)/testdata
 	cd dist && $(if $(filter windows,$(os)),zip -qr $(name).zip,tar -czf $(name).tar.gz) $(name)
 	rm -r dist/$(name)
 
