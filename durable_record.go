@@ -134,11 +134,7 @@ func (s *store) transact(ctx context.Context, p plan, edits []Edit) (Outcome, er
 			return Outcome{}, err
 		}
 	}
-	out, err := r.flush()
-	if err == nil {
-		out.Warnings = append(r.result.Warnings, out.Warnings...)
-	}
-	return out, err
+	return r.annotate(r.flush())
 }
 
 func (r *recorder) recordEdit(e *Edit) error {

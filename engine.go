@@ -123,6 +123,11 @@ type Options struct {
 	// MaxReadWait is how long a write waits for a call of [View.Read] to return, before
 	// it gives up with [ErrReadOpen]. Zero means 5 seconds.
 	MaxReadWait time.Duration
+
+	// MaxChanges, if positive, bounds the cost of [Outcome.Changes]. Of a transaction with
+	// more, it has the first of each predicate and pair of statuses, in equal shares of at
+	// least one, and [Outcome.Omitted] counts the rest.
+	MaxChanges int
 }
 
 // Limits bound what input may cost. A zero field takes its default.

@@ -162,6 +162,14 @@ func (l *loader) ended(s InputSummary, notes []Warning) {
 	l.result.Inputs, l.result.Warnings = append(l.result.Inputs, s), append(l.result.Warnings, notes...)
 }
 
+// annotate adds what reading the inputs showed to the outcome of their one transaction.
+func (l *loader) annotate(out Outcome, err error) (Outcome, error) {
+	if err == nil && len(l.result.Inputs) > 0 {
+		out.Inputs, out.Warnings = l.result.Inputs, append(l.result.Warnings, out.Warnings...)
+	}
+	return out, err
+}
+
 func (l *loader) end() {
 	if t := l.txn; t != nil {
 		l.txn = nil

@@ -14,8 +14,10 @@ import (
 
 // An Outcome is what a transaction did.
 type Outcome struct {
-	Version  uint64   // the number of the transaction, from 1
-	Changes  []Change // sorted as printed; nil unless they were asked for
+	Version  uint64         // the number of the transaction, from 1
+	Changes  []Change       // sorted as printed; nil unless they were asked for
+	Omitted  int            // changes left out for [Options.MaxChanges]
+	Inputs   []InputSummary // of the edits that read one; a load has them in [Loaded]
 	Warnings []Warning
 }
 
@@ -118,12 +120,22 @@ func (t *txn) change(c settle.Change) Change {
 	return Change{t.sentence(c.Node), Status(c.Was), Status(c.Is), c.WasClass, c.Class}
 }
 
-func (t *txn) listChanges() ([]Change, error) {
+func (t *txn) listChanges() (listed []Change, omitted int, err error) {
 	var changes []settle.Change
-	if err := t.eachChange(func(c settle.Change) { changes = append(changes, c) }); err != nil {
-		return nil, err
+	total := 0
+	err = t.eachChange(func(c settle.Change) {
+		if total++; t.MaxChanges <= 0 || total <= t.MaxChanges {
+			changes = append(changes, c)
+		}
+	})
+	if err == nil && total > len(changes) {
+		changes, err = t.sampleChanges()
 	}
-	return t.sortChanges(changes)
+	if err != nil {
+		return nil, 0, err
+	}
+	listed, err = t.sortChanges(changes)
+	return listed, total - len(changes), err
 }
 
 // sortChanges returns changes in the order of their printed sentences, which unlike

@@ -36,11 +36,7 @@ func (e *Engine) Replace(ctx context.Context, inputs ...Input) (Outcome, error) 
 	if err := r.retractUnnamed(); err != nil {
 		return Outcome{}, err
 	}
-	out, err := t.finish()
-	if err == nil {
-		out.Warnings = append(r.result.Warnings, out.Warnings...)
-	}
-	return out, err
+	return r.annotate(t.finish())
 }
 
 // A replacer is the sink of a Replace. A premise is unnamed from the start of the transaction

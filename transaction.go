@@ -70,12 +70,10 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 		return Outcome{}, err
 	}
 	defer t.end()
-	var notes []Warning
 	l := loader{base: k, txn: t, faults: found}
 	for i, edit := range edits {
 		if edit.input != nil {
 			err = l.read(ctx, []Input{*edit.input}, edit.retract)
-			notes, l.result.Warnings = append(notes, l.result.Warnings...), nil
 		} else if len(l.faults) == 0 {
 			err = t.applyParts(checked[i])
 		}
@@ -86,11 +84,7 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 	if err := l.faults.err(); err != nil {
 		return Outcome{}, err
 	}
-	out, err := t.finish()
-	if err == nil && len(notes) > 0 {
-		out.Warnings = append(notes, out.Warnings...)
-	}
-	return out, err
+	return l.annotate(t.finish())
 }
 
 func (k *base) begin(ctx context.Context, p plan) (_ *txn, err error) {
@@ -168,7 +162,7 @@ func (t *txn) finish() (Outcome, error) {
 	}
 	out := Outcome{Version: t.version + 1, Warnings: warnings}
 	if t.changes {
-		if out.Changes, err = t.listChanges(); err != nil {
+		if out.Changes, out.Omitted, err = t.listChanges(); err != nil {
 			return Outcome{}, err
 		}
 	}

@@ -79,6 +79,9 @@ func (c *call) engineOptions() tms.Options {
 	if c.command.name == serveName {
 		return servingOptions(o)
 	}
+	if !c.structured() {
+		o.MaxChanges = keptChanges
+	}
 	return o
 }
 

@@ -44,7 +44,7 @@ type session struct {
 	interrupts  chan os.Signal // nil unless it is interactive
 
 	done    []undoable
-	changes []tms.Change    // of the latest edit
+	latest  tms.Outcome     // of an edit
 	timings *profile.Report // see latestProfile
 	counts  tms.Summary
 }

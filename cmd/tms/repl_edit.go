@@ -55,18 +55,13 @@ func (s *session) tellBare(e repl.Entry) error {
 
 func (s *session) loadFiles(e repl.Entry) error {
 	var edits []tms.Edit
-	var again []tms.Input
 	for _, arg := range e.Args[1:] {
 		f := fileOf(pathOf(arg))
 		if isStdin(f) {
 			return errors.New("standard input is where the entries come from; name a file")
 		}
-		in := s.inputOf(f)
-		if edits = append(edits, tms.TellFrom(in)); !f.isStream() {
-			again = append(again, in)
-		}
+		edits = append(edits, tms.TellFrom(s.inputOf(f)))
 	}
-	s.describeTables(again...)
 	return s.edit(e, edits...)
 }
 
@@ -105,9 +100,13 @@ func (s *session) transact(apply func() (tms.Outcome, error)) error {
 	if done(); err != nil {
 		return err
 	}
-	s.changes, s.ctx = out.Changes, context.WithoutCancel(s.ctx) // it has happened, so it must not seem stopped
+	s.latest, s.ctx = out, context.WithoutCancel(s.ctx) // it has happened, so it must not seem stopped
 	s.warn(out.Warnings)
-	if err := s.printChanges(out.Changes, "; changes lists them all"); err != nil {
+	advice := "; changes lists them all"
+	if out.Omitted > 0 {
+		advice = "; changes lists more of them"
+	}
+	if err := s.printOutcome(out, advice); err != nil {
 		return err
 	}
 	was := s.counts
@@ -143,8 +142,5 @@ func (s *session) latestProfile() *profile.Report {
 }
 
 func (s *session) listChanges(repl.Entry) error {
-	if len(s.changes) == 0 {
-		return s.printChanges(nil, "")
-	}
-	return repl.WriteChanges(s.ctx, s.out, s.changes, s.colour.style)
+	return s.printChanges(s.latest.Changes, len(s.latest.Changes)+s.latest.Omitted, "; dump lists all that stands now")
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +19,10 @@ import (
 	"github.com/tms/tms/internal/repl/watch"
 )
 
-// shownChanges is how many changes the text of an edit or a save lists.
-const shownChanges = 20
+const (
+	shownChanges = 20      // in the text of an edit or a save
+	keptChanges  = 100_000 // to choose those from, and for the REPL to list
+)
 
 // runWatch is load --watch. It goes on until a signal, which is its ordinary end.
 func runWatch(c *call) error {
@@ -90,15 +91,10 @@ func (c *call) takeSave(save watch.Event) error {
 	if err := c.out.Flush(); err != nil {
 		return err
 	}
-	read := func(i int) tms.Input {
-		in := c.inputOf(c.files[i])
-		return tms.Reader(in.Name, bytes.NewReader(save.Contents[i])).OfFile(in.Name).With(in.Options)
-	}
 	inputs := make([]tms.Input, len(c.files))
 	for i, f := range c.files {
-		if inputs[i] = read(i); slices.Contains(save.Saved, f.path) && !c.structured() {
-			c.describeTables(read(i))
-		}
+		in := c.inputOf(f)
+		inputs[i] = tms.Reader(in.Name, bytes.NewReader(save.Contents[i])).OfFile(in.Name).With(in.Options)
 	}
 	done := c.console.progress("settling")
 	out, err := c.replaceFiles(inputs)
@@ -113,44 +109,38 @@ func (c *call) takeSave(save watch.Event) error {
 	c.ctx = context.WithoutCancel(ctx) // it has happened, so it must not seem stopped
 	c.rememberLoad()
 	c.warn(out.Warnings)
-	if err := cmp.Or(c.reportSave(save.Saved, out.Changes), c.out.Flush()); err != nil {
+	if err := cmp.Or(c.reportSave(save.Saved, out), c.out.Flush()); err != nil {
 		return err
 	}
 	return c.profileAside()
 }
 
 // replaceFiles puts what the files now tell in place of what they told, as one transaction.
-func (c *call) replaceFiles(inputs []tms.Input) (out tms.Outcome, err error) {
-	if c.hasDatabase() { // which has other premises that must stay
-		gather := func(o tms.Outcome) error { out.Changes = append(out.Changes, o.Changes...); return nil }
-		loaded, err := c.engine.LoadWith(c.ctx, tms.LoadOptions{After: gather, Changes: true}, inputs...)
-		out.Warnings = loaded.Warnings
-		return out, err
+func (c *call) replaceFiles(inputs []tms.Input) (tms.Outcome, error) {
+	if !c.hasDatabase() { // which has other premises that must stay
+		return c.engine.Replace(c.ctx, inputs...)
 	}
-	return c.engine.Replace(c.ctx, inputs...)
+	edits := make([]tms.Edit, len(inputs))
+	for i, in := range inputs {
+		edits[i] = tms.TellFrom(in)
+	}
+	return c.engine.Transact(c.ctx, edits...)
 }
 
 type saveJSON struct {
-	Saved     []string     `json:"saved"`
-	Changes   []changeJSON `json:"changes"`
-	Beliefs   int          `json:"beliefs"`
-	Defeated  int          `json:"defeated"`
-	Dilemmas  int          `json:"dilemmas"`
-	Conflicts int          `json:"conflicts"`
-	Failures  int          `json:"failures"`
+	Saved     []string        `json:"saved"`
+	Changes   []render.Change `json:"changes"`
+	Beliefs   int             `json:"beliefs"`
+	Defeated  int             `json:"defeated"`
+	Dilemmas  int             `json:"dilemmas"`
+	Conflicts int             `json:"conflicts"`
+	Failures  int             `json:"failures"`
 }
 
-type changeJSON struct {
-	Sentence tms.Sentence  `json:"sentence"`
-	Was      tms.Status    `json:"was"`
-	Is       tms.Status    `json:"is"`
-	WasClass explain.Class `json:"was_class"`
-	Class    explain.Class `json:"class"`
-}
-
-func (c *call) reportSave(saved []string, changes []tms.Change) error {
+func (c *call) reportSave(saved []string, out tms.Outcome) error {
 	if !c.structured() {
-		err := c.printChanges(changes, "")
+		out.Inputs = slices.DeleteFunc(out.Inputs, func(in tms.InputSummary) bool { return !slices.Contains(saved, in.Name) })
+		err := c.printOutcome(out, "")
 		if err == nil {
 			_, err = c.printCounts(tms.Loaded{})
 		}
@@ -160,38 +150,27 @@ func (c *call) reportSave(saved []string, changes []tms.Change) error {
 	if err != nil {
 		return err
 	}
-	result := saveJSON{saved, make([]changeJSON, len(changes)), n.Beliefs, n.Defeated, n.Dilemmas, n.Conflicts, n.Failures}
-	for i, change := range changes {
-		result.Changes[i] = changeJSON{change.Sentence, change.Was, change.Is, explain.Class(change.WasClass), explain.Class(change.Class)}
-	}
+	result := saveJSON{saved, render.Changes(out.Changes), n.Beliefs, n.Defeated, n.Dilemmas, n.Conflicts, n.Failures}
 	return c.report(result, nil)
 }
 
-// describeTables says what is made of each input that is a table, such as which row is its
-// header. Only a load tells that, so each is loaded alone; the caller reports its faults.
-func (c *call) describeTables(inputs ...tms.Input) {
-	for _, in := range inputs {
-		if !isTableFormat(cmp.Or(in.Options.Format, strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(in.Name, ".gz")), "."))) {
-			continue
-		}
-		scratch, err := tms.New(tms.Options{Limits: c.engineOptions().Limits})
-		if err != nil {
-			return
-		}
-		loaded, _ := scratch.Load(c.ctx, in)
-		for _, table := range loaded.Inputs {
-			c.printf("%s: %s\n", edn.Printable(table.Name), table.Description)
+// printOutcome says what was made of each input that is not plain forms, such as which row is
+// its header, and lists a few changes.
+func (c *call) printOutcome(out tms.Outcome, advice string) error {
+	for _, in := range out.Inputs {
+		if in.Description != "" {
+			c.printf("%s: %s\n", edn.Printable(in.Name), in.Description)
 		}
 	}
+	return c.printChanges(repl.Sample(out.Changes, shownChanges), len(out.Changes)+out.Omitted, advice)
 }
 
-// printChanges lists a few changes. If there are more, it counts them and adds the advice.
-func (c *call) printChanges(changes []tms.Change, advice string) error {
-	shown := repl.Sample(changes, shownChanges)
+// printChanges lists some changes. If the total is more, it counts the rest and adds the advice.
+func (c *call) printChanges(shown []tms.Change, total int, advice string) error {
 	err := repl.WriteChanges(c.ctx, c.out, shown, c.colour.style)
-	if more := len(changes) - len(shown); more > 0 {
+	if more := total - len(shown); more > 0 {
 		c.printf("%s\n", c.colour.style(explain.Aside, "… and "+humanize.Comma(int64(more))+" more"+advice))
-	} else if len(changes) == 0 {
+	} else if total == 0 {
 		c.printf("%s\n", c.colour.style(explain.Aside, "no belief changed"))
 	}
 	return err

@@ -59,6 +59,16 @@ func TestWatchStoresEachSave(t *testing.T) {
 	}
 }
 
+func TestWatchStoresNothingOfARefusedSave(t *testing.T) {
+	inScratch(t, map[string]string{"a.edn": "; nothing yet"})
+	s := watching(t, "a.edn", "--db", "kb.db")
+	saveText(t, "a.edn", "(p 1) (settle) (p ?x)")
+	s.expect("nothing of this save is applied")
+	if got, _ := piped(t, "", "dump", "--db", "kb.db"); got != "" {
+		t.Errorf("the database has %q", got)
+	}
+}
+
 func TestWatchRefusesWhatItCannotWatch(t *testing.T) {
 	inScratch(t, nil)
 	for file, want := range map[string]string{"-": "read again", "none.edn": "no such file", ".": "directory"} {

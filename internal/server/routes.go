@@ -87,25 +87,9 @@ func (x *exchange) edit() tms.Edit {
 
 // An update is what a transaction changed.
 type update struct {
-	Transaction uint64   `json:"transaction"`
-	Changes     []change `json:"changes,omitzero"`
-	Warnings    []remark `json:"warnings,omitzero"`
-}
-
-type change struct {
-	Sentence tms.Sentence  `json:"sentence"`
-	Was      tms.Status    `json:"was"`
-	Is       tms.Status    `json:"is"`
-	WasClass explain.Class `json:"was_class"`
-	Class    explain.Class `json:"class"`
-}
-
-func changesOf(changes []tms.Change) []change {
-	all := make([]change, len(changes))
-	for i, c := range changes {
-		all[i] = change{c.Sentence, c.Was, c.Is, explain.Class(c.WasClass), explain.Class(c.Class)}
-	}
-	return all
+	Transaction uint64          `json:"transaction"`
+	Changes     []render.Change `json:"changes,omitzero"`
+	Warnings    []remark        `json:"warnings,omitzero"`
 }
 
 func (s *server) transact(x *exchange) error {
@@ -123,7 +107,7 @@ func (s *server) transact(x *exchange) error {
 	}
 	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
 	if listed {
-		result.Changes = changesOf(out.Changes)
+		result.Changes = render.Changes(out.Changes)
 	}
 	x.setTransaction(out.Version)
 	return x.json(result)

@@ -120,7 +120,7 @@ func (s *server) subscribe(ctx context.Context) (*tms.Subscription, error) {
 func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
 	for ctx.Err() == nil {
 		if u, err := subscription.Next(ctx); err == nil {
-			s.history.add(s.newEvent("change", update{Transaction: u.Version, Changes: changesOf(u.Changes)}))
+			s.history.add(s.newEvent("change", update{Transaction: u.Version, Changes: render.Changes(u.Changes)}))
 		} else if again, err := s.subscribe(ctx); err == nil {
 			subscription = again
 		} else if ctx.Err() == nil {
