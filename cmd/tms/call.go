@@ -72,6 +72,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 // parse fills in c from the command line, and returns what to run.
 func (c *call) parse(args []string) (func(*call) error, error) {
+	if err := checkURLs(args); err != nil {
+		return nil, err
+	}
 	name, args := splitCommand(args)
 	var err error
 	if c.command, err = findCommand(name); err != nil {

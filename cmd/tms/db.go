@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +17,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/spf13/pflag"
-	_ "modernc.org/sqlite" // the driver "sqlite"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/tms/tms"
 )
@@ -55,7 +57,7 @@ func (c *call) connect(writing bool) (err error) {
 	switch {
 	case isPostgres(c.db):
 		c.database, err = connectPostgres(c.db)
-	case c.db == "" || c.db == "-" || containsAny(c.db, "://", "password=", "postgres:", "postgresql:"):
+	case c.db == "" || c.db == "-" || containsAny(c.db, "://", "password=", "postgres:", "postgresql:"), hasLogin(c.db) && !exists(c.db):
 		return usagef("--db takes the path of a file, or a URL such as postgres://USER@HOST/DATABASE")
 	default:
 		c.database, err = connectSQLite(c.db, writing)
@@ -65,6 +67,22 @@ func (c *call) connect(writing bool) (err error) {
 
 func isPostgres(address string) bool {
 	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
+}
+
+// hasLogin reports whether an address starts like USER:PASSWORD@HOST.
+func hasLogin(address string) bool {
+	return regexp.MustCompile(`^[^/\\:]{2,}:.*@`).MatchString(address)
+}
+
+// checkURLs refuses the URL of a database anywhere but after --db, before an error can quote it.
+func checkURLs(args []string) error {
+	stray := regexp.MustCompile(`(?i)^[^\s"(]*postgres(ql)?://`)
+	for i, arg := range args {
+		if stray.MatchString(arg) && !strings.HasPrefix(arg, "--db=") && (i == 0 || args[i-1] != "--db") {
+			return usagef("an argument holds the URL of a database; put --db before it")
+		}
+	}
+	return nil
 }
 
 func containsAny(text string, parts ...string) bool {
@@ -98,15 +116,33 @@ func (c *call) closeDatabase(err error) error {
 	}
 	_ = c.database.pool.Close() // every commit is durable already
 	if _, ok := errors.AsType[*tms.StorageError](err); ok {
-		return fmt.Errorf("%s: %w", c.database.name, err)
+		return c.database.blame(err)
 	}
 	return err
+}
+
+func (d *database) blame(err error) error {
+	switch code := sqliteCode(err); {
+	case code == sqlite3.SQLITE_READONLY_DIRECTORY:
+		return fmt.Errorf("%s: writing needs a log beside the database, and this user may not write in its directory; allow that, or move the file", d.name)
+	case code == sqlite3.SQLITE_READONLY:
+		return fmt.Errorf("%s: this user may only read the database; allow writing, or use a copy", d.name)
+	}
+	// The driver gives each attempt to connect a line of its own.
+	return fmt.Errorf("%s: %s", d.name, strings.NewReplacer(":\n\t", ": ", "\n\t", "; ").Replace(err.Error()))
+}
+
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code()
+	}
+	return sqlite3.SQLITE_OK
 }
 
 // connectPostgres never quotes the URL, nor an error that might.
 func connectPostgres(address string) (*database, error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Fragment != "" || strings.Contains(u.EscapedPath(), "@") || u.User == nil && u.Path == "" && strings.Contains(u.RawQuery, "@") {
+	if err != nil || u.Fragment != "" || containsAny(u.EscapedPath(), "@", "password=") || u.User == nil && u.Path == "" && strings.Contains(u.RawQuery, "@") {
 		return nil, usagef("the URL of --db is malformed; write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any of / ? # @ %% in the password")
 	}
 	name := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
@@ -136,30 +172,43 @@ func connectSQLite(path string, writing bool) (*database, error) {
 	d, options := &database{name: path}, "mode=rw"
 	if !writing {
 		options += "&_pragma=query_only(1)"
-		if d.unlocked = unlockable(absolute); d.unlocked != nil {
+		if d.unlocked = unlockable(absolute, options); d.unlocked != nil {
 			options = "mode=ro&immutable=1"
 		}
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options}
-	d.pool, err = sql.Open("sqlite", uri.String())
-	if err != nil {
+	if d.pool, err = openSQLite(absolute, options); err != nil {
 		return nil, err
 	}
 	d.Database = tms.SQLite(d.pool)
 	return d, nil
 }
 
-// unlockable describes a database that nobody has open and that this user may only read.
-// To lock it, SQLite would have to make files beside it, which would then keep its owner out.
-func unlockable(path string) fs.FileInfo {
-	if f, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
-		_ = f.Close() // nothing was written
-		return nil
-	}
-	if info, err := os.Stat(path); err == nil && !exists(path+"-wal") {
+func openSQLite(absolute, options string) (*sql.DB, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: options}
+	return sql.Open("sqlite", uri.String())
+}
+
+// unlockable describes a database that nobody has open, if this user may only read it or its directory.
+// To lock it, SQLite would have to make files beside it, which fails or else keeps its owner out.
+func unlockable(path, options string) fs.FileInfo {
+	if info, err := os.Stat(path); err == nil && !exists(path+"-wal") && !lockable(path, options) {
 		return info
 	}
 	return nil
+}
+
+func lockable(path, options string) bool {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return false
+	}
+	_ = f.Close() // nothing was written
+	pool, err := openSQLite(path, options)
+	if err == nil {
+		defer pool.Close()
+		_, err = pool.Exec("PRAGMA schema_version")
+	}
+	return sqliteCode(err) != sqlite3.SQLITE_READONLY_DIRECTORY
 }
 
 // changed reports whether someone has written to a file that was read without a lock.

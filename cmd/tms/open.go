@@ -110,8 +110,6 @@ func (c *call) checkFiles() error {
 		switch {
 		case f.path == "":
 			return usagef("an argument is empty; is a variable of the shell unset?")
-		case isPostgres(f.String()):
-			return usagef("a URL is not a FILE; put --db before it")
 		case isStdin(f) && f.predicate == "" && isTableFormat(c.input.Format):
 			return usagef("a table on standard input has no name to be its predicate; give one, as in person=-")
 		}

@@ -370,9 +370,14 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 		{"dump --db postgres://HOST?hush@HOST/kb", "percent-encode"},
 		{"dump --db mysql://ann:hush@HOST/kb", "--db takes"},
 		{"load postgres://ann:hush@HOST/kb", "put --db before it"},
+		{"postgres://ann:hush@HOST/kb", "put --db before it"},
+		{"dump -db=postgres://ann:hush@HOST/kb", "put --db before it"},
+		{"dump db=postgres://ann:hush@HOST/kb", "put --db before it"},
+		{"dump --db ann:hush@HOST/kb", "--db takes"},
+		{"dump --db postgres://HOST/kb&password=hush", "malformed"},
 	} {
 		got := runLine(t, "", strings.Fields(strings.ReplaceAll(c.args, "HOST", host))...)
-		if got.code != exitRefused || !strings.Contains(got.stderr, strings.ReplaceAll(c.want, "HOST", host)) || strings.Contains(got.stderr, "hush") {
+		if got.code != exitRefused || !strings.Contains(got.stderr, strings.ReplaceAll(c.want, "HOST", host)) || containsAny(got.stderr, "hush", `\n`) {
 			t.Errorf("%s gives %+v", c.args, got)
 		}
 	}
