@@ -1,15 +1,15 @@
 package report_test
 
 import (
-	"bufio"
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"html"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
@@ -22,9 +22,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/render"
 	"github.com/tms/tms/internal/report"
+	"github.com/tms/tms/internal/server"
 )
 
 // driver frames the page, uses it as a person would, and writes down what it sees.
@@ -73,46 +72,35 @@ func TestPageWorksFromAFile(t *testing.T) {
 	}
 }
 
-// answering is as much of a server as the live box needs.
-func answering(e *tms.Engine) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		if r.Header.Get("Authorization") != "Bearer sesame" {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		var err error
-		if body := r.FormValue("q"); body != "" {
-			err = writeMatches(r.Context(), w, must(e.Find(r.Context(), body)))
-		} else if answer, refused := e.ExplainMatches(r.Context(), r.FormValue("s"), explain.Options{}); refused == nil {
-			err = render.Data(w, render.JSON, answer)
-		} else {
-			w.WriteHeader(http.StatusBadRequest)
-			err = render.Data(w, render.JSON, map[string]string{"error": "refused: " + r.FormValue("s")})
-		}
-		if err != nil {
-			panic(err)
-		}
+// served returns the address of a server that wants a token, behind a proxy that adds the
+// driver and lets it frame the page.
+func served(t *testing.T, e *tms.Engine) string {
+	listener, ended := must(net.Listen("tcp", "127.0.0.1:0")), make(chan error)
+	go func() {
+		ended <- server.Serve(t.Context(), listener, e, server.Options{Token: "sesame", Title: markup})
+	}()
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: listener.Addr().String()})
+	proxy.ModifyResponse = func(r *http.Response) error {
+		const policy = "Content-Security-Policy"
+		r.Header.Set(policy, strings.Replace(r.Header.Get(policy), "frame-ancestors 'none'", "frame-ancestors 'self'", 1))
+		return nil
 	}
-}
-
-func writeMatches(ctx context.Context, w http.ResponseWriter, answers *tms.Answers) error {
-	out := bufio.NewWriter(w)
-	return errors.Join(answers.Sort(ctx), render.Matches{Answers: answers}.Write(ctx, out, render.JSON), out.Flush())
+	mux := http.NewServeMux()
+	mux.Handle("/", proxy)
+	mux.HandleFunc("/driver", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, "%s", driver) })
+	front := httptest.NewServer(mux)
+	t.Cleanup(func() {
+		front.Close()
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	})
+	return front.URL
 }
 
 func TestPageInABrowser(t *testing.T) {
 	e := load(t, birds)
-	page := written(t, report.Page{Title: markup, Contents: must(report.Gather(t.Context(), e.View, 100)), Profile: e.Profile(), Live: true})
-	mux := http.NewServeMux()
-	mux.HandleFunc("/v1/", answering(e))
-	for path, content := range map[string][]byte{"/{$}": page, "/driver": driver} {
-		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, "%s", content) })
-	}
-	server := httptest.NewServer(mux)
-	defer server.Close()
-
-	document := browse(t, server.URL+"/driver")
+	document := browse(t, served(t, e)+"/driver")
 	var got map[string][]string
 	if seen := regexp.MustCompile(`<pre id="seen">(.*)</pre>`).FindStringSubmatch(document); seen == nil {
 		t.Fatalf("the driver did not finish:\n%s", document)
@@ -120,6 +108,9 @@ func TestPageInABrowser(t *testing.T) {
 		t.Fatal(err, seen[1])
 	}
 	want := map[string][]string{
+		"locked":          {},
+		"wrong token":     {"The server does not accept this token."},
+		"title":           {markup},
 		"tiles":           {"12", "1", "0", "1", "0", "1"},
 		"search":          {"(flies Opus)", "(flies Robin)", "(not (flies Opus))"},
 		"filter":          {"(flies Opus)"},
@@ -136,7 +127,7 @@ func TestPageInABrowser(t *testing.T) {
 		"without a token": {"The server needs its token: type it above."},
 		"explain":         {"(flies Rex)", "unsupported"},
 		"query":           {"Robin", "9007199254740993", "believed"},
-		"refusal":         {"refused: <b>&"},
+		"refusal":         {"true"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)

@@ -25,7 +25,8 @@ type Page struct {
 
 	// Live adds a box that asks the server of the page, by GET v1/query?q= and
 	// v1/explain?s=, with a bearer token if one is typed. With no Contents and no Profile,
-	// such a page holds nothing of the knowledge base, and can be served to anyone.
+	// such a page holds nothing of the knowledge base, and can be served to anyone. Once it
+	// has the token, it gets its [Data] from v1/report.
 	Live bool
 }
 
@@ -70,19 +71,29 @@ func (p Page) Policy() string {
 	return policy
 }
 
-// Write writes the page.
-func (p Page) Write(w io.Writer) error {
-	type data struct {
-		Contents *Contents           `json:"contents"`
-		Profile  *render.ProfileJSON `json:"profile"`
-	}
-	a, d := loadAssets(), data{Contents: p.Contents}
-	if p.Title = clip(p.Title); p.Profile != nil {
+// Data is what the script of a page draws.
+type Data struct {
+	Title    string              `json:"title"`
+	Contents *Contents           `json:"contents"`
+	Profile  *render.ProfileJSON `json:"profile"`
+}
+
+// Data returns that of the page.
+func (p Page) Data() Data {
+	d := Data{Title: clip(p.Title), Contents: p.Contents}
+	if p.Profile != nil {
 		d.Profile = charts(p.Profile)
 	}
+	return d
+}
+
+// Write writes the page.
+func (p Page) Write(w io.Writer) error {
+	a, d := loadAssets(), p.Data()
+	p.Title = d.Title
 	return a.layout.Execute(w, struct {
 		Page
-		Data   data
+		Data   Data
 		Style  template.CSS
 		Script template.JS
 	}{p, d, template.CSS(a.style), template.JS(a.script)})

@@ -28,6 +28,7 @@ func (s *server) newRoutes() map[string]*route {
 		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after"}},
 		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
 		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
+		"/v1/report":   {method: get, answer: s.report},
 		"/metrics":     {method: get, answer: s.metrics},
 		"/healthz":     {method: get, answer: s.health, untimed: true, public: true},
 		"/":            {method: get, answer: s.page, public: true},
@@ -176,13 +177,26 @@ func (s *server) health(x *exchange) error {
 	return err
 }
 
+func (s *server) fullPage(ctx context.Context) (report.Page, error) {
+	profile := s.engine.Profile()
+	contents, err := report.Gather(ctx, s.engine.View, report.DefaultSentences)
+	return report.Page{Title: cmp.Or(s.Title, "tms"), Contents: contents, Profile: profile, Live: true}, err
+}
+
+func (s *server) report(x *exchange) error {
+	page, err := s.fullPage(x.ctx)
+	if err != nil {
+		return err
+	}
+	return x.json(page.Data())
+}
+
 // page shows nothing of the knowledge base to a request without the token, as a browser's
 // is: that gets the live box alone, which asks for it.
 func (s *server) page(x *exchange) (err error) {
 	page := report.Page{Title: "tms", Live: true}
 	if s.gate.trusts(x.request) {
-		page.Title, page.Profile = cmp.Or(s.Title, page.Title), s.engine.Profile()
-		if page.Contents, err = report.Gather(x.ctx, s.engine.View, report.DefaultSentences); err != nil {
+		if page, err = s.fullPage(x.ctx); err != nil {
 			return err
 		}
 	}

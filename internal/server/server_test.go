@@ -136,7 +136,7 @@ func TestWhoMayAsk(t *testing.T) {
 
 	s = start(t, loaded(t, birds), Options{Token: "sesame", Title: "birds.edn"})
 	for header, status := range map[string]int{"Accept: */*": 401, "Authorization: Bearer sesam": 401, "Authorization: Basic sesame": 401, "Authorization: bearer sesame": 200} {
-		for _, line := range []string{"GET /v1/dump", "GET /metrics", "POST /v1/transact"} {
+		for _, line := range []string{"GET /v1/dump", "GET /v1/report", "GET /metrics", "POST /v1/transact"} {
 			s.expect(t, status, "", line, "", header)
 		}
 		s.expect(t, 200, "ok", "GET /healthz", "", header)

@@ -27,7 +27,30 @@ async function request(path, signal) {
   throw new Error((response.headers.get("Content-Type")?.includes("json") && JSON.parse(text).error) || text || response.statusText);
 }
 
+const complaint = (error) => html("p.error", { role: "alert" }, error.message);
+
+// unlock fetches the report that a page served without the token lacks.
+async function unlock() {
+  const locked = () => document.querySelector("template");
+  if (!locked() || !byId("token").value.trim()) return;
+  try {
+    const report = await request("v1/report");
+    if (!locked()) return;
+    byId("answer").querySelector(".error")?.remove();
+    document.querySelector("h1").textContent = report.title;
+    showReport(report);
+  } catch (error) {
+    fill(byId("answer"), complaint(error));
+  }
+}
+
 function startLive() {
+  byId("token").addEventListener("change", unlock);
+  byId("token").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || byId("question").value) return;
+    event.preventDefault(); // or the browser would ask for a question
+    byId("question").focus();
+  });
   let pending;
   async function ask(mode, text) {
     pending?.abort();
@@ -41,7 +64,7 @@ function startLive() {
         answer.omitted > 0 && note(`… and ${counted(answer.omitted, "more match", "more matches")}`),
       ]);
     } catch (error) {
-      if (!signal.aborted) fill(byId("answer"), html("p.error", { role: "alert" }, error.message));
+      if (!signal.aborted) fill(byId("answer"), complaint(error));
     }
   }
   byId("ask").addEventListener("submit", (event) => {

@@ -1,9 +1,17 @@
-const { contents, profile } = JSON.parse(byId("data").textContent);
-if (contents) {
-  showSummary(contents.counts);
-  showVerdicts(contents);
+// showReport lays out the sections that a report has. The page has none until then.
+function showReport({ contents, profile }) {
+  for (const layout of document.querySelectorAll("template")) layout.replaceWith(layout.content);
+  const has = { summary: contents, verdicts: contents, causes: contents?.groups.length, profile };
+  for (const id in has) if (!has[id]) document.querySelectorAll(`#${id}, nav a[href="#${id}"]`).forEach((part) => part.remove());
+  if (contents) {
+    showSummary(contents.counts);
+    showVerdicts(contents);
+  }
+  if (profile) showProfile(profile);
 }
-if (profile) showProfile(profile);
+
+const embedded = JSON.parse(byId("data").textContent);
+if (embedded.contents || embedded.profile) showReport(embedded);
 if (byId("live")) startLive();
 
 let dark = matchMedia("(prefers-color-scheme: dark)").matches;
