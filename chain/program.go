@@ -74,10 +74,6 @@ func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
 	return p
 }
 
-// Epoch changes whenever what was compiled against the program's relations and
-// values may be out of date.
-func (p *Program) Epoch() uint64 { return p.epoch }
-
 // Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
 

@@ -26,7 +26,7 @@ func (f Fold) String() string { return foldNames[f] }
 // Its result depends on the members alone, never on their history. A count, and
 // a sum or average of 64-bit integers, allocate nothing.
 //
-// A copy shares memory with the original; use [Accumulator.Clone].
+// A copy shares memory with the original, so only one of them may be used.
 type Accumulator struct {
 	ints     int128 // Sum, Avg: the members that are 64-bit integers
 	bag      *bag   // Least, Greatest: the numbers. CountDistinct: the ids, as integers
@@ -166,14 +166,4 @@ func (a *Accumulator) Keep(m *Marks) {
 	for id := range ids.all() {
 		m.Keep(ID(id.word))
 	}
-}
-
-// Clone returns an independent accumulator with the same members.
-func (a *Accumulator) Clone() Accumulator {
-	c := *a
-	c.bag = a.bag.clone()
-	if a.rare != nil {
-		c.rare = &rare{wide: a.rare.wide.clone(), unfit: a.rare.unfit.clone()}
-	}
-	return c
 }

@@ -54,7 +54,6 @@ func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
 			acc := NewAccumulator(fold)
 			var members []ID
 			for step := 0; step < 200 || len(members) > 0; step++ { // past maxSorted, and back to nothing
-				before, old := acc.Clone(), slices.Clone(members)
 				if step < 200 && (len(members) == 0 || rng.IntN(4) > 0) {
 					members = append(members, table.Intern(new(number(rng, kinds))))
 					acc.Add(table, members[len(members)-1])
@@ -64,9 +63,6 @@ func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
 					members = slices.Delete(members, i, i+1)
 				}
 				checkResult(t, table, &acc, members)
-				if step%20 == 0 {
-					checkResult(t, table, &before, old)
-				}
 			}
 		}
 	}
@@ -91,7 +87,7 @@ func TestAFailureLeavesWithItsMember(t *testing.T) {
 		acc.Add(table, bad)
 		marks := table.NewMarks()
 		acc.Keep(marks)
-		if id, err := acc.Result(table); id != Failed || err.Error() != want || !marks.Has(bad) {
+		if id, err := acc.Result(table); id != Failed || err.Error() != want || !marks.has(bad) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 		acc.Remove(table, bad)

@@ -2,7 +2,6 @@ package value
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 
 	"github.com/tms/tms/internal/edn"
@@ -104,13 +103,4 @@ func (a *arena) reset() {
 	kept = kept[:0:min(cap(kept), maxChunk)]
 	clear(a.chunks)
 	*a = arena{chunks: append(a.chunks[:0], kept), size: cap(kept)}
-}
-
-func (a *arena) clone() arena {
-	c := arena{chunks: make([][]byte, len(a.chunks)), open: a.open}
-	for i, chunk := range a.chunks {
-		c.chunks[i] = slices.Clip(slices.Clone(chunk))
-		c.size += len(chunk)
-	}
-	return c
 }

@@ -139,12 +139,3 @@ func (b *bag) all() iter.Seq[member] {
 	}
 	return slices.Values(b.sorted)
 }
-
-// clone only reads b, which the tree's own copy-on-write Clone would not.
-func (b *bag) clone() *bag {
-	var c *bag
-	for m := range b.all() {
-		c = c.change(m.key(), m.count)
-	}
-	return c
-}

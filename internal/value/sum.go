@@ -132,11 +132,3 @@ func (w *wideSum) total(ints int128) *big.Rat {
 	}
 	return total.Add(total, new(big.Rat).SetInt(ints.big()))
 }
-
-// clone shares bigs, which add replaces and never changes.
-func (w *wideSum) clone() wideSum {
-	c := *w
-	c.floats = big.Float{}
-	c.floats.Copy(&w.floats)
-	return c
-}

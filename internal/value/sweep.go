@@ -33,8 +33,8 @@ func (m *Marks) Keep(ids ...ID) {
 	}
 }
 
-// Has reports whether id survives a sweep. Inline ids, None and Failed always do.
-func (m *Marks) Has(id ID) bool {
+// has reports whether id survives a sweep. Inline ids, None and Failed always do.
+func (m *Marks) has(id ID) bool {
 	if m.exempt(id) {
 		return true
 	}
@@ -48,7 +48,7 @@ func (t *Table) Sweep(m *Marks) {
 	var kept arena
 	live, end := 0, 0
 	for i, e := range t.entries {
-		if e == vacant || !m.Has(t.first+ID(i)) {
+		if e == vacant || !m.has(t.first+ID(i)) {
 			t.entries[i] = vacant
 			continue
 		}
@@ -68,7 +68,7 @@ func (t *Table) Sweep(m *Marks) {
 	}
 
 	for i, s := range t.slots {
-		if !m.Has(s.id) {
+		if !m.has(s.id) {
 			t.slots[i] = slot{}
 		}
 	}

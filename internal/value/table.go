@@ -73,16 +73,8 @@ func (t *Table) Reset() {
 	t.entries, t.free = t.entries[:0], nil
 	t.arena.reset()
 	if t.base != nil {
-		t.first = max(firstOverlay, ID(t.base.Cap()))
+		t.first = max(firstOverlay, ID(t.base.bound()))
 	}
-}
-
-// Clone returns an independent table with the same values under the same ids.
-func (t *Table) Clone() *Table {
-	c := *t
-	c.slots, c.entries, c.free = slices.Clone(t.slots), slices.Clone(t.entries), slices.Clone(t.free)
-	c.arena, c.patterns, c.scratch = t.arena.clone(), patternCache{}, nil
-	return &c
 }
 
 // Len returns the number of stored values, with those of an overlay's base.
@@ -94,8 +86,8 @@ func (t *Table) Len() int {
 	return n
 }
 
-// Cap returns a bound above every id that is not inline.
-func (t *Table) Cap() int { return int(t.first) + len(t.entries) }
+// bound returns a number above every id that is not inline.
+func (t *Table) bound() int { return int(t.first) + len(t.entries) }
 
 // Bytes returns the memory that the table's own values take.
 func (t *Table) Bytes() int {
@@ -226,7 +218,7 @@ func (t *Table) newID(e entry) ID {
 		t.free, t.entries[id-t.first] = t.free[:last], e
 		return id
 	}
-	id := ID(t.Cap())
+	id := ID(t.bound())
 	if id == inlineBit || id == firstOverlay && t.base == nil {
 		panic("value: more than 2^30 distinct values")
 	}

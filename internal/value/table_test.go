@@ -70,12 +70,12 @@ func TestInternAllIsInternInOrder(t *testing.T) {
 	}
 }
 
-func TestOverlayAndCloneLeaveTheBaseAlone(t *testing.T) {
+func TestAnOverlayLeavesTheBaseAlone(t *testing.T) {
 	base := NewTable(0)
 	a := read(base, "a")
-	over, clone := base.Overlay(), base.Clone()
+	over := base.Overlay()
 	b := read(over, "b")
-	if read(over, "a") != a || b != 1<<30 || read(clone, "c") != a+1 || clone.String(a) != "a" || base.Len() != 1 {
+	if read(over, "a") != a || b != 1<<30 || base.Len() != 1 {
 		t.Fatal("an id is wrong, or the base changed")
 	}
 	kept := over.Value(b)
@@ -107,8 +107,8 @@ func TestSweepKeepsIDsAndBoundsMemory(t *testing.T) {
 				t.Fatalf("round %d lost symbol %d", round, i)
 			}
 		}
-		if table.Len() != len(kept) || table.Cap() > 1200 || table.Bytes() > 64<<10 || table.Lookup(symbol(1)) != None {
-			t.Fatalf("round %d: %d values, cap %d, %d bytes", round, table.Len(), table.Cap(), table.Bytes())
+		if table.Len() != len(kept) || table.bound() > 1200 || table.Bytes() > 64<<10 || table.Lookup(symbol(1)) != None {
+			t.Fatalf("round %d: %d values, cap %d, %d bytes", round, table.Len(), table.bound(), table.Bytes())
 		}
 	}
 }
