@@ -76,11 +76,11 @@ func (c *call) engineOptions() tms.Options {
 	if o.Limits.Memory == 0 {
 		o.Limits.Memory = defaultMemoryLimit()
 	}
+	if !c.structured() { // a watch in JSON or EDN lists every change
+		o.MaxChanges = keptChanges
+	}
 	if c.command.name == serveName {
 		return servingOptions(o)
-	}
-	if !c.structured() {
-		o.MaxChanges = keptChanges
 	}
 	return o
 }

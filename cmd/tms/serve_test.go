@@ -357,6 +357,17 @@ func TestFilesOfOthersAreLeftAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestAnAnswerCountsTheChangesThatItOmits(t *testing.T) {
+	var body strings.Builder
+	for i := range keptChanges + 7 {
+		fmt.Fprintf(&body, "(n %d)", i)
+	}
+	status, text := startServer(t, scratchFile(t, "none.edn", "")).ask(http.MethodPost, "/v1/transact", body.String())
+	if status != http.StatusOK || strings.Count(text, `"sentence"`) != keptChanges || !strings.Contains(text, `"omitted":7,`) {
+		t.Errorf("got %d, and an answer that ends %s", status, text[max(0, len(text)-100):])
+	}
+}
+
 func TestNoErrorShowsAPassword(t *testing.T) {
 	other := httptest.NewServer(http.NotFoundHandler()) // something that is not PostgreSQL
 	defer other.Close()

@@ -21,7 +21,7 @@ import (
 
 const (
 	shownChanges = 20      // in the text of an edit or a save
-	keptChanges  = 100_000 // to choose those from, and for the REPL to list
+	keptChanges  = 100_000 // to choose those from, and for the REPL or the server to list
 )
 
 // runWatch is load --watch. It goes on until a signal, which is its ordinary end.

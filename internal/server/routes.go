@@ -90,6 +90,7 @@ func (x *exchange) edit() tms.Edit {
 type update struct {
 	Transaction uint64          `json:"transaction"`
 	Changes     []render.Change `json:"changes,omitzero"`
+	Omitted     int             `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
 	Warnings    []remark        `json:"warnings,omitzero"`
 }
 
@@ -108,7 +109,7 @@ func (s *server) transact(x *exchange) error {
 	}
 	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
 	if listed {
-		result.Changes = render.Changes(out.Changes)
+		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
 	}
 	x.setTransaction(out.Version)
 	return x.json(result)
