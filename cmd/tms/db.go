@@ -122,10 +122,10 @@ func (c *call) closeDatabase(err error) error {
 }
 
 func (d *database) blame(err error) error {
-	switch code := sqliteCode(err); {
-	case code == sqlite3.SQLITE_READONLY_DIRECTORY:
+	switch sqliteCode(err) {
+	case sqlite3.SQLITE_READONLY_DIRECTORY:
 		return fmt.Errorf("%s: writing needs a log beside the database, and this user may not write in its directory; allow that, or move the file", d.name)
-	case code == sqlite3.SQLITE_READONLY:
+	case sqlite3.SQLITE_READONLY:
 		return fmt.Errorf("%s: this user may only read the database; allow writing, or use a copy", d.name)
 	}
 	// The driver gives each attempt to connect a line of its own.
