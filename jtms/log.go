@@ -124,6 +124,7 @@ func (net *Network) Rollback() {
 		net.blocks[e.node>>blockBits].labels[e.node%BlockSize] = e.old
 	}
 	net.edges.rollback()
+	net.doomed = slab.Emptied(net.doomed)
 	net.log, net.grown, net.suspects = slab.Emptied(net.log), slab.Emptied(net.grown), slab.Emptied(net.suspects)
 }
 

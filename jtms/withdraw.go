@@ -33,6 +33,16 @@ func (net *Network) Undermine(n Node) {
 	}
 }
 
+// Doom is [Network.Undermine] for a belief that is known to have no other justification.
+func (net *Network) Doom(n Node) {
+	if net.label(n).supported() {
+		net.doomed = append(slab.Roomy(net.doomed, 1), net.suspect(n, false).node)
+	}
+}
+
+// Undermined reports whether [Network.Withdraw] has work to do.
+func (net *Network) Undermined() bool { return len(net.suspects)+len(net.doomed) > 0 }
+
 // Expel makes [Network.Withdraw] take n out even if it has another support.
 func (net *Network) Expel(n Node) {
 	if net.Offered(n) != Out {
@@ -45,7 +55,7 @@ func (net *Network) Expel(n Node) {
 // than keeping them up.
 func (net *Network) Abandon(nodes int) {
 	net.log = append(slab.Make[entry](len(net.log) + nodes)[:0], net.log...)
-	net.suspects, net.linked, net.lists = nil, false, slab.Arena[Node]{}
+	net.suspects, net.doomed, net.linked, net.lists = nil, nil, false, slab.Arena[Node]{}
 	for b := range net.blocks {
 		net.blocks[b].dependents = nil
 	}
@@ -65,7 +75,7 @@ func (net *Network) suspect(n Node, expelled bool) suspect {
 // must roll back or abandon it.
 func (net *Network) Withdraw(s Supporter) {
 	net.Link()
-	for len(net.suspects) > 0 {
+	for more := net.takeOutDoomed(s); more && len(net.suspects) > 0; {
 		next := net.suspects.pop()
 		if net.Class(next.node) != Out && !next.expelled {
 			if support, ok := s.Alternative(next.node, next.rank); ok {
@@ -73,18 +83,23 @@ func (net *Network) Withdraw(s Supporter) {
 				continue
 			}
 		}
-		more := net.takeOut(next.node, false, s)
-		for i, touched := 0, 0; more && i < len(net.doomed); i++ {
-			if i == touched {
-				touched = min(len(net.doomed), i+64)
-				net.touchDependents(net.doomed[i:touched])
-			}
-			more = net.takeOut(net.doomed[i], true, s)
+		more = net.takeOut(next.node, false, s) && net.takeOutDoomed(s)
+	}
+	net.suspects, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.doomed)
+}
+
+func (net *Network) takeOutDoomed(s Supporter) bool {
+	for i, touched := 0, 0; i < len(net.doomed); i++ {
+		if i == touched {
+			touched = min(len(net.doomed), i+64)
+			net.touchDependents(net.doomed[i:touched])
 		}
-		if net.doomed = slab.Emptied(net.doomed); !more {
-			net.suspects = nil
+		if !net.takeOut(net.doomed[i], true, s) {
+			return false
 		}
 	}
+	net.doomed = net.doomed[:0]
+	return true
 }
 
 // takeOut withdraws n. Its dependents that have no other justification are doomed:
@@ -97,7 +112,7 @@ func (net *Network) takeOut(n Node, sole bool, s Supporter) bool {
 	net.Lapse(n)
 	for d := range net.Dependents(n) {
 		if net.Class(d) != Out && s.Sole(d) {
-			net.doomed = append(slab.Roomy(net.doomed, 1), net.suspect(d, false).node)
+			net.Doom(d)
 		} else {
 			net.suspects.push(net.suspect(d, false))
 		}

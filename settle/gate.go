@@ -58,7 +58,11 @@ func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 }
 
 func (g *gate) Question(n jtms.Node, r *chain.Rule) {
-	if g.net.Informant(n) == r.ID {
+	switch {
+	case g.net.Informant(n) != r.ID:
+	case r.Removed() && g.net.Class(n) != jtms.Out && (*supporter)(g).Sole(n):
+		g.net.Doom(n)
+	default:
 		g.net.Undermine(n)
 	}
 	g.doubts.question(n, r.ID)

@@ -134,7 +134,7 @@ func (e *Engine) endSettle() {
 // withdraw takes out what has lost its support, at every level at once. Where that
 // is a large part of the knowledge base, working everything out afresh is cheaper.
 func (e *Engine) withdraw() {
-	if e.net.Suspects() == 0 || e.writer.Err() != nil {
+	if !e.net.Undermined() || e.writer.Err() != nil {
 		return
 	}
 	e.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
