@@ -13,6 +13,9 @@ const holds = ^value.ID(0)
 // still be false, and only a match with no false item is a failed one.
 func (x *Match) check(s *step) int {
 	c := s.cond
+	if c.costly && x.noHost {
+		return x.matched()
+	}
 	v, err := x.compute(c)
 	failed := v == value.Failed
 	if failed && errors.Is(err, value.ErrTooLarge) {

@@ -207,12 +207,13 @@ func (x *Match) flush() {
 type Search struct {
 	Admit  func(at int, n jtms.Node) bool // nil admits beliefs; otherwise it is asked of every row
 	Visit  func(*Match) bool              // false stops the join
+	NoHost bool                           // take a match that has only the host's functions left to pass as complete
 	Failed bool                           // visit failed matches too
 }
 
 func (r *Runner) search(rl *Rule, s Search) *Match {
 	x := r.open(rl, visiting)
-	x.admit, x.visit, x.lenient = s.Admit, s.Visit, s.Failed
+	x.admit, x.visit, x.lenient, x.noHost = s.Admit, s.Visit, s.Failed, s.NoHost
 	return x
 }
 

@@ -51,6 +51,7 @@ type Match struct {
 	enough   jtms.Class // a match of this class need not be bettered; Out to have every match
 	blockers moment
 	lenient  bool // failed matches are wanted
+	noHost   bool
 	ghost    ghost
 
 	regs   []value.ID

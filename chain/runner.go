@@ -116,6 +116,6 @@ func (r *Runner) close(x *Match) {
 			x.reads[i].rel.Probes += x.reads[i].probes
 		}
 	}
-	x.visit, x.admit, x.ghost, x.folded = nil, nil, ghost{}, nil
+	x.visit, x.admit, x.ghost, x.folded, x.noHost = nil, nil, ghost{}, nil, false
 	r.spare = append(r.spare, x)
 }

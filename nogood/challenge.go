@@ -35,12 +35,12 @@ func mayLose(rel *chain.Relation, c jtms.Class) bool {
 func isEdge(r *chain.Rule) bool { return r.Kind == chain.Genl }
 
 // challenge matches rows that are out as well: a member may be withdrawn for the
-// moment while a belief below it stands.
+// moment while a belief below it stands. So it asks the host nothing.
 func (f *Finder) challenge(t chain.Trigger, rows []relation.Row) {
 	if t.Rule.Kind == chain.Tie && len(rows) > 1 {
 		rows = firstOfEachKey(t.Rule.Reads[0], rows)
 	}
-	f.runner.Through(t, chain.Search{Admit: anyRow, Visit: f.judge}, rows...)
+	f.runner.Through(t, chain.Search{Admit: anyRow, Visit: f.judge, NoHost: true}, rows...)
 }
 
 func anyRow(int, jtms.Node) bool { return true }

@@ -27,3 +27,17 @@ func TestAHostIsCalledOnlyWhereTheOtherConditionsHold(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostInANogoodSeesNoDefeatedSentence(t *testing.T) {
+	var calls []int64
+	e := New(Options{Hosts: map[string]chain.HostFunc{"host": func(args []edn.Value) (edn.Value, error) {
+		calls = append(calls, args[0].Int)
+		return edn.NewBool(args[0].Int == 1), nil
+	}}})
+	must(t, e, "(nogood (and (p ?x) (q ?x) (host ?x))) (set/default (q 1)) (set/default (q 2)) (set/default (q 3)) (not (q 2))")
+	must(t, e, "(p 1) (p 2) (p 3)")
+	slices.Sort(calls)
+	if lines := dumped(e); !slices.Equal(calls, []int64{1, 3}) || !slices.Contains(lines, "defeated (q 1)") || !slices.Contains(lines, "in default (q 3)") {
+		t.Errorf("called with %v, and gave %q", calls, lines)
+	}
+}

@@ -264,6 +264,7 @@ func TestTheStreamResumesOnlyInItsOwnHistory(t *testing.T) {
 	written(stranger)
 	peer.listen(t, "?after="+id)("id: 2 event: ready")
 	durable(db).listen(t, "?after="+id)("id: 2 event: ready")
+	peer.listen(t, "?after=2")("id: 2 event: ready")
 	stranger.listen(t, "?after="+id)("id: 2 event: reset")
 	durable(db, tms.Text("top", "(b)")).listen(t, "?after="+id)("id: 2 event: reset")
 }

@@ -153,10 +153,17 @@ func (s *server) greet(x *exchange) (event, cursor, error) {
 	if id == "" {
 		c.after = version
 	}
-	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version || id != "" && id != s.eventID(after)) {
+	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version || id != "" && !s.owns(id, after)) {
 		return s.startAgain(x)
 	}
 	return s.newEvent("ready", update{Transaction: c.after}), c, err
+}
+
+// owns reports whether an id names a transaction of this history. A database's numbers
+// last, so there the number alone will do; in memory they start again with each process.
+func (s *server) owns(id string, transaction uint64) bool {
+	_, durable := s.engine.Stamp(transaction)
+	return id == s.eventID(transaction) || durable && !strings.Contains(id, "-")
 }
 
 func (s *server) startAgain(x *exchange) (event, cursor, error) {
