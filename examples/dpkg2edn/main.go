@@ -47,14 +47,15 @@ func readInstalled(status io.Reader) (installed []stanza, _ error) {
 	r := textproto.NewReader(bufio.NewReader(status))
 	for {
 		p, err := r.ReadMIMEHeader()
-		if err != nil && !errors.Is(err, io.EOF) {
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return nil, fmt.Errorf("not a dpkg status file: %w", err)
 		}
 		state := strings.Fields(p.Get("Status"))
 		if len(state) == 3 && state[2] != "not-installed" && state[2] != "config-files" {
 			installed = append(installed, p)
 		}
-		if err != nil {
+		if last {
 			return installed, nil
 		}
 	}
