@@ -107,7 +107,10 @@ func (v View) Summary(ctx context.Context) (Summary, error) {
 		return Summary{}, err
 	}
 	defer r.release()
-	s := r.engine.Summary()
+	s := r.engine.Summary(r.runner)
+	if err := r.err(); err != nil {
+		return Summary{}, err
+	}
 	return Summary{r.version, s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures}, nil
 }
 

@@ -74,7 +74,7 @@ var groupOrder = []Kind{Conflict, Dilemma, Failure, Defeat}
 
 // Summarise takes one pass over the sentences, and explains only what it shows.
 func (x *Explainer) Summarise() (Summary, error) {
-	counts := x.e.Summary()
+	counts := x.e.Summary(x.r)
 	s := Summary{Conflicts: counts.Conflicts, Dilemmas: counts.Dilemmas, Failures: counts.Failures, Defeated: counts.Defeated}
 	s.Groups, s.Explanations, x.depth = []Group{}, []Explanation{}, bound(x.options.Depth, 3)
 	s.FailedMatches = x.e.Counts().Failures

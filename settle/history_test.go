@@ -105,7 +105,9 @@ func replay(s setting, history []string, want [][]string) (difference string) {
 		if got := dumped(e); !slices.Equal(got, last) {
 			return fmt.Sprintf("transaction %d:\nmissing %q\nextra %q", i+1, without(last, got), without(got, last))
 		}
-		if got, want := e.Summary(), summarise(last); got != want {
+		counter := e.Program.NewReader()
+		counter.Begin(context.Background())
+		if got, want := e.Summary(counter), summarise(last); got != want {
 			return fmt.Sprintf("transaction %d: summary %+v, want %+v", i+1, got, want)
 		}
 	}

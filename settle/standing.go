@@ -67,11 +67,15 @@ func (e *Engine) rowsOf(role chain.Role) iter.Seq2[*chain.Relation, relation.Row
 // Summary counts each kind of line that a dump would have.
 type Summary struct{ Beliefs, Defeated, Dilemmas, Conflicts, Failures int }
 
-// Summary takes time in proportion to the standing nogoods and failures.
-func (e *Engine) Summary() Summary {
+// Summary takes time in proportion to the standing nogoods and failures. It is incomplete
+// if r has been stopped.
+func (e *Engine) Summary(r *chain.Runner) Summary {
 	s := Summary{Beliefs: e.counts.Beliefs, Defeated: e.counts.Defeated}
 	if e.counts.Nogoods > 0 {
 		for n := range nogood.Standing(e.Program) {
+			if !r.Spend(32) {
+				return s
+			}
 			if n.Class(e.Program) == jtms.Monotonic {
 				s.Conflicts += n.Count()
 			} else {
@@ -81,6 +85,9 @@ func (e *Engine) Summary() Summary {
 	}
 	failed := map[string]bool{}
 	for f := range e.Failures() {
+		if !r.Spend(32) {
+			return s
+		}
 		failed[relation.Key(f.Members)] = true
 	}
 	s.Failures = len(failed)
