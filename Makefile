@@ -4,13 +4,13 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test lint bench dist clean
+.PHONY: build test lint bench pgo dist clean
 
 build:
 	$(BUILD) -o tms ./cmd/tms
 
 test:
-	go test ./...
+	go test -pgo=off ./...
 
 lint:
 	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
@@ -19,6 +19,11 @@ lint:
 bench: build
 	go run ./internal/workload/race -tms ./tms $(BENCH)
 	go run ./internal/workload/features -tms ./tms
+	go test -run '^$$' -bench 'Edits/(reach|pointsto|birds|access|wordnet)$$' -benchtime 1x ./internal/workload
+
+# The profile that guides the compiler when it builds the command.
+pgo:
+	go test -trimpath -run '^$$' -bench Edits -benchtime 1x -o /tmp/workload.test -cpuprofile cmd/tms/default.pgo ./internal/workload
 
 dist: $(PLATFORMS:%=dist-%)
 

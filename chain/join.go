@@ -2,6 +2,7 @@ package chain
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
@@ -163,7 +164,17 @@ func (x *Match) retrust() {
 
 // all runs the whole join.
 func (x *Match) all() bool {
-	return !x.prepare(fromNothing) || x.run(x.plan.start.next) != halt
+	if !x.prepare(fromNothing) {
+		return true
+	}
+	first := x.plan.start.next
+	if x.plan.groupBy < 0 || x.purpose != offering {
+		return x.run(first) != halt
+	}
+	rel := x.reads[first.at].rel
+	rows := slices.AppendSeq(make([]relation.Row, 0, rel.Len()), rel.All())
+	rel.SortBy(x.plan.groupBy, rows)
+	return x.rows(first, rows) != halt
 }
 
 // from runs the join from rows of the relation that the rule reads at a place.

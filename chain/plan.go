@@ -38,6 +38,7 @@ func (ps *plans) forget(e entry) {
 type plan struct {
 	start   *step // it takes the row that the join is entered with, if any
 	cut     int   // after a match, the steps deeper than this can give no other head
+	groupBy int   // a column to sort the first step's rows by, or -1
 	prunes  bool  // the cut, or a step that is taken once, may pass over matches
 	sizes   []int // of the relations, when it was made
 	indexes []*relation.Index
@@ -134,6 +135,7 @@ func (r *Rule) makePlan(e entry) *plan {
 	if n := len(best.steps); r.body.projects && pl.cut == n-1 {
 		markBulk(r.body, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
 	}
+	pl.groupBy = best.grouping()
 	if !r.plans.shared {
 		pl.sizes = make([]int, len(r.Reads))
 		for i, rel := range r.Reads {

@@ -354,3 +354,29 @@ func (pn *planner) compute(c *condition) {
 	}
 	pn.steps = append(pn.steps, d)
 }
+
+// grouping returns a column of the relation that a full join starts by scanning, if that
+// column goes to the head and each row gives several conclusions. Taking the rows in its
+// order brings the conclusions that share a value together, in time and in memory.
+func (pn *planner) grouping() int {
+	const several = 4
+	if pn.entry != fromNothing || len(pn.steps) < 3 || pn.steps[1].access != scanning || pn.steps[1].absent || len(pn.rule.body.head) < 2 {
+		return -1
+	}
+	first := &pn.steps[1]
+	size, partners := pn.rule.Reads[first.at].Len(), 0
+	for at, rel := range pn.rule.Reads {
+		if at != first.at {
+			partners += rel.Len()
+		}
+	}
+	// Where the partners are far fewer, most rows are likely to have none, whatever the estimate.
+	if size > largeRound && size <= several*partners && pn.rows >= several*float64(size) {
+		for _, r := range pn.rule.body.head {
+			if i := slices.IndexFunc(first.binds, func(b slot) bool { return b.reg == r }); i >= 0 {
+				return first.binds[i].column
+			}
+		}
+	}
+	return -1
+}

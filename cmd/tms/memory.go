@@ -25,7 +25,7 @@ func defaultMemoryLimit() int64 {
 // may grow by a multiple of the part that does, and by little else: that keeps the peak
 // close to what is live, and a large taxonomy from being scanned over and over.
 const (
-	gcFloor       = 4 << 20
+	gcFloor       = 8 << 20
 	gcMostPercent = 200 // the runtime's least goal is 4 MiB for each 100
 )
 
@@ -36,7 +36,7 @@ func tuneCollector() {
 	}
 	var retune func(live, scanned uint64)
 	retune = func(live, scanned uint64) {
-		growth := max(gcFloor, live/16+2*scanned)
+		growth := max(gcFloor, live/4+2*scanned)
 		debug.SetGCPercent(int(min(100*growth/(live+1), gcMostPercent)))
 		runtime.AddCleanup(new(*byte), func(string) { retune(metric("/gc/heap/live:bytes"), metric("/gc/scan/heap:bytes")) }, "")
 	}

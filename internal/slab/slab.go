@@ -47,12 +47,12 @@ type Pool struct {
 func Take[T any](p *Pool, n int) []T {
 	var element T
 	words := (n*int(unsafe.Sizeof(element)) + 7) / 8
-	if p.taken += 8 * words; p.taken < smallest || words == 0 || 8*words > hugePage {
+	if p.taken += 8 * words; p.taken < hugePage || words == 0 || 8*words > hugePage {
 		return Make[T](n)
 	}
 	if words > len(p.rest) {
 		p.rest = Make[uint64](min(largest, max(smallest, p.taken/2)) / 8)
-		if p.cold = nil; p.taken >= largest && runtime.GOMAXPROCS(0) > 1 {
+		if p.cold = nil; p.taken >= smallest && runtime.GOMAXPROCS(0) > 1 {
 			p.cold = aligned(bytesOf(p.rest))
 		}
 	}
