@@ -237,6 +237,9 @@ func (x *Match) run(s *step) int {
 		if rows = s.index.Rows(x.key(s.key)); s.rather != nil && len(rows) > len(s.rather.index.Rows(x.key(s.rather.key))) {
 			return x.run(s.rather)
 		}
+		if s.sieve != nil {
+			rows = x.sift(s, rows)
+		}
 		rows = r.trim(rows)
 	case lookingUp:
 		var found bool
@@ -310,7 +313,10 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 		var partners []relation.Row
 		if peek {
 			x.reads[next.at].probes++
-			if partners = x.reads[next.at].trim(next.index.RowsOf(regs[next.key[0]])); len(partners) == 0 {
+			if partners = next.index.RowsOf(regs[next.key[0]]); next.sieve != nil {
+				partners = x.sift(next, partners)
+			}
+			if partners = x.reads[next.at].trim(partners); len(partners) == 0 {
 				continue
 			}
 		}

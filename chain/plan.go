@@ -70,6 +70,7 @@ type step struct {
 	bulk          []origin // not nil if each match from here on is a conclusion of its own
 	once          bool     // nothing reads what it binds, so one row is as good as all
 
+	sieve  *sieve
 	rather *step // in place of this probe and the lookup after it, if it finds fewer rows
 
 	cond    *condition
@@ -135,7 +136,9 @@ func (r *Rule) makePlan(e entry) *plan {
 	if n := len(best.steps); r.body.projects && pl.cut == n-1 {
 		markBulk(r.body, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
 	}
-	pl.groupBy = best.grouping()
+	if pl.groupBy = best.grouping(); len(r.body.params) == 0 {
+		addSieves(pl.start)
+	}
 	if !r.plans.shared {
 		pl.sizes = make([]int, len(r.Reads))
 		for i, rel := range r.Reads {

@@ -123,6 +123,8 @@ func TestLargeHistoriesAgreeWithAFreshLoad(t *testing.T) {
 		(implies (and (edge ?a ?b) (path ?b ?c)) (path ?a ?c))
 		(implies (and (edge ?a _) (unknown (path ?a ?a))) (acyclic ?a))
 		(implies (and (acyclic ?a) (agg/count ?n (path ?a _))) (reaches ?a ?n))
+		(implies (and (path ?a ?c) (edge ?a ?b) (closed ?b ?d) (edge ?d _)) (detour ?c ?d))
+		(implies (and (closed ?a ?c) (path ?b ?a) (closed ?b ?d)) (linked ?c ?d))
 		(set/priority 2 (implies (closed ?a ?b) (not (path ?a ?b))))`
 	random := rand.New(rand.NewPCG(1, 0))
 	fact := func(i int) string {

@@ -24,6 +24,7 @@ type Index struct {
 	left    []uint32 // blocks that buckets have moved from
 	leftAt  uint64   // store.rests, when they did
 	size    int      // rows in all buckets
+	version uint64
 	places  []uint32 // by need: where each row is in its bucket
 
 	end    Row           // rows from here on are not indexed yet
@@ -97,6 +98,9 @@ func hashColumns(args []value.ID, columns []int) uint64 {
 	return h
 }
 
+// Version changes whenever the index gains or loses a row. It is for the writer.
+func (ix *Index) Version() uint64 { return ix.version }
+
 // Sync brings the index up to date. Readers may call it together.
 func (ix *Index) Sync() {
 	if ix.seen.Load() != ix.table.adds {
@@ -130,6 +134,7 @@ func (ix *Index) build() {
 		*ix.buckets.slot(pool, ix.keyOf(r))++
 	}
 	ix.size, ix.end = t.Len(), t.end
+	ix.version++
 	ix.buckets.each(func(_ uint32, count *uint32) { *count = ix.arena.Expect(pool, *count, 0) })
 	for r := t.end; r > 0; r-- {
 		if t.Present(r - 1) {
@@ -162,6 +167,7 @@ func (ix *Index) add(r Row) {
 	b := ix.arena.Block(*at)
 	b.Push(r)
 	ix.size++
+	ix.version++
 	if ix.places != nil {
 		if int(r) >= len(ix.places) {
 			ix.places = resized(ix.places, int(r)+int(r)/4+1)
@@ -205,6 +211,7 @@ func (ix *Index) remove(r Row) {
 		ix.places[last] = uint32(i)
 	}
 	ix.size--
+	ix.version++
 	if ix.arena.Block(at).SetCount(len(rows) - 1); len(rows) == 1 {
 		ix.arena.Release(at)
 		ix.buckets.delete(key)
@@ -233,6 +240,7 @@ func (ix *Index) Prepare() {
 func (ix *Index) reset() {
 	ix.buckets, ix.arena, ix.left, ix.size = keyMap{}, slab.Arena[Row]{}, nil, 0
 	ix.places, ix.end, ix.missed = nil, 0, nil
+	ix.version++
 	ix.seen.Store(0)
 }
 
