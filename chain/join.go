@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -17,127 +16,6 @@ const (
 	onward = math.MaxInt
 	halt   = -1
 )
-
-// purpose says what a join does with its matches.
-type purpose uint8
-
-const (
-	offering  purpose = iota // hand the heads to the gate
-	seeking                  // keep the strongest
-	repairing                // keep the first that can rank before x.before
-	visiting                 // call visit
-)
-
-// moment says which beliefs close an absence.
-type moment uint8
-
-const (
-	now moment = 1 << iota
-	before
-)
-
-// Match is the state of a join. A visitor sees it at a complete match, and must not keep it.
-type Match struct {
-	runner *Runner
-	net    *jtms.Network
-	rule   *Rule
-	plan   *plan
-
-	purpose  purpose
-	visit    func(*Match) bool
-	admit    func(at int, n jtms.Node) bool // which rows count; nil means those that rank before limit
-	limit    jtms.Rank
-	before   jtms.Rank
-	trust    jtms.Class // a relation that is all of this class needs no labels read
-	enough   jtms.Class // a match of this class need not be bettered; Out to have every match
-	blockers moment
-	lenient  bool // failed matches are wanted
-	noHost   bool
-	ghost    ghost
-
-	regs   []value.ID
-	reads  []read
-	nodes  []jtms.Node // by literal; None for the ghost
-	stack  []value.ID  // keys and arguments
-	wary   bool        // some read is not trusted
-	failed int         // failures on the way to here
-	fault  Fault       // the first of them
-
-	fired, failures int64
-	best            jtms.Class
-	bestNodes       []jtms.Node
-	batch           Batch
-	head            []reg
-	outer, inner    []relation.Row
-	folded          map[foldKey]folded
-}
-
-type read struct {
-	rel     *Relation
-	trusted bool
-	vetted  bool       // the join is entered with rows of it that are all to be trusted
-	class   jtms.Class // of the current row, or of all of them if trusted
-	probes  int64
-	end     relation.Row // the rows from here on may be left out
-}
-
-const everyRow = ^relation.Row(0)
-
-// trim drops the rows at the end of a bucket that may be left out.
-func (r *read) trim(rows []relation.Row) []relation.Row {
-	for r.end != everyRow && len(rows) > 0 && rows[len(rows)-1] >= r.end {
-		rows = rows[:len(rows)-1]
-	}
-	return rows
-}
-
-// ghost is a sentence that counts as believed, whether or not it has a row.
-type ghost struct {
-	rel  *Relation
-	args []value.ID
-}
-
-// Fault is an item that failed, and why. Err is nil if it only read a failure.
-type Fault struct {
-	Item *rule.Item
-	Err  error
-}
-
-// Nodes returns the node that each literal matched.
-func (x *Match) Nodes() []jtms.Node { return x.nodes }
-
-// Value returns what a written variable is bound to: value.None or a stale value if
-// this branch does not bind it, and value.Failed if computing it failed.
-func (x *Match) Value(v rule.Var) value.ID { return x.regs[v] }
-
-// Failed reports whether this is a failed match, and its first fault.
-func (x *Match) Failed() (Fault, bool) { return x.fault, x.failed > 0 }
-
-// Rule returns the rule that matched.
-func (x *Match) Rule() *Rule { return x.rule }
-
-// Conclusion returns the node of the head, or of the failed match, if it has a row.
-func (x *Match) Conclusion() (jtms.Node, *Rule) {
-	r := x.concluder()
-	row, ok := r.Head.Find(x.key(r.body.head))
-	if !ok {
-		return jtms.None, r
-	}
-	return r.Head.Node(row), r
-}
-
-func (x *Match) concluder() *Rule {
-	if x.failed > 0 && x.rule.Failure != nil {
-		return x.rule.Failure
-	}
-	return x.rule
-}
-
-// key returns the values of some registers, good until the next call.
-func (x *Match) key(regs []reg) []value.ID {
-	x.stack = gather(x.stack[:0], x.regs, regs)
-	return x.stack
-}
 
 // prepare picks the plan. It returns false if the rule can have no match.
 func (x *Match) prepare(e entry) bool {
