@@ -99,7 +99,7 @@ func (r *Reader) Fill(b *Batch) error {
 		return r.err
 	}
 	r.impatient = true
-	for !b.Full() {
+	for r.flatLists(b); !b.Full(); r.flatLists(b) {
 		mark := r.cursor
 		if r.form(b, building) != nil {
 			r.cursor = mark // the next call meets the same fault, or waits
@@ -220,8 +220,11 @@ func (r *Reader) form(b *Batch, discards int) error {
 	}
 }
 
-func (r *Reader) pos() Pos {
-	return Pos{int32(min(r.line, math.MaxInt32)), int32(min(r.i-r.lineStart+1, math.MaxInt32))}
+func (r *Reader) pos() Pos { return r.posAt(r.i) }
+
+// posAt returns the position of a place on the cursor's line, with only ASCII between them.
+func (r *Reader) posAt(i int) Pos {
+	return Pos{int32(min(r.line, math.MaxInt32)), int32(min(i-r.lineStart+1, math.MaxInt32))}
 }
 
 // more extends the window. The caller has scanned all of it, so all of it from the

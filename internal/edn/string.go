@@ -1,6 +1,8 @@
 package edn
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -22,14 +24,13 @@ func (r *Reader) quoted(v *Value, pos Pos) error {
 	n, plain := 1, true
 	for {
 		text := r.in.Text[r.i:]
-		for n < len(text) && text[n] != '"' {
-			if c := text[n]; c == '\\' {
-				plain = false
+		if plain {
+			n = plainEnd(text, n)
+		}
+		for ; n < len(text) && text[n] != '"'; n++ {
+			if plain = false; text[n] == '\\' {
 				n++
-			} else if c < ' ' || c >= utf8.RuneSelf {
-				plain = false
 			}
-			n++
 		}
 		if n < len(text) {
 			break
@@ -51,6 +52,23 @@ func (r *Reader) quoted(v *Value, pos Pos) error {
 	}
 	r.i = end + 1
 	return nil
+}
+
+// plainEnd returns the place of the first quote, backslash, control character or byte
+// outside ASCII from i on, or the end of text. It looks at eight bytes at a time.
+func plainEnd(text string, i int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		w := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		// A borrow can mark a plain byte, but only after one that is not.
+		if odd := (w | (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)) & tops; odd != 0 {
+			return i + bits.TrailingZeros64(odd)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] < utf8.RuneSelf && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
 }
 
 // unescape decodes the text from the cursor to end. Every line end becomes \n, so

@@ -15,6 +15,7 @@ const (
 	initial                     // starts a symbol, whatever follows
 	unusual                     // a word that holds it needs the full check
 	foreign                     // is ASCII, and in no symbol
+	wide                        // is not ASCII
 )
 
 var classes = func() (table [256]uint8) {
@@ -26,7 +27,7 @@ var classes = func() (table [256]uint8) {
 	for c := range table {
 		switch {
 		case c >= utf8.RuneSelf:
-			table[c] = unusual
+			table[c] = unusual | wide
 		case unicode.IsLetter(rune(c)):
 			table[c] = initial
 		case !isDigit(byte(c)):
@@ -39,7 +40,7 @@ var classes = func() (table [256]uint8) {
 	mark(" \t,\f\v", blank|delimiter|foreign)
 	mark("\n\r;", ignorable|delimiter|foreign)
 	mark(`()[]{}"\`, delimiter|foreign)
-	mark("\xef", ignorable|unusual)
+	mark("\xef", ignorable|unusual|wide)
 	return table
 }()
 
@@ -50,14 +51,8 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 func (r *Reader) word(n int) (word string, seen uint8, err error) {
 	for {
 		text := r.in.Text[r.i:]
-		for ; n < len(text); n++ {
-			class := classes[text[n]]
-			if class&delimiter != 0 {
-				break
-			}
-			seen |= class
-		}
-		if n < len(text) {
+		end, more := wordEnd(text, n)
+		if n, seen = end, seen|more; n < len(text) {
 			break
 		}
 		if err := r.more(); err != nil {
@@ -69,7 +64,7 @@ func (r *Reader) word(n int) (word string, seen uint8, err error) {
 	}
 	word = r.in.Text[r.i : r.i+n]
 	r.i += n
-	if seen&unusual != 0 {
+	if seen&wide != 0 {
 		r.lineStart += n - utf8.RuneCountInString(word)
 	}
 	return word, seen, nil
@@ -81,28 +76,52 @@ func (r *Reader) atom(v *Value, pos Pos) error {
 	if err != nil {
 		return err
 	}
-	v.Set(Symbol, pos, word)
-	var fault string
-	switch {
+	if v.Set(Symbol, pos, word); isPlainSymbol(word, seen) {
+		return nil
+	}
+	if fault := v.classify(); fault != "" {
+		return &Error{Pos: pos, Msg: fault}
+	}
+	return nil
+}
+
+// wordEnd returns the place of the first delimiter from i on, or the end of text, and
+// the union of the classes before it.
+func wordEnd(text string, i int) (end int, seen uint8) {
+	for ; i < len(text); i++ {
+		class := classes[text[i]]
+		if class&delimiter != 0 {
+			break
+		}
+		seen |= class
+	}
+	return i, seen
+}
+
+// isPlainSymbol reports whether a word with these classes is a symbol, with no need to classify it.
+func isPlainSymbol(word string, seen uint8) bool {
+	return classes[word[0]]&initial != 0 && seen&unusual == 0 && word != "nil" && word != "true" && word != "false"
+}
+
+// classify makes v, a word that has been set as a symbol, into what it spells, or returns what is wrong with it.
+func (v *Value) classify() (fault string) {
+	switch word := v.Text; {
+	case startsNumber(word):
+		v.Text = ""
+		return parseNumber(v, word)
+	case word[0] == ':':
+		v.Kind = Keyword
+		return checkKeyword(word)
 	case word == "nil":
 		v.Kind, v.Text = Nil, ""
 	case word == "true":
 		v.Kind, v.Text, v.Int = Bool, "", 1
 	case word == "false":
 		v.Kind, v.Text = Bool, ""
-	case classes[word[0]]&initial != 0 && seen&unusual == 0:
-	case word[0] == ':':
-		v.Kind, fault = Keyword, checkKeyword(word)
-	case startsNumber(word):
-		v.Text = ""
-		fault = parseNumber(v, word)
 	default:
-		fault = checkSymbol(word)
+		return checkSymbol(word)
 	}
-	if fault != "" {
-		return &Error{Pos: pos, Msg: fault}
-	}
-	return nil
+	return ""
 }
 
 // The check functions return what is wrong with a name, or "" if it reads back.
