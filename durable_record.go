@@ -8,6 +8,7 @@ import (
 
 	"github.com/tms/tms/internal/journal"
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/settle"
 )
 
 // Replacing returns the input under an identity. In an engine from [Open], it then takes
@@ -80,7 +81,9 @@ func (r *recorder) record(inputs []Input, retract bool) error {
 	return r.newStream(r.ctx, inputs, &r.scope, retract).drain(r, &r.faults)
 }
 
-func (r *recorder) take(name string, forms []rule.Form) error {
+func (r *recorder) take(name string, run settle.Run) error { return r.add(name, run.Forms()) }
+
+func (r *recorder) add(name string, forms []rule.Form) error {
 	source := r.sources[name]
 	source.Name = name
 	for i := range forms {
@@ -148,7 +151,7 @@ func (r *recorder) recordEdit(e *Edit) error {
 	}
 	parts, err := r.checkEdit(r.ctx, e, &r.faults)
 	for i := 0; i < len(parts) && err == nil && len(r.faults) == 0; i++ {
-		err = r.take(parts[i].source, parts[i].forms)
+		err = r.add(parts[i].source, parts[i].forms)
 	}
 	return err
 }

@@ -1,16 +1,11 @@
 package tms
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io"
-	"slices"
 
-	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
+	"github.com/tms/tms/settle"
 )
 
 // LoadOptions adjust [Engine.LoadWith]. The zero value works.
@@ -106,11 +101,11 @@ func (l *loader) stage(s profile.Stage) {
 	}
 }
 
-func (l *loader) take(source string, forms []rule.Form) error {
+func (l *loader) take(source string, run settle.Run) error {
 	if err := l.open(); err != nil {
 		return err
 	}
-	return l.txn.apply(source, forms)
+	return l.txn.applyRun(source, run)
 }
 
 func (l *loader) open() (err error) {
@@ -174,211 +169,5 @@ func (l *loader) end() {
 	if t := l.txn; t != nil {
 		l.txn = nil
 		t.end()
-	}
-}
-
-// A stream reads and checks its inputs a chunk at a time. It starts on the caller's
-// goroutine. Once a chunk comes back full, so that the input is large, a second goroutine
-// takes over and keeps a few chunks ahead. Faults travel in the chunks, in order, so
-// the caller meets the same forms and faults either way.
-
-// A chunk is a run of the forms of one input, or the end of that input.
-type chunk struct {
-	source string
-	batch  edn.Batch
-	forms  []rule.Form // one for each form of the batch
-	breaks []breakAt
-
-	summary *input.Summary // at the end of an input
-	err     error          // nothing follows; io.EOF after the last input
-	panic   any            // of the second goroutine, for the caller to go on with
-}
-
-// A breakAt is a form that is not to be applied: one with a fault, or else a settle.
-type breakAt struct {
-	index int
-	fault error
-}
-
-type stream struct {
-	*config
-	ctx     context.Context
-	cancel  context.CancelFunc
-	retract bool
-
-	inputs []Input // the first is being read
-	scope  *input.Scope
-	file   *input.Interruptible
-	source *input.Source
-
-	current     *chunk
-	full, spent chan *chunk // nil until the second goroutine starts, which closes full
-}
-
-// chunksAhead is enough to hide the jitter of either side, and few enough to stay in cache.
-const chunksAhead = 4
-
-// newStream returns a stream that the caller must close.
-func (c *config) newStream(ctx context.Context, inputs []Input, scope *input.Scope, retract bool) *stream {
-	s := &stream{config: c, inputs: inputs, scope: scope, retract: retract, current: new(chunk)}
-	s.ctx, s.cancel = context.WithCancel(ctx)
-	return s
-}
-
-// next returns a chunk that is valid until the next call. It tells stage what it is
-// doing, and last of all profile.Rest.
-func (s *stream) next(stage func(profile.Stage)) *chunk {
-	stage(profile.Reading)
-	defer stage(profile.Rest)
-	if s.full == nil && s.Threads > 1 && s.current.batch.Full() {
-		s.full, s.spent = make(chan *chunk, chunksAhead), make(chan *chunk, chunksAhead)
-		for range chunksAhead - 1 {
-			s.spent <- new(chunk)
-		}
-		go s.readAhead()
-	}
-	if s.full == nil {
-		s.fill(s.current)
-		stage(profile.Checking)
-		s.checkAll(s.current)
-		return s.current
-	}
-	s.spent <- s.current
-	if s.current = <-s.full; s.current.panic != nil {
-		panic(s.current.panic)
-	}
-	return s.current
-}
-
-func (s *stream) readAhead() {
-	defer close(s.full)
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.full <- &chunk{panic: cause}
-		}
-	}()
-	for c := range s.spent {
-		s.fill(c)
-		s.checkAll(c)
-		last := c.err != nil
-		if s.full <- c; last {
-			return
-		}
-	}
-}
-
-// close returns when the second goroutine, if any, has ended.
-func (s *stream) close() {
-	s.cancel()
-	if s.full != nil {
-		close(s.spent)
-		for range s.full {
-		}
-	}
-	s.closeFile()
-}
-
-func (s *stream) closeFile() {
-	if s.file != nil {
-		s.file.Release()
-	}
-	s.file, s.source = nil, nil
-}
-
-func (s *stream) fill(c *chunk) {
-	if c.batch.Reset(); len(s.inputs) == 0 {
-		c.summary, c.err = nil, io.EOF
-		return
-	}
-	c.source, c.summary, c.err = s.inputs[0].Name, nil, nil
-	err := s.open(&s.inputs[0])
-	if err == nil {
-		err = s.source.Fill(&c.batch)
-	}
-	switch {
-	case s.ctx.Err() != nil:
-		c.batch.Reset()
-		c.err = inputError(c.source, cancelled(s.ctx))
-	case errors.Is(err, io.EOF) && s.source != nil:
-		c.summary, s.inputs = new(s.source.Summary()), s.inputs[1:]
-		s.closeFile()
-	case err != nil:
-		c.err = inputError(c.source, err)
-	}
-}
-
-func (s *stream) open(in *Input) (err error) {
-	if s.source != nil {
-		return nil
-	}
-	if in.open == nil {
-		return errors.New("the input is empty; make it with File, FSFile, Text or Reader")
-	}
-	if s.file, err = input.OpenInterruptible(s.ctx, in.open); err != nil {
-		return err
-	}
-	o := in.Options
-	s.source, err = input.Open(in.Name, s.file, input.Options{
-		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
-		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged,
-		Limits: s.read, Expansion: s.Limits.Expansion, Scope: s.scope,
-	})
-	return err
-}
-
-func (s *stream) checkAll(c *chunk) {
-	values := c.batch.Forms
-	c.forms, c.breaks = slices.Grow(c.forms[:0], len(values))[:len(values)], c.breaks[:0]
-	for i := range values {
-		if err := s.checkForm(&values[i], s.retract, &c.forms[i]); err != nil {
-			c.breaks = append(c.breaks, breakAt{i, inputError(c.source, err)})
-		} else if c.forms[i].Kind == rule.Settle {
-			c.breaks = append(c.breaks, breakAt{index: i})
-		}
-		if c.forms[i].Rule != nil && s.ctx.Err() != nil { // a rule may take milliseconds
-			c.forms, c.breaks, c.err = nil, nil, inputError(c.source, cancelled(s.ctx))
-			return
-		}
-	}
-}
-
-// A sink takes the contents of a stream in order.
-type sink interface {
-	stage(profile.Stage)
-	take(source string, forms []rule.Form) error // forms is not empty
-	boundary() error                             // a (settle)
-	ended(InputSummary, []Warning)
-}
-
-// drain hands the stream to a sink. From the first fault it only looks for more, as far
-// as the next boundary that the sink makes an error of.
-func (s *stream) drain(to sink, found *faults) error {
-	defer s.close()
-	for {
-		c, start := s.next(to.stage), 0
-		for _, b := range append(c.breaks, breakAt{index: len(c.forms)}) {
-			var err error
-			if b.index > start && len(*found) == 0 {
-				err = to.take(c.source, c.forms[start:b.index])
-			}
-			switch start = b.index + 1; {
-			case err != nil:
-			case b.fault != nil:
-				err = found.add(b.fault)
-			case b.index < len(c.forms):
-				err = to.boundary()
-			}
-			if err != nil {
-				return err
-			}
-		}
-		switch {
-		case c.err == io.EOF: //nolint:errorlint // a refusal may wrap a reader's own
-			return nil
-		case c.err != nil:
-			return cmp.Or(found.add(c.err), found.err())
-		case c.summary != nil:
-			to.ended(summarise(c.source, *c.summary))
-		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/settle"
 )
 
 // Replace makes the premises those that inputs leave, in one transaction, and returns the
@@ -70,11 +71,12 @@ func newReplacer(t *txn) *replacer {
 	return r
 }
 
-func (r *replacer) take(source string, forms []rule.Form) error {
+func (r *replacer) take(source string, run settle.Run) error {
 	id, err := r.engine.Source(source)
 	if err != nil {
 		return inputError(source, err)
 	}
+	forms := run.Forms()
 	r.forms = r.forms[:0]
 	for i := range forms {
 		f, name := &forms[i], r.nameRule

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
+	"github.com/tms/tms/settle"
 )
 
 // Rules are premises that have been read and checked once, with the options of the
@@ -96,7 +97,8 @@ func (compiler) boundary() error { return nil }
 
 func (c compiler) ended(_ InputSummary, notes []Warning) { c.warnings = append(c.warnings, notes...) }
 
-func (c compiler) take(source string, forms []rule.Form) error {
+func (c compiler) take(source string, run settle.Run) error {
+	forms := run.Forms()
 	p := part{source, make([]rule.Form, len(forms))}
 	for i, f := range forms {
 		p.forms[i] = kept(f)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -125,6 +126,15 @@ func (t *txn) apply(source string, forms []rule.Form) error {
 	if len(forms) == 0 {
 		return nil
 	}
+	return t.edit(source, forms, func(id relation.SourceID) error { return t.engine.Apply(id, forms) })
+}
+
+// applyRun is apply for forms that are packed already.
+func (t *txn) applyRun(source string, run settle.Run) error {
+	return t.edit(source, run.Forms(), func(id relation.SourceID) error { return t.engine.ApplyRun(id, run) })
+}
+
+func (t *txn) edit(source string, forms []rule.Form, apply func(relation.SourceID) error) error {
 	id, err := t.engine.Source(source)
 	if err != nil {
 		return inputError(source, err)
@@ -135,7 +145,7 @@ func (t *txn) apply(source string, forms []rule.Form) error {
 		}
 	}
 	t.engine.Profiler().EnterStage(profile.Interning)
-	err = t.engine.Apply(id, forms)
+	err = apply(id)
 	if t.engine.Profiler().Leave(); err != nil {
 		return t.engineError(err)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )
@@ -24,9 +23,8 @@ type edits struct {
 	ruleByKey  map[string]int
 	redeclared []declarationEdit
 
-	recent recentRelations
-	terms  []*edn.Value
-	ids    []value.ID
+	own Batch // of the forms that come unpacked
+	sorting
 }
 
 // Place is where a form was told.
@@ -65,100 +63,51 @@ type Untold struct {
 // Untold returns the transaction's retractions that changed nothing.
 func (e *Engine) Untold() []Untold { return e.untold }
 
-// recentRelations spares most facts the search for their relation.
-type recentRelations [32]*chain.Relation
+// together is how many facts have their values interned at once.
+const together = 512
 
 // Apply applies forms, none of them a settle, to the premises. It keeps no pointer into a fact.
 func (e *Engine) Apply(source relation.SourceID, forms []rule.Form) error {
-	const together = 256 // facts whose values are interned at once
-	for len(forms) > 0 && e.writer.Err() == nil {
-		f, n := &forms[0], 1
+	defer e.own.Pack(nil)
+	for some := range slices.Chunk(forms, together) {
+		if err := e.ApplyRun(source, e.own.Pack(some)); err != nil {
+			return err
+		}
+	}
+	return e.writer.Err()
+}
+
+// ApplyRun is [Engine.Apply] for forms that are packed already.
+func (e *Engine) ApplyRun(source relation.SourceID, r Run) error {
+	const few = 8 // edits that have too few cache misses of their own to overlap
+	b := r.batch
+	for start, end := r.start, 0; start < r.end && e.writer.Err() == nil; start = end {
+		f := &b.forms[start]
 		if e.count == 0 {
 			e.first = edit{Place: Place{source, f.Pos}, retract: f.Retract, rule: f.Rule}
+		}
+		for end = start + 1; isTelling(f) && end < min(r.end, start+together) && isTelling(&b.forms[end]); {
+			end++
+		}
+		if start >= b.warmed && end-start < few && len(b.forms)-start > few {
+			e.warm(b, start)
 		}
 		switch {
 		case f.Kind != rule.Fact:
 			e.editRule(source, f)
 		case f.Retract:
-			e.retract(source, f)
+			e.retract(source, b, start)
 		default:
-			for n < min(len(forms), together) && forms[n].Kind == rule.Fact && !forms[n].Retract {
-				n++
-			}
-			e.tell(source, forms[:n])
+			e.tell(source, b, start, end)
 		}
-		if e.count += n; !e.writer.Spend(8 * n) {
-			return &StopError{Cause: e.writer.Err(), Place: Place{source, forms[n-1].Pos}}
+		if e.count += end - start; !e.writer.Spend(8 * (end - start)) {
+			return &StopError{Cause: e.writer.Err(), Place: Place{source, b.forms[end-1].Pos}}
 		}
-		forms = forms[n:]
 	}
 	return e.writer.Err()
 }
 
-func (e *Engine) tell(source relation.SourceID, facts []rule.Form) {
-	terms := e.terms[:0]
-	for i := range facts {
-		for j := range facts[i].Atom.Items {
-			terms = append(terms, &facts[i].Atom.Items[j])
-		}
-	}
-	ids := slices.Grow(e.ids[:0], len(terms))[:len(terms)]
-	e.Program.Values.InternAll(ids, terms)
-	clear(terms)
-	e.terms, e.ids = terms, ids
-	for start, end := 0, 0; start < len(facts); start = end {
-		// A run of facts of one relation is added at once, its arguments moved up over the names.
-		name, width, denied := ids[0], len(facts[start].Atom.Items), facts[start].Denied
-		args := ids[:0]
-		for ; end < len(facts) && ids[0] == name && len(facts[end].Atom.Items) == width && facts[end].Denied == denied; end++ {
-			args, ids = append(args, ids[1:width]...), ids[width:]
-		}
-		rel := e.relation(name, width-1, denied)
-		rows, _ := e.addAll(rel, args, end-start)
-		for i, row := range rows {
-			f := &facts[start+i]
-			e.Program.Tell(rel, row, relation.NewPremise(f.Strength, source, f.Pos.Line))
-			e.note(f, rel.Node(row), start+i)
-		}
-	}
-}
-
-// addAll adds count rows to a relation. Its results are good until the next call.
-func (e *Engine) addAll(rel *chain.Relation, args []value.ID, count int) (rows []relation.Row, added []bool) {
-	e.offered, e.wasAdded = slices.Grow(e.offered[:0], count)[:count], slices.Grow(e.wasAdded[:0], count)[:count]
-	rel.AddAll(args, e.offered, e.wasAdded)
-	return e.offered, e.wasAdded
-}
-
-// note records what the rest of the engine needs to know of the i'th fact of a batch.
-func (e *Engine) note(f *rule.Form, n jtms.Node, i int) {
-	if f.Declaration != rule.NoDeclaration {
-		e.redeclared = append(e.redeclared, declarationEdit{n, f.Declaration, f.Pos.Column})
-	}
-	if e.count+i == 0 {
-		e.first.node = n
-	}
-}
-
-func (e *Engine) relation(name value.ID, arity int, denied bool) *chain.Relation {
-	slot := &e.recent[name%value.ID(len(e.recent))]
-	if rel := *slot; rel == nil || rel.Predicate.Name != name || rel.Arity() != arity || rel.Denied != denied {
-		*slot = e.Program.Relation(e.Program.Predicate(name), arity, denied)
-	}
-	return *slot
-}
-
-func (e *Engine) retract(source relation.SourceID, f *rule.Form) {
-	n := e.Find(f.Denied, f.Atom)
-	if n != jtms.None {
-		if rel, row := e.Program.Locate(n); rel.Told(row).Strength() != jtms.Out {
-			e.Program.Untell(rel, row)
-			e.note(f, n, 0)
-			return
-		}
-	}
-	e.untold = append(e.untold, Untold{Place{source, f.Pos}, sentence(f.Denied, f.Atom.Clone()), true})
-}
+func isTelling(f *rule.Form) bool { return f.Kind == rule.Fact && !f.Retract }
 
 func (e *Engine) editRule(source relation.SourceID, f *rule.Form) {
 	key := f.Rule.Key

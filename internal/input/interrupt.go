@@ -19,6 +19,7 @@ type Interruptible struct {
 	closer io.Closer
 	prompt bool   // r never waits for anyone
 	buffer []byte // what a read that may be abandoned writes to
+	count  int
 }
 
 // OpenInterruptible calls open, which may block too, as it does on a named pipe.
@@ -45,6 +46,15 @@ func OpenInterruptible(ctx context.Context, open Opener) (*Interruptible, error)
 }
 
 func (in *Interruptible) Read(p []byte) (int, error) {
+	n, err := in.read(p)
+	in.count += n
+	return n, err
+}
+
+// Count returns how many bytes have been read.
+func (in *Interruptible) Count() int { return in.count }
+
+func (in *Interruptible) read(p []byte) (int, error) {
 	if in.ctx.Err() != nil {
 		return 0, context.Cause(in.ctx)
 	}

@@ -27,8 +27,8 @@ type Form struct {
 	// A Fact. Atom points into the value that was checked: Atom.Items[0] is the
 	// predicate and the rest are the arguments.
 	Denied      bool
-	Atom        *edn.Value
 	Declaration Declaration // NoDeclaration for an ordinary fact
+	Atom        *edn.Value
 
 	// An Implies or a Nogood.
 	Rule *Rule

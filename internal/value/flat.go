@@ -9,10 +9,8 @@ func (t *Table) LookupFlat(kind edn.Kind, word uint64, text string) ID {
 	k := key{kind, word, text}
 	if isCollection(kind) {
 		k = printedKey(kind, text)
-	} else if id := k.inline(); id != None {
-		return id
 	}
-	return t.find(k, k.hash(t.seed))
+	return t.lookup(k)
 }
 
 // Flat returns the parts that [Table.LookupFlat] takes. The text is the table's own

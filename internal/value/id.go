@@ -31,7 +31,7 @@ const (
 // Inline reports whether id is a small integer, which no table stores.
 func (id ID) Inline() bool { return id&inlineBit != 0 }
 
-// stored reports whether id has an entry in some table.
+// stored reports whether id has a cell in some table.
 func (id ID) stored() bool { return int32(id) >= int32(firstID) }
 
 // small returns the integer of an inline id.

@@ -1,7 +1,6 @@
 package value
 
 import (
-	"hash/maphash"
 	"math"
 	"strings"
 
@@ -65,21 +64,6 @@ func floatKey(f float64) key {
 
 func (k key) int() int64     { return int64(k.word) }
 func (k key) float() float64 { return math.Float64frombits(k.word) }
-
-// inline returns the id of a small integer, and None for any other key.
-func (k key) inline() ID {
-	if k.kind == edn.Int && fitsInline(k.int()) {
-		return inline(k.int())
-	}
-	return None
-}
-
-func (k key) hash(seed maphash.Seed) uint32 {
-	if isWord(k.kind) {
-		return uint32(maphash.Comparable(seed, k.word))
-	}
-	return uint32(maphash.String(seed, k.text))
-}
 
 // detach returns k with text of its own, which no table can overwrite.
 func (k key) detach() key {

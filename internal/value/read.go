@@ -7,7 +7,7 @@ import (
 )
 
 // key returns the key of id, which is that of nil for None and Failed. Its text
-// is valid until the next Reset.
+// is valid until the next Reset or Sweep.
 func (t *Table) key(id ID) key {
 	switch {
 	case id.Inline():
@@ -16,7 +16,7 @@ func (t *Table) key(id ID) key {
 		return key{}
 	}
 	t = t.owner(id)
-	return t.arena.key(t.entries[id-t.first])
+	return t.cell(id).key(&t.texts)
 }
 
 // owner returns the table that stores id: t, or a base of it.
@@ -39,8 +39,7 @@ func (t *Table) Kind(id ID) edn.Kind {
 	case id < firstID:
 		return edn.Nil
 	}
-	t = t.owner(id)
-	return t.entries[id-t.first].kind()
+	return t.owner(id).cell(id).get().kind()
 }
 
 // Truthy reports whether id is a value other than nil and false.

@@ -1,9 +1,13 @@
 package value
 
 // Values are reclaimed by mark and sweep. The caller marks the ids it holds, and
-// the sweep copies those values to a new arena, in time linear in the table's size.
+// the sweep copies their long texts to a new arena, in time linear in the table's size.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // Marks is a set of ids that [Table.Sweep] must keep.
 type Marks struct {
@@ -13,7 +17,7 @@ type Marks struct {
 
 // NewMarks returns an empty set for t's ids.
 func (t *Table) NewMarks() *Marks {
-	return &Marks{first: t.first, bits: make([]uint64, (len(t.entries)+63)/64)}
+	return &Marks{first: t.first, bits: make([]uint64, (t.end+63)/64)}
 }
 
 // exempt reports whether id is one that the table does not store itself.
@@ -47,34 +51,34 @@ func (m *Marks) has(id ID) bool {
 func (t *Table) Sweep(m *Marks) {
 	var kept arena
 	live, end := 0, 0
-	for i, e := range t.entries {
-		if e == vacant || !m.has(t.first+ID(i)) {
-			t.entries[i] = vacant
+	for i := range t.end {
+		id := t.first + ID(i)
+		c := t.cell(id)
+		p := c.get()
+		if p == vacant || !m.has(id) {
+			c.set(vacant)
 			continue
 		}
-		t.entries[i] = kept.add(t.arena.key(e))
+		if p.long() {
+			c.set(packed{uint64(kept.add(t.texts.text(span(p.low)))), p.high})
+		}
 		live, end = live+1, i+1
 	}
-	t.arena, t.entries = kept, t.entries[:end]
-	if end < cap(t.entries)/4 {
-		t.entries = append([]entry(nil), t.entries...)
+	t.texts, t.end, t.bulk = kept, end, nil
+	if pages := end/pageCells + 1; pages < len(t.pages) {
+		t.pages, t.pool = slices.Delete(t.pages, pages, len(t.pages)), slab.Pool{}
 	}
 
 	t.free = make([]ID, 0, end-live)
-	for i, e := range slices.Backward(t.entries) {
-		if e == vacant {
-			t.free = append(t.free, t.first+ID(i))
+	for id := ID(t.bound()) - 1; id >= t.first; id-- {
+		if t.cell(id).get() == vacant {
+			t.free = append(t.free, id)
 		}
 	}
 
-	for i, s := range t.slots {
-		if !m.has(s.id) {
-			t.slots[i] = slot{}
-		}
+	groups := 2
+	for 4*groups < live && groups < len(t.groups) {
+		groups *= 2
 	}
-	size := minSlots
-	for size < 2*live && size < len(t.slots) {
-		size *= 2
-	}
-	t.rehash(size)
+	t.rehash(groups)
 }

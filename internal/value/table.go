@@ -1,14 +1,13 @@
 package value
 
-// Interning is a probe of an open-addressing table, with linear probing and a
-// load of at most three quarters: expected constant time. A slot holds a hash
-// and an id, the id indexes an entry, and the entry locates the bytes, which
-// alone decide equality. Only the list of chunks holds pointers.
+// Interning is a probe of an open-addressing table: expected constant time. Its slots come
+// in groups of eight, each with seven bits of its hash, and all eight are compared at once.
+// A slot holds an id, and the id indexes a cell. The cell alone decides equality unless
+// the key is long, so most probes read two places in memory, and those for a new value one.
 
 import (
-	"hash/maphash"
-	"runtime"
-	"slices"
+	"math/bits"
+	"unsafe"
 
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/slab"
@@ -16,28 +15,48 @@ import (
 
 const (
 	defaultMaxValueBytes = 16 << 20
-	minSlots             = 16
 	maxScratch           = 4 << 10
-	batch                = 64      // the probes whose cache misses InternAll overlaps
-	cachedSlots          = 1 << 13 // a table up to this size has no misses to overlap
+	pageCells            = 1 << 11
 )
 
-// A slot is empty when its id is None.
-type slot struct {
-	hash uint32
-	id   ID
+// A group fills from its first slot on. What finds it full goes to the next.
+type group struct {
+	tags uint64 // a byte for each slot: zero if it is empty, or else the top bit and seven of the hash
+	ids  [8]ID
 }
+
+const (
+	lowBits = 0x0101010101010101
+	topBits = 0x8080808080808080
+)
+
+func tag(hash uint64) uint64 { return hash>>57 | 0x80 }
+
+// matches and gaps return sets of slots, as the top bits of their bytes. A match may be false.
+func (g *group) matches(hash uint64) uint64 {
+	x := g.tags ^ tag(hash)*lowBits
+	return (x - lowBits) &^ x & topBits
+}
+
+func (g *group) gaps() uint64 { return ^g.tags & topBits }
+
+func firstSlot(set uint64) int { return bits.TrailingZeros64(set) / 8 & 7 }
+
+// capacity returns how many values so many groups may hold.
+func capacity(groups int) int { return groups * 13 / 2 }
 
 // A Table gives each distinct value an [ID]. Ids depend only on the order of
 // calls, never on the seed of the hash.
 type Table struct {
-	slots   []slot  // none, or a power of two of them
-	entries []entry // entries[i] belongs to the id first+i
-	free    []ID    // the ids whose entries are vacant, descending
-	arena   arena
-	first   ID
-	seed    maphash.Seed // an overlay shares its base's, so a key is hashed once
-	base    *Table       // nil unless this is an overlay
+	groups []group  // none, or a power of two of them
+	pages  [][]cell // cell i belongs to the id first+i; only the first page starts small
+	end    int      // the cells in use, vacant ones included
+	free   []ID     // the ids whose cells are vacant, descending
+	texts  arena
+	pool   slab.Pool
+	bulk   *bulk // nil until it is needed, and once ids have been freed
+	first  ID
+	base   *Table // nil unless this is an overlay
 
 	maxValueBytes int
 	patterns      patternCache
@@ -50,13 +69,13 @@ func NewTable(maxValueBytes int) *Table {
 	if maxValueBytes <= 0 {
 		maxValueBytes = defaultMaxValueBytes
 	}
-	return &Table{first: firstID, seed: maphash.MakeSeed(), maxValueBytes: maxValueBytes}
+	return &Table{first: firstID, maxValueBytes: maxValueBytes}
 }
 
 // Overlay returns a private table that finds t's values under t's ids and keeps
 // new values to itself. Once t changes, the overlay needs a [Table.Reset].
 func (t *Table) Overlay() *Table {
-	o := &Table{seed: t.seed, base: t, maxValueBytes: t.maxValueBytes}
+	o := &Table{base: t, maxValueBytes: t.maxValueBytes}
 	o.Reset()
 	return o
 }
@@ -64,14 +83,14 @@ func (t *Table) Overlay() *Table {
 // Reset forgets the table's own values and keeps its memory. It does not allocate.
 func (t *Table) Reset() {
 	// One large use must not make every later Reset clear a large table.
-	if len(t.slots) > 1024+16*len(t.entries) {
-		t.slots, t.entries = nil, nil
+	if len(t.groups) > 128+2*t.end {
+		t.groups, t.pages, t.pool = nil, nil, slab.Pool{}
 	}
-	if len(t.entries) > 0 {
-		clear(t.slots)
+	if t.end > 0 {
+		clear(t.groups)
 	}
-	t.entries, t.free = t.entries[:0], nil
-	t.arena.reset()
+	t.end, t.free, t.bulk = 0, nil, nil
+	t.texts.reset()
 	if t.base != nil {
 		t.first = max(firstOverlay, ID(t.base.bound()))
 	}
@@ -79,7 +98,7 @@ func (t *Table) Reset() {
 
 // Len returns the number of stored values, with those of an overlay's base.
 func (t *Table) Len() int {
-	n := len(t.entries) - len(t.free)
+	n := t.end - len(t.free)
 	if t.base != nil {
 		n += t.base.Len()
 	}
@@ -87,11 +106,24 @@ func (t *Table) Len() int {
 }
 
 // bound returns a number above every id that is not inline.
-func (t *Table) bound() int { return int(t.first) + len(t.entries) }
+func (t *Table) bound() int { return int(t.first) + t.end }
 
 // Bytes returns the memory that the table's own values take.
 func (t *Table) Bytes() int {
-	return 8*cap(t.slots) + 8*cap(t.entries) + 4*cap(t.free) + t.arena.size
+	return int(unsafe.Sizeof(group{}))*len(t.groups) + len(cell{})*t.cells() + 4*cap(t.free) + t.texts.size
+}
+
+// cells returns how many the pages have room for.
+func (t *Table) cells() int {
+	if len(t.pages) == 1 {
+		return len(t.pages[0])
+	}
+	return len(t.pages) * pageCells
+}
+
+func (t *Table) cell(id ID) *cell {
+	i := id - t.first
+	return &t.pages[i/pageCells][i%pageCells]
 }
 
 // Intern returns the id of v, adding a copy of v if it is new.
@@ -106,146 +138,116 @@ func (t *Table) Int(n int64) ID {
 }
 
 // Lookup returns the id of v, or None if the table does not hold it.
-func (t *Table) Lookup(v *edn.Value) ID {
-	k := keyOf(v)
-	if id := k.inline(); id != None {
+func (t *Table) Lookup(v *edn.Value) ID { return t.lookup(keyOf(v)) }
+
+func (t *Table) lookup(k key) ID {
+	p := k.pack()
+	if id := p.inline(); id != None {
 		return id
 	}
-	return t.find(k, k.hash(t.seed))
-}
-
-// InternAll sets dst[i] to Intern(vs[i]), in order. dst is at least as long as
-// vs. On a table that has outgrown the cache it is faster than one call each.
-func (t *Table) InternAll(dst []ID, vs []*edn.Value) {
-	for len(vs) > 0 && len(t.slots) <= cachedSlots {
-		dst[0] = t.Intern(vs[0])
-		dst, vs = dst[1:], vs[1:]
-	}
-	if len(vs) == 0 {
-		return
-	}
-	var (
-		keys   [batch]key
-		hashes [batch]uint32
-		places [batch]*ID
-	)
-	for len(vs) > 0 {
-		n := 0
-		for ; n < batch && len(vs) > 0; dst, vs = dst[1:], vs[1:] {
-			k := keyOf(vs[0])
-			if dst[0] = k.inline(); dst[0] == None {
-				keys[n], hashes[n], places[n] = k, k.hash(t.seed), &dst[0]
-				n++
-			}
-		}
-		t.prefetch(hashes[:n])
-		for i := range n {
-			*places[i] = t.internHashed(keys[i], hashes[i])
-		}
-	}
-}
-
-// prefetch reads the slots, entries and bytes that probes for these hashes will
-// most likely need. No load in a loop depends on another, so their misses overlap.
-func (t *Table) prefetch(hashes []uint32) {
-	var (
-		ids     [batch]ID
-		entries [batch]entry
-		sum     uint32
-	)
-	mask := uint32(len(t.slots) - 1)
-	for _, h := range hashes {
-		sum += t.slots[h&mask].hash
-	}
-	n := 0
-	for _, h := range hashes {
-		i := h & mask
-		for t.slots[i].hash != h && t.slots[i].id != None {
-			i = (i + 1) & mask
-		}
-		if ids[n] = t.slots[i].id; ids[n] != None {
-			n++
-		}
-	}
-	for i, id := range ids[:n] {
-		entries[i] = t.entries[id-t.first]
-	}
-	for _, e := range entries[:n] {
-		if b := t.arena.bytes(e); len(b) > 0 {
-			sum += uint32(b[0])
-		}
-	}
-	runtime.KeepAlive(sum)
+	return t.find(p, k.text, p.hash())
 }
 
 func (t *Table) intern(k key) ID {
-	if id := k.inline(); id != None {
+	p := k.pack()
+	if id := p.inline(); id != None {
 		return id
 	}
-	return t.internHashed(k, k.hash(t.seed))
-}
-
-func (t *Table) internHashed(k key, hash uint32) ID {
-	if id := t.find(k, hash); id != None {
+	hash := p.hash()
+	if id := t.find(p, k.text, hash); id != None {
 		return id
 	}
-	if live := len(t.entries) - len(t.free); 4*(live+1) > 3*len(t.slots) {
-		t.rehash(max(minSlots, 2*len(t.slots)))
-	}
-	id := t.newID(t.arena.add(k))
-	t.place(slot{hash, id})
-	return id
+	return t.add(p, k.text, hash)
 }
 
-func (t *Table) find(k key, hash uint32) ID {
+// find returns the id of a key that is not inline, or None. It needs the text of a long one.
+func (t *Table) find(p packed, text string, hash uint64) ID {
 	for ; t != nil; t = t.base {
-		if len(t.slots) == 0 {
-			continue
-		}
-		mask := uint32(len(t.slots) - 1)
-		for i := hash & mask; t.slots[i].id != None; i = (i + 1) & mask {
-			if s := t.slots[i]; s.hash == hash && t.arena.key(t.entries[s.id-t.first]) == k {
-				return s.id
+		mask := uint64(len(t.groups) - 1)
+		for i := hash & mask; i < uint64(len(t.groups)); i = (i + 1) & mask {
+			g := &t.groups[i]
+			for m := g.matches(hash); m != 0; m &= m - 1 {
+				id := g.ids[firstSlot(m)]
+				switch held := t.cell(id).get(); {
+				case held.high != p.high:
+				case p.long() && t.texts.text(span(held.low)) == text, !p.long() && held.low == p.low:
+					return id
+				}
+			}
+			if g.gaps() != 0 {
+				break
 			}
 		}
 	}
 	return None
 }
 
-func (t *Table) newID(e entry) ID {
-	if last := len(t.free) - 1; last >= 0 {
-		id := t.free[last]
-		t.free, t.entries[id-t.first] = t.free[:last], e
-		return id
+// add stores a key that find has not found.
+func (t *Table) add(p packed, text string, hash uint64) ID {
+	if t.end-len(t.free) >= capacity(len(t.groups)) {
+		t.rehash(max(2, 2*len(t.groups)))
+	}
+	if p.long() {
+		p.low = uint64(t.texts.add(text))
 	}
 	id := ID(t.bound())
-	if id == inlineBit || id == firstOverlay && t.base == nil {
-		panic("value: more than 2^30 distinct values")
+	if last := len(t.free) - 1; last >= 0 {
+		id, t.free = t.free[last], t.free[:last]
+	} else if t.end++; t.end > t.cells() {
+		t.makeRoom()
 	}
-	if len(t.entries) == cap(t.entries) {
-		// Room for all that the slots can take: the entries are copied once for each rehash.
-		t.entries = slices.Grow(t.entries, len(t.slots)/4*3-len(t.entries))
-	}
-	t.entries = append(t.entries, e)
+	t.cell(id).set(p)
+	t.place(id, hash)
 	return id
 }
 
-func (t *Table) place(s slot) {
-	mask := uint32(len(t.slots) - 1)
-	i := s.hash & mask
-	for t.slots[i].id != None {
-		i = (i + 1) & mask
+func (t *Table) makeRoom() {
+	limit := inlineBit
+	if t.base == nil {
+		limit = firstOverlay
 	}
-	t.slots[i] = s
+	switch n := t.cells(); {
+	case int(t.first)+n+pageCells > int(limit):
+		panic("value: more than 2^30 distinct values")
+	case n == 0:
+		t.pages = append(t.pages, make([]cell, pageCells>>8))
+	case n < pageCells:
+		t.pages[0] = append(make([]cell, 0, 4*n), t.pages[0]...)[:4*n]
+	default:
+		t.pages = append(t.pages, slab.Take[cell](&t.pool, pageCells))
+	}
 }
 
-// rehash moves the slots that are in use to a table of the given size.
-func (t *Table) rehash(size int) {
-	old := t.slots
-	t.slots = slab.Make[slot](size)
-	for _, s := range old {
-		if s.id != None {
-			t.place(s)
+func (t *Table) place(id ID, hash uint64) {
+	mask := uint64(len(t.groups) - 1)
+	g := &t.groups[hash&mask]
+	for i := hash + 1; g.gaps() == 0; i++ {
+		g = &t.groups[i&mask]
+	}
+	slot := firstSlot(g.gaps())
+	g.tags |= tag(hash) << (8 * slot)
+	g.ids[slot] = id
+}
+
+// rehash finds the values places in so many groups. It needs only their cells.
+func (t *Table) rehash(groups int) {
+	t.groups = nil // may be collected to make room
+	t.groups = slab.Make[group](groups)
+	var (
+		ids    [together]ID
+		hashes [together]uint64
+	)
+	for id, end := t.first, ID(t.bound()); id < end; {
+		n := 0
+		for ; n < together && id < end; id++ {
+			if p := t.cell(id).get(); p != vacant {
+				ids[n], hashes[n] = id, p.hash()
+				n++
+			}
+		}
+		t.touchGroups(hashes[:n])
+		for i, hash := range hashes[:n] {
+			t.place(ids[i], hash)
 		}
 	}
 }

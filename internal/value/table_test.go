@@ -3,7 +3,6 @@ package value
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -41,32 +40,77 @@ func TestEqualValuesAloneShareAnID(t *testing.T) {
 	}
 }
 
+func TestTextsOfEveryLengthStayApart(t *testing.T) {
+	table, seen := NewTable(0), map[ID]string{}
+	for n := range 2 * longestShort {
+		for at := -1; at < n; at++ {
+			text := make([]byte, n) // zeros, which are also what pads a short key
+			if at >= 0 {
+				text[at] = 0xff
+			}
+			id := table.Intern(&edn.Value{Kind: edn.String, Text: string(text)})
+			if other, ok := seen[id]; ok || table.Value(id).Text != string(text) {
+				t.Fatalf("%q came back as %q, and has the id of %q", text, table.Value(id).Text, other)
+			}
+			seen[id] = string(text)
+		}
+	}
+}
+
 func TestCollidingHashesStayApart(t *testing.T) {
 	table := NewTable(0)
-	for range 2 {
+	table.rehash(64) // a rehash would part them
+	for round := range 2 {
 		for i := range 100 {
-			if id := table.internHashed(keyOf(symbol(i)), 7); id != firstID+ID(i) {
-				t.Fatalf("symbol %d has id %d", i, id)
+			k := key{kind: edn.String, text: fmt.Sprintf("%*d", i%2*20, i)}
+			p := k.pack()
+			if p.long() {
+				p.high &^= 1<<32 - 1
+			}
+			id := table.find(p, k.text, 63)
+			if round == 0 && id == None {
+				id = table.add(p, k.text, 63)
+			}
+			if id != firstID+ID(i) {
+				t.Fatalf("string %d has id %d", i, id)
 			}
 		}
 	}
 }
 
-func TestInternAllIsInternInOrder(t *testing.T) {
+func TestManyAtOnceAreAsOneAfterAnother(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	one, all := NewTable(0), NewTable(0)
-	var vs []*edn.Value
-	var want []ID
-	for i := range 60_000 {
-		v := symbol(i/2 + rng.IntN(20))
-		if i%5 == 0 {
-			v = new(edn.NewInt(rng.Int64N(1 << 31)))
+	for round := range 6 {
+		var vs []edn.Value
+		for i := round * 10_000; i < round*10_000+20_000; i++ {
+			n := i/2 + rng.IntN(20)
+			vs = append(vs, [...]edn.Value{
+				*symbol(n), *symbol(n % 7), edn.NewInt(rng.Int64N(1 << 31)), {}, edn.NewString(fmt.Sprint("a text that is long ", n)),
+				edn.NewVector(*symbol(n % 50)),
+			}[rng.IntN(6)])
 		}
-		vs, want = append(vs, v), append(want, one.Intern(v))
-	}
-	got := make([]ID, len(vs))
-	if all.InternAll(got, vs); !slices.Equal(got, want) {
-		t.Error("the ids differ")
+		var keys Keys
+		keys.Append(vs)
+		ids := make([]ID, len(vs)-round)
+		all.LookupAll(ids, &keys, round)
+		for i, id := range ids {
+			if want := one.Lookup(&vs[round+i]); id != want {
+				t.Fatalf("round %d: %v is found as %d, not %d", round, vs[round+i], id, want)
+			}
+		}
+		all.InternAll(ids, &keys, round)
+		for i, id := range ids {
+			if want := one.Intern(&vs[round+i]); id != want {
+				t.Fatalf("round %d: %v is interned as %d, not %d", round, vs[round+i], id, want)
+			}
+		}
+		for _, table := range []*Table{one, all} {
+			if marks := table.NewMarks(); round%2 == 1 {
+				marks.Keep(ids[len(ids)-3:]...)
+				table.Sweep(marks)
+			}
+		}
 	}
 }
 
@@ -118,6 +162,10 @@ func BenchmarkInternAMillion(b *testing.B) {
 	for i := range vs {
 		vs[i] = symbol(i)
 	}
+	var keys Keys
+	for _, v := range vs {
+		keys.Append([]edn.Value{*v})
+	}
 	ids := make([]ID, len(vs))
 	run := func(name string, load func(*Table)) {
 		b.Run(name, func(b *testing.B) {
@@ -129,7 +177,7 @@ func BenchmarkInternAMillion(b *testing.B) {
 			b.ReportMetric(float64(table.Bytes())/float64(len(vs)), "B/value")
 		})
 	}
-	run("batch", func(t *Table) { t.InternAll(ids, vs) })
+	run("batch", func(t *Table) { t.InternAll(ids, &keys, 0) })
 	run("single", func(t *Table) {
 		for i, v := range vs {
 			ids[i] = t.Intern(v)
