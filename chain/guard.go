@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -181,7 +182,7 @@ func (g *Guard) recall(x *Match) value.ID {
 		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
 	}
 	gs.byRow[row] = group{acc: acc, result: result, live: true}
-	r.p.regroups = append(r.p.regroups, regroup{groups: gs, row: row})
+	r.p.regroups = append(slab.Roomy(r.p.regroups, 1), regroup{groups: gs, row: row})
 	return result
 }
 

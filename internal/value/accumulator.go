@@ -1,6 +1,10 @@
 package value
 
-import "github.com/tms/tms/internal/edn"
+import (
+	"cmp"
+
+	"github.com/tms/tms/internal/edn"
+)
 
 // Fold is an aggregate.
 type Fold uint8
@@ -29,7 +33,7 @@ func (f Fold) String() string { return foldNames[f] }
 // A copy shares memory with the original, so only one of them may be used.
 type Accumulator struct {
 	ints     int128 // Sum, Avg: the members that are 64-bit integers
-	bag      *bag   // Least, Greatest: the numbers. CountDistinct: the ids, as integers
+	bag      *bag   // Least, Greatest: the numbers
 	rare     *rare
 	members  int32
 	failures int32
@@ -37,10 +41,11 @@ type Accumulator struct {
 	fold     Fold
 }
 
-// rare is what a group of 64-bit integers does not need.
+// rare is what most groups do not need.
 type rare struct {
-	wide  wideSum
-	unfit *bag // the ids, as integers, of the members that make the result a failure
+	distinct tally // CountDistinct
+	wide     wideSum
+	unfit    *bag // the members that make the result a failure
 }
 
 // NewAccumulator returns an accumulator with no members.
@@ -67,11 +72,11 @@ func (a *Accumulator) change(t *Table, v ID, sign int32) {
 	switch a.fold {
 	case Count:
 	case CountDistinct:
-		a.bag = a.bag.change(intKey(int64(v)), sign)
+		a.needRare().distinct.change(v, sign)
 	default:
-		if !a.changeNumber(t.key(v), sign) {
+		if !a.changeNumber(t, v, sign) {
 			r := a.needRare()
-			r.unfit = r.unfit.change(intKey(int64(v)), sign)
+			r.unfit = r.unfit.change(ranking{}, v, sign)
 		}
 	}
 	if a.members == 0 {
@@ -79,13 +84,25 @@ func (a *Accumulator) change(t *Table, v ID, sign int32) {
 	}
 }
 
-// changeNumber reports false, and changes nothing, if the fold cannot take k.
-func (a *Accumulator) changeNumber(k key, sign int32) bool {
-	switch {
+// tally says how often each value is a member.
+type tally map[ID]int32
+
+func (t *tally) change(v ID, sign int32) {
+	if *t == nil {
+		*t = tally{}
+	}
+	if (*t)[v] += sign; sign < 0 && (*t)[v] == 0 {
+		delete(*t, v)
+	}
+}
+
+// changeNumber reports false, and changes nothing, if the fold cannot take v.
+func (a *Accumulator) changeNumber(t *Table, v ID, sign int32) bool {
+	switch k := t.key(v); {
 	case !k.isNumber():
 		return false
 	case a.fold == Least || a.fold == Greatest:
-		a.bag = a.bag.change(k, sign)
+		a.bag = a.bag.change(ranking{t, a.fold}, v, sign)
 		if k.kind == edn.Float {
 			a.floats += sign
 		}
@@ -113,7 +130,7 @@ func (a *Accumulator) Result(t *Table) (ID, error) {
 	case a.fold == Count:
 		return t.Int(int64(a.members)), nil
 	case a.fold == CountDistinct:
-		return t.Int(int64(a.bag.distinct())), nil
+		return t.Int(int64(len(a.readRare().distinct))), nil
 	case a.members == 0 && a.fold != Sum:
 		return None, nil
 	}
@@ -121,13 +138,10 @@ func (a *Accumulator) Result(t *Table) (ID, error) {
 }
 
 func (a *Accumulator) number(t *Table) (key, error) {
-	r := a.rare
-	if r == nil {
-		r = &noRare
-	}
+	r := a.readRare()
 	switch {
 	case r.unfit != nil:
-		k := t.key(ID(r.unfit.least().int()))
+		k := t.key(r.unfit.first())
 		if !k.isNumber() {
 			return key{}, notNumber(k)
 		}
@@ -137,10 +151,7 @@ func (a *Accumulator) number(t *Table) (key, error) {
 	case a.fold == Avg:
 		return r.wide.mean(a.ints, int64(a.members))
 	}
-	k := a.bag.least()
-	if a.fold == Greatest {
-		k = a.bag.greatest()
-	}
+	k := t.key(a.bag.first())
 	if a.floats > 0 {
 		return asFloat(k)
 	}
@@ -150,20 +161,14 @@ func (a *Accumulator) number(t *Table) (key, error) {
 // noRare stands in for a missing rare part, and is only read.
 var noRare rare
 
+func (a *Accumulator) readRare() *rare { return cmp.Or(a.rare, &noRare) }
+
 // Keep marks the ids that the accumulator holds. They include values that its
 // goal computed, which may be in no sentence.
 func (a *Accumulator) Keep(m *Marks) {
-	var ids *bag
-	switch {
-	case a.fold == CountDistinct:
-		ids = a.bag
-	case a.rare != nil:
-		ids = a.rare.unfit
-	}
-	if ids == nil {
-		return
-	}
-	for id := range ids.all() {
-		m.Keep(ID(id.word))
+	a.bag.keep(m)
+	a.readRare().unfit.keep(m)
+	for v := range a.readRare().distinct {
+		m.Keep(v)
 	}
 }

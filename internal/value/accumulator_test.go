@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -53,7 +54,7 @@ func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
 		for kinds := 1; kinds <= 5; kinds++ {
 			acc := NewAccumulator(fold)
 			var members []ID
-			for step := 0; step < 200 || len(members) > 0; step++ { // past maxSorted, and back to nothing
+			for step := 0; step < 200 || len(members) > 0; step++ { // and back to nothing
 				if step < 200 && (len(members) == 0 || rng.IntN(4) > 0) {
 					members = append(members, table.Intern(new(number(rng, kinds))))
 					acc.Add(table, members[len(members)-1])
@@ -65,6 +66,39 @@ func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
 				checkResult(t, table, &acc, members)
 			}
 		}
+	}
+}
+
+// TestSumsOfEverydayNumbersAreExact stays mostly within machine words, and now and then spills.
+func TestSumsOfEverydayNumbersAreExact(t *testing.T) {
+	rng, table := rand.New(rand.NewPCG(9, 10)), NewTable(0)
+	for round := range 400 {
+		acc := NewAccumulator([]Fold{Sum, Avg}[round%2])
+		var members []ID
+		for range 20 {
+			v := shortDecimal(rng)
+			if round%4 < 2 {
+				v = edn.NewFloat([]float64{0.1, -0.3, 1e-9, 1e17, math.MaxFloat64 / 4}[rng.IntN(1+round/4%5)] * float64(rng.IntN(7)-3) / 1.01)
+			}
+			if members = append(members, table.Intern(&v)); rng.IntN(3) == 0 && len(members) > 1 {
+				acc.Remove(table, members[0])
+				members = members[1:]
+			}
+			acc.Add(table, members[len(members)-1])
+			checkResult(t, table, &acc, members)
+		}
+	}
+}
+
+func TestABagKeepsOnlyItsMembers(t *testing.T) {
+	table, acc := NewTable(0), NewAccumulator(Least)
+	acc.Add(table, table.Int(0))
+	for i := range int64(1000) {
+		acc.Add(table, table.Int(i+1))
+		acc.Remove(table, table.Int(i+1))
+	}
+	if id, _ := acc.Result(table); id != table.Int(0) || len(acc.bag.held) > 3 {
+		t.Errorf("the least is %s, of %d held", table.String(id), len(acc.bag.held))
 	}
 }
 

@@ -208,6 +208,11 @@ func stepFloats(f Func, a, b float64) (key, error) {
 }
 
 func stepExact(f Func, a, b key) (key, error) {
+	if x, y, ok := bothFixed(a, b); ok {
+		if x, ok = x.step(f, y); ok {
+			return x.decimal()
+		}
+	}
 	x, err := ratOf(a)
 	if err != nil {
 		return key{}, err

@@ -101,6 +101,31 @@ func number(rng *rand.Rand, kinds int) edn.Value {
 	return edn.NewFloat(math.Ldexp(float64(n), (rng.IntN(3)-1)*rng.IntN(900)))
 }
 
+// shortDecimal draws a decimal of up to 19 digits, most often of few.
+func shortDecimal(rng *rand.Rand) edn.Value {
+	return mustParse(fmt.Sprintf("%de%dM", int64(rng.Uint64())>>(63-rng.IntN(1+rng.IntN(64))), -rng.IntN(1+rng.IntN(18))))
+}
+
+func TestShortDecimalsAgreeWithFractions(t *testing.T) {
+	rng, table := rand.New(rand.NewPCG(1, 2)), NewTable(0)
+	for i := range 5000 {
+		a, b := shortDecimal(rng), shortDecimal(rng)
+		if i%3 == 0 {
+			b = number(rng, 1)
+		}
+		x, y, args := exactly(a), exactly(b), []ID{table.Intern(&a), table.Intern(&b)}
+		if less, _ := table.Test(Less, args[0], args[1]); less != (x.Cmp(y) < 0) {
+			t.Fatalf("(< %v %v) gives %v", a, b, less)
+		}
+		for f, exact := range map[Func]*big.Rat{Add: new(big.Rat).Add(x, y), Sub: new(big.Rat).Sub(x, y), Mul: new(big.Rat).Mul(x, y)} {
+			want, _ := table.result(exactKey(exact, edn.Decimal))
+			if got, err := table.Apply(f, args); got != want {
+				t.Fatalf("(%v %v %v) gives %s, %v; want %s", f, a, b, table.String(got), err, table.String(want))
+			}
+		}
+	}
+}
+
 func exactly(v edn.Value) *big.Rat {
 	if v.Kind == edn.Float {
 		return new(big.Rat).SetFloat64(v.Float)

@@ -1,141 +1,112 @@
 package value
 
-// A bag is an ordered multiset of numbers: a sorted slice while it is small, and
-// a B-tree from then on. Each change takes logarithmic time. It holds the numbers
-// themselves and not their ids, so its order needs no table.
+import "slices"
 
-import (
-	"cmp"
-	"iter"
-	"slices"
-	"strings"
-
-	"github.com/google/btree"
-
-	"github.com/tms/tms/internal/edn"
-)
-
-const (
-	maxSorted  = 32 // the distinct members that a slice holds
-	treeDegree = 16
-)
-
-// A member is a number and how often a bag holds it.
-type member struct {
-	word  uint64
-	text  *string // of a big number; a pointer keeps the common member small
-	count int32
-	kind  edn.Kind
-}
-
-func (m member) key() key {
-	if m.text != nil {
-		return key{kind: m.kind, text: *m.text}
-	}
-	return key{kind: m.kind, word: m.word}
-}
-
-func compareMembers(a, b member) int {
-	if a.kind == edn.Int && b.kind == edn.Int {
-		return cmp.Compare(int64(a.word), int64(b.word))
-	}
-	return compareStrictly(a.key(), b.key())
-}
-
-// A nil *bag is empty, and can be read.
+// A bag is a multiset of values that knows its first, in the order of a fold. It is a binary
+// heap, so adding takes constant time on average. What is removed waits in a second heap
+// until it comes to the top of both, or until the waiting are half of all.
+//
+// A nil *bag is empty. The standard heap would box each id.
 type bag struct {
-	sorted []member
-	tree   *btree.BTreeG[member] // once it is set, sorted is nil
+	held, gone heap
+	few        [4]ID // where held starts
 }
 
-// change adds k to the bag delta times, and returns the bag, or nil if that
-// leaves it empty. A negative delta takes out what was added.
-func (b *bag) change(k key, delta int32) *bag {
-	m := member{word: k.word, count: delta, kind: k.kind}
-	if k.isBig() {
-		m.text = new(strings.Clone(k.text))
-	}
-	switch {
-	case b == nil:
-		return &bag{sorted: []member{m}}
-	case b.tree == nil:
-		b.changeSorted(m)
+// ranking is the order of a heap: by number for Least and Greatest, and otherwise by id.
+type ranking struct {
+	table *Table
+	fold  Fold
+}
+
+func (r ranking) before(a, b ID) bool {
+	switch r.fold {
+	case Least:
+	case Greatest:
+		a, b = b, a
 	default:
-		b.changeTree(m)
+		return a < b
 	}
-	if b.distinct() == 0 {
+	if (a & b).Inline() {
+		return a.small() < b.small()
+	}
+	return compareStrictly(r.table.key(a), r.table.key(b)) < 0
+}
+
+// change adds v if sign is 1, or takes out a v that was added if it is -1. It returns
+// the bag, or nil if that leaves it empty.
+func (b *bag) change(r ranking, v ID, sign int32) *bag {
+	if b == nil {
+		b = new(bag)
+		b.held = b.few[:0]
+	}
+	if sign > 0 {
+		b.held.push(r, v)
+		return b
+	}
+	b.gone.push(r, v)
+	for len(b.gone) > 0 && b.gone[0] == b.held[0] {
+		b.held.pop(r)
+		b.gone.pop(r)
+	}
+	if 2*len(b.gone) > len(b.held) {
+		b.purge(r)
+	}
+	if len(b.held) == 0 {
 		return nil
 	}
 	return b
 }
 
-func (b *bag) changeSorted(m member) {
-	i, found := slices.BinarySearchFunc(b.sorted, m, compareMembers)
-	switch {
-	case found:
-		if b.sorted[i].count += m.count; b.sorted[i].count == 0 {
-			b.sorted = slices.Delete(b.sorted, i, i+1)
+// purge takes all that has gone out of held.
+func (b *bag) purge(r ranking) {
+	all, gone := b.held, b.gone
+	slices.Sort(all)
+	slices.Sort(gone)
+	b.held, b.gone = all[:0], gone[:0]
+	for _, v := range all {
+		if len(gone) > 0 && gone[0] == v {
+			gone = gone[1:]
+		} else {
+			b.held.push(r, v)
 		}
-	case len(b.sorted) < maxSorted:
-		b.sorted = slices.Insert(b.sorted, i, m)
-	default:
-		b.tree = btree.NewG(treeDegree, func(a, b member) bool { return compareMembers(a, b) < 0 })
-		for _, old := range b.sorted {
-			b.tree.ReplaceOrInsert(old)
+	}
+}
+
+// first returns the first value of a bag that is not empty.
+func (b *bag) first() ID { return b.held[0] }
+
+// keep marks the values that the bag may yet compare.
+func (b *bag) keep(m *Marks) {
+	if b != nil {
+		m.Keep(b.held...)
+	}
+}
+
+type heap []ID
+
+func (h *heap) push(r ranking, v ID) {
+	*h = append(*h, v)
+	h.lift(r, len(*h)-1, v)
+}
+
+// lift puts v in the gap at i, or above it.
+func (h *heap) lift(r ranking, i int, v ID) {
+	s := *h
+	for ; i > 0 && r.before(v, s[(i-1)/2]); i = (i - 1) / 2 {
+		s[i] = s[(i-1)/2]
+	}
+	s[i] = v
+}
+
+// pop moves the gap that the top leaves down to a leaf, and fills it with the last value.
+func (h *heap) pop(r ranking) {
+	s, last, gap := *h, len(*h)-1, 0
+	for child := 1; child < last; gap, child = child, 2*child+1 {
+		if child+1 < last && r.before(s[child+1], s[child]) {
+			child++
 		}
-		b.tree.ReplaceOrInsert(m)
-		b.sorted = nil
+		s[gap] = s[child]
 	}
-}
-
-// changeTree takes one descent for a member that is held once, and two otherwise.
-func (b *bag) changeTree(m member) {
-	var old member
-	if m.count > 0 {
-		old, _ = b.tree.ReplaceOrInsert(m)
-	} else {
-		old, _ = b.tree.Delete(m)
-	}
-	if m.count += old.count; old.count != 0 && m.count != 0 {
-		b.tree.ReplaceOrInsert(m)
-	}
-}
-
-func (b *bag) distinct() int {
-	switch {
-	case b == nil:
-		return 0
-	case b.tree != nil:
-		return b.tree.Len()
-	}
-	return len(b.sorted)
-}
-
-// least returns the first number of a bag that is not empty.
-func (b *bag) least() key {
-	if b.tree != nil {
-		m, _ := b.tree.Min()
-		return m.key()
-	}
-	return b.sorted[0].key()
-}
-
-// greatest returns the last number of a bag that is not empty.
-func (b *bag) greatest() key {
-	if b.tree != nil {
-		m, _ := b.tree.Max()
-		return m.key()
-	}
-	return b.sorted[len(b.sorted)-1].key()
-}
-
-// all yields the members in order.
-func (b *bag) all() iter.Seq[member] {
-	switch {
-	case b == nil:
-		return slices.Values([]member(nil))
-	case b.tree != nil:
-		return func(yield func(member) bool) { b.tree.Ascend(yield) }
-	}
-	return slices.Values(b.sorted)
+	h.lift(r, gap, s[last])
+	*h = s[:last]
 }

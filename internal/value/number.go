@@ -1,7 +1,7 @@
 package value
 
-// Numbers of all kinds compare exactly. Integers and floats do so in machine
-// words. The rest do so as a fraction times a power of ten, and the power is
+// Numbers of all kinds compare exactly. Integers, floats and short decimals do so in
+// machine words. The rest do so as a fraction times a power of ten, and the power is
 // multiplied out only where the fractions are long enough to make up for it, so
 // a comparison costs what the written digits do, whatever the exponent.
 
@@ -58,6 +58,11 @@ func compareNumbers(a, b key) int {
 		return compareIntFloat(a.int(), b.float())
 	case a.kind == edn.Float && b.kind == edn.Int:
 		return -compareIntFloat(b.int(), a.float())
+	}
+	if x, y, ok := bothFixed(a, b); ok {
+		if x, y, ok = align(x, y); ok {
+			return cmp.Compare(x.units, y.units)
+		}
 	}
 	return scaledOf(a).compare(scaledOf(b))
 }

@@ -1,18 +1,20 @@
 package value
 
 // A sum is kept exactly, so it does not depend on order and a member can be taken
-// out again: 64-bit integers in 128 bits, floats in a binary float wide enough
-// for any sum of them, and other numbers in a fraction. It is rounded when read.
+// out again: 64-bit integers in 128 bits, floats in a pair of floats, and short decimals
+// in a [fixed]. What those cannot hold spills over, into a binary float wide enough for
+// any sum of floats, or into a fraction. The sum is rounded when read.
 
 import (
+	"math"
 	"math/big"
 	"math/bits"
 
 	"github.com/tms/tms/internal/edn"
 )
 
-// sumPrecision spans the bits of 2³² floats, from 2⁻¹⁰⁷⁴ up. Only those in use take memory.
-const sumPrecision = 1074 + 1024 + 32
+// sumPrecision spans the bits of 2³³ floats, from 2⁻¹⁰⁷⁴ up. Only those in use take memory.
+const sumPrecision = 1074 + 1024 + 33
 
 // int128 is a two's complement integer.
 type int128 struct{ lo, hi uint64 }
@@ -40,8 +42,10 @@ func (s int128) big() *big.Int {
 
 // A wideSum is the sum of the members that are not 64-bit integers.
 type wideSum struct {
-	floats big.Float
-	bigs   *big.Rat // nil until there is a big member
+	high, low float64
+	decimals  fixed
+	floats    *big.Float // nil until something spills
+	bigs      *big.Rat   // likewise
 
 	// How many members there are of each kind, which decides the kind of the result.
 	nFloats, nRatios, nDecimals, nBigInts int32
@@ -54,10 +58,16 @@ func (w *wideSum) add(k key, sign int32) bool {
 		if k.infinity() != 0 {
 			return false
 		}
-		var term big.Float
-		w.floats.SetPrec(sumPrecision).Add(&w.floats, term.SetFloat64(k.float()*float64(sign)))
+		w.addFloat(float64(k.float() * float64(sign)))
 		w.nFloats += sign
 		return true
+	}
+	if x, ok := fixedOf(k); ok {
+		if x, ok = w.decimals.step(Add, fixed{x.units * int64(sign), x.places}); ok {
+			w.decimals = x
+			w.nDecimals += sign
+			return true
+		}
 	}
 	term, err := ratOf(k)
 	if err != nil {
@@ -79,6 +89,28 @@ func (w *wideSum) add(k key, sign int32) bool {
 		w.nBigInts += sign
 	}
 	return true
+}
+
+func (w *wideSum) addFloat(f float64) {
+	high, carry := twoSum(w.high, f)
+	low, rest := twoSum(w.low, carry)
+	if math.IsNaN(rest) { // a step overflowed
+		high, low, rest = w.high, w.low, f
+	}
+	if w.high, w.low = high, low; rest == 0 {
+		return
+	}
+	if w.floats == nil {
+		w.floats = new(big.Float).SetPrec(sumPrecision)
+	}
+	w.floats.Add(w.floats, big.NewFloat(rest))
+}
+
+// twoSum returns a + b rounded, and exactly what the rounding lost. That is NaN after an overflow.
+func twoSum(a, b float64) (sum, lost float64) {
+	sum = a + b
+	fromB := sum - a
+	return sum, (a - (sum - fromB)) + (b - fromB)
 }
 
 // kind returns the widest kind among the members: Int when there are none.
@@ -105,11 +137,14 @@ func (w *wideSum) sum(ints int128) (key, error) {
 			return intKey(n), nil
 		}
 		return key{}, errOverflow
-	case kind != edn.Float:
+	case ints != int128{} || w.floats != nil || w.bigs != nil:
+	case kind == edn.Decimal:
+		return w.decimals.decimal()
+	case kind == edn.Float && w.decimals.units == 0:
+		return finiteKey(w.high + w.low)
+	}
+	if kind != edn.Float {
 		return exactKey(w.total(ints), kind)
-	case ints == int128{} && w.bigs == nil:
-		f, _ := w.floats.Float64()
-		return finiteKey(f)
 	}
 	f, _ := w.total(ints).Float64()
 	return finiteKey(f)
@@ -126,9 +161,19 @@ func (w *wideSum) mean(ints int128, n int64) (key, error) {
 }
 
 func (w *wideSum) total(ints int128) *big.Rat {
-	total, _ := w.floats.Rat(nil)
+	floats := new(big.Float).SetPrec(sumPrecision).Add(big.NewFloat(w.high), big.NewFloat(w.low))
+	if w.floats != nil {
+		floats.Add(floats, w.floats)
+	}
+	total, _ := floats.Rat(nil)
+	if w.decimals.units != 0 {
+		total.Add(total, w.decimals.rat())
+	}
 	if w.bigs != nil {
 		total.Add(total, w.bigs)
+	}
+	if ints == (int128{}) {
+		return total
 	}
 	return total.Add(total, new(big.Rat).SetInt(ints.big()))
 }
