@@ -169,15 +169,15 @@ func (p *Program) Schedule() {
 	}
 }
 
-// Restart empties the agenda and schedules every premise afresh, for a caller that
-// has cleared every label.
+// Restart takes every row out, empties the agenda and schedules every premise afresh.
 func (p *Program) Restart() {
+	p.Store.Net.Reset()
 	p.agenda.clear()
+	p.restarted = true
 	for rel := range p.relations.all() {
-		for row := range rel.All() {
-			if strength := rel.Told(row).Strength(); strength != jtms.Out {
-				p.Reconsider(rel, strength, row)
-			}
+		rel.Lose(rel.Census().Believed)
+		for row := range rel.Premises() {
+			p.noteTold(rel, row)
 		}
 		if rel.Role == Demands {
 			assign(p, &rel.Guard.groups, new(groups))

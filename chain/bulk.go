@@ -5,139 +5,280 @@ import (
 
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
 )
 
-// A load spends its time in the last one or two steps of joins whose every match is of
-// the level's class. There the join only lists the rows that match, and the batch is
-// then filled a column at a time, in loops that have no branches to mispredict.
+// Where a step of a forward join finds several rows, the join goes on with them in bulk:
+// one step at a time for a whole frame of partial matches, in short loops whose cache
+// misses overlap and whose branches are predictable. Labels are read last, when
+// fewest rows are left. A match that is out of the ordinary, because it is weaker than
+// the level or has a failure, is handed back to the nested loops, and so is each that comes
+// to a step that cannot be taken in bulk. These functions return false if the work is to stop.
 
-// worthBulk is the fewest rows that repay a pass for each column.
-const worthBulk = max(2, 4/invariants.Shrink)
+// worthBulk is the fewest rows that repay a pass for each step.
+const worthBulk = max(2, 8/invariants.Shrink)
 
-// offerAll is [Match.rows] for a step that is marked bulk. It returns the rows that it
-// leaves: from one whose partners would overflow a batch, or if what the gate has done
-// with a batch means that labels must be read after all.
-func (x *Match) offerAll(s *step, rows []relation.Row) []relation.Row {
-	for len(rows) > 0 && !x.wary {
-		var taken int
-		if s.next == nil {
-			taken = min(len(rows), batchLen-x.batch.Len)
-			x.inner = x.fitting(s, rows[:taken], x.inner[:0])
-			x.fill(s, x.inner, nil)
-		} else if taken = x.pair(s, rows); taken > 0 {
-			x.fill(s, x.outer, x.inner)
-		} else {
-			break
+// markBulk marks the steps from s on that can be taken in bulk, given the literals ahead of them.
+func (pl *plan) markBulk(s *step, ahead []int) {
+	for ; s != nil; s = s.next {
+		switch s.ahead = ahead; {
+		case s.cond != nil:
+			s.bulk = !s.cond.costly && s.cond.op <= evaluating
+		case s.absent:
+			s.bulk = s.access == lookingUp
+		case s.at >= 0:
+			s.bulk = s.access == lookingUp || !s.once && s.depth <= pl.cut
+			ahead = append(slices.Clip(ahead), s.at)
 		}
-		if x.batch.Len >= batchLen {
-			x.flush()
-		}
-		if rows = rows[taken:]; !x.runner.Spend(taken) {
-			break
+		if other := s.rather; other != nil {
+			other.bulk, other.next.bulk, other.ahead = s.bulk, true, s.ahead
 		}
 	}
-	return rows
 }
 
-// fitting appends those of some rows that pass a step's checks.
-func (x *Match) fitting(s *step, rows, into []relation.Row) []relation.Row {
-	if len(s.checks) == 0 {
-		return append(into, rows...)
-	}
-	rel := x.reads[s.at].rel
-	for _, row := range rows {
-		if s.unify(x.regs, rel.Args(row)) {
-			into = append(into, row)
+// ordinary reports whether the partial match that has come to s can give conclusions of the level's class.
+func (x *Match) ordinary(s *step) bool {
+	for _, at := range s.ahead {
+		if x.reads[at].class < x.enough {
+			return false
 		}
 	}
-	return into
+	return x.failed == 0
 }
 
-// pair lists the matches of s and the probe that follows it, until they fill the batch.
-// It returns how many of the rows it took.
-func (x *Match) pair(s *step, rows []relation.Row) (taken int) {
-	rel, next, regs := x.reads[s.at].rel, s.next, x.regs
-	outer, inner, room, examined := x.outer[:0], x.inner[:0], batchLen-x.batch.Len, 0
-	for ; taken < len(rows) && len(inner) < room && taken+examined < pollEvery; taken++ {
-		row := rows[taken]
-		if !s.unify(regs, rel.Args(row)) {
-			continue
+// inBulk is [Match.rows] for a step that is marked bulk.
+func (x *Match) inBulk(s *step, rows []relation.Row) bool {
+	for part := range slices.Chunk(rows, batchLen) {
+		f := x.frame(s, nil)
+		if f.rows = append(f.rows, part...); !x.filled(f) {
+			return false
 		}
-		partners := x.reads[next.at].trim(next.index.RowsOf(regs[next.key[0]]))
-		if len(partners) > batchLen {
-			break
+	}
+	return true
+}
+
+// filled goes on from a frame that has the candidates of its step.
+func (x *Match) filled(f *frame) bool {
+	s, r := f.step, &x.reads[f.step.at]
+	f.trusted, f.vetted = r.trusted, r.trusted && (f.parent == nil || f.parent.vetted)
+	if !x.runner.Spend(len(f.rows)) {
+		return false
+	}
+	for i := 0; i < len(s.checks) && len(f.rows) > 0; i++ {
+		want, got, keep := x.tuples(f, []reg{s.checks[i].reg}), sized(&x.more, len(f.rows)), sized(&x.keep, len(f.rows))
+		r.rel.Column(got, 1, f.rows, s.checks[i].column)
+		for i := range keep {
+			keep[i] = got[i] == want[i]
 		}
-		if examined += len(partners); len(next.checks) > 0 {
-			for inner = x.fitting(next, partners, inner); len(outer) < len(inner); {
-				outer = append(outer, row)
+		f.retain(keep)
+	}
+	// Where many rows are out, it is cheaper to drop them than to extend them.
+	if !r.trusted && 8*r.rel.Census().Believed < 7*r.rel.Len() && !x.vet(f, s.next) {
+		return false
+	}
+	return x.advance(f, s.next)
+}
+
+// advance takes the partial matches of a frame through the steps from s on.
+func (x *Match) advance(f *frame, s *step) bool {
+	for ; s != nil && s.bulk && len(f.rows) > 0; s = s.next {
+		switch {
+		case s.access == probing:
+			return x.expand(f, s)
+		case s.access == scanning:
+			return x.singly(f, s)
+		case s.access == lookingUp:
+			f = x.lookUp(f, s)
+		case !x.vet(f, s):
+			return false
+		default:
+			if f = x.computeAll(f, s); f == nil {
+				return false
 			}
-			continue
-		}
-		for _, partner := range partners {
-			outer, inner = append(outer, row), append(inner, partner)
 		}
 	}
-	x.outer, x.inner = outer, inner
-	x.reads[next.at].probes += int64(taken)
-	x.runner.Spend(examined)
-	return taken
+	if s != nil {
+		return x.singly(f, s)
+	}
+	return x.vet(f, nil) && x.conclude(f)
 }
 
-// fill adds to the batch the matches that have rows[i] at s, and partners[i] at the next step, if any.
-func (x *Match) fill(s *step, rows, partners []relation.Row) {
-	if len(rows) == 0 {
-		return
-	}
-	args, antecedents := x.extend(len(rows))
-	x.fired += int64(len(rows))
-	rel := x.reads[s.at].rel
-	for i, from := range s.bulk {
-		switch {
-		case from.step == s:
-			rel.Column(args[i:], len(x.head), rows, from.column)
-		case from.step != nil:
-			x.reads[from.step.at].rel.Column(args[i:], len(x.head), partners, from.column)
-		default:
-			repeat(args[i:], len(x.head), x.regs[x.head[i]])
+// singly takes each partial match through the steps from s on in the nested loops.
+func (x *Match) singly(f *frame, s *step) bool {
+	for i := range f.rows {
+		if !x.resume(f, i, s) {
+			return false
 		}
 	}
-	for at, n := range x.nodes {
-		switch {
-		case at == s.at:
-			rel.Nodes(antecedents[at:], len(x.nodes), rows)
-		case s.next != nil && at == s.next.at:
-			x.reads[at].rel.Nodes(antecedents[at:], len(x.nodes), partners)
-		default:
-			repeat(antecedents[at:], len(x.nodes), n)
-		}
-	}
+	return true
 }
 
-func repeat[T any](dst []T, stride int, v T) {
-	for i := 0; i < len(dst); i += stride {
-		dst[i] = v
+func (x *Match) resume(f *frame, i int, s *step) bool { return !x.load(f, i) || x.run(s) != halt }
+
+// expand extends each partial match by the rows that a probe finds for it.
+func (x *Match) expand(f *frame, s *step) bool {
+	g := x.frame(s, f)
+	buckets := sized(&g.buckets, len(f.rows))
+	s.index.Buckets(x.tuples(f, s.key), buckets)
+	if x.reads[s.at].probes += int64(len(buckets)); s.rather == nil {
+		return x.pour(g, buckets)
 	}
-}
-
-// origin says which step binds a register, and from which column. A nil step is an earlier one.
-type origin struct {
-	step   *step
-	column int
-}
-
-// markBulk marks the last steps of a plan that [Match.offerAll] can run, with the origin of each column of the head.
-func markBulk(b *body, last ...*step) {
-	origins := make([]origin, b.registers)
-	for _, s := range slices.Backward(slices.Compact(last)) {
-		if s.at < 0 || s.absent || s.once || s.next != nil && !s.next.simple {
-			return
-		}
-		for _, bind := range s.binds {
-			origins[bind.reg] = origin{s, bind.column}
-		}
-		s.bulk = make([]origin, len(b.head))
-		for column, r := range b.head {
-			s.bulk[column] = origins[r]
+	g.buckets = slices.Grow(buckets, len(buckets))
+	buckets, others := g.buckets, g.buckets[len(buckets):2*len(buckets)]
+	s.rather.index.Buckets(x.tuples(f, s.rather.key), others)
+	var one [1]relation.Row
+	for i := range buckets {
+		if len(s.index.Rows(buckets[i], &one)) > len(s.rather.index.Rows(others[i], &one)) {
+			buckets[i] = 0
+		} else {
+			others[i] = 0
 		}
 	}
+	return x.pour(g, buckets) && x.pour(x.frame(s.rather, f), others)
+}
+
+// pour fills g, again and again, from the bucket of each partial match of its parent.
+func (x *Match) pour(g *frame, buckets []relation.Bucket) bool {
+	s, r := g.step, &x.reads[g.step.at]
+	var one [1]relation.Row
+	into, from, n := sized(&g.rows, batchLen), sized(&g.from, batchLen), 0
+	for i, b := range buckets {
+		rows := s.index.Rows(b, &one)
+		if s.sieve != nil && len(rows) >= crowded {
+			if !x.load(g.parent, i) {
+				continue
+			}
+			rows = x.sift(s, rows)
+		}
+		for _, row := range r.trim(rows) {
+			into[n], from[n] = row, int32(i)
+			if n++; n == batchLen {
+				if g.rows, g.from, n = into, from, 0; !x.filled(g) {
+					return false
+				}
+			}
+		}
+	}
+	g.rows, g.from = into[:n], from[:n]
+	return n == 0 || x.filled(g)
+}
+
+// lookUp takes a step whose every column is bound, and returns the frame to go on with.
+func (x *Match) lookUp(f *frame, s *step) *frame {
+	r, g := &x.reads[s.at], x.frame(s, f)
+	keys := x.tuples(f, s.key)
+	found := sized(&x.keep, len(f.rows))
+	r.rel.FindAll(keys, sized(&g.rows, len(found)), found)
+	r.probes += int64(len(found))
+	if s.absent {
+		believed := r.rel.AllAtLeast(jtms.Default)
+		for i, is := range found {
+			found[i] = !is || !believed && x.net.Class(r.rel.Node(g.rows[i])) == jtms.Out
+		}
+		f.retain(found)
+		return f
+	}
+	g.follow(r.trusted, found)
+	x.runner.Spend(len(g.rows))
+	return g
+}
+
+// follow completes a frame that has one row for each partial match of its parent, and keeps some.
+func (f *frame) follow(trusted bool, keep []bool) {
+	for i := range sized(&f.from, len(keep)) {
+		f.from[i] = int32(i)
+	}
+	f.trusted, f.vetted = trusted, trusted && f.parent.vetted
+	f.retain(keep)
+}
+
+// computeAll runs a condition, and returns the frame to go on with, or nil to stop.
+func (x *Match) computeAll(f *frame, s *step) *frame {
+	c, g := s.cond, x.frame(s, f)
+	inputs, results := x.tuples(f, c.inputs), sized(&g.rows, len(f.rows))
+	for i := range results {
+		for j, input := range c.inputs {
+			x.regs[input] = inputs[i*len(c.inputs)+j]
+		}
+		v, _ := x.compute(c) // the nested loops will meet the error again
+		if results[i] = relation.Row(v); x.runner.err != nil {
+			return nil
+		}
+		if v == value.Failed {
+			if !x.resume(f, i, s) {
+				return nil
+			}
+			inputs = x.tuples(f, c.inputs)
+		}
+	}
+	var want []value.ID
+	if c.out != noReg && !s.assigns {
+		want = x.tuples(f, []reg{c.out})
+	}
+	keep := sized(&x.keep, len(results))
+	for i, v := range results {
+		keep[i] = value.ID(v) > value.Failed && (want == nil || want[i] == value.ID(v))
+	}
+	if !s.assigns {
+		f.retain(keep)
+		return f
+	}
+	g.follow(true, keep)
+	return g
+}
+
+// vet reads the labels that have not been read, and keeps the partial matches that are of the level's
+// class. Those that are weaker go on from the step next in the nested loops.
+func (x *Match) vet(f *frame, next *step) bool {
+	if f.vetted || len(f.rows) == 0 {
+		return true
+	}
+	classes := sized(&f.classes, len(f.rows))
+	repeat(classes, 1, x.trust)
+	for g := f; g != nil && !g.vetted; g = g.parent {
+		if !g.trusted {
+			nodes := sized(&x.columns.nodes, len(classes))
+			x.reads[g.step.at].rel.Nodes(nodes, 1, x.rowsAt(f, g))
+			x.net.Weaken(classes, nodes)
+		}
+	}
+	for i, c := range classes {
+		if c < x.trust && c != jtms.Out && !x.resume(f, i, next) {
+			return false
+		}
+	}
+	keep := sized(&x.keep, len(classes))
+	for i, c := range classes {
+		keep[i] = c == x.trust
+	}
+	f.retain(keep)
+	f.vetted = true
+	return true
+}
+
+// conclude adds the matches of a frame to the batch.
+func (x *Match) conclude(f *frame) bool {
+	if len(f.rows) == 0 {
+		return true
+	}
+	args, antecedents := x.extend(len(f.rows))
+	x.fired += int64(len(f.rows))
+	for i, r := range x.head {
+		x.column(args[i:], len(x.head), f, r)
+	}
+	for g := f; g != nil; g = g.parent {
+		if at := g.step.at; at >= 0 {
+			x.reads[at].rel.Nodes(antecedents[at:], len(x.nodes), x.rowsAt(f, g))
+		}
+		if g.parent == nil {
+			for _, at := range g.step.ahead {
+				repeat(antecedents[at:], len(x.nodes), x.nodes[at])
+			}
+		}
+	}
+	if x.batch.Len >= batchLen/2 {
+		x.flush()
+	}
+	return x.runner.err == nil
 }

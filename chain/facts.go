@@ -19,6 +19,16 @@ func (p *Program) Tell(rel *Relation, row relation.Row, premise relation.Premise
 		return
 	}
 	rel.Tell(row, premise)
+	p.noteTold(rel, row)
+	for _, f := range rel.footings {
+		if f != nil {
+			ground, _ := f.grounds.Add(rel.Args(row))
+			p.Tell(f.grounds, ground, premise)
+		}
+	}
+}
+
+func (p *Program) noteTold(rel *Relation, row relation.Row) {
 	if len(rel.told) == 0 {
 		p.told = append(p.told, rel)
 	}
@@ -26,12 +36,6 @@ func (p *Program) Tell(rel *Relation, row relation.Row, premise relation.Premise
 		rel.told[last].end++
 	} else {
 		rel.told = append(rel.told, rowSpan{row, row + 1})
-	}
-	for _, f := range rel.footings {
-		if f != nil {
-			ground, _ := f.grounds.Add(rel.Args(row))
-			p.Tell(f.grounds, ground, premise)
-		}
 	}
 }
 

@@ -2,7 +2,6 @@ package chain
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
@@ -50,7 +49,7 @@ func (x *Match) all() bool {
 		return x.run(first) != halt
 	}
 	rel := x.reads[first.at].rel
-	rows := slices.AppendSeq(make([]relation.Row, 0, rel.Len()), rel.All())
+	rows := rel.Listed(nil, 0, rel.End())
 	rel.SortBy(x.plan.groupBy, rows)
 	return x.rows(first, rows) != halt
 }
@@ -108,11 +107,10 @@ func (x *Match) run(s *step) int {
 	}
 	r := &x.reads[s.at]
 	r.probes++
-	var one [1]relation.Row
 	var rows []relation.Row
 	switch s.access {
 	case probing:
-		if rows = s.index.Rows(x.key(s.key)); s.rather != nil && len(rows) > len(s.rather.index.Rows(x.key(s.rather.key))) {
+		if rows = x.probe(s); s.rather != nil && len(rows) > len(x.probe(s.rather)) {
 			return x.run(s.rather)
 		}
 		if s.sieve != nil {
@@ -121,8 +119,8 @@ func (x *Match) run(s *step) int {
 		rows = r.trim(rows)
 	case lookingUp:
 		var found bool
-		if one[0], found = r.rel.Find(x.key(s.key)); found {
-			rows = one[:]
+		if r.one[0], found = r.rel.Find(x.key(s.key)); found {
+			rows = r.one[:]
 		}
 	}
 	resume := onward
@@ -141,6 +139,11 @@ func (x *Match) run(s *step) int {
 	return resume
 }
 
+// probe returns the candidates of a step that has an index.
+func (x *Match) probe(s *step) []relation.Row {
+	return s.index.Rows(s.index.Bucket(x.key(s.key)), &x.reads[s.at].one)
+}
+
 func (x *Match) keyFits(s *step, args []value.ID) bool {
 	for i, column := range s.columns {
 		if args[column] != x.regs[s.key[i]] {
@@ -151,16 +154,10 @@ func (x *Match) keyFits(s *step, args []value.ID) bool {
 }
 
 func (x *Match) scan(s *step) int {
-	rel := x.reads[s.at].rel
-	var buffer [128]relation.Row
-	for row, end := relation.Row(0), rel.End(); row < end; {
-		rows := buffer[:0]
-		for ; row < end && len(rows) < len(buffer); row++ {
-			if rel.Present(row) {
-				rows = append(rows, row)
-			}
-		}
-		if resume := x.rows(s, rows); resume < s.depth {
+	rel, f := x.reads[s.at].rel, x.frame(s, nil)
+	for start, end := relation.Row(0), rel.End(); start < end; start += batchLen {
+		f.listed = rel.Listed(f.listed[:0], start, min(start+batchLen, end))
+		if resume := x.rows(s, f.listed); resume < s.depth {
 			return resume
 		}
 	}
@@ -170,18 +167,15 @@ func (x *Match) scan(s *step) int {
 // rows is the inner loop of the engine. Where the next step probes one column it does
 // that itself, and first, since most rows of a selective join go no further.
 func (x *Match) rows(s *step, rows []relation.Row) int {
+	if len(rows) >= worthBulk && s.bulk && x.purpose == offering && x.ordinary(s) {
+		if !x.inBulk(s, rows) {
+			return halt
+		}
+		return onward
+	}
 	r, runner, regs, next := &x.reads[s.at], x.runner, x.regs, s.next
 	peek := next != nil && next.simple && x.ghost.rel == nil
-	bulk := s.bulk != nil && x.purpose == offering && x.failed == 0
-	for ; len(rows) > 0; rows = rows[1:] {
-		if bulk && !x.wary && len(rows) >= worthBulk {
-			if rows = x.offerAll(s, rows); runner.err != nil {
-				return halt
-			} else if len(rows) == 0 {
-				break
-			}
-		}
-		row := rows[0]
+	for _, row := range rows {
 		if runner.work++; runner.work%pollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}
@@ -191,7 +185,7 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 		var partners []relation.Row
 		if peek {
 			x.reads[next.at].probes++
-			if partners = next.index.RowsOf(regs[next.key[0]]); next.sieve != nil {
+			if partners = next.index.Rows(next.index.BucketOf(regs[next.key[0]]), &x.reads[next.at].one); next.sieve != nil {
 				partners = x.sift(next, partners)
 			}
 			if partners = x.reads[next.at].trim(partners); len(partners) == 0 {

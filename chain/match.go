@@ -57,8 +57,8 @@ type Match struct {
 	bestNodes       []jtms.Node
 	batch           Batch
 	head            []reg
-	outer, inner    []relation.Row
 	folded          map[foldKey]folded
+	columns
 }
 
 type read struct {
@@ -67,7 +67,8 @@ type read struct {
 	vetted  bool       // the join is entered with rows of it that are all to be trusted
 	class   jtms.Class // of the current row, or of all of them if trusted
 	probes  int64
-	end     relation.Row // the rows from here on may be left out
+	end     relation.Row    // the rows from here on may be left out
+	one     [1]relation.Row // memory for a probe that finds one row
 }
 
 const everyRow = ^relation.Row(0)

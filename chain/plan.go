@@ -66,9 +66,10 @@ type step struct {
 	key           []reg // and their registers
 	index         *relation.Index
 	binds, checks []slot
-	simple        bool     // it is a literal, and probes one column
-	bulk          []origin // not nil if each match from here on is a conclusion of its own
-	once          bool     // nothing reads what it binds, so one row is as good as all
+	simple        bool  // it is a literal, and probes one column
+	bulk          bool  // many partial matches can take it together
+	ahead         []int // the literals that have been matched before it
+	once          bool  // nothing reads what it binds, so one row is as good as all
 
 	sieve  *sieve
 	rather *step // in place of this probe and the lookup after it, if it finds fewer rows
@@ -133,8 +134,8 @@ func (r *Rule) makePlan(e entry) *plan {
 	pl.prunes = slices.ContainsFunc(best.steps, func(d draft) bool {
 		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
 	})
-	if n := len(best.steps); r.body.projects && pl.cut == n-1 {
-		markBulk(r.body, &best.steps[max(n-2, 0)].step, &best.steps[n-1].step)
+	if r.body.projects {
+		pl.markBulk(pl.start, nil)
 	}
 	if pl.groupBy = best.grouping(); len(r.body.params) == 0 {
 		addSieves(pl.start)

@@ -335,7 +335,7 @@ func (pn *planner) runnable(c *condition) *condition {
 	if pn.bound[other] {
 		known, other = other, known
 	}
-	return &condition{op: evaluating, item: c.item, expr: expr{reg: known}, out: other}
+	return &condition{op: evaluating, item: c.item, inputs: []reg{known}, expr: expr{reg: known}, out: other}
 }
 
 func (pn *planner) compute(c *condition) {

@@ -51,14 +51,15 @@ type Program struct {
 	version  uint64 // changes when a premise or a rule has
 
 	// The transaction in progress.
-	undo     []undoer
-	unsorted []*Premise  // added since the strata were last checked
-	bare     []*Relation // created, and not yet given the rules of their declarations
-	fresh    []*Rule
-	removing []*Rule     // removed, and still in the lists of their relations
-	told     []*Relation // those with rows in their told list
-	idle     []jtms.Node // rows that may have nothing left to keep them
-	regroups []regroup
+	undo      []undoer
+	unsorted  []*Premise  // added since the strata were last checked
+	bare      []*Relation // created, and not yet given the rules of their declarations
+	fresh     []*Rule
+	removing  []*Rule     // removed, and still in the lists of their relations
+	told      []*Relation // those with rows in their told list
+	idle      []jtms.Node // rows that may have nothing left to keep them
+	regroups  []regroup
+	restarted bool // so any row may be idle
 }
 
 // NewProgram returns an empty program over the given values. hosts may be nil.
@@ -77,44 +78,16 @@ func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
 // Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
 
-// Commit keeps the transaction. The rows that it leaves with no support are freed one
-// commit later: an edit is often a retraction and then a correction, which brings
-// most of them back, and finds their index entries and links still in place.
+// Commit keeps the transaction.
 func (p *Program) Commit() {
-	p.Store.Commit()
-	p.freeLapsed()
-	for _, n := range p.idle {
-		if p.Store.Net.Offered(n) == jtms.Out {
-			p.lapsed = append(slab.Roomy(p.lapsed, 1), n)
-		}
+	if p.Store.Commit(); p.restarted {
+		p.freeUnsupported()
+	} else {
+		p.freeLapsed()
+		p.noteLapsed()
 	}
 	p.endTransaction()
 }
-
-func (p *Program) freeLapsed() {
-	net, leaving := &p.Store.Net, p.leaving
-	for _, n := range p.lapsed {
-		if net.Offered(n) != jtms.Out {
-			continue
-		}
-		rel, row := p.Locate(n)
-		if rel.Role == Demands {
-			rel.Guard.groups.forget(row)
-		}
-		if net.Forget(n); len(rel.leaving) == 0 {
-			leaving = append(leaving, rel)
-		}
-		rel.leaving = append(slab.Roomy(rel.leaving, 1), row)
-	}
-	for _, rel := range leaving {
-		rel.Remove(rel.leaving)
-		rel.leaving = slab.Emptied(rel.leaving)
-	}
-	p.lapsed, p.leaving = slab.Emptied(p.lapsed), slab.Emptied(leaving)
-}
-
-// Lapsed returns the nodes that the last commit left with no support. The next frees those that stay so.
-func (p *Program) Lapsed() []jtms.Node { return p.lapsed }
 
 // Rollback leaves the program as it was at the last commit.
 func (p *Program) Rollback() {
@@ -141,6 +114,7 @@ func (p *Program) endTransaction() {
 		rel.told = slab.Emptied(rel.told)
 	}
 	p.agenda.transaction++
+	p.restarted = false
 	p.undo, p.unsorted, p.bare = slab.Emptied(p.undo), slab.Emptied(p.unsorted), slab.Emptied(p.bare)
 	p.fresh, p.told, p.idle, p.regroups = slab.Emptied(p.fresh), slab.Emptied(p.told), slab.Emptied(p.idle), slab.Emptied(p.regroups)
 }

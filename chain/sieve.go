@@ -76,7 +76,7 @@ func (x *Match) sift(s *step, rows []relation.Row) []relation.Row {
 	start := len(v.rows)
 	passes := func(partner relation.Row) bool { return s.next.unify(x.regs, partners.Args(partner)) }
 	for _, row := range rows {
-		if s.unify(x.regs, rel.Args(row)) && slices.ContainsFunc(s.next.index.RowsOf(x.regs[s.next.key[0]]), passes) {
+		if s.unify(x.regs, rel.Args(row)) && slices.ContainsFunc(x.probe(s.next), passes) {
 			v.rows = append(v.rows, row)
 		}
 	}

@@ -4,40 +4,13 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/keymap"
 )
 
 // Once the network is linked, each node has a list of the nodes that have had it as an
 // antecedent. A list is only ever added to, so a change of support and a rollback cost
 // it nothing: whoever reads it checks each entry against the support that the node has
 // now. Stale entries are weeded out when a list is full, or is found to be mostly stale.
-//
-//	head   │ 0 │ the one dependent, or None │   or   │ 1 │ a list in the arena │
-const listed = 1 << 31
-
-func (net *Network) list(head uint32) slab.Block[Node] { return net.lists.Block(head &^ listed) }
-
-func (net *Network) head(n Node) uint32 {
-	if b := int(n >> blockBits); b < len(net.blocks) {
-		if heads, i := net.blocks[b].dependents, int(n%BlockSize); i < len(heads) {
-			return heads[i]
-		}
-	}
-	return 0
-}
-
-func (net *Network) headPlace(n Node) *uint32 {
-	b, i := int(n>>blockBits), int(n%BlockSize)
-	if b >= len(net.blocks) || i >= len(net.blocks[b].dependents) {
-		net.coverHead(n)
-	}
-	return &net.blocks[b].dependents[i]
-}
-
-func (net *Network) coverHead(n Node) {
-	b := net.block(n)
-	b.dependents = slab.Grow(&net.edges.pool, b.dependents, max(len(b.labels), covering(int(n%BlockSize))))
-}
 
 // Link builds the lists of dependents, by a counting sort, and they are kept up from
 // then on. Whatever needs them calls it, so a network that only grows never pays.
@@ -47,124 +20,111 @@ func (net *Network) Link() {
 		return
 	}
 	net.linked = true
-	net.eachEdges(func(_ Node, antecedents []Node) {
-		for _, a := range antecedents {
-			if a != None {
-				*net.headPlace(a)++
-			}
-		}
-	})
-	// For now, the head of a node with several dependents is the cursor of its list.
-	several := make([][BlockSize / 64]uint64, len(net.blocks))
-	for b, block := range net.blocks {
-		for i, count := range block.dependents {
-			if count > 1 {
-				block.dependents[i] = net.lists.Expect(&net.edges.pool, count, count/8)
-				several[b][i/64] |= 1 << (i % 64)
-			}
-		}
+	records := 0
+	for i := range net.blocks {
+		records += int(net.blocks[i].used)
 	}
-	net.eachEdges(func(n Node, antecedents []Node) {
-		for _, a := range antecedents {
-			switch b, i := a>>blockBits, a%BlockSize; {
-			case a == None:
-			case several[b][i/64]&(1<<(i%64)) != 0:
-				net.lists.Prepend(&net.blocks[b].dependents[i], n)
-			default:
-				net.blocks[b].dependents[i] = uint32(n)
+	net.dependents.Expect(records / 4)
+	net.dependents.Build(&net.pool, net.edges, func(length int) int { return length / 8 })
+}
+
+// edges yields antecedents with their dependents, and those that a rollback would bring back.
+func (net *Network) edges(yield func(antecedents []uint32, dependents []Node) bool) {
+	var e edgeList
+	for i := range net.log {
+		e.add(net.antecedents(net.log[i].old[:]), 1, net.log[i].node, 0)
+	}
+	for at := len(net.blocks) - 1; at >= 0; at-- {
+		b := &net.blocks[at]
+		for start, end := 0, 0; start < int(b.used) && b.stride > labelWords; start = end {
+			r, first := b.record(start), Node(at<<blockBits|start)
+			width := net.width(r.label())
+			if end = start + 1; spilled(r.label(), width) {
+				e.add(net.antecedents(r), 1, first, 0)
+				continue
+			}
+			// Most records are in long runs of beliefs of one rule, which are read a slot at a time.
+			for r.label().class() != Out && end < int(b.used) && b.record(end)[1] == r[1] {
+				end++
+			}
+			for slot := range width {
+				e.add(b.words[start*int(b.stride)+labelWords+slot:end*int(b.stride)], int(b.stride), first, 1)
 			}
 		}
-	})
-	for b, block := range net.blocks {
-		for i, cursor := range block.dependents {
-			if several[b][i/64]&(1<<(i%64)) != 0 {
-				block.dependents[i] = listed | net.lists.Filled(cursor)
-			}
+		if !yield(e.antecedents, e.dependents) {
+			return
 		}
+		e.antecedents, e.dependents = e.antecedents[:0], e.dependents[:0]
 	}
 }
 
-// eachEdges visits the edges of each node, and those that a rollback would give it.
-func (net *Network) eachEdges(visit func(Node, []Node)) {
-	for b := range net.blocks {
-		for i, l := range net.blocks[b].labels {
-			if l.first != 0 {
-				visit(Node(b<<blockBits|i), net.edgesOf(l))
-			}
-		}
-	}
-	for _, e := range net.log {
-		if e.old.first != net.label(e.node).first {
-			visit(e.node, net.edgesOf(e.old))
-		}
-	}
+type edgeList struct {
+	antecedents []uint32
+	dependents  []Node
 }
 
-func (net *Network) edgesOf(l label) []Node { return net.edges.run(l.first, net.width(l)) }
+// add lists every stride'th of some antecedents, with dependents that ascend from d by step.
+func (e *edgeList) add(antecedents []Node, stride int, d, step Node) {
+	n, most := len(e.antecedents), len(antecedents)
+	from, to := slices.Grow(e.antecedents, most)[:n+most], slices.Grow(e.dependents, most)[:n+most]
+	for i := 0; i < len(antecedents); i, d = i+stride, d+step {
+		if a := antecedents[i]; a != None {
+			from[n], to[n] = uint32(a), d
+			n++
+		}
+	}
+	e.antecedents, e.dependents = from[:n], to[:n]
+}
 
-// link lists n, which is logged or new, among the dependents of its next antecedents.
-func (net *Network) link(n Node, antecedents []Node) {
-	for _, a := range antecedents {
-		if a == None {
-			continue
-		}
-		switch head := net.headPlace(a); {
-		case *head == uint32(n):
-		case *head&listed != 0:
-			if net.list(*head).Full() {
-				net.refit(a, head)
-			}
-			net.list(*head).Push(n)
-		case *head == 0 || net.stale(Node(*head), a):
-			*head = uint32(n)
-		default:
-			*head = listed | net.lists.Larger(&net.edges.pool, []Node{Node(*head), n})
-		}
+// link lists n, which is logged or new, among the dependents of a.
+func (net *Network) link(n, a Node) {
+	if net.dependents.Push(&net.pool, uint32(a), n) < 0 {
+		net.refit(a, n)
+		net.dependents.Push(&net.pool, uint32(a), n)
 	}
 }
 
 // stale reports whether d does not have n as an antecedent, and no rollback can give it that.
 func (net *Network) stale(d, n Node) bool {
-	l := net.label(d)
-	return l.time&logged == 0 && !slices.Contains(net.edgesOf(l), n)
+	r := net.record(d)
+	return r.label().time&logged == 0 && !slices.Contains(net.antecedents(r), n)
 }
 
-// refit weeds the list of n, and moves it to a block that it half fills.
-func (net *Network) refit(n Node, head *uint32) {
-	old := *head
-	entries := net.list(old).Filled()
+// refit weeds the list of n, takes without out of it too, and moves it to where it has room.
+func (net *Network) refit(n, without Node) {
+	var one [1]Node
+	list := net.dependents.Find(uint32(n))
+	entries := net.dependents.Items(list, &one)
 	net.Touch(entries)
-	entries = slices.DeleteFunc(entries, func(d Node) bool { return net.stale(d, n) })
+	entries = slices.DeleteFunc(entries, func(d Node) bool { return d == without || net.stale(d, n) })
 	slices.Sort(entries)
-	*head = listed | net.lists.Larger(&net.edges.pool, slices.Compact(entries))
-	net.lists.Release(old &^ listed)
+	net.dependents.Move(&net.pool, uint32(n), slices.Compact(entries))
+	net.dependents.Release(list)
 }
 
 // Dependents yields each node whose support names n, perhaps more than once. The loop
 // may undermine nodes, and must not change the network otherwise.
 func (net *Network) Dependents(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		const together = 64
 		net.Link()
-		head := net.head(n)
-		entries, stale := []Node{Node(head)}, 0
-		if head&listed != 0 {
-			entries = net.list(head).Filled()
-		} else if head == 0 {
+		net.eachDependent(n, net.dependents.Find(uint32(n)), yield)
+	}
+}
+
+func (net *Network) eachDependent(n Node, list keymap.List, yield func(Node) bool) {
+	var one [1]Node
+	entries, stale := net.dependents.Items(list, &one), 0
+	for i, d := range entries {
+		if i%together == 0 && len(entries) > 1 {
+			net.Touch(entries[i:min(i+together, len(entries))])
+		}
+		if r := net.record(d); !slices.Contains(net.antecedents(r), n) {
+			stale++
+		} else if r.label().supported() && !yield(d) {
 			return
 		}
-		for i, d := range entries {
-			if i%together == 0 && len(entries) > 1 {
-				net.Touch(entries[i:min(i+together, len(entries))])
-			}
-			if l := net.label(d); !slices.Contains(net.edgesOf(l), n) {
-				stale++
-			} else if l.supported() && !yield(d) {
-				return
-			}
-		}
-		if stale > len(entries)/2+together {
-			net.refit(n, net.headPlace(n))
-		}
+	}
+	if stale > len(entries)/2+together {
+		net.refit(n, None)
 	}
 }

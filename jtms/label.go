@@ -1,26 +1,39 @@
 package jtms
 
-// label is all that is stored for a node: 12 bytes and no pointer.
+// A record is all that is stored for a node: its label, and then the slots for its
+// antecedents, so that one cache miss brings both. It holds no pointer.
 //
 //	time    │ stamp: 30 bits                  │ wasIn │ logged │
 //	state   │ informant: 23 bits   │ suspect │ class: 8 bits   │
-//	first   │ the first edge of its support, or 0              │
+//	slots   │ the antecedents, or where they have been spilled │
 //
 // A node is in one of four states:
 //
 //	believed   it has a class, and the stamp says when it took it
 //	barred     no class; the stamp holds the length of its support and the class it was offered
-//	lapsed     no class and no stamp. It has been withdrawn, and keeps the edges of its last
-//	           support, which count for nothing: if it comes back by them they are in place
+//	lapsed     no class and no stamp. It has been withdrawn, and keeps its last support, which
+//	           counts for nothing: if it comes back by the same one, it is linked already
 //	blank      all zero
-type label struct {
-	time, state uint32
-	first       edge
-}
+//
+// The slice may run on past the record's end.
+type record []Node
 
 const (
-	logged = 1 << iota // the log has its label as of the last commit
-	wasIn              // with logged: that label was a belief
+	labelWords = 2
+	mostSlots  = 4 // a longer support is spilled, and so is that of a barred node
+)
+
+// blank is the record of every node that has no memory. Nothing writes to it.
+var blank [labelWords]Node
+
+func (r record) label() label     { return label{uint32(r[0]), uint32(r[1])} }
+func (r record) setLabel(l label) { r[1], r[0] = Node(l.state), Node(l.time) }
+
+type label struct{ time, state uint32 }
+
+const (
+	logged = 1 << iota // the log has its record as of the last commit
+	wasIn              // with logged: that record was a belief
 
 	stampShift     = iota
 	suspected      = 1 << 8 // its support has broken, and it awaits Withdraw
@@ -50,11 +63,10 @@ func (l label) barredAt() Class {
 	return Class(l.stamp())
 }
 
-// supported reports whether the node's edges count.
+// supported reports whether the node's antecedents count.
 func (l label) supported() bool { return l.state&suspected == 0 && l.offered() != Out }
 
-// set gives the label a class and a stamp, and clears suspicion.
-func (l *label) set(c Class, stamp uint32) {
-	l.time = l.time&(logged|wasIn) | stamp<<stampShift
-	l.state = l.state>>informantShift<<informantShift | uint32(c)
+// with returns the label with another class, stamp and informant, and clear of suspicion.
+func (l label) with(c Class, stamp uint32, i Informant) label {
+	return label{l.time&(logged|wasIn) | stamp<<stampShift, uint32(i)<<informantShift | uint32(c)}
 }

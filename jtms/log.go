@@ -1,6 +1,7 @@
 package jtms
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -9,36 +10,52 @@ import (
 
 type entry struct {
 	node Node
-	old  label
+	old  [labelWords + mostSlots]Node // its record
 }
 
-// edit logs n and returns its label for changing. A label above its block's
-// watermark needs no entry, so a load logs next to nothing.
-func (net *Network) edit(n Node) *label {
-	b, i := net.block(n), uint16(n%BlockSize)
-	if i >= b.kept {
+// edit logs n and returns its record for changing, with so many slots. A record above
+// its block's watermark needs no entry, so a load logs next to nothing.
+func (net *Network) edit(n Node, slots int) record {
+	b, i := net.block(n), int(n%BlockSize)
+	if !b.holds(i, slots) {
+		net.enlarge(b, i, slots)
+	}
+	r := b.record(i)
+	if i >= int(b.kept) {
 		if b.used == b.kept {
 			net.grown = append(net.grown, uint32(n>>blockBits))
 		}
-		b.used = max(b.used, i+1)
-		if int(i) >= len(b.labels) {
-			b.labels = resized(b.labels, covering(int(i)))
+		b.used = max(b.used, uint16(i+1))
+	} else if l := r.label(); l.time&logged == 0 {
+		net.log = append(slab.Roomy(net.log, 1), entry{node: n})
+		old := &net.log[len(net.log)-1].old
+		for j, word := range r[:b.stride] {
+			old[j] = word
 		}
-		return &b.labels[i]
-	}
-	l := &b.labels[i]
-	if l.time&logged == 0 {
-		net.log = append(slab.Roomy(net.log, 1), entry{n, *l})
-		l.time |= logged
-		if l.class() != Out {
+		if l.time |= logged; l.class() != Out {
 			l.time |= wasIn
 		}
+		r.setLabel(l)
 	}
-	return l
+	return r
+}
+
+// Reset takes every node out at once, and gives up any withdrawal. It sets the network
+// of the last commit aside whole, so what follows logs as little as a first load.
+func (net *Network) Reset() {
+	net.Rollback()
+	former := *net
+	*net = Network{blocks: make([]block, len(former.blocks)), former: &former}
+	for i, b := range former.blocks {
+		net.blocks[i].whole = b.whole
+	}
 }
 
 // WasIn reports whether n was believed at the last commit.
 func (net *Network) WasIn(n Node) bool {
+	if net.former != nil {
+		return net.former.Class(n) != Out
+	}
 	l := net.label(n)
 	if l.time&logged != 0 {
 		return l.time&wasIn != 0
@@ -58,16 +75,44 @@ type Change struct {
 // network must not change meanwhile.
 func (net *Network) Changes() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
-		for _, e := range net.log {
-			if !yield(Change{e.node, e.old.class(), e.old.barredAt()}) {
+		for n, old := range net.replaced {
+			if !yield(Change{n, old.label().class(), old.label().barredAt()}) {
 				return
 			}
 		}
 		for _, b := range net.grown {
 			for i := net.blocks[b].kept; i < net.blocks[b].used; i++ {
-				if !yield(Change{Node: Node(b<<blockBits | uint32(i))}) {
+				n := Node(b<<blockBits | uint32(i))
+				if (net.former == nil || net.former.Offered(n) == Out) && !yield(Change{Node: n}) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// replaced yields the records of the last commit that may have been replaced.
+func (net *Network) replaced(yield func(Node, record) bool) {
+	for i := range net.log {
+		if e := &net.log[i]; !yield(e.node, e.old[:]) {
+			return
+		}
+	}
+	if net.former != nil {
+		for n, r := range net.former.records {
+			if r.label().offered() != Out && !yield(n, r) {
+				return
+			}
+		}
+	}
+}
+
+// records yields every record that may not be blank.
+func (net *Network) records(yield func(Node, record) bool) {
+	for at := range net.blocks {
+		for i, b := 0, &net.blocks[at]; i < int(b.used); i++ {
+			if !yield(Node(at<<blockBits|i), b.record(i)) {
+				return
 			}
 		}
 	}
@@ -76,9 +121,10 @@ func (net *Network) Changes() iter.Seq[Change] {
 // Former yields each node that has changed since the last commit and had a support
 // then, with that support. The network must not change meanwhile.
 func (net *Network) Former() iter.Seq2[Node, Support] {
+	owner := cmp.Or(net.former, net)
 	return func(yield func(Node, Support) bool) {
-		for _, e := range net.log {
-			if e.old.supported() && !yield(e.node, Support{e.old.informant(), net.edges.run(e.old.first, net.width(e.old))}) {
+		for n, old := range net.replaced {
+			if old.label().supported() && !yield(n, owner.support(old)) {
 				return
 			}
 		}
@@ -86,46 +132,59 @@ func (net *Network) Former() iter.Seq2[Node, Support] {
 }
 
 // Changed returns how many nodes [Network.Changes] would yield.
-func (net *Network) Changed() int {
-	count := len(net.log)
+func (net *Network) Changed() (count int) {
+	if net.former != nil {
+		for range net.Changes() {
+			count++
+		}
+		return count
+	}
 	for _, b := range net.grown {
 		count += int(net.blocks[b].used - net.blocks[b].kept)
 	}
-	return count
+	return count + len(net.log)
 }
 
 // Commit keeps the changes and empties the log.
 func (net *Network) Commit() {
-	for _, e := range net.log {
-		net.blocks[e.node>>blockBits].labels[e.node%BlockSize].time &^= logged | wasIn
+	for i := range net.log {
+		net.record(net.log[i].node)[0] &^= logged | wasIn
 	}
 	for _, b := range net.grown {
 		net.blocks[b].kept = net.blocks[b].used
 	}
-	net.edges.commit()
-	net.log, net.grown = slab.Emptied(net.log), slab.Emptied(net.grown)
-	if net.clock >= restampAt {
+	net.spills.commit()
+	if net.endTransaction(); net.clock >= restampAt {
 		net.restamp()
 	}
 }
 
 // Rollback restores every label and support as of the last commit.
 func (net *Network) Rollback() {
+	if net.former != nil {
+		*net = *net.former
+		return
+	}
 	for _, i := range net.grown {
-		b := &net.blocks[i]
-		if b.kept == 0 {
-			b.labels = nil
+		if b := &net.blocks[i]; b.kept == 0 {
+			*b = block{}
 		} else {
-			clear(b.labels[b.kept:b.used])
+			clear(b.words[int(b.kept)*int(b.stride) : int(b.used)*int(b.stride)])
+			b.used = b.kept
 		}
-		b.used = b.kept
 	}
-	for _, e := range net.log {
-		net.blocks[e.node>>blockBits].labels[e.node%BlockSize] = e.old
+	for i := range net.log {
+		e := &net.log[i]
+		copy(net.record(e.node), e.old[:net.block(e.node).stride])
 	}
-	net.edges.rollback()
-	net.doomed = slab.Emptied(net.doomed)
-	net.log, net.grown, net.suspects = slab.Emptied(net.log), slab.Emptied(net.grown), slab.Emptied(net.suspects)
+	net.spills.rollback()
+	net.doomed, net.suspects = slab.Emptied(net.doomed), slab.Emptied(net.suspects)
+	net.endTransaction()
+}
+
+func (net *Network) endTransaction() {
+	net.pool.End()
+	net.log, net.grown, net.former = slab.Emptied(net.log), slab.Emptied(net.grown), nil
 }
 
 // restampAt leaves the next transaction half of the stamps, at the least.
@@ -134,27 +193,19 @@ const restampAt = 1 << 28
 // restamp renumbers the stamps in use from zero, in the same order.
 func (net *Network) restamp() {
 	var stamps []uint32
-	for l := range net.beliefs() {
-		stamps = append(stamps, l.stamp())
+	for _, r := range net.records {
+		if l := r.label(); l.class() != Out {
+			stamps = append(stamps, l.stamp())
+		}
 	}
 	slices.Sort(stamps)
 	stamps = slices.Compact(stamps)
 	gap := max(1, min(tick, restampAt/2/(len(stamps)+1)))
-	for l := range net.beliefs() {
-		i, _ := slices.BinarySearch(stamps, l.stamp())
-		l.set(l.class(), uint32(i*gap))
-	}
-	net.clock = uint32(len(stamps) * gap)
-}
-
-func (net *Network) beliefs() iter.Seq[*label] {
-	return func(yield func(*label) bool) {
-		for _, b := range net.blocks {
-			for i := range b.labels {
-				if b.labels[i].class() != Out && !yield(&b.labels[i]) {
-					return
-				}
-			}
+	for _, r := range net.records {
+		if l := r.label(); l.class() != Out {
+			i, _ := slices.BinarySearch(stamps, l.stamp())
+			r.setLabel(l.with(l.class(), uint32(i*gap), l.informant()))
 		}
 	}
+	net.clock = uint32(len(stamps) * gap)
 }

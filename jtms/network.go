@@ -1,8 +1,7 @@
 package jtms
 
 import (
-	"slices"
-
+	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/slab"
 )
 
@@ -13,11 +12,6 @@ type Node uint32
 
 // None is no node. As an antecedent it holds a place and supports nothing.
 const None Node = 0
-
-// BlockSize is how many consecutive nodes share one allocation.
-const BlockSize = 1 << blockBits
-
-const blockBits = 10
 
 // Informant names, in the caller's own terms, the rule behind a support. While any
 // node that is not barred has one of its supports, they all have the same length.
@@ -45,12 +39,6 @@ func RankBelow(c Class) Rank { return Rank(Monotonic-c+1) << 32 }
 // Class returns the class of the nodes of rank r.
 func (r Rank) Class() Class { return Monotonic - Class(r>>32) }
 
-type block struct {
-	labels     []label
-	dependents []uint32 // heads, once the network is linked
-	kept, used uint16   // labels from kept on were blank at the last commit; from used on they still are
-}
-
 // Network holds labels and supports, and withdraws what loses its support. It
 // stores one support for each node and knows nothing of rules or terms: other
 // justifications are the business of a [Supporter].
@@ -59,36 +47,20 @@ type block struct {
 // value is an empty network. One goroutine may change it, or many may read it.
 type Network struct {
 	blocks   []block
-	edges    edges
+	spills   spills
 	widths   []uint16 // by informant: the length of its supports
 	clock    uint32   // the stamp of beliefs made now
-	suspects suspects
-	linked   bool
-	lists    slab.Arena[Node] // of dependents
-	doomed   []Node
+	pool     slab.Pool
+	outgrown [labelWords + mostSlots + 1][]Node // by stride: the memory of a whole block, to use again
 
-	log   []entry  // the labels below their block's watermark that have changed
-	grown []uint32 // the blocks that have labels above it
-}
+	linked     bool
+	dependents keymap.Lists[Node]
+	suspects   suspects
+	doomed     []Node
 
-func (net *Network) label(n Node) label {
-	if b := int(n >> blockBits); b < len(net.blocks) {
-		if labels, i := net.blocks[b].labels, int(n%BlockSize); i < len(labels) {
-			return labels[i]
-		}
-	}
-	return label{}
-}
-
-// width returns the number of a label's edges.
-func (net *Network) width(l label) uint16 {
-	switch {
-	case l.first == 0:
-		return 0
-	case l.barredAt() != Out:
-		return uint16(l.stamp() >> 8)
-	}
-	return net.widths[l.informant()]
+	log    []entry  // the records below their block's watermark that have changed
+	grown  []uint32 // the blocks that have records above it
+	former *Network // as of the last commit, if there has been a Reset since
 }
 
 // Class returns how strongly n is believed, which is [Out] for a barred node.
@@ -112,10 +84,12 @@ func (net *Network) Informant(n Node) Informant {
 }
 
 // Support returns the support of n. Its antecedents are the network's own
-// memory: read them before the next commit or rollback.
-func (net *Network) Support(n Node) Support {
-	if l := net.label(n); l.supported() {
-		return Support{l.informant(), net.edges.run(l.first, net.width(l))}
+// memory: read them before it next changes.
+func (net *Network) Support(n Node) Support { return net.support(net.record(n)) }
+
+func (net *Network) support(r record) Support {
+	if l := r.label(); l.supported() {
+		return Support{l.informant(), net.antecedents(r)}
 	}
 	return Support{}
 }
@@ -135,10 +109,9 @@ const tick = 8
 // believed and offered before. Each antecedent must be believed at a class above c, or
 // at c since before the last [Network.Tick]. If n is offered c or more already, nothing changes.
 func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class) {
-	l := net.edit(n)
+	l := net.label(n)
 	if believed, offered = l.class(), l.offered(); offered < c {
-		net.attach(n, l, s, true)
-		l.set(c, net.clock)
+		net.relabel(n, c, net.clock, s)
 	}
 	return believed, offered
 }
@@ -148,110 +121,85 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 // of their block that have: for any others it does nothing, and returns false.
 func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 	b, start, width := net.block(first), int(first%BlockSize), len(s.Antecedents)/count
-	if start < int(b.used) || start+count > BlockSize || len(s.Antecedents) > chunkSize/16 || net.linked {
+	if start < int(b.used) || start+count > BlockSize || width > mostSlots || net.linked {
 		return false
 	}
-	l := net.edit(first + Node(count-1))
-	if l.time, l.state = net.clock<<stampShift, uint32(s.Informant)<<informantShift|uint32(c); width > 0 {
-		net.noteWidth(s.Informant, width)
-		l.first = net.edges.append(s.Antecedents)
+	net.edit(first+Node(count-1), width)
+	net.noteWidth(s.Informant, width)
+	l, stride := label{}.with(c, net.clock, s.Informant), int(b.stride)
+	words := b.record(start)[:count*stride]
+	for i := 0; i < len(words); i += stride {
+		record(words[i:]).setLabel(l)
 	}
-	next := *l
-	for i := range b.labels[start : start+count] {
-		b.labels[start+i] = next
-		next.first += edge(width)
+	for slot := range width {
+		for i, from := labelWords+slot, slot; i < len(words); i, from = i+stride, from+width {
+			words[i] = s.Antecedents[from]
+		}
 	}
 	return true
-}
-
-func (net *Network) noteWidth(i Informant, width int) {
-	if int(i) >= len(net.widths) {
-		net.widths = resized(net.widths, 2*int(i)+8)
-	}
-	net.widths[i] = uint16(width)
 }
 
 // Bar records that n, which is out, has a support of class c and stays out all
 // the same. The bar lasts until one of the antecedents is withdrawn, so they
 // should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
-	l := net.edit(n)
-	net.attach(n, l, s, false)
-	l.set(Out, uint32(len(s.Antecedents))<<8|uint32(c))
+	net.relabel(n, Out, uint32(len(s.Antecedents))<<8|uint32(c), s)
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every
 // antecedent must precede.
-func (net *Network) Resupport(n Node, s Support) { net.attach(n, net.edit(n), s, true) }
+func (net *Network) Resupport(n Node, s Support) {
+	l := net.label(n)
+	net.relabel(n, l.class(), l.stamp(), s)
+}
 
 // Lapse takes n out, and leaves its dependents to the caller. The memory of its
 // support stays taken until it has another, or is cleared.
 func (net *Network) Lapse(n Node) {
-	l := net.edit(n)
-	if l.barredAt() != Out {
-		net.attach(n, l, Support{}, false)
+	r := net.edit(n, 0)
+	if l := r.label(); l.barredAt() == Out {
+		r.setLabel(l.with(Out, 0, l.informant()))
+	} else {
+		net.Clear(n)
 	}
-	l.set(Out, 0)
 }
 
 // Clear is [Network.Lapse], and frees that memory.
-func (net *Network) Clear(n Node) {
-	l := net.edit(n)
-	net.attach(n, l, Support{}, false)
-	l.set(Out, 0)
-}
+func (net *Network) Clear(n Node) { net.relabel(n, Out, 0, Support{}) }
 
 // Forget is [Network.Clear] for a node that is out, just after a commit, and cannot be rolled back.
 func (net *Network) Forget(n Node) {
-	if l := net.label(n); l != (label{}) {
-		net.edges.free.add(span{l.first, net.width(l)})
-		net.blocks[n>>blockBits].labels[n%BlockSize] = label{}
+	if r := net.record(n); r.label() != (label{}) {
+		net.spills.free.add(net.spill(r))
+		r.setLabel(label{})
 	}
 }
 
-// Reserve allocates the whole block of n at once, for a caller about to fill it.
-func (net *Network) Reserve(n Node) {
-	if b := net.block(n); len(b.labels) < BlockSize {
-		b.labels = slab.Grow(&net.edges.pool, b.labels, BlockSize)
+// relabel gives n a class, a stamp and a support.
+func (net *Network) relabel(n Node, c Class, stamp uint32, s Support) {
+	width, slots := len(s.Antecedents), len(s.Antecedents)
+	spills := spilled(label{}.with(c, stamp, 0), width)
+	if spills {
+		slots = 1
 	}
-}
-
-// attach gives a label the informant and edges of s, which is usual if it has its informant's width.
-func (net *Network) attach(n Node, l *label, s Support, usual bool) {
-	width := len(s.Antecedents)
-	if l.first != 0 {
-		if old := net.width(*l); !slices.Equal(net.edges.run(l.first, old), s.Antecedents) {
-			net.edges.release(l.first, old)
-			l.first = 0
+	r := net.edit(n, slots)
+	old, next := net.antecedents(r), r.label().with(c, stamp, s.Informant)
+	if net.linked {
+		for i, a := range s.Antecedents {
+			if a != None && (i >= len(old) || old[i] != a) {
+				net.link(n, a)
+			}
 		}
 	}
-	if l.state = uint32(s.Informant)<<informantShift | uint32(l.class()); width == 0 {
-		return
-	}
-	if usual {
+	net.spills.release(net.spill(r))
+	if r.setLabel(next); next.barredAt() == Out {
 		net.noteWidth(s.Informant, width)
 	}
-	if l.first == 0 {
-		if net.linked {
-			net.link(n, s.Antecedents)
-		}
-		l.first = net.edges.store(s.Antecedents)
+	if spills {
+		r[labelWords] = Node(net.spills.store(&net.pool, s.Antecedents))
+		return
 	}
-}
-
-func (net *Network) block(n Node) *block {
-	i := int(n >> blockBits)
-	if i >= len(net.blocks) {
-		net.blocks = append(net.blocks, make([]block, i+1-len(net.blocks))...)
+	for i, a := range s.Antecedents {
+		r[labelWords+i] = a
 	}
-	return &net.blocks[i]
-}
-
-// covering returns a length that has index i of a block and leaves room to grow.
-func covering(i int) int { return min(BlockSize, 4*i+4) }
-
-func resized[T any](s []T, n int) []T {
-	t := make([]T, n)
-	copy(t, s)
-	return t
 }

@@ -5,31 +5,39 @@ package jtms
 // the cache misses overlap. These functions return a sum of what they load, and are not
 // inlined, so that the compiler keeps the loads.
 
+// together is how many nodes are loaded at a time.
+const together = 64
+
 // Touch loads the labels and supports of nodes that are about to be read.
 //
 //go:noinline
-func (net *Network) Touch(nodes []Node) (sum uint32) {
+func (net *Network) Touch(nodes []Node) (sum Node) {
 	for _, n := range nodes {
-		sum += net.label(n).state
-	}
-	for _, n := range nodes {
-		if l := net.label(n); l.first != 0 {
-			sum += uint32(net.edges.antecedents[l.first>>chunkBits][l.first%chunkSize])
-		}
+		sum += net.record(n)[0]
 	}
 	return sum
 }
 
-//go:noinline
-func (net *Network) touchDependents(nodes []Node) (sum uint32) {
-	for _, n := range nodes {
-		sum += net.head(n)
+// Weaken lowers each of some classes to that of a node, if that is weaker.
+func (net *Network) Weaken(classes []Class, nodes []Node) {
+	for i, n := range nodes {
+		classes[i] = min(classes[i], net.Class(n))
 	}
-	for _, n := range nodes {
-		if head := net.head(n); head&listed != 0 {
-			sum += uint32(net.list(head).Count())
-		} else {
-			sum += net.label(Node(head)).state
+}
+
+// touchDependents loads the first dependent of each of up to [together] nodes.
+//
+//go:noinline
+func (net *Network) touchDependents(nodes []Node) (sum Node) {
+	var lists [together]uint32
+	for i, n := range nodes {
+		lists[i] = uint32(n)
+	}
+	net.dependents.FindAll(lists[:len(nodes)])
+	var one [1]Node
+	for _, list := range lists[:len(nodes)] {
+		if entries := net.dependents.Items(list, &one); len(entries) > 0 {
+			sum += net.record(entries[0])[0]
 		}
 	}
 	return sum

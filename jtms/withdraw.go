@@ -50,29 +50,20 @@ func (net *Network) Expel(n Node) {
 	}
 }
 
-// Abandon gives up a withdrawal, for a caller that will take out every node instead, and
-// makes room to log so many. It drops the links too, since building them again is cheaper
-// than keeping them up.
-func (net *Network) Abandon(nodes int) {
-	net.log = append(slab.Make[entry](len(net.log) + nodes)[:0], net.log...)
-	net.suspects, net.doomed, net.linked, net.lists = nil, nil, false, slab.Arena[Node]{}
-	for b := range net.blocks {
-		net.blocks[b].dependents = nil
-	}
-}
-
 // Suspects returns how many nodes await a search by [Network.Withdraw].
 func (net *Network) Suspects() int { return len(net.suspects) }
 
 func (net *Network) suspect(n Node, expelled bool) suspect {
-	l := net.edit(n)
+	r := net.edit(n, 0)
+	l := r.label()
 	l.state |= suspected
+	r.setLabel(l)
 	return suspect{l.rank(), n, expelled}
 }
 
 // Withdraw takes out the undermined and expelled nodes and whatever rests on
 // them, except those for which s has an alternative. If s stops it, the caller
-// must roll back or abandon it.
+// must roll back or reset the network.
 func (net *Network) Withdraw(s Supporter) {
 	net.Link()
 	for more := net.takeOutDoomed(s); more && len(net.suspects) > 0; {
@@ -91,7 +82,7 @@ func (net *Network) Withdraw(s Supporter) {
 func (net *Network) takeOutDoomed(s Supporter) bool {
 	for i, touched := 0, 0; i < len(net.doomed); i++ {
 		if i == touched {
-			touched = min(len(net.doomed), i+64)
+			touched = min(len(net.doomed), i+together)
 			net.touchDependents(net.doomed[i:touched])
 		}
 		if !net.takeOut(net.doomed[i], true, s) {
@@ -130,18 +121,20 @@ func (net *Network) Precede(n Node, limit Rank) bool {
 }
 
 func (net *Network) precede(n Node, limit Rank, budget *int) bool {
-	l := net.label(n)
+	r := net.record(n)
+	l := r.label()
 	if l.rank() < limit {
 		return true
 	}
 	if *budget--; *budget < 0 || l.class() != limit.Class() || !l.supported() || uint32(limit) == 0 {
 		return false
 	}
-	for _, a := range net.edges.run(l.first, net.width(l)) {
+	for _, a := range net.antecedents(r) {
 		if a != None && !net.precede(a, limit-1, budget) {
 			return false
 		}
 	}
-	net.edit(n).set(l.class(), uint32(limit-1))
+	r = net.edit(n, 0)
+	r.setLabel(r.label().with(l.class(), uint32(limit-1), l.informant()))
 	return true
 }

@@ -57,7 +57,7 @@ func tied(p *chain.Program, rel *chain.Relation, key []value.ID) (members []jtms
 		}
 		ix := rel.Index(columns)
 		ix.Sync()
-		rows = slices.Values(ix.Rows(key))
+		rows = slices.Values(ix.Rows(ix.Bucket(key), new([1]relation.Row)))
 	}
 	for row := range rows {
 		if n := rel.Node(row); p.Store.Net.Class(n) != jtms.Out && slices.Equal(rel.Args(row)[:len(key)], key) {

@@ -157,16 +157,6 @@ func (e *Engine) overwhelmed() bool {
 func largeRegion(searched, rows int) bool { return searched > rows/32+2048 }
 
 func (e *Engine) restart() {
-	e.net.Abandon(e.Program.Store.Rows())
-	for rel := range e.Program.Relations() {
-		for row := range rel.All() {
-			if n := rel.Node(row); e.net.Offered(n) != jtms.Out && e.writer.Spend(1) {
-				e.net.Lapse(n)
-				e.Program.MayFree(n)
-			}
-		}
-		rel.Lose(rel.Census().Believed)
-	}
 	e.counts, e.level = Counts{}, 0
 	e.Program.Restart()
 }

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -31,6 +32,28 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 	s.novelty = fullNovelty * int(t.adds-before) / len(rows)
 }
 
+// FindAll is [Table.Find] for len(rows) rows laid end to end in args. It sets found[i] for
+// each, and rows[i] for those that it finds.
+func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
+	k := t.arity
+	if k == 1 {
+		for i, v := range args {
+			rows[i] = Row(v)
+		}
+		keymap.GetAll(&t.unary, rows)
+		for i, r := range rows {
+			rows[i], found[i] = r-1, r != 0
+		}
+		return
+	}
+	if k > 1 && t.end > cachedSlots {
+		t.touchSlots(args, rows)
+	}
+	for i := range rows {
+		rows[i], found[i] = t.Find(args[i*k : (i+1)*k])
+	}
+}
+
 // cachedSlots is the size up to which a set is in cache anyway.
 const cachedSlots = 1 << 18 / invariants.Shrink / invariants.Shrink
 
@@ -44,13 +67,14 @@ func (t *Table) touchSlots(args []value.ID, found []Row) (sum Row) {
 	const long = 8
 	s, k := &t.set, t.arity
 	if mid := len(found) / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] && t.AllAtLeast(jtms.Default) {
-		if at := s.clusters.get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.Block(at)) < cachedSlots {
+		if at := s.clusters.Get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.Block(at)) < cachedSlots {
 			return 0
 		}
 	}
 	for i := range found {
-		found[i] = Row(s.clusters.get(uint32(args[i*k+s.column])))
+		found[i] = Row(args[i*k+s.column])
 	}
+	keymap.GetAll(&s.clusters, found)
 	for _, at := range found {
 		if at != 0 && at&single == 0 {
 			sum += Row(s.arena.Block(uint32(at)).Count())

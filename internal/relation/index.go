@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -19,9 +19,8 @@ type Index struct {
 	table   *Table
 	columns []int
 
-	buckets keyMap // key → its block
-	arena   slab.Arena[Row]
-	left    []uint32 // blocks that buckets have moved from
+	buckets keymap.Lists[Row]
+	left    []Bucket // where buckets have moved from
 	leftAt  uint64   // store.rests, when they did
 	size    int      // rows in all buckets
 	version uint64
@@ -63,24 +62,37 @@ func (t *Table) Unindexed(columns []int) int {
 	return t.Len()
 }
 
-// Rows returns the candidates for a key, which has a value for each column of the
-// index. With several columns some may belong to another key: compare them.
-func (ix *Index) Rows(key []value.ID) []Row {
+// A Bucket names the candidates for one key. With several columns some may belong to
+// another key: compare them.
+type Bucket = keymap.List
+
+// Bucket returns the bucket of a key, which has a value for each column of the index.
+func (ix *Index) Bucket(key []value.ID) Bucket {
 	if len(key) == 1 {
-		return ix.RowsOf(key[0])
+		return ix.BucketOf(key[0])
 	}
-	return ix.bucket(ix.buckets.get(uint32(hashRow(key))))
+	return ix.buckets.Find(uint32(hashRow(key)))
 }
 
-// RowsOf is [Index.Rows] for an index on one column.
-func (ix *Index) RowsOf(v value.ID) []Row { return ix.bucket(ix.buckets.get(uint32(v))) }
+// BucketOf is [Index.Bucket] for an index on one column.
+func (ix *Index) BucketOf(v value.ID) Bucket { return ix.buckets.Find(uint32(v)) }
 
-func (ix *Index) bucket(at uint32) []Row {
-	if at == 0 {
-		return nil
+// Buckets is [Index.Bucket] for len(into) keys laid end to end. Their cache misses overlap.
+func (ix *Index) Buckets(keys []value.ID, into []Bucket) {
+	if k := len(ix.columns); k == 1 {
+		for i, v := range keys {
+			into[i] = uint32(v)
+		}
+	} else {
+		for i := range into {
+			into[i] = uint32(hashRow(keys[i*k : (i+1)*k]))
+		}
 	}
-	return ix.arena.Block(at).Filled()
+	ix.buckets.FindAll(into)
 }
+
+// Rows returns the rows of a bucket. If there is just one, it may be written to one.
+func (ix *Index) Rows(b Bucket, one *[1]Row) []Row { return ix.buckets.Items(b, one) }
 
 func (ix *Index) keyOf(r Row) uint32 {
 	args := ix.table.Args(r)
@@ -127,52 +139,64 @@ func (ix *Index) catchUp() {
 	ix.seen.Store(t.adds)
 }
 
-// build indexes the whole table by a counting sort, with no room to spare.
+// build indexes the whole table, with no room to spare.
 func (ix *Index) build() {
-	t, pool := ix.table, &ix.table.store.pool
-	for r := range t.All() {
-		*ix.buckets.slot(pool, ix.keyOf(r))++
-	}
+	t := ix.table
+	ix.buckets.Build(&t.store.pool, ix.keys, func(int) int { return 0 })
 	ix.size, ix.end = t.Len(), t.end
 	ix.version++
-	ix.buckets.each(func(_ uint32, count *uint32) { *count = ix.arena.Expect(pool, *count, 0) })
-	for r := t.end; r > 0; r-- {
-		if t.Present(r - 1) {
-			ix.arena.Prepend(ix.buckets.slot(pool, ix.keyOf(r-1)), r-1)
-		}
-	}
-	ix.buckets.each(func(_ uint32, cursor *uint32) { *cursor = ix.arena.Filled(*cursor) })
 }
 
-// enlarge moves a full bucket, or starts one.
-func (ix *Index) enlarge(at *uint32) {
-	store, rows := ix.table.store, ix.bucket(*at)
+// keys yields the rows of each page with their keys, the last page first.
+func (ix *Index) keys(yield func([]uint32, []Row) bool) {
+	t := ix.table
+	keys, rows := make([]uint32, min(t.end, pageSize)), make([]Row, min(t.end, pageSize))
+	for p, page := range slices.Backward(t.pages) {
+		rows = t.Listed(rows[:0], Row(p*pageSize), Row((p+1)*pageSize))
+		if keys = keys[:len(rows)]; len(ix.columns) > 1 {
+			for i, r := range rows {
+				keys[i] = ix.keyOf(r)
+			}
+		} else if len(rows) > 0 {
+			values, arity := page[ix.columns[0]:], t.arity
+			for i, r := range rows {
+				keys[i] = uint32(values[int(r%pageSize)*arity])
+			}
+		}
+		if !yield(keys, rows) {
+			return
+		}
+	}
+}
+
+// enlarge moves a full bucket.
+func (ix *Index) enlarge(key uint32) {
+	store, full := ix.table.store, ix.buckets.Find(key)
 	if ix.leftAt != store.rests {
-		for _, block := range ix.left {
-			ix.arena.Release(block)
+		for _, b := range ix.left {
+			ix.buckets.Release(b)
 		}
 		ix.left, ix.leftAt = ix.left[:0], store.rests
 	}
-	if *at != 0 {
-		ix.left = append(ix.left, *at)
-	}
-	*at = ix.arena.Larger(&store.pool, rows)
+	var one [1]Row
+	ix.left = append(ix.left, full)
+	ix.buckets.Move(&store.pool, key, ix.Rows(full, &one))
 }
 
 func (ix *Index) add(r Row) {
-	at := ix.buckets.slot(&ix.table.store.pool, ix.keyOf(r))
-	if *at == 0 || ix.arena.Block(*at).Full() {
-		ix.enlarge(at)
+	pool, key := &ix.table.store.pool, ix.keyOf(r)
+	place := ix.buckets.Push(pool, key, r)
+	if place < 0 {
+		ix.enlarge(key)
+		place = ix.buckets.Push(pool, key, r)
 	}
-	b := ix.arena.Block(*at)
-	b.Push(r)
 	ix.size++
 	ix.version++
 	if ix.places != nil {
 		if int(r) >= len(ix.places) {
 			ix.places = resized(ix.places, int(r)+int(r)/4+1)
 		}
-		ix.places[r] = uint32(b.Count() - 1)
+		ix.places[r] = uint32(place)
 	}
 }
 
@@ -197,8 +221,8 @@ func (ix *Index) remove(r Row) {
 		return
 	}
 	key := ix.keyOf(r)
-	at := ix.buckets.get(key)
-	rows := ix.bucket(at)
+	var one [1]Row
+	rows := ix.Rows(ix.buckets.Find(key), &one)
 	i := len(rows) - 1
 	last := rows[i]
 	if last != r && len(rows) <= searchable {
@@ -212,10 +236,7 @@ func (ix *Index) remove(r Row) {
 	}
 	ix.size--
 	ix.version++
-	if ix.arena.Block(at).SetCount(len(rows) - 1); len(rows) == 1 {
-		ix.arena.Release(at)
-		ix.buckets.delete(key)
-	}
+	ix.buckets.Pop(key)
 }
 
 func (ix *Index) notePlaces() {
@@ -223,8 +244,8 @@ func (ix *Index) notePlaces() {
 		return
 	}
 	ix.places = make([]uint32, ix.end)
-	ix.buckets.each(func(_ uint32, at *uint32) {
-		for i, r := range ix.bucket(*at) {
+	ix.buckets.Each(func(rows []Row) {
+		for i, r := range rows {
 			ix.places[r] = uint32(i)
 		}
 	})
@@ -238,10 +259,10 @@ func (ix *Index) Prepare() {
 }
 
 func (ix *Index) reset() {
-	ix.buckets, ix.arena, ix.left, ix.size = keyMap{}, slab.Arena[Row]{}, nil, 0
+	ix.buckets, ix.left, ix.size = keymap.Lists[Row]{}, nil, 0
 	ix.places, ix.end, ix.missed = nil, 0, nil
 	ix.version++
 	ix.seen.Store(0)
 }
 
-func (ix *Index) bytes() int { return ix.buckets.bytes() + 4*ix.arena.Words() + 4*len(ix.places) }
+func (ix *Index) bytes() int { return ix.buckets.Bytes() + 4*len(ix.places) }

@@ -1,6 +1,10 @@
 package relation
 
-import "github.com/tms/tms/jtms"
+import (
+	"iter"
+
+	"github.com/tms/tms/jtms"
+)
 
 // SourceID numbers a source of premises, such as a file.
 type SourceID uint32
@@ -42,6 +46,19 @@ func (t *Table) Told(r Row) Premise {
 		}
 	}
 	return Premise{}
+}
+
+// Premises yields the rows that are told.
+func (t *Table) Premises() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for p, page := range t.told {
+			for i, premise := range page {
+				if premise.Strength() != jtms.Out && !yield(Row(p*pageSize+i)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Tell replaces the premise of a row.

@@ -3,6 +3,7 @@ package relation
 import (
 	"math/bits"
 
+	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
@@ -20,7 +21,7 @@ import (
 // wrong candidates are passed over without reading their row.
 type rowSet struct {
 	column   int
-	clusters keyMap
+	clusters keymap.Map
 	rowMask  Row
 	arena    slab.Arena[Row]
 
@@ -39,7 +40,7 @@ func home(c cluster, h uint64) int { return int(h >> 32 * uint64(len(c.Slots()))
 func room(c cluster) int           { return len(c.Slots())*3/4 - c.Count() }
 func (s *rowSet) tag(h uint64) Row { return Row(h) &^ s.rowMask }
 func (s *rowSet) row(slot Row) Row { return slot&s.rowMask - 1 }
-func (s *rowSet) bytes() int       { return s.clusters.bytes() + 4*s.arena.Words() }
+func (s *rowSet) bytes() int       { return s.clusters.Bytes() + 4*s.arena.Words() }
 
 // only returns the row of a value that has one.
 func only(at uint32) Row { return Row(at &^ single) }
@@ -90,7 +91,7 @@ func (s *rowSet) number(end Row) {
 func (s *rowSet) widen(rowMask Row) {
 	lost := rowMask &^ s.rowMask
 	s.rowMask = rowMask
-	s.clusters.each(func(_ uint32, at *uint32) {
+	s.clusters.Each(func(_ uint32, at *uint32) {
 		if *at&single == 0 {
 			slots := s.arena.Block(*at).Slots()
 			for i := range slots {
@@ -113,7 +114,7 @@ func (t *Table) probe(c cluster, args []value.ID, h uint64) *Row {
 
 func (t *Table) findWide(args []value.ID) (Row, bool) {
 	s := &t.set
-	switch at := s.clusters.get(uint32(args[s.column])); {
+	switch at := s.clusters.Get(uint32(args[s.column])); {
 	case at == 0:
 		return 0, false
 	case at&single != 0:
@@ -134,7 +135,7 @@ func (t *Table) addWide(args []value.ID) (Row, bool) {
 // addRun adds rows that all belong to one cluster.
 func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
 	s, k := &t.set, t.arity
-	at := s.clusters.slot(&t.store.pool, uint32(args[s.column]))
+	at := s.clusters.Slot(&t.store.pool, uint32(args[s.column]))
 	i := 0
 	for ; i < len(rows) && (*at == 0 || *at&single != 0); i++ {
 		if added[i] = *at == 0; added[i] {
@@ -194,7 +195,7 @@ func (t *Table) grow(at *uint32, coming int) {
 // enter puts a row that is not there into the set.
 func (t *Table) enter(r Row) {
 	s := &t.set
-	at := s.clusters.slot(&t.store.pool, uint32(t.Args(r)[s.column]))
+	at := s.clusters.Slot(&t.store.pool, uint32(t.Args(r)[s.column]))
 	switch {
 	case *at == 0:
 		*at = single | uint32(r)
@@ -219,15 +220,15 @@ func (t *Table) place(c cluster, r Row) {
 // removeWide closes the gap that a row leaves, so that no probe stops short.
 func (t *Table) removeWide(r Row) {
 	s, key := &t.set, uint32(t.Args(r)[t.set.column])
-	at := s.clusters.get(key)
+	at := s.clusters.Get(key)
 	if at&single != 0 {
-		s.clusters.delete(key)
+		s.clusters.Delete(key)
 		return
 	}
 	c := s.arena.Block(at)
 	if c.SetCount(c.Count() - 1); c.Count() == 0 {
 		s.arena.Release(at)
-		s.clusters.delete(key)
+		s.clusters.Delete(key)
 		return
 	}
 	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c, s.hash(t.Args(r)))

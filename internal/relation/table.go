@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -22,8 +23,8 @@ type Table struct {
 	free  []Row
 	adds  uint64 // rows ever added: an index is current when it has seen as many
 
-	unary keyMap // the rows of arity 0 and 1, as row+1
-	set   rowSet // the others
+	unary keymap.Map // the rows of arity 0 and 1, as row+1
+	set   rowSet     // the others
 
 	rivalled  []uint64 // a bit for each row
 	indexes   []*Index
@@ -119,12 +120,29 @@ func (t *Table) All() iter.Seq[Row] {
 	}
 }
 
+// Listed appends the rows from start up to end that are present.
+func (t *Table) Listed(into []Row, start, end Row) []Row {
+	end = min(end, t.end)
+	if start >= end {
+		return into
+	}
+	n := len(into)
+	into = slices.Grow(into, int(end-start))[:n+int(end-start)]
+	for i := range into[n:] {
+		into[n+i] = start + Row(i)
+	}
+	if len(t.free) > 0 {
+		return into[:n+len(slices.DeleteFunc(into[n:], func(r Row) bool { return !t.Present(r) }))]
+	}
+	return into
+}
+
 // Find returns the row that holds args.
 func (t *Table) Find(args []value.ID) (Row, bool) {
 	if t.arity > 1 {
 		return t.findWide(args)
 	}
-	found := t.unary.get(unaryKey(args))
+	found := t.unary.Get(unaryKey(args))
 	return Row(found - 1), found != 0
 }
 
@@ -134,7 +152,7 @@ func (t *Table) Add(args []value.ID) (r Row, added bool) {
 		t.set.number(t.end + 1)
 		return t.addWide(args)
 	}
-	slot := t.unary.slot(&t.store.pool, unaryKey(args))
+	slot := t.unary.Slot(&t.store.pool, unaryKey(args))
 	if *slot != 0 {
 		return Row(*slot - 1), false
 	}
@@ -203,9 +221,13 @@ func (t *Table) Remove(rows []Row) {
 		default:
 			t.forget(r)
 		}
+		t.store.Net.Forget(t.Node(r))
 		t.free = append(slab.Roomy(t.free, 1), r)
 	}
-	if most {
+	switch {
+	case most && t.Len() == 0:
+		t.Release()
+	case most:
 		t.refind()
 	}
 }
@@ -218,7 +240,7 @@ func (t *Table) forget(r Row) {
 	if t.arity > 1 {
 		t.removeWide(r)
 	} else {
-		t.unary.delete(unaryKey(args))
+		t.unary.Delete(unaryKey(args))
 	}
 	t.blank(r)
 }
@@ -232,7 +254,7 @@ func (t *Table) blank(r Row) {
 // Release gives back the memory and the nodes of a table that has no rows.
 func (t *Table) Release() {
 	t.dropPages(0)
-	t.end, t.free, t.rivalled, t.unary, t.set = 0, nil, nil, keyMap{}, rowSet{}
+	t.end, t.free, t.rivalled, t.unary, t.set = 0, nil, nil, keymap.Map{}, rowSet{}
 	for _, ix := range t.indexes {
 		ix.reset()
 	}
@@ -253,8 +275,8 @@ func (t *Table) KeepValues(m *value.Marks) {
 
 // Bytes estimates the memory of the rows, their labels and their indexes.
 func (t *Table) Bytes() int {
-	const labelBytes = 12
-	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.bytes() + t.set.bytes()
+	const labelBytes = 8
+	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.Bytes() + t.set.bytes()
 	for _, page := range t.told {
 		bytes += 8 * len(page)
 	}
@@ -318,7 +340,7 @@ func (t *Table) truncate() {
 
 // refind builds the set of rows again, and leaves the indexes to be.
 func (t *Table) refind() {
-	t.unary, t.set = keyMap{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
+	t.unary, t.set = keymap.Map{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
 	for _, ix := range t.indexes {
 		ix.reset()
 	}
@@ -326,7 +348,7 @@ func (t *Table) refind() {
 		switch args := t.Args(r); {
 		case t.arity == 0 && len(t.free) > 0, t.arity > 0 && args[0] == value.None:
 		case t.arity <= 1:
-			*t.unary.slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
+			*t.unary.Slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
 		default:
 			t.enter(r)
 		}

@@ -40,7 +40,7 @@ func (m model) check(table *Table, indexes []*Index) error {
 			want[Key(key(r))] = append(want[Key(key(r))], r)
 		}
 		for k, rows := range want {
-			got := slices.Sorted(slices.Values(ix.Rows(key(rows[0]))))
+			got := slices.Sorted(slices.Values(ix.Rows(ix.Bucket(key(rows[0])), new([1]Row))))
 			if got = slices.DeleteFunc(got, func(r Row) bool { return Key(key(r)) != k }); !slices.Equal(got, rows) {
 				return fmt.Errorf("the index on %v has %v for %v, want %v", ix.columns, got, key(rows[0]), rows)
 			}

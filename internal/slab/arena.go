@@ -1,18 +1,22 @@
 package slab
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Arena holds many small arrays that grow, in chunks that are never copied once they
-// are full-sized. An array that is too large to share a chunk has its own. The zero
-// value is empty.
+// are full-sized. An array that is too large to share a chunk has its own, under as
+// many consecutive numbers as it would fill. The zero value is empty.
 type Arena[T ~uint32] struct {
-	chunks  [][]T
-	open    int        // the chunk being filled
-	free    [][]uint32 // released blocks, by the logarithm of their capacity
-	vacant  []uint32   // chunks that held a large block
-	filling []filling
-	words   int
+	chunks [][]T
+	open   int        // the chunk being filled
+	free   [][]uint32 // released blocks, by the logarithm of their capacity
+	vacant []extent   // chunks that held a large block
+	words  int
 }
+
+type extent struct{ first, count int }
 
 // Block is a view of one array. It is named by a number from 1 to 2³¹-1: its chunk and its offset.
 //
@@ -68,11 +72,12 @@ func (a *Arena[T]) New(pool *Pool, capacity int) (at uint32) {
 		at, a.free[width] = a.free[width][last], a.free[width][:last]
 		clear(a.Block(at))
 	case capacity > ownChunk:
-		at = a.newChunk(Make[T](words)) << offsetBits
+		at = uint32(a.newChunk(Make[T](words))) << offsetBits
 		a.words += words
 	default:
 		if len(a.chunks[a.open])+words > chunkWords {
-			a.open = int(a.newChunk(Take[T](pool, chunkWords)[:0]))
+			a.open = a.newChunk(Take[T](pool, chunkWords))
+			a.chunks[a.open] = a.chunks[a.open][:0]
 		}
 		chunk := a.chunks[a.open]
 		if len(chunk)+words > cap(chunk) {
@@ -93,25 +98,30 @@ func (a *Arena[T]) Larger(pool *Pool, items []T) uint32 {
 	return at
 }
 
-func (a *Arena[T]) newChunk(chunk []T) uint32 {
-	if last := len(a.vacant) - 1; last >= 0 {
-		i := a.vacant[last]
-		a.chunks[i], a.vacant = chunk, a.vacant[:last]
-		return i
-	}
-	if len(a.chunks) == 1<<(31-offsetBits) {
+func numbers(words int) int { return (words + chunkWords - 1) / chunkWords }
+
+// newChunk returns the first of the numbers that it gives to some memory.
+func (a *Arena[T]) newChunk(memory []T) int {
+	first, count := len(a.chunks), numbers(len(memory))
+	if i := slices.IndexFunc(a.vacant, func(e extent) bool { return e.count == count }); i >= 0 {
+		first = a.vacant[i].first
+		a.vacant = slices.Delete(a.vacant, i, i+1)
+	} else if a.chunks = append(a.chunks, make([][]T, count)...); len(a.chunks) > 1<<(31-offsetBits) {
 		panic("slab: an arena has run out of chunks")
 	}
-	a.chunks = append(a.chunks, chunk)
-	return uint32(len(a.chunks) - 1)
+	for i := range count {
+		a.chunks[first+i] = memory[i*chunkWords:]
+	}
+	return first
 }
 
 // Release gives a block back.
 func (a *Arena[T]) Release(at uint32) {
 	b := a.Block(at)
 	if len(b.Slots()) > ownChunk {
-		a.chunks[at>>offsetBits], a.vacant = nil, append(a.vacant, at>>offsetBits)
-		a.words -= len(b)
+		e := extent{int(at >> offsetBits), numbers(len(b))}
+		clear(a.chunks[e.first:][:e.count])
+		a.vacant, a.words = append(a.vacant, e), a.words-len(b)
 		return
 	}
 	width := bits.Len(uint(len(b.Slots()))) - 1
@@ -121,41 +131,9 @@ func (a *Arena[T]) Release(at uint32) {
 	a.free[width] = append(a.free[width], at)
 }
 
-// A counting sort scatters items over many blocks. It fills each from the back through a
-// cursor, which for a small block is the place of the next item itself, so that storing
-// one need not wait to read the block.
-const ownCursor = 1 << 31
-
-// Expect returns the cursor of a new block that is to have count items, and room for spare more.
-// It is never 0.
-func (a *Arena[T]) Expect(pool *Pool, count, spare uint32) (cursor uint32) {
-	at := a.New(pool, int(count+spare))
-	if a.Block(at).SetCount(int(count)); count+spare <= ownChunk {
-		return at + count
-	}
-	a.filling = append(a.filling, filling{at, count})
-	return ownCursor | uint32(len(a.filling)-1)
-}
-
-// filling is the cursor of a block that has a chunk of its own.
-type filling struct{ at, left uint32 }
-
-// Prepend stores an item ahead of those that have been stored through the cursor.
-func (a *Arena[T]) Prepend(cursor *uint32, item T) {
-	if *cursor&ownCursor != 0 {
-		f := &a.filling[*cursor&^ownCursor]
-		f.left--
-		a.chunks[f.at>>offsetBits][header+f.left] = item
-		return
-	}
-	*cursor--
-	a.chunks[*cursor>>offsetBits][header+*cursor%chunkWords] = item
-}
-
-// Filled returns the block of a cursor through which every item has been stored.
-func (a *Arena[T]) Filled(cursor uint32) (at uint32) {
-	if cursor&ownCursor != 0 {
-		return a.filling[cursor&^ownCursor].at
-	}
-	return cursor
+// Slot returns the place of a slot, given the sum of its index and the name of its block.
+// It does not read the block, so a counting sort that scatters items need not wait for memory.
+func (a *Arena[T]) Slot(sum uint32) *T {
+	sum += header
+	return &a.chunks[sum>>offsetBits][sum%chunkWords]
 }

@@ -26,31 +26,3 @@ func TestSlicesAreZeroedAndDoNotOverlap(t *testing.T) {
 		}
 	}
 }
-
-func TestACountingSortFillsBlocksOfEverySize(t *testing.T) {
-	var a Arena[uint32]
-	var p Pool
-	counts := []uint32{1, 7, ownChunk, ownChunk + 1, 3 * chunkWords, 2, ownChunk - 1}
-	cursors := make([]uint32, len(counts))
-	for i, count := range counts {
-		cursors[i] = a.Expect(&p, count, uint32(i%2))
-	}
-	for item := uint32(3 * chunkWords); item > 0; item-- {
-		for i, count := range counts {
-			if item <= count {
-				a.Prepend(&cursors[i], item+uint32(i))
-			}
-		}
-	}
-	for i, count := range counts {
-		b := a.Block(a.Filled(cursors[i]))
-		if b.Count() != int(count) || b.Full() != (i%2 == 0) {
-			t.Fatalf("block %d has %d items in %d slots", i, b.Count(), len(b.Slots()))
-		}
-		for j, item := range b.Filled() {
-			if item != uint32(j+1+i) {
-				t.Fatalf("item %d of block %d is %d", j, i, item)
-			}
-		}
-	}
-}

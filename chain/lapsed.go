@@ -1,0 +1,65 @@
+package chain
+
+import (
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/jtms"
+)
+
+// The rows that a transaction leaves with no support are freed one commit later: an edit is
+// often a retraction and then a correction, which brings most of them back, and finds their
+// index entries and links still in place.
+
+// Lapsed returns the nodes that the last commit left with no support. The next frees those that stay so.
+func (p *Program) Lapsed() []jtms.Node { return p.lapsed }
+
+func (p *Program) noteLapsed() {
+	for _, n := range p.idle {
+		if p.Store.Net.Offered(n) == jtms.Out {
+			p.lapsed = append(slab.Roomy(p.lapsed, 1), n)
+		}
+	}
+}
+
+func (p *Program) freeLapsed() {
+	leaving := p.leaving
+	for _, n := range p.lapsed {
+		if p.Store.Net.Offered(n) != jtms.Out {
+			continue
+		}
+		rel, row := p.Locate(n)
+		if len(rel.leaving) == 0 {
+			leaving = append(leaving, rel)
+		}
+		rel.leaving = append(slab.Roomy(rel.leaving, 1), row)
+	}
+	for _, rel := range leaving {
+		p.free(rel, rel.leaving)
+		rel.leaving = slab.Emptied(rel.leaving)
+	}
+	p.lapsed, p.leaving = slab.Emptied(p.lapsed), slab.Emptied(leaving)
+}
+
+// freeUnsupported frees at once every row that has no support, for which a restart keeps no list.
+func (p *Program) freeUnsupported() {
+	p.lapsed = nil
+	for rel := range p.relations.all() {
+		if rel.Census().Believed == rel.Len() {
+			continue
+		}
+		rows := make([]relation.Row, 0, rel.Len()-rel.Census().Believed)
+		for row := range rel.All() {
+			if p.Store.Net.Offered(rel.Node(row)) == jtms.Out {
+				rows = append(rows, row)
+			}
+		}
+		p.free(rel, rows)
+	}
+}
+
+func (p *Program) free(rel *Relation, rows []relation.Row) {
+	for i := 0; rel.Role == Demands && i < len(rows); i++ {
+		rel.Guard.groups.forget(rows[i])
+	}
+	rel.Remove(rows)
+}

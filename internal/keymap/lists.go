@@ -1,0 +1,151 @@
+package keymap
+
+import (
+	"iter"
+	"runtime"
+	"unsafe"
+
+	"github.com/tms/tms/internal/slab"
+)
+
+// Lists maps keys to lists of items below 2³¹. Most lists have one item, which then
+// takes the place of the list's name in the map. The zero value is empty.
+type Lists[T ~uint32] struct {
+	names Map
+	arena slab.Arena[T]
+}
+
+// A List names the items of one key. Zero has none.
+//
+//	│ 1 │ the one item │   or   │ 0 │ a block of the arena │
+type List = uint32
+
+const lone List = 1 << 31
+
+// Find returns the list of a key.
+func (l *Lists[T]) Find(key uint32) List { return l.names.Get(key) }
+
+// FindAll replaces each of some keys with its list, and starts to load the items.
+func (l *Lists[T]) FindAll(keys []uint32) {
+	GetAll(&l.names, keys)
+	l.touch(keys)
+}
+
+//go:noinline
+func (l *Lists[T]) touch(lists []List) (sum T) {
+	for i := 0; i < len(lists) && l.arena.Words() > 0; i++ {
+		sum += *l.arena.Slot(lists[i] &^ uint32(int32(lists[i])>>31)) // the first block stands in for a lone item
+	}
+	return sum
+}
+
+// Items returns the items of a list, in the arena's memory or else in one.
+func (l *Lists[T]) Items(list List, one *[1]T) []T {
+	switch {
+	case list&lone != 0:
+		one[0] = T(list &^ lone)
+		return one[:]
+	case list == 0:
+		return nil
+	}
+	return l.arena.Block(list).Filled()
+}
+
+// Push appends an item to the list of a key, if that has room, and returns its index or -1.
+func (l *Lists[T]) Push(pool *slab.Pool, key uint32, item T) int {
+	list := l.names.Slot(pool, key)
+	if *list == 0 {
+		*list = lone | List(item)
+		return 0
+	}
+	if *list&lone != 0 || l.arena.Block(*list).Full() {
+		return -1
+	}
+	b := l.arena.Block(*list)
+	b.Push(item)
+	return b.Count() - 1
+}
+
+// Move gives a key that has a list another, with the given items and room for one more at
+// the least. The old one is left as it is, for the caller to release.
+func (l *Lists[T]) Move(pool *slab.Pool, key uint32, items []T) {
+	if len(items) == 0 {
+		l.names.Delete(key)
+	} else {
+		*l.names.Slot(pool, key) = l.arena.Larger(pool, items)
+	}
+}
+
+// Pop drops the last item of a key.
+func (l *Lists[T]) Pop(key uint32) {
+	list := l.Find(key)
+	if list&lone != 0 || l.arena.Block(list).Count() == 1 {
+		l.names.Delete(key)
+		l.Release(list)
+		return
+	}
+	b := l.arena.Block(list)
+	b.SetCount(b.Count() - 1)
+}
+
+// Release frees a list that no key has.
+func (l *Lists[T]) Release(list List) {
+	if list&lone == 0 {
+		l.arena.Release(list)
+	}
+}
+
+// Each visits every list, in no particular order.
+func (l *Lists[T]) Each(visit func(items []T)) {
+	var one [1]T
+	l.names.Each(func(_ uint32, list *List) { visit(l.Items(*list, &one)) })
+}
+
+// Bytes returns the memory that the lists take.
+func (l *Lists[T]) Bytes() int { return l.names.Bytes() + 4*l.arena.Words() }
+
+// Expect says that up to so many keys will come, which then need not prove how dense they are.
+func (l *Lists[T]) Expect(keys int) { l.names.expected = keys }
+
+// Build fills empty lists by a counting sort of keys and their items, which pairs must yield
+// twice, the last batch first. Each list has room for as many more as spare allows its length.
+func (l *Lists[T]) Build(pool *slab.Pool, pairs iter.Seq2[[]uint32, []T], spare func(length int) int) {
+	for keys := range pairs {
+		l.names.countAll(pool, keys)
+	}
+	// A list is filled from the back, so that its name in the map can serve as its cursor.
+	l.names.Each(func(_ uint32, cell *uint32) {
+		count := int(*cell)
+		if *cell = lone; count > 1 {
+			list := l.arena.New(pool, count+spare(count))
+			l.arena.Block(list).SetCount(count)
+			*cell = list + uint32(count)
+		}
+	})
+	for keys, items := range pairs {
+		l.scatter(keys, items)
+	}
+}
+
+// scatter stores items through the cursors of their keys. It finds and loads their places
+// first, since loads that miss the cache overlap far better than stores do.
+func (l *Lists[T]) scatter(keys []uint32, items []T) {
+	var places [256]*uint32
+	for end := len(keys); end > 0; end -= len(places) {
+		part, sum := keys[max(0, end-len(places)):end], uint32(0)
+		for i := len(part) - 1; i >= 0; i-- {
+			cursor := l.names.known(part[i])
+			if places[i] = cursor; *cursor&lone == 0 {
+				*cursor--
+				places[i] = (*uint32)(unsafe.Pointer(l.arena.Slot(*cursor)))
+			}
+		}
+		for _, place := range places[:len(part)] {
+			sum += *place
+		}
+		runtime.KeepAlive(sum)
+		for i, item := range items[end-len(part) : end] {
+			*places[i] |= uint32(item)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package jtms
+
+import (
+	"github.com/tms/tms/internal/slab"
+)
+
+// The antecedents that do not fit in their record are spilled to a chunked array. An edge is
+// a place there. The edges of a support are one run, and no run straddles a chunk.
+type edge uint32
+
+const (
+	chunkBits = 16
+	chunkSize = 1 << chunkBits
+)
+
+type span struct {
+	first edge
+	count uint16
+}
+
+// freeRuns has the runs that can be used again, by length.
+type freeRuns [][]edge
+
+func (f *freeRuns) add(r span) {
+	if r.count == 0 {
+		return
+	}
+	if int(r.count) >= len(*f) {
+		*f = resized(*f, int(r.count)+1)
+	}
+	(*f)[r.count] = append(slab.Roomy((*f)[r.count], 1), r.first)
+}
+
+type spills struct {
+	antecedents [][]Node
+	end, kept   edge // the arena's end, now and at the last commit
+	free        freeRuns
+	taken       []span // runs taken from free since the last commit
+	released    []span // runs given up since then; a rollback still needs them
+}
+
+func (s *spills) run(first edge, count int) []Node {
+	i := int(first % chunkSize)
+	return s.antecedents[first>>chunkBits][i : i+count : i+count]
+}
+
+func (s *spills) store(pool *slab.Pool, antecedents []Node) edge {
+	count := len(antecedents)
+	if count >= len(s.free) || len(s.free[count]) == 0 {
+		return s.append(pool, antecedents)
+	}
+	last := len(s.free[count]) - 1
+	run := span{s.free[count][last], uint16(count)}
+	s.free[count], s.taken = s.free[count][:last], append(s.taken, run)
+	copy(s.run(run.first, count), antecedents)
+	return run.first
+}
+
+func (s *spills) append(pool *slab.Pool, antecedents []Node) edge {
+	c, count := int(s.end>>chunkBits), len(antecedents)
+	if c >= len(s.antecedents) || int(s.end%chunkSize)+count > len(s.antecedents[c]) {
+		s.makeRoom(pool, count)
+	}
+	first := s.end
+	s.end += edge(count)
+	copy(s.antecedents[first>>chunkBits][first%chunkSize:], antecedents)
+	return first
+}
+
+// makeRoom leaves count free edges at the end. Only the first chunk starts small.
+func (s *spills) makeRoom(pool *slab.Pool, count int) {
+	if count > MaxAntecedents {
+		panic("jtms: a support has more than MaxAntecedents antecedents")
+	}
+	if int(s.end%chunkSize)+count > chunkSize {
+		s.end += chunkSize - s.end%chunkSize
+	}
+	c, size := int(s.end>>chunkBits), chunkSize
+	if c == 0 {
+		size = min(size, 4*(int(s.end)+count)+64)
+	}
+	if c == len(s.antecedents) {
+		s.antecedents = append(s.antecedents, nil)
+	}
+	if len(s.antecedents[c]) < size {
+		s.antecedents[c] = slab.Grow(pool, s.antecedents[c], size)
+	}
+}
+
+func (s *spills) release(run span) {
+	if run.count > 0 {
+		s.released = append(slab.Roomy(s.released, 1), run)
+	}
+}
+
+func (s *spills) recycle(runs []span) {
+	for _, r := range runs {
+		s.free.add(r)
+	}
+	s.taken, s.released = slab.Emptied(s.taken), slab.Emptied(s.released)
+}
+
+func (s *spills) commit() {
+	s.recycle(s.released)
+	s.kept = s.end
+}
+
+func (s *spills) rollback() {
+	s.recycle(s.taken)
+	s.end = s.kept
+	if keep := int(s.end>>chunkBits) + 1; keep < len(s.antecedents) {
+		clear(s.antecedents[keep:])
+		s.antecedents = s.antecedents[:keep]
+	}
+}
