@@ -169,6 +169,7 @@ func newConfig(o Options) (*config, error) {
 		check:   rule.Options{MaxItems: l.Items, MaxBranches: l.Branches},
 		read:    edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes}.OrDefault(),
 		settle: settle.Options{
+			Threads:    o.Threads,
 			Limits:     chain.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
 			ValueBytes: l.ValueBytes,
 		},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -66,7 +67,7 @@ func (x *Match) filled(f *frame) bool {
 		return false
 	}
 	for i := 0; i < len(s.checks) && len(f.rows) > 0; i++ {
-		want, got, keep := x.tuples(f, []reg{s.checks[i].reg}), sized(&x.more, len(f.rows)), sized(&x.keep, len(f.rows))
+		want, got, keep := x.tuples(f, []reg{s.checks[i].reg}), slab.Sized(&x.more, len(f.rows)), slab.Sized(&x.keep, len(f.rows))
 		r.rel.Column(got, 1, f.rows, s.checks[i].column)
 		for i := range keep {
 			keep[i] = got[i] == want[i]
@@ -119,7 +120,7 @@ func (x *Match) resume(f *frame, i int, s *step) bool { return !x.load(f, i) || 
 // expand extends each partial match by the rows that a probe finds for it.
 func (x *Match) expand(f *frame, s *step) bool {
 	g := x.frame(s, f)
-	buckets := sized(&g.buckets, len(f.rows))
+	buckets := slab.Sized(&g.buckets, len(f.rows))
 	s.index.Buckets(x.tuples(f, s.key), buckets)
 	if x.reads[s.at].probes += int64(len(buckets)); s.rather == nil {
 		return x.pour(g, buckets)
@@ -142,7 +143,7 @@ func (x *Match) expand(f *frame, s *step) bool {
 func (x *Match) pour(g *frame, buckets []relation.Bucket) bool {
 	s, r := g.step, &x.reads[g.step.at]
 	var one [1]relation.Row
-	into, from, n := sized(&g.rows, batchLen), sized(&g.from, batchLen), 0
+	into, from, n := slab.Sized(&g.rows, batchLen), slab.Sized(&g.from, batchLen), 0
 	for i, b := range buckets {
 		rows := s.index.Rows(b, &one)
 		if s.sieve != nil && len(rows) >= crowded {
@@ -168,8 +169,8 @@ func (x *Match) pour(g *frame, buckets []relation.Bucket) bool {
 func (x *Match) lookUp(f *frame, s *step) *frame {
 	r, g := &x.reads[s.at], x.frame(s, f)
 	keys := x.tuples(f, s.key)
-	found := sized(&x.keep, len(f.rows))
-	r.rel.FindAll(keys, sized(&g.rows, len(found)), found)
+	found := slab.Sized(&x.keep, len(f.rows))
+	r.rel.FindAll(keys, slab.Sized(&g.rows, len(found)), found)
 	r.probes += int64(len(found))
 	if s.absent {
 		believed := r.rel.AllAtLeast(jtms.Default)
@@ -186,7 +187,7 @@ func (x *Match) lookUp(f *frame, s *step) *frame {
 
 // follow completes a frame that has one row for each partial match of its parent, and keeps some.
 func (f *frame) follow(trusted bool, keep []bool) {
-	for i := range sized(&f.from, len(keep)) {
+	for i := range slab.Sized(&f.from, len(keep)) {
 		f.from[i] = int32(i)
 	}
 	f.trusted, f.vetted = trusted, trusted && f.parent.vetted
@@ -196,7 +197,7 @@ func (f *frame) follow(trusted bool, keep []bool) {
 // computeAll runs a condition, and returns the frame to go on with, or nil to stop.
 func (x *Match) computeAll(f *frame, s *step) *frame {
 	c, g := s.cond, x.frame(s, f)
-	inputs, results := x.tuples(f, c.inputs), sized(&g.rows, len(f.rows))
+	inputs, results := x.tuples(f, c.inputs), slab.Sized(&g.rows, len(f.rows))
 	for i := range results {
 		for j, input := range c.inputs {
 			x.regs[input] = inputs[i*len(c.inputs)+j]
@@ -216,7 +217,7 @@ func (x *Match) computeAll(f *frame, s *step) *frame {
 	if c.out != noReg && !s.assigns {
 		want = x.tuples(f, []reg{c.out})
 	}
-	keep := sized(&x.keep, len(results))
+	keep := slab.Sized(&x.keep, len(results))
 	for i, v := range results {
 		keep[i] = value.ID(v) > value.Failed && (want == nil || want[i] == value.ID(v))
 	}
@@ -234,11 +235,11 @@ func (x *Match) vet(f *frame, next *step) bool {
 	if f.vetted || len(f.rows) == 0 {
 		return true
 	}
-	classes := sized(&f.classes, len(f.rows))
+	classes := slab.Sized(&f.classes, len(f.rows))
 	repeat(classes, 1, x.trust)
 	for g := f; g != nil && !g.vetted; g = g.parent {
 		if !g.trusted {
-			nodes := sized(&x.columns.nodes, len(classes))
+			nodes := slab.Sized(&x.columns.nodes, len(classes))
 			x.reads[g.step.at].rel.Nodes(nodes, 1, x.rowsAt(f, g))
 			x.net.Weaken(classes, nodes)
 		}
@@ -248,7 +249,7 @@ func (x *Match) vet(f *frame, next *step) bool {
 			return false
 		}
 	}
-	keep := sized(&x.keep, len(classes))
+	keep := slab.Sized(&x.keep, len(classes))
 	for i, c := range classes {
 		keep[i] = c == x.trust
 	}

@@ -1,6 +1,8 @@
 package chain
 
 import (
+	"iter"
+
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
@@ -55,8 +57,30 @@ func (p *Program) Untell(rel *Relation, row relation.Row) {
 	}
 }
 
-// MayFree has n's row freed, if the transaction leaves it with no support.
-func (p *Program) MayFree(n jtms.Node) { p.idle = append(slab.Roomy(p.idle, 1), n) }
+// MayFree has the rows of some nodes freed, if the transaction leaves them with no support.
+func (p *Program) MayFree(nodes ...jtms.Node) {
+	p.idle = append(slab.Roomy(p.idle, len(nodes)), nodes...)
+}
+
+// Runs yields the rows of some nodes, in order, a run of one relation at a time, in scratch memory.
+func (p *Program) Runs(nodes []jtms.Node, scratch *[]relation.Row) iter.Seq2[*Relation, []relation.Row] {
+	return func(yield func(*Relation, []relation.Row) bool) {
+		for len(nodes) > 0 {
+			rows := slab.Sized(scratch, min(len(nodes), batchLen))
+			table, _ := p.Store.Locate(nodes[0])
+			for i, n := range nodes[:len(rows)] {
+				var other relation.TableID
+				if other, rows[i] = p.Store.Locate(n); other != table {
+					rows = rows[:i]
+					break
+				}
+			}
+			if nodes = nodes[len(rows):]; !yield(p.relations.items[table], rows) {
+				return
+			}
+		}
+	}
+}
 
 // Idle returns the nodes that have been untold or given to [Program.MayFree] in this transaction.
 func (p *Program) Idle() []jtms.Node { return p.idle }

@@ -1,9 +1,8 @@
 package chain
 
 import (
-	"slices"
-
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -33,11 +32,6 @@ type columns struct {
 	rows         []relation.Row
 	values, more []value.ID
 	nodes        []jtms.Node
-}
-
-func sized[T any](s *[]T, n int) []T {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }
 
 // frame returns the empty frame of a step.
@@ -75,13 +69,13 @@ func (x *Match) rowsAt(f, g *frame) []relation.Row {
 	}
 	places := f.from
 	for f = f.parent; f != g; f = f.parent {
-		from, next := f.from, sized(&x.places, len(places))
+		from, next := f.from, slab.Sized(&x.places, len(places))
 		for i, place := range places {
 			next[i] = from[place]
 		}
 		places = next
 	}
-	from, rows := g.rows, sized(&x.columns.rows, len(places))
+	from, rows := g.rows, slab.Sized(&x.columns.rows, len(places))
 	for i, place := range places {
 		rows[i] = from[place]
 	}
@@ -99,7 +93,7 @@ func (x *Match) column(dst []value.ID, stride int, f *frame, r reg) {
 		}
 		for _, b := range g.step.binds {
 			if b.reg == r {
-				x.reads[g.step.at].rel.Column(dst, stride, x.rowsAt(f, g), b.column)
+				x.source(g.step).Column(dst, stride, x.rowsAt(f, g), b.column)
 				return
 			}
 		}
@@ -107,9 +101,17 @@ func (x *Match) column(dst []value.ID, stride int, f *frame, r reg) {
 	repeat(dst, stride, x.regs[r])
 }
 
+// source returns the relation whose rows a step takes.
+func (x *Match) source(s *step) *Relation {
+	if s.at < 0 {
+		return x.rule.Head
+	}
+	return x.reads[s.at].rel
+}
+
 // tuples returns the values of some registers in each partial match, end to end.
 func (x *Match) tuples(f *frame, regs []reg) []value.ID {
-	values := sized(&x.values, len(f.rows)*len(regs))
+	values := slab.Sized(&x.values, len(f.rows)*len(regs))
 	for i := 0; i < len(regs) && len(values) > 0; i++ {
 		x.column(values[i:], len(regs), f, regs[i])
 	}

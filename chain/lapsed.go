@@ -53,7 +53,9 @@ func (p *Program) freeUnsupported() {
 				rows = append(rows, row)
 			}
 		}
-		p.free(rel, rows)
+		if p.free(rel, rows); rel.Len() == 0 {
+			rel.Release()
+		}
 	}
 }
 

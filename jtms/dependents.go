@@ -5,83 +5,53 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/keymap"
+	"github.com/tms/tms/internal/slab"
 )
 
 // Once the network is linked, each node has a list of the nodes that have had it as an
 // antecedent. A list is only ever added to, so a change of support and a rollback cost
 // it nothing: whoever reads it checks each entry against the support that the node has
 // now. Stale entries are weeded out when a list is full, or is found to be mostly stale.
+//
+// The dependents below a middle node are listed apart from the others, so that the two
+// halves can be built at once.
+type links struct {
+	linked   bool
+	middle   Node
+	halves   [2]half
+	unlisted []link // new links wait here, so that the cache misses of listing them overlap
+}
 
-// Link builds the lists of dependents, by a counting sort, and they are kept up from
-// then on. Whatever needs them calls it, so a network that only grows never pays.
-// It may run beside readers that do not ask for dependents.
-func (net *Network) Link() {
-	if net.linked {
+type half struct {
+	keymap.Lists[Node]
+	pool slab.Pool
+	_    [64]byte // keeps the halves on cache lines of their own
+}
+
+type link struct{ antecedent, dependent Node }
+
+func (net *Network) halfOf(dependent Node) *half {
+	if dependent < net.middle {
+		return &net.halves[0]
+	}
+	return &net.halves[1]
+}
+
+// listLinks brings the lists up to date.
+func (net *Network) listLinks() {
+	if len(net.unlisted) == 0 {
 		return
 	}
-	net.linked = true
-	records := 0
-	for i := range net.blocks {
-		records += int(net.blocks[i].used)
-	}
-	net.dependents.Expect(records / 4)
-	net.dependents.Build(&net.pool, net.edges, func(length int) int { return length / 8 })
-}
-
-// edges yields antecedents with their dependents, and those that a rollback would bring back.
-func (net *Network) edges(yield func(antecedents []uint32, dependents []Node) bool) {
-	var e edgeList
-	for i := range net.log {
-		e.add(net.antecedents(net.log[i].old[:]), 1, net.log[i].node, 0)
-	}
-	for at := len(net.blocks) - 1; at >= 0; at-- {
-		b := &net.blocks[at]
-		for start, end := 0, 0; start < int(b.used) && b.stride > labelWords; start = end {
-			r, first := b.record(start), Node(at<<blockBits|start)
-			width := net.width(r.label())
-			if end = start + 1; spilled(r.label(), width) {
-				e.add(net.antecedents(r), 1, first, 0)
-				continue
-			}
-			// Most records are in long runs of beliefs of one rule, which are read a slot at a time.
-			for r.label().class() != Out && end < int(b.used) && b.record(end)[1] == r[1] {
-				end++
-			}
-			for slot := range width {
-				e.add(b.words[start*int(b.stride)+labelWords+slot:end*int(b.stride)], int(b.stride), first, 1)
+	for part := range slices.Chunk(net.unlisted, together) {
+		net.touchLists(part)
+		for _, l := range part {
+			if h := net.halfOf(l.dependent); h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
+				net.refit(h, l.antecedent, l.dependent)
+				h.Push(&h.pool, uint32(l.antecedent), l.dependent)
 			}
 		}
-		if !yield(e.antecedents, e.dependents) {
-			return
-		}
-		e.antecedents, e.dependents = e.antecedents[:0], e.dependents[:0]
 	}
-}
-
-type edgeList struct {
-	antecedents []uint32
-	dependents  []Node
-}
-
-// add lists every stride'th of some antecedents, with dependents that ascend from d by step.
-func (e *edgeList) add(antecedents []Node, stride int, d, step Node) {
-	n, most := len(e.antecedents), len(antecedents)
-	from, to := slices.Grow(e.antecedents, most)[:n+most], slices.Grow(e.dependents, most)[:n+most]
-	for i := 0; i < len(antecedents); i, d = i+stride, d+step {
-		if a := antecedents[i]; a != None {
-			from[n], to[n] = uint32(a), d
-			n++
-		}
-	}
-	e.antecedents, e.dependents = from[:n], to[:n]
-}
-
-// link lists n, which is logged or new, among the dependents of a.
-func (net *Network) link(n, a Node) {
-	if net.dependents.Push(&net.pool, uint32(a), n) < 0 {
-		net.refit(a, n)
-		net.dependents.Push(&net.pool, uint32(a), n)
-	}
+	net.unlisted = slab.Emptied(net.unlisted)
 }
 
 // stale reports whether d does not have n as an antecedent, and no rollback can give it that.
@@ -90,16 +60,16 @@ func (net *Network) stale(d, n Node) bool {
 	return r.label().time&logged == 0 && !slices.Contains(net.antecedents(r), n)
 }
 
-// refit weeds the list of n, takes without out of it too, and moves it to where it has room.
-func (net *Network) refit(n, without Node) {
+// refit weeds a list of n, takes without out of it too, and moves it to where it has room.
+func (net *Network) refit(h *half, n, without Node) {
 	var one [1]Node
-	list := net.dependents.Find(uint32(n))
-	entries := net.dependents.Items(list, &one)
+	list := h.Find(uint32(n))
+	entries := h.Items(list, &one)
 	net.Touch(entries)
 	entries = slices.DeleteFunc(entries, func(d Node) bool { return d == without || net.stale(d, n) })
 	slices.Sort(entries)
-	net.dependents.Move(&net.pool, uint32(n), slices.Compact(entries))
-	net.dependents.Release(list)
+	h.Move(&h.pool, uint32(n), slices.Compact(entries))
+	h.Release(list)
 }
 
 // Dependents yields each node whose support names n, perhaps more than once. The loop
@@ -107,24 +77,51 @@ func (net *Network) refit(n, without Node) {
 func (net *Network) Dependents(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		net.Link()
-		net.eachDependent(n, net.dependents.Find(uint32(n)), yield)
+		net.listLinks()
+		for _, d := range net.dependents([]Node{n}, nil) {
+			if net.label(d).supported() && !yield(d) {
+				return
+			}
+		}
 	}
 }
 
-func (net *Network) eachDependent(n Node, list keymap.List, yield func(Node) bool) {
+// dependents appends the nodes whose supports name any of up to [together] nodes, as far as
+// they are listed. It loads the memory of each stage for them all before it reads any.
+func (net *Network) dependents(nodes, found []Node) []Node {
+	var lists [together]keymap.List
 	var one [1]Node
-	entries, stale := net.dependents.Items(list, &one), 0
-	for i, d := range entries {
-		if i%together == 0 && len(entries) > 1 {
-			net.Touch(entries[i:min(i+together, len(entries))])
+	for i := range net.halves {
+		h := &net.halves[i]
+		if i == 0 && net.middle == 0 {
+			continue
 		}
-		if r := net.record(d); !slices.Contains(net.antecedents(r), n) {
-			stale++
-		} else if r.label().supported() && !yield(d) {
-			return
+		for j, n := range nodes {
+			lists[j] = uint32(n)
 		}
+		h.FindAll(lists[:len(nodes)])
+		kept := len(found)
+		for _, list := range lists[:len(nodes)] {
+			if list != 0 {
+				found = append(found, h.Items(list, &one)...)
+			}
+		}
+		net.Touch(found[kept:])
+		for j, next := 0, kept; next < len(found); j++ {
+			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
+			for _, d := range entries {
+				if r := net.record(d); !slices.Contains(net.antecedents(r), nodes[j]) {
+					stale++
+				} else if r.label().supported() {
+					found[kept] = d
+					kept++
+				}
+			}
+			if next += len(entries); stale > len(entries)/2+together {
+				net.refit(h, nodes[j], None)
+			}
+		}
+		found = found[:kept]
 	}
-	if stale > len(entries)/2+together {
-		net.refit(n, None)
-	}
+	return found
 }

@@ -10,7 +10,7 @@ import (
 
 type entry struct {
 	node Node
-	old  [labelWords + mostSlots]Node // its record
+	old  [labelWords + mostSlots]Node // its record; the slots beyond those that it had mean nothing
 }
 
 // edit logs n and returns its record for changing, with so many slots. A record above
@@ -27,10 +27,11 @@ func (net *Network) edit(n Node, slots int) record {
 		}
 		b.used = max(b.used, uint16(i+1))
 	} else if l := r.label(); l.time&logged == 0 {
-		net.log = append(slab.Roomy(net.log, 1), entry{node: n})
-		old := &net.log[len(net.log)-1].old
+		net.log = slab.Roomy(net.log, 1)[:len(net.log)+1]
+		e := &net.log[len(net.log)-1]
+		e.node = n
 		for j, word := range r[:b.stride] {
-			old[j] = word
+			e.old[j] = word
 		}
 		if l.time |= logged; l.class() != Out {
 			l.time |= wasIn
@@ -45,7 +46,7 @@ func (net *Network) edit(n Node, slots int) record {
 func (net *Network) Reset() {
 	net.Rollback()
 	former := *net
-	*net = Network{blocks: make([]block, len(former.blocks)), former: &former}
+	*net = Network{blocks: make([]block, len(former.blocks)), former: &former, Parallel: former.Parallel}
 	for i, b := range former.blocks {
 		net.blocks[i].whole = b.whole
 	}
@@ -147,6 +148,9 @@ func (net *Network) Changed() (count int) {
 
 // Commit keeps the changes and empties the log.
 func (net *Network) Commit() {
+	if len(net.unlisted) >= together {
+		net.listLinks()
+	}
 	for i := range net.log {
 		net.record(net.log[i].node)[0] &^= logged | wasIn
 	}
@@ -178,7 +182,8 @@ func (net *Network) Rollback() {
 		copy(net.record(e.node), e.old[:net.block(e.node).stride])
 	}
 	net.spills.rollback()
-	net.doomed, net.suspects = slab.Emptied(net.doomed), slab.Emptied(net.suspects)
+	net.listLinks()
+	net.forgetSuspects()
 	net.endTransaction()
 }
 

@@ -1,7 +1,6 @@
 package jtms
 
 import (
-	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/slab"
 )
 
@@ -46,6 +45,9 @@ func (r Rank) Class() Class { return Monotonic - Class(r>>32) }
 // Changes are logged until [Network.Commit] or [Network.Rollback]. The zero
 // value is an empty network. One goroutine may change it, or many may read it.
 type Network struct {
+	// Parallel lets [Network.Link] use a second goroutine. It changes no result.
+	Parallel bool
+
 	blocks   []block
 	spills   spills
 	widths   []uint16 // by informant: the length of its supports
@@ -53,10 +55,12 @@ type Network struct {
 	pool     slab.Pool
 	outgrown [labelWords + mostSlots + 1][]Node // by stride: the memory of a whole block, to use again
 
-	linked     bool
-	dependents keymap.Lists[Node]
+	links
 	suspects   suspects
+	unexpected []Node // the suspects that the Supporter has not been told to expect
 	doomed     []Node
+	hit        []Node // scratch
+	sole       []bool // scratch
 
 	log    []entry  // the records below their block's watermark that have changed
 	grown  []uint32 // the blocks that have records above it
@@ -183,15 +187,18 @@ func (net *Network) relabel(n Node, c Class, stamp uint32, s Support) {
 		slots = 1
 	}
 	r := net.edit(n, slots)
-	old, next := net.antecedents(r), r.label().with(c, stamp, s.Informant)
-	if net.linked {
-		for i, a := range s.Antecedents {
-			if a != None && (i >= len(old) || old[i] != a) {
-				net.link(n, a)
+	l := r.label()
+	if old := net.antecedents(r); net.linked || len(old) > 0 {
+		for i := 0; i < width && net.linked; i++ {
+			if a := s.Antecedents[i]; a != None && (i >= len(old) || old[i] != a) {
+				net.unlisted = append(slab.Roomy(net.unlisted, 1), link{a, n})
 			}
 		}
+		if spilled(l, len(old)) {
+			net.spills.release(net.spill(r))
+		}
 	}
-	net.spills.release(net.spill(r))
+	next := l.with(c, stamp, s.Informant)
 	if r.setLabel(next); next.barredAt() == Out {
 		net.noteWidth(s.Informant, width)
 	}

@@ -88,9 +88,7 @@ func (s *spills) makeRoom(pool *slab.Pool, count int) {
 }
 
 func (s *spills) release(run span) {
-	if run.count > 0 {
-		s.released = append(slab.Roomy(s.released, 1), run)
-	}
+	s.released = append(slab.Roomy(s.released, 1), run)
 }
 
 func (s *spills) recycle(runs []span) {

@@ -201,14 +201,16 @@ func (t *TMS) strongest(n Node, enough Class, limit Rank) (Support, Class) {
 // classic is a TMS as its network sees it.
 type classic TMS
 
-func (t *classic) Sole(Node) bool { return false }
+func (t *classic) Sole(_ []Node, sole []bool) { clear(sole) }
+func (t *classic) Fallen([]Node) bool         { return true }
+func (t *classic) Expect([]Node)              {}
 
 func (t *classic) Alternative(n Node, limit Rank) (Support, bool) {
 	s, best := (*TMS)(t).strongest(n, limit.Class(), limit)
 	return s, best >= limit.Class()
 }
 
-func (t *classic) Withdrawn(n Node, c Class, _, _ bool) bool {
+func (t *classic) Withdrawn(n Node, c Class, _ bool) bool {
 	delete(t.standing, n)
 	(*TMS)(t).queue(n, c)
 	return true

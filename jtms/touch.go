@@ -25,20 +25,28 @@ func (net *Network) Weaken(classes []Class, nodes []Node) {
 	}
 }
 
-// touchDependents loads the first dependent of each of up to [together] nodes.
+// TouchSupports loads the labels of some nodes, and then of their antecedents, which
+// [Network.Precede] may read.
 //
 //go:noinline
-func (net *Network) touchDependents(nodes []Node) (sum Node) {
-	var lists [together]uint32
-	for i, n := range nodes {
-		lists[i] = uint32(n)
-	}
-	net.dependents.FindAll(lists[:len(nodes)])
-	var one [1]Node
-	for _, list := range lists[:len(nodes)] {
-		if entries := net.dependents.Items(list, &one); len(entries) > 0 {
-			sum += net.record(entries[0])[0]
-		}
+func (net *Network) TouchSupports(nodes []Node) (sum Node) {
+	sum = net.Touch(nodes)
+	for _, n := range nodes {
+		sum += net.Touch(net.antecedents(net.record(n)))
 	}
 	return sum
+}
+
+// touchLists loads the lists that up to [together] links are to join.
+func (net *Network) touchLists(links []link) {
+	var antecedents [together]uint32
+	for i := 0; i < len(net.halves) && len(links) > 1; i++ {
+		count := 0
+		for _, l := range links {
+			if antecedents[count] = uint32(l.antecedent); net.halfOf(l.dependent) == &net.halves[i] {
+				count++
+			}
+		}
+		net.halves[i].FindAll(antecedents[:count])
+	}
 }

@@ -1,6 +1,7 @@
 package jtms
 
 import (
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/slab"
 )
 
@@ -12,24 +13,31 @@ import (
 
 // Supporter knows the justifications that a [Network] does not store.
 type Supporter interface {
-	// Sole reports whether n is known to have had no justification but its support.
-	Sole(n Node) bool
+	// Sole says of each of some nodes whether it is known to have had no justification but its support.
+	Sole(nodes []Node, sole []bool)
+
+	// Expect says that Alternative will soon be asked about some nodes, so that their memory can be loaded together.
+	Expect(nodes []Node)
 
 	// Alternative returns a support that gives n the class it has, and whose
 	// antecedents all rank before limit: see [Network.Precede].
 	Alternative(n Node, limit Rank) (Support, bool)
 
-	// Withdrawn says that n, which was believed or barred at class c, is out. Unless
-	// that was its sole support it may have a younger or weaker one: the Supporter looks
-	// after the withdrawal ends, which is what keeps a cycle from holding itself up.
+	// Withdrawn says that n, which was believed or barred at class c, is out. It may
+	// have a younger or weaker support: the Supporter looks after the withdrawal ends,
+	// which is what keeps a cycle from holding itself up.
 	// Returning false stops the withdrawal, with suspects left standing.
-	Withdrawn(n Node, c Class, believed, sole bool) bool
+	Withdrawn(n Node, c Class, believed bool) bool
+
+	// Fallen is Withdrawn for beliefs that have lost their sole supports.
+	Fallen(nodes []Node) bool
 }
 
 // Undermine drops the support of n, which keeps its class until [Network.Withdraw].
 func (net *Network) Undermine(n Node) {
 	if net.label(n).supported() {
 		net.suspects.push(net.suspect(n, false))
+		net.unexpected = append(slab.Roomy(net.unexpected, 1), n)
 	}
 }
 
@@ -65,50 +73,68 @@ func (net *Network) suspect(n Node, expelled bool) suspect {
 // them, except those for which s has an alternative. If s stops it, the caller
 // must roll back or reset the network.
 func (net *Network) Withdraw(s Supporter) {
+	// The links that the loop makes lead from nodes that stay, so they can wait.
 	net.Link()
+	net.listLinks()
 	for more := net.takeOutDoomed(s); more && len(net.suspects) > 0; {
+		if len(net.unexpected) >= worthExpecting {
+			s.Expect(net.unexpected)
+			net.unexpected = net.unexpected[:0]
+		}
 		next := net.suspects.pop()
-		if net.Class(next.node) != Out && !next.expelled {
+		l := net.label(next.node)
+		if l.offered() == Out {
+			continue // it was a suspect twice
+		}
+		if l.class() != Out && !next.expelled {
 			if support, ok := s.Alternative(next.node, next.rank); ok {
 				net.Resupport(next.node, support)
 				continue
 			}
 		}
-		more = net.takeOut(next.node, false, s) && net.takeOutDoomed(s)
+		net.takeOut([]Node{next.node}, s)
+		more = s.Withdrawn(next.node, l.offered(), l.class() != Out) && net.takeOutDoomed(s)
 	}
-	net.suspects, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.doomed)
+	net.forgetSuspects()
 }
 
+// worthExpecting is the fewest suspects that repay loading their memory ahead.
+const worthExpecting = max(2, 12/invariants.Shrink)
+
+func (net *Network) forgetSuspects() {
+	net.suspects, net.unexpected, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.unexpected), slab.Emptied(net.doomed)
+}
+
+// takeOutDoomed withdraws the beliefs that need no search, and so need not wait their turn.
 func (net *Network) takeOutDoomed(s Supporter) bool {
-	for i, touched := 0, 0; i < len(net.doomed); i++ {
-		if i == touched {
-			touched = min(len(net.doomed), i+together)
-			net.touchDependents(net.doomed[i:touched])
-		}
-		if !net.takeOut(net.doomed[i], true, s) {
+	for done := 0; done < len(net.doomed); {
+		part := net.doomed[done:min(len(net.doomed), done+together)]
+		if net.takeOut(part, s); !s.Fallen(part) {
 			return false
 		}
+		done += len(part)
 	}
 	net.doomed = net.doomed[:0]
 	return true
 }
 
-// takeOut withdraws n. Its dependents that have no other justification are doomed:
-// they need no search, and so need not wait their turn.
-func (net *Network) takeOut(n Node, sole bool, s Supporter) bool {
-	l := net.label(n)
-	if l.offered() == Out {
-		return true // it was a suspect twice
+// takeOut withdraws up to [together] nodes, and dooms or undermines their dependents.
+func (net *Network) takeOut(nodes []Node, s Supporter) {
+	for _, n := range nodes {
+		net.Lapse(n)
 	}
-	net.Lapse(n)
-	for d := range net.Dependents(n) {
-		if net.Class(d) != Out && s.Sole(d) {
+	if net.hit = net.dependents(nodes, slab.Emptied(net.hit)); len(net.hit) == 0 {
+		return
+	}
+	sole := slab.Sized(&net.sole, len(net.hit))
+	s.Sole(net.hit, sole)
+	for i, d := range net.hit {
+		if sole[i] && net.Class(d) != Out {
 			net.Doom(d)
 		} else {
-			net.suspects.push(net.suspect(d, false))
+			net.Undermine(d)
 		}
 	}
-	return s.Withdrawn(n, l.offered(), l.class() != Out, sole)
 }
 
 // Precede tries to make the belief n rank before limit, for a [Supporter] that would

@@ -23,7 +23,7 @@ func (c *candidates) support(start, end, width int) jtms.Support {
 }
 
 type scratch struct {
-	offered, supported          []relation.Row
+	offered, supported, located []relation.Row
 	wasAdded                    []bool
 	chosen                      []int32
 	nodes, antecedents, reasons []jtms.Node

@@ -180,7 +180,7 @@ func checkClosed(e *Engine, r *chain.Runner, rule *chain.Rule) {
 			violated("a match of a rule of kind %d was not offered at class %v", rule.Kind, c)
 		}
 		s := e.net.Support(n)
-		if e.net.Class(n) != jtms.Out && (*supporter)(e).Sole(n) && (s.Informant != by.ID || !slices.Equal(s.Antecedents, m.Nodes())) {
+		if e.net.Class(n) != jtms.Out && e.sole(n) && (s.Informant != by.ID || !slices.Equal(s.Antecedents, m.Nodes())) {
 			violated("node %d has two justifications and is not marked", n)
 		}
 		return true

@@ -25,6 +25,7 @@ import (
 type Options struct {
 	Limits     chain.Limits
 	ValueBytes int // the limit on a computed value
+	Threads    int // the most goroutines that may work on one settle; it changes no result
 	Hosts      map[string]chain.HostFunc
 }
 
@@ -67,6 +68,7 @@ func New(o Options) *Engine {
 	}
 	p := chain.NewProgram(value.NewTable(o.ValueBytes), o.Limits, hosts)
 	e := &Engine{Program: p, net: &p.Store.Net, sourceID: map[string]relation.SourceID{}}
+	e.net.Parallel = o.Threads > 1
 	e.writer = p.NewWriter((*gate)(e))
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts.engine, e.largeRegion, e.enter = e, largeRegion, e.enterLiteral

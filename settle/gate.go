@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -60,7 +61,7 @@ func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 func (g *gate) Question(n jtms.Node, r *chain.Rule) {
 	switch {
 	case g.net.Informant(n) != r.ID:
-	case r.Removed() && g.net.Class(n) != jtms.Out && (*supporter)(g).Sole(n):
+	case r.Removed() && g.net.Class(n) != jtms.Out && (*Engine)(g).sole(n):
 		g.net.Doom(n)
 	default:
 		g.net.Undermine(n)
@@ -81,9 +82,21 @@ func (g *gate) Regrouped(n jtms.Node) { g.doubts.regrouped(n) }
 // supporter is the engine as the network sees it.
 type supporter Engine
 
-func (s *supporter) Sole(n jtms.Node) bool {
-	rel, row := s.Program.Locate(n)
+func (e *Engine) sole(n jtms.Node) bool {
+	rel, row := e.Program.Locate(n)
 	return !rel.Rivalled(row) && rel.Told(row).Strength() == jtms.Out
+}
+
+func (s *supporter) Sole(nodes []jtms.Node, sole []bool) {
+	for i, n := range nodes {
+		sole[i] = (*Engine)(s).sole(n)
+	}
+}
+
+func (s *supporter) Expect(nodes []jtms.Node) {
+	for rel, rows := range s.Program.Runs(nodes, &s.located) {
+		s.writer.Expect(rel, rows)
+	}
 }
 
 func (s *supporter) Alternative(n jtms.Node, limit jtms.Rank) (jtms.Support, bool) {
@@ -95,25 +108,37 @@ func (s *supporter) Alternative(n jtms.Node, limit jtms.Rank) (jtms.Support, boo
 	return support, support.Informant != jtms.Unsupported
 }
 
-func (s *supporter) Withdrawn(n jtms.Node, c jtms.Class, believed, sole bool) bool {
+func (s *supporter) Withdrawn(n jtms.Node, c jtms.Class, believed bool) bool {
 	e, p := (*Engine)(s), s.Program
 	rel, row := p.Locate(n)
 	if believed {
-		rel.Lose(1)
-		e.counts.add(rel.Role, -1)
-		p.Alert(rel, row)
+		e.lose(rel, row)
 	} else {
 		e.counts.Defeated--
 	}
-	if p.MayFree(n); !sole && n != e.hopeless {
+	if p.MayFree(n); n != e.hopeless {
 		rel.MarkRivalled(row) // the support that it had may still hold
 		p.Reconsider(rel, c, row)
 	}
 	e.hopeless = jtms.None
-	if !sole {
-		e.withdrawn++
-	}
+	e.searched++
 	return e.writer.Spend(16) && !e.overwhelmed()
+}
+
+func (s *supporter) Fallen(nodes []jtms.Node) bool {
+	e := (*Engine)(s)
+	for rel, rows := range e.Program.Runs(nodes, &e.located) {
+		e.lose(rel, rows...)
+	}
+	e.Program.MayFree(nodes...)
+	e.fallen += len(nodes)
+	return e.writer.Spend(16*len(nodes)) && !e.overwhelmed()
+}
+
+func (e *Engine) lose(rel *chain.Relation, rows ...relation.Row) {
+	rel.Lose(len(rows))
+	e.counts.add(rel.Role, -len(rows))
+	e.Program.Alert(rel, rows...)
 }
 
 func (c *Counts) add(role chain.Role, n int) {

@@ -11,7 +11,8 @@ type settling struct {
 	level     chain.Level
 	passes    int
 	task      *chain.Task
-	withdrawn int
+	searched  int       // beliefs withdrawn after a search for another support
+	fallen    int       // and without one
 	hopeless  jtms.Node // the node being withdrawn, if it has no support of any rank
 	restarted bool
 	settled   *settleRecord
@@ -32,7 +33,7 @@ type settleRecord struct {
 // withdrawal reaches only later ones, so no level is reopened and nothing oscillates.
 func (e *Engine) Settle() error {
 	p, prof := e.Program, e.profiler
-	e.level, e.passes, e.withdrawn, e.restarted = 0, 0, 0, false
+	e.level, e.passes, e.searched, e.fallen, e.restarted = 0, 0, 0, 0, false
 	defer e.unwind(prof.Depth())
 	prof.BeginSettle()
 	if err := e.install(); err != nil {
@@ -147,13 +148,15 @@ func (e *Engine) withdraw() {
 }
 
 func (e *Engine) overwhelmed() bool {
-	e.restarted = e.largeRegion(e.withdrawn+e.net.Suspects(), e.Program.Store.Rows())
+	e.restarted = e.largeRegion(e.searched+e.net.Suspects()+e.fallen/fallsPerSearch, e.Program.Store.Rows())
 	return e.restarted
 }
 
-// largeRegion weighs a withdrawal against a restart. Searching for a belief's other
-// supports costs about ten times what deriving it did. One that needs no search goes
-// more cheaply than it came, and is not counted.
+// Searching for a belief's other supports costs about ten times what deriving it did. One that
+// needs no search goes for about what it came.
+const fallsPerSearch = 8
+
+// largeRegion reports whether a withdrawal has cost a good part of what a restart would.
 func largeRegion(searched, rows int) bool { return searched > rows/32+2048 }
 
 func (e *Engine) restart() {

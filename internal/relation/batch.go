@@ -3,6 +3,7 @@ package relation
 import (
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/keymap"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -10,87 +11,193 @@ import (
 // AddAll is [Table.Add] for len(rows) rows laid end to end in args. It sets
 // rows[i] and added[i] for each.
 func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
-	k, s := t.arity, &t.set
-	if k <= 1 {
-		for i := range rows {
-			rows[i], added[i] = t.Add(args[i*k : (i+1)*k])
-		}
+	before := t.Len()
+	t.restEnd, t.restAt = t.endAtRest(), t.store.rests
+	if t.touch(); t.arity <= 1 {
+		t.addNarrow(args, rows, added)
+		t.count(t.Len() - before)
 		return
 	}
 	t.review(args)
-	s.number(t.end + Row(len(rows)))
-	if t.end > cachedSlots && len(rows) > 1 {
-		t.touchSlots(args, rows)
+	if t.set.number(t.end + Row(len(rows))); len(rows) > 2 && t.set.novelty < fullNovelty*3/4 {
+		t.addMissing(args, rows, added)
+	} else {
+		t.addRuns(args, rows, added, t.set.novelty)
 	}
-	before := t.adds
-	for start, end := 0, 1; start < len(rows); start, end = end, end+1 {
-		for key := args[start*k+s.column]; end < len(rows) && args[end*k+s.column] == key; {
-			end++
+	t.count(t.Len() - before)
+	t.set.novelty = fullNovelty * (t.Len() - before) / len(rows)
+}
+
+func (t *Table) addNarrow(args []value.ID, rows []Row, added []bool) {
+	for i := range rows {
+		row := args[i*t.arity : (i+1)*t.arity]
+		slot := t.unary.Slot(&t.store.pool, unaryKey(row))
+		if added[i] = *slot == 0; added[i] {
+			*slot = uint32(t.append(row)) + 1
 		}
-		t.addRun(args[start*k:end*k], rows[start:end], added[start:end])
+		rows[i] = Row(*slot - 1)
 	}
-	s.novelty = fullNovelty * int(t.adds-before) / len(rows)
+}
+
+// addMissing is for rows of which many are there already. Which those are is a coin
+// toss, so it finds them all first, without branching, and then adds the others.
+func (t *Table) addMissing(args []value.ID, rows []Row, added []bool) {
+	t.FindAll(args, rows, added)
+	m, k, n := &t.store.missing, t.arity, 0
+	places := slab.Sized(&m.places, len(rows))
+	for i, found := range added {
+		places[n], added[i] = int32(i), false
+		n += int(bit(!found))
+	}
+	missing := slab.Sized(&m.args, n*k)
+	for column := range k {
+		for i, place := range places[:n] {
+			missing[i*k+column] = args[int(place)*k+column]
+		}
+	}
+	t.addRuns(missing, slab.Sized(&m.rows, n), slab.Sized(&m.added, n), fullNovelty/2)
+	for i, place := range places[:n] {
+		rows[place], added[place] = m.rows[i], m.added[i]
+	}
+}
+
+// missing is the scratch memory of [Table.addMissing].
+type missing struct {
+	places []int32
+	args   []value.ID
+	rows   []Row
+	added  []bool
+	hashes []uint64
+}
+
+func (t *Table) addRuns(args []value.ID, rows []Row, added []bool, novelty int) {
+	k, hashes := t.arity, slab.Sized(&t.store.missing.hashes, len(rows))
+	t.prepare(args, hashes, rows)
+	for start, end := 0, 0; start < len(rows); start = end {
+		end = t.runEnd(args, start)
+		t.addRun(args[start*k:end*k], hashes[start:end], rows[start:end], added[start:end], novelty)
+	}
 }
 
 // FindAll is [Table.Find] for len(rows) rows laid end to end in args. It sets found[i] for
 // each, and rows[i] for those that it finds.
 func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
-	k := t.arity
-	if k == 1 {
-		for i, v := range args {
-			rows[i] = Row(v)
+	switch k := t.arity; {
+	case t.Len() == 0:
+		clear(found)
+	case k <= 1:
+		for i := range rows {
+			rows[i] = Row(unaryKey(args[i*k : (i+1)*k]))
 		}
 		keymap.GetAll(&t.unary, rows)
 		for i, r := range rows {
 			rows[i], found[i] = r-1, r != 0
 		}
-		return
+	default:
+		var hashes [together]uint64
+		for start := 0; start < len(rows); start += together {
+			end := min(start+together, len(rows))
+			args, rows := args[start*k:end*k], rows[start:end]
+			t.prepare(args, hashes[:len(rows)], rows)
+			t.guess(args, hashes[:], rows)
+			t.verify(args, rows, found[start:end])
+		}
 	}
-	if k > 1 && t.end > cachedSlots {
-		t.touchSlots(args, rows)
+}
+
+// together is how many rows are hashed, and have their memory loaded, at a time.
+const together = 128
+
+// runEnd returns the first of some rows after start that belongs to another cluster.
+func (t *Table) runEnd(args []value.ID, start int) int {
+	end, i := start+1, start*t.arity+t.set.column
+	for key := args[i]; i+t.arity < len(args) && args[i+t.arity] == key; i += t.arity {
+		end++
 	}
-	for i := range rows {
-		rows[i], found[i] = t.Find(args[i*k : (i+1)*k])
+	return end
+}
+
+// guess finds for each row the first slot that has its tag, and gives that slot's row+1, or 0.
+func (t *Table) guess(args []value.ID, hashes []uint64, guesses []Row) {
+	s, k := &t.set, t.arity
+	for start, end := 0, 0; start < len(guesses); start = end {
+		end = t.runEnd(args, start)
+		at := s.clusters.Get(uint32(args[start*k+s.column]))
+		if int32(at) <= 0 {
+			for i := start; i < end; i++ {
+				guesses[i] = only(at) + Row(at/single)
+			}
+			continue
+		}
+		slots, rowMask := s.arena.Block(at).Slots(), s.rowMask
+		for i := start; i < end; i++ {
+			guesses[i] = slots[tagged(slots, hashes[i], rowMask)] & rowMask
+		}
+	}
+}
+
+// verify turns guesses into rows.
+func (t *Table) verify(args []value.ID, rows []Row, found []bool) {
+	k, pages, found := t.arity, t.pages, found[:len(rows)]
+	for i, guess := range rows {
+		r := guess - Row(bit(guess != 0))
+		page, have, want := pages[r/pageSize], int(r%pageSize)*k, i*k
+		differ := page[have+1] ^ args[want+1] | (page[have] ^ args[want])
+		for column := 2; column < k; column++ {
+			differ |= page[have+column] ^ args[want+column]
+		}
+		if rows[i], found[i] = r, guess != 0; uint64(guess)*uint64(differ) != 0 {
+			rows[i], found[i] = t.findWide(args[want : want+k])
+		}
 	}
 }
 
 // cachedSlots is the size up to which a set is in cache anyway.
-const cachedSlots = 1 << 18 / invariants.Shrink / invariants.Shrink
+const cachedSlots = 1 << 16 / invariants.Shrink / invariants.Shrink
 
-// touchSlots reads the memory that a batch will probe, unless it is a load's long runs
-// in small clusters. It goes down one step at a time for all the rows, so that no load in a loop
-// depends on another and their cache misses overlap. It returns a sum of what it read,
-// and is not inlined, so that the compiler keeps the loads.
+// prepare hashes some rows and starts to load their slots.
+func (t *Table) prepare(args []value.ID, hashes []uint64, scratch []Row) {
+	if k := t.arity; k == 2 {
+		for i, j := 0, ^t.set.column&1; i < len(hashes); i, j = i+1, j+2 {
+			hashes[i] = hashValue(args[j])
+		}
+	} else {
+		for i := range hashes {
+			hashes[i] = hashRow(args[i*k : (i+1)*k])
+		}
+	}
+	if t.end >= cachedSlots && len(hashes) > 1 {
+		t.touchSlots(args, hashes, scratch)
+	}
+}
+
+// touchSlots reads the slots that a batch will probe, unless it has long runs in small clusters.
+// It goes down one step at a time for all the rows, so that no load in a loop depends on
+// another and their cache misses overlap. It returns a sum of what it read, and is not
+// inlined, so that the compiler keeps the loads.
 //
 //go:noinline
-func (t *Table) touchSlots(args []value.ID, found []Row) (sum Row) {
+func (t *Table) touchSlots(args []value.ID, hashes []uint64, scratch []Row) (sum Row) {
 	const long = 8
 	s, k := &t.set, t.arity
-	if mid := len(found) / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] && t.AllAtLeast(jtms.Default) {
-		if at := s.clusters.Get(uint32(args[mid*k+s.column])); at == 0 || at&single != 0 || len(s.arena.Block(at)) < cachedSlots {
+	if mid := len(scratch) / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] {
+		if at := s.clusters.Get(uint32(args[mid*k+s.column])); int32(at) <= 0 || len(s.arena.Block(at)) < cachedSlots {
 			return 0
 		}
 	}
-	for i := range found {
-		found[i] = Row(args[i*k+s.column])
+	for i := range scratch {
+		scratch[i] = Row(args[i*k+s.column])
 	}
-	keymap.GetAll(&s.clusters, found)
-	for _, at := range found {
-		if at != 0 && at&single == 0 {
+	keymap.GetAll(&s.clusters, scratch)
+	for _, at := range scratch {
+		if int32(at) > 0 {
 			sum += Row(s.arena.Block(uint32(at)).Count())
 		}
 	}
-	for i, at := range found {
-		if at != 0 && at&single == 0 {
-			c := s.arena.Block(uint32(at))
-			found[i] = c.Slots()[home(c, s.hash(args[i*k:(i+1)*k]))] & s.rowMask
-		} else if at != 0 {
-			found[i] = only(uint32(at)) + 1
-		}
-	}
-	for _, r := range found {
-		if r != 0 {
-			sum += Row(t.Args(r - 1)[0])
+	for i, at := range scratch {
+		if int32(at) > 0 {
+			slots := s.arena.Block(uint32(at)).Slots()
+			sum += slots[home(slots, hashes[i])]
 		}
 	}
 	return sum

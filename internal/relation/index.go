@@ -127,7 +127,9 @@ func (ix *Index) catchUp() {
 	if ix.seen.Load() == t.adds {
 		return
 	}
-	if ix.end == 0 {
+	// One that has been far behind since the last rest is in no join's use, and is quicker to build again.
+	if ix.end == 0 || ix.end < t.endAtRest()/3 {
+		ix.reset()
 		ix.build()
 	}
 	ix.addMissed()

@@ -3,6 +3,7 @@ package relation
 import (
 	"iter"
 
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -77,7 +78,7 @@ func (t *Table) premise(r Row) *Premise {
 		t.told = append(t.told, make([][]Premise, p+1-len(t.told))...)
 	}
 	if i >= len(t.told[p]) {
-		t.told[p] = resized(t.told[p], min(pageSize, 4*int(r)+4))
+		t.told[p] = slab.Grow(&t.store.pool, t.told[p], min(pageSize, 4*int(r)+4))
 	}
 	return &t.told[p][i]
 }

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/tms/tms/internal/keymap"
 	"github.com/tms/tms/internal/slab"
@@ -36,11 +37,11 @@ const (
 	fullNovelty = 16
 )
 
-func home(c cluster, h uint64) int { return int(h >> 32 * uint64(len(c.Slots())) >> 32) }
-func room(c cluster) int           { return len(c.Slots())*3/4 - c.Count() }
-func (s *rowSet) tag(h uint64) Row { return Row(h) &^ s.rowMask }
-func (s *rowSet) row(slot Row) Row { return slot&s.rowMask - 1 }
-func (s *rowSet) bytes() int       { return s.clusters.Bytes() + 4*s.arena.Words() }
+func home(slots []Row, h uint64) int { return int(h >> 32 * uint64(len(slots)) >> 32) }
+func room(c cluster) int             { return len(c.Slots())*3/4 - c.Count() }
+func (s *rowSet) tag(h uint64) Row   { return Row(h) &^ s.rowMask }
+func (s *rowSet) row(slot Row) Row   { return slot&s.rowMask - 1 }
+func (s *rowSet) bytes() int         { return s.clusters.Bytes() + 4*s.arena.Words() }
 
 // only returns the row of a value that has one.
 func only(at uint32) Row { return Row(at &^ single) }
@@ -67,9 +68,21 @@ func hashRow(args []value.ID) uint64 {
 // golden ratio spreads nearby ids more evenly than chance would.
 func (s *rowSet) hash(args []value.ID) uint64 {
 	if len(args) == 2 {
-		return uint64(args[^s.column&1]) * golden
+		return hashValue(args[^s.column&1])
 	}
 	return hashRow(args)
+}
+
+func hashValue(v value.ID) uint64 { return uint64(v) * golden }
+
+// tagged returns the first slot for a hash that is empty or has its tag. Which of the two it
+// is would be mispredicted, so one test covers both.
+func tagged(slots []Row, h uint64, rowMask Row) int {
+	i := home(slots, h)
+	for uint64(slots[i])*uint64((slots[i]^Row(h))&^rowMask) != 0 {
+		i = (i + 1) & (len(slots) - 1)
+	}
+	return i
 }
 
 func sameRow(a, b []value.ID) bool {
@@ -101,10 +114,10 @@ func (s *rowSet) widen(rowMask Row) {
 	})
 }
 
-// probe returns the slot of c that holds args, or the empty one where they would go.
-func (t *Table) probe(c cluster, args []value.ID, h uint64) *Row {
-	slots, rowMask, tag := c.Slots(), t.set.rowMask, t.set.tag(h)
-	for i := home(c, h); ; i++ {
+// probe returns the slot that holds args, or the empty one where they would go.
+func (t *Table) probe(slots []Row, args []value.ID, h uint64) *Row {
+	rowMask, tag := t.set.rowMask, t.set.tag(h)
+	for i := home(slots, h); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
 		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, t.Args(*slot&rowMask-1)) {
 			return slot
@@ -120,76 +133,107 @@ func (t *Table) findWide(args []value.ID) (Row, bool) {
 	case at&single != 0:
 		return only(at), sameRow(args, t.Args(only(at)))
 	default:
-		slot := *t.probe(s.arena.Block(at), args, s.hash(args))
+		slot := *t.probe(s.arena.Block(at).Slots(), args, s.hash(args))
 		return s.row(slot), slot != 0
 	}
 }
 
-func (t *Table) addWide(args []value.ID) (Row, bool) {
-	var row [1]Row
-	var added [1]bool
-	t.addRun(args, row[:], added[:])
-	return row[0], added[0]
-}
-
-// addRun adds rows that all belong to one cluster.
-func (t *Table) addRun(args []value.ID, rows []Row, added []bool) {
+// addRun adds rows that all belong to one cluster, and of which some share is likely to be new.
+func (t *Table) addRun(args []value.ID, hashes []uint64, rows []Row, added []bool, novelty int) {
 	s, k := &t.set, t.arity
 	at := s.clusters.Slot(&t.store.pool, uint32(args[s.column]))
-	i := 0
-	for ; i < len(rows) && (*at == 0 || *at&single != 0); i++ {
-		if added[i] = *at == 0; added[i] {
-			*at = single | uint32(t.append(args[i*k:(i+1)*k]))
-		} else if !sameRow(args[i*k:(i+1)*k], t.Args(only(*at))) {
-			t.grow(at, len(rows)-i)
-			break
+	for i := 0; i < len(rows); {
+		row := args[i*k : (i+1)*k]
+		switch {
+		case *at == 0:
+			rows[i], added[i] = t.append(row), true
+			*at = single | uint32(rows[i])
+			i++
+			continue
+		case *at&single == 0:
+			i += t.fill(s.arena.Block(*at), args[i*k:], hashes[i:], rows[i:], added[i:])
+		case sameRow(row, t.Args(only(*at))):
+			rows[i], added[i] = only(*at), false
+			i++
+			continue
 		}
-		rows[i] = only(*at)
-	}
-	for i < len(rows) {
-		c := s.arena.Block(*at)
-		for left := room(c); i < len(rows); i++ {
-			row := args[i*k : (i+1)*k]
-			h := s.hash(row)
-			slot := t.probe(c, row, h)
-			if added[i] = *slot == 0; added[i] {
-				if left--; left < 0 {
-					t.grow(at, len(rows)-i)
-					break
-				}
-				*slot = s.tag(h) | (t.append(row) + 1)
-				c.SetCount(c.Count() + 1)
-			}
-			rows[i] = s.row(*slot)
+		if i < len(rows) {
+			t.grow(at, (len(rows)-i-1)*novelty/fullNovelty)
 		}
 	}
 }
 
-// grow moves a cluster, or a single row, to a larger cluster. Moving is dear, so it
-// allows for as many of the coming rows as have lately turned out to be new.
+// fill adds rows to a cluster until it is full, and returns how many it has dealt with.
+func (t *Table) fill(c cluster, args []value.ID, hashes []uint64, rows []Row, added []bool) (i int) {
+	s, k, slots := &t.set, t.arity, c.Slots()
+	for left := room(c); i < len(hashes) && left > 0; i++ {
+		n := 0
+		if t.end < t.roomy {
+			n = claim(slots, hashes[i:min(len(hashes), i+left, i+int(t.roomy-t.end))], t.end, s.rowMask)
+		}
+		if n > 0 {
+			copy(t.pages[t.end/pageSize][int(t.end%pageSize)*k:], args[i*k:(i+n)*k])
+			for j := range n {
+				rows[i+j], added[i+j] = t.end+Row(j), true
+			}
+			c.SetCount(c.Count() + n)
+			t.end, left, i = t.end+Row(n), left-n, i+n-1
+			continue
+		}
+		row := args[i*k : (i+1)*k]
+		slot := t.probe(slots, row, hashes[i])
+		if added[i] = *slot == 0; added[i] {
+			*slot, left = s.tag(hashes[i])|(t.append(row)+1), left-1
+			c.SetCount(c.Count() + 1)
+		}
+		rows[i] = s.row(*slot)
+	}
+	return i
+}
+
+// claim gives slots to the rows from next on, until one meets its own tag, and so may be there
+// already. It returns how many it has placed.
+//
+//go:noinline
+func claim(slots []Row, hashes []uint64, next, rowMask Row) int {
+	for n, h := range hashes {
+		i := tagged(slots, h, rowMask)
+		if slots[i] != 0 {
+			return n
+		}
+		next++
+		slots[i] = Row(h)&^rowMask | next
+	}
+	return len(hashes)
+}
+
+// grow moves a cluster, or a single row, to one that has room for another row, and for
+// as many more as are coming, since moving is dear.
 func (t *Table) grow(at *uint32, coming int) {
-	s, old, count := &t.set, *at, 1
+	s, old := &t.set, *at
+	moving := []Row{only(old) + 1}
 	if old&single == 0 {
-		count = s.arena.Block(old).Count()
+		// Packing the rows leaves no branch on whether a slot is empty to mispredict.
+		slots, packed := s.arena.Block(old).Slots(), 0
+		for _, slot := range slots {
+			slots[packed] = slot
+			packed += int(min(slot, 1))
+		}
+		moving = slots[:packed]
+		defer s.arena.Release(old)
 	}
-	need := count + 1 + coming*s.novelty/fullNovelty
-	size := 1 << bits.Len(uint(need*4/3)|3)
-	*at = s.arena.New(&t.store.pool, size)
+	*at = s.arena.New(&t.store.pool, 1<<bits.Len(uint((len(moving)+1+coming)*4/3)|3))
 	c := s.arena.Block(*at)
-	if old&single != 0 {
-		t.place(c, only(old))
-		return
+	var hashes [64]uint64
+	for part := range slices.Chunk(moving, len(hashes)) {
+		for i, slot := range part {
+			hashes[i] = s.hash(t.Args(s.row(slot)))
+		}
+		for i, slot := range part {
+			s.place(c.Slots(), s.row(slot), hashes[i])
+		}
 	}
-	// Packing the rows first leaves no branch on whether a slot is empty to mispredict.
-	moving, packed := s.arena.Block(old).Slots(), 0
-	for _, slot := range moving {
-		moving[packed] = slot
-		packed += int(min(slot, 1))
-	}
-	for _, slot := range moving[:packed] {
-		t.place(c, s.row(slot))
-	}
-	s.arena.Release(old)
+	c.SetCount(len(moving))
 }
 
 // enter puts a row that is not there into the set.
@@ -203,18 +247,18 @@ func (t *Table) enter(r Row) {
 	case *at&single != 0 || room(s.arena.Block(*at)) == 0:
 		t.grow(at, 0)
 	}
-	t.place(s.arena.Block(*at), r)
+	c := s.arena.Block(*at)
+	s.place(c.Slots(), r, s.hash(t.Args(r)))
+	c.SetCount(c.Count() + 1)
 }
 
-// place puts a row that is not there into a cluster that has room.
-func (t *Table) place(c cluster, r Row) {
-	h, slots := t.set.hash(t.Args(r)), c.Slots()
-	i := home(c, h)
+// place puts a row that is not there into slots that have room.
+func (s *rowSet) place(slots []Row, r Row, h uint64) {
+	i := home(slots, h)
 	for slots[i] != 0 {
 		i = (i + 1) & (len(slots) - 1)
 	}
-	slots[i] = t.set.tag(h) | (r + 1)
-	c.SetCount(c.Count() + 1)
+	slots[i] = s.tag(h) | (r + 1)
 }
 
 // removeWide closes the gap that a row leaves, so that no probe stops short.
@@ -231,12 +275,12 @@ func (t *Table) removeWide(r Row) {
 		s.clusters.Delete(key)
 		return
 	}
-	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c, s.hash(t.Args(r)))
+	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c.Slots(), s.hash(t.Args(r)))
 	for s.row(slots[gap]) != r {
 		gap = (gap + 1) & mask
 	}
 	for i := (gap + 1) & mask; slots[i] != 0; i = (i + 1) & mask {
-		if start := home(c, s.hash(t.Args(s.row(slots[i])))); (i-start)&mask >= (i-gap)&mask {
+		if start := home(slots, s.hash(t.Args(s.row(slots[i])))); (i-start)&mask >= (i-gap)&mask {
 			slots[gap], gap = slots[i], i
 		}
 	}

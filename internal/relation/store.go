@@ -49,9 +49,10 @@ type Store struct {
 	touched []*Table      // the tables changed since the last commit
 	retold  []retoldEntry // the premises changed since then, on rows that are older
 
-	pool   slab.Pool
-	rests  uint64
-	byNeed sync.Mutex
+	missing missing
+	pool    slab.Pool
+	rests   uint64
+	byNeed  sync.Mutex
 }
 
 // Rows returns how many rows are present in all tables.

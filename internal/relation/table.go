@@ -20,8 +20,12 @@ type Table struct {
 	bases []jtms.Node  // the node of each page's first row
 	told  [][]Premise  // by page; nil where nothing was ever told
 	end   Row          // no row is numbered this high
+	roomy Row          // if above end: the rows from there up to here have memory in one page, and none is free
 	free  []Row
 	adds  uint64 // rows ever added: an index is current when it has seen as many
+
+	restEnd Row    // its end at a rest of the store,
+	restAt  uint64 // and which
 
 	unary keymap.Map // the rows of arity 0 and 1, as row+1
 	set   rowSet     // the others
@@ -148,17 +152,10 @@ func (t *Table) Find(args []value.ID) (Row, bool) {
 
 // Add returns the row that holds args, and whether it had to add it.
 func (t *Table) Add(args []value.ID) (r Row, added bool) {
-	if t.arity > 1 {
-		t.set.number(t.end + 1)
-		return t.addWide(args)
-	}
-	slot := t.unary.Slot(&t.store.pool, unaryKey(args))
-	if *slot != 0 {
-		return Row(*slot - 1), false
-	}
-	r = t.append(args)
-	*slot = uint32(r) + 1
-	return r, true
+	var rows [1]Row
+	var were [1]bool
+	t.AddAll(args, rows[:], were[:])
+	return rows[0], were[0]
 }
 
 func unaryKey(args []value.ID) uint32 {
@@ -168,22 +165,33 @@ func unaryKey(args []value.ID) uint32 {
 	return uint32(args[0])
 }
 
+func (t *Table) endAtRest() Row {
+	if t.restAt == t.store.rests {
+		return min(t.restEnd, t.end)
+	}
+	return t.end
+}
+
+// count notes that rows have been appended.
+func (t *Table) count(rows int) {
+	t.adds += uint64(rows)
+	t.store.rows += rows
+}
+
+// append stores a row. The caller must have touched the table, and must count it.
 func (t *Table) append(args []value.ID) Row {
-	t.touch()
-	t.adds++
-	t.store.rows++
 	r := t.end
-	if last := len(t.free) - 1; last >= 0 {
+	switch last := len(t.free) - 1; {
+	case r < t.roomy:
+		t.end++
+	case last >= 0:
 		r, t.free = t.free[last], t.free[:last]
 		t.reused = append(t.reused, r)
 		for _, ix := range t.indexes {
 			ix.revisit(r)
 		}
-	} else {
-		p := int(r / pageSize)
-		if p == len(t.pages) || (int(r%pageSize)+1)*t.arity > len(t.pages[p]) {
-			t.makeRoom()
-		}
+	default:
+		t.makeRoom()
 		t.end++
 	}
 	row := t.Args(r)
@@ -200,17 +208,21 @@ func (t *Table) makeRoom() {
 		t.pages = append(t.pages, nil)
 		t.bases = append(t.bases, t.store.newPage(page{t.id, t.end}))
 	}
-	if p == 0 {
+	switch {
+	case int(t.end%pageSize)*t.arity < len(t.pages[p]) || t.arity == 0:
+	case p == 0:
 		t.pages[p] = resized(t.pages[p], min(pageSize, 4*int(t.end)+4)*t.arity)
-		return
+	default:
+		t.store.Net.Reserve(t.bases[p])
+		t.pages[p] = slab.Take[value.ID](&t.store.pool, pageSize*t.arity)
 	}
-	t.store.Net.Reserve(t.bases[p])
-	t.pages[p] = slab.Take[value.ID](&t.store.pool, pageSize*t.arity)
+	t.roomy = Row(p*pageSize + len(t.pages[p])/max(t.arity, 1))
 }
 
 // Remove frees rows that are out, untold and no belief's antecedent. A row may be named
 // twice. It cannot be rolled back, so it is for just after a commit.
 func (t *Table) Remove(rows []Row) {
+	t.roomy = 0
 	most := len(rows) > t.Len()/3+64
 	for _, r := range rows {
 		switch {
@@ -224,10 +236,7 @@ func (t *Table) Remove(rows []Row) {
 		t.store.Net.Forget(t.Node(r))
 		t.free = append(slab.Roomy(t.free, 1), r)
 	}
-	switch {
-	case most && t.Len() == 0:
-		t.Release()
-	case most:
+	if most {
 		t.refind()
 	}
 }
@@ -261,6 +270,7 @@ func (t *Table) Release() {
 }
 
 func (t *Table) dropPages(keep int) {
+	t.roomy = 0
 	t.store.freePages = append(t.store.freePages, t.bases[keep:]...)
 	t.pages, t.bases = slices.Delete(t.pages, keep, len(t.pages)), t.bases[:keep]
 	t.told = slices.Delete(t.told, min(keep, len(t.told)), len(t.told))

@@ -20,3 +20,12 @@ func Emptied[S ~[]T, T any](s S) S {
 	clear(s)
 	return s[:0]
 }
+
+// Sized gives a scratch list n elements, whose values are left over, and returns it.
+func Sized[T any](s *[]T, n int) []T {
+	if n > cap(*s) {
+		*s = make([]T, n, n+n/2)
+	}
+	*s = (*s)[:n]
+	return *s
+}
