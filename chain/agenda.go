@@ -212,19 +212,7 @@ func (p *Program) Challenge(rel *Relation, c jtms.Class, rows []relation.Row) {
 
 // Announce queues rows that are newly of class c for the rules and guards that read them.
 func (p *Program) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
-	for _, t := range rel.triggers {
-		p.wake(t, c, rows)
-	}
-	for _, k := range rel.keyed {
-		for i, row := range rows {
-			for _, t := range k.woken(rel.Args(row)) {
-				p.wake(t, c, rows[i:i+1])
-			}
-		}
-	}
-	for _, edge := range rel.Supers {
-		edge.noteRows(rows)
-	}
+	p.wakeReaders(rel, c, rows)
 	p.Alert(rel, rows...)
 }
 

@@ -56,7 +56,7 @@ func (r *Runner) Join(t *Task, enter func(literal int)) {
 	x.trust, x.enough, x.lenient = t.Class, t.Class, rl.lenient()
 	x.batch.Rule, x.batch.Class, x.batch.Pruned, x.head = rl, t.Class, false, rl.body.head
 	if rl.unrun || t.sweeping() {
-		rl.unrun = false
+		rl.start()
 		rl.plans.forget(fromNothing)
 		enter(-1)
 		x.all()

@@ -41,6 +41,8 @@ type Program struct {
 	nothing    Relation      // what a reader reads in place of a relation that does not exist
 	copies     map[int]*Rule // by arity, the body and plans that all genl edges share
 	strata     []standing    // by vertex
+	holders    *holders      // by need
+	tried      int           // paired places tried for want of them
 	agenda     agenda
 
 	lapsed  []jtms.Node
@@ -60,6 +62,7 @@ type Program struct {
 	idle      []jtms.Node // rows that may have nothing left to keep them
 	regroups  []regroup
 	restarted bool // so any row may be idle
+	unwired   bool // some rule has left its lists
 }
 
 // NewProgram returns an empty program over the given values. hosts may be nil.
@@ -108,13 +111,14 @@ func (p *Program) Rollback() {
 
 func (p *Program) endTransaction() {
 	for _, r := range p.fresh {
-		r.fresh, r.unrun = false, false
+		r.fresh = false
+		r.start()
 	}
 	for _, rel := range p.told {
 		rel.told = slab.Emptied(rel.told)
 	}
 	p.agenda.transaction++
-	p.restarted = false
+	p.restarted, p.unwired = false, false
 	p.undo, p.unsorted, p.bare = slab.Emptied(p.undo), slab.Emptied(p.unsorted), slab.Emptied(p.bare)
 	p.fresh, p.told, p.idle, p.regroups = slab.Emptied(p.fresh), slab.Emptied(p.told), slab.Emptied(p.idle), slab.Emptied(p.regroups)
 }

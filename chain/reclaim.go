@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tms/tms/internal/slab"
@@ -23,6 +22,7 @@ func (p *Program) Sweep() {
 	p.version++
 	p.freeLapsed()
 	p.dropIdleNegations()
+	p.dropHolders()
 	marks := p.Values.NewMarks()
 	for r := range p.rules.all() {
 		if r.removed {
@@ -33,7 +33,7 @@ func (p *Program) Sweep() {
 		}
 	}
 	for rel := range p.relations.all() {
-		if rel.dropSubtypes(); rel.Len() == 0 {
+		if rel.directories = nil; rel.Len() == 0 {
 			rel.Release()
 		}
 		if rel.Len() == 0 && rel.uses == 0 {
@@ -62,7 +62,7 @@ func (p *Program) dropIdleNegations() {
 		}
 		return r.removed
 	})
-	p.undo = slab.Emptied(p.undo)
+	p.undo, p.unwired = slab.Emptied(p.undo), false
 }
 
 func (p *Program) dropRelation(rel *Relation) {
@@ -74,9 +74,6 @@ func (p *Program) dropRelation(rel *Relation) {
 
 func (rel *Relation) keepValues(marks *value.Marks) {
 	rel.KeepValues(marks)
-	for _, k := range rel.keyed {
-		maps.DeleteFunc(k.byValue, func(_ value.ID, list *[]Trigger) bool { return len(*list) == 0 })
-	}
 	if rel.Role != Demands {
 		return
 	}
@@ -92,9 +89,7 @@ func (rel *Relation) keepValues(marks *value.Marks) {
 func (p *Program) Prepare() {
 	p.Store.Net.Link()
 	for rel := range p.relations.all() {
-		if len(rel.Concluders) >= manyConcluders && rel.subtypes == nil {
-			p.indexSubtypes(rel)
-		}
+		p.prepareDirectories(rel)
 	}
 	for r := range p.Rules() {
 		r.prepare(fromHead)

@@ -71,18 +71,20 @@ type Relation struct {
 	Supers     []*Rule   // the genl edges that lead from it
 	Probes     int64     // lookups by the writer's joins
 
-	vertex  Vertex
-	phase   phase
-	bare    bool // it has yet to get the rules of its declarations
-	uses    int  // by rules
-	readers int  // those of the uses that read it
+	vertex   Vertex
+	phase    phase
+	bare     bool // it has yet to get the rules of its declarations
+	picked   bool // some rule has named it with a constant
+	heeded   bool // some rule that reads it has had its first join
+	uses     int  // by rules
+	readers  int  // those of the uses that read it
+	subtypes int  // the genl edges among those that conclude it
 
-	triggers []Trigger // the literals that read it, other than those in keyed
-	keyed    []keyedTriggers
-	watches  []Trigger // the guards that read it
-	footings [2]*footing
-	subtypes *subtypes // by need
-	tried    int       // concluders tried for want of it
+	triggers    []Trigger // the literals that read it
+	watches     []Trigger // the guards that read it
+	footings    [2]*footing
+	directories *[listings]*directory // by need
+	listing     *holders              // that it was last enrolled in
 
 	told    []rowSpan      // told in this transaction, and not yet on the agenda
 	leaving []relation.Row // scratch
@@ -91,6 +93,9 @@ type Relation struct {
 
 // Vertex returns the relation's place in the dependency graph.
 func (rel *Relation) Vertex() Vertex { return rel.vertex }
+
+// MayHaveSubtypes reports false only if no genl edge leads to the relation.
+func (rel *Relation) MayHaveSubtypes() bool { return rel.subtypes > 0 }
 
 // Predicate returns the predicate of a name, and creates it if need be.
 func (p *Program) Predicate(name value.ID) *Predicate {

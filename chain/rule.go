@@ -55,13 +55,14 @@ type Rule struct {
 	foreign []constant // for a reader, the constants that were not interned
 	plans   *plans
 
-	version uint64 // of the program, when it was added
-	fresh   bool   // added in this transaction
-	unrun   bool   // and its first, full join is still to come
+	fresh   bool // added in this transaction
+	unrun   bool // and its first, full join is still to come
 	removed bool
 	tasks   []*Task
 	steps   counter // the successive rounds in which it has computed new beliefs
 }
+
+func (r *Rule) isEdge() bool { return r.Kind == Genl && r.Twin == nil }
 
 // Literals returns the number of antecedents of the rule's supports.
 func (r *Rule) Literals() int { return len(r.body.literals) }
@@ -79,19 +80,6 @@ func (r *Rule) WrittenLiteral(at int) int {
 		}
 	}
 	return -1
-}
-
-// Trigger is a place where a rule reads a relation: Rule.Reads[At].
-type Trigger struct {
-	Rule *Rule
-	At   int
-}
-
-// keyedTriggers holds the literals that have a constant in one column, so that a
-// row wakes only the rules that ask for its value.
-type keyedTriggers struct {
-	column  int
-	byValue map[value.ID]*[]Trigger
 }
 
 // Rule returns the rule with an ID.
@@ -114,14 +102,13 @@ func (p *Program) addRule(r *Rule) *Rule {
 	p.log((*addedRule)(r))
 	p.fresh = append(p.fresh, r)
 	p.version++
-	r.version = p.version
 	r.count(+1)
-	r.noteConcluder()
 	if r.Head.Role == Failures || r.Head.Role == Nogoods {
 		r.Head.Origin = r
 	}
 	enlist(p, &r.Premise.Rules, r)
 	p.wire(r, enlist, enlist)
+	r.file()
 	for _, f := range r.Head.footings {
 		p.shadow(r, f)
 	}
@@ -130,6 +117,7 @@ func (p *Program) addRule(r *Rule) *Rule {
 
 // wire adds r to, or takes it from, each list through which relations find it.
 func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers func(*Program, *[]Trigger, Trigger)) {
+	p.unwired = p.unwired || r.removed
 	rules(p, &r.Head.Concluders, r)
 	if r.Kind == Failure {
 		return
@@ -143,8 +131,8 @@ func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers 
 			triggers(p, &rel.watches, t)
 			continue
 		}
-		triggers(p, rel.triggerList(t), t)
-		if (r.Kind == Clash || r.Kind == Tie && at == 0) && rel.Role == Sentences {
+		triggers(p, &rel.triggers, t)
+		if t.clashes() {
 			triggers(p, &rel.Clashes, t)
 		}
 	}
@@ -157,7 +145,9 @@ func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers 
 
 // count adjusts the uses of each relation that r needs.
 func (r *Rule) count(by int) {
-	r.Head.uses += by
+	if r.Head.uses += by; r.isEdge() {
+		r.Head.subtypes += by
+	}
 	for _, rel := range r.Reads {
 		rel.uses += by
 		rel.readers += by
@@ -167,50 +157,6 @@ func (r *Rule) count(by int) {
 			rel.uses += by
 		}
 	}
-}
-
-// triggerList returns the list that t belongs in.
-func (rel *Relation) triggerList(t Trigger) *[]Trigger {
-	for column, reg := range slices.Backward(t.Rule.body.literals[t.At].args) {
-		v := t.Rule.regs[reg]
-		if v == value.None {
-			continue
-		}
-		i := slices.IndexFunc(rel.keyed, func(k keyedTriggers) bool { return k.column == column })
-		if i < 0 {
-			i, rel.keyed = len(rel.keyed), append(rel.keyed, keyedTriggers{column, map[value.ID]*[]Trigger{}})
-		}
-		if rel.keyed[i].byValue[v] == nil {
-			rel.keyed[i].byValue[v] = new([]Trigger)
-		}
-		return rel.keyed[i].byValue[v]
-	}
-	return &rel.triggers
-}
-
-// Triggers yields the literals that a row of the relation may match.
-func (rel *Relation) Triggers(row relation.Row) iter.Seq[Trigger] {
-	return func(yield func(Trigger) bool) {
-		for _, t := range rel.triggers {
-			if !yield(t) {
-				return
-			}
-		}
-		for _, k := range rel.keyed {
-			for _, t := range k.woken(rel.Args(row)) {
-				if !yield(t) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (k keyedTriggers) woken(args []value.ID) []Trigger {
-	if list := k.byValue[args[k.column]]; list != nil {
-		return *list
-	}
-	return nil
 }
 
 // Members returns the sentences of a row of a Clash or Failure rule's head: one for

@@ -26,7 +26,7 @@ func (r *addedRelation) undo(p *Program) { p.relations.remove(uint32(r.ID())) }
 func (r *addedRule) undo(p *Program) {
 	p.rules.remove(uint32(r.ID))
 	(*Rule)(r).count(-1)
-	r.removed = true // an index of subtypes may still list it
+	r.removed = true // a directory may still list it
 }
 
 // OnRollback arranges for undo to run if the transaction is rolled back, after

@@ -20,16 +20,16 @@ func (f *Finder) MayDefeat(rel *chain.Relation, c jtms.Class) bool {
 
 // Challenge expels the beliefs that rows of rel, which are newly of class c, help to defeat.
 func (f *Finder) Challenge(rel *chain.Relation, c jtms.Class, rows []relation.Row) {
-	for _, t := range rel.Clashes {
+	for t, fit := range f.runner.Clashes(rel, rel, rows...) {
 		if slices.ContainsFunc(t.Rule.Reads, func(member *chain.Relation) bool { return mayLose(member, c) }) {
-			f.challenge(t, rows)
+			f.challenge(t, fit.Rows)
 		}
 	}
 }
 
 func mayLose(rel *chain.Relation, c jtms.Class) bool {
 	census := rel.Census()
-	return census.Believed > 0 && census.Weakest < c || slices.ContainsFunc(rel.Concluders, isEdge)
+	return census.Believed > 0 && census.Weakest < c || rel.MayHaveSubtypes()
 }
 
 func isEdge(r *chain.Rule) bool { return r.Kind == chain.Genl }

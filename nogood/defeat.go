@@ -79,44 +79,41 @@ func Generalisations(rel *chain.Relation) []*chain.Relation {
 	return above
 }
 
-// Threatened reports whether any nogood could defeat a row of rel at class c.
-func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class) bool {
+// Threatened reports whether any nogood could defeat a row of rel that an informant offers at
+// class c. None defeats what a genl edge offers, since it would have defeated the subtype's row.
+func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class, by jtms.Informant) bool {
 	if rel.Role != chain.Sentences {
 		return false
 	}
 	f.weakest = min(f.weakest, c)
-	return c < jtms.Monotonic && len(rel.Clashes)+len(rel.Supers) > 0 && len(f.threatsTo(rel)) > 0
+	return c < jtms.Monotonic && len(rel.Clashes)+len(rel.Supers) > 0 &&
+		(by == chain.Told || !isEdge(f.p.Rule(by))) && len(f.threatsTo(rel)) > 0
 }
 
 // Defeats looks for a defeat of each of some rows at class c. It sets defeats[i] for
 // those that have one, in memory appended to arena, which it returns.
 func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
-	oppose := func(general *chain.Relation, t chain.Trigger, start, end int) {
-		if !couldWin(t, c) {
-			return
-		}
-		genl, o := f.genl(rel, general), f.runner.Oppose(t, c)
-		for i := start; i < end; i++ {
-			if defeats[i] != nil {
+	for _, general := range f.threatsTo(rel) {
+		for t, fit := range f.runner.Clashes(general, rel, rows...) {
+			if !couldWin(t, c) {
 				continue
 			}
-			if members := f.against(o, t, c, rel.Args(rows[i])); members != nil {
-				at := len(arena)
-				arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
-				defeats[i] = arena[at:]
+			o, genl := f.runner.Oppose(t, c), jtms.None
+			for i, row := range fit.Rows {
+				defeat := &defeats[fit.Index(i)]
+				if *defeat != nil {
+					continue
+				}
+				if members := f.against(o, t, c, rel.Args(row)); members != nil {
+					if genl == jtms.None {
+						genl = f.genl(rel, general)
+					}
+					at := len(arena)
+					arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
+					*defeat = arena[at:]
+				}
 			}
-		}
-		o.Close()
-	}
-	for _, general := range f.threatsTo(rel) {
-		clashes := f.clashesOf(general)
-		for _, t := range clashes.open {
-			oppose(general, t, 0, len(rows))
-		}
-		for i := 0; i < len(rows) && len(clashes.named) > 0; i++ {
-			for _, t := range clashes.named[relation.Key(rel.Args(rows[i]))] {
-				oppose(general, t, i, i+1)
-			}
+			o.Close()
 		}
 	}
 	return arena

@@ -9,7 +9,6 @@ package nogood
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 )
@@ -22,7 +21,6 @@ type Finder struct {
 	weakest jtms.Class // no sentence has ever been believed more weakly
 	threats []threats  // by relation
 	crowded map[crowdedKey]jtms.Node
-	clashes map[relation.TableID]clashes // of the relations that have many
 }
 
 // NewFinder returns a finder that joins with the program's writer.

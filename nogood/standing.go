@@ -142,11 +142,15 @@ func Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
 	}
 }
 
-// Contested reports whether a belief is a member of a standing nogood. Readers may call it.
+// Contested reports whether a belief is a member of a standing nogood. One goroutine at a
+// time may call it, beside any readers.
 func Contested(r *chain.Runner, rel *chain.Relation, row relation.Row) bool {
-	return slices.ContainsFunc(rel.Clashes, func(t chain.Trigger) bool {
-		return t.Rule.Head.Census().Believed > 0 && !r.Through(t, chain.Search{Visit: stop}, row)
-	})
+	for t := range r.Clashes(rel, rel, row) {
+		if t.Rule.Head.Census().Believed > 0 && !r.Through(t, chain.Search{Visit: stop}, row) {
+			return true
+		}
+	}
+	return false
 }
 
 func stop(*chain.Match) bool { return false }

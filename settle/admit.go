@@ -79,7 +79,7 @@ func (e *Engine) admit(c candidates) (fresh int) {
 		return 0
 	}
 	rel, width := c.rel, len(c.supports.Antecedents)/len(c.rows)
-	if e.nogoods.Threatened(rel, c.class) {
+	if e.nogoods.Threatened(rel, c.class, c.supports.Informant) {
 		e.defeat(&c, width)
 	}
 	e.net.Tick()

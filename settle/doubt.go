@@ -298,7 +298,7 @@ func (d *doubts) retry(n jtms.Node) {
 	if d.mark(n, m, witness); m >= doubtful {
 		return
 	}
-	for t := range rel.Triggers(row) {
+	for t := range d.runner.Triggers(rel, row) {
 		if d.among(t.Rule.Head) {
 			d.runner.Through(t, chain.Search{Admit: d.firmFor(t.Rule), Visit: func(m *chain.Match) bool {
 				head, _ := m.Conclusion()

@@ -67,6 +67,7 @@ func (e *Engine) install() error {
 	if err := e.writer.Err(); err != nil {
 		return e.stopped(err)
 	}
+	e.Program.StartIdleNogoods()
 	if cycles := e.Program.Stratify(); len(cycles) > 0 {
 		return e.refuse(cycles)
 	}

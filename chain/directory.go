@@ -1,0 +1,184 @@
+package chain
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/value"
+)
+
+// A hundred thousand rules may read or conclude one relation, and only a few of them fit any
+// one row. A directory finds those few. It files each place where a rule names the relation:
+//
+//   - under its constants, if it has any;
+//   - under its partner, if another literal has the same arguments, as in a genl edge or a
+//     disjoint pair. The [holders] of a row say which partners have it;
+//   - or else as open to every row.
+//
+// A directory may list too much, so it outlives a rollback and the removal of a rule.
+
+// manyPlaces is the number of places from which their partners may be worth looking up.
+const manyPlaces = max(2, 32/invariants.Shrink)
+
+type directory struct {
+	places  []Trigger // oldest first; At is negative for a head
+	earlier []int32   // by place: the one before it under the same key, or -1
+	latest  map[uint64]int32
+	columns [][]int // each set of columns in which some place has its constants
+
+	open, paired []int32
+	partners     []*Relation // of the paired places
+	listing      *holders    // that has every partner; until then, the paired places are as if open
+
+	hits, fits []uint64 // scratch: the pairs (latest place of a key, row) and (place, its first hit)
+	fit        Fit
+}
+
+func (t Trigger) args() []reg {
+	if t.At < 0 {
+		return t.Rule.body.head
+	}
+	return t.Rule.body.literals[t.At].args
+}
+
+// constants appends the columns in which the place has a constant.
+func (t Trigger) constants(columns []int) []int {
+	for column, reg := range t.args() {
+		if t.Rule.regs[reg] != value.None {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// partner returns another relation that must have a row for it to match at a place of rel, or nil.
+func (t Trigger) partner(rel *Relation) *Relation {
+	for at, literal := range t.Rule.body.literals {
+		if other := t.Rule.Reads[at]; other != rel && slices.Equal(literal.args, t.args()) {
+			return other
+		}
+	}
+	return nil
+}
+
+// mixed adds a word to a key. Keys that collide only make a lookup find too much.
+func mixed[T ~uint32](key uint64, word T) uint64 {
+	return (key + uint64(word) + 1) * 0x9e3779b97f4a7c15
+}
+
+func partnerKey(id relation.TableID) uint64 { return mixed(0, id) }
+
+// add files a place of rel.
+func (d *directory) add(rel *Relation, t Trigger) {
+	place := int32(len(d.places))
+	d.places, d.earlier = append(d.places, t), append(d.earlier, -1)
+	var buffer [8]int
+	var key uint64
+	if columns := t.constants(buffer[:0]); len(columns) > 0 {
+		set := slices.IndexFunc(d.columns, func(known []int) bool { return slices.Equal(known, columns) })
+		if set < 0 {
+			set, d.columns = len(d.columns), append(d.columns, slices.Clone(columns))
+		}
+		key = mixed(0, ^uint32(set))
+		for _, column := range columns {
+			key = mixed(key, t.Rule.regs[t.args()[column]])
+		}
+	} else if partner := t.partner(rel); partner != nil {
+		key, d.paired, d.partners = partnerKey(partner.ID()), append(d.paired, place), append(d.partners, partner)
+		if d.listing != nil && !d.listing.dropped() {
+			d.listing.enrol(partner)
+		}
+	} else {
+		d.open = append(d.open, place)
+		return
+	}
+	if before, ok := d.latest[key]; ok {
+		d.earlier[place] = before
+	}
+	d.latest[key] = place
+}
+
+// begin starts a lookup of count rows. It has the partners enrolled once trying places has cost
+// as much. All directories run up one bill, since they often share their partners.
+func (d *directory) begin(p *Program, count int) {
+	d.hits = slab.Emptied(d.hits)
+	if d.listing != nil && d.listing.dropped() {
+		d.listing = nil
+	}
+	if d.listing != nil || len(d.paired) < manyPlaces {
+		return
+	}
+	const rowCost = 4 / invariants.Shrink // of listing, in places tried
+	rows := 0
+	for _, partner := range d.partners {
+		if rows++; partner.listing == nil || partner.listing.dropped() {
+			rows += partner.Len()
+		}
+	}
+	if p.tried += count * len(d.paired); p.tried >= rowCost*rows {
+		p.tried -= rowCost * rows
+		d.listPartners(p)
+	}
+}
+
+func (d *directory) listPartners(p *Program) {
+	d.listing = p.currentHolders()
+	for _, partner := range d.partners {
+		d.listing.enrol(partner)
+	}
+}
+
+// look notes the keys of the i'th row of a lookup.
+func (d *directory) look(i int, args []value.ID) {
+	for set, columns := range d.columns {
+		key := mixed(0, ^uint32(set))
+		for _, column := range columns {
+			key = mixed(key, args[column])
+		}
+		d.hit(key, i)
+	}
+	if d.listing != nil {
+		for id := range d.listing.of(args) {
+			d.hit(partnerKey(id), i)
+		}
+	}
+}
+
+func (d *directory) hit(key uint64, i int) {
+	if place, ok := d.latest[key]; ok {
+		d.hits = append(d.hits, uint64(place)<<32|uint64(i))
+	}
+}
+
+// found yields the places that a lookup has found, oldest first, each with its hits. A
+// place that is open to every row has none.
+func (d *directory) found(yield func(Trigger, []uint64) bool) {
+	slices.Sort(d.hits)
+	hits, fits := slices.Compact(d.hits), d.fits[:0]
+	for _, place := range d.open {
+		fits = append(fits, uint64(place)<<32|uint64(len(hits)))
+	}
+	for i := 0; d.listing == nil && i < len(d.paired); i++ {
+		fits = append(fits, uint64(d.paired[i])<<32|uint64(len(hits)))
+	}
+	for i, hit := range hits {
+		if i == 0 || hit>>32 != hits[i-1]>>32 {
+			for place := int32(hit >> 32); place >= 0; place = d.earlier[place] {
+				fits = append(fits, uint64(place)<<32|uint64(i))
+			}
+		}
+	}
+	slices.Sort(fits)
+	d.fits = fits
+	for _, fit := range fits {
+		own, n := hits[uint32(fit):], 0
+		for n < len(own) && own[n]>>32 == own[0]>>32 {
+			n++
+		}
+		if t := d.places[fit>>32]; !t.Rule.removed && !yield(t, own[:n]) {
+			return
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package settle
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+)
+
+// crowds are worlds in which n rules name one relation, and each row concerns a few of them.
+var crowds = map[string]struct {
+	world func(n int) string
+	edits []string
+}{
+	"one type disjoint from many": {
+		func(n int) string {
+			return each(n, func(i int) string {
+				return fmt.Sprintf("(disjoint thing k%d) (k%[1]d x%[1]d) (set/default (thing x%d))", i, 2*i)
+			})
+		},
+		[]string{"(set/default (thing x1))", "(thing x3)", "(k5 x4)", "(disjoint thing new) (new x1)", "(retract (disjoint thing k2))"},
+	},
+	"nogoods that differ in a constant": {
+		func(n int) string {
+			return each(n, func(i int) string {
+				return fmt.Sprintf("(nogood (and (on ?x f%d) (off ?x f%[1]d))) (set/default (on x f%[1]d)) (off x f%d)", i, 2*i)
+			})
+		},
+		[]string{"(off x f1)", "(retract (off x f2))", "(on x f4)"},
+	},
+	"heads that differ in a constant": {
+		func(n int) string {
+			return each(n, func(i int) string { return fmt.Sprintf("(implies (e ?x %d) (tag ?x %d)) (e x %[1]d)", i, i/2) })
+		},
+		[]string{"(retract (e x 0))", "(retract (e x 3))", "(retract (implies (e ?x 4) (tag ?x 2)))"},
+	},
+	"written subtypes": {
+		func(n int) string {
+			return each(n, func(i int) string { return fmt.Sprintf("(implies (k%d ?x) (thing ?x)) (k%[1]d x%d)", i, i/2) })
+		},
+		[]string{"(retract (k0 x0))", "(retract (k3 x1))", "(k9 x0) (retract (k1 x0))"},
+	},
+}
+
+func probes(e *Engine) uint64 {
+	total := e.writer.Work()
+	for rel := range e.Program.Relations() {
+		total += uint64(rel.Probes)
+	}
+	return total
+}
+
+func TestARowMeetsOnlyTheRulesThatItFits(t *testing.T) {
+	for name, c := range crowds {
+		cost := func(n int) (load, edits uint64) {
+			e := New(Options{})
+			must(t, e, c.world(n))
+			load = probes(e)
+			if err := e.Prepare(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			before := probes(e)
+			for _, edit := range c.edits[:2] {
+				must(t, e, edit)
+			}
+			return load, probes(e) - before
+		}
+		smallLoad, smallEdits := cost(100)
+		largeLoad, largeEdits := cost(1000)
+		if largeLoad > 13*smallLoad || largeEdits > 2*smallEdits {
+			t.Errorf("%s: ten times the rules took a load from %d to %d, and edits from %d to %d", name, smallLoad, largeLoad, smallEdits, largeEdits)
+		}
+	}
+}
+
+func TestDirectoriesOutliveRollbacks(t *testing.T) {
+	for name, c := range crowds {
+		e, text := New(Options{}), c.world(40)
+		must(t, e, text)
+		for i, edit := range c.edits {
+			for _, whatIf := range slices.Backward(c.edits[i:]) {
+				if err := try(t.Context(), e, whatIf); err != nil {
+					t.Fatal(err)
+				}
+				e.Rollback()
+			}
+			must(t, e, edit)
+			fresh := New(Options{})
+			text += edit
+			if must(t, fresh, text); !slices.Equal(dumped(e), dumped(fresh)) {
+				t.Errorf("%s: after %s, missing %q, extra %q", name, edit, without(dumped(fresh), dumped(e)), without(dumped(e), dumped(fresh)))
+			}
+		}
+	}
+}
