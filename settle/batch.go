@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 )
@@ -18,7 +20,7 @@ type Batch struct {
 // Pack makes b the batch of forms, which it keeps, and returns the run of them all.
 func (b *Batch) Pack(forms []rule.Form) Run {
 	b.keys.Reset()
-	b.forms, b.starts, b.warmed = forms, append(b.starts[:0], 0), 0
+	b.forms, b.starts, b.warmed = forms, append(slices.Grow(b.starts[:0], len(forms)+1), 0), 0
 	for i := range forms {
 		if f := &forms[i]; f.Kind == rule.Fact {
 			b.keys.Append(f.Atom.Items)

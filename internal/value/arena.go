@@ -1,6 +1,10 @@
 package value
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // A span says where a text lies in an arena.
 //
@@ -31,6 +35,7 @@ type arena struct {
 	chunks [][]byte
 	open   int // the chunk that texts are appended to
 	size   int // the capacity of all chunks
+	pool   slab.Pool
 }
 
 func (a *arena) add(text string) span {
@@ -49,7 +54,7 @@ func (a *arena) add(text string) span {
 }
 
 func (a *arena) addChunk(capacity int) int {
-	a.chunks = append(a.chunks, make([]byte, 0, capacity))
+	a.chunks = append(a.chunks, slab.Take[byte](&a.pool, capacity)[:0])
 	a.size += capacity
 	return len(a.chunks) - 1
 }

@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/slab"
 )
 
 // Keys is a list of values that are ready to be looked up. It belongs to no table, so one
@@ -26,7 +27,7 @@ func (k *Keys) Len() int { return len(k.packed) }
 
 // Append adds values to the end of the list.
 func (k *Keys) Append(values []edn.Value) {
-	list := k.packed
+	list := slab.Roomy(k.packed, len(values))
 	for i := range values {
 		var p packed
 		v := &values[i]

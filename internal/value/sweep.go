@@ -66,7 +66,7 @@ func (t *Table) Sweep(m *Marks) {
 	}
 	t.texts, t.end, t.bulk = kept, end, nil
 	if pages := end/pageCells + 1; pages < len(t.pages) {
-		t.pages, t.pool = slices.Delete(t.pages, pages, len(t.pages)), slab.Pool{}
+		t.pages, t.spare, t.pool = slices.Delete(t.pages, pages, len(t.pages)), nil, slab.Pool{}
 	}
 
 	t.free = make([]ID, 0, end-live)

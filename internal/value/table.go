@@ -26,6 +26,8 @@ type group struct {
 }
 
 const (
+	groupBytes = int(unsafe.Sizeof(group{}))
+
 	lowBits = 0x0101010101010101
 	topBits = 0x8080808080808080
 )
@@ -53,6 +55,7 @@ type Table struct {
 	end    int      // the cells in use, vacant ones included
 	free   []ID     // the ids whose cells are vacant, descending
 	texts  arena
+	spare  []cell // for the next pages, and after it the pool
 	pool   slab.Pool
 	bulk   *bulk // nil until it is needed, and once ids have been freed
 	first  ID
@@ -84,7 +87,7 @@ func (t *Table) Overlay() *Table {
 func (t *Table) Reset() {
 	// One large use must not make every later Reset clear a large table.
 	if len(t.groups) > 128+2*t.end {
-		t.groups, t.pages, t.pool = nil, nil, slab.Pool{}
+		t.groups, t.pages, t.spare, t.pool = nil, nil, nil, slab.Pool{}
 	}
 	if t.end > 0 {
 		clear(t.groups)
@@ -110,7 +113,7 @@ func (t *Table) bound() int { return int(t.first) + t.end }
 
 // Bytes returns the memory that the table's own values take.
 func (t *Table) Bytes() int {
-	return int(unsafe.Sizeof(group{}))*len(t.groups) + len(cell{})*t.cells() + 4*cap(t.free) + t.texts.size
+	return groupBytes*len(t.groups) + len(cell{})*(t.cells()+len(t.spare)) + 4*cap(t.free) + t.texts.size
 }
 
 // cells returns how many the pages have room for.
@@ -185,7 +188,7 @@ func (t *Table) find(p packed, text string, hash uint64) ID {
 // add stores a key that find has not found.
 func (t *Table) add(p packed, text string, hash uint64) ID {
 	if t.end-len(t.free) >= capacity(len(t.groups)) {
-		t.rehash(max(2, 2*len(t.groups)))
+		t.grow()
 	}
 	if p.long() {
 		p.low = uint64(t.texts.add(text))
@@ -201,6 +204,15 @@ func (t *Table) add(p packed, text string, hash uint64) ID {
 	return id
 }
 
+// grow doubles the groups. The old ones become cells, since memory that is new to the
+// process costs more than all that is done with it.
+func (t *Table) grow() {
+	old := t.groups
+	if t.rehash(max(2, 2*len(old))); len(old) > 0 {
+		t.spare = unsafe.Slice((*cell)(unsafe.Pointer(&old[0])), len(old)*groupBytes/len(cell{})) //nolint:gosec // neither holds a pointer
+	}
+}
+
 func (t *Table) makeRoom() {
 	limit := inlineBit
 	if t.base == nil {
@@ -213,6 +225,8 @@ func (t *Table) makeRoom() {
 		t.pages = append(t.pages, make([]cell, pageCells>>8))
 	case n < pageCells:
 		t.pages[0] = append(make([]cell, 0, 4*n), t.pages[0]...)[:4*n]
+	case len(t.spare) >= pageCells:
+		t.pages, t.spare = append(t.pages, t.spare[:pageCells]), t.spare[pageCells:]
 	default:
 		t.pages = append(t.pages, slab.Take[cell](&t.pool, pageCells))
 	}
@@ -231,7 +245,6 @@ func (t *Table) place(id ID, hash uint64) {
 
 // rehash finds the values places in so many groups. It needs only their cells.
 func (t *Table) rehash(groups int) {
-	t.groups = nil // may be collected to make room
 	t.groups = slab.Make[group](groups)
 	var (
 		ids    [together]ID
