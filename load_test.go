@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -86,6 +87,21 @@ func TestLoadIsTheSameOnAnyThreads(t *testing.T) {
 		})
 	}
 	same(t, results[0] == results[1], true)
+}
+
+func TestALargeInputOutlastsItsBuffers(t *testing.T) {
+	const rule, fact = "(implies (p%[1]d ?x) (q%[1]d ?x))", `(p7 "a text that is too long to be packed: %d")`
+	text := repeat(10, rule) + "(retract (r early))\n" + repeat(30_000, fact)
+	e := must(tms.New(tms.Options{}))
+	must(e.Apply(t.Context(), tms.Tell(text)))
+	for threads := 1; threads <= 2; threads++ {
+		loaded := must(tms.New(tms.Options{Threads: threads}))
+		got := must(loaded.Load(t.Context(), tms.Text("edit", text)))
+		same(t, got.Warnings[0].Message, "(r early) is not told, so retracting it changes nothing")
+		compiled := must(must(tms.Compile(t.Context(), tms.Options{Threads: threads}, tms.Text("edit", text))).New(t.Context()))
+		want := dump(t, e.View)
+		same(t, []bool{slices.Equal(dump(t, loaded.View), want), slices.Equal(dump(t, compiled.View), want)}, []bool{true, true})
+	}
 }
 
 func TestLoadIsCancelledWhileAReadBlocks(t *testing.T) {

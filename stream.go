@@ -21,11 +21,12 @@ import (
 
 // A chunk is a run of the forms of one input, or the end of that input.
 type chunk struct {
-	source string
-	batch  edn.Batch
-	forms  []rule.Form  // one for each form of the batch
-	packed settle.Batch // of the forms
-	breaks []breakAt
+	source  string
+	batch   edn.Batch
+	forms   []rule.Form  // one for each form of the batch
+	packed  settle.Batch // of the forms
+	breaks  []breakAt
+	checked bool // by the second goroutine
 
 	summary *input.Summary // at the end of an input
 	err     error          // nothing follows; io.EOF after the last input
@@ -48,6 +49,7 @@ type stream struct {
 	scope  *input.Scope
 	file   *input.Interruptible
 	source *input.Source
+	texts  edn.Recycler // a turn for each chunk
 
 	current     *chunk
 	full, spent chan *chunk // nil until the second goroutine starts, which closes full
@@ -58,7 +60,7 @@ const chunksAhead = 4
 
 // newStream returns a stream that the caller must close.
 func (c *config) newStream(ctx context.Context, inputs []Input, scope *input.Scope, retract bool) *stream {
-	s := &stream{config: c, inputs: inputs, scope: scope, retract: retract, current: new(chunk)}
+	s := &stream{config: c, inputs: inputs, scope: scope, retract: retract, texts: edn.Recycler{Lag: chunksAhead}, current: new(chunk)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
@@ -71,7 +73,7 @@ func (s *stream) next(stage func(profile.Stage)) *chunk {
 	if s.full == nil && s.Threads > 1 && s.isLarge() {
 		s.full, s.spent = make(chan *chunk, chunksAhead), make(chan *chunk, chunksAhead)
 		for range chunksAhead - 1 {
-			s.spent <- new(chunk)
+			s.spent <- &chunk{batch: s.current.batch.Twin()}
 		}
 		go s.readAhead()
 	}
@@ -84,6 +86,10 @@ func (s *stream) next(stage func(profile.Stage)) *chunk {
 	s.spent <- s.current
 	if s.current = <-s.full; s.current.panic != nil {
 		panic(s.current.panic)
+	}
+	if !s.current.checked {
+		stage(profile.Checking)
+		s.checkAll(s.current)
 	}
 	return s.current
 }
@@ -103,7 +109,9 @@ func (s *stream) readAhead() {
 	}()
 	for c := range s.spent {
 		s.fill(c)
-		s.checkAll(c)
+		if c.checked = len(s.full) > 0; c.checked { // or else the caller has time for it
+			s.checkAll(c)
+		}
 		last := c.err != nil
 		if s.full <- c; last {
 			return
@@ -130,6 +138,7 @@ func (s *stream) closeFile() {
 }
 
 func (s *stream) fill(c *chunk) {
+	s.texts.Turn()
 	if c.batch.Reset(); len(s.inputs) == 0 {
 		c.summary, c.err = nil, io.EOF
 		return
@@ -165,7 +174,7 @@ func (s *stream) open(in *Input) (err error) {
 	s.source, err = input.Open(in.Name, s.file, input.Options{
 		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
 		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged,
-		Limits: s.read, Expansion: s.Limits.Expansion, Scope: s.scope,
+		Limits: s.read, Expansion: s.Limits.Expansion, Scope: s.scope, Recycler: &s.texts,
 	})
 	return err
 }

@@ -15,7 +15,7 @@ type Batch struct {
 
 const (
 	batchForms = 1024    // few enough that a batch of facts stays in cache
-	batchItems = 1 << 13 // the same, for larger forms
+	batchItems = 2000    // the same, for larger forms; just short of where the stack doubles
 	keptValues = 1 << 16 // memory past this, grown for one huge form, is let go
 )
 
@@ -29,6 +29,11 @@ func emptied(values []Value) []Value {
 		return nil
 	}
 	return values[:0]
+}
+
+// Twin returns an empty batch with as much room as b, which spares it the garbage of growing.
+func (b *Batch) Twin() Batch {
+	return Batch{make([]Value, 0, cap(b.Forms)), make([]Value, 0, cap(b.stack)), make([]Value, 0, cap(b.arena))}
 }
 
 // Full reports whether b holds enough to be handed on.

@@ -54,16 +54,17 @@ var (
 
 // NewReader returns a reader of src, which needs no buffering of its own.
 func NewReader(src io.Reader, limits Limits) *Reader {
-	return newReader(NewWindow(src), limits)
+	return NewWindowReader(NewWindow(src, nil), limits)
 }
 
-func newReader(in Window, limits Limits) *Reader {
+// NewWindowReader returns a reader of what a window shows.
+func NewWindowReader(in Window, limits Limits) *Reader {
 	return &Reader{in: in, limits: limits.OrDefault(), cursor: cursor{line: 1, afterCR: -1}}
 }
 
 // Parse returns the forms of text. The caller owns them; their Text may point into text.
 func Parse(text string, limits Limits) ([]Value, error) {
-	r := newReader(Window{Text: text, err: io.EOF}, limits)
+	r := NewWindowReader(Window{Text: text, err: io.EOF}, limits)
 	for {
 		switch err := r.form(&r.own, building); {
 		case errors.Is(err, io.EOF):
@@ -75,8 +76,8 @@ func Parse(text string, limits Limits) ([]Value, error) {
 }
 
 // Next returns the next form as soon as it is complete, or [io.EOF]. The value and
-// its Items are valid until the next call. Its Text strings are valid for ever, but
-// each holds on to a chunk of input, so whoever keeps one for long clones it.
+// its Items are valid until the next call. Its Text strings are cut from the [Window],
+// and each holds on to a chunk of input, so whoever keeps one for long clones it.
 func (r *Reader) Next() (*Value, error) {
 	if r.err == nil {
 		r.err = r.first(&r.own)

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -32,8 +31,8 @@ type forms struct {
 // A file with temporary ids is held in memory, up to so many times the limit on a value.
 const heldValues = 64
 
-func newForms(r io.Reader, opts *Options, summary *Summary) *forms {
-	f := &forms{expander: expander{summary: summary}, reader: edn.NewReader(r, opts.Limits), limits: opts.Limits, scope: opts.Scope}
+func newForms(in edn.Window, opts *Options, summary *Summary) *forms {
+	f := &forms{expander: expander{summary: summary}, reader: edn.NewWindowReader(in, opts.Limits), limits: opts.Limits, scope: opts.Scope}
 	f.reader.StreamVectors = true
 	if f.scope == nil {
 		f.scope = new(Scope)

@@ -39,6 +39,9 @@ type Options struct {
 	// Scope joins the #db/id temporary ids of the files that share it. When it is
 	// nil they join within the file.
 	Scope *Scope
+
+	// Recycler, unless nil, bounds the life of the forms' texts. A turn must not begin during a Fill.
+	Recycler *edn.Recycler
 }
 
 // A Source yields the forms of one file. It is for one goroutine at a time.
@@ -77,18 +80,19 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 		return nil, err
 	}
 
+	in := edn.NewWindow(text, opts.Recycler)
 	s := &Source{summary: Summary{Format: kind}}
 	switch kind {
 	case "edn":
-		s.format = newForms(text, &opts, &s.summary)
+		s.format = newForms(in, &opts, &s.summary)
 	case "json", "jsonl":
-		s.format = newObjects(text, &opts, &s.summary)
+		s.format = newObjects(in, &opts, &s.summary)
 	default:
 		predicate, err := predicateOf(stem, opts.Predicate)
 		if err != nil {
 			return nil, err
 		}
-		s.format = newTable(text, predicate, opts, &s.summary)
+		s.format = newTable(in, predicate, opts, &s.summary)
 	}
 	return s, nil
 }

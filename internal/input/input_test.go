@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,9 @@ func read(name string, r io.Reader, opts Options) (res result) {
 	for err = source.Fill(&b); err == nil; err = source.Fill(&b) {
 		for i := range b.Forms {
 			res.forms = append(res.forms, b.Forms[i].Clone())
+		}
+		if opts.Recycler != nil {
+			opts.Recycler.Turn()
 		}
 	}
 	if res.summary = source.Summary(); !errors.Is(err, io.EOF) {
@@ -249,5 +253,25 @@ func BenchmarkFill(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(facts), "ns/fact")
 		})
+	}
+}
+
+func TestNothingKeepsTheTextOfAnEarlierBatch(t *testing.T) {
+	lines := func(format string) string {
+		var text strings.Builder
+		for i := range 20_000 {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for name, text := range map[string]string{
+		"t.edn":   lines("(p a%[1]d \"%[1]d\") {:k %[1]d}\n") + lines("[#db/id[:u -%d] :k 1]\n"),
+		"t.csv":   "name,size\n" + lines("thing%[1]d,%[1]d\n") + "total,many\n" + strings.Repeat("\n", 1<<19),
+		"t.jsonl": lines(`{":k%05d":1}`+"\n") + lines(`{":k%05d":2}`+"\n"),
+	} {
+		want, got := readText(name, text, Options{}), readText(name, text, Options{Recycler: &edn.Recycler{Lag: 1}})
+		if want.err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s reads in another way: %v, %v, %v", name, want.err, got.err, got.summary.Notes)
+		}
 	}
 }

@@ -31,8 +31,8 @@ const (
 	afterComma
 )
 
-func newObjects(r io.Reader, opts *Options, summary *Summary) *objects {
-	return &objects{scanner: newScanner(r, opts.Limits), expander: expander{summary: summary}}
+func newObjects(in edn.Window, opts *Options, summary *Summary) *objects {
+	return &objects{scanner: newScanner(in, opts.Limits), expander: expander{summary: summary}}
 }
 
 func (o *objects) report(*Summary) {}

@@ -127,6 +127,7 @@ func (c *keyCache) keyword(key string, pos edn.Pos, summary *Summary) string {
 	if c.next++; slot.key == key && slot.keyword != "" {
 		return slot.keyword
 	}
+	key = strings.Clone(key) // it must outlast the batch
 	v, err := edn.NewKeyword(key)
 	if err != nil {
 		v.Text = escapeKey(key)

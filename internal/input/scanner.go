@@ -27,8 +27,8 @@ type place struct {
 
 var errShort = errors.New("input: the window ends inside a record")
 
-func newScanner(r io.Reader, limits edn.Limits) scanner {
-	return scanner{place: place{line: 1}, in: edn.NewWindow(r), limits: limits}
+func newScanner(in edn.Window, limits edn.Limits) scanner {
+	return scanner{place: place{line: 1}, in: in, limits: limits}
 }
 
 func (s *scanner) pos() edn.Pos {

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,14 +36,14 @@ func usualDelimiter(format string) rune {
 	return '\t'
 }
 
-func newTable(r io.Reader, predicate edn.Value, opts Options, summary *Summary) *table {
+func newTable(in edn.Window, predicate edn.Value, opts Options, summary *Summary) *table {
 	souffle := summary.Format == "facts"
 	if souffle && !opts.Header {
 		opts.NoHeader = true
 	}
 	summary.Predicate = predicate.Text
 	return &table{
-		splitter:  splitter{scanner: newScanner(r, opts.Limits), quotes: !souffle},
+		splitter:  splitter{scanner: newScanner(in, opts.Limits), quotes: !souffle},
 		predicate: predicate, opts: opts, summary: summary,
 	}
 }
@@ -55,7 +54,9 @@ func (t *table) fill(b *edn.Batch) error {
 			return err
 		}
 	}
-	return t.records(b, t.fact)
+	err := t.records(b, t.fact)
+	t.lastLabel = strings.Clone(t.lastLabel) // it must outlast the batch
+	return err
 }
 
 func (t *table) fact(b *edn.Batch) error {
