@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tms/tms/internal/relation"
@@ -25,10 +26,12 @@ type Guard struct {
 	changes   *Rule // the goal joined with Demands, which is its last literal
 	changedOf reg
 	groups    *groups
+	folder    folder // the writer's
 }
 
 func (b *builder) newGuard(item *rule.Item) *Guard {
 	g := &Guard{Item: item, inputs: registers(item.Inputs)}
+	g.folder = folder{guard: g, whole: true}
 	inner := b.p.newBuilder(b.registers, b.reader)
 	inner.params = g.inputs
 	g.of = inner.goal(item)
@@ -68,21 +71,33 @@ func (g *Guard) matches(r *Runner, regs []value.ID, visit func(*Match) bool) {
 	r.close(x)
 }
 
-// fold returns the accumulated matches. Unless whole, an unknown stops at the first true one.
-func (g *Guard) fold(r *Runner, regs []value.ID, whole bool) (value.Accumulator, error) {
-	acc := value.NewAccumulator(value.Count)
-	if g.Item.Kind == rule.Aggregate {
-		acc = value.NewAccumulator(g.Item.Fold)
+// A folder accumulates the matches of a guard's goal, for one input after another.
+type folder struct {
+	guard *Guard
+	whole bool // otherwise an unknown stops at its first true match
+	visit func(*Match) bool
+
+	acc   value.Accumulator
+	cause error // of the first failed match
+}
+
+func (f *folder) fold(r *Runner, regs []value.ID) {
+	if f.visit == nil {
+		f.visit = f.add
 	}
-	var cause error
-	g.matches(r, regs, func(x *Match) bool {
-		acc.Add(r.Values, x.member(g.of))
-		if x.failed > 0 && cause == nil {
-			cause = x.fault.Err
-		}
-		return whole || g.Item.Kind == rule.Aggregate || x.failed > 0
-	})
-	return acc, cause
+	f.acc, f.cause = value.NewAccumulator(value.Count), nil
+	if item := f.guard.Item; item.Kind == rule.Aggregate {
+		f.acc = value.NewAccumulator(item.Fold)
+	}
+	f.guard.matches(r, regs, f.visit)
+}
+
+func (f *folder) add(x *Match) bool {
+	f.acc.Add(x.runner.Values, x.member(f.guard.of))
+	if x.failed > 0 && f.cause == nil {
+		f.cause = x.fault.Err
+	}
+	return f.whole || f.guard.Item.Kind == rule.Aggregate || x.failed > 0
 }
 
 func (g *Guard) result(values *value.Table, acc *value.Accumulator) (value.ID, error) {
@@ -112,9 +127,10 @@ func (x *Match) foldOnce(g *Guard) (value.ID, error) {
 	key := foldKey{g, relation.Key(x.key(g.inputs))}
 	f, ok := x.folded[key]
 	if !ok {
-		acc, cause := g.fold(x.runner, x.regs, false)
-		if f.value, f.err = g.result(x.runner.Values, &acc); cause != nil {
-			f.err = cause
+		once := &folder{guard: g}
+		once.fold(x.runner, x.regs)
+		if f.value, f.err = g.result(x.runner.Values, &once.acc); once.cause != nil {
+			f.err = once.cause
 		}
 		if x.folded == nil {
 			x.folded = map[foldKey]folded{}
@@ -154,13 +170,14 @@ type regroup struct {
 	member value.ID // None if the group was created
 	result value.ID // before the change
 	added  bool
+	more   uint16 // the groups of so many following rows were created too
 }
 
 func (e regroup) undo(values *value.Table) {
 	g := e.groups.find(e.row)
 	switch g.result, g.dirty = e.result, false; {
 	case e.member == value.None:
-		e.groups.forget(e.row)
+		clear(e.groups.byRow[e.row:][:1+int(e.more)])
 	case e.added:
 		g.acc.Remove(values, e.member)
 	default:
@@ -176,14 +193,25 @@ func (g *Guard) recall(x *Match) value.ID {
 	if found := gs.find(row); found != nil {
 		return found.result
 	}
-	acc, _ := g.fold(r, x.regs, true)
-	result, _ := g.result(r.Values, &acc)
+	g.folder.fold(r, x.regs)
+	result, _ := g.result(r.Values, &g.folder.acc)
 	if int(row) >= len(gs.byRow) {
 		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
 	}
-	gs.byRow[row] = group{acc: acc, result: result, live: true}
-	r.p.regroups = append(slab.Roomy(r.p.regroups, 1), regroup{groups: gs, row: row})
+	gs.byRow[row], g.folder.acc = group{acc: g.folder.acc, result: result, live: true}, value.Accumulator{}
+	r.p.logGroup(gs, row)
 	return result
+}
+
+// logGroup logs a new group. A load makes them in the order of their rows, and one entry serves for many.
+func (p *Program) logGroup(gs *groups, row relation.Row) {
+	if n := len(p.regroups); n > 0 {
+		if e := &p.regroups[n-1]; e.groups == gs && e.member == value.None && e.row+relation.Row(e.more)+1 == row && e.more < math.MaxUint16 {
+			e.more++
+			return
+		}
+	}
+	p.regroups = append(slab.Roomy(p.regroups, 1), regroup{groups: gs, row: row})
 }
 
 // resultNode returns the node that holds a group's result, or None.

@@ -108,10 +108,11 @@ func (p *Program) AddPremise(pr *Premise, writer *Runner) {
 		p.compile(pr, writer)
 		return
 	}
-	enlist(p, &pr.Subject.Declarations, pr)
+	p.log((*declaration)(pr))
+	pr.Subject.Declarations = append(pr.Subject.Declarations, pr)
 	if pr.Object != nil {
 		pr.Object.mentions++
-		p.log((*incremented)(&pr.Object.mentions))
+		pr.Object.carries = pr.Object.carries || pr.Inherits()
 	}
 }
 

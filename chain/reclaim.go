@@ -43,7 +43,7 @@ func (p *Program) Sweep() {
 		}
 	}
 	for pred := range p.predicates.all() {
-		if len(pred.Relations)+len(pred.Declarations)+pred.mentions == 0 {
+		if len(pred.Relations)+len(pred.Declarations)+int(pred.mentions) == 0 {
 			delete(p.byName, pred.Name)
 			p.predicates.remove(pred.id)
 			p.unplace(pred)

@@ -15,7 +15,8 @@ type Predicate struct {
 	Declarations []*Premise // those whose first argument it is
 
 	id       uint32
-	mentions int // by declarations, as their object
+	mentions int32 // by declarations, as their object
+	carries  bool  // it has been the R of an inheritance
 }
 
 // Vertex is a node of the dependency graph: a predicate, or its denial.
@@ -119,7 +120,7 @@ func (p *Program) Relation(pred *Predicate, arity int, denied bool) *Relation {
 	if rel == nil {
 		rel = p.newRelation(Sentences, arity, pred.Vertex(denied), mainPhase)
 		rel.Predicate, rel.Denied, rel.bare = pred, denied, true
-		enlist(p, &pred.Relations, rel)
+		pred.Relations = append(pred.Relations, rel)
 		p.bare = append(p.bare, rel)
 		p.epoch++
 	}

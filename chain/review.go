@@ -134,7 +134,7 @@ func (r *Runner) regroup(t *Task, g *Guard) {
 
 func (p *Program) apply(gs *groups, row relation.Row, member value.ID, added bool) {
 	g := gs.find(row)
-	p.regroups = append(p.regroups, regroup{gs, row, member, g.result, added})
+	p.regroups = append(p.regroups, regroup{groups: gs, row: row, member: member, result: g.result, added: added})
 	if added {
 		g.acc.Add(p.Values, member)
 	} else {

@@ -106,7 +106,7 @@ func (p *Program) addRule(r *Rule) *Rule {
 	if r.Head.Role == Failures || r.Head.Role == Nogoods {
 		r.Head.Origin = r
 	}
-	enlist(p, &r.Premise.Rules, r)
+	r.Premise.Rules = append(r.Premise.Rules, r)
 	p.wire(r, enlist, enlist)
 	r.file()
 	for _, f := range r.Head.footings {

@@ -3,15 +3,15 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/slab"
 )
 
 // Strata come from the strongly connected components of the dependency graph, in
 // time linear in the premises. Any numbering that respects the edges gives the same
 // beliefs, and so does taking too many vertices for late. So retraction leaves the
-// strata as they are, an added premise that fits them costs only that check, and
-// they are worked out afresh, exactly, only when one does not.
+// strata as they are, and an added premise lifts only the vertices that it leaves too low.
+// They are worked out afresh, exactly, when lateness is at stake or lifting does not soon end.
 
 // standing is a vertex's place in the order of work.
 type standing struct {
@@ -51,9 +51,10 @@ type Step struct {
 // Stratify orders the premises added in this transaction among the others. If it
 // returns any cycles, the transaction must be rolled back.
 func (p *Program) Stratify() []Cycle {
+	const afresh = max(1, 8/invariants.Shrink) // premises sorted for the cost of fitting one
 	added := p.unsorted
 	defer func() { p.unsorted = slab.Emptied(added) }()
-	if len(added) == 0 || 8*len(added) < p.premises.count && !slices.ContainsFunc(added, p.misfit) {
+	if len(added) == 0 || afresh*len(added) < p.premises.count && p.fit(added) {
 		return nil
 	}
 	var heads []Vertex
@@ -66,17 +67,6 @@ func (p *Program) Stratify() []Cycle {
 	strata, cycles := s.assign(p)
 	assign(p, &p.strata, strata)
 	return cycles
-}
-
-// misfit reports whether the current strata might be wrong with pr added.
-func (p *Program) misfit(pr *Premise) bool {
-	wrong := pr.Declaration == rule.Genl && p.standing(pr.Object.Vertex(false)).rivalled
-	pr.dependencies(func(from, to Vertex, kind edgeKind) {
-		a, b := p.standing(from), p.standing(to)
-		wrong = wrong || a.stratum > b.stratum || kind == guards && a.stratum == b.stratum || a.late && !b.late
-	})
-	pr.lateHeads(func(v Vertex) { wrong = wrong || !p.standing(v).late })
-	return wrong || slices.ContainsFunc(pr.members(), func(v Vertex) bool { return p.standing(v).late })
 }
 
 type sorter struct {

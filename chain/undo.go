@@ -6,27 +6,38 @@ import (
 	"github.com/tms/tms/internal/slab"
 )
 
-// An undoer takes back one change to the schema. A taxonomy makes a few for each edge,
-// so the common ones are pointers in another guise, which cost no allocation.
+// An undoer takes back one change to the schema. A taxonomy adds a premise, a relation and a
+// rule for each edge, so those are pointers in another guise, which cost no allocation.
+// Changes are undone latest first, so what was added is by then the last of each of its lists.
 type undoer interface{ undo(p *Program) }
 
 type (
-	undoFunc        func()
-	appended[T any] []T
-	incremented     int
-	addedRule       Rule
-	addedRelation   Relation
+	undoFunc      func()
+	declaration   Premise
+	addedRule     Rule
+	addedRelation Relation
 )
 
-func (f undoFunc) undo(*Program)         { f() }
-func (l *appended[T]) undo(*Program)     { *l = slices.Delete(*l, len(*l)-1, len(*l)) }
-func (n *incremented) undo(*Program)     { *n-- }
-func (r *addedRelation) undo(p *Program) { p.relations.remove(uint32(r.ID())) }
+func (f undoFunc) undo(*Program) { f() }
+
+func (pr *declaration) undo(p *Program) {
+	if dropLast(p, &pr.Subject.Declarations, nil); pr.Object != nil {
+		pr.Object.mentions--
+	}
+}
+
+func (rel *addedRelation) undo(p *Program) {
+	if p.relations.remove(uint32(rel.ID())); rel.Role == Sentences {
+		dropLast(p, &rel.Predicate.Relations, nil)
+	}
+}
 
 func (r *addedRule) undo(p *Program) {
 	p.rules.remove(uint32(r.ID))
 	(*Rule)(r).count(-1)
 	r.removed = true // a directory may still list it
+	p.wire((*Rule)(r), dropLast, dropLast)
+	dropLast(p, &r.Premise.Rules, nil)
 }
 
 // OnRollback arranges for undo to run if the transaction is rolled back, after
@@ -35,10 +46,11 @@ func (p *Program) OnRollback(undo func()) { p.log(undoFunc(undo)) }
 
 func (p *Program) log(u undoer) { p.undo = append(slab.Roomy(p.undo, 1), u) }
 
-// enlist appends x to a list, until rollback.
-func enlist[T any](p *Program, list *[]T, x T) {
-	*list = append(*list, x)
-	p.log((*appended[T])(list))
+// enlist and dropLast have the form of delist, for [Program.wire]. They log nothing.
+func enlist[T any](_ *Program, list *[]T, x T) { *list = append(*list, x) }
+
+func dropLast[T any](_ *Program, list *[]T, _ T) {
+	*list = slices.Delete(*list, len(*list)-1, len(*list))
 }
 
 // delist takes x out of a list, until rollback. The others keep their order.

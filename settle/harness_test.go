@@ -12,6 +12,13 @@ import (
 // try applies the forms of text and settles them, and leaves the transaction open.
 func try(ctx context.Context, e *Engine, text string) error {
 	e.Begin(ctx)
+	if err := apply(e, text); err != nil {
+		return err
+	}
+	return e.Settle()
+}
+
+func apply(e *Engine, text string) error {
 	values, err := edn.Parse(text, edn.Limits{})
 	if err != nil {
 		return err
@@ -26,10 +33,7 @@ func try(ctx context.Context, e *Engine, text string) error {
 	if err != nil {
 		return err
 	}
-	if err := e.Apply(source, forms); err != nil {
-		return err
-	}
-	return e.Settle()
+	return e.Apply(source, forms)
 }
 
 func transact(ctx context.Context, e *Engine, text string) error {

@@ -1,0 +1,69 @@
+package settle
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+)
+
+func idleRules(n int) string {
+	return each(n, func(i int) string {
+		return fmt.Sprintf("(implies (and (a%d ?x) (unknown (b%[1]d ?x))) (c%[1]d ?x))", i)
+	})
+}
+
+func TestARuleLiftsWhatDependsOnIt(t *testing.T) {
+	const blocker = "(implies (and (item ?x) (unknown (c1 ?x))) (low ?x))"
+	for _, above := range []string{
+		"(implies (and (item ?x) (unknown (low ?x))) (high ?x))",
+		"(implies (and (item 1) (low 1)) (middle 1)) (implies (and (item ?x) (unknown (middle ?x))) (high ?x))",
+		"(genl low middle) (implies (agg/count ?n (middle _)) (high ?n))",
+		"(implies (low ?x) (under ?x top)) (transitiveInArg high 1 under) (set/default (high top))",
+		"(set/priority 2 (implies (and (low ?x) (unknown (b2 ?x))) (not (high ?x)))) (set/priority 1 (implies (item ?x) (high ?x)))",
+	} {
+		e, world := New(Options{}), idleRules(40)+"(item 1) (item 2) (a1 2)"+above
+		must(t, e, world)
+		for _, edit := range []string{blocker, "(retract (a1 2))", "(a1 1)"} {
+			if err := try(t.Context(), e, edit); err != nil {
+				t.Fatal(err)
+			}
+			e.Rollback()
+			must(t, e, edit)
+			world += edit
+			fresh := New(Options{})
+			if must(t, fresh, world); !slices.Equal(dumped(e), dumped(fresh)) {
+				t.Errorf("%s: after %s, got %q, want %q", above, edit, dumped(e), dumped(fresh))
+			}
+		}
+		if transact(t.Context(), e, "(implies (high ?x) (b1 ?x))") == nil {
+			t.Errorf("%s: a cycle through a guard was accepted", above)
+		}
+	}
+}
+
+func TestARuleThatDoesNotFitSortsNoOthers(t *testing.T) {
+	const rule = "(implies (and (c0 ?x) (unknown (c1 ?x))) (d ?x))"
+	allocated := func(n int) uint64 {
+		e := New(Options{})
+		must(t, e, idleRules(n)+"(implies (d ?x) (e ?x))")
+		if err := try(t.Context(), e, "(implies (c0 ?x) (d ?x))"); err != nil { // so that the lists have room
+			t.Fatal(err)
+		}
+		e.Rollback()
+		e.Begin(t.Context())
+		if err := apply(e, rule); err != nil {
+			t.Fatal(err)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		if err := e.install(); err != nil {
+			t.Fatal(err)
+		}
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if small, large := allocated(20), allocated(2000); large > 4*small {
+		t.Errorf("a hundred times the rules took the memory of one more from %d to %d bytes", small, large)
+	}
+}
