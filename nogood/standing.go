@@ -106,17 +106,24 @@ func (n Nogood) Family(p *chain.Program) Family {
 func Standing(p *chain.Program) iter.Seq[Nogood] {
 	return func(yield func(Nogood) bool) {
 		seen := distinct{}
-		for rel := range p.Relations() {
-			if rel.Role != chain.Nogoods {
-				continue
-			}
-			for row := range rel.All() {
-				if p.Store.Net.Class(rel.Node(row)) == jtms.Out {
-					continue
-				}
-				if n := At(p, rel, row); seen.add(p, n) && !yield(n) {
+		for _, t := range Tables(p, chain.Nogoods) {
+			for n := range t.standing(p, seen) {
+				if !yield(n) {
 					return
 				}
+			}
+		}
+	}
+}
+
+func (t Table) standing(p *chain.Program, seen distinct) iter.Seq[Nogood] {
+	return func(yield func(Nogood) bool) {
+		for row := range t.All() {
+			if p.Store.Net.Class(t.Node(row)) == jtms.Out {
+				continue
+			}
+			if n := At(p, t.Relation, row); (t.Distinct || seen.add(p, n)) && !yield(n) {
+				return
 			}
 		}
 	}

@@ -260,3 +260,19 @@ func TestManyRulesOfOneRelationAreRetractedTogether(t *testing.T) {
 		t.Errorf("missing %q\nextra %q", without(want, got), without(got, want))
 	}
 }
+
+func TestASummaryVisitsOnlyTheNogoodsThatItMust(t *testing.T) {
+	e := New(Options{})
+	must(t, e, "(disjoint q r) (implies (and (m ?x) (< ?x 0)) (negative ?x))"+each(100, func(i int) string {
+		return fmt.Sprintf("(set/default (p %d)) (set/default (not (p %[1]d))) (q %[1]d) (r %[1]d) (m x%[1]d)", i)
+	}))
+	r := e.Program.NewReader()
+	r.Begin(t.Context())
+	if s := e.Summary(r); s.Dilemmas != 100 || s.Conflicts != 100 || s.Failures != 100 || r.Work() > 0 {
+		t.Errorf("got %+v for %d of work", s, r.Work())
+	}
+	must(t, e, "(p 0) (not (p 0)) (disjoint r q) (implies (and (m ?x) (> ?x 0)) (positive ?x))")
+	if s := e.Summary(r); s.Dilemmas != 99 || s.Conflicts != 101 || s.Failures != 100 {
+		t.Errorf("with mixed verdicts and repeated members, got %+v", s)
+	}
+}

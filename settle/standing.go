@@ -67,29 +67,32 @@ func (e *Engine) rowsOf(role chain.Role) iter.Seq2[*chain.Relation, relation.Row
 // Summary counts each kind of line that a dump would have.
 type Summary struct{ Beliefs, Defeated, Dilemmas, Conflicts, Failures int }
 
-// Summary takes time in proportion to the standing nogoods and failures. It is incomplete
-// if r has been stopped.
+// Summary counts most nogoods and failures without visiting them: see [nogood.Count].
+// It is incomplete if r has been stopped.
 func (e *Engine) Summary(r *chain.Runner) Summary {
 	s := Summary{Beliefs: e.counts.Beliefs, Defeated: e.counts.Defeated}
 	if e.counts.Nogoods > 0 {
-		for n := range nogood.Standing(e.Program) {
-			if !r.Spend(32) {
-				return s
-			}
-			if n.Class(e.Program) == jtms.Monotonic {
-				s.Conflicts += n.Count()
-			} else {
-				s.Dilemmas += n.Count()
-			}
-		}
+		s.Dilemmas, s.Conflicts = nogood.Count(e.Program, r)
 	}
-	failed := map[string]bool{}
-	for f := range e.Failures() {
-		if !r.Spend(32) {
-			return s
-		}
-		failed[relation.Key(f.Members)] = true
+	if e.counts.Failures > 0 {
+		s.Failures = e.countFailures(r)
 	}
-	s.Failures = len(failed)
 	return s
+}
+
+// countFailures counts the sets of sentences that some rule has failed on.
+func (e *Engine) countFailures(r *chain.Runner) (count int) {
+	failed := map[string]bool{}
+	for _, t := range nogood.Tables(e.Program, chain.Failures) {
+		if t.Distinct {
+			count += t.Census().Believed
+			continue
+		}
+		for row := range t.All() {
+			if e.net.Class(t.Node(row)) != jtms.Out && r.Spend(32) {
+				failed[relation.Key(FailureAt(t.Relation, row).Members)] = true
+			}
+		}
+	}
+	return count + len(failed)
 }
