@@ -2,7 +2,6 @@ package keymap
 
 import (
 	"iter"
-	"runtime"
 	"unsafe"
 
 	"github.com/tms/tms/internal/slab"
@@ -28,15 +27,9 @@ func (l *Lists[T]) Find(key uint32) List { return l.names.Get(key) }
 // FindAll replaces each of some keys with its list, and starts to load the items.
 func (l *Lists[T]) FindAll(keys []uint32) {
 	GetAll(&l.names, keys)
-	l.touch(keys)
-}
-
-//go:noinline
-func (l *Lists[T]) touch(lists []List) (sum T) {
-	for i := 0; i < len(lists) && l.arena.Words() > 0; i++ {
-		sum += *l.arena.Slot(lists[i] &^ uint32(int32(lists[i])>>31)) // the first block stands in for a lone item
+	for start := 0; start < len(keys); start += slab.Together {
+		l.arena.Touch(keys[start:min(start+slab.Together, len(keys))])
 	}
-	return sum
 }
 
 // Items returns the items of a list, in the arena's memory or else in one.
@@ -130,9 +123,9 @@ func (l *Lists[T]) Build(pool *slab.Pool, pairs iter.Seq2[[]uint32, []T], spare 
 // scatter stores items through the cursors of their keys. It finds and loads their places
 // first, since loads that miss the cache overlap far better than stores do.
 func (l *Lists[T]) scatter(keys []uint32, items []T) {
-	var places [256]*uint32
+	var places [slab.Together]*uint32
 	for end := len(keys); end > 0; end -= len(places) {
-		part, sum := keys[max(0, end-len(places)):end], uint32(0)
+		part := keys[max(0, end-len(places)):end]
 		for i := len(part) - 1; i >= 0; i-- {
 			cursor := l.names.known(part[i])
 			if places[i] = cursor; *cursor&lone == 0 {
@@ -140,10 +133,7 @@ func (l *Lists[T]) scatter(keys []uint32, items []T) {
 				places[i] = (*uint32)(unsafe.Pointer(l.arena.Slot(*cursor)))
 			}
 		}
-		for _, place := range places[:len(part)] {
-			sum += *place
-		}
-		runtime.KeepAlive(sum)
+		slab.Load(places[:len(part)])
 		for i, item := range items[end-len(part) : end] {
 			*places[i] |= uint32(item)
 		}

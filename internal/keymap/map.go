@@ -50,31 +50,38 @@ func (m *Map) Get(key uint32) uint32 {
 
 // GetAll replaces each of some keys with its value. No load depends on another, so their cache misses overlap.
 func GetAll[K ~uint32](m *Map, keys []K) {
-	if m.pairs != nil {
-		touch(m, keys)
-		for i, key := range keys {
-			keys[i] = K(m.pairs[m.probe(uint32(key))].value)
+	for len(keys) >= slab.WorthLoading && m.count > 0 {
+		var places [slab.Together]*uint32
+		part := keys[:min(len(keys), len(places))]
+		if keys = keys[len(part):]; m.pairs != nil {
+			for i, key := range part {
+				places[i] = &m.pairs[m.home(uint32(key))].value
+			}
+			slab.Load(places[:len(part)])
+			for i, key := range part {
+				part[i] = K(m.pairs[m.probe(uint32(key))].value)
+			}
+			continue
 		}
-		return
+		for i, key := range part {
+			places[i] = &absent
+			if p := m.pageOf(uint32(key)); p < len(m.pages) {
+				if cells := m.pages[p]; cells != nil {
+					places[i] = &cells[key%pageSize]
+				}
+			}
+		}
+		for i, place := range places[:len(part)] {
+			part[i] = K(*place)
+		}
 	}
-	pages, base := m.pages, m.base
 	for i, key := range keys {
-		keys[i] = 0
-		if p := int((uint32(key) - base) / pageSize); p < len(pages) && pages[p] != nil {
-			keys[i] = K(pages[p][key%pageSize])
-		}
+		keys[i] = K(m.Get(uint32(key)))
 	}
 }
 
-// touch is not inlined, so that the compiler keeps its loads.
-//
-//go:noinline
-func touch[K ~uint32](m *Map, keys []K) (sum uint32) {
-	for _, key := range keys {
-		sum += m.pairs[m.home(uint32(key))].value
-	}
-	return sum
-}
+// absent is the value of every key that has no page. Nothing writes to it.
+var absent uint32
 
 // probe returns where key is, or the gap where it would go.
 func (m *Map) probe(key uint32) int {
@@ -183,7 +190,10 @@ func (m *Map) known(key uint32) *uint32 {
 	if m.pairs != nil {
 		return &m.pairs[m.probe(key)].value
 	}
-	return &m.pages[m.pageOf(key)][key%pageSize]
+	if cells := m.pages[m.pageOf(key)]; cells != nil { // or the compiler would load the page's start to check
+		return &cells[key%pageSize]
+	}
+	return nil
 }
 
 // countAll adds one to the value of each of some keys.

@@ -72,7 +72,7 @@ type missing struct {
 
 func (t *Table) addRuns(args []value.ID, rows []Row, added []bool, novelty int) {
 	k, hashes := t.arity, slab.Sized(&t.store.missing.hashes, len(rows))
-	t.prepare(args, hashes, rows)
+	t.prepare(args, hashes)
 	for start, end := 0, 0; start < len(rows); start = end {
 		end = t.runEnd(args, start)
 		t.addRun(args[start*k:end*k], hashes[start:end], rows[start:end], added[start:end], novelty)
@@ -94,19 +94,18 @@ func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
 			rows[i], found[i] = r-1, r != 0
 		}
 	default:
-		var hashes [together]uint64
-		for start := 0; start < len(rows); start += together {
-			end := min(start+together, len(rows))
+		var hashes [slab.Together]uint64
+		for start := 0; start < len(rows); start += slab.Together {
+			end := min(start+slab.Together, len(rows))
 			args, rows := args[start*k:end*k], rows[start:end]
-			t.prepare(args, hashes[:len(rows)], rows)
-			t.guess(args, hashes[:], rows)
+			far := t.prepare(args, hashes[:len(rows)])
+			if t.guess(args, hashes[:], rows); far {
+				t.touchGuesses(rows)
+			}
 			t.verify(args, rows, found[start:end])
 		}
 	}
 }
-
-// together is how many rows are hashed, and have their memory loaded, at a time.
-const together = 128
 
 // runEnd returns the first of some rows after start that belongs to another cluster.
 func (t *Table) runEnd(args []value.ID, start int) int {
@@ -155,8 +154,17 @@ func (t *Table) verify(args []value.ID, rows []Row, found []bool) {
 // cachedSlots is the size up to which a set is in cache anyway.
 const cachedSlots = 1 << 16 / invariants.Shrink / invariants.Shrink
 
-// prepare hashes some rows and starts to load their slots.
-func (t *Table) prepare(args []value.ID, hashes []uint64, scratch []Row) {
+func (t *Table) touchGuesses(guesses []Row) {
+	var places [slab.Together]*value.ID
+	for i, guess := range guesses {
+		r := guess - Row(bit(guess != 0))
+		places[i] = &t.pages[r/pageSize][int(r%pageSize)*t.arity]
+	}
+	slab.Load(places[:len(guesses)])
+}
+
+// prepare hashes some rows and loads their slots. It reports whether they were likely to be out of cache.
+func (t *Table) prepare(args []value.ID, hashes []uint64) (far bool) {
 	if k := t.arity; k == 2 {
 		for i, j := 0, ^t.set.column&1; i < len(hashes); i, j = i+1, j+2 {
 			hashes[i] = hashValue(args[j])
@@ -166,41 +174,44 @@ func (t *Table) prepare(args []value.ID, hashes []uint64, scratch []Row) {
 			hashes[i] = hashRow(args[i*k : (i+1)*k])
 		}
 	}
-	if t.end >= cachedSlots && len(hashes) > 1 {
-		t.touchSlots(args, hashes, scratch)
+	if far = t.end >= cachedSlots && len(hashes) >= slab.WorthLoading; far && !t.inSmallRuns(args) {
+		for start := 0; start < len(hashes); start += slab.Together {
+			t.touchSlots(args[start*t.arity:], hashes[start:min(start+slab.Together, len(hashes))])
+		}
 	}
+	return far
 }
 
-// touchSlots reads the slots that a batch will probe, unless it has long runs in small clusters.
-// It goes down one step at a time for all the rows, so that no load in a loop depends on
-// another and their cache misses overlap. It returns a sum of what it read, and is not
-// inlined, so that the compiler keeps the loads.
-//
-//go:noinline
-func (t *Table) touchSlots(args []value.ID, hashes []uint64, scratch []Row) (sum Row) {
+// inSmallRuns reports whether a batch seems to have long runs in small clusters, as a load does.
+func (t *Table) inSmallRuns(args []value.ID) bool {
 	const long = 8
-	s, k := &t.set, t.arity
-	if mid := len(scratch) / 2; mid >= long && args[mid*k+s.column] == args[(mid-long)*k+s.column] {
-		if at := s.clusters.Get(uint32(args[mid*k+s.column])); int32(at) <= 0 || len(s.arena.Block(at)) < cachedSlots {
-			return 0
-		}
+	s, middle := &t.set, len(args)/t.arity/2
+	key := middle*t.arity + s.column
+	if middle < long || args[key] != args[key-long*t.arity] {
+		return false
 	}
-	for i := range scratch {
-		scratch[i] = Row(args[i*k+s.column])
+	at := s.clusters.Get(uint32(args[key]))
+	return int32(at) <= 0 || len(s.arena.Block(at)) < cachedSlots
+}
+
+// touchSlots loads the clusters of some rows, and then their slots.
+func (t *Table) touchSlots(args []value.ID, hashes []uint64) {
+	var clusters [slab.Together]uint32
+	var places [slab.Together]*Row
+	s, count := &t.set, 0
+	for i := range hashes {
+		clusters[i] = uint32(args[i*t.arity+s.column])
 	}
-	keymap.GetAll(&s.clusters, scratch)
-	for _, at := range scratch {
+	keymap.GetAll(&s.clusters, clusters[:len(hashes)])
+	s.arena.Touch(clusters[:len(hashes)])
+	for i, at := range clusters[:len(hashes)] {
 		if int32(at) > 0 {
-			sum += Row(s.arena.Block(uint32(at)).Count())
+			slots := s.arena.Block(at).Slots()
+			places[count] = &slots[home(slots, hashes[i])]
+			count++
 		}
 	}
-	for i, at := range scratch {
-		if int32(at) > 0 {
-			slots := s.arena.Block(uint32(at)).Slots()
-			sum += slots[home(slots, hashes[i])]
-		}
-	}
-	return sum
+	slab.Load(places[:count])
 }
 
 // review clusters by another column if a batch has much longer runs there. It looks

@@ -3,6 +3,8 @@ package slab
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tms/tms/internal/invariants"
 )
 
 // Arena holds many small arrays that grow, in chunks that are never copied once they
@@ -27,7 +29,8 @@ const (
 	header     = 2
 	offsetBits = 16
 	chunkWords = 1 << offsetBits
-	ownChunk   = chunkWords / 2 // slots
+	cached     = chunkWords / invariants.Shrink / invariants.Shrink // the words that are in cache anyway
+	ownChunk   = chunkWords / 2                                     // slots
 )
 
 // Count returns the block's count, which is its owner's to keep.
@@ -136,4 +139,17 @@ func (a *Arena[T]) Release(at uint32) {
 func (a *Arena[T]) Slot(sum uint32) *T {
 	sum += header
 	return &a.chunks[sum>>offsetBits][sum%chunkWords]
+}
+
+// Touch loads the start of up to [Together] blocks. A name with its top bit set stands for none.
+func (a *Arena[T]) Touch(blocks []uint32) {
+	if len(blocks) < WorthLoading || a.words < cached {
+		return
+	}
+	var places [Together]*T
+	for i, at := range blocks {
+		at &^= uint32(int32(at) >> 31)
+		places[i] = &a.chunks[at>>offsetBits][at%chunkWords]
+	}
+	Load(places[:len(blocks)])
 }
