@@ -25,8 +25,9 @@ type Gate interface {
 	// Question says that r may no longer justify n.
 	Question(n jtms.Node, r *Rule)
 
-	// Audit says that n may rest on a rule that has been removed.
-	Audit(n jtms.Node)
+	// Audit says that n may rest on a rule that has been removed. It returns false if
+	// everything will be worked out afresh, so that there is no need to hear of more.
+	Audit(n jtms.Node) bool
 
 	// Regrouped says that the members behind a result have changed, and the result
 	// has not. The node is None if there is no result.

@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
@@ -28,40 +27,28 @@ func (p *Program) freeLapsed() {
 			continue
 		}
 		rel, row := p.Locate(n)
+		if rel.Role == Demands {
+			rel.Guard.groups.forget(row)
+		}
 		if len(rel.leaving) == 0 {
 			leaving = append(leaving, rel)
 		}
 		rel.leaving = append(slab.Roomy(rel.leaving, 1), row)
 	}
 	for _, rel := range leaving {
-		p.free(rel, rel.leaving)
+		rel.Remove(rel.leaving)
 		rel.leaving = slab.Emptied(rel.leaving)
 	}
 	p.lapsed, p.leaving = slab.Emptied(p.lapsed), slab.Emptied(leaving)
 }
 
-// freeUnsupported frees at once every row that has no support, for which a restart keeps no list.
+// freeUnsupported frees at once every row that has no support, for which a restart keeps no
+// list. The groups of guards are new since then, and have none of those rows.
 func (p *Program) freeUnsupported() {
 	p.lapsed = nil
 	for rel := range p.relations.all() {
-		if rel.Census().Believed == rel.Len() {
-			continue
-		}
-		rows := make([]relation.Row, 0, rel.Len()-rel.Census().Believed)
-		for row := range rel.All() {
-			if p.Store.Net.Offered(rel.Node(row)) == jtms.Out {
-				rows = append(rows, row)
-			}
-		}
-		if p.free(rel, rows); rel.Len() == 0 {
-			rel.Release()
+		if rel.Census().Believed < rel.Len() {
+			rel.Purge()
 		}
 	}
-}
-
-func (p *Program) free(rel *Relation, rows []relation.Row) {
-	for i := 0; rel.Role == Demands && i < len(rows); i++ {
-		rel.Guard.groups.forget(rows[i])
-	}
-	rel.Remove(rows)
 }

@@ -37,14 +37,16 @@ func (p *Program) Unwire(gate Gate) {
 		case scanned[r.Head]:
 		case r.Kind == Genl && r.Reads[0].Len() < r.Head.Len():
 			for row := range r.Reads[0].All() {
-				if concluded, ok := r.Head.Find(r.Reads[0].Args(row)); ok {
-					gate.Audit(r.Head.Node(concluded))
+				if concluded, ok := r.Head.Find(r.Reads[0].Args(row)); ok && !gate.Audit(r.Head.Node(concluded)) {
+					return
 				}
 			}
 		default:
 			scanned[r.Head] = true
 			for row := range r.Head.All() {
-				gate.Audit(r.Head.Node(row))
+				if !gate.Audit(r.Head.Node(row)) {
+					return
+				}
 			}
 		}
 	}

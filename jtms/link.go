@@ -42,6 +42,9 @@ func (net *Network) Link() {
 	lower.Wait()
 }
 
+// Linked reports whether the lists of dependents have been built.
+func (net *Network) Linked() bool { return net.linked }
+
 func (b *block) slots() int { return int(b.used) * max(0, int(b.stride)-labelWords) }
 
 // edges yields the antecedents of the blocks from first up to last with their dependents, and

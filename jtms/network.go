@@ -59,6 +59,7 @@ type Network struct {
 	suspects   suspects
 	unexpected []Node // the suspects that the Supporter has not been told to expect
 	doomed     []Node
+	fallen     int    // of the doomed
 	hit        []Node // scratch
 	sole       []bool // scratch
 

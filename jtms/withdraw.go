@@ -58,8 +58,10 @@ func (net *Network) Expel(n Node) {
 	}
 }
 
-// Suspects returns how many nodes await a search by [Network.Withdraw].
-func (net *Network) Suspects() int { return len(net.suspects) }
+// Waiting returns how many nodes await [Network.Withdraw], with a search and without one.
+func (net *Network) Waiting() (suspects, doomed int) {
+	return len(net.suspects), len(net.doomed) - net.fallen
+}
 
 func (net *Network) suspect(n Node, expelled bool) suspect {
 	r := net.edit(n, 0)
@@ -102,19 +104,20 @@ func (net *Network) Withdraw(s Supporter) {
 const worthExpecting = max(2, 12/invariants.Shrink)
 
 func (net *Network) forgetSuspects() {
+	net.fallen = 0
 	net.suspects, net.unexpected, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.unexpected), slab.Emptied(net.doomed)
 }
 
 // takeOutDoomed withdraws the beliefs that need no search, and so need not wait their turn.
 func (net *Network) takeOutDoomed(s Supporter) bool {
-	for done := 0; done < len(net.doomed); {
-		part := net.doomed[done:min(len(net.doomed), done+together)]
+	for net.fallen < len(net.doomed) {
+		part := net.doomed[net.fallen:min(len(net.doomed), net.fallen+together)]
+		net.fallen += len(part)
 		if net.takeOut(part, s); !s.Fallen(part) {
 			return false
 		}
-		done += len(part)
 	}
-	net.doomed = net.doomed[:0]
+	net.doomed, net.fallen = net.doomed[:0], 0
 	return true
 }
 

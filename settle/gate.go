@@ -69,12 +69,14 @@ func (g *gate) Question(n jtms.Node, r *chain.Rule) {
 	g.doubts.question(n, r.ID)
 }
 
-func (g *gate) Audit(n jtms.Node) {
+func (g *gate) Audit(n jtms.Node) bool {
 	for _, by := range [...]jtms.Informant{g.net.Informant(n), g.doubts.marks.Informant(n)} {
 		if by > chain.Told && g.Program.Rule(by).Removed() {
 			g.Question(n, g.Program.Rule(by))
 		}
 	}
+	g.audited++
+	return g.audited%jtms.BlockSize != 0 || !(*Engine)(g).overwhelmed()
 }
 
 func (g *gate) Regrouped(n jtms.Node) { g.doubts.regrouped(n) }
@@ -121,7 +123,7 @@ func (s *supporter) Withdrawn(n jtms.Node, c jtms.Class, believed bool) bool {
 		p.Reconsider(rel, c, row)
 	}
 	e.hopeless = jtms.None
-	e.searched++
+	e.spent += searchCost
 	return e.writer.Spend(16) && !e.overwhelmed()
 }
 
@@ -131,7 +133,7 @@ func (s *supporter) Fallen(nodes []jtms.Node) bool {
 		e.lose(rel, rows...)
 	}
 	e.Program.MayFree(nodes...)
-	e.fallen += len(nodes)
+	e.spent += len(nodes)
 	return e.writer.Spend(16*len(nodes)) && !e.overwhelmed()
 }
 

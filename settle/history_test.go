@@ -32,7 +32,7 @@ type setting struct {
 var settings = []setting{
 	{name: "plain"},
 	{name: "profiled", set: func(e *Engine) { e.StartProfile(profile.Options{}) }},
-	{name: "restarting", set: func(e *Engine) { e.largeRegion = func(searched, _ int) bool { return searched > 1 } }},
+	{name: "restarting", set: func(e *Engine) { e.largeRegion = func(falls, _ int) bool { return falls > searchCost } }},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},
 	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.discard() }},

@@ -8,18 +8,16 @@ import (
 
 // settling is the state of a settle in progress.
 type settling struct {
-	level     chain.Level
-	passes    int
-	task      *chain.Task
-	searched  int       // beliefs withdrawn after a search for another support
-	fallen    int       // and without one
-	hopeless  jtms.Node // the node being withdrawn, if it has no support of any rank
-	restarted bool
-	settled   *settleRecord
-	record    settleRecord
+	level    chain.Level
+	passes   int
+	task     *chain.Task
+	hopeless jtms.Node // the node being withdrawn, if it has no support of any rank
+	settled  *settleRecord
+	record   settleRecord
 
-	largeRegion func(withdrawn, rows int) bool
+	largeRegion func(falls, rows int) bool
 	enter       func(literal int)
+	withdrawal
 	scratch
 }
 
@@ -33,7 +31,7 @@ type settleRecord struct {
 // withdrawal reaches only later ones, so no level is reopened and nothing oscillates.
 func (e *Engine) Settle() error {
 	p, prof := e.Program, e.profiler
-	e.level, e.passes, e.searched, e.fallen, e.restarted = 0, 0, 0, 0, false
+	e.level, e.passes, e.withdrawal = 0, 0, withdrawal{}
 	defer e.unwind(prof.Depth())
 	prof.BeginSettle()
 	if err := e.install(); err != nil {
@@ -130,36 +128,4 @@ func (e *Engine) endSettle() {
 	}
 	e.settled = nil
 	e.clearEdits()
-}
-
-// withdraw takes out what has lost its support, at every level at once. Where that
-// is a large part of the knowledge base, working everything out afresh is cheaper.
-func (e *Engine) withdraw() {
-	if !e.net.Undermined() || e.writer.Err() != nil {
-		return
-	}
-	e.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
-	if !e.overwhelmed() {
-		e.net.Withdraw((*supporter)(e))
-	}
-	if e.restarted && e.writer.Err() == nil {
-		e.restart()
-	}
-}
-
-func (e *Engine) overwhelmed() bool {
-	e.restarted = e.largeRegion(e.searched+e.net.Suspects()+e.fallen/fallsPerSearch, e.Program.Store.Rows())
-	return e.restarted
-}
-
-// Searching for a belief's other supports costs about ten times what deriving it did. One that
-// needs no search goes for about what it came.
-const fallsPerSearch = 8
-
-// largeRegion reports whether a withdrawal has cost a good part of what a restart would.
-func largeRegion(searched, rows int) bool { return searched > rows/32+2048 }
-
-func (e *Engine) restart() {
-	e.counts, e.level = Counts{}, 0
-	e.Program.Restart()
 }

@@ -214,41 +214,6 @@ func (t *Table) touchSlots(args []value.ID, hashes []uint64) {
 	slab.Load(places[:count])
 }
 
-// review clusters by another column if a batch has much longer runs there. It looks
-// again each time the table has quadrupled, so rebuilding costs a constant for each row.
-func (t *Table) review(args []value.ID) {
-	const telling = max(3, 256/invariants.Shrink) // rows
-	s, k := &t.set, t.arity
-	if len(args) < telling*k || t.end < s.reviewAt {
-		return
-	}
-	runs := func(column int) (n int) {
-		for i := column + k; i < len(args); i += k {
-			if args[i] != args[i-k] {
-				n++
-			}
-		}
-		return n + 1
-	}
-	best, fewest := s.column, runs(s.column)/2
-	for column := range k {
-		if n := runs(column); n < fewest && fewest > telling/16 {
-			best, fewest = column, n
-		}
-	}
-	if best != s.column {
-		t.recluster(best)
-	}
-	s.reviewAt = 4*t.end + 4096
-}
-
-func (t *Table) recluster(column int) {
-	t.set = rowSet{column: column, rowMask: t.set.rowMask}
-	for r := range t.All() {
-		t.enter(r)
-	}
-}
-
 // Column writes one value of each of some rows to every stride'th place of dst.
 func (t *Table) Column(dst []value.ID, stride int, rows []Row, column int) {
 	pages, arity := t.pages, t.arity

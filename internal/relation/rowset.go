@@ -43,6 +43,8 @@ func (s *rowSet) tag(h uint64) Row   { return Row(h) &^ s.rowMask }
 func (s *rowSet) row(slot Row) Row   { return slot&s.rowMask - 1 }
 func (s *rowSet) bytes() int         { return s.clusters.Bytes() + 4*s.arena.Words() }
 
+func clusterSize(rows int) int { return 1 << bits.Len(uint(rows*4/3)|3) }
+
 // only returns the row of a value that has one.
 func only(at uint32) Row { return Row(at &^ single) }
 
@@ -222,7 +224,7 @@ func (t *Table) grow(at *uint32, coming int) {
 		moving = slots[:packed]
 		defer s.arena.Release(old)
 	}
-	*at = s.arena.New(&t.store.pool, 1<<bits.Len(uint((len(moving)+1+coming)*4/3)|3))
+	*at = s.arena.New(&t.store.pool, clusterSize(len(moving)+1+coming))
 	c := s.arena.Block(*at)
 	var hashes [64]uint64
 	for part := range slices.Chunk(moving, len(hashes)) {
@@ -234,22 +236,6 @@ func (t *Table) grow(at *uint32, coming int) {
 		}
 	}
 	c.SetCount(len(moving))
-}
-
-// enter puts a row that is not there into the set.
-func (t *Table) enter(r Row) {
-	s := &t.set
-	at := s.clusters.Slot(&t.store.pool, uint32(t.Args(r)[s.column]))
-	switch {
-	case *at == 0:
-		*at = single | uint32(r)
-		return
-	case *at&single != 0 || room(s.arena.Block(*at)) == 0:
-		t.grow(at, 0)
-	}
-	c := s.arena.Block(*at)
-	s.place(c.Slots(), r, s.hash(t.Args(r)))
-	c.SetCount(c.Count() + 1)
 }
 
 // place puts a row that is not there into slots that have room.

@@ -219,63 +219,6 @@ func (t *Table) makeRoom() {
 	t.roomy = Row(p*pageSize + len(t.pages[p])/max(t.arity, 1))
 }
 
-// Remove frees rows that are out, untold and no belief's antecedent. A row may be named
-// twice. It cannot be rolled back, so it is for just after a commit.
-func (t *Table) Remove(rows []Row) {
-	t.roomy = 0
-	most := len(rows) > t.Len()/3+64
-	for _, r := range rows {
-		switch {
-		case !t.Present(r):
-			continue
-		case most:
-			t.blank(r)
-		default:
-			t.forget(r)
-		}
-		t.store.Net.Forget(t.Node(r))
-		t.free = append(slab.Roomy(t.free, 1), r)
-	}
-	if most {
-		t.refind()
-	}
-}
-
-func (t *Table) forget(r Row) {
-	for _, ix := range t.indexes {
-		ix.remove(r)
-	}
-	args := t.Args(r)
-	if t.arity > 1 {
-		t.removeWide(r)
-	} else {
-		t.unary.Delete(unaryKey(args))
-	}
-	t.blank(r)
-}
-
-func (t *Table) blank(r Row) {
-	clear(t.Args(r))
-	t.unmark(r)
-	t.store.rows--
-}
-
-// Release gives back the memory and the nodes of a table that has no rows.
-func (t *Table) Release() {
-	t.dropPages(0)
-	t.end, t.free, t.rivalled, t.unary, t.set = 0, nil, nil, keymap.Map{}, rowSet{}
-	for _, ix := range t.indexes {
-		ix.reset()
-	}
-}
-
-func (t *Table) dropPages(keep int) {
-	t.roomy = 0
-	t.store.freePages = append(t.store.freePages, t.bases[keep:]...)
-	t.pages, t.bases = slices.Delete(t.pages, keep, len(t.pages)), t.bases[:keep]
-	t.told = slices.Delete(t.told, min(keep, len(t.told)), len(t.told))
-}
-
 // KeepValues marks every value that a row holds.
 func (t *Table) KeepValues(m *value.Marks) {
 	for _, page := range t.pages {
@@ -296,73 +239,6 @@ func (t *Table) Bytes() int {
 		bytes += ix.bytes()
 	}
 	return bytes
-}
-
-func (t *Table) touch() {
-	if !t.touched {
-		t.touched, t.keptEnd, t.keptCensus = true, t.end, t.census
-		t.store.touched = append(t.store.touched, t)
-	}
-}
-
-func (t *Table) commit() {
-	for _, ix := range t.indexes {
-		ix.addMissed()
-	}
-	t.touched, t.reused = false, t.reused[:0]
-}
-
-func (t *Table) rollback() {
-	for _, ix := range t.indexes {
-		ix.addMissed()
-	}
-	for _, r := range slices.Backward(t.reused) {
-		t.forget(r)
-	}
-	if t.end/2 >= t.keptEnd {
-		t.truncate()
-	}
-	for ; t.end > t.keptEnd; t.end-- {
-		t.forget(t.end - 1)
-	}
-	t.free = append(t.free, t.reused...)
-	for _, ix := range t.indexes {
-		ix.end = min(ix.end, t.end)
-	}
-	if p := int(t.end / pageSize); p < len(t.told) {
-		clear(t.told[p][min(len(t.told[p]), int(t.end%pageSize)):])
-	}
-	t.dropPages((int(t.end) + pageSize - 1) / pageSize)
-	t.census, t.touched, t.reused = t.keptCensus, false, t.reused[:0]
-}
-
-// truncate drops the rows above the watermark by finding the others afresh, which is
-// quicker when they are the fewer.
-func (t *Table) truncate() {
-	t.store.rows -= int(t.end - t.keptEnd)
-	t.end = t.keptEnd
-	if p := int(t.end / pageSize); p < len(t.pages) {
-		clear(t.pages[p][min(len(t.pages[p]), int(t.end%pageSize)*t.arity):])
-	}
-	t.rivalled = t.rivalled[:min(len(t.rivalled), int(t.end/64)+1)]
-	t.refind()
-}
-
-// refind builds the set of rows again, and leaves the indexes to be.
-func (t *Table) refind() {
-	t.unary, t.set = keymap.Map{}, rowSet{column: t.set.column, rowMask: t.set.rowMask}
-	for _, ix := range t.indexes {
-		ix.reset()
-	}
-	for r := range t.end {
-		switch args := t.Args(r); {
-		case t.arity == 0 && len(t.free) > 0, t.arity > 0 && args[0] == value.None:
-		case t.arity <= 1:
-			*t.unary.Slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
-		default:
-			t.enter(r)
-		}
-	}
 }
 
 func resized[T any](s []T, n int) []T {

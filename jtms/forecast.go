@@ -1,0 +1,50 @@
+package jtms
+
+import "math/bits"
+
+// A withdrawal that will take most of the network is best not begun. How far it will reach is
+// estimated from a sample of the beliefs, by following the support of each down to its
+// premises. That needs no lists of dependents.
+
+// Forecast estimates how many beliefs rest on a node that is undermined or has been withdrawn,
+// each counted as many times as weight says. A belief of no weight is taken to stay, with
+// what rests on it. It reads at most so many labels, and the answer depends on the network alone.
+func (net *Network) Forecast(weight func(Node) int, labels int) int {
+	const samples, enough = 256, 32
+	records := 0
+	for i := range net.blocks {
+		records += int(net.blocks[i].used)
+	}
+	var taken, total int
+	var stack []Node
+	for ; taken < samples && labels > 0 && records > 0 && (taken < enough || total > 0 && total < taken); taken++ {
+		// Reversing the bits of a count spreads any number of samples evenly.
+		n := net.nth(int((2*uint64(bits.Reverse8(uint8(taken))) + 1) * uint64(records) / (2 * samples)))
+		if net.Class(n) == Out {
+			continue
+		}
+		stack = append(stack[:0], n)
+		for limit := labels - labels/(enough/2); len(stack) > 0 && labels > limit; labels-- {
+			next := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; next == None || weight(next) == 0 {
+				continue
+			}
+			r := net.record(next)
+			if !r.label().supported() {
+				total += weight(n)
+				break
+			}
+			stack = append(stack, net.antecedents(r)...)
+		}
+	}
+	return total * records / max(taken, 1)
+}
+
+// nth returns the node of the i'th record that may not be blank.
+func (net *Network) nth(i int) Node {
+	at := 0
+	for ; i >= int(net.blocks[at].used); at++ {
+		i -= int(net.blocks[at].used)
+	}
+	return Node(at<<blockBits | i)
+}

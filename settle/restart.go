@@ -1,0 +1,80 @@
+package settle
+
+import (
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/profile"
+)
+
+// Where a withdrawal would take out a large part of the knowledge base, working everything out
+// afresh is cheaper, so that no edit costs much more than a load. Costs are counted in falls: a
+// belief that needs no search for another support falls for about what deriving it cost.
+
+const (
+	searchCost = 8 // falls
+
+	// worthForecasting is the fewest rows at which a withdrawal that is given up is felt.
+	worthForecasting = 1 << 14 / invariants.Shrink / invariants.Shrink
+)
+
+// withdrawal is the account of a settle's withdrawals.
+type withdrawal struct {
+	spent     int
+	audited   int  // rows that may have rested on a retracted rule
+	forecast  bool // it has been forecast with the evidence of a large region
+	restarted bool
+}
+
+// largeRegion reports whether a withdrawal costs a good part of what a restart would.
+func largeRegion(falls, rows int) bool { return falls > rows/4+2048*searchCost }
+
+// withdraw takes out what has lost its support, at every level at once, or restarts.
+func (e *Engine) withdraw() {
+	if !e.net.Undermined() || e.writer.Err() != nil {
+		return
+	}
+	e.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
+	if !e.overwhelmed() && !e.foreseen() {
+		e.net.Withdraw((*supporter)(e))
+	}
+	if e.restarted && e.writer.Err() == nil {
+		e.counts, e.level = Counts{}, 0
+		e.Program.Restart()
+	}
+}
+
+// overwhelmed reports whether the settle is to restart, for what has been withdrawn and what is waiting to be.
+func (e *Engine) overwhelmed() bool {
+	suspects, doomed := e.net.Waiting()
+	falls, rows := e.spent+suspects*searchCost+doomed, e.Program.Store.Rows()
+	e.restarted = e.restarted || e.largeRegion(falls, rows)
+	if !e.restarted && !e.forecast && falls > rows/32 {
+		e.forecast, e.restarted = true, e.reaches(searchCost)
+	}
+	return e.restarted
+}
+
+// foreseen looks ahead where that costs little beside what the edit costs anyway: a pass over a
+// retracted rule's conclusions, or building the lists of dependents. A fact's dependents are
+// mostly repaired if they can be, so there only those that cannot be are counted.
+func (e *Engine) foreseen() bool {
+	switch {
+	case !e.forecast && e.audited > e.Program.Store.Rows()/1024:
+		e.forecast, e.restarted = true, e.reaches(searchCost)
+	case !e.net.Linked():
+		e.restarted = e.reaches(0)
+	}
+	return e.restarted
+}
+
+// reaches reports whether the withdrawal is likely to be large, given the cost of a belief that may have another support.
+func (e *Engine) reaches(rivalled int) bool {
+	rows := e.Program.Store.Rows()
+	weight := func(n jtms.Node) int {
+		if e.sole(n) || rivalled == 0 && e.net.Informant(n) == jtms.Unsupported {
+			return 1
+		}
+		return rivalled
+	}
+	return rows >= worthForecasting && e.largeRegion(e.net.Forecast(weight, rows/16), rows)
+}
