@@ -2,6 +2,7 @@ package chain
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
@@ -41,6 +42,9 @@ func (x *Match) retrust() {
 
 // all runs the whole join.
 func (x *Match) all() bool {
+	if at := slices.IndexFunc(x.rule.Reads[:len(x.nodes)], mostlyOut); at >= 0 && x.purpose == offering {
+		return x.from(at, x.reads[at].rel.Beliefs())
+	}
 	if !x.prepare(fromNothing) {
 		return true
 	}
@@ -53,6 +57,9 @@ func (x *Match) all() bool {
 	rel.SortBy(x.plan.groupBy, rows)
 	return x.rows(first, rows) != halt
 }
+
+// mostlyOut reports whether a relation is as a restart leaves it. A join then starts from its few beliefs.
+func mostlyOut(rel *Relation) bool { return 8*rel.Census().Believed < rel.Len() }
 
 // from runs the join from rows of the relation that the rule reads at a place.
 func (x *Match) from(at int, rows []relation.Row) bool {

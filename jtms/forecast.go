@@ -7,26 +7,26 @@ import "math/bits"
 // premises. That needs no lists of dependents.
 
 // Forecast estimates how many beliefs rest on a node that is undermined or has been withdrawn,
-// each counted as many times as weight says. A belief of no weight is taken to stay, with
-// what rests on it. It reads at most so many labels, and the answer depends on the network alone.
+// each counted as many times as weight says. It reads at most so many labels, and the answer
+// depends on the network alone.
 func (net *Network) Forecast(weight func(Node) int, labels int) int {
 	const samples, enough = 256, 32
 	records := 0
 	for i := range net.blocks {
 		records += int(net.blocks[i].used)
 	}
-	var taken, total int
+	taken, total, each := 0, 0, labels/8
 	var stack []Node
-	for ; taken < samples && labels > 0 && records > 0 && (taken < enough || total > 0 && total < taken); taken++ {
+	for ; taken < samples && labels > each && records > 0 && (taken < enough || total > 0 && total < taken); taken++ {
 		// Reversing the bits of a count spreads any number of samples evenly.
 		n := net.nth(int((2*uint64(bits.Reverse8(uint8(taken))) + 1) * uint64(records) / (2 * samples)))
 		if net.Class(n) == Out {
 			continue
 		}
 		stack = append(stack[:0], n)
-		for limit := labels - labels/(enough/2); len(stack) > 0 && labels > limit; labels-- {
+		for limit := labels - each; len(stack) > 0 && labels > limit; labels-- {
 			next := stack[len(stack)-1]
-			if stack = stack[:len(stack)-1]; next == None || weight(next) == 0 {
+			if stack = stack[:len(stack)-1]; next == None {
 				continue
 			}
 			r := net.record(next)

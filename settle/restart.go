@@ -55,14 +55,14 @@ func (e *Engine) overwhelmed() bool {
 }
 
 // foreseen looks ahead where that costs little beside what the edit costs anyway: a pass over a
-// retracted rule's conclusions, or building the lists of dependents. A fact's dependents are
-// mostly repaired if they can be, so there only those that cannot be are counted.
+// retracted rule's conclusions, or building the lists of dependents. Most of what rests on a fact
+// is not searched, since the first repairs cut the region short.
 func (e *Engine) foreseen() bool {
 	switch {
 	case !e.forecast && e.audited > e.Program.Store.Rows()/1024:
 		e.forecast, e.restarted = true, e.reaches(searchCost)
 	case !e.net.Linked():
-		e.restarted = e.reaches(0)
+		e.restarted = e.reaches(1)
 	}
 	return e.restarted
 }
@@ -71,7 +71,7 @@ func (e *Engine) foreseen() bool {
 func (e *Engine) reaches(rivalled int) bool {
 	rows := e.Program.Store.Rows()
 	weight := func(n jtms.Node) int {
-		if e.sole(n) || rivalled == 0 && e.net.Informant(n) == jtms.Unsupported {
+		if e.sole(n) {
 			return 1
 		}
 		return rivalled

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -37,15 +38,10 @@ func (t *Table) review(args []value.ID) {
 func (t *Table) recluster(column int) {
 	t.set = rowSet{column: column, rowMask: t.set.rowMask}
 	s, pool := &t.set, &t.store.pool
-	present := func(yield func(Row, []value.ID) bool) {
-		for r := range t.end {
-			if args := t.Args(r); args[0] != value.None && !yield(r, args) {
-				return
-			}
+	for r := range t.end {
+		if args := t.Args(r); args[0] != value.None {
+			*s.clusters.Slot(pool, uint32(args[column]))++
 		}
-	}
-	for _, args := range present {
-		*s.clusters.Slot(pool, uint32(args[column]))++
 	}
 	s.clusters.Each(func(_ uint32, at *uint32) {
 		count := int(*at)
@@ -54,11 +50,21 @@ func (t *Table) recluster(column int) {
 			s.arena.Block(*at).SetCount(count)
 		}
 	})
-	for r, args := range present {
-		if at := s.clusters.Slot(pool, uint32(args[column])); *at == single {
-			*at |= uint32(r)
-		} else {
-			s.place(s.arena.Block(*at).Slots(), r, s.hash(args))
+	var hashes [slab.Together]uint64
+	for start := Row(0); start < t.end; start += slab.Together {
+		count := int(min(t.end-start, slab.Together))
+		args := t.pages[start/pageSize][int(start%pageSize)*t.arity:][:count*t.arity]
+		t.prepare(args, hashes[:count])
+		for i, h := range hashes[:count] {
+			key := args[i*t.arity+column]
+			if key == value.None {
+				continue
+			}
+			if at := s.clusters.Slot(pool, uint32(key)); *at == single {
+				*at |= uint32(start) + uint32(i)
+			} else {
+				s.place(s.arena.Block(*at).Slots(), start+Row(i), h)
+			}
 		}
 	}
 }

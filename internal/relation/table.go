@@ -141,6 +141,17 @@ func (t *Table) Listed(into []Row, start, end Row) []Row {
 	return into
 }
 
+// Beliefs returns the rows that are believed.
+func (t *Table) Beliefs() []Row {
+	rows := make([]Row, 0, t.census.Believed)
+	for r := Row(0); len(rows) < t.census.Believed; r++ {
+		if t.store.Net.Class(t.Node(r)) != jtms.Out {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
 // Find returns the row that holds args.
 func (t *Table) Find(args []value.ID) (Row, bool) {
 	if t.arity > 1 {
