@@ -120,8 +120,8 @@ type patternCache struct {
 }
 
 const (
-	maxPatterns     = 1024
-	maxPatternBytes = 64 << 10
+	maxPatterns     = 8192
+	maxPatternBytes = 512 << 10
 )
 
 func (c *patternCache) get(k key) pattern {

@@ -75,6 +75,59 @@ func defeats(b *builder) {
 	}
 }
 
+// policies has 6,000 rules that differ only in their constants, each with an exception and a count.
+func policies(b *builder) {
+	b.Answer = "(must ?x ?p)"
+	var rules strings.Builder
+	count := b.scaled(6000)
+	for i := range count {
+		fmt.Fprintf(&rules, `
+(exceptWhen (exempt ?x p%d) (implies (has ?x kind k%[1]d) (must ?x p%[1]d)))
+(implies (agg/count ?n (has _ kind k%[1]d)) (size k%[1]d ?n))`, i)
+	}
+	b.Rules = rules.String()
+	for i := range b.scaled(150_000) {
+		thing, kind := symbol("x", i), b.IntN(count)
+		if b.tell("has", thing, "kind", symbol("k", kind)); i%3 == 0 {
+			b.tell("exempt", thing, symbol("p", kind))
+		}
+	}
+}
+
+// partition has 170 kinds that are all disjoint, and two sources that give each thing a kind.
+func partition(b *builder) {
+	b.Answer = "(k0 ?x)"
+	var rules strings.Builder
+	kinds := b.side(170)
+	for i := range kinds {
+		fmt.Fprintf(&rules, "\n(implies (known ?x k%d) (k%[1]d ?x))\n(set/default (implies (guessed ?x k%[1]d) (k%[1]d ?x)))", i)
+		for j := range i {
+			fmt.Fprintf(&rules, "\n(disjoint k%d k%d)", i, j)
+		}
+	}
+	b.Rules = rules.String()
+	things := b.scaled(300_000)
+	for range things / 2 {
+		b.tell("known", b.oneOf("x", things), b.oneOf("k", kinds))
+		b.tell("guessed", b.oneOf("x", things), b.oneOf("k", kinds))
+	}
+}
+
+// invoices sums exact prices by order, and averages those sums by customer.
+func invoices(b *builder) {
+	b.Answer = "(spends ?c ?mean)"
+	b.Rules = `
+(implies (and (order ?o _) (agg/sum ?total ?v (and (line ?o _ ?units ?price) (evaluate ?v (* ?units ?price))))) (total ?o ?total))
+(implies (and (order _ ?c) (agg/avg ?mean ?v (and (order ?o ?c) (total ?o ?v)))) (spends ?c ?mean))`
+	orders := b.scaled(100_000)
+	for i := range orders {
+		b.tell("order", symbol("o", i), b.oneOf("c", orders/4))
+	}
+	for i := range 5 * orders {
+		b.tell("line", b.oneOf("o", orders), strconv.Itoa(i), b.oneOf("", 9), fmt.Sprintf("%d.%02dM", b.IntN(100), b.IntN(100)))
+	}
+}
+
 // dilemmas has 10,000 that share no sentence.
 func dilemmas(b *builder) {
 	b.Answer = "(pacifist ?x)"

@@ -24,8 +24,8 @@ func count(t *testing.T, source, answer string) int {
 }
 
 func TestTinyWorkloadsHaveAnswers(t *testing.T) {
-	// These have a floor on their size that is too high for the naive evaluator.
-	large := map[string]bool{"wordnet": true, "pointsto": true, "idlebirds": true}
+	// These have a floor on their size that is too high for the naive evaluator, or decimals, which it lacks.
+	large := map[string]bool{"wordnet": true, "pointsto": true, "idlebirds": true, "invoices": true}
 	for _, name := range All() {
 		t.Run(name, func(t *testing.T) {
 			w, err := New(name, 0.0001, 1)
