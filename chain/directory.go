@@ -9,7 +9,7 @@ import (
 	"github.com/tms/tms/internal/value"
 )
 
-// A hundred thousand rules may read or conclude one relation, and only a few of them fit any
+// A hundred thousand rules may read, guard or conclude one relation, and only a few of them fit any
 // one row. A directory finds those few. It files each place where a rule names the relation:
 //
 //   - under its constants, if it has any;
@@ -23,7 +23,7 @@ import (
 const manyPlaces = max(2, 32/invariants.Shrink)
 
 type directory struct {
-	places  []Trigger // oldest first; At is negative for a head
+	places  []Trigger // oldest first
 	earlier []int32   // by place: the one before it under the same key, or -1
 	latest  map[uint64]int32
 	columns [][]int // each set of columns in which some place has its constants
@@ -36,17 +36,23 @@ type directory struct {
 	fit        Fit
 }
 
-func (t Trigger) args() []reg {
-	if t.At < 0 {
-		return t.Rule.body.head
+// literal returns the registers at a place in a list, and what they hold at the start of a join.
+func (t Trigger) literal(l list) ([]reg, []value.ID) {
+	r := t.Rule
+	if l == concluding {
+		return r.body.head, r.regs
 	}
-	return t.Rule.body.literals[t.At].args
+	if l == watching && r.Kind == Fold {
+		r = r.Head.Guard.goal
+	}
+	return r.body.read(t.At).args, r.regs
 }
 
-// constants appends the columns in which the place has a constant.
-func (t Trigger) constants(columns []int) []int {
-	for column, reg := range t.args() {
-		if t.Rule.regs[reg] != value.None {
+// constants appends the columns in which a place has a constant.
+func (t Trigger) constants(l list, columns []int) []int {
+	args, regs := t.literal(l)
+	for column, reg := range args {
+		if reg != noReg && regs[reg] != value.None {
 			columns = append(columns, column)
 		}
 	}
@@ -54,9 +60,13 @@ func (t Trigger) constants(columns []int) []int {
 }
 
 // partner returns another relation that must have a row for it to match at a place of rel, or nil.
-func (t Trigger) partner(rel *Relation) *Relation {
+func (t Trigger) partner(l list, rel *Relation) *Relation {
+	if l == watching {
+		return nil
+	}
+	args, _ := t.literal(l)
 	for at, literal := range t.Rule.body.literals {
-		if other := t.Rule.Reads[at]; other != rel && slices.Equal(literal.args, t.args()) {
+		if other := t.Rule.Reads[at]; other != rel && slices.Equal(literal.args, args) {
 			return other
 		}
 	}
@@ -70,22 +80,23 @@ func mixed[T ~uint32](key uint64, word T) uint64 {
 
 func partnerKey(id relation.TableID) uint64 { return mixed(0, id) }
 
-// add files a place of rel.
-func (d *directory) add(rel *Relation, t Trigger) {
+// add files a place in a list of rel.
+func (d *directory) add(rel *Relation, l list, t Trigger) {
 	place := int32(len(d.places))
 	d.places, d.earlier = append(d.places, t), append(d.earlier, -1)
 	var buffer [8]int
 	var key uint64
-	if columns := t.constants(buffer[:0]); len(columns) > 0 {
+	if columns := t.constants(l, buffer[:0]); len(columns) > 0 {
 		set := slices.IndexFunc(d.columns, func(known []int) bool { return slices.Equal(known, columns) })
 		if set < 0 {
 			set, d.columns = len(d.columns), append(d.columns, slices.Clone(columns))
 		}
 		key = mixed(0, ^uint32(set))
+		args, regs := t.literal(l)
 		for _, column := range columns {
-			key = mixed(key, t.Rule.regs[t.args()[column]])
+			key = mixed(key, regs[args[column]])
 		}
-	} else if partner := t.partner(rel); partner != nil {
+	} else if partner := t.partner(l, rel); partner != nil {
 		key, d.paired, d.partners = partnerKey(partner.ID()), append(d.paired, place), append(d.partners, partner)
 		if d.listing != nil && !d.listing.dropped() {
 			d.listing.enrol(partner)

@@ -264,11 +264,12 @@ func (g *Guard) Size(result relation.Row) int {
 func (g *Guard) Goal() []*Relation { return g.goal.Reads }
 
 // Aggregates visits the result of each aggregate that has a row of rel among its members.
+// One goroutine at a time may call it, beside any readers.
 func (r *Runner) Aggregates(rel *Relation, row relation.Row, visit func(jtms.Node)) {
-	for _, t := range rel.watches {
+	r.p.fitting(rel, watching, rel, []relation.Row{row}, func(t Trigger, _ Fit) bool {
 		g := t.Rule.Head.Guard
 		if t.Rule.Kind != Fold || g.Item.Kind != rule.Aggregate {
-			continue
+			return true
 		}
 		r.Through(Trigger{g.changes, t.At}, Search{Visit: func(x *Match) bool {
 			_, demand := r.p.Store.Locate(x.nodes[len(x.nodes)-1])
@@ -277,5 +278,6 @@ func (r *Runner) Aggregates(rel *Relation, row relation.Row, visit func(jtms.Nod
 			}
 			return true
 		}}, row)
-	}
+		return true
+	})
 }

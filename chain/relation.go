@@ -84,8 +84,8 @@ type Relation struct {
 	triggers    []Trigger // the literals that read it
 	watches     []Trigger // the guards that read it
 	footings    [2]*footing
-	directories *[listings]*directory // by need
-	listing     *holders              // that it was last enrolled in
+	directories *[lists]*directory // by need
+	listing     *holders           // that it was last enrolled in
 
 	told    []rowSpan      // told in this transaction, and not yet on the agenda
 	leaving []relation.Row // scratch

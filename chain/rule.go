@@ -108,7 +108,8 @@ func (p *Program) addRule(r *Rule) *Rule {
 	}
 	r.Premise.Rules = append(r.Premise.Rules, r)
 	p.wire(r, enlist, enlist)
-	r.file()
+	r.Head.file(concluding, Trigger{r, -1})
+	r.readings((*Relation).file)
 	for _, f := range r.Head.footings {
 		p.shadow(r, f)
 	}
@@ -119,26 +120,31 @@ func (p *Program) addRule(r *Rule) *Rule {
 func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers func(*Program, *[]Trigger, Trigger)) {
 	p.unwired = p.unwired || r.removed
 	rules(p, &r.Head.Concluders, r)
-	if r.Kind == Failure {
-		return
-	}
 	if r.isEdge() {
 		rules(p, &r.Reads[0].Supers, r)
+	}
+	r.readings(func(rel *Relation, l list, t Trigger) { triggers(p, rel.readings(l), t) })
+}
+
+// readings visits each place where r or its guard reads a relation, once for each list that it belongs in.
+func (r *Rule) readings(visit func(*Relation, list, Trigger)) {
+	if r.Kind == Failure {
+		return
 	}
 	for at, rel := range r.Reads {
 		t := Trigger{r, at}
 		if at >= r.Literals() {
-			triggers(p, &rel.watches, t)
+			visit(rel, watching, t)
 			continue
 		}
-		triggers(p, &rel.triggers, t)
-		if t.clashes() {
-			triggers(p, &rel.Clashes, t)
+		visit(rel, reading, t)
+		if (r.Kind == Clash || r.Kind == Tie && at == 0) && rel.Role == Sentences {
+			visit(rel, clashing, t)
 		}
 	}
 	if r.Kind == Fold {
 		for at, rel := range r.Head.Guard.goal.Reads {
-			triggers(p, &rel.watches, Trigger{r, at})
+			visit(rel, watching, Trigger{r, at})
 		}
 	}
 }

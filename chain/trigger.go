@@ -17,32 +17,44 @@ type Trigger struct {
 	At   int
 }
 
-// listing names one of a relation's lists of places.
-type listing uint8
+// list names one of a relation's lists of places.
+type list uint8
 
 const (
-	concluding listing = iota
+	concluding list = iota
 	reading
 	clashing
-	listings
+	watching
+	lists
 )
 
-func (rel *Relation) count(l listing) int {
-	return [...]int{len(rel.Concluders), len(rel.triggers), len(rel.Clashes)}[l]
+// readings returns one of the lists other than the concluding.
+func (rel *Relation) readings(l list) *[]Trigger {
+	switch l {
+	case reading:
+		return &rel.triggers
+	case clashing:
+		return &rel.Clashes
+	}
+	return &rel.watches
 }
 
-func (rel *Relation) place(l listing, i int) Trigger {
-	switch l {
-	case concluding:
-		return Trigger{rel.Concluders[i], -1}
-	case reading:
-		return rel.triggers[i]
+func (rel *Relation) count(l list) int {
+	if l == concluding {
+		return len(rel.Concluders)
 	}
-	return rel.Clashes[i]
+	return len(*rel.readings(l))
+}
+
+func (rel *Relation) place(l list, i int) Trigger {
+	if l == concluding {
+		return Trigger{rel.Concluders[i], -1}
+	}
+	return (*rel.readings(l))[i]
 }
 
 // directory returns the directory of a list, or nil if it is quicker to try every place.
-func (p *Program) directory(rel *Relation, l listing) *directory {
+func (p *Program) directory(rel *Relation, l list) *directory {
 	const few = 2
 	if n := rel.count(l); n < manyPlaces && (n <= few || !rel.picked) {
 		return nil
@@ -53,44 +65,28 @@ func (p *Program) directory(rel *Relation, l listing) *directory {
 	return rel.directories[l]
 }
 
-func (p *Program) compileDirectory(rel *Relation, l listing) {
+func (p *Program) compileDirectory(rel *Relation, l list) {
 	d := &directory{latest: map[uint64]int32{}}
 	for i := range rel.count(l) {
-		d.add(rel, rel.place(l, i))
+		d.add(rel, l, rel.place(l, i))
 	}
 	if rel.directories == nil {
-		rel.directories = new([listings]*directory)
+		rel.directories = new([lists]*directory)
 	}
 	if rel.directories[l] = d; p.unwired {
 		p.OnRollback(func() { rel.directories = nil }) // it lacks the rules that come back
 	}
 }
 
-// clashes reports whether the place is one of its relation's Clashes.
-func (t Trigger) clashes() bool {
-	return (t.Rule.Kind == Clash || t.Rule.Kind == Tie && t.At == 0) && t.Rule.Reads[t.At].Role == Sentences
-}
-
-// file enters the places of a new rule in their directories.
-func (r *Rule) file() {
-	r.Head.file(concluding, Trigger{r, -1})
-	for at := 0; at < r.Literals() && r.Kind != Failure; at++ {
-		t := Trigger{r, at}
-		if r.Reads[at].file(reading, t); t.clashes() {
-			r.Reads[at].file(clashing, t)
-		}
-	}
-}
-
 // file enters a place in a directory, if there is one and it is not mostly stale.
-func (rel *Relation) file(l listing, t Trigger) {
+func (rel *Relation) file(l list, t Trigger) {
 	var buffer [8]int
-	rel.picked = rel.picked || len(t.constants(buffer[:0])) > 0
+	rel.picked = rel.picked || len(t.constants(l, buffer[:0])) > 0
 	if rel.directories == nil || rel.directories[l] == nil {
 		return
 	}
 	if d := rel.directories[l]; len(d.places) < 2*rel.count(l) {
-		d.add(rel, t)
+		d.add(rel, l, t)
 	} else {
 		rel.directories[l] = nil
 	}
@@ -98,7 +94,7 @@ func (rel *Relation) file(l listing, t Trigger) {
 
 // prepareDirectories builds what lookups in the lists of a relation would.
 func (p *Program) prepareDirectories(rel *Relation) {
-	for l := range listings {
+	for l := range lists {
 		if d := p.directory(rel, l); d != nil && len(d.paired) >= manyPlaces {
 			d.listPartners(p)
 		}
@@ -120,11 +116,13 @@ func (f Fit) Index(i int) int {
 }
 
 // fitting yields the places in a list of rel that some of the rows of from may match, oldest first.
-func (p *Program) fitting(rel *Relation, l listing, from *Relation, rows []relation.Row, yield func(Trigger, Fit) bool) {
+func (p *Program) fitting(rel *Relation, l list, from *Relation, rows []relation.Row, yield func(Trigger, Fit) bool) {
 	d := p.directory(rel, l)
 	if d == nil {
-		for i := 0; i < rel.count(l) && yield(rel.place(l, i), Fit{Rows: rows}); {
-			i++
+		for _, t := range *rel.readings(l) {
+			if !yield(t, Fit{Rows: rows}) {
+				break
+			}
 		}
 		return
 	}
