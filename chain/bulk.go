@@ -50,13 +50,12 @@ func (x *Match) ordinary(s *step) bool {
 
 // inBulk is [Match.rows] for a step that is marked bulk.
 func (x *Match) inBulk(s *step, rows []relation.Row) bool {
-	for part := range slices.Chunk(rows, batchLen) {
-		f := x.frame(s, nil)
-		if f.rows = append(f.rows, part...); !x.filled(f) {
-			return false
-		}
+	if len(rows) > batchLen {
+		return x.inParts(s, rows)
 	}
-	return true
+	f := x.frame(s, nil)
+	f.rows = append(f.rows, rows...)
+	return x.filled(f)
 }
 
 // filled goes on from a frame that has the candidates of its step.
@@ -142,15 +141,13 @@ func (x *Match) expand(f *frame, s *step) bool {
 // pour fills g, again and again, from the bucket of each partial match of its parent.
 func (x *Match) pour(g *frame, buckets []relation.Bucket) bool {
 	s, r := g.step, &x.reads[g.step.at]
+	g.sifting.keys, g.sifting.end = g.sifting.keys[:0], 0
 	var one [1]relation.Row
 	into, from, n := slab.Sized(&g.rows, batchLen), slab.Sized(&g.from, batchLen), 0
 	for i, b := range buckets {
 		rows := s.index.Rows(b, &one)
 		if s.sieve != nil && len(rows) >= crowded {
-			if !x.load(g.parent, i) {
-				continue
-			}
-			rows = x.sift(s, rows)
+			rows = x.siftRun(g, i, rows)
 		}
 		for _, row := range r.trim(rows) {
 			into[n], from[n] = row, int32(i)

@@ -19,6 +19,10 @@ type Gate interface {
 	// Offer presents conclusions at the class of the current level.
 	Offer(b *Batch)
 
+	// Settled reports whether Offer, at class c, would do nothing with a row that rel has but mark it
+	// as rivalled, and would run no join for the others.
+	Settled(rel *Relation, c jtms.Class) bool
+
 	// Postpone presents a conclusion of class c, to be looked for again at its own level.
 	Postpone(rel *Relation, args []value.ID, c jtms.Class)
 
@@ -172,6 +176,10 @@ func (c *counter) next(transaction uint64, level Level) int {
 func (x *Match) offer(c jtms.Class) bool {
 	b := &x.batch
 	if r := x.concluder(); c < b.Class || r != b.Rule {
+		if x.helper != nil {
+			x.runner.Stop(errNeedsWriter)
+			return false
+		}
 		x.runner.gate.Postpone(r.Head, x.key(r.body.head), c)
 		x.retrust()
 		return x.runner.err == nil
@@ -197,7 +205,11 @@ func (x *Match) extend(more int) ([]value.ID, []jtms.Node) {
 
 func (x *Match) flush() {
 	b := &x.batch
-	if b.Len > 0 && x.runner.err == nil {
+	switch {
+	case b.Len == 0 || x.runner.err != nil:
+	case x.helper != nil:
+		x.helper.keep(b)
+	default:
 		x.runner.gate.Offer(b)
 		x.retrust()
 	}

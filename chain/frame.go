@@ -22,6 +22,7 @@ type frame struct {
 	buckets []relation.Bucket
 	classes []jtms.Class
 	listed  []relation.Row
+	sifting sifting
 }
 
 // columns is the scratch memory for working on frames.

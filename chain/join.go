@@ -161,9 +161,12 @@ func (x *Match) keyFits(s *step, args []value.ID) bool {
 }
 
 func (x *Match) scan(s *step) int {
-	rel, f := x.reads[s.at].rel, x.frame(s, nil)
-	for start, end := relation.Row(0), rel.End(); start < end; start += batchLen {
-		f.listed = rel.Listed(f.listed[:0], start, min(start+batchLen, end))
+	rel, f, together := x.reads[s.at].rel, x.frame(s, nil), relation.Row(64)
+	if x.purpose == offering && s.bulk {
+		together = 64 * batchLen // enough to share between goroutines
+	}
+	for start, end := relation.Row(0), rel.End(); start < end; start += together {
+		f.listed = rel.Listed(f.listed[:0], start, min(start+together, end))
 		if resume := x.rows(s, f.listed); resume < s.depth {
 			return resume
 		}

@@ -28,6 +28,7 @@ const (
 // Match is the state of a join. A visitor sees it at a complete match, and must not keep it.
 type Match struct {
 	runner *Runner
+	helper *helper // if it joins parts for the writer
 	net    *jtms.Network
 	rule   *Rule
 	plan   *plan
@@ -42,6 +43,7 @@ type Match struct {
 	blockers moment
 	lenient  bool // failed matches are wanted
 	noHost   bool
+	parted   bool // it is within [Match.inParts]
 	ghost    ghost
 
 	regs   []value.ID

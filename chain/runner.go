@@ -27,6 +27,7 @@ type Runner struct {
 
 	passedOver bool // a join has turned down a belief for its rank, or a blocker that has gone
 
+	crew  crew
 	spare []*Match
 	found []jtms.Node
 	rules []*Rule
@@ -36,9 +37,9 @@ type Runner struct {
 // pollEvery rows take well under a millisecond.
 const pollEvery = 1 << 11
 
-// NewWriter returns the runner of the program's writer.
-func (p *Program) NewWriter(gate Gate) *Runner {
-	return &Runner{Values: p.Values, p: p, gate: gate, question: func(x *Match) bool {
+// NewWriter returns the runner of the program's writer, which may share its joins between so many goroutines.
+func (p *Program) NewWriter(gate Gate, threads int) *Runner {
+	return &Runner{Values: p.Values, p: p, gate: gate, crew: crew{threads: threads}, question: func(x *Match) bool {
 		if n, r := x.Conclusion(); n != jtms.None {
 			gate.Question(n, r)
 		}

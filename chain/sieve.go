@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/value"
 )
 
 // A crowded probe is often followed by one that few of its rows pass, and the two may
@@ -12,15 +13,16 @@ import (
 //
 //	(heap ?h ?f ?o), (pointsTo ?b ?h), (load ?v ?b ?f)
 //
-// every ?o would go through the same rows for the same ?h and ?f. A sieve remembers which
-// rows pass. It goes by which rows exist, and not by their labels, so it holds for as long
-// as the two relations gain and lose no row. Only the writer uses it.
+// every ?o would go through the same rows for the same ?h and ?f. A sieve finds the rows that
+// pass once for them all. It goes by which rows exist, and not by their labels.
 type sieve struct {
-	key      [2]reg    // all that the two steps read of what was bound before them
-	versions [2]uint64 // of their relations
+	key [2]reg // all that the two steps read of what was bound before them
+
+	// The writer's nested loops remember what has passed, until either relation gains or loses a row.
+	versions [2]uint64
 	passing  map[uint64][]relation.Row
 	rows     []relation.Row // memory for those
-	credit   int            // it is given up if misses use this up
+	credit   int            // remembering is given up if misses use this up
 }
 
 const (
@@ -56,13 +58,26 @@ func newSieve(s *step, bound []reg) *sieve {
 	return &sieve{key: [2]reg{key[0], key[len(key)-1]}, credit: sieveCredit}
 }
 
-// sift returns those of the rows of a step's probe that have a partner at the next step, or all of them.
+// pass appends those of the rows of a step's probe that have a partner at the next step.
+func (x *Match) pass(into []relation.Row, s *step, rows []relation.Row) []relation.Row {
+	rel, partners := x.reads[s.at].rel, x.reads[s.next.at].rel
+	passes := func(partner relation.Row) bool { return s.next.unify(x.regs, partners.Args(partner)) }
+	for _, row := range rows {
+		if s.unify(x.regs, rel.Args(row)) && slices.ContainsFunc(x.probe(s.next), passes) {
+			into = append(into, row)
+		}
+	}
+	x.runner.Spend(len(rows))
+	return into
+}
+
+// sift returns what passes a step's sieve, or all the rows. The parts of a join may be
+// run by anyone, so they leave its memory alone.
 func (x *Match) sift(s *step, rows []relation.Row) []relation.Row {
 	v := s.sieve
-	if len(rows) < crowded || x.runner.gate == nil || x.ghost.rel != nil || v.credit < 0 {
+	if len(rows) < crowded || x.runner.gate == nil || x.parted || x.ghost.rel != nil || v.credit < 0 {
 		return rows
 	}
-	rel, partners := x.reads[s.at].rel, x.reads[s.next.at].rel
 	if versions := [2]uint64{s.index.Version(), s.next.index.Version()}; versions != v.versions || len(v.passing)+len(v.rows) > mostSifted {
 		v.versions, v.passing, v.rows = versions, map[uint64][]relation.Row{}, nil
 	}
@@ -72,15 +87,36 @@ func (x *Match) sift(s *step, rows []relation.Row) []relation.Row {
 		return passing
 	}
 	v.credit--
-	v.rows = slab.Roomy(v.rows, len(rows))
 	start := len(v.rows)
-	passes := func(partner relation.Row) bool { return s.next.unify(x.regs, partners.Args(partner)) }
-	for _, row := range rows {
-		if s.unify(x.regs, rel.Args(row)) && slices.ContainsFunc(x.probe(s.next), passes) {
-			v.rows = append(v.rows, row)
-		}
-	}
-	x.runner.Spend(len(rows))
+	v.rows = x.pass(slab.Roomy(v.rows, len(rows)), s, rows)
 	v.passing[key] = v.rows[start:]
 	return v.rows[start:]
+}
+
+// sifting is the state of a sieve in bulk, where it serves runs of partial matches that agree on its key.
+type sifting struct {
+	keys    []value.ID // of each partial match, once one has a crowded bucket
+	passing []relation.Row
+	end     int // of the run that passing is for
+}
+
+// siftRun is [Match.sift] for the i'th partial match of g's parent.
+func (x *Match) siftRun(g *frame, i int, rows []relation.Row) []relation.Row {
+	v, regs := &g.sifting, g.step.sieve.key
+	if i < v.end {
+		return v.passing
+	}
+	if len(v.keys) == 0 {
+		v.keys = append(v.keys, x.tuples(g.parent, regs[:])...)
+	}
+	key := [2]value.ID(v.keys[2*i:])
+	for v.end = i + 1; 2*v.end < len(v.keys) && [2]value.ID(v.keys[2*v.end:]) == key; {
+		v.end++
+	}
+	if v.end == i+1 {
+		return rows
+	}
+	x.regs[regs[0]], x.regs[regs[1]] = key[0], key[1]
+	v.passing = x.pass(v.passing[:0], g.step, rows)
+	return v.passing
 }

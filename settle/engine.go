@@ -69,7 +69,7 @@ func New(o Options) *Engine {
 	p := chain.NewProgram(value.NewTable(o.ValueBytes), o.Limits, hosts)
 	e := &Engine{Program: p, net: &p.Store.Net, sourceID: map[string]relation.SourceID{}}
 	e.net.Parallel = o.Threads > 1
-	e.writer = p.NewWriter((*gate)(e))
+	e.writer = p.NewWriter((*gate)(e), o.Threads)
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts.engine, e.largeRegion, e.enter = e, largeRegion, e.enterLiteral
 	e.written, e.declared = map[string]*chain.Premise{}, map[jtms.Node]*chain.Premise{}

@@ -45,6 +45,10 @@ func (g *gate) Offer(b *chain.Batch) {
 	}
 }
 
+func (g *gate) Settled(rel *chain.Relation, c jtms.Class) bool {
+	return rel.AllAtLeast(c) && !g.doubts.among(rel) && (c == jtms.Monotonic || len(rel.Clashes)+len(rel.Supers) == 0)
+}
+
 func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 	row, added := rel.Add(args)
 	n := rel.Node(row)

@@ -24,15 +24,17 @@ var (
 
 // setting is a way to replay a history that must make no difference to belief.
 type setting struct {
-	name   string
-	set    func(*Engine)
-	before func(e *Engine, history []string, i int) // runs before each transaction
+	name    string
+	options Options
+	set     func(*Engine)
+	before  func(e *Engine, history []string, i int) // runs before each transaction
 }
 
 var settings = []setting{
 	{name: "plain"},
 	{name: "profiled", set: func(e *Engine) { e.StartProfile(profile.Options{}) }},
 	{name: "restarting", set: func(e *Engine) { e.largeRegion = func(falls, _ int) bool { return falls > searchCost } }},
+	{name: "on three threads", options: Options{Threads: 3}},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},
 	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.discard() }},
@@ -89,7 +91,7 @@ func replay(s setting, history []string, want [][]string) (difference string) {
 			difference = fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	e, last := New(Options{}), []string{}
+	e, last := New(s.options), []string{}
 	if s.set != nil {
 		s.set(e)
 	}

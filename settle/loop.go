@@ -117,6 +117,7 @@ func (e *Engine) finish() error {
 
 // unwind closes the spans of a settle that did not finish.
 func (e *Engine) unwind(depth int) {
+	e.writer.Rest()
 	if e.task = nil; e.settled == nil {
 		e.profiler.Unwind(depth)
 	}

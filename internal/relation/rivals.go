@@ -1,6 +1,10 @@
 package relation
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/slab"
+)
 
 // A row is marked when it may have more than one justification. One that is not can
 // be withdrawn with its support, and no search for another. Marking too many is safe,
@@ -30,6 +34,17 @@ func (t *Table) MarkOthers(rows []Row, chosen []bool, all bool, places []int32) 
 		count += int(is)
 	}
 	return places[:count]
+}
+
+// Unmarked appends the chosen rows that are not marked.
+func (t *Table) Unmarked(into, rows []Row, chosen []bool) []Row {
+	n := len(into)
+	into = slab.Roomy(into, len(rows))[:n+len(rows)]
+	for i, r := range rows {
+		into[n] = r
+		n += int(bit(chosen[i]) &^ bit(t.Rivalled(r)))
+	}
+	return into[:n]
 }
 
 func bit(b bool) uint64 {
