@@ -55,8 +55,9 @@ type Rule struct {
 	foreign []constant // for a reader, the constants that were not interned
 	plans   *plans
 
-	fresh   bool // added in this transaction
-	unrun   bool // and its first, full join is still to come
+	fresh   bool  // added in this transaction
+	unrun   bool  // a full join is still to come, so changes need not wake it
+	sweeps  uint8 // the full joins that have stood in for its changes, in this transaction
 	removed bool
 	tasks   []*Task
 	steps   counter // the successive rounds in which it has computed new beliefs

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
-	"github.com/tms/tms/jtms"
 )
 
 // The lookups here build directories by need, so one goroutine at a time may call them,
@@ -134,6 +133,9 @@ func (p *Program) fitting(rel *Relation, l list, from *Relation, rows []relation
 		if len(hits) == 0 {
 			return yield(t, Fit{Rows: rows})
 		}
+		if l == reading && t.Rule.unrun {
+			return true // it will read every row
+		}
 		d.fit = Fit{d.fit.Rows[:0], d.fit.places[:0]}
 		for _, hit := range hits {
 			d.fit = Fit{append(d.fit.Rows, rows[uint32(hit)]), append(d.fit.places, int32(hit))}
@@ -169,34 +171,4 @@ func (r *Runner) Concluders(rel *Relation, args []value.ID) []*Rule {
 	}
 	r.Spend(len(r.rules))
 	return r.rules
-}
-
-// wakeReaders queues rows that are newly of class c for the rules that they may match.
-func (p *Program) wakeReaders(rel *Relation, c jtms.Class, rows []relation.Row) {
-	if p.noteRows(rel, rows); rel.heeded {
-		p.fitting(rel, reading, rel, rows, func(t Trigger, fit Fit) bool {
-			p.wake(t, c, fit.Rows)
-			return true
-		})
-	}
-}
-
-// start marks the end of a new rule's wait for its first join: from now on, changes wake it.
-func (r *Rule) start() {
-	r.unrun = false
-	for _, rel := range r.Reads {
-		rel.heeded = true
-	}
-}
-
-// StartIdleNogoods spares new nogoods a first join that would read one member's every
-// row for each of its many partners. One that has no match yet can wait for changes.
-func (p *Program) StartIdleNogoods() {
-	crowded := func(rel *Relation) bool { return len(rel.Clashes) >= manyPlaces }
-	for _, r := range p.fresh {
-		if r.Kind == Clash && r.Items == nil && len(r.Reads) == 2 && crowded(r.Reads[0]) && crowded(r.Reads[1]) &&
-			min(r.Reads[0].Census().Believed, r.Reads[1].Census().Believed) == 0 {
-			r.start()
-		}
-	}
 }

@@ -72,6 +72,27 @@ func TestARowMeetsOnlyTheRulesThatItFits(t *testing.T) {
 	}
 }
 
+func TestALoadIntoManyRulesJoinsEachAsAWhole(t *testing.T) {
+	for _, form := range []string{"%s", "(set/default %s)"} {
+		cost := func(n int) uint64 {
+			e := New(Options{})
+			must(t, e, each(n/20, func(i int) string {
+				return fmt.Sprintf("(implies (and (has ?x state live) (has ?x kind %d)) (must ?x %[1]d))", i)
+			}))
+			cost := work(t, e, each(2*n, func(i int) string {
+				return fmt.Sprintf(form, fmt.Sprintf("(has x%d %s)", i/2, []string{"state live", fmt.Sprint("kind ", i/40)}[i%2]))
+			}))
+			if e.counts.Beliefs != 3*n {
+				t.Errorf("%d beliefs, want %d", e.counts.Beliefs, 3*n)
+			}
+			return cost
+		}
+		if small, large := cost(800), cost(8000); large > 13*small {
+			t.Errorf("%s: ten times the rules and facts took the work from %d to %d", form, small, large)
+		}
+	}
+}
+
 func TestDirectoriesOutliveRollbacks(t *testing.T) {
 	for name, c := range crowds {
 		e, text := New(Options{}), c.world(40)
