@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
@@ -79,7 +80,10 @@ func (e *Engine) Apply(source relation.SourceID, forms []rule.Form) error {
 
 // ApplyRun is [Engine.Apply] for forms that are packed already.
 func (e *Engine) ApplyRun(source relation.SourceID, r Run) error {
-	const few = 8 // edits that have too few cache misses of their own to overlap
+	const (
+		few        = 8                                               // edits that have too few cache misses of their own to overlap
+		cachedRows = 1 << 15 / invariants.Shrink / invariants.Shrink // so many have none
+	)
 	b := r.batch
 	for start, end := r.start, 0; start < r.end && e.writer.Err() == nil; start = end {
 		f := &b.forms[start]
@@ -89,7 +93,7 @@ func (e *Engine) ApplyRun(source relation.SourceID, r Run) error {
 		for end = start + 1; isTelling(f) && end < min(r.end, start+together) && isTelling(&b.forms[end]); {
 			end++
 		}
-		if start >= b.warmed && end-start < few && len(b.forms)-start > few {
+		if start >= b.warmed && end-start < few && len(b.forms)-start > few && e.Program.Store.Rows() > cachedRows {
 			e.warm(b, start)
 		}
 		switch {

@@ -81,6 +81,9 @@ func (e *Engine) Counts() Counts { return e.counts }
 
 // Source returns the number of a source of premises, such as a file, by its name.
 func (e *Engine) Source(name string) (relation.SourceID, error) {
+	if last := len(e.sources) - 1; last >= 0 && e.sources[last] == name {
+		return relation.SourceID(last), nil
+	}
 	id, ok := e.sourceID[name]
 	if !ok {
 		if len(e.sources) == relation.MaxSources {

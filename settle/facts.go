@@ -10,11 +10,12 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
 
-// A tray collects the facts of one relation. It is empty between calls of tell.
+// A tray collects the facts of one relation. It is empty between calls of tell and warm.
 type tray struct {
 	args  []value.ID
 	facts []int32 // their places among the forms
@@ -49,9 +50,28 @@ func (r *recentRelations) get(name value.ID, arity int, denied bool) *chain.Rela
 
 // room returns a place for the ids of the forms from start up to end. It is good until the next call.
 func (s *sorting) room(b *Batch, start, end int) []value.ID {
-	n := b.width(start, end)
-	s.ids = slices.Grow(s.ids[:0], n)[:n]
-	return s.ids
+	return slab.Sized(&s.ids, b.width(start, end))
+}
+
+func (s *sorting) put(at uint8, fact int, args []value.ID) {
+	t := &s.trays[at]
+	if len(t.facts) == 0 {
+		s.filled = append(s.filled, at)
+	}
+	t.facts = append(t.facts, int32(fact))
+	for _, id := range args { //nolint:staticcheck // for a few words, a call to copy them costs more than the loop
+		t.args = append(t.args, id)
+	}
+}
+
+// filledTrays yields the trays that hold facts, and empties them. The loop must run to its end.
+func (s *sorting) filledTrays(yield func(*chain.Relation, *tray) bool) {
+	for _, at := range s.filled {
+		t := &s.trays[at]
+		yield(s.recent[at], t)
+		t.args, t.facts = t.args[:0], t.facts[:0]
+	}
+	s.filled = s.filled[:0]
 }
 
 // tell tells the facts from start up to end.
@@ -64,30 +84,22 @@ func (e *Engine) tell(source relation.SourceID, b *Batch, start, end int) {
 		f, width := &facts[i], b.width(start+i, start+i+1)
 		name, args := ids[0], ids[1:width]
 		at, rel := trayOf(name, f.Denied), e.recent.get(name, len(args), f.Denied)
-		t := &e.trays[at]
 		// Declarations take effect in the order in which they were told.
-		if rel == nil && len(t.facts) > 0 || f.Declaration != rule.NoDeclaration && rel != last {
-			e.emptyTrays(source, facts)
+		if rel == nil && len(e.trays[at].facts) > 0 || f.Declaration != rule.NoDeclaration && rel != last {
+			e.tellTrays(source, facts)
 		}
 		if rel == nil {
 			rel = e.Program.Relation(e.Program.Predicate(name), len(args), f.Denied)
 			e.recent[at] = rel
 		}
-		if len(t.facts) == 0 {
-			e.filled = append(e.filled, at)
-		}
-		t.facts = append(t.facts, int32(i))
-		for _, id := range args { //nolint:staticcheck // for a few words, a call to copy them costs more than the loop
-			t.args = append(t.args, id)
-		}
+		e.put(at, i, args)
 		ids, last = ids[width:], rel
 	}
-	e.emptyTrays(source, facts)
+	e.tellTrays(source, facts)
 }
 
-func (e *Engine) emptyTrays(source relation.SourceID, facts []rule.Form) {
-	for _, at := range e.filled {
-		rel, t := e.recent[at], &e.trays[at]
+func (e *Engine) tellTrays(source relation.SourceID, facts []rule.Form) {
+	for rel, t := range e.filledTrays {
 		rows, _ := e.addAll(rel, t.args, len(t.facts))
 		for j, i := range t.facts {
 			f := &facts[i]
@@ -96,9 +108,7 @@ func (e *Engine) emptyTrays(source relation.SourceID, facts []rule.Form) {
 				e.note(f, rel.Node(rows[j]), int(i))
 			}
 		}
-		t.args, t.facts = t.args[:0], t.facts[:0]
 	}
-	e.filled = e.filled[:0]
 }
 
 // addAll adds count rows to a relation. Its results are good until the next call.
@@ -145,36 +155,35 @@ func (e *Engine) relationOf(ids []value.ID, denied bool) *chain.Relation {
 }
 
 // warm reads the values, rows and labels that the forms from start on will edit, and changes
-// none. Small transactions would each wait for these one after another. Here no load in a
-// loop depends on another, so their misses overlap.
+// none. Small transactions would each wait for these one after another, and here their
+// cache misses overlap. It passes over a fact whose tray another relation has taken.
 func (e *Engine) warm(b *Batch, start int) {
 	const ahead = 64
-	var (
-		rels [ahead]*chain.Relation
-		args [ahead][]value.ID
-		rows [ahead]relation.Row
-	)
 	b.warmed = min(start+ahead, len(b.forms))
-	ids, n := e.room(b, start, b.warmed), 0
+	ids := e.room(b, start, b.warmed)
 	e.Program.Values.LookupAll(ids, &b.keys, int(b.starts[start]))
 	for i := start; i < b.warmed; i++ {
-		if width := b.width(i, i+1); width > 0 {
-			if rel := e.relationOf(ids[:width], b.forms[i].Denied); rel != nil {
-				rels[n], args[n] = rel, ids[1:width]
-				n++
+		fact, denied := ids[:b.width(i, i+1)], b.forms[i].Denied
+		if ids = ids[len(fact):]; len(fact) == 0 {
+			continue
+		}
+		at := trayOf(fact[0], denied)
+		if rel := e.relationOf(fact, denied); rel != nil && (rel == e.recent[at] || len(e.trays[at].facts) == 0) {
+			e.recent[at] = rel
+			e.put(at, i, fact[1:])
+		}
+	}
+	var nodes [ahead]jtms.Node
+	count, sum := 0, 0
+	for rel, t := range e.filledTrays {
+		rows, found := slab.Sized(&e.offered, len(t.facts)), slab.Sized(&e.wasAdded, len(t.facts))
+		rel.FindAll(t.args, rows, found)
+		for i, row := range rows {
+			if found[i] {
+				nodes[count], count, sum = rel.Node(row), count+1, sum+int(rel.Told(row).Line())
 			}
-			ids = ids[width:]
 		}
 	}
-	found, sum := 0, 0
-	for i, rel := range rels[:n] {
-		if row, ok := rel.Find(args[i]); ok {
-			rels[found], rows[found] = rel, row
-			found++
-		}
-	}
-	for i, rel := range rels[:found] {
-		sum += int(rel.Told(rows[i]).Line()) + int(e.net.Class(rel.Node(rows[i]))) + len(rel.Args(rows[i]))
-	}
+	e.net.Touch(nodes[:count])
 	runtime.KeepAlive(sum)
 }
