@@ -1,9 +1,9 @@
 package tms
 
 // A stream reads and checks its inputs a chunk at a time. It starts on the caller's
-// goroutine. Once the input has turned out to be large, a second goroutine
-// takes over and keeps a few chunks ahead. Faults travel in the chunks, in order, so
-// the caller meets the same forms and faults either way.
+// goroutine. Once the input has turned out to be large, a second goroutine takes over and
+// keeps a few chunks ahead; when it falls behind, it leaves the checking to the caller.
+// Faults travel in the chunks, in order, so the caller meets the same forms and faults either way.
 
 import (
 	"cmp"
@@ -198,7 +198,8 @@ func (s *stream) checkAll(c *chunk) {
 	c.packed.Pack(c.forms)
 }
 
-// A sink takes the contents of a stream in order.
+// A sink takes the contents of a stream in order. What it keeps of a fact it must clone,
+// texts included, since the stream uses their memory again.
 type sink interface {
 	stage(profile.Stage)
 	take(source string, run settle.Run) error // run is not empty

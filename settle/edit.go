@@ -5,7 +5,6 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
@@ -80,20 +79,16 @@ func (e *Engine) Apply(source relation.SourceID, forms []rule.Form) error {
 
 // ApplyRun is [Engine.Apply] for forms that are packed already.
 func (e *Engine) ApplyRun(source relation.SourceID, r Run) error {
-	const (
-		few        = 8                                               // edits that have too few cache misses of their own to overlap
-		cachedRows = 1 << 15 / invariants.Shrink / invariants.Shrink // so many have none
-	)
 	b := r.batch
-	for start, end := r.start, 0; start < r.end && e.writer.Err() == nil; start = end {
-		f := &b.forms[start]
+	for start := r.start; start < r.end && e.writer.Err() == nil; {
+		f, end := &b.forms[start], start+1
 		if e.count == 0 {
 			e.first = edit{Place: Place{source, f.Pos}, retract: f.Retract, rule: f.Rule}
 		}
-		for end = start + 1; isTelling(f) && end < min(r.end, start+together) && isTelling(&b.forms[end]); {
+		for isTelling(f) && end < min(r.end, start+together) && isTelling(&b.forms[end]) {
 			end++
 		}
-		if start >= b.warmed && end-start < few && len(b.forms)-start > few && e.Program.Store.Rows() > cachedRows {
+		if e.isCold(b, start, end) {
 			e.warm(b, start)
 		}
 		switch {
@@ -107,6 +102,7 @@ func (e *Engine) ApplyRun(source relation.SourceID, r Run) error {
 		if e.count += end - start; !e.writer.Spend(8 * (end - start)) {
 			return &StopError{Cause: e.writer.Err(), Place: Place{source, b.forms[end-1].Pos}}
 		}
+		start = end
 	}
 	return e.writer.Err()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/slab"
@@ -152,6 +153,13 @@ func (e *Engine) relationOf(ids []value.ID, denied bool) *chain.Relation {
 		rel = e.Program.FindRelation(ids[0], len(ids)-1, denied)
 	}
 	return rel
+}
+
+// isCold reports whether it pays to look ahead before the forms from start up to end are applied.
+func (e *Engine) isCold(b *Batch, start, end int) bool {
+	const few = 8 // edits that have too few cache misses of their own to overlap
+	const cachedRows = 1 << 15 / invariants.Shrink / invariants.Shrink
+	return start >= b.warmed && end-start < few && len(b.forms)-start > few && e.Program.Store.Rows() > cachedRows
 }
 
 // warm reads the values, rows and labels that the forms from start on will edit, and changes

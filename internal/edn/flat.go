@@ -1,60 +1,71 @@
 package edn
 
 // Nearly all of a large input is lists of scalars, one to a line. A loop for just those
-// needs no frames and keeps its place in registers. At anything else, a fault included,
-// it leaves the whole form to the general reader.
+// needs no frames and keeps its place in registers. At any other token, a faulty one
+// included, the general reader takes over for the rest of the form.
 
-// flatLists appends such lists to b until it is full or the next form is not one.
-func (r *Reader) flatLists(b *Batch) {
-	text, i := r.in.Text, r.i
-	for !b.Full() && i+1 < len(text) {
-		if text[i] == '\n' || text[i] == '\r' {
-			r.lineEnd(text[i], i)
-			i++
-			r.i = i
+// buffered appends the forms that lie whole in the window, until b is full. It stops
+// before a form that is faulty or cut short, so that the next call meets the fault, or waits.
+func (r *Reader) buffered(b *Batch) {
+	for text := r.in.Text; !b.Full() && r.i < len(text); {
+		var err error
+		mark := r.cursor
+		switch c := text[r.i]; c {
+		case '\n', '\r':
+			r.lineEnd(c, r.i)
+			r.i++
 			continue
+		case '(':
+			err = r.list(b)
+		default:
+			err = r.form(b, building)
 		}
-		if text[i] != '(' {
+		if err != nil {
+			r.cursor = mark
 			return
 		}
-		start := len(b.stack)
-		end := r.flatItems(b, i+1)
-		if end == 0 || end-i > r.limits.ValueBytes {
-			b.stack = b.stack[:start]
-			return
-		}
-		b.AddList(r.pos(), b.stack[start:len(b.stack):len(b.stack)])
-		i, r.i = end, end
 	}
 }
 
-// flatItems pushes the scalars from i on, and returns the place after the ) that ends them, or else 0.
-func (r *Reader) flatItems(b *Batch, i int) int {
+// list is [Reader.form] for a cursor that is at a (.
+func (r *Reader) list(b *Batch) error {
+	pos, start := r.pos(), len(b.stack)
+	r.formStart, r.formPos = r.offset+int64(r.i), pos
+	if r.i = r.scalars(b, r.i+1); r.i < len(r.in.Text) && r.in.Text[r.i] == ')' {
+		return r.closeForm(b, pos, start)
+	}
+	r.open, r.discards = append(r.open[:0], frame{kind: listFrame, pos: pos, start: start}), building
+	return r.rest(b)
+}
+
+// scalars pushes the plain scalars from i on, and returns the place of what follows them.
+func (r *Reader) scalars(b *Batch, i int) int {
 	text := r.in.Text
 	for i < len(text) {
-		c, start := text[i], i
-		switch {
-		case c == ' ':
+		start := i
+		switch text[i] {
+		case ' ':
 			i++
 			continue
-		case c == ')':
-			return i + 1
-		case c == '"':
+		case ')', '#':
+			return start
+		case '"':
 			if i = plainEnd(text, i+1); i == len(text) || text[i] != '"' {
-				return 0
+				return start
 			}
 			b.push().Set(String, r.posAt(start), text[start+1:i])
 			i++
 			continue
 		}
 		var seen uint8
-		if i, seen = wordEnd(text, i); i == start || i == len(text) || c == '#' || seen&wide != 0 {
-			return 0
+		if i, seen = wordEnd(text, i); i == start || i == len(text) || seen&wide != 0 {
+			return start
 		}
 		v, word := b.push(), text[start:i]
 		if v.Set(Symbol, r.posAt(start), word); !isPlainSymbol(word, seen) && v.classify() != "" {
-			return 0
+			b.stack = b.stack[:len(b.stack)-1]
+			return start
 		}
 	}
-	return 0
+	return i
 }

@@ -121,13 +121,13 @@ func (r *Reader) namespacedMap(b *Batch, namespace string, pos Pos) error {
 }
 
 // closeForm ends a top-level list, whose items stay where they are on the stack.
-func (r *Reader) closeForm(b *Batch) error {
+func (r *Reader) closeForm(b *Batch, pos Pos, start int) error {
 	r.i++
 	if err := r.checkSize(r.i); err != nil {
 		return err
 	}
-	f, n := &r.open[0], len(b.stack)
-	b.AddList(f.pos, b.stack[f.start:n:n])
+	n := len(b.stack)
+	b.AddList(pos, b.stack[start:n:n])
 	return nil
 }
 

@@ -100,13 +100,7 @@ func (r *Reader) Fill(b *Batch) error {
 		return r.err
 	}
 	r.impatient = true
-	for r.flatLists(b); !b.Full(); r.flatLists(b) {
-		mark := r.cursor
-		if r.form(b, building) != nil {
-			r.cursor = mark // the next call meets the same fault, or waits
-			break
-		}
-	}
+	r.buffered(b)
 	r.impatient = false
 	return nil
 }
@@ -156,6 +150,11 @@ const (
 // form appends one top-level form to b.Forms.
 func (r *Reader) form(b *Batch, discards int) error {
 	r.open, r.discards, r.formStart = r.open[:0], discards, noForm
+	return r.rest(b)
+}
+
+// rest reads on from the cursor, with the frames that are open, to the end of a top-level form.
+func (r *Reader) rest(b *Batch) error {
 	for {
 		text, i := r.in.Text, r.i
 		for i < len(text) && classes[text[i]]&blank != 0 {
@@ -199,7 +198,7 @@ func (r *Reader) form(b *Batch, discards int) error {
 				continue
 			}
 			if len(r.open) == 1 && r.open[0].kind == listFrame && c == ')' {
-				return r.closeForm(b)
+				return r.closeForm(b, r.open[0].pos, r.open[0].start)
 			}
 			err = r.close(b, c, pos)
 		case '"':
