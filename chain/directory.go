@@ -17,6 +17,7 @@ import (
 //     disjoint pair. The [holders] of a row say which partners have it;
 //   - or else as open to every row.
 //
+// Where that would crowd it in with many others, a literal goes under a [route] through a sibling.
 // A directory may list too much, so it outlives a rollback and the removal of a rule.
 
 // manyPlaces is the number of places from which their partners may be worth looking up.
@@ -24,9 +25,9 @@ const manyPlaces = max(2, 32/invariants.Shrink)
 
 type directory struct {
 	places  []Trigger // oldest first
-	earlier []int32   // by place: the one before it under the same key, or -1
+	filings []filing  // by place
 	latest  map[uint64]int32
-	columns [][]int // each set of columns in which some place has its constants
+	routes  []*route
 
 	open, paired []int32
 	partners     []*Relation // of the paired places
@@ -34,6 +35,11 @@ type directory struct {
 
 	hits, fits []uint64 // scratch: the pairs (latest place of a key, row) and (place, its first hit)
 	fit        Fit
+}
+
+type filing struct {
+	earlier int32 // the place before it under the same key, or -1
+	crowd   int32 // the places under that key, up to this one
 }
 
 // literal returns the registers at a place in a list, and what they hold at the start of a join.
@@ -83,38 +89,78 @@ func partnerKey(id relation.TableID) uint64 { return mixed(0, id) }
 // add files a place in a list of rel.
 func (d *directory) add(rel *Relation, l list, t Trigger) {
 	place := int32(len(d.places))
-	d.places, d.earlier = append(d.places, t), append(d.earlier, -1)
-	var buffer [8]int
+	d.places, d.filings = append(d.places, t), append(d.filings, filing{earlier: -1})
 	var key uint64
-	if columns := t.constants(l, buffer[:0]); len(columns) > 0 {
-		set := slices.IndexFunc(d.columns, func(known []int) bool { return slices.Equal(known, columns) })
-		if set < 0 {
-			set, d.columns = len(d.columns), append(d.columns, slices.Clone(columns))
-		}
-		key = mixed(0, ^uint32(set))
-		args, regs := t.literal(l)
-		for _, column := range columns {
-			key = mixed(key, regs[args[column]])
-		}
-	} else if partner := t.partner(l, rel); partner != nil {
-		key, d.paired, d.partners = partnerKey(partner.ID()), append(d.paired, place), append(d.partners, partner)
+	var partner *Relation
+	own, crowd := t.constants(l, nil), len(d.open)
+	if len(own) > 0 {
+		key = t.withConstants(d.route(&route{own: own}).seed, l, own)
+		crowd = d.crowd(key)
+	} else if partner = t.partner(l, rel); partner != nil {
+		key = partnerKey(partner.ID())
+		crowd = d.crowd(key)
+	}
+	switch by, siblingKey := d.leastCrowdedSibling(l, t, crowd); {
+	case by != nil:
+		key, by.keys = siblingKey, append(by.keys, siblingKey)
+	case partner != nil:
+		d.paired, d.partners = append(d.paired, place), append(d.partners, partner)
 		if d.listing != nil && !d.listing.dropped() {
 			d.listing.enrol(partner)
 		}
-	} else {
+	case len(own) == 0:
 		d.open = append(d.open, place)
 		return
 	}
 	if before, ok := d.latest[key]; ok {
-		d.earlier[place] = before
+		d.filings[place].earlier = before
 	}
-	d.latest[key] = place
+	d.filings[place].crowd, d.latest[key] = int32(d.crowd(key)+1), place
+}
+
+func (d *directory) crowd(key uint64) int {
+	if place, ok := d.latest[key]; ok {
+		return int(d.filings[place].crowd)
+	}
+	return 0
+}
+
+// route returns the directory's route that is like r. If there is none, r becomes it.
+func (d *directory) route(r *route) *route {
+	if i := slices.IndexFunc(d.routes, r.same); i >= 0 {
+		return d.routes[i]
+	}
+	r.seed, d.routes = mixed(0, ^uint32(len(d.routes))), append(d.routes, r)
+	return r
+}
+
+// leastCrowdedSibling returns a route and a key that give a place less company than crowd, or nil.
+func (d *directory) leastCrowdedSibling(l list, t Trigger, crowd int) (best *route, bestKey uint64) {
+	const mostRoutes = 16 // each costs every row a probe
+	if l != reading || crowd < manyPlaces/2 {
+		return nil, 0
+	}
+	for at := range t.Rule.Literals() {
+		r := t.siblingRoute(at)
+		if r == nil || len(d.routes) >= mostRoutes && !slices.ContainsFunc(d.routes, r.same) {
+			continue
+		}
+		r = d.route(r)
+		key := Trigger{t.Rule, at}.withConstants(t.withConstants(r.seed, l, r.own), l, r.fixed)
+		if d.crowd(key) < crowd {
+			best, bestKey, crowd = r, key, d.crowd(key)
+		}
+	}
+	return best, bestKey
 }
 
 // begin starts a lookup of count rows. It has the partners enrolled once trying places has cost
 // as much. All directories run up one bill, since they often share their partners.
 func (d *directory) begin(p *Program, count int) {
 	d.hits = slab.Emptied(d.hits)
+	for _, r := range d.routes {
+		r.prepare()
+	}
 	if d.listing != nil && d.listing.dropped() {
 		d.listing = nil
 	}
@@ -143,12 +189,8 @@ func (d *directory) listPartners(p *Program) {
 
 // look notes the keys of the i'th row of a lookup.
 func (d *directory) look(i int, args []value.ID) {
-	for set, columns := range d.columns {
-		key := mixed(0, ^uint32(set))
-		for _, column := range columns {
-			key = mixed(key, args[column])
-		}
-		d.hit(key, i)
+	for _, r := range d.routes {
+		r.follow(args, func(key uint64) { d.hit(key, i) })
 	}
 	if d.listing != nil {
 		for id := range d.listing.of(args) {
@@ -176,7 +218,7 @@ func (d *directory) found(yield func(Trigger, []uint64) bool) {
 	}
 	for i, hit := range hits {
 		if i == 0 || hit>>32 != hits[i-1]>>32 {
-			for place := int32(hit >> 32); place >= 0; place = d.earlier[place] {
+			for place := int32(hit >> 32); place >= 0; place = d.filings[place].earlier {
 				fits = append(fits, uint64(place)<<32|uint64(i))
 			}
 		}

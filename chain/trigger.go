@@ -94,7 +94,11 @@ func (rel *Relation) file(l list, t Trigger) {
 // prepareDirectories builds what lookups in the lists of a relation would.
 func (p *Program) prepareDirectories(rel *Relation) {
 	for l := range lists {
-		if d := p.directory(rel, l); d != nil && len(d.paired) >= manyPlaces {
+		d := p.directory(rel, l)
+		if d == nil {
+			continue
+		}
+		if d.begin(p, 0); len(d.paired) >= manyPlaces {
 			d.listPartners(p)
 		}
 	}

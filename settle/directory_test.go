@@ -33,6 +33,15 @@ var crowds = map[string]struct {
 		},
 		[]string{"(retract (e x 0))", "(retract (e x 3))", "(retract (implies (e ?x 4) (tag ?x 2)))"},
 	},
+	"rules that share a literal": {
+		func(n int) string {
+			return each(n, func(i int) string {
+				return fmt.Sprintf(`(implies (and (person ?x) (has ?x state live) (has ?x kind %d)) (must ?x %[1]d))
+					(person x%[1]d) (has x%[1]d state live) (has x%[1]d kind %[1]d) (has y%[1]d kind %[1]d) (has z kind %[1]d)`, i)
+			})
+		},
+		[]string{"(person y30)", "(has y30 state live)", "(person z) (has z state live)", "(retract (has x35 kind 35))", "(has x35 kind 36)"},
+	},
 	"written subtypes": {
 		func(n int) string {
 			return each(n, func(i int) string { return fmt.Sprintf("(implies (k%d ?x) (thing ?x)) (k%[1]d x%d)", i, i/2) })
