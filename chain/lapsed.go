@@ -9,16 +9,8 @@ import (
 // often a retraction and then a correction, which brings most of them back, and finds their
 // index entries and links still in place.
 
-// Lapsed returns the nodes that the last commit left with no support. The next frees those that stay so.
+// Lapsed returns the nodes that the last commit may have left with no support. The next frees those that then have none.
 func (p *Program) Lapsed() []jtms.Node { return p.lapsed }
-
-func (p *Program) noteLapsed() {
-	for _, n := range p.idle {
-		if p.Store.Net.Offered(n) == jtms.Out {
-			p.lapsed = append(slab.Roomy(p.lapsed, 1), n)
-		}
-	}
-}
 
 func (p *Program) freeLapsed() {
 	leaving := p.leaving

@@ -88,7 +88,7 @@ func (p *Program) Commit() {
 		p.freeUnsupported()
 	} else {
 		p.freeLapsed()
-		p.noteLapsed()
+		p.lapsed, p.idle = p.idle, p.lapsed
 	}
 	p.endTransaction()
 }

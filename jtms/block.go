@@ -88,6 +88,15 @@ func (net *Network) antecedents(r record) []Node {
 	return r[labelWords : labelWords+width : labelWords+width]
 }
 
+// names reports whether n is one of a record's antecedents. Which one is a coin toss, so it does not stop there.
+func (net *Network) names(r record, n Node) bool {
+	var least Node = 1
+	for _, a := range net.antecedents(r) {
+		least = min(least, a^n)
+	}
+	return least == 0
+}
+
 // spill returns the run that a record has taken for its antecedents, which may be empty.
 func (net *Network) spill(r record) span {
 	if width := net.width(r.label()); spilled(r.label(), width) {

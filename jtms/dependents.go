@@ -57,7 +57,7 @@ func (net *Network) listLinks() {
 // stale reports whether d does not have n as an antecedent, and no rollback can give it that.
 func (net *Network) stale(d, n Node) bool {
 	r := net.record(d)
-	return r.label().time&logged == 0 && !slices.Contains(net.antecedents(r), n)
+	return r.label().time&logged == 0 && !net.names(r, n)
 }
 
 // refit weeds a list of n, takes without out of it too, and moves it to where it has room.
@@ -110,7 +110,7 @@ func (net *Network) dependents(nodes, found []Node) []Node {
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
 			for _, d := range entries {
-				if r := net.record(d); !slices.Contains(net.antecedents(r), nodes[j]) {
+				if r := net.record(d); !net.names(r, nodes[j]) {
 					stale++
 				} else if r.label().supported() {
 					found[kept] = d

@@ -29,6 +29,14 @@ var blank [labelWords]Node
 func (r record) label() label     { return label{uint32(r[0]), uint32(r[1])} }
 func (r record) setLabel(l label) { r[1], r[0] = Node(l.state), Node(l.time) }
 
+func (r record) startsWith(antecedents []Node) bool {
+	var differ Node
+	for i, a := range antecedents {
+		differ |= r[labelWords+i] ^ a
+	}
+	return differ == 0
+}
+
 type label struct{ time, state uint32 }
 
 const (

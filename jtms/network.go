@@ -114,8 +114,14 @@ const tick = 8
 // believed and offered before. Each antecedent must be believed at a class above c, or
 // at c since before the last [Network.Tick]. If n is offered c or more already, nothing changes.
 func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class) {
-	l := net.label(n)
-	if believed, offered = l.class(), l.offered(); offered < c {
+	r := net.record(n)
+	l := r.label()
+	switch believed, offered = l.class(), l.offered(); {
+	case offered >= c:
+	case offered == Out && l.informant() == s.Informant && s.Informant != Unsupported && len(s.Antecedents) <= mostSlots && r.startsWith(s.Antecedents):
+		r = net.edit(n, 0) // it comes back by the support that it had
+		r.setLabel(r.label().with(c, net.clock, s.Informant))
+	default:
 		net.relabel(n, c, net.clock, s)
 	}
 	return believed, offered

@@ -52,6 +52,7 @@ func (net *Network) TouchSupports(nodes []Node) {
 // touchLists loads the lists that up to [together] links are to join.
 func (net *Network) touchLists(links []link) {
 	var antecedents [together]uint32
+	var one [1]Node
 	for i := 0; i < len(net.halves) && len(links) >= slab.WorthLoading; i++ {
 		count := 0
 		for _, l := range links {
@@ -59,6 +60,14 @@ func (net *Network) touchLists(links []link) {
 				count++
 			}
 		}
-		net.halves[i].FindAll(antecedents[:count])
+		h, firsts := &net.halves[i], net.hit[:0]
+		h.FindAll(antecedents[:count])
+		for _, list := range antecedents[:count] {
+			if entries := h.Items(list, &one); len(entries) == 1 { // it is full, and will be weeded
+				firsts = append(firsts, entries[0])
+			}
+		}
+		net.Touch(firsts)
+		net.hit = firsts
 	}
 }

@@ -78,6 +78,9 @@ func (net *Network) Withdraw(s Supporter) {
 	// The links that the loop makes lead from nodes that stay, so they can wait.
 	net.Link()
 	net.listLinks()
+	for _, n := range net.doomed {
+		net.Lapse(n)
+	}
 	for more := net.takeOutDoomed(s); more && len(net.suspects) > 0; {
 		if len(net.unexpected) >= worthExpecting {
 			s.Expect(net.unexpected)
@@ -94,7 +97,8 @@ func (net *Network) Withdraw(s Supporter) {
 				continue
 			}
 		}
-		net.takeOut([]Node{next.node}, s)
+		net.Lapse(next.node)
+		net.pursue([]Node{next.node}, s)
 		more = s.Withdrawn(next.node, l.offered(), l.class() != Out) && net.takeOutDoomed(s)
 	}
 	net.forgetSuspects()
@@ -104,16 +108,16 @@ func (net *Network) Withdraw(s Supporter) {
 const worthExpecting = max(2, 12/invariants.Shrink)
 
 func (net *Network) forgetSuspects() {
-	net.fallen = 0
+	net.fallen, net.hit, net.sole = 0, slab.Emptied(net.hit[:0]), slab.Emptied(net.sole[:0])
 	net.suspects, net.unexpected, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.unexpected), slab.Emptied(net.doomed)
 }
 
-// takeOutDoomed withdraws the beliefs that need no search, and so need not wait their turn.
+// takeOutDoomed follows up the beliefs that need no search, and so need not wait their turn.
 func (net *Network) takeOutDoomed(s Supporter) bool {
 	for net.fallen < len(net.doomed) {
 		part := net.doomed[net.fallen:min(len(net.doomed), net.fallen+together)]
 		net.fallen += len(part)
-		if net.takeOut(part, s); !s.Fallen(part) {
+		if net.pursue(part, s); !s.Fallen(part) {
 			return false
 		}
 	}
@@ -121,19 +125,20 @@ func (net *Network) takeOutDoomed(s Supporter) bool {
 	return true
 }
 
-// takeOut withdraws up to [together] nodes, and dooms or undermines their dependents.
-func (net *Network) takeOut(nodes []Node, s Supporter) {
-	for _, n := range nodes {
-		net.Lapse(n)
-	}
-	if net.hit = net.dependents(nodes, slab.Emptied(net.hit)); len(net.hit) == 0 {
+// pursue undermines the dependents of up to [together] nodes that have gone out. Those that
+// have no other justification go out at once, and are doomed.
+func (net *Network) pursue(nodes []Node, s Supporter) {
+	if net.hit = net.dependents(nodes, net.hit[:0]); len(net.hit) == 0 {
 		return
 	}
 	sole := slab.Sized(&net.sole, len(net.hit))
 	s.Sole(net.hit, sole)
+	net.doomed = slab.Roomy(net.doomed, len(net.hit))
 	for i, d := range net.hit {
-		if sole[i] && net.Class(d) != Out {
-			net.Doom(d)
+		r := net.edit(d, 0)
+		if l := r.label(); sole[i] && l.class() != Out && l.supported() {
+			r.setLabel(l.with(Out, 0, l.informant()))
+			net.doomed = append(net.doomed, d)
 		} else {
 			net.Undermine(d)
 		}

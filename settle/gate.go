@@ -90,12 +90,15 @@ type supporter Engine
 
 func (e *Engine) sole(n jtms.Node) bool {
 	rel, row := e.Program.Locate(n)
-	return !rel.Rivalled(row) && rel.Told(row).Strength() == jtms.Out
+	var sole [1]bool
+	rel.Unrivalled([]relation.Row{row}, sole[:])
+	return sole[0]
 }
 
 func (s *supporter) Sole(nodes []jtms.Node, sole []bool) {
-	for i, n := range nodes {
-		sole[i] = (*Engine)(s).sole(n)
+	for rel, rows := range s.Program.Runs(nodes, &s.located) {
+		rel.Unrivalled(rows, sole)
+		sole = sole[len(rows):]
 	}
 }
 

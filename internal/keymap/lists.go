@@ -28,7 +28,7 @@ func (l *Lists[T]) Find(key uint32) List { return l.names.Get(key) }
 func (l *Lists[T]) FindAll(keys []uint32) {
 	GetAll(&l.names, keys)
 	for start := 0; start < len(keys); start += slab.Together {
-		l.arena.Touch(keys[start:min(start+slab.Together, len(keys))])
+		slab.Touch(&l.arena, keys[start:min(start+slab.Together, len(keys))])
 	}
 }
 

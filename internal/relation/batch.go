@@ -94,17 +94,26 @@ func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
 			rows[i], found[i] = r-1, r != 0
 		}
 	default:
-		var hashes [slab.Together]uint64
 		for start := 0; start < len(rows); start += slab.Together {
 			end := min(start+slab.Together, len(rows))
-			args, rows := args[start*k:end*k], rows[start:end]
-			far := t.prepare(args, hashes[:len(rows)])
-			if t.guess(args, hashes[:], rows); far {
-				t.touchGuesses(rows)
-			}
-			t.verify(args, rows, found[start:end])
+			t.findWideAll(args[start*k:end*k], rows[start:end], found[start:end])
 		}
 	}
+}
+
+func (t *Table) findWideAll(args []value.ID, rows []Row, found []bool) {
+	var hashes [slab.Together]uint64
+	t.hashAll(args, hashes[:len(rows)])
+	far := t.far(len(rows))
+	if far && !t.inSmallRuns(args) {
+		t.guessFar(args, hashes[:len(rows)], rows)
+	} else {
+		t.guess(args, hashes[:], rows)
+	}
+	if far {
+		t.touchGuesses(rows)
+	}
+	t.verify(args, rows, found)
 }
 
 // runEnd returns the first of some rows after start that belongs to another cluster.
@@ -131,6 +140,20 @@ func (t *Table) guess(args []value.ID, hashes []uint64, guesses []Row) {
 		slots, rowMask := s.arena.Block(at).Slots(), s.rowMask
 		for i := start; i < end; i++ {
 			guesses[i] = slots[tagged(slots, hashes[i], rowMask)] & rowMask
+		}
+	}
+}
+
+// guessFar is [Table.guess] for rows whose clusters are all over memory.
+func (t *Table) guessFar(args []value.ID, hashes []uint64, guesses []Row) {
+	s := &t.set
+	t.touchSlots(args, hashes, guesses)
+	for i, at := range guesses {
+		if int32(at) > 0 {
+			slots := s.arena.Block(uint32(at)).Slots()
+			guesses[i] = slots[tagged(slots, hashes[i], s.rowMask)] & s.rowMask
+		} else {
+			guesses[i] = only(uint32(at)) + at/single
 		}
 	}
 }
@@ -163,8 +186,10 @@ func (t *Table) touchGuesses(guesses []Row) {
 	slab.Load(places[:len(guesses)])
 }
 
-// prepare hashes some rows and loads their slots. It reports whether they were likely to be out of cache.
-func (t *Table) prepare(args []value.ID, hashes []uint64) (far bool) {
+// far reports whether a batch is worth loading ahead.
+func (t *Table) far(rows int) bool { return t.end >= cachedSlots && rows >= slab.WorthLoading }
+
+func (t *Table) hashAll(args []value.ID, hashes []uint64) {
 	if k := t.arity; k == 2 {
 		for i, j := 0, ^t.set.column&1; i < len(hashes); i, j = i+1, j+2 {
 			hashes[i] = hashValue(args[j])
@@ -174,12 +199,18 @@ func (t *Table) prepare(args []value.ID, hashes []uint64) (far bool) {
 			hashes[i] = hashRow(args[i*k : (i+1)*k])
 		}
 	}
-	if far = t.end >= cachedSlots && len(hashes) >= slab.WorthLoading; far && !t.inSmallRuns(args) {
-		for start := 0; start < len(hashes); start += slab.Together {
-			t.touchSlots(args[start*t.arity:], hashes[start:min(start+slab.Together, len(hashes))])
-		}
+}
+
+// prepare hashes some rows that are about to be placed, and loads their slots.
+func (t *Table) prepare(args []value.ID, hashes []uint64) {
+	if t.hashAll(args, hashes); !t.far(len(hashes)) || t.inSmallRuns(args) {
+		return
 	}
-	return far
+	var clusters [slab.Together]Row
+	for start := 0; start < len(hashes); start += slab.Together {
+		part := hashes[start:min(start+slab.Together, len(hashes))]
+		t.touchSlots(args[start*t.arity:], part, clusters[:len(part)])
+	}
 }
 
 // inSmallRuns reports whether a batch seems to have long runs in small clusters, as a load does.
@@ -194,19 +225,18 @@ func (t *Table) inSmallRuns(args []value.ID) bool {
 	return int32(at) <= 0 || len(s.arena.Block(at)) < cachedSlots
 }
 
-// touchSlots loads the clusters of some rows, and then their slots.
-func (t *Table) touchSlots(args []value.ID, hashes []uint64) {
-	var clusters [slab.Together]uint32
+// touchSlots finds the clusters of some rows, and loads them and then their slots.
+func (t *Table) touchSlots(args []value.ID, hashes []uint64, clusters []Row) {
 	var places [slab.Together]*Row
 	s, count := &t.set, 0
-	for i := range hashes {
-		clusters[i] = uint32(args[i*t.arity+s.column])
+	for i := range clusters {
+		clusters[i] = Row(args[i*t.arity+s.column])
 	}
-	keymap.GetAll(&s.clusters, clusters[:len(hashes)])
-	s.arena.Touch(clusters[:len(hashes)])
-	for i, at := range clusters[:len(hashes)] {
+	keymap.GetAll(&s.clusters, clusters)
+	slab.Touch(&s.arena, clusters)
+	for i, at := range clusters {
 		if int32(at) > 0 {
-			slots := s.arena.Block(at).Slots()
+			slots := s.arena.Block(uint32(at)).Slots()
 			places[count] = &slots[home(slots, hashes[i])]
 			count++
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/jtms"
 )
 
 // A row is marked when it may have more than one justification. One that is not can
@@ -52,6 +53,20 @@ func bit(b bool) uint64 {
 		return 1
 	}
 	return 0
+}
+
+// Unrivalled says of each of some rows whether it is neither marked nor told.
+func (t *Table) Unrivalled(rows []Row, into []bool) {
+	for i, r := range rows {
+		var word uint64
+		if int(r/64) < len(t.rivalled) {
+			word = t.rivalled[r/64]
+		}
+		into[i] = word>>(r%64)&1 == 0
+	}
+	for i := 0; i < len(rows) && len(t.told) > 0; i++ {
+		into[i] = into[i] && t.Told(rows[i]).Strength() == jtms.Out
+	}
 }
 
 // Rivalled reports whether a row is marked.

@@ -142,13 +142,13 @@ func (a *Arena[T]) Slot(sum uint32) *T {
 }
 
 // Touch loads the start of up to [Together] blocks. A name with its top bit set stands for none.
-func (a *Arena[T]) Touch(blocks []uint32) {
+func Touch[T, Name ~uint32](a *Arena[T], blocks []Name) {
 	if len(blocks) < WorthLoading || a.words < cached {
 		return
 	}
 	var places [Together]*T
 	for i, at := range blocks {
-		at &^= uint32(int32(at) >> 31)
+		at &^= Name(int32(at) >> 31)
 		places[i] = &a.chunks[at>>offsetBits][at%chunkWords]
 	}
 	Load(places[:len(blocks)])

@@ -40,7 +40,7 @@ func aligned(b []byte) []byte {
 type Pool struct {
 	taken int
 	rest  []uint64
-	cold  []byte // the huge pages of rest that have not been asked for
+	cold  []byte // the huge pages of rest that have not been asked for; its capacity runs to the end of rest
 }
 
 // Take returns a zeroed slice of n elements, which must hold no pointers.
@@ -57,7 +57,7 @@ func Take[T any](p *Pool, n int) []T {
 		}
 	}
 	s := unsafe.Slice((*T)(unsafe.Pointer(&p.rest[0])), n)
-	if p.rest = p.rest[words:]; 8*len(p.rest) < len(p.cold)+hugePage && len(p.cold) > 0 {
+	if p.rest = p.rest[words:]; len(p.cold) > 0 && 8*len(p.rest) < cap(p.cold)+hugePage/2 {
 		go populate(p.cold[:hugePage])
 		p.cold = p.cold[hugePage:]
 	}
