@@ -170,7 +170,7 @@ func (d *dilemmas) supports(i int) [][]int {
 		}
 		return !anchored
 	}}
-	for _, r := range rel.Concluders {
+	for _, r := range d.reader.Concluders(rel, rel.Args(row)) {
 		matched = false
 		d.reader.Concluding(r, rel.Args(row), search)
 		if least := &d.concluders[i]; matched && (*least == nil || e.precedes(r.Premise, *least)) {
