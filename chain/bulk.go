@@ -25,7 +25,7 @@ func (pl *plan) markBulk(s *step, ahead []int) {
 	for ; s != nil; s = s.next {
 		switch s.ahead = ahead; {
 		case s.cond != nil:
-			s.bulk = !s.cond.costly && s.cond.op <= evaluating
+			s.bulk = s.cond.plain()
 		case s.absent:
 			s.bulk = s.access == lookingUp
 		case s.at >= 0:

@@ -9,6 +9,9 @@ import (
 // holds is what a condition that is true, and has no other result, gives.
 const holds = ^value.ID(0)
 
+// plain reports whether a condition reads nothing but its inputs, and calls nobody.
+func (c *condition) plain() bool { return !c.costly && (c.op == testing || c.op == evaluating) }
+
 // check runs a condition. A failure does not end the match: an item further on may
 // still be false, and only a match with no false item is a failed one.
 func (x *Match) check(s *step) int {

@@ -22,7 +22,7 @@ import (
 type move []*Premise
 
 // Disinherit removes the inheritance rules of a predicate. They depend on all of its
-// declarations together, so a change to any means [Program.Unwire] and [Program.Inherit] afresh.
+// declarations together, so a change to any means [Runner.Unwire] and [Program.Inherit] afresh.
 func (p *Program) Disinherit(pred *Predicate) {
 	for _, pr := range pred.Declarations {
 		if pr.Inherits() {

@@ -110,7 +110,7 @@ func (pl *plan) outgrown(r *Rule) bool {
 	return false
 }
 
-func (r *Rule) makePlan(e entry) *plan {
+func (r *Rule) bestPlan(e entry) *planner {
 	start := newPlanner(r, e)
 	best := start
 	if choices := start.firstChoices(); len(choices) > 0 {
@@ -124,6 +124,11 @@ func (r *Rule) makePlan(e entry) *plan {
 		}
 	}
 	best.complete()
+	return best
+}
+
+func (r *Rule) makePlan(e entry) *plan {
+	best := r.bestPlan(e)
 	pl := new(plan)
 	pl.start = pl.link(r, best.steps, 0, nil)
 	for i := range best.steps {

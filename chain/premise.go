@@ -116,7 +116,7 @@ func (p *Program) AddPremise(pr *Premise, writer *Runner) {
 	}
 }
 
-// RemovePremise takes out a premise and its rules. [Program.Unwire] must follow.
+// RemovePremise takes out a premise and its rules. [Runner.Unwire] must follow.
 func (p *Program) RemovePremise(pr *Premise) {
 	assign(p, &pr.removed, true)
 	p.version++

@@ -1,11 +1,17 @@
 package chain
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/jtms"
+)
 
 // Rules are removed in two steps, so that removing n rules of one relation reads its
 // lists and its rows once and not n times.
 
-// removeRule takes r out of service as of the next [Program.Unwire]. Its ID stays taken
+// removeRule takes r out of service as of the next [Runner.Unwire]. Its ID stays taken
 // until a sweep, since supports that a rollback may restore still name it.
 func (p *Program) removeRule(r *Rule) {
 	if !r.removed {
@@ -15,10 +21,11 @@ func (p *Program) removeRule(r *Rule) {
 	}
 }
 
-// Unwire finishes the removal of rules, and tells gate of every node that they may have
+// Unwire finishes the removal of rules, and tells the writer's gate of every node that they may have
 // supported. It must come before any rule is added or run.
-func (p *Program) Unwire(gate Gate) {
+func (r *Runner) Unwire() {
 	const few = 8 // rules that are quicker to look for one by one
+	p := r.p
 	rules := p.removing
 	if p.removing = nil; len(rules) > few {
 		weedRules := weeder(func(r *Rule) bool { return r.removed })
@@ -31,25 +38,48 @@ func (p *Program) Unwire(gate Gate) {
 			p.wire(r, delist, delist)
 		}
 	}
-	scanned := map[*Relation]bool{}
-	for _, r := range rules {
-		switch {
-		case scanned[r.Head]:
-		case r.Kind == Genl && r.Reads[0].Len() < r.Head.Len():
-			for row := range r.Reads[0].All() {
-				if concluded, ok := r.Head.Find(r.Reads[0].Args(row)); ok && !gate.Audit(r.Head.Node(concluded)) {
-					return
-				}
-			}
-		default:
-			scanned[r.Head] = true
-			for row := range r.Head.All() {
-				if !gate.Audit(r.Head.Node(row)) {
-					return
-				}
-			}
+	spent := map[*Relation]float64{}
+	for _, rl := range rules {
+		if !r.audit(rl, spent) {
+			return
 		}
 	}
+}
+
+// audit tells the gate of the nodes that a rule may support: those that it concludes now, until
+// joining the removed rules of a relation has cost as much as going through all its rows.
+// It returns false if there is no need to go on.
+func (r *Runner) audit(rl *Rule, spent map[*Relation]float64) bool {
+	head, rows := rl.Head, float64(rl.Head.Len())
+	if spent[head] >= rows {
+		return true
+	}
+	if spent[head] += rl.rerunCost(); spent[head] < rows {
+		return r.All(rl, Search{Visit: func(x *Match) bool {
+			n, _ := x.Conclusion()
+			return n == jtms.None || r.gate.Audit(n)
+		}})
+	}
+	spent[head] = rows
+	for row := range head.All() {
+		if !r.gate.Audit(head.Node(row)) {
+			return false
+		}
+	}
+	return true
+}
+
+// rerunCost estimates a full join of the rule, in rows of a relation gone through.
+func (r *Rule) rerunCost() float64 {
+	const probe, planning = 2 / invariants.Shrink, 256 / invariants.Shrink
+	switch {
+	case r.Kind == Genl:
+		return probe * float64(r.Reads[0].Len())
+	case r.Head.Len() <= planning || r.tolerant() || slices.ContainsFunc(r.body.conditions, func(c *condition) bool { return !c.plain() }):
+		return math.Inf(1)
+	}
+	r.plans.forget(fromNothing)
+	return planning + probe*r.bestPlan(fromNothing).cost
 }
 
 // weeder returns a stand-in for delist that takes all that has gone out of a list, the first time it meets that list.

@@ -48,7 +48,7 @@ func (e *Engine) install() error {
 			e.relocate(pr)
 		}
 	}
-	e.Program.Unwire((*gate)(e))
+	e.writer.Unwire()
 	for _, change := range e.rules {
 		if change.told != nil && e.writer.Err() == nil {
 			e.addWritten(change.told)
@@ -58,7 +58,7 @@ func (e *Engine) install() error {
 		if e.isTold(change.node) && e.declared[change.node] == nil && e.writer.Spend(32) {
 			if pr := e.declare(change); pr.Inherits() {
 				e.Program.Disinherit(pr.Subject)
-				e.Program.Unwire((*gate)(e))
+				e.writer.Unwire()
 				inherited = append(inherited, pr.Subject)
 			}
 		}
