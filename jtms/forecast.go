@@ -1,7 +1,5 @@
 package jtms
 
-import "math/bits"
-
 // A withdrawal that will take most of the network is best not begun. How far it will reach is
 // estimated from a sample of the beliefs, by following the support of each down to its
 // premises. That needs no lists of dependents.
@@ -18,8 +16,8 @@ func (net *Network) Forecast(weight func(Node) int, labels int) int {
 	taken, total, each := 0, 0, labels/8
 	var stack []Node
 	for ; taken < samples && labels > each && records > 0 && (taken < enough || total > 0 && total < taken); taken++ {
-		// Reversing the bits of a count spreads any number of samples evenly.
-		n := net.nth(int((2*uint64(bits.Reverse8(uint8(taken))) + 1) * uint64(records) / (2 * samples)))
+		// Steps of the golden ratio spread any number of samples evenly, and in step with no pattern.
+		n := net.nth(int(uint64(uint32(taken+1)*0x9E3779B9) * uint64(records) >> 32))
 		if net.Class(n) == Out {
 			continue
 		}

@@ -70,6 +70,12 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 			for i := range args {
 				args[i] = value.ID(2 + random.IntN([]int{spread, 40}[i%max(arity, 1)%2]))
 			}
+			table.FindAll(args, rows, added)
+			for i, found := range added {
+				if want, had := kept[Key(args[i*arity:(i+1)*arity])]; found != had || had && rows[i] != want {
+					t.Fatalf("seed %d: found is %t at row %d, want %t at %d", seed, found, rows[i], had, want)
+				}
+			}
 			table.AddAll(args, rows, added)
 			now := maps.Clone(kept)
 			for i, r := range rows {
@@ -91,11 +97,18 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 				for _, r := range leaving {
 					table.Tell(r, Premise{})
 				}
-				store.Commit()
+				for r := range table.Premises() {
+					store.Net.Believe(table.Node(r), jtms.Default, jtms.Support{Informant: 1})
+				}
 				for _, r := range leaving {
+					store.Net.Lapse(table.Node(r))
 					delete(kept, Key(table.Args(r)))
 				}
-				table.Remove(append(leaving, leaving[:len(leaving)/8]...))
+				if store.Commit(); round%3 == 2 {
+					table.Purge()
+				} else {
+					table.Remove(append(leaving, leaving[:len(leaving)/8]...))
+				}
 			}
 			if err := kept.check(&table, indexes[:random.IntN(len(indexes)+1)]); err != nil {
 				t.Fatalf("seed %d, after round %d: %v", seed, round, err)
