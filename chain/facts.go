@@ -88,17 +88,14 @@ func (p *Program) Idle() []jtms.Node { return p.idle }
 // scheduleTold queues each newly told row at the level of its strength.
 func (p *Program) scheduleTold() {
 	for _, rel := range p.told {
-		var t *Task
 		for _, span := range rel.told {
-			for row := span.start; row < span.end; row++ {
-				strength := rel.Told(row).Strength()
-				if strength == jtms.Out {
-					continue
+			for start := span.start; start < span.end; {
+				strength, end := rel.ToldAlike(start, span.end)
+				if strength != jtms.Out {
+					t := p.task(Supporting, strength, rel, nil)
+					t.Rows = rel.Listed(slab.Roomy(t.Rows, int(end-start)), start, end)
 				}
-				if t == nil || t.Class != strength {
-					t = p.task(Supporting, strength, rel, nil)
-				}
-				t.Rows = append(slab.Roomy(t.Rows, 1), row)
+				start = end
 			}
 		}
 		rel.told = slab.Emptied(rel.told)

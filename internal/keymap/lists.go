@@ -126,6 +126,9 @@ func (l *Lists[T]) scatter(keys []uint32, items []T) {
 	var places [slab.Together]*uint32
 	for end := len(keys); end > 0; end -= len(places) {
 		part := keys[max(0, end-len(places)):end]
+		if l.names.pairs != nil {
+			loadPairs(&l.names, part)
+		}
 		for i := len(part) - 1; i >= 0; i-- {
 			cursor := l.names.known(part[i])
 			if places[i] = cursor; *cursor&lone == 0 {

@@ -51,25 +51,17 @@ func (m *Map) Get(key uint32) uint32 {
 // GetAll replaces each of some keys with its value. No load depends on another, so their cache misses overlap.
 func GetAll[K ~uint32](m *Map, keys []K) {
 	for len(keys) >= slab.WorthLoading && m.count > 0 {
-		var places [slab.Together]*uint32
-		part := keys[:min(len(keys), len(places))]
+		part := keys[:min(len(keys), slab.Together)]
 		if keys = keys[len(part):]; m.pairs != nil {
-			for i, key := range part {
-				places[i] = &m.pairs[m.home(uint32(key))].value
-			}
-			slab.Load(places[:len(part)])
+			loadPairs(m, part)
 			for i, key := range part {
 				part[i] = K(m.pairs[m.probe(uint32(key))].value)
 			}
 			continue
 		}
+		var places [slab.Together]*uint32
 		for i, key := range part {
-			places[i] = &absent
-			if p := m.pageOf(uint32(key)); p < len(m.pages) {
-				if cells := m.pages[p]; cells != nil {
-					places[i] = &cells[key%pageSize]
-				}
-			}
+			places[i] = m.cellOf(uint32(key))
 		}
 		for i, place := range places[:len(part)] {
 			part[i] = K(*place)
@@ -78,6 +70,25 @@ func GetAll[K ~uint32](m *Map, keys []K) {
 	for i, key := range keys {
 		keys[i] = K(m.Get(uint32(key)))
 	}
+}
+
+// loadPairs loads where the probes for up to [slab.Together] keys will start.
+func loadPairs[K ~uint32](m *Map, keys []K) {
+	var places [slab.Together]*uint32
+	for i, key := range keys {
+		places[i] = &m.pairs[m.home(uint32(key))].value
+	}
+	slab.Load(places[:len(keys)])
+}
+
+// cellOf returns where the value of a key is in the pages, without loading it.
+func (m *Map) cellOf(key uint32) *uint32 {
+	if p := m.pageOf(key); p < len(m.pages) {
+		if cells := m.pages[p]; cells != nil {
+			return &cells[key%pageSize]
+		}
+	}
+	return &absent
 }
 
 // absent is the value of every key that has no page. Nothing writes to it.
@@ -190,15 +201,15 @@ func (m *Map) known(key uint32) *uint32 {
 	if m.pairs != nil {
 		return &m.pairs[m.probe(key)].value
 	}
-	if cells := m.pages[m.pageOf(key)]; cells != nil { // or the compiler would load the page's start to check
-		return &cells[key%pageSize]
-	}
-	return nil
+	return m.cellOf(key)
 }
 
 // countAll adds one to the value of each of some keys.
 func (m *Map) countAll(pool *slab.Pool, keys []uint32) {
-	for _, key := range keys {
+	for i, key := range keys {
+		if m.pairs != nil && i%slab.Together == 0 {
+			loadPairs(m, keys[i:min(i+slab.Together, len(keys))])
+		}
 		p := m.pageOf(key)
 		if p >= len(m.pages) || m.pages[p] == nil {
 			*m.Slot(pool, key)++

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/keymap"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 )
 
@@ -133,10 +134,11 @@ func (ix *Index) catchUp() {
 		ix.build()
 	}
 	ix.addMissed()
-	for ; ix.end < t.end; ix.end++ {
-		if t.Present(ix.end) {
-			ix.add(ix.end)
-		}
+	for ix.end < t.end {
+		var listed [slab.Together]Row
+		end := min(ix.end+slab.Together, t.end)
+		ix.addAll(t.Listed(listed[:0], ix.end, end))
+		ix.end = end
 	}
 	ix.seen.Store(t.adds)
 }
@@ -188,8 +190,27 @@ func (ix *Index) enlarge(key uint32) {
 	ix.buckets.Move(&store.pool, key, ix.Rows(full, &one))
 }
 
-func (ix *Index) add(r Row) {
-	pool, key := &ix.table.store.pool, ix.keyOf(r)
+// addAll adds up to [slab.Together] rows, whose buckets it loads first.
+func (ix *Index) addAll(rows []Row) {
+	if len(rows) < slab.WorthLoading {
+		for _, r := range rows {
+			ix.add(r, ix.keyOf(r))
+		}
+		return
+	}
+	var keys [slab.Together]uint32
+	for i, r := range rows {
+		keys[i] = ix.keyOf(r)
+	}
+	buckets := keys
+	ix.buckets.FindAll(buckets[:len(rows)])
+	for i, r := range rows {
+		ix.add(r, keys[i])
+	}
+}
+
+func (ix *Index) add(r Row, key uint32) {
+	pool := &ix.table.store.pool
 	place := ix.buckets.Push(pool, key, r)
 	if place < 0 {
 		ix.enlarge(key)
@@ -212,10 +233,13 @@ func (ix *Index) revisit(r Row) {
 }
 
 func (ix *Index) addMissed() {
-	for _, r := range ix.missed {
-		ix.add(r)
+	if len(ix.missed) == 0 {
+		return
 	}
-	ix.missed = ix.missed[:0]
+	for rows := range slices.Chunk(ix.missed, slab.Together) {
+		ix.addAll(rows)
+	}
+	ix.missed = slab.Emptied(ix.missed)
 }
 
 // searchable is the length up to which a bucket is searched for a row to remove.

@@ -49,6 +49,15 @@ func (t *Table) Told(r Row) Premise {
 	return Premise{}
 }
 
+// ToldAlike returns the strength at which a row is told, and the end of the run from there up to limit that shares it.
+func (t *Table) ToldAlike(start, limit Row) (strength jtms.Class, end Row) {
+	strength = t.Told(start).Strength()
+	for end = start + 1; end < limit && t.Told(end).Strength() == strength; {
+		end++
+	}
+	return strength, end
+}
+
 // Premises yields the rows that are told.
 func (t *Table) Premises() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
