@@ -222,13 +222,3 @@ func (p *Program) wake(t Trigger, c jtms.Class, rows []relation.Row) {
 		p.task(Joining, min(c, r.Strength), r.Head, r).add(t.At, rows)
 	}
 }
-
-// Alert queues rows that have come or gone for the guards that read them. A fresh
-// rule is passed over: it has concluded nothing yet, and will read the outcome.
-func (p *Program) Alert(rel *Relation, rows ...relation.Row) {
-	for _, t := range rel.watches {
-		if r := t.Rule; !r.fresh {
-			p.task(Reviewing, jtms.Default, r.Head, r).add(t.At, rows)
-		}
-	}
-}

@@ -19,6 +19,20 @@ func (p *Program) wakeReaders(rel *Relation, c jtms.Class, rows []relation.Row) 
 	})
 }
 
+// Alert queues rows that have come or gone for the guards that may read them. A fresh rule is
+// passed over: it has concluded nothing yet, and will read the outcome.
+func (p *Program) Alert(rel *Relation, rows ...relation.Row) {
+	if len(rel.watches) == 0 || rel.watches[0].Rule.fresh { // the oldest, so they all are
+		return
+	}
+	p.fitting(rel, watching, rel, rows, func(t Trigger, fit Fit) bool {
+		if r := t.Rule; !r.fresh {
+			p.task(Reviewing, jtms.Default, r.Head, r).add(t.At, fit.Rows)
+		}
+		return true
+	})
+}
+
 // joinAfresh queues a full join in place of the changes of class c or weaker, and reports whether it could.
 //
 // When a relation with many readers is loaded, handing each its rows costs rows times readers,

@@ -42,6 +42,15 @@ var crowds = map[string]struct {
 		},
 		[]string{"(person y30)", "(has y30 state live)", "(person z) (has z state live)", "(retract (has x35 kind 35))", "(has x35 kind 36)"},
 	},
+	"guards that differ in a constant": {
+		func(n int) string {
+			return each(n, func(i int) string {
+				return fmt.Sprintf(`(exceptWhen (exempt ?x _ %d) (implies (kind ?x %[1]d) (must ?x %[1]d)))
+					(implies (agg/count ?n (kind _ %[1]d)) (size %[1]d ?n)) (kind x %[1]d) (exempt x y %d)`, i, 2*i)
+			})
+		},
+		[]string{"(exempt x z 1)", "(retract (kind x 3))", "(retract (exempt x y 2))", "(implies (agg/count ?n (kind _ 3)) (more ?n))", "(kind y 3)"},
+	},
 	"written subtypes": {
 		func(n int) string {
 			return each(n, func(i int) string { return fmt.Sprintf("(implies (k%d ?x) (thing ?x)) (k%[1]d x%d)", i, i/2) })
