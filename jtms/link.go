@@ -58,10 +58,11 @@ func (net *Network) edges(first, last int, yield func(antecedents []uint32, depe
 	}
 	for at := last - 1; at >= first; at-- {
 		b := &net.blocks[at]
-		for start, end := 0, 0; start < int(b.used) && b.stride > labelWords; start = end {
+		for end := 0; end < int(b.used) && b.stride > labelWords; {
+			start := end
 			r, n := b.record(start), Node(at<<blockBits|start)
 			width := net.width(r.label())
-			if end = start + 1; spilled(r.label(), width) {
+			if end++; spilled(r.label(), width) {
 				e.add(net.antecedents(r), 1, n, 0)
 				continue
 			}

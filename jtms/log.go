@@ -30,7 +30,7 @@ func (net *Network) edit(n Node, slots int) record {
 		net.log = slab.Roomy(net.log, 1)[:len(net.log)+1]
 		e := &net.log[len(net.log)-1]
 		e.node = n
-		for j, word := range r[:b.stride] {
+		for j, word := range r[:b.stride] { //nolint:staticcheck // for a few words, calling copy costs more than the loop
 			e.old[j] = word
 		}
 		if l.time |= logged; l.class() != Out {

@@ -140,7 +140,7 @@ func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 	l, stride := label{}.with(c, net.clock, s.Informant), int(b.stride)
 	words := b.record(start)[:count*stride]
 	for i := 0; i < len(words); i += stride {
-		record(words[i:]).setLabel(l)
+		words[i:].setLabel(l)
 	}
 	for slot := range width {
 		for i, from := labelWords+slot, slot; i < len(words); i, from = i+stride, from+width {

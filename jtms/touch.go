@@ -41,9 +41,7 @@ func (net *Network) TouchSupports(nodes []Node) {
 	net.Touch(nodes)
 	below := net.hit[:0]
 	for _, n := range nodes {
-		for _, a := range net.antecedents(net.record(n)) {
-			below = append(below, a)
-		}
+		below = append(below, net.antecedents(net.record(n))...)
 	}
 	net.Touch(below)
 	net.hit = below

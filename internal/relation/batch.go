@@ -73,9 +73,10 @@ type missing struct {
 func (t *Table) addRuns(args []value.ID, rows []Row, added []bool, novelty int) {
 	k, hashes := t.arity, slab.Sized(&t.store.missing.hashes, len(rows))
 	t.prepare(args, hashes)
-	for start, end := 0, 0; start < len(rows); start = end {
-		end = t.runEnd(args, start)
+	for start := 0; start < len(rows); {
+		end := t.runEnd(args, start)
 		t.addRun(args[start*k:end*k], hashes[start:end], rows[start:end], added[start:end], novelty)
+		start = end
 	}
 }
 
@@ -128,17 +129,16 @@ func (t *Table) runEnd(args []value.ID, start int) int {
 // guess finds for each row the first slot that has its tag, and gives that slot's row+1, or 0.
 func (t *Table) guess(args []value.ID, hashes []uint64, guesses []Row) {
 	s, k := &t.set, t.arity
-	for start, end := 0, 0; start < len(guesses); start = end {
-		end = t.runEnd(args, start)
-		at := s.clusters.Get(uint32(args[start*k+s.column]))
+	for i := 0; i < len(guesses); {
+		end, at := t.runEnd(args, i), s.clusters.Get(uint32(args[i*k+s.column]))
 		if int32(at) <= 0 {
-			for i := start; i < end; i++ {
+			for ; i < end; i++ {
 				guesses[i] = only(at) + Row(at/single)
 			}
 			continue
 		}
 		slots, rowMask := s.arena.Block(at).Slots(), s.rowMask
-		for i := start; i < end; i++ {
+		for ; i < end; i++ {
 			guesses[i] = slots[tagged(slots, hashes[i], rowMask)] & rowMask
 		}
 	}

@@ -9,7 +9,9 @@ func Roomy[S ~[]T, T any](s S, more int) S {
 	return s
 }
 
-func doubled[S ~[]T, T any](s S, more int) S { return append(Make[T](len(s) + max(len(s), more) + 8)[:0], s...) }
+func doubled[S ~[]T, T any](s S, more int) S {
+	return append(Make[T](len(s) + max(len(s), more) + 8)[:0], s...)
+}
 
 // Emptied returns a list with no elements, and without its memory if a large change grew it.
 // Its elements may hold pointers.
