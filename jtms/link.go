@@ -27,9 +27,8 @@ func (net *Network) Link() {
 	}
 	net.linked, net.middle = true, Node(middle<<blockBits)
 	sort := func(h *half, first, last int) {
-		h.Expect(records / 4)
 		edges := func(yield func([]uint32, []Node) bool) { net.edges(first, last, yield) }
-		h.Build(&h.pool, edges, func(length int) int { return length / 8 })
+		h.Build(&h.pool, edges, max(records, slots), true)
 		h.pool.End()
 	}
 	var lower sync.WaitGroup

@@ -60,9 +60,11 @@ func TestListsAgreeWithAGoMap(t *testing.T) {
 		}
 		l.Build(&pool, func(yield func([]uint32, []uint32) bool) {
 			for end := len(keys); end > 0; end -= 1000 {
-				yield(keys[end-1000:end], items[end-1000:end])
+				if !yield(slices.Clone(keys[end-1000:end]), items[end-1000:end]) {
+					return
+				}
 			}
-		}, func(length int) int { return length % 2 })
+		}, len(keys), seed%2 == 0)
 		for item := range uint32(450000) {
 			key := keys[random.IntN(len(keys))]
 			if list := want[key]; item%5 == 0 && len(list) > 0 {

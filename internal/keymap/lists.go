@@ -1,9 +1,6 @@
 package keymap
 
 import (
-	"iter"
-	"unsafe"
-
 	"github.com/tms/tms/internal/slab"
 )
 
@@ -96,49 +93,3 @@ func (l *Lists[T]) Each(visit func(items []T)) {
 
 // Bytes returns the memory that the lists take.
 func (l *Lists[T]) Bytes() int { return l.names.Bytes() + 4*l.arena.Words() }
-
-// Expect says that up to so many keys will come, which then need not prove how dense they are.
-func (l *Lists[T]) Expect(keys int) { l.names.expected = keys }
-
-// Build fills empty lists by a counting sort of keys and their items, which pairs must yield
-// twice, the last batch first. Each list has room for as many more as spare allows its length.
-func (l *Lists[T]) Build(pool *slab.Pool, pairs iter.Seq2[[]uint32, []T], spare func(length int) int) {
-	for keys := range pairs {
-		l.names.countAll(pool, keys)
-	}
-	// A list is filled from the back, so that its name in the map can serve as its cursor.
-	l.names.Each(func(_ uint32, cell *uint32) {
-		count := int(*cell)
-		if *cell = lone; count > 1 {
-			list := l.arena.New(pool, count+spare(count))
-			l.arena.Block(list).SetCount(count)
-			*cell = list + uint32(count)
-		}
-	})
-	for keys, items := range pairs {
-		l.scatter(keys, items)
-	}
-}
-
-// scatter stores items through the cursors of their keys. It finds and loads their places
-// first, since loads that miss the cache overlap far better than stores do.
-func (l *Lists[T]) scatter(keys []uint32, items []T) {
-	var places [slab.Together]*uint32
-	for end := len(keys); end > 0; end -= len(places) {
-		part := keys[max(0, end-len(places)):end]
-		if l.names.pairs != nil {
-			loadPairs(&l.names, part)
-		}
-		for i := len(part) - 1; i >= 0; i-- {
-			cursor := l.names.known(part[i])
-			if places[i] = cursor; *cursor&lone == 0 {
-				*cursor--
-				places[i] = (*uint32)(unsafe.Pointer(l.arena.Slot(*cursor)))
-			}
-		}
-		slab.Load(places[:len(part)])
-		for i, item := range items[end-len(part) : end] {
-			*places[i] |= uint32(item)
-		}
-	}
-}

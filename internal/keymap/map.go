@@ -13,13 +13,12 @@ import (
 // array, in pages, read in the order in which the values were first seen. Otherwise it
 // is an open-addressing table with linear probing. The zero value is empty.
 type Map struct {
-	pages    []*page // nil where no key has been
-	pairs    []pair  // a power of two of them; nil while pages is in use
-	base     uint32  // the key at which the pages start: 0, or the first of the inline integers
-	count    int
-	expected int // keys, if the owner knows that they will come
-	paged    int // pages that are not nil
-	shift    uint8
+	pages []*page // nil where no key has been
+	pairs []pair  // a power of two of them; nil while pages is in use
+	base  uint32  // the key at which the pages start: 0 or highHalf
+	count int
+	paged int // pages that are not nil
+	shift uint8
 }
 
 type (
@@ -30,7 +29,8 @@ type (
 const (
 	golden   = 0x9E3779B9
 	pageSize = 256
-	sparsest = 16 // array cells that a key may cost before hashing is the smaller
+	highHalf = 1 << 31 // the first of the inline integers
+	sparsest = 16      // array cells that a key may cost before hashing is the smaller
 )
 
 func (m *Map) home(key uint32) int { return int(key * golden >> m.shift) }
@@ -134,7 +134,7 @@ func (m *Map) place(pool *slab.Pool, key uint32) *uint32 {
 
 // affords reports whether so many pages, and a list of them that reaches highest, are worth their memory.
 func (m *Map) affords(pages int, highest uint32) bool {
-	return pages*pageSize+2*m.pageOf(highest) <= sparsest*max(m.count, m.expected)
+	return pages*pageSize+2*m.pageOf(highest) <= sparsest*m.count
 }
 
 func (m *Map) cell(pool *slab.Pool, key uint32) *uint32 {
@@ -152,7 +152,7 @@ func (m *Map) cell(pool *slab.Pool, key uint32) *uint32 {
 func (m *Map) rebuild(pool *slab.Pool, key uint32) {
 	old, lowest, highest := *m, key, key
 	old.Each(func(k uint32, _ *uint32) { lowest, highest = min(lowest, k), max(highest, k) })
-	*m = Map{count: old.count, expected: old.expected, base: lowest &^ (1<<31 - 1)}
+	*m = Map{count: old.count, base: lowest & highHalf}
 	if old.pages == nil && m.affords(int((highest-lowest)/pageSize)+1, highest) {
 		old.Each(func(k uint32, v *uint32) { *m.cell(pool, k) = *v })
 		return
@@ -195,28 +195,3 @@ func (m *Map) Each(visit func(key uint32, value *uint32)) {
 
 // Bytes returns the memory that the map takes.
 func (m *Map) Bytes() int { return 4*pageSize*m.paged + 8*len(m.pages) + 8*len(m.pairs) }
-
-// known returns the place of the value of a key that is there.
-func (m *Map) known(key uint32) *uint32 {
-	if m.pairs != nil {
-		return &m.pairs[m.probe(key)].value
-	}
-	return m.cellOf(key)
-}
-
-// countAll adds one to the value of each of some keys.
-func (m *Map) countAll(pool *slab.Pool, keys []uint32) {
-	for i, key := range keys {
-		if m.pairs != nil && i%slab.Together == 0 {
-			loadPairs(m, keys[i:min(i+slab.Together, len(keys))])
-		}
-		p := m.pageOf(key)
-		if p >= len(m.pages) || m.pages[p] == nil {
-			*m.Slot(pool, key)++
-			continue
-		}
-		cell := &m.pages[p][key%pageSize]
-		m.count += 1 - int(min(*cell, 1))
-		*cell++
-	}
-}

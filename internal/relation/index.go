@@ -146,10 +146,7 @@ func (ix *Index) catchUp() {
 // build indexes the whole table, with no room to spare.
 func (ix *Index) build() {
 	t := ix.table
-	if len(ix.columns) == 1 {
-		ix.buckets.Expect(t.Len() / 16)
-	}
-	ix.buckets.Build(&t.store.pool, ix.keys, func(int) int { return 0 })
+	ix.buckets.Build(&t.store.pool, ix.keys, t.Len(), false)
 	ix.size, ix.end = t.Len(), t.end
 	ix.version++
 }

@@ -25,8 +25,10 @@ type extent struct{ first, count int }
 //	│ count │ capacity │ slot │ slot │ … │
 type Block[T ~uint32] []T
 
+// Header is the words of a block that come before its slots.
+const Header = 2
+
 const (
-	header     = 2
 	offsetBits = 16
 	chunkWords = 1 << offsetBits
 	cached     = chunkWords / invariants.Shrink / invariants.Shrink // the words that are in cache anyway
@@ -40,17 +42,17 @@ func (b Block[T]) Count() int { return int(b[0]) }
 func (b Block[T]) SetCount(n int) { b[0] = T(n) }
 
 // Slots returns all the slots.
-func (b Block[T]) Slots() []T { return b[header:] }
+func (b Block[T]) Slots() []T { return b[Header:] }
 
 // Filled returns the first Count slots.
-func (b Block[T]) Filled() []T { return b[header : header+b[0]] }
+func (b Block[T]) Filled() []T { return b[Header : Header+b[0]] }
 
 // Full reports whether every slot is filled.
 func (b Block[T]) Full() bool { return b[0] == b[1] }
 
 // Push fills the next slot.
 func (b Block[T]) Push(v T) {
-	b[header+b[0]] = v
+	b[Header+b[0]] = v
 	b[0]++
 }
 
@@ -60,23 +62,20 @@ func (a *Arena[T]) Words() int { return a.words }
 // Block returns a view of a block.
 func (a *Arena[T]) Block(at uint32) Block[T] {
 	b := a.chunks[at>>offsetBits][at%chunkWords:]
-	return b[:header+b[1]]
+	return b[:Header+b[1]]
 }
 
 // New returns a zeroed block. Views of the others stay good for reading, but not for writing.
 func (a *Arena[T]) New(pool *Pool, capacity int) (at uint32) {
-	width, words := bits.Len(uint(capacity-1)), header+capacity
-	if a.chunks == nil {
-		a.chunks = [][]T{make([]T, 1, 32)}
-	}
+	width, words := bits.Len(uint(capacity-1)), Header+capacity
+	a.init()
 	switch {
 	case width < len(a.free) && len(a.free[width]) > 0 && capacity == 1<<width:
 		last := len(a.free[width]) - 1
 		at, a.free[width] = a.free[width][last], a.free[width][:last]
 		clear(a.Block(at))
 	case capacity > ownChunk:
-		at = uint32(a.newChunk(Make[T](words))) << offsetBits
-		a.words += words
+		at, _ = a.Region(words)
 	default:
 		if len(a.chunks[a.open])+words > chunkWords {
 			a.open = a.newChunk(Take[T](pool, chunkWords))
@@ -91,6 +90,25 @@ func (a *Arena[T]) New(pool *Pool, capacity int) (at uint32) {
 	}
 	a.chunks[at>>offsetBits][at%chunkWords+1] = T(capacity)
 	return at
+}
+
+// init keeps any block from being named 0.
+func (a *Arena[T]) init() {
+	if a.chunks == nil {
+		a.chunks = [][]T{make([]T, 1, 8)}
+	}
+}
+
+// Region returns memory for the caller to lay out as blocks, each named by its offset plus start.
+func (a *Arena[T]) Region(words int) (start uint32, memory []T) {
+	a.init()
+	memory, a.words = Make[T](words), a.words+words
+	return uint32(a.newChunk(memory)) << offsetBits, memory
+}
+
+// Begin writes the header of a block at an offset of a region.
+func Begin[T ~uint32](region []T, at, count, capacity uint32) {
+	region[at], region[at+1] = T(count), T(capacity)
 }
 
 // Larger returns a new block that is filled with items, and has room for at least half as many again.
@@ -121,7 +139,7 @@ func (a *Arena[T]) newChunk(memory []T) int {
 // Release gives a block back.
 func (a *Arena[T]) Release(at uint32) {
 	b := a.Block(at)
-	if len(b.Slots()) > ownChunk {
+	if len(b.Slots()) > ownChunk && len(b) == len(a.chunks[at>>offsetBits]) {
 		e := extent{int(at >> offsetBits), numbers(len(b))}
 		clear(a.chunks[e.first:][:e.count])
 		a.vacant, a.words = append(a.vacant, e), a.words-len(b)
@@ -132,13 +150,6 @@ func (a *Arena[T]) Release(at uint32) {
 		a.free = append(a.free, nil)
 	}
 	a.free[width] = append(a.free[width], at)
-}
-
-// Slot returns the place of a slot, given the sum of its index and the name of its block.
-// It does not read the block, so a counting sort that scatters items need not wait for memory.
-func (a *Arena[T]) Slot(sum uint32) *T {
-	sum += header
-	return &a.chunks[sum>>offsetBits][sum%chunkWords]
 }
 
 // Touch loads the start of up to [Together] blocks. A name with its top bit set stands for none.
