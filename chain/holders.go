@@ -14,6 +14,7 @@ import (
 type holders struct {
 	latest  map[uint64]uint32 // by the values of a row; nil once it is dropped
 	entries []holding         // entries[0] is unused
+	distant map[heldRow]bool  // the entries that were added to a list too long to search
 }
 
 type holding struct {
@@ -21,9 +22,14 @@ type holding struct {
 	earlier  uint32
 }
 
+type heldRow struct {
+	key      uint64
+	relation relation.TableID
+}
+
 func (p *Program) currentHolders() *holders {
 	if p.holders == nil {
-		p.holders = &holders{map[uint64]uint32{}, make([]holding, 1)}
+		p.holders = &holders{map[uint64]uint32{}, make([]holding, 1), map[heldRow]bool{}}
 	}
 	return p.holders
 }
@@ -66,15 +72,22 @@ func rowKey(args []value.ID) (key uint64) {
 	return key
 }
 
-// add lists a row, unless its relation is among the latest to be listed for those values.
+// add lists a row. However often it comes and goes, it is listed twice at the most.
 func (h *holders) add(rel *Relation, row relation.Row) {
 	const recent = 32
 	key := rowKey(rel.Args(row))
 	latest := h.latest[key]
-	for at, left := latest, recent; at != 0 && left > 0; at, left = h.entries[at].earlier, left-1 {
+	at := latest
+	for left := recent; at != 0 && left > 0; at, left = h.entries[at].earlier, left-1 {
 		if h.entries[at].relation == rel.ID() {
 			return
 		}
+	}
+	if held := (heldRow{key, rel.ID()}); at != 0 {
+		if h.distant[held] {
+			return
+		}
+		h.distant[held] = true
 	}
 	h.latest[key], h.entries = uint32(len(h.entries)), append(slab.Roomy(h.entries, 1), holding{rel.ID(), latest})
 }
