@@ -137,7 +137,7 @@ func (d *directory) route(r *route) *route {
 // leastCrowdedSibling returns a route and a key that give a place less company than crowd, or nil.
 func (d *directory) leastCrowdedSibling(l list, t Trigger, crowd int) (best *route, bestKey uint64) {
 	const mostRoutes = 16 // each costs every row a probe
-	if l != reading || crowd < manyPlaces/2 {
+	if l != reading || crowd < worthRouting {
 		return nil, 0
 	}
 	for at := range t.Rule.Literals() {

@@ -86,12 +86,12 @@ func (x *Match) inParts(s *step, rows []relation.Row) bool {
 }
 
 // independent reports whether the steps from s on call nobody, and see no row that the join
-// itself adds. An index does not, until it is next brought up to date.
+// itself adds. An index does not, unless waking the head's readers brings it up to date.
 func (x *Match) independent(s *step) bool {
-	switch {
+	switch head := x.rule.Head; {
 	case s == nil:
 		return true
-	case s.cond != nil && !s.bulk, s.at >= 0 && x.reads[s.at].rel == x.rule.Head && s.access != probing:
+	case s.cond != nil && !s.bulk, s.at >= 0 && x.reads[s.at].rel == head && (s.access != probing || head.mayBeOwnSibling()):
 		return false
 	}
 	return x.independent(s.orElse) && x.independent(s.rather) && x.independent(s.next)

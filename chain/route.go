@@ -14,6 +14,9 @@ import (
 // A new person would wake them all. So a directory may file a literal under the constants of such a
 // sibling, and find it by one probe for the sibling's rows that agree with the row in hand.
 
+// worthRouting is the least company from which a place is worth filing under a sibling.
+const worthRouting = manyPlaces / 2
+
 // A route leads from a row to the keys of the places that are filed by it.
 type route struct {
 	own []int // the columns of the row that hold constants
@@ -46,6 +49,14 @@ func (t Trigger) siblingRoute(at int) *route {
 		return nil
 	}
 	return r
+}
+
+// mayBeOwnSibling reports false only if no route to the readers of rel probes rel itself. It builds no directory.
+func (rel *Relation) mayBeOwnSibling() bool {
+	if rel.directories == nil || rel.directories[reading] == nil {
+		return rel.picked && len(rel.triggers) > worthRouting
+	}
+	return slices.ContainsFunc(rel.directories[reading].routes, func(r *route) bool { return r.sibling == rel })
 }
 
 // withConstants adds to a key the constants that a place has in some columns.
