@@ -56,12 +56,11 @@ type Network struct {
 	outgrown [labelWords + mostSlots + 1][]Node // by stride: the memory of a whole block, to use again
 
 	links
-	suspects   suspects
-	unexpected []Node // the suspects that the Supporter has not been told to expect
-	doomed     []Node
-	fallen     int    // of the doomed
-	hit        []Node // scratch
-	sole       []bool // scratch
+	suspects suspects
+	doomed   []Node
+	fallen   int    // of the doomed
+	hit      []Node // scratch
+	sole     []bool // scratch
 
 	log    []entry  // the records below their block's watermark that have changed
 	grown  []uint32 // the blocks that have records above it

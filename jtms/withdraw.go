@@ -1,7 +1,6 @@
 package jtms
 
 import (
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/slab"
 )
 
@@ -36,8 +35,7 @@ type Supporter interface {
 // Undermine drops the support of n, which keeps its class until [Network.Withdraw].
 func (net *Network) Undermine(n Node) {
 	if net.label(n).supported() {
-		net.suspects.push(net.suspect(n, false))
-		net.unexpected = append(slab.Roomy(net.unexpected, 1), n)
+		net.suspects.heap.push(net.suspect(n, false))
 	}
 }
 
@@ -49,18 +47,18 @@ func (net *Network) Doom(n Node) {
 }
 
 // Undermined reports whether [Network.Withdraw] has work to do.
-func (net *Network) Undermined() bool { return len(net.suspects)+len(net.doomed) > 0 }
+func (net *Network) Undermined() bool { return net.suspects.len()+len(net.doomed) > 0 }
 
 // Expel makes [Network.Withdraw] take n out even if it has another support.
 func (net *Network) Expel(n Node) {
 	if net.Offered(n) != Out {
-		net.suspects.push(net.suspect(n, true))
+		net.suspects.heap.push(net.suspect(n, true))
 	}
 }
 
 // Waiting returns how many nodes await [Network.Withdraw], with a search and without one.
 func (net *Network) Waiting() (suspects, doomed int) {
-	return len(net.suspects), len(net.doomed) - net.fallen
+	return net.suspects.len(), len(net.doomed) - net.fallen
 }
 
 func (net *Network) suspect(n Node, expelled bool) suspect {
@@ -81,12 +79,11 @@ func (net *Network) Withdraw(s Supporter) {
 	for _, n := range net.doomed {
 		net.Lapse(n)
 	}
-	for more := net.takeOutDoomed(s); more && len(net.suspects) > 0; {
-		if len(net.unexpected) >= worthExpecting {
-			s.Expect(net.unexpected)
-			net.unexpected = net.unexpected[:0]
+	for more := net.takeOutDoomed(s); more && net.suspects.len() > 0; {
+		if coming := net.suspects.comeUp(); len(coming) > 0 {
+			s.Expect(coming)
 		}
-		next := net.suspects.pop()
+		next := net.suspects.next()
 		l := net.label(next.node)
 		if l.offered() == Out {
 			continue // it was a suspect twice
@@ -104,12 +101,10 @@ func (net *Network) Withdraw(s Supporter) {
 	net.forgetSuspects()
 }
 
-// worthExpecting is the fewest suspects that repay loading their memory ahead.
-const worthExpecting = max(2, 12/invariants.Shrink)
-
 func (net *Network) forgetSuspects() {
 	net.fallen, net.hit, net.sole = 0, slab.Emptied(net.hit[:0]), slab.Emptied(net.sole[:0])
-	net.suspects, net.unexpected, net.doomed = slab.Emptied(net.suspects), slab.Emptied(net.unexpected), slab.Emptied(net.doomed)
+	net.suspects.clear()
+	net.doomed = slab.Emptied(net.doomed)
 }
 
 // takeOutDoomed follows up the beliefs that need no search, and so need not wait their turn.
