@@ -44,6 +44,13 @@ func (a *agenda) split(t *Task) {
 	if t.parked() {
 		t.Rule.steps = t.steps // the parts lie side by side, so their steps are not successive
 	}
+	if r := t.Rule; r.unrun && r.Head.Census().Believed > largeRound {
+		// Its first join can be split too: every match has a belief at the recursive literal.
+		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 {
+			r.start()
+			t.add(at, r.Head.Beliefs())
+		}
+	}
 	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > largeRound })
 	if at < 0 || t.Rule.carried(at) < 0 {
 		return

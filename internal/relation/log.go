@@ -6,6 +6,7 @@ import "slices"
 func (t *Table) touch() {
 	if !t.touched {
 		t.touched, t.keptEnd, t.keptCensus = true, t.end, t.census
+		t.set.regret = regret{}
 		t.store.touched = append(t.store.touched, t)
 	}
 }

@@ -6,32 +6,45 @@ import (
 	"github.com/tms/tms/internal/value"
 )
 
-// review clusters by another column if a batch has much longer runs there. It looks
-// again each time the table has quadrupled, so rebuilding costs a constant for each row.
+// regret is what clustering by one column has cost a transaction, against another.
+type regret struct {
+	batches int
+	column  int
+	runs    int // each is about one cache miss
+}
+
+// review clusters by another column once the batches of a transaction have had so many fewer
+// runs there that rebuilding would have cost no more. It looks at a sample of the batches.
 func (t *Table) review(args []value.ID) {
-	const telling = max(3, 256/invariants.Shrink) // rows
-	s, k := &t.set, t.arity
-	if len(args) < telling*k || t.end < s.reviewAt {
+	const telling, every = max(3, 128/invariants.Shrink), 4 // rows, and batches
+	s, r, k := &t.set, &t.set.regret, t.arity
+	if len(args) < telling*k {
 		return
 	}
-	runs := func(column int) (n int) {
-		for i := column + k; i < len(args); i += k {
-			if args[i] != args[i-k] {
-				n++
-			}
-		}
-		return n + 1
+	if r.batches++; r.batches%every != 1 {
+		return
 	}
-	best, fewest := s.column, runs(s.column)/2
-	for column := range k {
-		if n := runs(column); n < fewest && fewest > telling/16 {
-			best, fewest = column, n
+	present := runs(args, s.column, k)
+	for column := 0; column < k && r.runs == 0; column++ {
+		if column != s.column && 2*runs(args, column, k) < present {
+			r.column, r.runs = column, 1
 		}
 	}
-	if best != s.column {
-		t.recluster(best)
+	if r.runs > 0 {
+		r.runs = max(0, r.runs+every*(present-runs(args, r.column, k)))
 	}
-	s.reviewAt = 4*t.end + 4096
+	if r.runs > t.Len()/2 {
+		t.recluster(r.column)
+	}
+}
+
+// runs counts the runs of one value in a column of some rows.
+func runs(args []value.ID, column, arity int) int {
+	n := 1
+	for i := column + arity; i < len(args); i += arity {
+		n += int(bit(args[i] != args[i-arity]))
+	}
+	return n
 }
 
 // recluster builds the set afresh. It counts the rows of each cluster first, so that none has to grow.

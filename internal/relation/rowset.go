@@ -26,8 +26,8 @@ type rowSet struct {
 	rowMask  Row
 	arena    slab.Arena[Row]
 
-	reviewAt Row // the length at which to think again about the column
-	novelty  int // the share of the last batch that was new, out of fullNovelty
+	regret  regret
+	novelty int // the share of the last batch that was new, out of fullNovelty
 }
 
 type cluster = slab.Block[Row]

@@ -57,7 +57,8 @@ func Take[T any](p *Pool, n int) []T {
 		}
 	}
 	s := unsafe.Slice((*T)(unsafe.Pointer(&p.rest[0])), n)
-	if p.rest = p.rest[words:]; len(p.cold) > 0 && 8*len(p.rest) < cap(p.cold)+hugePage/2 {
+	ahead := min(max(hugePage/2, p.taken/16), 2*hugePage)
+	if p.rest = p.rest[words:]; len(p.cold) > 0 && 8*len(p.rest) < cap(p.cold)+ahead {
 		go populate(p.cold[:hugePage])
 		p.cold = p.cold[hugePage:]
 	}
