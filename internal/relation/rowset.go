@@ -77,6 +77,19 @@ func (s *rowSet) hash(args []value.ID) uint64 {
 
 func hashValue(v value.ID) uint64 { return uint64(v) * golden }
 
+// hashAll is [rowSet.hash] for rows laid end to end.
+func (t *Table) hashAll(args []value.ID, hashes []uint64) {
+	if k := t.arity; k == 2 {
+		for i, j := 0, ^t.set.column&1; i < len(hashes); i, j = i+1, j+2 {
+			hashes[i] = hashValue(args[j])
+		}
+	} else {
+		for i := range hashes {
+			hashes[i] = hashRow(args[i*k : (i+1)*k])
+		}
+	}
+}
+
 // tagged returns the first slot for a hash that is empty or has its tag. Which of the two it
 // is would be mispredicted, so one test covers both.
 func tagged(slots []Row, h uint64, rowMask Row) int {
@@ -125,88 +138,6 @@ func (t *Table) probe(slots []Row, args []value.ID, h uint64) *Row {
 			return slot
 		}
 	}
-}
-
-func (t *Table) findWide(args []value.ID) (Row, bool) {
-	s := &t.set
-	switch at := s.clusters.Get(uint32(args[s.column])); {
-	case at == 0:
-		return 0, false
-	case at&single != 0:
-		return only(at), sameRow(args, t.Args(only(at)))
-	default:
-		slot := *t.probe(s.arena.Block(at).Slots(), args, s.hash(args))
-		return s.row(slot), slot != 0
-	}
-}
-
-// addRun adds rows that all belong to one cluster, and of which some share is likely to be new.
-func (t *Table) addRun(args []value.ID, hashes []uint64, rows []Row, added []bool, novelty int) {
-	s, k := &t.set, t.arity
-	at := s.clusters.Slot(&t.store.pool, uint32(args[s.column]))
-	for i := 0; i < len(rows); {
-		row := args[i*k : (i+1)*k]
-		switch {
-		case *at == 0:
-			rows[i], added[i] = t.append(row), true
-			*at = single | uint32(rows[i])
-			i++
-			continue
-		case *at&single == 0:
-			i += t.fill(s.arena.Block(*at), args[i*k:], hashes[i:], rows[i:], added[i:])
-		case sameRow(row, t.Args(only(*at))):
-			rows[i], added[i] = only(*at), false
-			i++
-			continue
-		}
-		if i < len(rows) {
-			t.grow(at, (len(rows)-i-1)*novelty/fullNovelty)
-		}
-	}
-}
-
-// fill adds rows to a cluster until it is full, and returns how many it has dealt with.
-func (t *Table) fill(c cluster, args []value.ID, hashes []uint64, rows []Row, added []bool) (i int) {
-	s, k, slots := &t.set, t.arity, c.Slots()
-	for left := room(c); i < len(hashes) && left > 0; i++ {
-		n := 0
-		if t.end < t.roomy {
-			n = claim(slots, hashes[i:min(len(hashes), i+left, i+int(t.roomy-t.end))], t.end, s.rowMask)
-		}
-		if n > 0 {
-			copy(t.pages[t.end/pageSize][int(t.end%pageSize)*k:], args[i*k:(i+n)*k])
-			for j := range n {
-				rows[i+j], added[i+j] = t.end+Row(j), true
-			}
-			c.SetCount(c.Count() + n)
-			t.end, left, i = t.end+Row(n), left-n, i+n-1
-			continue
-		}
-		row := args[i*k : (i+1)*k]
-		slot := t.probe(slots, row, hashes[i])
-		if added[i] = *slot == 0; added[i] {
-			*slot, left = s.tag(hashes[i])|(t.append(row)+1), left-1
-			c.SetCount(c.Count() + 1)
-		}
-		rows[i] = s.row(*slot)
-	}
-	return i
-}
-
-// claim gives slots to the rows from next on, until one meets its own tag, and so may be there
-// already. It returns how many it has placed.
-//
-//go:noinline
-func claim(slots []Row, hashes []uint64, next, rowMask Row) int {
-	for n, h := range hashes {
-		i := tagged(slots, h, rowMask)
-		if slots[i] != 0 {
-			return n
-		}
-		next++
-		slots[i] = Row(h)&^rowMask | next
-	}
-	return len(hashes)
 }
 
 // grow moves a cluster, or a single row, to one that has room for another row, and for

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/keymap"
-	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -108,6 +107,22 @@ func (t *Table) Args(r Row) []value.ID {
 // Node returns the node of a row.
 func (t *Table) Node(r Row) jtms.Node { return t.bases[r/pageSize] + jtms.Node(r%pageSize) }
 
+// Column writes one value of each of some rows to every stride'th place of dst.
+func (t *Table) Column(dst []value.ID, stride int, rows []Row, column int) {
+	pages, arity := t.pages, t.arity
+	for i, r := range rows {
+		dst[i*stride] = pages[r/pageSize][int(r%pageSize)*arity+column]
+	}
+}
+
+// Nodes writes the node of each of some rows to every stride'th place of dst.
+func (t *Table) Nodes(dst []jtms.Node, stride int, rows []Row) {
+	bases := t.bases
+	for i, r := range rows {
+		dst[i*stride] = bases[r/pageSize] + jtms.Node(r%pageSize)
+	}
+}
+
 // Present reports whether r, which is below [Table.End], is a row and not a gap.
 func (t *Table) Present(r Row) bool {
 	return len(t.free) == 0 || t.arity > 0 && t.Args(r)[0] != value.None
@@ -152,82 +167,11 @@ func (t *Table) Beliefs() []Row {
 	return rows
 }
 
-// Find returns the row that holds args.
-func (t *Table) Find(args []value.ID) (Row, bool) {
-	if t.arity > 1 {
-		return t.findWide(args)
-	}
-	found := t.unary.Get(unaryKey(args))
-	return Row(found - 1), found != 0
-}
-
-// Add returns the row that holds args, and whether it had to add it.
-func (t *Table) Add(args []value.ID) (r Row, added bool) {
-	var rows [1]Row
-	var were [1]bool
-	t.AddAll(args, rows[:], were[:])
-	return rows[0], were[0]
-}
-
-func unaryKey(args []value.ID) uint32 {
-	if len(args) == 0 {
-		return 0
-	}
-	return uint32(args[0])
-}
-
 func (t *Table) endAtRest() Row {
 	if t.restAt == t.store.rests {
 		return min(t.restEnd, t.end)
 	}
 	return t.end
-}
-
-// count notes that rows have been appended.
-func (t *Table) count(rows int) {
-	t.adds += uint64(rows)
-	t.store.rows += rows
-}
-
-// append stores a row. The caller must have touched the table, and must count it.
-func (t *Table) append(args []value.ID) Row {
-	r := t.end
-	switch last := len(t.free) - 1; {
-	case r < t.roomy:
-		t.end++
-	case last >= 0:
-		r, t.free = t.free[last], t.free[:last]
-		t.reused = append(t.reused, r)
-		for _, ix := range t.indexes {
-			ix.revisit(r)
-		}
-	default:
-		t.makeRoom()
-		t.end++
-	}
-	row := t.Args(r)
-	for i, v := range args { //nolint:staticcheck // for a few words, calling copy costs more than the loop
-		row[i] = v
-	}
-	return r
-}
-
-// makeRoom gives row t.end its memory. Only the first page starts small.
-func (t *Table) makeRoom() {
-	p := int(t.end / pageSize)
-	if p == len(t.pages) {
-		t.pages = append(t.pages, nil)
-		t.bases = append(t.bases, t.store.newPage(page{t.id, t.end}))
-	}
-	switch {
-	case int(t.end%pageSize)*t.arity < len(t.pages[p]) || t.arity == 0:
-	case p == 0:
-		t.pages[p] = resized(t.pages[p], min(pageSize, 4*int(t.end)+4)*t.arity)
-	default:
-		t.store.Net.Reserve(t.bases[p])
-		t.pages[p] = slab.Take[value.ID](&t.store.pool, pageSize*t.arity)
-	}
-	t.roomy = Row(p*pageSize + len(t.pages[p])/max(t.arity, 1))
 }
 
 // KeepValues marks every value that a row holds.
