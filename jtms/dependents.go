@@ -106,7 +106,7 @@ func (net *Network) dependents(nodes, found []Node) []Node {
 				found = append(found, h.Items(list, &one)...)
 			}
 		}
-		net.Touch(found[kept:])
+		net.touchNext(found[kept:])
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
 			for _, d := range entries {

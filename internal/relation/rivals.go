@@ -27,6 +27,12 @@ func (t *Table) marks() []uint64 {
 // the chosen, reusing the memory of places. The choice is a coin toss, so it does not branch.
 func (t *Table) MarkOthers(rows []Row, chosen []bool, all bool, places []int32) []int32 {
 	places = slices.Grow(places[:0], len(rows))[:len(rows)]
+	if !all && !slices.Contains(chosen, false) { // so a table whose rows have no rivals has no marks to read
+		for i := range places {
+			places[i] = int32(i)
+		}
+		return places
+	}
 	marks, always, count := t.marks(), bit(all), 0
 	for i, r := range rows {
 		is := bit(chosen[i])
