@@ -101,7 +101,7 @@ type Opposition struct{ x *Match }
 func (r *Runner) Oppose(t Trigger, c jtms.Class) Opposition {
 	x := r.open(t.Rule, seeking)
 	x.enough, x.trust, x.limit, x.ghost.rel = c+1, c+1, jtms.RankBelow(c+1), t.Rule.Reads[t.At]
-	x.prepare(entry(t.At))
+	x.prepare(entry(t.At), 1)
 	return Opposition{x}
 }
 

@@ -25,7 +25,7 @@ func (r *Runner) Expect(rel *Relation, rows []relation.Row) {
 	}
 	for _, rl := range rel.Concluders {
 		x := r.open(rl, seeking)
-		if !rl.fresh && x.prepare(fromHead) {
+		if !rl.fresh && x.prepare(fromHead, 0) {
 			for part := range slices.Chunk(rows, batchLen/firstTried) {
 				f := x.frame(x.plan.start, nil)
 				f.rows = append(f.rows, part...)

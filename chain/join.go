@@ -17,14 +17,17 @@ const (
 	halt   = -1
 )
 
-// prepare picks the plan. It returns false if the rule can have no match.
-func (x *Match) prepare(e entry) bool {
+// prepare picks the plan for so many rows to enter. It returns false if the rule can have no match.
+func (x *Match) prepare(e entry, rows int) bool {
 	for at, rel := range x.rule.Reads[:len(x.nodes)] {
 		if (rel.Len() == 0 || x.admit == nil && rel.Census().Believed == 0) && at != int(e) && rel != x.ghost.rel {
 			return false
 		}
 	}
-	x.plan = x.rule.plan(e)
+	if x.plan = x.rule.plan(e); x.runner.gate == nil {
+		rows = 0 // readers share the plan
+	}
+	x.plan.enter(float64(rows))
 	x.batch.Pruned = x.batch.Pruned || x.plan.prunes
 	x.retrust()
 	return true
@@ -45,7 +48,7 @@ func (x *Match) all() bool {
 	if at := slices.IndexFunc(x.rule.Reads[:len(x.nodes)], mostlyOut); at >= 0 && x.purpose == offering {
 		return x.from(at, x.reads[at].rel.Beliefs())
 	}
-	if !x.prepare(fromNothing) {
+	if !x.prepare(fromNothing, 1) {
 		return true
 	}
 	first := x.plan.start.next
@@ -63,7 +66,7 @@ func mostlyOut(rel *Relation) bool { return 8*rel.Census().Believed < rel.Len() 
 
 // from runs the join from rows of the relation that the rule reads at a place.
 func (x *Match) from(at int, rows []relation.Row) bool {
-	if !x.prepare(entry(at)) {
+	if !x.prepare(entry(at), len(rows)) {
 		return true
 	}
 	if at < len(x.nodes) {
@@ -79,7 +82,7 @@ func (x *Match) from(at int, rows []relation.Row) bool {
 
 // with runs the join from values for its head, or for a literal.
 func (x *Match) with(e entry, args []value.ID) bool {
-	return !x.prepare(e) || x.given(x.plan.start, args) != halt
+	return !x.prepare(e, 1) || x.given(x.plan.start, args) != halt
 }
 
 // given takes args, which need be no row, as the match of a step.
@@ -162,6 +165,12 @@ func (x *Match) keyFits(s *step, args []value.ID) bool {
 
 func (x *Match) scan(s *step) int {
 	rel, f, together := x.reads[s.at].rel, x.frame(s, nil), relation.Row(64)
+	if s.bounds != nil && s.bounds.owed <= 0 {
+		var narrowed bool
+		if f.listed, narrowed = x.within(s, f.listed[:0]); narrowed {
+			return x.rows(s, f.listed)
+		}
+	}
 	if x.purpose == offering && s.bulk {
 		together = 64 * batchLen // enough to share between goroutines
 	}

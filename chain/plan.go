@@ -42,6 +42,7 @@ type plan struct {
 	prunes  bool  // the cut, or a step that is taken once, may pass over matches
 	sizes   []int // of the relations, when it was made
 	indexes []*relation.Index
+	bounds  []*bounds
 }
 
 type access uint8
@@ -72,7 +73,8 @@ type step struct {
 	once          bool  // nothing reads what it binds, so one row is as good as all
 
 	sieve  *sieve
-	rather *step // in place of this probe and the lookup after it, if it finds fewer rows
+	bounds *bounds // of a scan, if it can be narrowed
+	rather *step   // in place of this probe and the lookup after it, if it finds fewer rows
 
 	cond    *condition
 	assigns bool  // cond.out is not bound yet
@@ -139,6 +141,9 @@ func (r *Rule) makePlan(e entry) *plan {
 	pl.prunes = slices.ContainsFunc(best.steps, func(d draft) bool {
 		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
 	})
+	if e == fromNothing {
+		pl.enter(1) // it may be a reader's, or be run just once
+	}
 	if r.body.projects {
 		pl.markBulk(pl.start, nil)
 	}
@@ -165,6 +170,9 @@ func (pl *plan) link(r *Rule, drafts []draft, depth int, next *step) *step {
 		if d.access == probing {
 			d.index, d.simple = r.Reads[d.at].Index(d.columns), !d.absent && len(d.columns) == 1 && d.rather == nil
 			pl.indexes = append(pl.indexes, d.index)
+		}
+		if d.bounds != nil {
+			d.bounds = d.bounds.link(pl, r.Reads[d.at])
 		}
 		next = &d.step
 	}

@@ -170,6 +170,9 @@ func (pn *planner) fanOut(at int) float64 {
 	case rel.Role == Results && len(columns) == len(args)-1 && !pn.bound[args[len(args)-1]]:
 		return 1
 	case len(columns) == 0:
+		if b := pn.bounds(at); b != nil {
+			return b.fanOut(rel.Len())
+		}
 		return float64(rel.Len()) + 1
 	case rel.Len() <= small:
 		return 1
@@ -245,8 +248,11 @@ func (pn *planner) intersect(before *planner, fanOut float64) {
 
 // read returns the step that finds the rows of a literal or an absence.
 func (pn *planner) read(at int, args []reg) step {
-	pn.done[at] = true
 	s := step{access: probing, at: at, columns: pn.boundColumns(nil, args)}
+	if len(s.columns) == 0 {
+		s.bounds = pn.bounds(at)
+	}
+	pn.done[at] = true
 	switch rel := pn.rule.Reads[at]; {
 	case len(s.columns) == len(args):
 		s.access, s.key = lookingUp, args

@@ -69,6 +69,7 @@ type Program struct {
 // NewProgram returns an empty program over the given values. hosts may be nil.
 func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
 	p := &Program{Values: values, limits: limits.orDefault(), hosts: hosts, byName: map[value.ID]*Predicate{}}
+	p.Store.Values = values
 	p.nothing.Init(&p.Store, 0, 0)
 	p.predicates.reserve(1)
 	p.relations.reserve(1)

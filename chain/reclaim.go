@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tms/tms/internal/slab"
@@ -110,7 +111,9 @@ func (p *Program) Prepare() {
 }
 
 func (r *Rule) prepare(e entry) {
-	for _, ix := range r.plan(e).indexes {
+	pl := r.plan(e)
+	for _, ix := range pl.indexes {
 		ix.Prepare()
 	}
+	pl.enter(math.MaxFloat32)
 }

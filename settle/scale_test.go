@@ -49,6 +49,10 @@ func TestALoadCostsAboutItsSize(t *testing.T) {
 		"a join through evaluate": func(n int) string {
 			return "(implies (and (a ?x) (a ?y) (evaluate ?y (+ ?x 1))) (next ?x ?y))" + each(n, func(i int) string { return fmt.Sprintf("(a %d)", i) })
 		},
+		"a join by a range alone": func(n int) string {
+			return "(implies (and (at ?n) (span ?low ?high) (<= ?low ?n) (< ?n ?high)) (inside ?n ?low))" +
+				each(n, func(i int) string { return fmt.Sprintf("(at %d) (span %[1]d %d)", 2*i, 2*i+5) })
+		},
 		"triangles round a hub": func(n int) string {
 			return "(implies (and (e ?a ?b) (e ?b ?c) (e ?c ?a)) (triangle ?a ?b ?c))" +
 				each(n, func(i int) string { return fmt.Sprintf("(e hub out%d) (e in%[1]d hub)", i) })

@@ -20,6 +20,7 @@ type Index struct {
 	table   *Table
 	columns []int
 
+	order   *order // in place of the buckets, if it is for ranges
 	buckets keymap.Lists[Row]
 	left    []Bucket // where buckets have moved from
 	leftAt  uint64   // store.rests, when they did
@@ -33,20 +34,24 @@ type Index struct {
 }
 
 // Index returns the index on the given columns, in ascending order.
-func (t *Table) Index(columns []int) *Index {
+func (t *Table) Index(columns []int) *Index { return t.index(columns, false) }
+
+func (t *Table) index(columns []int, ordered bool) *Index {
 	t.store.byNeed.Lock()
 	defer t.store.byNeed.Unlock()
-	ix := t.existingIndex(columns)
+	ix := t.existingIndex(columns, ordered)
 	if ix == nil {
-		ix = &Index{table: t, columns: slices.Clone(columns)}
+		if ix = (&Index{table: t, columns: slices.Clone(columns)}); ordered {
+			ix.order = newOrder()
+		}
 		t.indexes = append(t.indexes, ix)
 	}
 	return ix
 }
 
-func (t *Table) existingIndex(columns []int) *Index {
+func (t *Table) existingIndex(columns []int, ordered bool) *Index {
 	for _, ix := range t.indexes {
-		if slices.Equal(ix.columns, columns) {
+		if slices.Equal(ix.columns, columns) && ordered == (ix.order != nil) {
 			return ix
 		}
 	}
@@ -57,7 +62,7 @@ func (t *Table) existingIndex(columns []int) *Index {
 func (t *Table) Unindexed(columns []int) int {
 	t.store.byNeed.Lock()
 	defer t.store.byNeed.Unlock()
-	if ix := t.existingIndex(columns); ix != nil {
+	if ix := t.existingIndex(columns, false); ix != nil {
 		return t.Len() - ix.size
 	}
 	return t.Len()
@@ -129,7 +134,7 @@ func (ix *Index) catchUp() {
 		return
 	}
 	// One that has been far behind since the last rest is in no join's use, and is quicker to build again.
-	if ix.end == 0 || ix.end < t.endAtRest()/3 {
+	if ix.order == nil && (ix.end == 0 || ix.end < t.endAtRest()/3) {
 		ix.reset()
 		ix.build()
 	}
@@ -189,6 +194,12 @@ func (ix *Index) enlarge(key uint32) {
 
 // addAll adds up to [slab.Together] rows, whose buckets it loads first.
 func (ix *Index) addAll(rows []Row) {
+	if ix.order != nil {
+		for _, r := range rows {
+			ix.order.add(ix.positioned(r))
+		}
+		return
+	}
 	if len(rows) < slab.WorthLoading {
 		for _, r := range rows {
 			ix.add(r, ix.keyOf(r))
@@ -246,6 +257,10 @@ func (ix *Index) remove(r Row) {
 	if r >= ix.end {
 		return
 	}
+	if ix.order != nil {
+		ix.order.remove(ix.positioned(r))
+		return
+	}
 	key := ix.keyOf(r)
 	var one [1]Row
 	rows := ix.Rows(ix.buckets.Find(key), &one)
@@ -285,10 +300,18 @@ func (ix *Index) Prepare() {
 }
 
 func (ix *Index) reset() {
+	if ix.order != nil {
+		ix.order.clear()
+	}
 	ix.buckets, ix.left, ix.size = keymap.Lists[Row]{}, nil, 0
 	ix.places, ix.end, ix.missed = nil, 0, nil
 	ix.version++
 	ix.seen.Store(0)
 }
 
-func (ix *Index) bytes() int { return ix.buckets.Bytes() + 4*len(ix.places) }
+func (ix *Index) bytes() int {
+	if ix.order != nil {
+		return ix.order.bytes()
+	}
+	return ix.buckets.Bytes() + 4*len(ix.places)
+}

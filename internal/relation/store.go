@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -40,7 +41,8 @@ func Key[T ~uint32](ids []T) string {
 
 // Store owns a set of tables and the network that labels their rows.
 type Store struct {
-	Net jtms.Network
+	Net    jtms.Network
+	Values *value.Table // of the rows; only ordered indexes read it
 
 	pages     []page // by block of nodes; block 0 holds jtms.None and no rows
 	freePages []jtms.Node

@@ -1,0 +1,118 @@
+package chain
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+)
+
+// A literal that shares no variable with what is bound would be scanned for each partial match.
+// If tests compare one of its columns with what is bound, as in
+//
+//	(bracket ?b ?low ?high), (income ?p ?n), (>= ?n ?low), (< ?n ?high)
+//
+// an ordered index narrows the scan. It leaves out only rows for which a test is certainly
+// false, and the tests still run, so a value that does not compare is a failure as ever.
+
+// bounds are the registers between which a scan's column must lie. Either may be noReg.
+type bounds struct {
+	column    int
+	low, high reg
+	index     *relation.Index
+
+	// Ordering the rows costs many scans, so it waits until the writer has made as many.
+	scans float64 // an estimate, for each row that enters the plan
+	owed  float64 // scans still to be made first
+}
+
+const orderingCost = 32 / invariants.Shrink // in scans
+
+// link finds the index of a step's bounds, and returns bounds of the plan's own.
+func (b bounds) link(pl *plan, rel *Relation) *bounds {
+	if b.index, b.owed = rel.Ordered(b.column), orderingCost; b.index.Built() {
+		b.owed = 0
+	}
+	pl.bounds = append(pl.bounds, &b)
+	return &b
+}
+
+// enter notes that so many rows are about to enter a plan, and brings up to date the orders that have been paid for.
+func (pl *plan) enter(rows float64) {
+	for _, b := range pl.bounds {
+		if rows > 0 {
+			b.owed -= rows * b.scans
+		}
+		if b.owed <= 0 {
+			b.index.Sync()
+		}
+	}
+}
+
+// worthOrdering is the fewest rows for which a scan is narrowed.
+const worthOrdering = 256 / invariants.Shrink
+
+// bounds returns the tightest that the tests put on a literal with no column bound, or nil.
+func (pn *planner) bounds(at int) (best *bounds) {
+	b := pn.rule.body
+	once := pn.entry == fromNothing && len(b.params) == 0 && !slices.Contains(pn.done[:len(b.literals)], true)
+	if once || at >= len(b.literals) || pn.rule.Reads[at].Len() < worthOrdering {
+		return nil
+	}
+	for column, r := range b.literals[at].args {
+		found := bounds{column: column, low: noReg, high: noReg, scans: pn.rows}
+		for _, c := range b.conditions {
+			if lesser, greater, ok := c.ordering(); ok && r == greater && pn.bound[lesser] {
+				found.low = lesser
+			} else if ok && r == lesser && pn.bound[greater] {
+				found.high = greater
+			}
+		}
+		if found.sides() > 0 && (best == nil || found.sides() > best.sides()) {
+			best = new(found)
+		}
+	}
+	return best
+}
+
+// ordering returns the registers of a test that holds only if one is no greater than the other.
+func (c *condition) ordering() (lesser, greater reg, ok bool) {
+	switch {
+	case c.op != testing:
+	case c.test == value.Less || c.test == value.LessEq:
+		return c.left, c.right, true
+	case c.test == value.Greater || c.test == value.GreaterEq:
+		return c.right, c.left, true
+	}
+	return noReg, noReg, false
+}
+
+func (b *bounds) sides() (n int) {
+	for _, r := range [...]reg{b.low, b.high} {
+		if r != noReg {
+			n++
+		}
+	}
+	return n
+}
+
+// fanOut guesses how many of some rows lie within the bounds, of which nothing is known yet.
+func (b *bounds) fanOut(rows int) float64 {
+	if b.sides() == 2 {
+		return 1 + math.Sqrt(float64(rows))
+	}
+	return 1 + float64(rows)/2
+}
+
+// within lists the rows that a scan must take, unless they are so many that all is as quick.
+func (x *Match) within(s *step, into []relation.Row) ([]relation.Row, bool) {
+	position := func(r reg) value.Position {
+		if r == noReg {
+			return value.Position{}
+		}
+		return x.runner.Values.Position(x.regs[r])
+	}
+	return s.bounds.index.Within(into, position(s.bounds.low), position(s.bounds.high), x.reads[s.at].rel.Len()/4+worthOrdering)
+}
