@@ -31,12 +31,12 @@ func (t *Table) Position(id ID) Position {
 	k := t.key(id)
 	switch {
 	case k.isNumber():
-		nearest, err := asFloat(k)
-		if err != nil {
+		nearest, ok := nearestFloat(k)
+		if !ok {
 			return Position{}
 		}
 		// With the sign bit flipped, and the rest too if that was set, the bits are in the order of the floats.
-		bits := math.Float64bits(nearest.float() + 0) // which makes -0 into 0
+		bits := math.Float64bits(nearest + 0) // which makes -0 into 0
 		return Position{High: bits ^ (uint64(int64(bits)>>63) | 1<<63), Scale: numbers}
 	case k.kind == edn.String:
 		return textPosition(k.text, texts)
@@ -44,6 +44,17 @@ func (t *Table) Position(id ID) Position {
 		return textPosition(strings.TrimSuffix(k.text, "Z"), instants)
 	}
 	return Position{}
+}
+
+func nearestFloat(k key) (f float64, ok bool) {
+	if !k.isBig() {
+		return k.toFloat(), !math.IsNaN(k.toFloat())
+	}
+	r, err := ratOf(k)
+	if err == nil {
+		f, _ = r.Float64()
+	}
+	return f, err == nil
 }
 
 func textPosition(text string, scale Scale) Position {

@@ -17,7 +17,7 @@ func TestPositionsNeverContradictComparisons(t *testing.T) {
 		ids = append(ids, read(table, text))
 	}
 	for range 200 {
-		ids = append(ids, table.Intern(new(number(rng, 4))))
+		ids = append(ids, table.Intern(new(number(rng, 5))))
 	}
 	apart := 0
 	for _, a := range ids {

@@ -119,3 +119,33 @@ func longStrings(b *builder) {
 	}
 	b.updates = 4000
 }
+
+// ranges places addresses in blocks, by comparisons alone.
+func ranges(b *builder) {
+	b.Answer = "(inBlock ?h ?b)"
+	b.Rules = `(implies (and (block ?b ?low ?high) (host ?h ?n) (>= ?n ?low) (< ?n ?high)) (inBlock ?h ?b))`
+	blocks := b.scaled(10_000)
+	for i := range blocks {
+		b.tell("block", symbol("b", i), symbol("", 1000*i), symbol("", 1000*i+900))
+	}
+	for i := range 30 * blocks {
+		b.tell("host", symbol("h", i), b.oneOf("", 1000*blocks))
+	}
+	b.updates = 4000
+}
+
+// packages closes a graph of dependencies in which a few are needed by nearly all.
+func packages(b *builder) {
+	b.plain("(needs ?a ?b)", `
+(implies (depends ?a ?b) (needs ?a ?b))
+(implies (and (depends ?a ?b) (needs ?b ?c)) (needs ?a ?c))
+(implies (and (needs ?a ?b) (licence ?b ?l)) (under ?a ?l))`)
+	popular := func(n int) int { return int(math.Pow(float64(n+1), b.Float64())) - 1 }
+	for i := range b.scaled(60_000) {
+		b.tell("licence", symbol("p", i), symbol("l", popular(30)))
+		for range min(i, b.IntN(8)) {
+			b.tell("depends", symbol("p", i), symbol("p", popular(i)))
+		}
+	}
+	b.updates = 4000
+}

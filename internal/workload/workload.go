@@ -60,7 +60,7 @@ var (
 		{"numeric", numeric}, {"biggroup", groups(1)}, {"manygroups", groups(100_000)},
 		{"transitive", transitive}, {"tied", tied}, {"taxonomy", taxonomy},
 		{"defeats", defeats}, {"dilemmas", dilemmas}, {"idlebirds", idleBirds},
-		{"policies", policies}, {"partition", partition}, {"invoices", invoices},
+		{"policies", policies}, {"partition", partition}, {"invoices", invoices}, {"ranges", ranges}, {"packages", packages},
 	})
 )
 
