@@ -18,6 +18,7 @@ type settling struct {
 	largeRegion func(falls, rows int) bool
 	enter       func(literal int)
 	withdrawal
+	needlessRestart bool // the last withdrawal restarted, and to little effect
 	scratch
 }
 
@@ -109,6 +110,7 @@ func (e *Engine) finish() error {
 		return e.stopped(err)
 	}
 	e.checks.settled(e)
+	e.judgeRestart()
 	if e.settled = &e.record; e.profiler != nil {
 		e.record = settleRecord{e.net.Changed(), e.cause()}
 	}

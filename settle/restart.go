@@ -61,10 +61,20 @@ func (e *Engine) foreseen() bool {
 	switch {
 	case !e.forecast && e.audited > e.Program.Store.Rows()/1024:
 		e.forecast, e.restarted = true, e.reaches(searchCost)
-	case !e.net.Linked():
+	case !e.net.Linked() && !e.needlessRestart:
 		e.restarted = e.reaches(1)
 	}
+	e.needlessRestart = false
 	return e.restarted
+}
+
+// judgeRestart notes a restart that has lost few beliefs. A forecast cannot see that one repair
+// would save a whole region, and a restart leaves no lists of dependents, so each such edit
+// would be forecast, and cost a load. The next withdrawal builds the lists instead.
+func (e *Engine) judgeRestart() {
+	if e.restarted {
+		e.needlessRestart = e.counts.Beliefs > e.keptCounts.Beliefs-e.keptCounts.Beliefs/8
+	}
 }
 
 // reaches reports whether the withdrawal is likely to be large, given the cost of a belief that may have another support.

@@ -161,6 +161,26 @@ func TestLargeHistoriesAgreeWithAFreshLoad(t *testing.T) {
 	}
 }
 
+func TestFailingOverDoesNotKeepRestarting(t *testing.T) {
+	for name, end := range map[string]func(*Engine){"edits": (*Engine).Commit, "what-ifs": (*Engine).Rollback} {
+		e, restarts := New(Options{}), 0
+		must(t, e, "(implies (up ?s) (service)) (implies (and (service) (item ?x)) (ok ?x)) (up 0) (up 1)"+
+			each(50000, func(i int) string { return fmt.Sprintf("(item %d)", i) }))
+		for i := range 8 {
+			if err := try(t.Context(), e, fmt.Sprintf("(retract (up %d))", i%2)); err != nil {
+				t.Fatal(err)
+			}
+			if end(e); e.restarted {
+				restarts++
+			}
+			must(t, e, fmt.Sprintf("(up %d)", i%2))
+		}
+		if restarts > 1 {
+			t.Errorf("%s: %d of 8 restarted, though no conclusion was lost", name, restarts)
+		}
+	}
+}
+
 func TestEverNewNamesAndValuesAreReclaimed(t *testing.T) {
 	e := New(Options{})
 	must(t, e, "(implies (and (p ?x) (evaluate ?y (str ?x))) (q ?y))")
