@@ -107,7 +107,7 @@ type Options struct {
 	// DefaultFacts reads a fact with no set/ wrapper as a default, and not as monotonic.
 	DefaultFacts bool
 
-	// Threads bounds the goroutines that work on one load. Zero means GOMAXPROCS.
+	// Threads bounds the goroutines that work on one transaction. Zero means GOMAXPROCS.
 	// No result depends on it.
 	Threads int
 

@@ -22,32 +22,19 @@ type bounds struct {
 	column    int
 	low, high reg
 	index     *relation.Index
-
-	// Ordering the rows costs many scans, so it waits until the writer has made as many.
-	scans float64 // an estimate, for each row that enters the plan
-	owed  float64 // scans still to be made first
+	scans     float64 // an estimate, for each row that enters the plan
 }
 
+// Ordering a relation costs as much as many scans of it. So each scan that it might have spared
+// orders a share of the rows, and no join waits for much more than it would have anyway.
 const orderingCost = 32 / invariants.Shrink // in scans
 
-// link finds the index of a step's bounds, and returns bounds of the plan's own.
-func (b bounds) link(pl *plan, rel *Relation) *bounds {
-	if b.index, b.owed = rel.Ordered(b.column), orderingCost; b.index.Built() {
-		b.owed = 0
-	}
-	pl.bounds = append(pl.bounds, &b)
-	return &b
-}
-
-// enter notes that so many rows are about to enter a plan, and brings up to date the orders that have been paid for.
-func (pl *plan) enter(rows float64) {
-	for _, b := range pl.bounds {
-		if rows > 0 {
-			b.owed -= rows * b.scans
-		}
-		if b.owed <= 0 {
-			b.index.Sync()
-		}
+// order pays that share for so many rows that enter the plan, and notes which scans can be narrowed.
+func (x *Match) order(rows int) {
+	for _, s := range x.plan.bounded {
+		r := &x.reads[s.at]
+		share := min(1, (1+float64(rows)*s.bounds.scans)/(orderingCost+1))
+		r.ordered = s.bounds.index.Advance(int(share * float64(r.rel.End())))
 	}
 }
 

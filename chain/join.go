@@ -24,10 +24,8 @@ func (x *Match) prepare(e entry, rows int) bool {
 			return false
 		}
 	}
-	if x.plan = x.rule.plan(e); x.runner.gate == nil {
-		rows = 0 // readers share the plan
-	}
-	x.plan.enter(float64(rows))
+	x.plan = x.rule.plan(e)
+	x.order(rows)
 	x.batch.Pruned = x.batch.Pruned || x.plan.prunes
 	x.retrust()
 	return true
@@ -165,7 +163,7 @@ func (x *Match) keyFits(s *step, args []value.ID) bool {
 
 func (x *Match) scan(s *step) int {
 	rel, f, together := x.reads[s.at].rel, x.frame(s, nil), relation.Row(64)
-	if s.bounds != nil && s.bounds.owed <= 0 {
+	if s.bounds != nil && x.reads[s.at].ordered {
 		var narrowed bool
 		if f.listed, narrowed = x.within(s, f.listed[:0]); narrowed {
 			return x.rows(s, f.listed)

@@ -66,6 +66,7 @@ type Match struct {
 type read struct {
 	rel     *Relation
 	trusted bool
+	ordered bool       // the index of its bounds is up to date
 	vetted  bool       // the join is entered with rows of it that are all to be trusted
 	class   jtms.Class // of the current row, or of all of them if trusted
 	probes  int64

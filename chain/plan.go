@@ -42,7 +42,7 @@ type plan struct {
 	prunes  bool  // the cut, or a step that is taken once, may pass over matches
 	sizes   []int // of the relations, when it was made
 	indexes []*relation.Index
-	bounds  []*bounds
+	bounded []*step
 }
 
 type access uint8
@@ -141,9 +141,6 @@ func (r *Rule) makePlan(e entry) *plan {
 	pl.prunes = slices.ContainsFunc(best.steps, func(d draft) bool {
 		return (d.access == scanning || d.access == probing) && !d.absent && (d.once || d.depth > pl.cut)
 	})
-	if e == fromNothing {
-		pl.enter(1) // it may be a reader's, or be run just once
-	}
 	if r.body.projects {
 		pl.markBulk(pl.start, nil)
 	}
@@ -172,7 +169,7 @@ func (pl *plan) link(r *Rule, drafts []draft, depth int, next *step) *step {
 			pl.indexes = append(pl.indexes, d.index)
 		}
 		if d.bounds != nil {
-			d.bounds = d.bounds.link(pl, r.Reads[d.at])
+			d.bounds.index, pl.bounded = r.Reads[d.at].Ordered(d.bounds.column), append(pl.bounded, &d.step)
 		}
 		next = &d.step
 	}

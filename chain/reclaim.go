@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tms/tms/internal/slab"
@@ -115,5 +114,7 @@ func (r *Rule) prepare(e entry) {
 	for _, ix := range pl.indexes {
 		ix.Prepare()
 	}
-	pl.enter(math.MaxFloat32)
+	for _, s := range pl.bounded {
+		s.bounds.index.Sync()
+	}
 }

@@ -122,11 +122,11 @@ func (ix *Index) Version() uint64 { return ix.version }
 // Sync brings the index up to date. Readers may call it together.
 func (ix *Index) Sync() {
 	if ix.seen.Load() != ix.table.adds {
-		ix.catchUp()
+		ix.catchUp(ix.table.end)
 	}
 }
 
-func (ix *Index) catchUp() {
+func (ix *Index) catchUp(most Row) {
 	t := ix.table
 	t.store.byNeed.Lock()
 	defer t.store.byNeed.Unlock()
@@ -139,13 +139,15 @@ func (ix *Index) catchUp() {
 		ix.build()
 	}
 	ix.addMissed()
-	for ix.end < t.end {
+	for limit := min(t.end, ix.end+most); ix.end < limit; {
 		var listed [slab.Together]Row
-		end := min(ix.end+slab.Together, t.end)
+		end := min(ix.end+slab.Together, limit)
 		ix.addAll(t.Listed(listed[:0], ix.end, end))
 		ix.end = end
 	}
-	ix.seen.Store(t.adds)
+	if ix.end == t.end {
+		ix.seen.Store(t.adds)
+	}
 }
 
 // build indexes the whole table, with no room to spare.

@@ -45,11 +45,12 @@ func (ix *Index) positioned(r Row) positioned {
 // Ordered returns the index that finds rows by a range of one column, with [Index.Within].
 func (t *Table) Ordered(column int) *Index { return t.index([]int{column}, true) }
 
-// Built reports whether the index has taken in any row.
-func (ix *Index) Built() bool {
-	ix.table.store.byNeed.Lock()
-	defer ix.table.store.byNeed.Unlock()
-	return ix.end > 0
+// Advance is [Index.Sync] for an ordered index, as far as so many rows. It reports whether that was all.
+func (ix *Index) Advance(rows int) bool {
+	if ix.seen.Load() != ix.table.adds {
+		ix.catchUp(Row(rows))
+	}
+	return ix.seen.Load() == ix.table.adds
 }
 
 // Within appends to rows all but those whose value is certainly below one position or above
