@@ -166,14 +166,21 @@ func TestFailingOverDoesNotKeepRestarting(t *testing.T) {
 		e, restarts := New(Options{}), 0
 		must(t, e, "(implies (up ?s) (service)) (implies (and (service) (item ?x)) (ok ?x)) (up 0) (up 1)"+
 			each(50000, func(i int) string { return fmt.Sprintf("(item %d)", i) }))
-		for i := range 8 {
-			if err := try(t.Context(), e, fmt.Sprintf("(retract (up %d))", i%2)); err != nil {
+		for range 8 {
+			var active string
+			for n := range e.Sentences() {
+				if e.Text(n) == "(service)" {
+					active = e.Text(e.net.Support(n).Antecedents[0])
+					break
+				}
+			}
+			if err := try(t.Context(), e, "(retract "+active+")"); err != nil {
 				t.Fatal(err)
 			}
 			if end(e); e.restarted {
 				restarts++
 			}
-			must(t, e, fmt.Sprintf("(up %d)", i%2))
+			must(t, e, active)
 		}
 		if restarts > 1 {
 			t.Errorf("%s: %d of 8 restarted, though no conclusion was lost", name, restarts)
