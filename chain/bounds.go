@@ -30,11 +30,15 @@ type bounds struct {
 const orderingCost = 32 / invariants.Shrink // in scans
 
 // order pays that share for so many rows that enter the plan, and notes which scans can be narrowed.
+// Where a plan branches on a failure, it may scan one literal by several columns, and needs them all.
 func (x *Match) order(rows int) {
+	for _, s := range x.plan.bounded {
+		x.reads[s.at].ordered = true
+	}
 	for _, s := range x.plan.bounded {
 		r := &x.reads[s.at]
 		share := min(1, (1+float64(rows)*s.bounds.scans)/(orderingCost+1))
-		r.ordered = s.bounds.index.Advance(int(share * float64(r.rel.End())))
+		r.ordered = s.bounds.index.Advance(int(share * float64(r.rel.End()))) && r.ordered
 	}
 }
 

@@ -41,3 +41,16 @@ func TestNarrowedScansAgreeWithTheNaiveEvaluator(t *testing.T) {
 		}
 	}
 }
+
+// Were ?w to fail, the plan would bound the other column, whose order the first rule has completed.
+func TestAScanIsNotNarrowedByAnOrderThatIsUnfinished(t *testing.T) {
+	e := New(Options{})
+	must(t, e, each(1000, func(i int) string { return fmt.Sprintf("(big %d %[1]d)", i) })+each(5000, func(i int) string { return fmt.Sprintf("(ok %d)", i) }))
+	must(t, e, `(implies (and (r ?t) (big ?b ?a) (> ?b ?t)) (seen ?t ?b))
+		(implies (and (q ?x ?t) (evaluate ?w (+ ?x 3)) (ok ?w) (big ?b ?a) (< ?a ?w) (> ?a ?x) (> ?b ?t)) (hit ?x ?a))`)
+	must(t, e, each(50, func(i int) string { return fmt.Sprintf("(r %d)", 990+i) }))
+	before := e.counts.Beliefs
+	if must(t, e, "(q 900 0)"); e.counts.Beliefs != before+3 {
+		t.Errorf("%d new beliefs, want the fact and its two hits", e.counts.Beliefs-before)
+	}
+}
