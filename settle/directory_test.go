@@ -131,3 +131,19 @@ func TestDirectoriesOutliveRollbacks(t *testing.T) {
 		}
 	}
 }
+
+func TestManyRulesDoNotEachReadARelationThatIsMostlyOut(t *testing.T) {
+	cost := func(n int) uint64 {
+		e := New(Options{})
+		must(t, e, each(n, func(i int) string {
+			if i%11 == 0 {
+				return fmt.Sprintf("(has x%d %d)", i, i/20)
+			}
+			return fmt.Sprintf("(set/default (has x%d %d)) (not (has x%[1]d %[2]d))", i, i/20)
+		}))
+		return work(t, e, each(n/20, func(i int) string { return fmt.Sprintf("(implies (has ?x %d) (must ?x %[1]d))", i) }))
+	}
+	if small, large := cost(1000), cost(10000); large > 13*small {
+		t.Errorf("ten times the rules and facts took the work from %d to %d", small, large)
+	}
+}
