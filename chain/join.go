@@ -43,7 +43,7 @@ func (x *Match) retrust() {
 
 // all runs the whole join.
 func (x *Match) all() bool {
-	if at := slices.IndexFunc(x.rule.Reads[:len(x.nodes)], mostlyOut); at >= 0 && x.purpose == offering && x.worthListing(at) {
+	if at := slices.IndexFunc(x.rule.Reads[:len(x.nodes)], mostlyOut); at >= 0 && x.purpose == offering && x.rule.worthListing(at) {
 		return x.from(at, x.reads[at].rel.Beliefs())
 	}
 	if !x.prepare(fromNothing, 1) {
@@ -62,11 +62,12 @@ func (x *Match) all() bool {
 // mostlyOut reports whether a relation is as a restart leaves it. A join then starts from its few beliefs.
 func mostlyOut(rel *Relation) bool { return 8*rel.Census().Believed < rel.Len() }
 
-// worthListing reports whether finding the beliefs at a literal costs no more than the join would
-// without them. Many rules may read one relation, each through an index and for a few of its rows.
-func (x *Match) worthListing(at int) bool {
+// worthListing reports whether starting from all the beliefs at a literal costs no more than a
+// full join would. Many rules may read one relation, each through an index and for a few of its rows.
+func (r *Rule) worthListing(at int) bool {
 	const labelsPerRow = 8 // that can be read for the cost of joining one
-	return float64(x.reads[at].rel.Len()) <= labelsPerRow*x.rule.bestPlan(fromNothing).cost
+	rel := r.Reads[at]
+	return float64(max(rel.Len()/labelsPerRow, rel.Census().Believed)) <= r.bestPlan(fromNothing).cost
 }
 
 // from runs the join from rows of the relation that the rule reads at a place.

@@ -46,7 +46,7 @@ func (a *agenda) split(t *Task) {
 	}
 	if r := t.Rule; r.unrun && r.Head.Census().Believed > largeRound {
 		// Its first join can be split too: every match has a belief at the recursive literal.
-		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 {
+		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 && r.worthListing(at) {
 			r.start()
 			t.add(at, r.Head.Beliefs())
 		}

@@ -40,6 +40,10 @@ func TestALoadCostsAboutItsSize(t *testing.T) {
 			return each(n/10, func(i int) string { return fmt.Sprintf("(implies (and (attr ?x ?y) (type ?x T%d)) (tag ?y %d))", i, i) }) +
 				each(n, func(i int) string { return fmt.Sprintf("(type x%d T%d) (attr x%d y)", i, i/10, i) })
 		},
+		"recursive rules that differ in a constant": func(n int) string {
+			return each(n/10, func(i int) string { return fmt.Sprintf("(implies (is ?x T%d) (is ?x U%[1]d))", i) }) +
+				each(5*n, func(i int) string { return fmt.Sprintf("(is x%d T%d)", i, i/50) })
+		},
 		"a body in its worst order": func(n int) string {
 			return "(implies (and (a ?x) (b ?y) (c ?z) (ab ?x ?y) (bc ?y ?z)) (abc ?x ?z))" +
 				each(n, func(i int) string {
