@@ -26,11 +26,11 @@ type Gate interface {
 	// Postpone presents a conclusion of class c, to be looked for again at its own level.
 	Postpone(rel *Relation, args []value.ID, c jtms.Class)
 
-	// Question says that r may no longer justify n.
-	Question(n jtms.Node, r *Rule)
+	// Question says that r may no longer justify n. It returns false if everything
+	// will be worked out afresh, so that there is no need to hear of more.
+	Question(n jtms.Node, r *Rule) bool
 
-	// Audit says that n may rest on a rule that has been removed. It returns false if
-	// everything will be worked out afresh, so that there is no need to hear of more.
+	// Audit says that n may rest on a rule that has been removed. Its result is as Question's.
 	Audit(n jtms.Node) bool
 
 	// Regrouped says that the members behind a result have changed, and the result

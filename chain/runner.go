@@ -40,10 +40,8 @@ const pollEvery = 1 << 11
 // NewWriter returns the runner of the program's writer, which may share its joins between so many goroutines.
 func (p *Program) NewWriter(gate Gate, threads int) *Runner {
 	return &Runner{Values: p.Values, p: p, gate: gate, crew: crew{threads: threads}, question: func(x *Match) bool {
-		if n, r := x.Conclusion(); n != jtms.None {
-			gate.Question(n, r)
-		}
-		return true
+		n, r := x.Conclusion()
+		return n == jtms.None || gate.Question(n, r)
 	}}
 }
 

@@ -19,6 +19,8 @@ type links struct {
 	linked   bool
 	middle   Node
 	halves   [2]half
+	size     int    // about how many links there are
+	dropped  bool   // in this transaction, to be built again at its end
 	unlisted []link // new links wait here, so that the cache misses of listing them overlap
 }
 
@@ -37,6 +39,15 @@ func (net *Network) halfOf(dependent Node) *half {
 	return &net.halves[1]
 }
 
+// shedLinks drops the lists once so many links await them that building them again is the cheaper.
+// It must not be called during a withdrawal.
+func (net *Network) shedLinks() {
+	const listingCost = 8 // of one link, in links built
+	if len(net.unlisted) > net.size/listingCost+worthHalving {
+		net.links = links{dropped: true}
+	}
+}
+
 // listLinks brings the lists up to date.
 func (net *Network) listLinks() {
 	if len(net.unlisted) == 0 {
@@ -51,7 +62,7 @@ func (net *Network) listLinks() {
 			}
 		}
 	}
-	net.unlisted = slab.Emptied(net.unlisted)
+	net.size, net.unlisted = net.size+len(net.unlisted), slab.Emptied(net.unlisted)
 }
 
 // stale reports whether d does not have n as an antecedent, and no rollback can give it that.

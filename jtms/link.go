@@ -25,7 +25,7 @@ func (net *Network) Link() {
 	for below := 0; slots >= worthHalving && 2*below < slots; middle++ {
 		below += net.blocks[middle].slots()
 	}
-	net.linked, net.middle = true, Node(middle<<blockBits)
+	net.linked, net.middle, net.size = true, Node(middle<<blockBits), slots
 	sort := func(h *half, first, last int) {
 		edges := func(yield func([]uint32, []Node) bool) { net.edges(first, last, yield) }
 		h.Build(&h.pool, edges, max(records, slots), true)

@@ -122,6 +122,7 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 		r.setLabel(r.label().with(c, net.clock, s.Informant))
 	default:
 		net.relabel(n, c, net.clock, s)
+		net.shedLinks()
 	}
 	return believed, offered
 }
@@ -154,6 +155,7 @@ func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 // should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
 	net.relabel(n, Out, uint32(len(s.Antecedents))<<8|uint32(c), s)
+	net.shedLinks()
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every

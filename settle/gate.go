@@ -62,7 +62,12 @@ func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 	}
 }
 
-func (g *gate) Question(n jtms.Node, r *chain.Rule) {
+func (g *gate) Question(n jtms.Node, r *chain.Rule) bool {
+	g.question(n, r)
+	return (*Engine)(g).questioned()
+}
+
+func (g *gate) question(n jtms.Node, r *chain.Rule) {
 	switch {
 	case g.net.Informant(n) != r.ID:
 	case r.Removed() && g.net.Class(n) != jtms.Out && (*Engine)(g).sole(n):
@@ -76,11 +81,10 @@ func (g *gate) Question(n jtms.Node, r *chain.Rule) {
 func (g *gate) Audit(n jtms.Node) bool {
 	for _, by := range [...]jtms.Informant{g.net.Informant(n), g.doubts.marks.Informant(n)} {
 		if by > chain.Told && g.Program.Rule(by).Removed() {
-			g.Question(n, g.Program.Rule(by))
+			g.question(n, g.Program.Rule(by))
 		}
 	}
-	g.audited++
-	return g.audited%jtms.BlockSize != 0 || !(*Engine)(g).overwhelmed()
+	return (*Engine)(g).questioned()
 }
 
 func (g *gate) Regrouped(n jtms.Node) { g.doubts.regrouped(n) }

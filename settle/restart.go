@@ -20,7 +20,7 @@ const (
 // withdrawal is the account of a settle's withdrawals.
 type withdrawal struct {
 	spent     int
-	audited   int  // rows that may have rested on a retracted rule
+	questions int  // rows that may have rested on a retracted rule, or on a guard that has shut
 	forecast  bool // it has been forecast with the evidence of a large region
 	restarted bool
 }
@@ -54,12 +54,19 @@ func (e *Engine) overwhelmed() bool {
 	return e.restarted
 }
 
-// foreseen looks ahead where that costs little beside what the edit costs anyway: a pass over a
-// retracted rule's conclusions, or building the lists of dependents. Most of what rests on a fact
+// questioned counts a row whose support has been looked at, and reports whether to go on.
+func (e *Engine) questioned() bool {
+	const every = 256 / invariants.Shrink
+	e.questions++
+	return !e.restarted && (e.questions%every != 0 || !e.net.Undermined() || !e.overwhelmed())
+}
+
+// foreseen looks ahead where that costs little beside what the edit costs anyway: a pass over what a
+// retracted rule or a guard supports, or building the lists of dependents. Most of what rests on a fact
 // is not searched, since the first repairs cut the region short.
 func (e *Engine) foreseen() bool {
 	switch {
-	case !e.forecast && e.audited > e.Program.Store.Rows()/1024:
+	case !e.forecast && e.questions > e.Program.Store.Rows()/1024:
 		e.forecast, e.restarted = true, e.reaches(searchCost)
 	case !e.net.Linked() && !e.needlessRestart:
 		e.restarted = e.reaches(1)
