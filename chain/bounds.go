@@ -38,7 +38,7 @@ func (x *Match) order(rows int) {
 	for _, s := range x.plan.bounded {
 		r := &x.reads[s.at]
 		share := min(1, (1+float64(rows)*s.bounds.scans)/(orderingCost+1))
-		r.ordered = s.bounds.index.Advance(int(share * float64(r.rel.End()))) && r.ordered
+		r.ordered = s.bounds.index.Advance(int(share*float64(r.rel.End()))) && r.ordered
 	}
 }
 
