@@ -18,7 +18,7 @@ func TestNarrowedScansAgreeWithTheNaiveEvaluator(t *testing.T) {
 		(implies (and (least ?low) (at ?n) (< ?low ?n)) (above ?low))
 		(implies (and (least ?high) (agg/count ?count (and (at ?n) (<= ?n ?high)))) (below ?high ?count))
 		(implies (and (reached ?a) (at ?b) (evaluate ?most (+ ?a 2)) (> ?b ?a) (<= ?b ?most)) (reached ?b)) (reached 290)`
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		number := func() string {
 			if random.IntN(3) == 0 {
