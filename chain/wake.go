@@ -19,6 +19,9 @@ func (p *Program) wakeReaders(rel *Relation, c jtms.Class, rows []relation.Row) 
 	})
 }
 
+// Watched reports whether any guard reads the relation.
+func (rel *Relation) Watched() bool { return len(rel.watches) > 0 }
+
 // Alert queues rows that have come or gone for the guards that may read them. A fresh rule is
 // passed over: it has concluded nothing yet, and will read the outcome.
 func (p *Program) Alert(rel *Relation, rows ...relation.Row) {

@@ -20,7 +20,6 @@ type links struct {
 	middle   Node
 	halves   [2]half
 	size     int    // about how many links there are
-	dropped  bool   // in this transaction, to be built again at its end
 	unlisted []link // new links wait here, so that the cache misses of listing them overlap
 }
 
@@ -39,12 +38,12 @@ func (net *Network) halfOf(dependent Node) *half {
 	return &net.halves[1]
 }
 
-// shedLinks drops the lists once so many links await them that building them again is the cheaper.
+// shedLinks drops the lists once so many links await them that building them again, by need, is the cheaper.
 // It must not be called during a withdrawal.
 func (net *Network) shedLinks() {
 	const listingCost = 8 // of one link, in links built
 	if len(net.unlisted) > net.size/listingCost+worthHalving {
-		net.links = links{dropped: true}
+		net.links = links{}
 	}
 }
 

@@ -44,7 +44,6 @@ func (net *Network) edit(n Node, slots int) record {
 // Reset takes every node out at once, and gives up any withdrawal. It sets the network
 // of the last commit aside whole, so what follows logs as little as a first load.
 func (net *Network) Reset() {
-	net.dropped = false
 	net.Rollback()
 	former := *net
 	*net = Network{blocks: make([]block, len(former.blocks)), former: &former, Parallel: former.Parallel}
@@ -190,10 +189,7 @@ func (net *Network) Rollback() {
 
 func (net *Network) endTransaction() {
 	net.pool.End()
-	if net.log, net.grown, net.former = slab.Emptied(net.log), slab.Emptied(net.grown), nil; net.dropped {
-		net.dropped = false
-		net.Link()
-	}
+	net.log, net.grown, net.former = slab.Emptied(net.log), slab.Emptied(net.grown), nil
 }
 
 // restampAt leaves the next transaction half of the stamps, at the least.

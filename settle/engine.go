@@ -44,6 +44,7 @@ type Engine struct {
 	sources  []string
 	sourceID map[string]relation.SourceID
 
+	prepared           bool // so its next update is not to pay for the lists of dependents
 	counts, keptCounts Counts
 	swept              struct{ rows, others int } // the program's size when garbage was last collected
 
@@ -131,7 +132,9 @@ func (e *Engine) end(unused []*chain.Premise) {
 		e.Program.FreePremise(pr)
 	}
 	e.added, e.retired = nil, nil
-	e.collect()
+	if e.collect(); e.prepared && !e.restarted {
+		e.net.Link() // a transaction that adds much drops the lists
+	}
 	e.checks.kept(e)
 }
 
@@ -157,6 +160,7 @@ func (e *Engine) sweep() {
 // Prepare builds what is otherwise built by need, so that the next update or
 // question pays for none of it. It is for the writer, between transactions.
 func (e *Engine) Prepare(ctx context.Context) error {
+	e.prepared = true
 	e.Program.Prepare()
 	return e.TrackDoubt(ctx)
 }

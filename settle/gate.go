@@ -71,7 +71,9 @@ func (g *gate) question(n jtms.Node, r *chain.Rule) {
 	switch {
 	case g.net.Informant(n) != r.ID:
 	case r.Removed() && g.net.Class(n) != jtms.Out && (*Engine)(g).sole(n):
-		g.net.Doom(n)
+		if g.net.Doom(n); r.Head.Watched() {
+			g.spent += reviewCost // so that a restart comes before the lists of dependents are built
+		}
 	default:
 		g.net.Undermine(n)
 	}
@@ -149,7 +151,9 @@ func (s *supporter) Fallen(nodes []jtms.Node) bool {
 }
 
 func (e *Engine) lose(rel *chain.Relation, rows ...relation.Row) {
-	rel.Lose(len(rows))
+	if rel.Lose(len(rows)); rel.Watched() {
+		e.spent += reviewCost * len(rows)
+	}
 	e.counts.add(rel.Role, -len(rows))
 	e.Program.Alert(rel, rows...)
 }

@@ -12,6 +12,7 @@ import (
 
 const (
 	searchCost = 8 // falls
+	reviewCost = 2 // more, for a belief that a guard reads, since its going may open matches
 
 	// worthForecasting is the fewest rows at which a withdrawal that is given up is felt.
 	worthForecasting = 1 << 14 / invariants.Shrink / invariants.Shrink
