@@ -11,7 +11,8 @@ import (
 const worthHalving = 1 << 16 / invariants.Shrink / invariants.Shrink
 
 // Link builds the lists of dependents, by a counting sort of each half, and they are kept up
-// from then on. Whatever needs them calls it, so a network that only grows never pays.
+// until a [Network.Reset], or a transaction that adds so much that building them again is
+// the cheaper. Whatever needs them calls it, so a network that only grows never pays.
 // It may run beside readers that do not ask for dependents.
 func (net *Network) Link() {
 	if net.linked {

@@ -15,7 +15,7 @@ import (
 //
 // The rows of a key lie together, in a bucket. A full bucket moves, and its old block
 // is left as it was until [Store.Rest], so a slice from [Index.Rows] stays good while
-// rows are added.
+// rows are added. An index from [Table.Ordered] has no buckets, and finds rows by a range.
 type Index struct {
 	table   *Table
 	columns []int
