@@ -42,7 +42,7 @@ func TestWritesThatShareACommitAreRefusedAlone(t *testing.T) {
 		same(t, db.tap.commits.Load()-commits, 2)
 		same(t, []error{errs[0], errs[1], errs[3]}, []error{nil, nil, nil})
 		fails(t, as[*tms.RefusalError](t, errs[2]), "cycle")
-		want := []string{"in default (c)", "in monotonic (a)", "in monotonic (d)", "in monotonic (f)"}
+		want := []string{"in monotonic (a)", "in monotonic (c)", "in monotonic (d)", "in monotonic (f)"}
 		same(t, dump(t, e.View), want)
 		same(t, db.stored(t), want)
 		same(t, must(e.Version(t.Context())), 4)

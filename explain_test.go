@@ -12,7 +12,7 @@ import (
 	"github.com/tms/tms/explain"
 )
 
-const aviary = `(set/name birds-fly (exceptWhen (injured ?x) (implies (bird ?x) (flies ?x))))
+const aviary = `(set/name birds-fly (exceptWhen (injured ?x) (set/default (implies (bird ?x) (flies ?x)))))
 (implies (penguin ?x) (not (flies ?x)))
 (bird Robin) (bird Opus) (penguin Opus)
 (bird Tweety) (injured Tweety)`

@@ -37,7 +37,13 @@ func (p *Program) unplace(pred *Predicate) {
 }
 
 // Cycle is a path through a guard that ends where it starts.
-type Cycle []Step
+type Cycle struct {
+	Steps []Step
+
+	// Late are the guarded rules that make the path late, if it has a step of defeat.
+	// It is no cycle once they are all defaults.
+	Late []*Premise
+}
 
 // Step is one edge of a [Cycle]: Premise makes the predicate To depend on the one before.
 type Step struct {
@@ -154,30 +160,66 @@ func (s *sorter) assign(p *Program) ([]standing, []Cycle) {
 
 const mostCycles = 20
 
-// cycle returns the guard edge from start, and a shortest way back.
-func (s *sorter) cycle(p *Program, start Vertex, guard *edge) Cycle {
-	type arrival struct {
-		from Vertex
-		by   *edge
-	}
+type arrival struct {
+	from Vertex
+	by   *edge
+}
+
+// wayBack searches breadth first from the end of a guard edge to its start, by the edges
+// that follow accepts. It returns how it came to each vertex, or nil if there is no way.
+func (s *sorter) wayBack(start Vertex, guard *edge, follow func(Vertex, *edge) bool) map[Vertex]arrival {
 	arrivals := map[Vertex]arrival{guard.to: {start, guard}}
 	for queue := []Vertex{guard.to}; arrivals[start].by == nil; queue = queue[1:] {
+		if len(queue) == 0 {
+			return nil
+		}
 		v := queue[0]
 		for at := s.first[v]; at != 0; at = s.edges[at].next {
 			e := &s.edges[at]
-			if s.counts(v, e) && s.component[e.to] == s.component[start] && arrivals[e.to].by == nil {
+			if follow(v, e) && s.component[e.to] == s.component[start] && arrivals[e.to].by == nil {
 				arrivals[e.to], queue = arrival{v, e}, append(queue, e.to)
 			}
 		}
 	}
+	return arrivals
+}
+
+// cycle returns the guard edge from start, and a shortest way back. It takes a step of
+// defeat only if every way does, since no change of strength ends a cycle that has none.
+func (s *sorter) cycle(p *Program, start Vertex, guard *edge) Cycle {
 	var cycle Cycle
+	arrivals := s.wayBack(start, guard, func(_ Vertex, e *edge) bool { return e.kind == feeds || e.kind == guards })
+	if arrivals == nil {
+		arrivals, cycle.Late = s.wayBack(start, guard, s.counts), s.lateRulesBehind(p, start)
+	}
 	for v, done := start, false; !done; v = arrivals[v].from {
 		e := arrivals[v].by
 		if done = e == guard; e.premise != nil {
 			to := e.to % s.vertices
-			cycle = append(cycle, Step{e.premise, p.predicates.items[to/2], to%2 == 1, e.kind == guards, e.to >= s.vertices})
+			cycle.Steps = append(cycle.Steps, Step{e.premise, p.predicates.items[to/2], to%2 == 1, e.kind == guards, e.to >= s.vertices})
 		}
 	}
-	slices.Reverse(cycle)
+	slices.Reverse(cycle.Steps)
 	return cycle
+}
+
+// lateRulesBehind returns the guarded rules above the default class whose heads lead to a vertex.
+func (s *sorter) lateRulesBehind(p *Program, end Vertex) (rules []*Premise) {
+	leads := make([]bool, len(s.finished)+1) // by component
+	leads[s.component[end]] = true
+	for _, v := range s.finished {
+		for at := s.first[v]; at != 0; at = s.edges[at].next {
+			if e := &s.edges[at]; s.counts(v, e) && leads[s.component[e.to]] {
+				leads[s.component[v]] = true
+			}
+		}
+	}
+	for pr := range p.Premises() {
+		behind := false
+		pr.lateHeads(func(v Vertex) { behind = behind || leads[s.component[v]] })
+		if behind {
+			rules = append(rules, pr)
+		}
+	}
+	return rules
 }

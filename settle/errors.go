@@ -78,7 +78,7 @@ func (r *CycleError) Error() string { return r.Faults[0].Message }
 func (e *Engine) refuse(cycles []chain.Cycle) error {
 	r := new(CycleError)
 	for _, cycle := range cycles {
-		latest := slices.MaxFunc(cycle, func(a, b chain.Step) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
+		latest := slices.MaxFunc(cycle.Steps, func(a, b chain.Step) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
 		r.Faults = append(r.Faults, Fault{place(latest.Premise), e.describeCycle(cycle)})
 	}
 	slices.SortFunc(r.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line)) })
@@ -95,8 +95,8 @@ func (e *Engine) describeCycle(cycle chain.Cycle) string {
 		return text
 	}
 	var clauses []string
-	from, defeats := cycle[len(cycle)-1], false
-	for _, s := range cycle {
+	from := cycle.Steps[len(cycle.Steps)-1]
+	for _, s := range cycle.Steps {
 		by := e.Label(s.Premise).Name
 		var clause string
 		switch {
@@ -111,17 +111,31 @@ func (e *Engine) describeCycle(cycle chain.Cycle) string {
 		default:
 			clause = fmt.Sprintf("%s concludes %s from %s", by, name(s), name(from))
 		}
-		clauses, from, defeats = append(clauses, clause), s, defeats || s.Defeat
+		clauses, from = append(clauses, clause), s
 	}
 	if more := len(clauses) - mostSteps; more > 0 {
 		clauses = append(clauses[:mostSteps], fmt.Sprintf("and %d more steps lead back", more))
 	}
 	advice := "A guard must be decided before its rule runs: have it read another predicate"
 	switch {
-	case defeats:
-		advice = "The rule would defeat what its own guard reads: make it a default, or have the guard read another predicate"
-	case len(cycle) == 1 && cycle[0].Premise.Form != nil:
-		advice += fmt.Sprintf(". For a fallback value, tell it with set/default and declare (functional %s)", name(cycle[0]))
+	case len(cycle.Late) > 0:
+		advice = "The rule would defeat what its own guard reads: " + e.weakening(cycle.Late) + ", or have the guard read another predicate"
+	case len(cycle.Steps) == 1 && from.Premise.Form != nil:
+		advice += fmt.Sprintf(". For a fallback value, tell it with set/default and declare (functional %s)", name(from))
 	}
 	return "a cycle through a guard: " + strings.Join(clauses, "; ") + ". " + advice
+}
+
+// weakening words the edit that makes some rules defaults.
+func (e *Engine) weakening(rules []*chain.Premise) string {
+	const mostRules = 8
+	slices.SortFunc(rules, func(a, b *chain.Premise) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	var edits []string
+	for _, pr := range rules[:min(len(rules), mostRules)] {
+		edits = append(edits, fmt.Sprintf("%s as (set/default %s)", e.Label(pr).Name, edn.AppendAsWritten(nil, &pr.Form.Source)))
+	}
+	if more := len(rules) - mostRules; more > 0 {
+		edits = append(edits, fmt.Sprintf("likewise %d more", more))
+	}
+	return "write " + strings.Join(edits, " and ")
 }

@@ -22,7 +22,7 @@ func TestAHostIsCalledOnlyWhereTheOtherConditionsHold(t *testing.T) {
 			return args[0], nil
 		}}})
 		must(t, e, "(p 1) (p 2) (q 1) (q 2) (skip 2) (implies (and (p ?x) "+body+") (r ?x))")
-		if !slices.Equal(calls, []int64{1}) || !slices.Contains(dumped(e), "in default (r 1)") {
+		if !slices.Equal(calls, []int64{1}) || !slices.Contains(dumped(e), "in monotonic (r 1)") {
 			t.Errorf("%s: called with %v, and gave %q", body, calls, dumped(e))
 		}
 	}

@@ -9,12 +9,12 @@ import (
 
 func idleRules(n int) string {
 	return each(n, func(i int) string {
-		return fmt.Sprintf("(implies (and (a%d ?x) (unknown (b%[1]d ?x))) (c%[1]d ?x))", i)
+		return fmt.Sprintf("(set/default (implies (and (a%d ?x) (unknown (b%[1]d ?x))) (c%[1]d ?x)))", i)
 	})
 }
 
 func TestARuleLiftsWhatDependsOnIt(t *testing.T) {
-	const blocker = "(implies (and (item ?x) (unknown (c1 ?x))) (low ?x))"
+	const blocker = "(set/default (implies (and (item ?x) (unknown (c1 ?x))) (low ?x)))"
 	for _, above := range []string{
 		"(implies (and (item ?x) (unknown (low ?x))) (high ?x))",
 		"(implies (and (item 1) (low 1)) (middle 1)) (implies (and (item ?x) (unknown (middle ?x))) (high ?x))",
@@ -43,7 +43,7 @@ func TestARuleLiftsWhatDependsOnIt(t *testing.T) {
 }
 
 func TestARuleThatDoesNotFitSortsNoOthers(t *testing.T) {
-	const rule = "(implies (and (c0 ?x) (unknown (c1 ?x))) (d ?x))"
+	const rule = "(set/default (implies (and (c0 ?x) (unknown (c1 ?x))) (d ?x)))"
 	allocated := func(n int) uint64 {
 		e := New(Options{})
 		must(t, e, idleRules(n)+"(implies (d ?x) (e ?x))")

@@ -79,7 +79,7 @@ func TestRunawayIsRefused(t *testing.T) {
 
 const aviary = `
 (genl penguin bird)
-(exceptWhen (injured ?x) (implies (bird ?x) (flies ?x)))
+(exceptWhen (injured ?x) (set/default (implies (bird ?x) (flies ?x))))
 (implies (penguin ?x) (not (flies ?x)))
 (implies (flies ?x) (travels ?x))
 (implies (and (eggs ?x ?n) (evaluate ?share (quot 6 ?n))) (feeds ?x ?share))

@@ -127,9 +127,7 @@ func (p *premise) parseRule(u unwrapped, body, head edn.Value) error {
 	if err != nil {
 		return err
 	}
-	if u.strength == absent && slices.ContainsFunc(bodies, (*conjunction).isGuarded) {
-		p.strength = byDefault
-	}
+	var conclusions []literal
 	for _, item := range conjuncts(head) {
 		conclusion, err := parseLiteral(item)
 		if err != nil {
@@ -142,6 +140,14 @@ func (p *premise) parseRule(u unwrapped, body, head edn.Value) error {
 			if !b.bound.hasAll(variablesOf(item)) {
 				return refuse(item, "an unbound variable")
 			}
+			if u.strength == absent && slices.Contains(b.guardedNodes(), conclusion.opposite()) {
+				p.strength = byDefault
+			}
+		}
+		conclusions = append(conclusions, conclusion)
+	}
+	for _, conclusion := range conclusions {
+		for _, b := range bodies {
 			p.rules = append(p.rules, rule{b, conclusion, p.strength})
 		}
 	}

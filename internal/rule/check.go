@@ -208,12 +208,31 @@ func checkRule(kind FormKind, core *edn.Value, w *wrappers, opts *Options, out *
 	*out = Form{Kind: kind, Strength: w.strength, Rule: r}
 	switch {
 	case w.marked != nil:
-	case r.Guarded:
+	case r.opposesItsGuard():
 		out.Strength = jtms.Default
 	default:
 		out.Strength = jtms.Monotonic
 	}
 	return nil
+}
+
+// opposesItsGuard reports whether r concludes the opposite of a predicate that one of its
+// guards reads, as in "not allowed, unless known to be allowed". Such a rule is a default
+// by its nature: at any greater strength it could defeat what its guard reads.
+func (r *Rule) opposesItsGuard() bool {
+	opposed := func(read Item) bool {
+		return read.Kind == Match && slices.ContainsFunc(r.Heads, func(head Literal) bool {
+			return head.Denied != read.Literal.Denied && edn.Equal(head.Pred, read.Literal.Pred)
+		})
+	}
+	for _, branch := range r.Branches {
+		for i := range branch {
+			if slices.ContainsFunc(branch[i].Goal, opposed) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // CheckQuery checks the rule body v and returns it as a Rule with no heads and no

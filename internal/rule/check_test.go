@@ -104,8 +104,16 @@ func TestStrengths(t *testing.T) {
 	for text, want := range map[string]jtms.Class{
 		"(p a)": jtms.Priority(9), "(settle a)": jtms.Priority(9), "(not (:p [1]))": jtms.Priority(9),
 		"(transitiveInArg p 1 genl)": jtms.Monotonic, "(nogood (p))": jtms.Monotonic, "(implies (p) (q))": jtms.Monotonic,
-		"(implies (or (p) (unknown (r))) (q))": jtms.Default, "(exceptWhen (r) (implies (p) (q)))": jtms.Default,
+		"(implies (or (p) (unknown (r))) (q))": jtms.Monotonic, "(exceptWhen (r) (implies (p) (q)))": jtms.Monotonic,
 		"(exceptWhen (r) (set/priority 3 (implies (p) (q))))": jtms.Priority(3),
+
+		// A rule that concludes the opposite of what its guard reads.
+		"(implies (or (p) (unknown (and (r) (q a)))) (and (s) (not (q b c))))": jtms.Default,
+		"(exceptWhen (not (q)) (implies (p) (q)))":                             jtms.Default,
+		"(implies (agg/count 0 (q _)) (not (q a)))":                            jtms.Default,
+		"(set/priority 3 (implies (unknown (q)) (not (q))))":                   jtms.Priority(3),
+		"(implies (unknown (:q)) (not (q)))":                                   jtms.Monotonic,
+		"(implies (and (q a) (unknown (r))) (not (q b)))":                      jtms.Monotonic,
 	} {
 		if got := accept(t, text, &Options{UnmarkedFacts: jtms.Priority(9)}).Strength; got != want {
 			t.Errorf("%s is %v, want %v", text, got, want)
