@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/settle"
@@ -208,6 +209,13 @@ func (k *base) engineError(err error) error {
 			cycles = append(cycles, Fault{Position: k.position(f.Place), Message: f.Message})
 		}
 		return cycles.err()
+	}
+	if refusal, ok := errors.AsType[*conform.Error](err); ok {
+		var misfits faults
+		for _, f := range refusal.Faults {
+			misfits = append(misfits, Fault{Position: position(k.engine.SourceName(f.Source), f.Pos), Message: f.Message})
+		}
+		return misfits.err()
 	}
 	if s, ok := errors.AsType[*settle.StopError](err); ok {
 		return &StopError{stopCause(s.Cause), k.position(s.Place), s.Rule, s.Latest}

@@ -41,6 +41,20 @@ func (p *Program) noteTold(rel *Relation, row relation.Row) {
 	}
 }
 
+// Telling returns the relations that have been told rows since the agenda was last scheduled.
+func (p *Program) Telling() []*Relation { return p.told }
+
+// NewlyTold yields those rows. Some may have been untold again.
+func (rel *Relation) NewlyTold(yield func(relation.Row) bool) {
+	for _, span := range rel.told {
+		for row := span.start; row < span.end; row++ {
+			if !yield(row) {
+				return
+			}
+		}
+	}
+}
+
 // Untell withdraws the premise of a row that has one.
 func (p *Program) Untell(rel *Relation, row relation.Row) {
 	rel.Tell(row, relation.Premise{})

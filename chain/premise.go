@@ -22,7 +22,7 @@ type Premise struct {
 	Line     int32
 	Column   int32
 
-	Form *rule.Rule // a written rule, or a nogood, which has no heads
+	Form *rule.Rule // a written rule; or a nogood or a schema, which have no heads
 
 	Declaration     rule.Declaration
 	Subject, Object *Predicate // its first and last arguments
@@ -70,7 +70,12 @@ func (pr *Premise) JoinOrder() (items []*rule.Item) {
 }
 
 // IsNogood reports whether the premise is a written nogood.
-func (pr *Premise) IsNogood() bool { return pr.Form != nil && len(pr.Form.Heads) == 0 }
+func (pr *Premise) IsNogood() bool {
+	return pr.Form != nil && len(pr.Form.Heads) == 0 && !pr.IsSchema()
+}
+
+// IsSchema reports whether the premise is a schema, which has no rules.
+func (pr *Premise) IsSchema() bool { return pr.Form != nil && pr.Form.Schema != nil }
 
 // Inherits reports whether the premise declares inheritance.
 func (pr *Premise) Inherits() bool {

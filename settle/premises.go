@@ -48,6 +48,8 @@ func toldRule(pr *chain.Premise) Told {
 	f := rule.Form{Kind: rule.Implies, Strength: pr.Strength, Pos: place(pr).Pos, Rule: pr.Form}
 	if pr.IsNogood() {
 		f.Kind = rule.Nogood
+	} else if pr.IsSchema() {
+		f.Kind = rule.Schema
 	}
 	return Told{pr.Source, f}
 }

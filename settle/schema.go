@@ -2,6 +2,7 @@ package settle
 
 import (
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
@@ -14,9 +15,13 @@ type schema struct {
 	declared map[jtms.Node]*chain.Premise // by the declaration's fact
 	taxonomy *chain.Premise               // the transitivity of genl, once there is any
 	patterns *chain.Relation              // a node for each written nogood, once there is any
+	catalog  conform.Catalog
 
 	added, retired []*chain.Premise // by this transaction
 }
+
+// Schemas returns the premises of set/schema, as of the last settle.
+func (e *Engine) Schemas() *conform.Catalog { return &e.catalog }
 
 // Declared returns the declaration or written nogood that a node stands for, or nil.
 func (e *Engine) Declared(n jtms.Node) *chain.Premise {
@@ -67,6 +72,9 @@ func (e *Engine) install() error {
 	if err := e.writer.Err(); err != nil {
 		return e.stopped(err)
 	}
+	if err := e.catalog.Check(conform.Change{Program: e.Program, Added: e.added, Retired: e.retired, SourceName: e.SourceName}); err != nil {
+		return err
+	}
 	e.Program.StartIdleNogoods()
 	if cycles := e.Program.Stratify(); len(cycles) > 0 {
 		return e.refuse(cycles)
@@ -76,6 +84,7 @@ func (e *Engine) install() error {
 
 // file enters a premise under its key or its fact, or takes it out.
 func (s *schema) file(pr *chain.Premise, present bool) {
+	s.catalog.File(pr, present)
 	switch {
 	case pr.Form != nil && present:
 		s.written[pr.Form.Key] = pr

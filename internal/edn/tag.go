@@ -10,16 +10,17 @@ import (
 func applyTag(b *Batch, f *frame, v *Value) error {
 	switch f.name {
 	case "inst":
-		inst, ok := parseInst(v)
-		if !ok {
+		inst, ok := ParseInst(v.Text)
+		if v.Kind != String || !ok {
 			return Errorf(f.pos, `#inst %s is not an instant; write it as "2024-03-31" or "2024-03-31T09:30:00Z"`, v.Brief())
 		}
 		*v = inst
 	case "uuid":
-		if v.Kind != String || !uuidPattern.MatchString(v.Text) {
+		uuid, ok := ParseUUID(v.Text)
+		if v.Kind != String || !ok {
 			return Errorf(f.pos, "#uuid %s is not a UUID; write a string of 8-4-4-4-12 hexadecimal digits", v.Brief())
 		}
-		*v = Value{Kind: UUID, Text: strings.ToLower(v.Text)}
+		*v = uuid
 	default:
 		items := b.Alloc(1)
 		items[0] = *v
@@ -31,17 +32,20 @@ func applyTag(b *Batch, f *frame, v *Value) error {
 
 var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 
+// ParseUUID returns the value of #uuid with the string text, if that is a UUID.
+func ParseUUID(text string) (Value, bool) {
+	return Value{Kind: UUID, Text: strings.ToLower(text)}, uuidPattern.MatchString(text)
+}
+
 // As in Clojure, trailing fields may be left out, and no zone means UTC.
 var instLayouts = [...]string{
 	time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
 	"2006-01-02T15Z07:00", "2006-01-02T15", "2006-01-02Z07:00", "2006-01", "2006",
 }
 
-func parseInst(v *Value) (Value, bool) {
-	if v.Kind != String {
-		return Value{}, false
-	}
-	text := strings.ToUpper(v.Text) // RFC 3339 allows t and z
+// ParseInst returns the value of #inst with the string text, if that is an instant.
+func ParseInst(text string) (Value, bool) {
+	text = strings.ToUpper(text) // RFC 3339 allows t and z
 	for _, layout := range instLayouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			inst, err := NewInst(t)

@@ -74,7 +74,7 @@ type linter struct {
 func Run(e *settle.Engine, r *chain.Runner) []Finding {
 	l := &linter{e: e, p: e.Program, r: r}
 	for pr := range l.p.Premises() {
-		if pr.Form == nil {
+		if pr.Form == nil || pr.IsSchema() {
 			continue
 		}
 		label := e.Label(pr)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/schema"
 	"github.com/tms/tms/jtms"
 )
 
@@ -167,6 +168,8 @@ func checkPremise(v *edn.Value, opts *Options, out *Form) error {
 		return err
 	}
 	switch head := headOf(core); {
+	case head == schema.Head:
+		return checkSchema(core, &w, opts, out)
 	case head == "implies":
 		return checkRule(Implies, core, &w, opts, out)
 	case len(w.exceptions) > 0 && roleOf(head) != namespaced: // a misspelt wrapper has a better message

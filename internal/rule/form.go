@@ -2,6 +2,7 @@ package rule
 
 import (
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/schema"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
 )
@@ -15,6 +16,7 @@ const (
 	Implies                 // a rule
 	Nogood
 	Settle
+	Schema
 )
 
 // Form is a checked top-level form.
@@ -30,7 +32,7 @@ type Form struct {
 	Declaration Declaration // NoDeclaration for an ordinary fact
 	Atom        *edn.Value
 
-	// An Implies or a Nogood.
+	// An Implies, a Nogood or a Schema.
 	Rule *Rule
 }
 
@@ -52,7 +54,7 @@ const (
 	AntiTransitive
 )
 
-// Rule is a checked rule, nogood or query. It is immutable, shares no memory
+// Rule is a checked rule, nogood, schema or query. It is immutable, shares no memory
 // with the reader, and names no interned value, so engines can share it.
 type Rule struct {
 	Key      string    // equal for two rules exactly when they are the same premise
@@ -62,6 +64,8 @@ type Rule struct {
 	Branches [][]Item  // one flat conjunction for each way through the ors; a nogood has one
 	Heads    []Literal // none for a nogood or a query
 	Guarded  bool      // some branch has a guard
+
+	Schema *schema.Schema // of a schema, which has no branches
 }
 
 // Var numbers a variable within its Rule. A name has one number throughout the

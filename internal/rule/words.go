@@ -104,7 +104,7 @@ func misplaced(word *edn.Value) error {
 	switch name := word.Text; {
 	case strings.HasPrefix(name, "set/"):
 		what, place = "wrapper", "at the top level, around a fact or a rule"
-		known = slices.Values([]string{"set/default", "set/defaultRule", "set/monotonic", "set/name", "set/priority"})
+		known = slices.Values([]string{"set/default", "set/defaultRule", "set/monotonic", "set/name", "set/priority", "set/schema"})
 	case strings.HasPrefix(name, "agg/"):
 		what, known = "aggregate", names(value.CountDistinct, value.Avg)
 	case strings.HasPrefix(name, "str/"):
