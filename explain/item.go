@@ -206,16 +206,17 @@ func (x *Explainer) Fault(form *rule.Rule, branch []rule.Item, nodes []jtms.Node
 	return f.written, f.cause
 }
 
-// unfit returns the first member of an aggregate that would fail it alone for the same cause, if any would.
+// unfit returns the first member of an aggregate that would fail a group of numbers for the same cause, if any would.
 func (x *Explainer) unfit(item *rule.Item, b bindings, cause error) []jtms.Node {
 	if item.Kind != rule.Aggregate || item.Of.Var == rule.NoVar {
 		return nil
 	}
 	members := newLeast[[]jtms.Node](1)
 	x.probe(item.Goal, b, chain.Search{Visit: func(m *chain.Match) bool {
-		alone := value.NewAccumulator(item.Fold)
-		alone.Add(x.r.Values, m.Value(item.Of.Var))
-		if _, err := alone.Result(x.r.Values); err != nil && err.Error() == cause.Error() {
+		group := value.NewAccumulator(item.Fold)
+		group.Add(x.r.Values, x.r.Values.Int(0))
+		group.Add(x.r.Values, m.Value(item.Of.Var))
+		if _, err := group.Result(x.r.Values); err != nil && err.Error() == cause.Error() {
 			x.keep(members, m)
 		}
 		return true

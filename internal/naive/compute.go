@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -148,23 +149,9 @@ func modulus(x, y *big.Rat) *big.Rat {
 	return rest
 }
 
-func least(x, y *big.Rat) *big.Rat {
-	if x.Cmp(y) < 0 {
-		return x
-	}
-	return y
-}
-
-func greatest(x, y *big.Rat) *big.Rat {
-	if x.Cmp(y) > 0 {
-		return x
-	}
-	return y
-}
-
 var operators = map[string]operator{
 	"+": add, "-": subtract, "*": multiply, "/": divide,
-	"quot": quotient, "mod": modulus, "min": least, "max": greatest,
+	"quot": quotient, "mod": modulus,
 }
 
 // combine applies a named operator to two values. An integer that meets a float
@@ -188,10 +175,24 @@ func combine(name string, a, b edn.Value) (edn.Value, error) {
 	return number{exact, float || name == "/"}.value()
 }
 
-func fold(name string, values []edn.Value) (edn.Value, error) {
+// extreme returns the first value, as printed, that passes a test against every value.
+func extreme(test string, values []edn.Value) (edn.Value, error) {
 	if len(values) == 0 {
 		return edn.Value{}, errNoValue
 	}
+	printed := func(a, b edn.Value) int { return strings.Compare(a.String(), b.String()) }
+	for _, v := range slices.SortedFunc(slices.Values(values), printed) {
+		if !slices.ContainsFunc(values, func(other edn.Value) bool {
+			holds, err := tests[test](term{value: &v}, term{value: &other})
+			return !holds || err != nil
+		}) {
+			return v, nil
+		}
+	}
+	return edn.Value{}, errFailed
+}
+
+func fold(name string, values []edn.Value) (edn.Value, error) {
 	result := values[0]
 	_, err := numbers(values)
 	for i := 1; err == nil && i < len(values); i++ {
@@ -219,7 +220,11 @@ func call(name string, args []edn.Value) (edn.Value, error) {
 		if err != nil {
 			return edn.Value{}, err
 		}
-		return combine("max", args[0], negated)
+		return extreme(">=", []edn.Value{args[0], negated})
+	case name == "min":
+		return extreme("<=", args)
+	case name == "max":
+		return extreme(">=", args)
 	}
 	return fold(name, args)
 }
@@ -234,6 +239,8 @@ func checkExpression(expr edn.Value) error {
 	switch name {
 	case "str":
 		ok = true
+	case "min", "max":
+		ok = len(args) > 0
 	case "abs":
 		ok = len(args) == 1
 	case "/", "quot", "mod":
@@ -272,8 +279,8 @@ func evaluate(expr edn.Value, b *bindings) (edn.Value, error) {
 // aggregates maps each aggregate to its function of the ?v of every match.
 var aggregates = map[string]func(values []edn.Value) (edn.Value, error){
 	"agg/count": countDistinct,
-	"agg/min":   func(values []edn.Value) (edn.Value, error) { return fold("min", values) },
-	"agg/max":   func(values []edn.Value) (edn.Value, error) { return fold("max", values) },
+	"agg/min":   func(values []edn.Value) (edn.Value, error) { return extreme("<=", values) },
+	"agg/max":   func(values []edn.Value) (edn.Value, error) { return extreme(">=", values) },
 	"agg/sum": func(values []edn.Value) (edn.Value, error) {
 		total, err := sum(values)
 		if err != nil {

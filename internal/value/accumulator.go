@@ -26,6 +26,17 @@ var foldNames = [...]string{
 // String returns the aggregate's name as rules write it.
 func (f Fold) String() string { return foldNames[f] }
 
+// picks returns Min or Max for a fold that gives one of its members, and otherwise NoFunc.
+func (f Fold) picks() Func {
+	switch f {
+	case Least:
+		return Min
+	case Greatest:
+		return Max
+	}
+	return NoFunc
+}
+
 // An Accumulator is the aggregate of one group, kept up as members come and go.
 // Its result depends on the members alone, never on their history. A count, and
 // a sum or average of 64-bit integers, allocate nothing.
@@ -37,7 +48,6 @@ type Accumulator struct {
 	rare     *rare
 	members  int32
 	failures int32
-	floats   int32 // Least, Greatest: how many members are floats
 	fold     Fold
 }
 
@@ -45,7 +55,9 @@ type Accumulator struct {
 type rare struct {
 	distinct tally // CountDistinct
 	wide     wideSum
-	unfit    *bag // the members that make the result a failure
+	unfit    *bag // the members that would each make the result a failure
+
+	texts, instants *bag // Least, Greatest
 }
 
 // NewAccumulator returns an accumulator with no members.
@@ -74,7 +86,7 @@ func (a *Accumulator) change(t *Table, v ID, sign int32) {
 	case CountDistinct:
 		a.needRare().distinct.change(v, sign)
 	default:
-		if !a.changeNumber(t, v, sign) {
+		if !a.take(t, v, sign) {
 			r := a.needRare()
 			r.unfit = r.unfit.change(ranking{}, v, sign)
 		}
@@ -96,22 +108,31 @@ func (t *tally) change(v ID, sign int32) {
 	}
 }
 
-// changeNumber reports false, and changes nothing, if the fold cannot take v.
-func (a *Accumulator) changeNumber(t *Table, v ID, sign int32) bool {
+// take reports false, and changes nothing, if the fold cannot take v.
+func (a *Accumulator) take(t *Table, v ID, sign int32) bool {
 	switch k := t.key(v); {
+	case a.fold.picks() != NoFunc && k.isOrdered():
+		peers := a.bagFor(k)
+		*peers = (*peers).change(ranking{t, a.fold.picks()}, v, sign)
 	case !k.isNumber():
 		return false
-	case a.fold == Least || a.fold == Greatest:
-		a.bag = a.bag.change(ranking{t, a.fold}, v, sign)
-		if k.kind == edn.Float {
-			a.floats += sign
-		}
 	case k.kind == edn.Int:
 		a.ints.add(k.int(), sign)
 	default:
 		return a.needRare().wide.add(k, sign)
 	}
 	return true
+}
+
+// bagFor returns the place of the members that k can be compared with.
+func (a *Accumulator) bagFor(k key) **bag {
+	switch k.kind {
+	case edn.String:
+		return &a.needRare().texts
+	case edn.Inst:
+		return &a.needRare().instants
+	}
+	return &a.bag
 }
 
 func (a *Accumulator) needRare() *rare {
@@ -133,8 +154,22 @@ func (a *Accumulator) Result(t *Table) (ID, error) {
 		return t.Int(int64(len(a.readRare().distinct))), nil
 	case a.members == 0 && a.fold != Sum:
 		return None, nil
+	case a.fold.picks() != NoFunc:
+		return a.extreme(t)
 	}
 	return t.result(a.number(t))
+}
+
+// extreme compares the first of each bag, which fails if there is more than one.
+func (a *Accumulator) extreme(t *Table) (ID, error) {
+	r := a.readRare()
+	firsts := make([]ID, 0, 4)
+	for _, b := range [...]*bag{r.unfit, a.bag, r.texts, r.instants} {
+		if b != nil {
+			firsts = append(firsts, b.first())
+		}
+	}
+	return t.extreme(a.fold.picks(), firsts)
 }
 
 func (a *Accumulator) number(t *Table) (key, error) {
@@ -148,14 +183,8 @@ func (a *Accumulator) number(t *Table) (key, error) {
 		return key{}, fail("%s overflows the sum", k)
 	case a.fold == Sum:
 		return r.wide.sum(a.ints)
-	case a.fold == Avg:
-		return r.wide.mean(a.ints, int64(a.members))
 	}
-	k := t.key(a.bag.first())
-	if a.floats > 0 {
-		return asFloat(k)
-	}
-	return k, nil
+	return r.wide.mean(a.ints, int64(a.members))
 }
 
 // noRare stands in for a missing rare part, and is only read.
@@ -166,9 +195,11 @@ func (a *Accumulator) readRare() *rare { return cmp.Or(a.rare, &noRare) }
 // Keep marks the ids that the accumulator holds. They include values that its
 // goal computed, which may be in no sentence.
 func (a *Accumulator) Keep(m *Marks) {
-	a.bag.keep(m)
-	a.readRare().unfit.keep(m)
-	for v := range a.readRare().distinct {
+	r := a.readRare()
+	for _, b := range [...]*bag{r.unfit, a.bag, r.texts, r.instants} {
+		b.keep(m)
+	}
+	for v := range r.distinct {
 		m.Keep(v)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tms/tms/internal/edn"
@@ -21,7 +22,6 @@ func refold(t *Table, fold Fold, members []ID) *big.Rat {
 		return nil
 	}
 	want, rounds, allInts := new(big.Rat), fold == Avg, true
-	var best edn.Value
 	for i, id := range members {
 		v := t.Value(id)
 		rounds, allInts = rounds || v.Kind == edn.Float, allInts && v.Kind == edn.Int
@@ -29,17 +29,14 @@ func refold(t *Table, fold Fold, members []ID) *big.Rat {
 		case fold == Sum || fold == Avg:
 			want.Add(want, x)
 		case i == 0, fold == Least && x.Cmp(want) < 0, fold == Greatest && x.Cmp(want) > 0:
-			want, best = x, v
+			want = x
 		}
 	}
 	if fold == Avg {
 		want.Quo(want, big.NewRat(int64(len(members)), 1))
 	}
-	if rounds {
-		f, exact := want.Float64()
-		if !exact && best.Text != "" {
-			return nil
-		}
+	if rounds && fold.picks() == NoFunc {
+		f, _ := want.Float64()
 		return want.SetFloat64(f)
 	}
 	if allInts && !want.Num().IsInt64() {
@@ -86,6 +83,31 @@ func TestSumsOfEverydayNumbersAreExact(t *testing.T) {
 			}
 			acc.Add(table, members[len(members)-1])
 			checkResult(t, table, &acc, members)
+		}
+	}
+}
+
+func TestAnExtremeIsAMemberAsTheGroupChanges(t *testing.T) {
+	const early, late = `#inst "2020-01-01T00:00:00Z"`, `#inst "2020-01-01T00:00:00.5Z"`
+	table, least, greatest := NewTable(0), NewAccumulator(Least), NewAccumulator(Greatest)
+	for _, step := range [][3]string{
+		{"+4.0", "4.0", "4.0"}, {"+4", "4", "4"}, {"+2.5", "2.5", "4"}, {"-4", "2.5", "4.0"},
+		{"+9007199254740993", "2.5", "9007199254740993"}, {"-2.5", "4.0", "9007199254740993"}, {"-9007199254740993", "4.0", "4.0"},
+		{`+"b"`, `"b" is not a number`, `"b" is not a number`}, {"-4.0", `"b"`, `"b"`}, {`+"a"`, `"a"`, `"b"`},
+		{"+x", "x is not a number", "x is not a number"}, {"-x", `"a"`, `"b"`}, {`-"b"`, `"a"`, `"a"`},
+		{"+" + late, `"a" and #inst`, `"a" and #inst`}, {`-"a"`, late, late}, {"+" + early, early, late},
+	} {
+		for i, acc := range []*Accumulator{&least, &greatest} {
+			if v := read(table, step[0][1:]); step[0][0] == '+' {
+				acc.Add(table, v)
+			} else {
+				acc.Remove(table, v)
+			}
+			switch id, err := acc.Result(table); {
+			case err == nil && table.String(id) == step[i+1]:
+			case err == nil || !strings.Contains(step[i+1], " ") || !strings.HasPrefix(err.Error(), step[i+1]):
+				t.Fatalf("after %s, %v is %s, %v; want %s", step[0], acc.fold, table.String(id), err, step[i+1])
+			}
 		}
 	}
 }

@@ -64,8 +64,11 @@ func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if slices.ContainsFunc(args, func(id ID) bool { return id < firstID }) {
 		return Failed, errFailedInput
 	}
-	if f == Str {
+	switch f {
+	case Str:
 		return t.join(args)
+	case Min, Max:
+		return t.extreme(f, args)
 	}
 	return t.result(t.calculate(f, args))
 }
@@ -135,10 +138,6 @@ func (t *Table) calculate(f Func, args []ID) (key, error) {
 // step applies f to two numbers.
 func step(f Func, a, b key) (key, error) {
 	switch {
-	case f == Min:
-		return ordered(a, b)[0], nil
-	case f == Max:
-		return ordered(a, b)[1], nil
 	case (f == Div || f == Quot || f == Mod) && compareNumbers(b, intKey(0)) == 0:
 		return key{}, errDivideByZero
 	case a.isBig() || b.isBig():
@@ -147,13 +146,6 @@ func step(f Func, a, b key) (key, error) {
 		return stepInts(f, a.int(), b.int())
 	}
 	return stepFloats(f, a.toFloat(), b.toFloat())
-}
-
-func ordered(a, b key) [2]key {
-	if compareStrictly(a, b) > 0 {
-		return [2]key{b, a}
-	}
-	return [2]key{a, b}
 }
 
 func stepInts(f Func, a, b int64) (key, error) {

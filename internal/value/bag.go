@@ -12,24 +12,19 @@ type bag struct {
 	few        [4]ID // where held starts
 }
 
-// ranking is the order of a heap: by number for Least and Greatest, and otherwise by id.
+// ranking is the order of a heap: that which Min or Max prefers, and for NoFunc by id.
+// With Min or Max, the values of one heap must be comparable.
 type ranking struct {
 	table *Table
-	fold  Fold
+	by    Func
 }
 
 func (r ranking) before(a, b ID) bool {
-	switch r.fold {
-	case Least:
-	case Greatest:
-		a, b = b, a
-	default:
+	if r.by == NoFunc {
 		return a < b
 	}
-	if (a & b).Inline() {
-		return a.small() < b.small()
-	}
-	return compareStrictly(r.table.key(a), r.table.key(b)) < 0
+	ahead, _ := r.table.outranks(r.by, a, b)
+	return ahead
 }
 
 // change adds v if sign is 1, or takes out a v that was added if it is -1. It returns

@@ -67,8 +67,8 @@ func compareNumbers(a, b key) int {
 	return scaledOf(a).compare(scaledOf(b))
 }
 
-// compareStrictly orders equal numbers by kind, so that which of 1 and 1M is the
-// least never depends on which came first.
+// compareStrictly orders equal numbers by kind, so that the order of 1 and 1M
+// never depends on which came first.
 func compareStrictly(a, b key) int {
 	if a == b {
 		return 0
