@@ -53,6 +53,11 @@ type Allowance struct {
 	Subject string
 }
 
+// Allowed reports whether one of some allowances leaves f out.
+func (f Finding) Allowed(by []Allowance) bool {
+	return slices.Contains(by, Allowance{Kind: f.Kind}) || slices.Contains(by, Allowance{f.Kind, f.Subject})
+}
+
 // CheckOptions configure [View.Check]. The zero value works.
 type CheckOptions struct {
 	Allow []Allowance
@@ -142,9 +147,9 @@ func (v View) lints(ctx context.Context, allowed []Allowance) (all []Finding, _ 
 	}
 	defer r.release()
 	for _, f := range lint.Run(r.engine, r.runner) {
-		kind := FindingKind(f.Kind)
-		if !slices.Contains(allowed, Allowance{Kind: kind}) && !slices.Contains(allowed, Allowance{kind, f.Subject}) {
-			all = append(all, Finding{Kind: kind, Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice})
+		found := Finding{Kind: FindingKind(f.Kind), Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice}
+		if !found.Allowed(allowed) {
+			all = append(all, found)
 		}
 	}
 	return all, r.err()

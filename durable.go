@@ -164,7 +164,7 @@ func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) e
 		for range changes {
 		}
 	}()
-	_, err := k.transact(ctx, plan{begun: func(t *txn) error {
+	_, err := k.transact(ctx, plan{stored: true, begun: func(t *txn) error {
 		for c := range changes {
 			if err := s.replay(t, c); err != nil {
 				return err
@@ -205,7 +205,7 @@ func (s *store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	if s.lost == nil {
 		err := snapshot.Since(ctx, s.at, func(m journal.Mark, c *journal.Change) error {
 			s.stamps.add(m)
-			_, err := s.run(ctx, plan{}, c)
+			_, err := s.run(ctx, plan{stored: true}, c)
 			if err == nil {
 				s.at = m
 			}

@@ -195,7 +195,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 func (s *store) undo(log *undoLog, version uint64) {
 	lost := error(&StorageError{Err: errLost})
 	defer func() { s.version, s.lost = version, lost }()
-	t, err := s.begin(context.Background(), plan{held: func(uint64, []delivery) {}})
+	t, err := s.begin(context.Background(), plan{stored: true, held: func(uint64, []delivery) {}})
 	if err != nil {
 		return
 	}

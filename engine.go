@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/nearmiss"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/profile"
@@ -114,7 +116,8 @@ type Options struct {
 	Limits Limits
 
 	// Funcs are functions that rules and queries may call by name, in an expression
-	// of evaluate or as a test.
+	// of evaluate or as a test. A literal that is spelt nearly like one of them is refused,
+	// unless its predicate has a fact, a rule or a schema.
 	Funcs map[string]Func
 
 	// Profile, unless nil, starts the profiler with the engine.
@@ -156,6 +159,8 @@ type config struct {
 	check  rule.Options
 	read   edn.Limits
 	settle settle.Options
+
+	functions nearmiss.Functions
 }
 
 func newConfig(o Options) (*config, error) {
@@ -187,6 +192,7 @@ func newConfig(o Options) (*config, error) {
 		}
 		hosts[name] = c.host(f)
 	}
+	c.functions = nearmiss.NewFunctions(maps.Keys(hosts))
 	c.settle.Hosts, c.check.Hosts = hosts, func(name string) bool { return hosts[name] != nil }
 	return c, nil
 }

@@ -186,6 +186,9 @@ func (r *reader) compile(q *Query) (_ *compiledQuery, err error) {
 			return nil, err
 		}
 	}
+	if err := r.refuseMisses(r.functions.Misses(r.engine, nil, c.form)); err != nil {
+		return nil, err
+	}
 	if r.compiled == nil || len(r.compiled) >= most {
 		r.compiled = map[*Query]*compiledQuery{}
 	}

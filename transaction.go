@@ -27,6 +27,7 @@ func (e *Engine) Apply(ctx context.Context, edits ...Edit) (Outcome, error) {
 type plan struct {
 	changes bool // list what changed
 	discard bool // roll back even if all goes well, and tell no subscriber
+	stored  bool // its premises are in a database already, so it is too late to suspect their spelling
 
 	// held, unless nil, says that the caller has the lock, and takes what is due to subscribers.
 	held func(version uint64, updates []delivery)
@@ -165,6 +166,11 @@ func (t *txn) applyParts(parts []part) error {
 func (t *txn) finish() (Outcome, error) {
 	if err := t.engine.Settle(); err != nil {
 		return Outcome{}, t.engineError(err)
+	}
+	if !t.stored {
+		if err := t.refuseMisses(t.functions.Misses(t.engine, t.engine.Added())); err != nil {
+			return Outcome{}, err
+		}
 	}
 	warnings, err := t.warnings()
 	if err != nil {

@@ -33,6 +33,9 @@ func (p *Program) Tell(rel *Relation, row relation.Row, premise relation.Premise
 func (p *Program) noteTold(rel *Relation, row relation.Row) {
 	if len(rel.told) == 0 {
 		p.told = append(p.told, rel)
+		if rel.Role == Sentences {
+			rel.Predicate.supplied = true
+		}
 	}
 	if last := len(rel.told) - 1; last >= 0 && rel.told[last].end == row {
 		rel.told[last].end++

@@ -17,6 +17,12 @@ type Predicate struct {
 	id       uint32
 	mentions int32 // by declarations, as their object
 	carries  bool  // it has been the R of an inheritance
+	supplied bool  // a fact of it has been told, or a rule that concludes it, whether or not that stayed
+}
+
+// Defined reports whether the predicate has been told or concluded, or a declaration names it.
+func (pred *Predicate) Defined() bool {
+	return pred.supplied || pred.mentions > 0 || len(pred.Declarations) > 0
 }
 
 // Vertex is a node of the dependency graph: a predicate, or its denial.

@@ -23,6 +23,9 @@ type schema struct {
 // Schemas returns the premises of set/schema, as of the last settle.
 func (e *Engine) Schemas() *conform.Catalog { return &e.catalog }
 
+// Added returns the rules, nogoods, schemas and declarations that the settled transaction has added.
+func (e *Engine) Added() []*chain.Premise { return e.added }
+
 // Declared returns the declaration or written nogood that a node stands for, or nil.
 func (e *Engine) Declared(n jtms.Node) *chain.Premise {
 	if n == jtms.None {

@@ -36,6 +36,7 @@ type call struct {
 	engine   *tms.Engine       // nil until it is opened
 	database *database         // nil until --db is opened
 	sources  map[string]source // by name, to quote in errors
+	vetted   bool              // vetNames has run
 }
 
 // run carries out a command line, and returns its exit code.

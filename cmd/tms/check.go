@@ -18,7 +18,8 @@ func checkCommand() command {
 	return command{
 		name: "check", usage: "FILE…", summary: "fail on a conflict, dilemma or failure, and list likely mistakes",
 		detail: `For CI. Exits 1 if a conflict, dilemma or failed match stands, and explains the
-first of each cause. It also lists these lints, which fail it only with --strict:
+first of each cause. It also lists these lints, which fail it with --strict, or if
+other commands would refuse the input for them:
 
   singleton        a variable is used once
   undefined        a predicate is read, and never told or concluded
@@ -27,7 +28,7 @@ first of each cause. It also lists these lints, which fail it only with --strict
   never-fires      a rule has no match
   unused-priority  a priority has nothing to outrank or to lose to`,
 		examples: []string{"tms check policy.edn people.csv", "tms check policy.edn --strict --allow never-fires:lockout"},
-		files:    filesRequired, formats: reportFormats(),
+		files:    filesRequired, formats: reportFormats(), vets: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			strict := fs.Bool("strict", false, "fail on a lint too")
 			var o tms.CheckOptions
@@ -82,15 +83,20 @@ func runCheck(c *call, o tms.CheckOptions, strict bool) error {
 	if err != nil {
 		return err
 	}
-	passed := found.Sound() && (!strict || len(found.Lints) == 0)
+	misses, err := kb.NearMisses(c.ctx)
+	if err != nil {
+		return err
+	}
+	misses = slices.DeleteFunc(misses, func(f tms.Finding) bool { return f.Allowed(o.Allow) })
+	passed := found.Sound() && len(misses) == 0 && (!strict || len(found.Lints) == 0)
 	data := checkJSON{passed, found.Conflicts, found.Dilemmas, found.Failures, findingsData(found.Problems), findingsData(found.Lints)}
-	if err := c.report(data, func() error { return c.printCheck(found, passed) }); err != nil || passed {
+	if err := c.report(data, func() error { return c.printCheck(found, misses, passed) }); err != nil || passed {
 		return err
 	}
 	return errNegative
 }
 
-func (c *call) printCheck(found tms.Checked, passed bool) error {
+func (c *call) printCheck(found tms.Checked, misses []tms.Finding, passed bool) error {
 	for _, f := range slices.Concat(found.Problems, found.Lints) {
 		if err := c.printFinding(f); err != nil {
 			return err
@@ -105,6 +111,9 @@ func (c *call) printCheck(found tms.Checked, passed bool) error {
 	switch all := english.WordSeries(counts, "and"); {
 	case !passed:
 		c.printf("%s: %s\n", c.colour.style(explain.Negative, "failed"), all)
+		for _, f := range misses {
+			c.printf("  other commands refuse this input until %s is corrected, told or given a set/schema\n", edn.Printable(f.Subject))
+		}
 	case len(counts) > 0:
 		c.printf("%s, with %s that --strict would fail\n", c.colour.style(explain.Positive, "passed"), all)
 	default:

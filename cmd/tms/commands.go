@@ -42,6 +42,7 @@ type command struct {
 	formats []string        // for --format, the default first; nil for no such flag
 
 	profiled bool // it needs a profile, whatever the flags say
+	vets     bool // it looks for near misses itself, later than the load would
 
 	// define declares the command's own flags, and returns what runs once they are parsed.
 	define func(*pflag.FlagSet) func(*call) error

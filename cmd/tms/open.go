@@ -50,7 +50,9 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 	}
 	loaded, err := c.engine.LoadWith(c.ctx, o, c.inputs()...)
 	done()
-	c.warn(loaded.Warnings)
+	if c.warn(loaded.Warnings); err == nil && !c.command.vets {
+		err = c.vetNames()
+	}
 	return loaded, err
 }
 

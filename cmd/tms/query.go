@@ -19,7 +19,7 @@ contradiction or a failure is marked contested or doubtful.`,
 			"tms query birds.edn '(flies ?x)'",
 			"tms query people.csv '(and (people ?name ?age) (> ?age 40))' --format csv",
 		},
-		files: filesOrLast, form: "BODY", forms: oneForm, formats: reportFormats("csv", "tsv"),
+		files: filesOrLast, form: "BODY", forms: oneForm, formats: reportFormats("csv", "tsv"), vets: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			firm := fs.Bool("firm", false, "leave out the contested and doubtful matches")
 			count := fs.Bool("count", false, "print only the number of matches")
@@ -38,6 +38,9 @@ func runQuery(c *call, firm, count bool) error {
 	}
 	q, err := kb.NewQuery(c.forms[0])
 	if err != nil {
+		return err
+	}
+	if err := c.vetNames(q); err != nil {
 		return err
 	}
 	defer c.console.progress("matching")()

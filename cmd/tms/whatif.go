@@ -18,7 +18,7 @@ func whatifCommand() command {
 gained, lost and changed, and the contradictions opened and closed, each with
 its cause. Either flag may be repeated, and takes a file in place of a form.`,
 		examples: []string{"tms whatif birds.edn --tell '(penguin Robin)'", "tms whatif birds.edn --retract '(penguin Opus)' --tell '(bird Opus)'"},
-		files:    filesOrLast, formats: reportFormats(),
+		files:    filesOrLast, formats: reportFormats(), vets: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			var edits []proposal
 			var o explain.Options
@@ -78,6 +78,9 @@ func runWhatif(c *call, proposals []proposal, o explain.Options) error {
 	defer c.console.progress("trying the edits")()
 	diff, warnings, err := kb.WhatIf(c.ctx, o, c.editsOf(proposals)...)
 	if err != nil {
+		return err
+	}
+	if err := c.vetNames(); err != nil { // only now, since the edits may tell what the files lack
 		return err
 	}
 	// The load has warned of the failures that stand, and the result lists those that would.

@@ -188,7 +188,8 @@ func (l *linter) arities() {
 func (l *linter) undefined() {
 	var missing []signature
 	for s, u := range l.uses {
-		if u.read.count > 0 && !l.hasSource(s) && !l.misshapen[signature{name: s.name, arity: s.arity}] {
+		mayBeEmpty := !s.denied && l.e.Schemas().Of(s.name) != nil
+		if u.read.count > 0 && !l.hasSource(s) && !mayBeEmpty && !l.misshapen[signature{name: s.name, arity: s.arity}] {
 			missing = append(missing, s)
 		}
 	}
