@@ -14,7 +14,8 @@ package main
 //	LANGUAGE needs=PATH  as LANGUAGE, where that file or program exists
 //
 // Any other block fails. In expected output, times are masked, and … stands for any text or,
-// alone on a line, for any lines. "tms serve" gets a free port, which stands in for 7420.
+// alone on a line, for any lines. "tms serve" gets a free port, which stands in for 7420,
+// and its token is in TMS_TOKEN.
 
 import (
 	"cmp"
@@ -184,7 +185,8 @@ func (p *page) serve(line string) {
 			args[i] = path
 		}
 	}
-	p.server = strings.Trim(strings.TrimPrefix(startServer(p.T, args...).url, "http://"), "/")
+	server := startServer(p.T, args...)
+	p.server, p.env = strings.TrimPrefix(server.url, "http://"), append(p.env, tokenVariable+"="+server.token)
 }
 
 // session runs a REPL on a pipe, where it shows no banner and no prompt.

@@ -38,14 +38,29 @@ func writeFile(path string, write func(io.Writer) error) error {
 	return cmp.Or(write(f), f.Close())
 }
 
-// writeWhole is writeFile that leaves a regular file either whole or as it was. A new file gets mode.
+// The most that a file which tms writes allows, before the umask.
+const (
+	sharedMode  os.FileMode = 0o666
+	privateMode os.FileMode = 0o600
+)
+
+// outputMode keeps what is written from a database to its owner, as the database itself is.
+func (c *call) outputMode() os.FileMode {
+	if c.hasDatabase() {
+		return privateMode
+	}
+	return sharedMode
+}
+
+// writeWhole is writeFile that leaves a regular file either whole or as it was. A new file
+// gets mode, and an old one keeps what mode allows of its own.
 func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		return writeFile(path, write)
 	}
 	if err == nil {
-		mode = old.Mode().Perm()
+		mode &= old.Mode().Perm()
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func (c *call) takeProfile() (*profile.Report, error) {
 		if path == "" {
 			return nil
 		}
-		return writeWhole(path, 0o666, func(w io.Writer) error { return write(w, report) })
+		return writeWhole(path, c.outputMode(), func(w io.Writer) error { return write(w, report) })
 	}
 	err := cmp.Or(export(c.pprof, render.Pprof), export(c.trace, render.Trace))
 	if !c.profile {

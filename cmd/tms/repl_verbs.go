@@ -184,7 +184,7 @@ func (s *session) save(e repl.Entry) error {
 		return errors.New("save takes one file; put a name with spaces in double quotes")
 	}
 	path := pathOf(e.Args[1])
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.outputMode())
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and save writes only a new file; give another name", path)
 	} else if err != nil {

@@ -62,7 +62,7 @@ func runReport(c *call, output string, most int) error {
 	if output == "-" {
 		return c.printing(func() error { return page.Write(c.out) })
 	}
-	if err := c.printing(func() error { return writeWhole(output, 0o666, page.Write) }); err != nil {
+	if err := c.printing(func() error { return writeWhole(output, c.outputMode(), page.Write) }); err != nil {
 		return err
 	}
 	result := struct {
@@ -91,8 +91,8 @@ func (c *call) title() string {
 	return strings.Join(names, ", ")
 }
 
-// checkPage lets a page replace only another page. In "tms report -o *.edn" the first file
-// is no input, and is not meant to be lost either.
+// checkPage lets a page replace only another page, and only a report unless -o names it.
+// In "tms report -o *.edn" the first file is no input, and is not meant to be lost either.
 func (c *call) checkPage(path string) error {
 	if path == "-" {
 		return nil
@@ -104,8 +104,20 @@ func (c *call) checkPage(path string) error {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case path == "" || err == nil && info.IsDir():
 		return usagef("-o takes the name of a file, such as %s", filepath.Join(path, "report.html"))
-	case err == nil && info.Mode().IsRegular() && info.Size() > 0 && extension != ".html" && extension != ".htm":
+	case err != nil || !info.Mode().IsRegular() || info.Size() == 0:
+	case extension != ".html" && extension != ".htm":
 		return usagef("%s exists and is not named as a page, so it is not overwritten; write to a name that ends in .html", path)
+	case !c.flags.Changed("output") && !holdsReport(path):
+		return usagef("%s exists and tms did not write it, so it is not overwritten; name a file with -o, or replace it with -o %[1]s", path)
 	}
 	return nil
+}
+
+func holdsReport(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return report.IsPage(f)
 }

@@ -7,8 +7,6 @@ import (
 	"log"
 	"math"
 	"net"
-	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -20,13 +18,13 @@ import (
 
 const (
 	serveName     = "serve"
-	tokenVariable = "TMS_TOKEN"
 	servedSettles = 1000 // the latest, in /v1/profile
 )
 
 type serveFlags struct {
 	server.Options
-	listen, tokenFile string
+	listen string
+	token  tokenFlags
 }
 
 func serveCommand() command {
@@ -37,15 +35,16 @@ func serveCommand() command {
 at / shows the report. With --db, transactions are durable, and several servers
 may share the database; without it, they last as long as the process.
 
-An address other than loopback needs a token, from --token-file or the variable
-` + tokenVariable + `. --timeout bounds each request, by default to 30s.`,
+Every request must bear a token, as the header Authorization: Bearer TOKEN. Give
+one with --token-file or in the variable ` + tokenVariable + `. Otherwise the server makes
+one, keeps it in a file that only you can read, and prints a URL that opens the
+page. --timeout bounds each request, by default to 30s.`,
 		examples: []string{"tms serve birds.edn", "tms serve --db postgres://tms@db/tms --listen :7420 --token-file token"},
 		files:    filesOrNone,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			f := new(serveFlags)
 			fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
-			fs.StringVar(&f.tokenFile, "token-file", "", "require the token in `FILE` of every request")
-			fs.StringVar(&f.Token, "token", "", "require `TOKEN`, which other users can see in the list of processes")
+			f.token.define(fs)
 			fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
 			valueFlag(fs, &f.MaxBody, "max-body", parseSize[int64], "`SIZE` of a request's body (default 16MiB)")
 			return func(c *call) error { return runServe(c, f) }
@@ -53,8 +52,8 @@ An address other than loopback needs a token, from --token-file or the variable
 	}
 }
 
-func runServe(c *call, f *serveFlags) error {
-	if err := f.findToken(); err != nil {
+func runServe(c *call, f *serveFlags) (err error) {
+	if f.Token, err = f.token.given(); err != nil {
 		return err
 	}
 	listener, err := f.bind()
@@ -73,27 +72,13 @@ func runServe(c *call, f *serveFlags) error {
 		c.console.note("there is no --db, so transactions last only as long as this process")
 	}
 	f.Title, f.Timeout, f.Log = c.title(), c.timeout, log.New(c.console, "", log.LstdFlags)
+	if f.Token == "" && !f.token.none {
+		var discard func()
+		f.Token, discard = issueToken(c.console, listener.Addr().(*net.TCPAddr))
+		defer discard()
+	}
 	c.console.note("listening on http://" + listener.Addr().String())
 	return server.Serve(ctx, listener, c.engine, f.Options)
-}
-
-func (f *serveFlags) findToken() error {
-	if f.tokenFile == "" {
-		f.Token = cmp.Or(f.Token, strings.TrimSpace(os.Getenv(tokenVariable)))
-		return nil
-	}
-	content, err := os.ReadFile(f.tokenFile)
-	switch token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); {
-	case err != nil:
-		return usagef("cannot read the token: %v", err)
-	case f.Token != "":
-		return usagef("--token and --token-file both give a token; keep one")
-	case token == "" || strings.ContainsAny(token, "\r\n\x00"):
-		return usagef("%s must hold the token as one line of UTF-8; make one with: openssl rand -hex 32", f.tokenFile)
-	default:
-		f.Token = token
-		return nil
-	}
 }
 
 // bind comes before the load, which may be long, so that a wrong address is refused at once.
@@ -106,8 +91,8 @@ func (f *serveFlags) bind() (net.Listener, error) {
 	if err != nil {
 		return nil, usagef("cannot listen on %s: %v", f.listen, err)
 	}
-	if !address.IP.IsLoopback() && f.Token == "" {
-		return nil, usagef("%v; give one with --token-file or in %s, or listen on 127.0.0.1", server.ErrNoToken, tokenVariable)
+	if !address.IP.IsLoopback() && f.token.none {
+		return nil, usagef("%v; leave out --no-token, or listen on 127.0.0.1", server.ErrNoToken)
 	}
 	if host != "" {
 		f.Hosts = append(f.Hosts, host)

@@ -28,12 +28,13 @@ var killRounds = flag.Int("kills", 5, "rounds of kill -9 on each database")
 // A process is tms serve, running until the test ends.
 type process struct {
 	*exec.Cmd
-	url string
+	url, token string
+	said       string // before it began to listen
 }
 
 func tmsCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("tms", args...)
-	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", tokenVariable+"=")
 	for _, name := range cacheVariables { // so that no load is remembered
 		cmd.Env = append(cmd.Env, name+"="+os.DevNull)
 	}
@@ -42,7 +43,16 @@ func tmsCommand(args ...string) *exec.Cmd {
 
 func startServer(t *testing.T, args ...string) *process {
 	t.Helper()
-	p := &process{Cmd: tmsCommand(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
+	return startProcess(t, serveCommandLine(args...))
+}
+
+func serveCommandLine(args ...string) *exec.Cmd {
+	return tmsCommand(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+}
+
+func startProcess(t *testing.T, cmd *exec.Cmd) *process {
+	t.Helper()
+	p := &process{Cmd: cmd}
 	stderr, err := p.StderrPipe()
 	if err == nil {
 		err = p.Start()
@@ -51,13 +61,15 @@ func startServer(t *testing.T, args ...string) *process {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.kill)
-	var said string
-	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() {
+	for lines := bufio.NewScanner(stderr); lines.Scan(); p.said += lines.Text() + "\n" {
+		if _, token, made := strings.Cut(lines.Text(), "#token="); made {
+			p.token = token
+		}
 		if _, p.url, _ = strings.Cut(lines.Text(), "listening on "); p.url != "" {
 			return p
 		}
 	}
-	t.Fatalf("the server did not start: %s", said)
+	t.Fatalf("the server did not start: %s", p.said)
 	return nil
 }
 
@@ -66,13 +78,18 @@ func (p *process) kill() {
 	_ = p.Wait()
 }
 
-// ask returns the status of a request, or zero if there was no whole answer.
-func (p *process) ask(method, path, body string) (int, string) {
+func (p *process) open(method, path, body string) (*http.Response, error) {
 	request, err := http.NewRequest(method, p.url+path, strings.NewReader(body))
 	if err != nil {
-		return 0, err.Error()
+		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	request.Header.Set("Authorization", "Bearer "+p.token)
+	return http.DefaultClient.Do(request)
+}
+
+// ask returns the status of a request, or zero if there was no whole answer.
+func (p *process) ask(method, path, body string) (int, string) {
+	response, err := p.open(method, path, body)
 	if err != nil {
 		return 0, err.Error()
 	}
@@ -292,7 +309,7 @@ func TestCommandsWritingAtOnceLoseNothing(t *testing.T) {
 func TestASignalEndsTheServerCleanly(t *testing.T) {
 	db := dbtest.New(t, "sqlite")
 	p := startServer(t, "--db", db, scratchFile(t, "top.edn", "(implies (part 0 ?id _) (seen ?id))"))
-	stream, err := http.Get(p.url + "/v1/changes")
+	stream, err := p.open(http.MethodGet, "/v1/changes", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -390,20 +407,6 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 		got := runLine(t, "", strings.Fields(strings.ReplaceAll(c.args, "HOST", host))...)
 		if got.code != exitRefused || !strings.Contains(got.stderr, strings.ReplaceAll(c.want, "HOST", host)) || containsAny(got.stderr, "hush", `\n`) {
 			t.Errorf("%s gives %+v", c.args, got)
-		}
-	}
-}
-
-func TestWhereATokenComesFrom(t *testing.T) {
-	t.Setenv(tokenVariable, "")
-	if got := runLine(t, "", "serve", "--listen", ":0"); got.code != exitRefused || !strings.Contains(got.stderr, "needs a token") {
-		t.Errorf("got %+v", got)
-	}
-	t.Setenv(tokenVariable, "from-variable")
-	for file, want := range map[string]string{"": "from-variable", scratchFile(t, "token", "\ufefffrom-file\r\n"): "from-file"} {
-		f := serveFlags{tokenFile: file}
-		if err := f.findToken(); err != nil || f.Token != want {
-			t.Errorf("got %q, %v", f.Token, err)
 		}
 	}
 }

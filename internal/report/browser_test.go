@@ -133,3 +133,10 @@ func TestPageInABrowser(t *testing.T) {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }
+
+func TestATokenInTheURLOpensThePage(t *testing.T) {
+	document := browse(t, served(t, load(t, birds))+"/#token=sesame")
+	if !strings.Contains(document, "(flies Opus)") || strings.Contains(document, "sesame") {
+		t.Errorf("the page lacks the report, or shows the token:\n%.2000s", document[strings.Index(document, "<body"):])
+	}
+}

@@ -6,6 +6,7 @@
 package report
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -24,9 +25,9 @@ type Page struct {
 	Profile  *profile.Report // to draw as charts
 
 	// Live adds a box that asks the server of the page, by GET v1/query?q= and
-	// v1/explain?s=, with a bearer token if one is typed. With no Contents and no Profile,
-	// such a page holds nothing of the knowledge base, and can be served to anyone. Once it
-	// has the token, it gets its [Data] from v1/report.
+	// v1/explain?s=, with a bearer token if one is typed or follows #token= in its URL.
+	// With no Contents and no Profile, such a page holds nothing of the knowledge base, and
+	// can be served to anyone. Once it has the token, it gets its [Data] from v1/report.
 	Live bool
 }
 
@@ -97,4 +98,11 @@ func (p Page) Write(w io.Writer) error {
 		Style  template.CSS
 		Script template.JS
 	}{p, d, template.CSS(a.style), template.JS(a.script)})
+}
+
+// IsPage reports whether r holds a page that any version of [Page.Write] wrote.
+func IsPage(r io.Reader) bool {
+	const mark, within = `<span class="mark">tms</span>`, 64 << 10 // it follows the title and the style
+	head, err := io.ReadAll(io.LimitReader(r, within))
+	return err == nil && bytes.Contains(head, []byte(mark))
 }

@@ -1,10 +1,10 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -73,11 +73,54 @@ func (s *server) metrics(x *exchange) error {
 			now.NewFloatCounter(fmt.Sprintf("tms_centre_seconds_total{centre=%q}", profile.Centre(centre))).Set(time.Duration(nanos).Seconds())
 		}
 	}
-	var text bytes.Buffer
+	var text strings.Builder
 	now.WritePrometheus(&text)
 	s.meters.set.WritePrometheus(&text)
 	metrics.WriteProcMetrics(&text)
 	x.setType("text/plain; version=0.0.4; charset=utf-8")
-	_, err = text.WriteTo(x)
+	_, err = x.Write(described(text.String()))
 	return err
+}
+
+// descriptions has every family of metrics that the server exposes.
+var descriptions = map[string]string{
+	"tms_transaction":          "The latest transaction applied.",
+	"tms_up_to_date":           "1, or 0 while the server cannot follow its database.",
+	"tms_beliefs":              "Sentences that are believed.",
+	"tms_defeated":             "Sentences that are defeated.",
+	"tms_dilemmas":             "Contradictions that stand and have a default among their members.",
+	"tms_conflicts":            "Contradictions that stand among monotonic beliefs.",
+	"tms_failures":             "Matches on which a rule has failed.",
+	"tms_settles_total":        "Transactions settled.",
+	"tms_centre_seconds_total": "Time spent, by cost centre.",
+
+	"tms_change_streams":                "Streams of changes that are open.",
+	"tms_http_requests_total":           "Requests answered, by route and status.",
+	"tms_http_request_duration_seconds": "Time to answer a request, by route.",
+
+	"process_cpu_seconds_total":            "Processor time.",
+	"process_cpu_seconds_user_total":       "Processor time outside the kernel.",
+	"process_cpu_seconds_system_total":     "Processor time in the kernel.",
+	"process_start_time_seconds":           "When the process started, since the Unix epoch.",
+	"process_num_threads":                  "Threads of the operating system.",
+	"process_major_pagefaults_total":       "Page faults that read the disk.",
+	"process_minor_pagefaults_total":       "Page faults that did not read the disk.",
+	"process_virtual_memory_bytes":         "Virtual memory.",
+	"process_virtual_memory_peak_bytes":    "The most virtual memory so far.",
+	"process_resident_memory_bytes":        "Resident memory.",
+	"process_resident_memory_peak_bytes":   "The most resident memory so far.",
+	"process_resident_memory_anon_bytes":   "Resident memory that no file backs.",
+	"process_resident_memory_file_bytes":   "Resident memory that maps files.",
+	"process_resident_memory_shared_bytes": "Resident memory that is shared.",
+}
+
+// described fills in the HELP line that opens each family, which the library leaves blank,
+// and leaves out the families that have no description.
+func described(exposition string) (text []byte) {
+	for family := range strings.SplitSeq(exposition, "# HELP ") {
+		if name, rest, _ := strings.Cut(family, "\n"); descriptions[name] != "" {
+			text = fmt.Appendf(text, "# HELP %s %s\n%s", name, descriptions[name], rest)
+		}
+	}
+	return text
 }

@@ -37,14 +37,14 @@ type Options struct {
 
 type server struct {
 	Options
-	engine   *tms.Engine
-	gate     gate
-	routes   map[string]*route
-	history  history
-	stamp    uint64 // random, for the transactions that no database has stamped
-	meters   meters
-	adrift   atomic.Bool     // the latest attempt to reach the database failed
-	stopping <-chan struct{} // ends the streams
+	engine  *tms.Engine
+	gate    gate
+	routes  map[string]*route
+	history history
+	stamp   uint64 // random, for the transactions that no database has stamped
+	meters  meters
+	adrift  atomic.Bool     // the latest attempt to reach the database failed
+	running context.Context // its end ends the streams
 }
 
 // ErrNoToken refuses to serve other machines without a token.
@@ -64,7 +64,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	defer workers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), stopping: ctx.Done()}
+	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx}
 	s.meters.init()
 	s.routes = s.newRoutes()
 	subscription, err := s.subscribe(ctx)

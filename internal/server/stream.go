@@ -25,6 +25,7 @@ const (
 	pendingChanges = 100_000  // the most that one event can have
 	historyBytes   = 16 << 20 // of events
 	heartbeat      = 15 * time.Second
+	lastWords      = 250 * time.Millisecond // for a client to take what is on its way, once the server stops
 )
 
 type event struct {
@@ -177,14 +178,19 @@ func (s *server) stream(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	x.Header().Set("X-Accel-Buffering", "no") // or nginx keeps events until it has a buffer's worth
 	if x.setType("text/event-stream"); x.request.Method == http.MethodHead {
 		return nil
 	}
 	s.meters.streams.Inc()
 	defer s.meters.streams.Dec()
+	control := http.NewResponseController(x.ResponseWriter)
+	hurry := func() { _ = control.SetWriteDeadline(time.Now().Add(lastWords)) } // it fails only if the client has gone
+	defer hurry()
+	defer context.AfterFunc(s.running, hurry)()
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
-	for events := []event{first}; s.send(x, events); {
+	for events := []event{first}; s.send(x, control, events); {
 		var grown <-chan struct{}
 		var ok bool
 		switch events, grown, ok = s.history.next(c); {
@@ -201,24 +207,23 @@ func (s *server) stream(x *exchange) error {
 			case <-beat.C:
 				events = []event{{text: []byte(":\n\n")}}
 			case <-x.ctx.Done():
-			case <-s.stopping:
+			case <-s.running.Done():
 			}
 		}
 	}
 	return nil
 }
 
-// send reports whether the stream is to go on.
-func (s *server) send(x *exchange, events []event) bool {
-	control := http.NewResponseController(x.ResponseWriter)
-	err := control.SetWriteDeadline(time.Now().Add(s.Timeout))
-	for i := 0; i < len(events) && err == nil; i++ {
-		_, err = x.Write(events[i].text)
-	}
-	select {
-	case <-s.stopping:
+// send reports whether the stream is to go on. It looks at the server after it has set the
+// deadline, so that it never writes under one that has replaced the deadline of a shutdown.
+func (s *server) send(x *exchange, control *http.ResponseController, events []event) bool {
+	if control.SetWriteDeadline(time.Now().Add(s.Timeout)) != nil || s.running.Err() != nil {
 		return false
-	default:
-		return err == nil && control.Flush() == nil && x.ctx.Err() == nil
 	}
+	for _, e := range events {
+		if _, err := x.Write(e.text); err != nil {
+			return false
+		}
+	}
+	return control.Flush() == nil && x.ctx.Err() == nil
 }

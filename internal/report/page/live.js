@@ -1,4 +1,4 @@
-// The box that asks the server. The token stays in its field, and goes out only as a header.
+// The box that asks the server. The token stays in this tab, and goes out only as a header.
 
 const matchesShown = 200;
 
@@ -32,6 +32,7 @@ const complaint = (error) => html("p.error", { role: "alert" }, error.message);
 // unlock fetches the report that a page served without the token lacks.
 async function unlock() {
   const locked = () => document.querySelector("template");
+  sessionStorage.setItem("token", byId("token").value);
   if (!locked() || !byId("token").value.trim()) return;
   try {
     const report = await request("v1/report");
@@ -44,7 +45,17 @@ async function unlock() {
   }
 }
 
+// takeToken takes the token out of the URL, so that it is not copied or bookmarked with it.
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given) history.replaceState(null, "", location.pathname + location.search);
+  byId("token").value = given ?? sessionStorage.getItem("token") ?? "";
+  unlock();
+}
+
 function startLive() {
+  takeToken();
+  addEventListener("hashchange", takeToken);
   byId("token").addEventListener("change", unlock);
   byId("token").addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || byId("question").value) return;

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+)
+
+const tokenVariable = "TMS_TOKEN"
+
+// tokenFlags say what token a server requires.
+type tokenFlags struct {
+	text, file string
+	none       bool
+}
+
+func (f *tokenFlags) define(fs *pflag.FlagSet) {
+	fs.StringVar(&f.file, "token-file", "", "require the token in `FILE` of every request")
+	fs.StringVar(&f.text, "token", "", "require `TOKEN`, which other users can see in the list of processes")
+	fs.BoolVar(&f.none, "no-token", false, "let every user of this machine, and any proxy on it, read and write")
+}
+
+// given returns the user's token, or "" if there is none.
+func (f *tokenFlags) given() (string, error) {
+	switch {
+	case f.none && f.file+f.text != "":
+		return "", usagef("a token is given, and so is --no-token; keep one")
+	case f.none:
+		return "", nil
+	case f.file == "":
+		return cmp.Or(f.text, strings.TrimSpace(os.Getenv(tokenVariable))), nil
+	case f.text != "":
+		return "", usagef("--token and --token-file both give a token; keep one")
+	}
+	content, err := os.ReadFile(f.file)
+	if err != nil {
+		return "", usagef("cannot read the token: %v", err)
+	}
+	token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if token == "" || strings.ContainsAny(token, "\r\n\x00") {
+		return "", usagef("%s must hold the token as one line of UTF-8; make one with: openssl rand -hex 32", f.file)
+	}
+	return token, nil
+}
+
+// issueToken makes a token for the server at an address, keeps it in a private file until
+// discard is called, and says where. The token dies with the server, so one that is left in
+// a log, or sent to whoever takes the port next, opens nothing.
+func issueToken(console *console, address *net.TCPAddr) (token string, discard func()) {
+	token, discard = rand.Text(), func() {}
+	cache, err := os.UserCacheDir()
+	path := filepath.Join(cache, "tms", "tokens", strconv.Itoa(address.Port))
+	if err == nil {
+		err = replaceFile(path, token+"\n")
+	}
+	if err != nil {
+		console.warn(tms.Position{}, "cannot keep the token in a file, so it is only in the URL: "+err.Error())
+	} else {
+		console.note("requests need the token in " + path)
+		discard = func() { _ = os.Remove(path) } // what is left behind is worth nothing
+	}
+	host := address.String()
+	if address.IP.IsUnspecified() {
+		host = net.JoinHostPort("localhost", strconv.Itoa(address.Port))
+	}
+	// A browser sends no fragment, so the token reaches no proxy's log.
+	page := url.URL{Scheme: "http", Host: host, Path: "/", Fragment: "token=" + token}
+	console.note("the page is at " + page.String())
+	return token, discard
+}
