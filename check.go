@@ -26,11 +26,13 @@ const (
 	LintCrossProduct   = FindingKind(lint.CrossProduct)   // a body has parts that share no variable
 	LintNeverFires     = FindingKind(lint.NeverFires)     // a rule has no match
 	LintUnusedPriority = FindingKind(lint.UnusedPriority) // a priority has nothing to outrank or to lose to
+
+	LintDefeatedConclusion = FindingKind(lint.DefeatedConclusion) // a monotonic rule concludes what is defeated
 )
 
 // Lints returns the kinds of lint.
 func Lints() []FindingKind {
-	return []FindingKind{LintSingleton, LintUndefined, LintArity, LintCrossProduct, LintNeverFires, LintUnusedPriority}
+	return []FindingKind{LintSingleton, LintUndefined, LintArity, LintCrossProduct, LintNeverFires, LintUnusedPriority, LintDefeatedConclusion}
 }
 
 // A Finding is a lint, or the conflicts, dilemmas or failures that have one cause.

@@ -52,6 +52,12 @@ func TestLints(t *testing.T) {
 
 		{"priorities with no rival", birds + "(set/priority 2 (implies (bird ?x) (flies ?x)))\n(set/priority 3 (tame Robin))",
 			[]string{"2:1 unused-priority opposes flies", "3 unused-priority opposes tame"}},
+		{"a strict rule is contradicted", "(set/default (up Db)) (set/default (serves Api)) (not (serves Api))\n(implies (up Db) (serves Api))",
+			[]string{"2:1 defeated-conclusion its conclusion (serves Api) is defeated, so (up Db) must be wrong;"}},
+		{"it is contradicted twice", "(set/default (a 1)) (set/default (a 2)) (set/default (b 1)) (c 1) (c 2) (nogood (d _))\n" +
+			"(implies (or (and (b ?x) (c ?x) (a ?x)) (and (c ?x) (a ?x) (unknown (b ?x)))) (d ?x))",
+			[]string{"2:1 defeated-conclusion (d 1) is defeated, so (b 1) or (a 1) must be wrong; likewise for 1 more conclusion;"}},
+		{"a default is contradicted", "(set/default (up Db)) (not (serves Api)) (set/priority 2 (implies (up Db) (serves Api)))", nil},
 		{"a rival further on", `(genl cat pet) (set/priority 3 (purrs Tom)) (implies (purrs ?x) (cat ?x)) (not (pet Rex))`, nil},
 		{"a rival that was retracted", "(set/priority 3 (p)) (not (p))\n(settle) (retract (not (p)))", []string{"1 unused-priority opposes p"}},
 	} {
@@ -88,7 +94,7 @@ func TestLintsDoNotDependOnHistory(t *testing.T) {
 			seen[f.Kind] = true
 		}
 	}
-	if !seen[tms.LintNeverFires] || !seen[tms.LintUndefined] || !seen[tms.LintUnusedPriority] {
+	if !seen[tms.LintNeverFires] || !seen[tms.LintUndefined] || !seen[tms.LintUnusedPriority] || !seen[tms.LintDefeatedConclusion] {
 		t.Errorf("the worlds had only %v", seen)
 	}
 }

@@ -51,12 +51,34 @@ func (x *Explainer) whyDefeated(n jtms.Node) {
 	}
 }
 
-// sayAssumed names the assumptions behind a defeated conclusion, which stay believed.
+// sayAssumed names the assumptions behind a defeated conclusion, which stay believed. If they
+// are weaker than its rule, they are what lost, and so the first thing to try without.
 func (x *Explainer) sayAssumed(n jtms.Node, offer jtms.Support) {
 	weak := func(a jtms.Node) bool { return x.isShown(a) && x.net.Class(a) < jtms.Monotonic }
-	if slices.ContainsFunc(offer.Antecedents, weak) {
-		b := x.basisOf(jtms.Monotonic, n)
-		x.say(b.reason(Assumed, "the defeated side assumes "+b.String()+", which the defeat does not withdraw"))
+	if !slices.ContainsFunc(offer.Antecedents, weak) {
+		return
+	}
+	b := x.basisOf(jtms.Monotonic, n)
+	x.say(b.reason(Assumed, "the defeated side assumes "+b.String()+", which the defeat does not withdraw"))
+	if class := x.net.Barred(n); x.p.Rule(offer.Informant).Strength > class {
+		if b = x.basisOf(class+1, n); len(b.premises) > 0 {
+			x.say(b.reason(Remedy, "to end the clash, try retracting its weakest premise: "+joined(b.labels, b.omitted, " or ")))
+		}
+	}
+}
+
+// sayOverridden says which sentences a belief defeats.
+func (x *Explainer) sayOverridden(n jtms.Node) {
+	if x.e.Counts().Defeated == 0 || x.net.Class(n) == jtms.Default {
+		return
+	}
+	room, cut := x.room(3)
+	losers := newLeast[jtms.Node](room)
+	for loser := range nogood.Losers(x.p, x.r, n) {
+		losers.offer(x.key(loser), func() jtms.Node { return loser })
+	}
+	if losers.seen > 0 {
+		x.say(Reason{Kind: Overrides, Text: "it overrides", From: x.citeAll(losers.sorted()), Detail: omitting(losers.omitted(), cut)})
 	}
 }
 

@@ -132,6 +132,7 @@ const (
 	Aggregated  Kind = "aggregated"  // Item of the rule before is an aggregate; From is its members
 	Assumed     Kind = "assumed"     // Premises are the defeasible ones under the proof
 	Defeat      Kind = "defeat"      // From is the stronger members of the nogood
+	Overrides   Kind = "overrides"   // From is the weaker sentences that it defeats
 	Dilemma     Kind = "dilemma"     // From is the other members
 	Conflict    Kind = "conflict"    // likewise, and all are monotonic
 	Doubt       Kind = "doubt"       // From is what is contested, or the sentences of a failed match

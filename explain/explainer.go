@@ -179,6 +179,9 @@ func (x *Explainer) expand(s subject) {
 		x.whyDefeated(s.node)
 	default:
 		x.why(s.node)
+		if x.atRoot() && x.focus == nil {
+			x.sayOverridden(s.node)
+		}
 	}
 }
 

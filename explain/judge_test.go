@@ -190,6 +190,8 @@ func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
 		return j.item(r, from)
 	case explain.Defeat:
 		return j.believed(from...) && !slices.ContainsFunc(from, func(winner string) bool { return j.classes[winner] == 1 })
+	case explain.Overrides:
+		return j.classes[s.Sentence] > 1 && !slices.ContainsFunc(from, func(loser string) bool { return !j.lines["defeated "+loser] })
 	case explain.Dilemma, explain.Conflict:
 		return j.stands(r.Kind, append(from, s.Sentence))
 	case explain.Failure, explain.Opposite, explain.Doubt:

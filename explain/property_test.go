@@ -134,6 +134,9 @@ func TestEveryReasonIsTrue(t *testing.T) {
 			if verdicts[x.Verdict]++; j.explanation(x) != nil {
 				return fmt.Errorf("%w\n%s", j.explanation(x), x)
 			}
+			if err := winnersSaySo(t, e, x); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
@@ -141,6 +144,28 @@ func TestEveryReasonIsTrue(t *testing.T) {
 	if len(verdicts) < 7 && *worlds >= 28 {
 		t.Errorf("the worlds gave only the verdicts %v", verdicts)
 	}
+}
+
+// winnersSaySo checks that each belief which defeats the sentence of x says that it overrides it.
+func winnersSaySo(t *testing.T, e *tms.Engine, x explain.Explanation) error {
+	cited := func(x explain.Explanation, kind explain.Kind) (sentences []string) {
+		for _, r := range x.Reasons {
+			for i := 0; i < len(r.From) && r.Kind == kind; i++ {
+				sentences = append(sentences, x.Steps[r.From[i]].Sentence)
+			}
+		}
+		return sentences
+	}
+	for _, winner := range cited(x, explain.Defeat) {
+		answer, err := e.ExplainMatches(t.Context(), winner, whole)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(cited(answer.Explanations[0], explain.Overrides), x.Sentence) {
+			return fmt.Errorf("%s is not mentioned in\n%s", x.Sentence, answer)
+		}
+	}
+	return nil
 }
 
 func TestSummaryCountsEveryCase(t *testing.T) {

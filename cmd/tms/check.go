@@ -21,12 +21,13 @@ func checkCommand() command {
 first of each cause. It also lists these lints, which fail it with --strict, or if
 other commands would refuse the input for them:
 
-  singleton        a variable is used once
-  undefined        a predicate is read, and never told or concluded
-  arity            one name is used with two numbers of arguments
-  cross-product    a body has parts that share no variable
-  never-fires      a rule has no match
-  unused-priority  a priority has nothing to outrank or to lose to`,
+  singleton            a variable is used once
+  undefined            a predicate is read, and never told or concluded
+  arity                one name is used with two numbers of arguments
+  cross-product        a body has parts that share no variable
+  never-fires          a rule has no match
+  unused-priority      a priority has nothing to outrank or to lose to
+  defeated-conclusion  a :monotonic rule concludes what is defeated`,
 		examples: []string{"tms check policy.edn people.csv", "tms check policy.edn --strict --allow never-fires:lockout"},
 		files:    filesRequired, formats: reportFormats(), vets: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {

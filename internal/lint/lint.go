@@ -1,6 +1,7 @@
 // Package lint finds likely mistakes in a knowledge base. It reads the premises and what
 // is believed now, and no counter or left-over relation, so history makes no difference.
-// It takes one pass over the rules and the rows, and one join of each rule, up to its first match.
+// It takes one pass over the rules and the rows, and one join of each rule, up to its first match,
+// with one more for each defeated sentence that a monotonic rule might conclude.
 package lint
 
 import (
@@ -24,6 +25,8 @@ const (
 	CrossProduct   Kind = "cross-product"
 	NeverFires     Kind = "never-fires"
 	UnusedPriority Kind = "unused-priority"
+
+	DefeatedConclusion Kind = "defeated-conclusion"
 )
 
 // Place is where a finding is. Column is 0 for a fact.
@@ -99,6 +102,7 @@ func Run(e *settle.Engine, r *chain.Runner) []Finding {
 	l.undeclared()
 	l.neverFires()
 	l.unusedPriorities()
+	l.defeatedConclusions()
 	slices.SortFunc(l.found, func(a, b Finding) int {
 		return cmp.Or(a.Place.compare(b.Place), cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Message, b.Message))
 	})

@@ -1,0 +1,65 @@
+package nogood
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Losers yields the defeated sentences that have a belief among their recorded winners, each once.
+// It looks only at the rows that could share a nogood with the belief, and at those below them
+// by genl. Readers may call it.
+func Losers(p *chain.Program, r *chain.Runner, winner jtms.Node) iter.Seq[jtms.Node] {
+	return func(yield func(jtms.Node) bool) {
+		seen := map[jtms.Node]bool{}
+		visit := func(n jtms.Node) bool {
+			if p.Store.Net.Barred(n) == jtms.Out || seen[n] {
+				return true
+			}
+			seen[n] = true
+			_, defeat := Recorded(p, n)
+			return !slices.Contains(defeat.Winners(), winner) || yield(n)
+		}
+		rel, row := p.Locate(winner)
+		for _, t := range rel.Clashes {
+			if !r.Spend(8) {
+				return
+			}
+			for rival, pattern := range t.Others(rel.Args(row)) {
+				for _, below := range specialisations(rival) {
+					if !eachLike(r, below, pattern, visit) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func eachLike(r *chain.Runner, rel *chain.Relation, pattern []value.ID, visit func(jtms.Node) bool) bool {
+	if slices.Contains(pattern, value.None) {
+		return r.Like(rel, pattern, func(row relation.Row) bool { return visit(rel.Node(row)) })
+	}
+	row, ok := rel.Find(pattern)
+	return r.Spend(1) && (!ok || visit(rel.Node(row)))
+}
+
+// specialisations returns rel, and then each relation from which genl edges lead to it.
+func specialisations(rel *chain.Relation) []*chain.Relation {
+	below, seen := []*chain.Relation{rel}, map[*chain.Relation]bool{rel: true}
+	for i := 0; i < len(below); i++ {
+		if !below[i].MayHaveSubtypes() {
+			continue
+		}
+		for _, edge := range below[i].Concluders {
+			if isEdge(edge) && !seen[edge.Reads[0]] {
+				seen[edge.Reads[0]], below = true, append(below, edge.Reads[0])
+			}
+		}
+	}
+	return below
+}
