@@ -164,7 +164,7 @@ func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) e
 		for range changes {
 		}
 	}()
-	_, err := k.transact(ctx, plan{stored: true, begun: func(t *txn) error {
+	_, err := k.transact(ctx, plan{stored: true, audited: s.overlay.audited, begun: func(t *txn) error {
 		for c := range changes {
 			if err := s.replay(t, c); err != nil {
 				return err
@@ -175,7 +175,7 @@ func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) e
 		}
 		return s.replay(t, &s.overlay.Change)
 	}}, nil)
-	k.version = uint64(snapshot.Head.Number)
+	k.version, s.overlay.audited = uint64(snapshot.Head.Number), nil
 	return err
 }
 
@@ -232,6 +232,7 @@ func (s *store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 	defer s.lock.admit()
 	s.engine, s.version, s.lost, s.at = fresh.base.engine, fresh.base.version, nil, snapshot.Head
 	s.stamps.begin(s.at)
+	s.schemas.Store(fresh.base.schemas.Load())
 	s.profiling.Store(fresh.base.profiling.Load())
 	for i := range s.lock.stripes {
 		s.lock.stripes[i].spare.Store(nil)

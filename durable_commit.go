@@ -16,6 +16,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/journal"
 )
 
@@ -31,6 +32,7 @@ type write struct {
 	changes  bool
 	change   *journal.Change
 	replaced []journal.Source
+	audited  []audit.Input
 
 	done chan struct{} // closed once someone else has set the result
 	out  Outcome
@@ -135,7 +137,7 @@ func (s *store) commitAlone(writer *journal.Writer, w *write) error {
 		return err
 	}
 	var commitErr error // the outcome is wanted even so, since a commit in doubt may turn out well
-	out, err := s.run(w.ctx, plan{changes: w.changes, settled: func(_ *txn, out *Outcome) error {
+	out, err := s.run(w.ctx, plan{changes: w.changes, audited: w.audited, settled: func(_ *txn, out *Outcome) error {
 		w.out, commitErr = *out, writer.Commit()
 		return commitErr
 	}}, append(changes, w.change)...)
@@ -165,7 +167,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	var due [][]delivery
 	hold := func(_ uint64, updates []delivery) { due = append(due, updates) }
 	for _, w := range g.writes {
-		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, held: hold, applying: log.note}, w.change); w.err == nil {
+		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, audited: w.audited, held: hold, applying: log.note}, w.change); w.err == nil {
 			s.stamps.add(g.writer.Append(w.change))
 		}
 	}

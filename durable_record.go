@@ -1,13 +1,19 @@
 package tms
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/journal"
 	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/schema"
 	"github.com/tms/tms/settle"
 )
 
@@ -78,7 +84,7 @@ func (r *recorder) expect(inputs ...Input) error {
 }
 
 func (r *recorder) record(inputs []Input, retract bool) error {
-	return r.newStream(r.ctx, inputs, &r.scope, retract).drain(r, &r.faults)
+	return r.newStream(r.ctx, inputs, &r.intake, retract).drain(r, &r.faults)
 }
 
 func (r *recorder) take(name string, run settle.Run) error { return r.add(name, run.Forms()) }
@@ -108,7 +114,7 @@ func (r *recorder) flush() (Outcome, error) {
 	if err := r.faults.err(); err != nil {
 		return Outcome{}, err
 	}
-	w := &write{ctx: r.ctx, changes: r.plan.changes, change: r.change, replaced: r.replaced}
+	w := &write{ctx: r.ctx, changes: r.plan.changes, change: r.change, replaced: r.replaced, audited: r.intake.take()}
 	r.change, r.replaced = new(journal.Change), nil
 	return r.store.submit(w)
 }
@@ -133,6 +139,9 @@ func (s *store) transact(ctx context.Context, p plan, edits []Edit) (Outcome, er
 	}
 	r := s.newRecorder(ctx, p)
 	for i := range edits {
+		if edits[i].input != nil {
+			r.intake.startEdits(s.base, edits)
+		}
 		if err := r.recordEdit(&edits[i]); err != nil {
 			return Outcome{}, err
 		}
@@ -168,6 +177,7 @@ func (s *store) load(ctx context.Context, p plan, after func(Outcome) error, inp
 		return Loaded{}, storageError(ctx, err)
 	}
 	r.after, r.splits = after, !replaces
+	r.intake.start(s.base, inputs)
 	err = r.record(inputs, false)
 	if r.splits = true; err == nil && (len(r.change.Edits) > 0 || len(r.faults) > 0 || r.result.Transactions == 0) {
 		err = r.boundary()
@@ -193,16 +203,20 @@ func (s *store) holds(ctx context.Context, sources []journal.Source) (bool, erro
 // An overlay is premises that hold in one engine and are not stored.
 type overlay struct {
 	journal.Change
-	byKey  map[string][]int
-	digest uint64
+	byKey   map[string][]int
+	digest  uint64
+	audited []audit.Input // until the engine is first filled
 }
 
 func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	r := s.newRecorder(ctx, plan{})
+	if r.intake.start(nil, inputs); slices.ContainsFunc(inputs, func(in Input) bool { return !input.IsForms(in.Name, in.Options.Format) }) {
+		s.noteStoredSchemas(ctx, r.intake.schemas)
+	}
 	if err := r.record(inputs, false); err != nil {
 		return err
 	}
-	o := overlay{*r.change, map[string][]int{}, digestOf(r.change)}
+	o := overlay{*r.change, map[string][]int{}, digestOf(r.change), r.intake.take()}
 	for i, source := range o.All() {
 		if e := &o.Edits[i]; e.Retract && len(r.faults) < maxFaults {
 			r.faults = append(r.faults, Fault{Position: editPosition(source, e),
@@ -213,6 +227,25 @@ func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	}
 	s.overlay = o
 	return r.faults.err()
+}
+
+// noteStoredSchemas finds the schemas of a database that the engine has yet to be filled from. If
+// it cannot be read, or is yet to be made, that is for the opening to deal with.
+func (s *store) noteStoredSchemas(ctx context.Context, known input.Schemas) {
+	snapshot, err := s.journal.Read(ctx)
+	if err != nil {
+		return
+	}
+	defer snapshot.Close()
+	_ = snapshot.Premises(ctx, func(c *journal.Change) error {
+		for i := range c.Edits {
+			if text := c.Form(i); bytes.HasPrefix(text, []byte("("+schema.Head)) {
+				forms, _ := edn.Parse(string(text), s.read)
+				known.Note(forms, c.Edits[i].Retract)
+			}
+		}
+		return nil
+	})
 }
 
 // retractedBy returns what must be told again after some changes.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/nearmiss"
 	"github.com/tms/tms/internal/rule"
@@ -35,6 +37,9 @@ type base struct {
 	version uint64 // transactions committed
 	txn     txn    // the one in progress
 	feed    feed
+
+	auditor audit.Auditor
+	schemas atomic.Pointer[conform.Snapshot] // as of the last commit, for tables that are read without the lock
 
 	store *store // nil unless the engine is from Open
 	lost  error  // why belief is not to be read until the store has rebuilt it

@@ -17,7 +17,9 @@ type Input struct {
 	Name    string
 	Options InputOptions
 
-	open input.Opener
+	open   input.Opener
+	stat   func() (fs.FileInfo, error) // of a file
+	isText bool
 
 	path, identity string // what a database knows it by; see [Input.Replacing]
 }
@@ -35,11 +37,15 @@ type InputOptions struct {
 	NoHeader  bool   // the first row is data
 	Skip      int    // lines to pass over at the top of a table
 	Ragged    bool   // pad short rows with nil, and keep long rows whole
+	Total     bool   // the last row is a total, and is passed over
+	NoTotal   bool   // the last row is data, even if it is the sum of the others
+	Distinct  bool   // rows, and elements of an attribute, that repeat are meant to count once
 }
 
 // File returns the input that reads the file at path.
 func File(path string) Input {
-	return Input{Name: path, path: path, open: func() (io.Reader, io.Closer, error) {
+	stat := func() (fs.FileInfo, error) { return os.Stat(path) }
+	return Input{Name: path, path: path, stat: stat, open: func() (io.Reader, io.Closer, error) {
 		f, err := os.Open(path)
 		return f, f, err
 	}}
@@ -47,7 +53,8 @@ func File(path string) Input {
 
 // FSFile returns the input that reads the named file of fsys.
 func FSFile(fsys fs.FS, name string) Input {
-	return Input{Name: name, open: func() (io.Reader, io.Closer, error) {
+	stat := func() (fs.FileInfo, error) { return fs.Stat(fsys, name) }
+	return Input{Name: name, stat: stat, open: func() (io.Reader, io.Closer, error) {
 		f, err := fsys.Open(name)
 		return f, f, err
 	}}
@@ -55,7 +62,7 @@ func FSFile(fsys fs.FS, name string) Input {
 
 // Text returns the input that reads text.
 func Text(name, text string) Input {
-	return Input{Name: name, open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
+	return Input{Name: name, isText: true, open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
 }
 
 // Reader returns the input that reads r, such as standard input, and does not close it.
@@ -69,6 +76,15 @@ func Reader(name string, r io.Reader) Input {
 func (in Input) With(o InputOptions) Input {
 	in.Options = o
 	return in
+}
+
+// rereadable reports whether the input gives the same text each time that it is opened.
+func (in *Input) rereadable() bool {
+	if in.stat == nil {
+		return in.isText
+	}
+	info, err := in.stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // An InputSummary says what was made of an input, so that nothing is dropped or retyped silently.

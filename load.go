@@ -3,7 +3,6 @@ package tms
 import (
 	"context"
 
-	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
@@ -49,6 +48,7 @@ func (k *base) load(ctx context.Context, p plan, after func(Outcome) error, inpu
 	}
 	l := &loader{base: k, ctx: ctx, plan: p, after: after, splits: true}
 	defer l.end()
+	l.intake.start(k, inputs)
 	err := l.read(ctx, inputs, false)
 	if err == nil && (l.txn != nil || len(l.faults) > 0 || l.result.Transactions == 0) {
 		err = l.boundary()
@@ -65,7 +65,7 @@ type loader struct {
 	*base
 	txn    *txn // nil between transactions
 	faults faults
-	scope  input.Scope
+	intake intake
 	staged bool // it has a span of the profiler open
 	result Loaded
 
@@ -78,7 +78,7 @@ type loader struct {
 }
 
 func (l *loader) read(ctx context.Context, inputs []Input, retract bool) error {
-	return l.newStream(ctx, inputs, &l.scope, retract).drain(l, &l.faults)
+	return l.newStream(ctx, inputs, &l.intake, retract).drain(l, &l.faults)
 }
 
 func (l *loader) stage(s profile.Stage) {
@@ -125,6 +125,7 @@ func (l *loader) boundary() error {
 	if err := l.open(); err != nil {
 		return err
 	}
+	l.txn.audited = l.intake.take()
 	out, err := l.txn.finish()
 	if l.end(); err != nil {
 		return err

@@ -31,12 +31,14 @@ func (e *Engine) Replace(ctx context.Context, inputs ...Input) (Outcome, error) 
 	}
 	defer t.end()
 	r := newReplacer(t)
-	if err := cmp.Or(k.newStream(ctx, inputs, &r.scope, false).drain(r, &r.faults), r.faults.err()); err != nil {
+	r.intake.start(nil, inputs)
+	if err := cmp.Or(k.newStream(ctx, inputs, &r.intake, false).drain(r, &r.faults), r.faults.err()); err != nil {
 		return Outcome{}, err
 	}
 	if err := r.retractUnnamed(); err != nil {
 		return Outcome{}, err
 	}
+	t.audited = r.intake.take()
 	return r.annotate(t.finish())
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -17,6 +17,7 @@ type Rules struct {
 	config   *config
 	parts    []part
 	warnings []Warning
+	schemas  *conform.Snapshot
 	idle     sync.Pool // of *base that hold just the rules, for With
 }
 
@@ -29,17 +30,20 @@ func Compile(ctx context.Context, o Options, inputs ...Input) (*Rules, error) {
 	}
 	r := &Rules{config: c}
 	var found faults
-	if err := c.newStream(ctx, inputs, new(input.Scope), false).drain(compiler{r}, &found); err != nil {
+	var in intake
+	in.start(nil, inputs)
+	if err := c.newStream(ctx, inputs, &in, false).drain(compiler{r}, &found); err != nil {
 		return nil, err
 	}
 	if err := found.err(); err != nil {
 		return nil, err
 	}
-	out, err := c.newEngine().base.transact(ctx, plan{begun: r.tell}, nil)
+	k := c.newEngine().base
+	out, err := k.transact(ctx, plan{begun: r.tell, audited: in.take()}, nil)
 	if err != nil {
 		return nil, err
 	}
-	r.warnings = append(r.warnings, out.Warnings...)
+	r.warnings, r.schemas = append(r.warnings, out.Warnings...), k.schemas.Load()
 	return r, nil
 }
 
@@ -49,6 +53,7 @@ func (r *Rules) Warnings() []Warning { return append([]Warning(nil), r.warnings.
 // New returns an engine whose first transaction is the rules and then the edits.
 func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
 	e := r.config.newEngine()
+	e.base.schemas.Store(r.schemas)
 	if _, err := e.base.transact(ctx, plan{begun: r.tell}, edits); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/rule"
@@ -28,9 +29,9 @@ type chunk struct {
 	breaks  []breakAt
 	checked bool // by the second goroutine
 
-	summary *input.Summary // at the end of an input
-	err     error          // nothing follows; io.EOF after the last input
-	panic   any            // of the second goroutine, for the caller to go on with
+	summary *audit.Input // at the end of an input
+	err     error        // nothing follows; io.EOF after the last input
+	panic   any          // of the second goroutine, for the caller to go on with
 }
 
 // A breakAt is a form that is not to be applied: one with a fault, or else a settle.
@@ -46,9 +47,10 @@ type stream struct {
 	retract bool
 
 	inputs []Input // the first is being read
-	scope  *input.Scope
+	intake *intake
 	file   *input.Interruptible
 	source *input.Source
+	forms  bool         // it is EDN
 	texts  edn.Recycler // a turn for each chunk
 
 	current     *chunk
@@ -59,8 +61,8 @@ type stream struct {
 const chunksAhead = 4
 
 // newStream returns a stream that the caller must close.
-func (c *config) newStream(ctx context.Context, inputs []Input, scope *input.Scope, retract bool) *stream {
-	s := &stream{config: c, inputs: inputs, scope: scope, retract: retract, texts: edn.Recycler{Lag: chunksAhead}, current: new(chunk)}
+func (c *config) newStream(ctx context.Context, inputs []Input, in *intake, retract bool) *stream {
+	s := &stream{config: c, inputs: inputs, intake: in, retract: retract, texts: edn.Recycler{Lag: chunksAhead}, current: new(chunk)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
@@ -147,13 +149,17 @@ func (s *stream) fill(c *chunk) {
 	err := s.open(&s.inputs[0])
 	if err == nil {
 		err = s.source.Fill(&c.batch)
+		if s.forms {
+			s.intake.schemas.Note(c.batch.Forms, s.retract)
+		}
 	}
 	switch {
 	case s.ctx.Err() != nil:
 		c.batch.Reset()
 		c.err = inputError(c.source, cancelled(s.ctx))
 	case errors.Is(err, io.EOF) && s.source != nil:
-		c.summary, s.inputs = new(s.source.Summary()), s.inputs[1:]
+		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].stat != nil, Summary: s.source.Summary()}
+		s.inputs = s.inputs[1:]
 		s.closeFile()
 	case err != nil:
 		c.err = inputError(c.source, err)
@@ -170,13 +176,21 @@ func (s *stream) open(in *Input) (err error) {
 	if s.file, err = input.OpenInterruptible(s.ctx, in.open); err != nil {
 		return err
 	}
-	o := in.Options
-	s.source, err = input.Open(in.Name, s.file, input.Options{
-		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
-		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged,
-		Limits: s.read, Expansion: s.Limits.Expansion, Scope: s.scope, Recycler: &s.texts,
-	})
+	s.intake.opened(in.Name)
+	o := s.options(in)
+	o.Scope, o.Recycler, o.Schema = &s.intake.scope, &s.texts, s.schemaOf
+	s.forms = input.IsForms(in.Name, o.Format)
+	s.source, err = input.Open(in.Name, s.file, o)
 	return err
+}
+
+func (c *config) options(in *Input) input.Options {
+	o := in.Options
+	return input.Options{
+		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
+		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged, Total: o.Total, NoTotal: o.NoTotal, Distinct: o.Distinct,
+		Limits: c.read, Expansion: c.Limits.Expansion,
+	}
 }
 
 func (s *stream) checkAll(c *chunk) {
@@ -235,7 +249,9 @@ func (s *stream) drain(to sink, found *faults) error {
 		case c.err != nil:
 			return cmp.Or(found.add(c.err), found.err())
 		case c.summary != nil:
-			to.ended(summarise(c.source, *c.summary))
+			if to.ended(summarise(c.source, c.summary.Summary)); !s.retract {
+				s.intake.ended = append(s.intake.ended, *c.summary)
+			}
 		}
 	}
 }

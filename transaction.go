@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
@@ -28,6 +29,8 @@ type plan struct {
 	changes bool // list what changed
 	discard bool // roll back even if all goes well, and tell no subscriber
 	stored  bool // its premises are in a database already, so it is too late to suspect their spelling
+
+	audited []audit.Input // that it has read, to be checked against the rules
 
 	// held, unless nil, says that the caller has the lock, and takes what is due to subscribers.
 	held func(version uint64, updates []delivery)
@@ -75,6 +78,7 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 	l := loader{base: k, txn: t, faults: found}
 	for i, edit := range edits {
 		if edit.input != nil {
+			l.intake.startEdits(k, edits)
 			err = l.read(ctx, []Input{*edit.input}, edit.retract)
 		} else if len(l.faults) == 0 {
 			err = t.applyParts(checked[i])
@@ -86,6 +90,7 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 	if err := l.faults.err(); err != nil {
 		return Outcome{}, err
 	}
+	t.audited = append(t.audited, l.intake.take()...)
 	return l.annotate(t.finish())
 }
 
@@ -177,6 +182,10 @@ func (t *txn) finish() (Outcome, error) {
 		return Outcome{}, err
 	}
 	out := Outcome{Version: t.version + 1, Warnings: warnings}
+	report, err := t.audit(&out)
+	if err != nil {
+		return Outcome{}, err
+	}
 	if t.changes {
 		if out.Changes, out.Omitted, err = t.listChanges(); err != nil {
 			return Outcome{}, err
@@ -197,6 +206,7 @@ func (t *txn) finish() (Outcome, error) {
 	}
 	if !t.discard {
 		t.engine.Commit()
+		t.remember(report)
 		t.committed, t.version = true, out.Version
 		if t.held != nil {
 			t.held(out.Version, updates)

@@ -44,6 +44,9 @@ func (e *Engine) Premise(f *rule.Form) (Told, bool) {
 	return Told{}, false
 }
 
+// Sources returns the name of each source, by its number.
+func (e *Engine) Sources() []string { return e.sources }
+
 func toldRule(pr *chain.Premise) Told {
 	f := rule.Form{Kind: rule.Implies, Strength: pr.Strength, Pos: place(pr).Pos, Rule: pr.Form}
 	if pr.IsNogood() {

@@ -32,6 +32,7 @@ other commands would refuse the input for them:
 		files:    filesRequired, formats: reportFormats(), vets: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			strict := fs.Bool("strict", false, "fail on a lint too")
+			schemas := fs.Bool("schema", false, "print only a set/schema for each told predicate that has none")
 			var o tms.CheckOptions
 			fs.Func("allow", "leave out `LINT`, or LINT:NAME for one rule or predicate; may be repeated", func(arg string) error {
 				kind, subject, _ := strings.Cut(arg, ":")
@@ -41,7 +42,12 @@ other commands would refuse the input for them:
 				}
 				return nil
 			})
-			return func(c *call) error { return runCheck(c, o, *strict) }
+			return func(c *call) error {
+				if *schemas {
+					return runInferSchemas(c)
+				}
+				return runCheck(c, o, *strict)
+			}
 		},
 	}
 }
@@ -95,6 +101,25 @@ func runCheck(c *call, o tms.CheckOptions, strict bool) error {
 		return err
 	}
 	return errNegative
+}
+
+func runInferSchemas(c *call) error {
+	kb, err := c.open()
+	if err != nil {
+		return err
+	}
+	forms, err := kb.InferSchemas(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.report(struct {
+		Schemas []string `json:"schemas"`
+	}{append([]string{}, forms...)}, func() error {
+		for _, form := range forms {
+			c.printf("%s\n", form)
+		}
+		return nil
+	})
 }
 
 func (c *call) printCheck(found tms.Checked, misses []tms.Finding, passed bool) error {

@@ -111,6 +111,9 @@ func (s *settings) inputFlags() *pflag.FlagSet {
 	fs.BoolVar(&in.NoHeader, "no-header", false, "take a table's first row as data")
 	valueFlag(fs, &in.Skip, "skip", atLeast(0), "pass over `N` lines at the top of a table")
 	fs.BoolVar(&in.Ragged, "ragged", false, "pad short rows with nil, and keep long rows whole")
+	fs.BoolVar(&in.Total, "total", false, "pass over a table's last row, which is a total")
+	fs.BoolVar(&in.NoTotal, "no-total", false, "take a table's last row as data, whatever it adds up to")
+	fs.BoolVar(&in.Distinct, "distinct", false, "let rows that repeat count once")
 	markRemembered(fs)
 	return fs
 }

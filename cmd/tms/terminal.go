@@ -14,6 +14,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/option"
 )
 
 func isTerminal(stream any) bool {
@@ -74,11 +75,11 @@ func (c *console) heading(place tms.Position) string {
 
 // say prints an error.
 func (c *console) say(place tms.Position, message string) {
-	fmt.Fprintln(c, c.heading(place), c.colour.style(explain.Negative, edn.Printable(message)))
+	fmt.Fprintln(c, c.heading(place), c.colour.style(explain.Negative, edn.Printable(option.AsFlags(message))))
 }
 
 func (c *console) warn(place tms.Position, message string) {
-	fmt.Fprintln(c, c.heading(place), c.colour.style(explain.Wary, "warning:"), edn.Printable(message))
+	fmt.Fprintln(c, c.heading(place), c.colour.style(explain.Wary, "warning:"), edn.Printable(option.AsFlags(message)))
 }
 
 func (c *console) note(message string) {

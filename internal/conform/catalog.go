@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -23,6 +22,8 @@ import (
 type Catalog struct {
 	// By predicate, with :closed under "". Only a transaction that is to be refused has two for one.
 	told map[string][]*chain.Premise
+
+	snapshot *Snapshot // nil if it is out of date
 }
 
 // File enters a premise or takes it out, if it is a schema.
@@ -34,6 +35,7 @@ func (c *Catalog) File(pr *chain.Premise, present bool) {
 		c.told = map[string][]*chain.Premise{}
 	}
 	name := pr.Form.Schema.Predicate
+	c.snapshot = nil
 	if present {
 		c.told[name] = append(c.told[name], pr)
 	} else if c.told[name] = slices.DeleteFunc(c.told[name], func(other *chain.Premise) bool { return other == pr }); len(c.told[name]) == 0 {
@@ -52,12 +54,40 @@ func (c *Catalog) Of(predicate string) *schema.Schema {
 // All yields the premises that are schemas, in no order.
 func (c *Catalog) All() iter.Seq[*chain.Premise] {
 	return func(yield func(*chain.Premise) bool) {
-		for told := range maps.Values(c.told) {
+		for _, told := range c.told {
 			if !yield(told[0]) {
 				return
 			}
 		}
 	}
+}
+
+// A Snapshot is the schemas at one time, for any goroutine to read. A nil Snapshot has none.
+type Snapshot struct{ all []Told }
+
+// Told is a schema and the name of its source.
+type Told struct {
+	Schema *schema.Schema
+	Source string
+}
+
+// All returns the schemas, in no order.
+func (s *Snapshot) All() []Told {
+	if s == nil {
+		return nil
+	}
+	return s.all
+}
+
+// Snapshot returns the same snapshot until the catalog changes. It is given the name of each source.
+func (c *Catalog) Snapshot(sources []string) *Snapshot {
+	if c.snapshot == nil && len(c.told) > 0 {
+		c.snapshot = new(Snapshot)
+		for pr := range c.All() {
+			c.snapshot.all = append(c.snapshot.all, Told{pr.Form.Schema, sources[pr.Source]})
+		}
+	}
+	return c.snapshot
 }
 
 // A Fault is a premise that does not fit.

@@ -198,7 +198,7 @@ func checkRune(c rune) string {
 	case c == 0:
 		return "a NUL byte is here, so this is binary data or UTF-16 with no byte-order mark; save the file as UTF-8 text"
 	case c == 0x1f:
-		return "the control character U+001F is here, which is how gzip data starts; if it is that, end the file's name in .gz, or use --input-format edn.gz"
+		return "the control character U+001F is here, which is how gzip data starts; if it is that, end the file's name in .gz, or use InputOptions{Format: \"edn.gz\"}"
 	case c == '`' || c == '~' || c == '^' || c == '@':
 		return fmt.Sprintf("%c is Clojure syntax, not EDN; remove it, or put the text in a string", c)
 	case c == '\u00a0' || c == '\u202f':

@@ -2,9 +2,11 @@ package input
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/schema"
 )
 
 // A numeral is how a cell spells a number, if it does.
@@ -12,6 +14,8 @@ type numeral struct {
 	ok        bool
 	mark      byte // before the fraction: '.', ',' or none
 	thousands bool // the mark could as well separate thousands, as in 1,234
+	exponent  bool
+	places    uint8 // digits after the mark, up to 63
 }
 
 // scanNumeral recognises -12, 12.5 and 12,5, and the exponents that programs print
@@ -25,6 +29,7 @@ func scanNumeral(cell string) (n numeral) {
 	i := whole
 	if i+1 < len(cell) && (cell[i] == '.' || cell[i] == ',') && isDigit(cell[i+1]) {
 		n.mark, i = cell[i], skipDigits(cell, i+1)
+		n.places = uint8(min(i-whole-1, 63))
 		n.thousands = i == len(cell) && i == whole+len(",000") && whole <= 3 && cell[0] != '0'
 	}
 	if i+1 < len(cell) && (cell[i] == 'e' || cell[i] == 'E') {
@@ -35,7 +40,7 @@ func scanNumeral(cell string) (n numeral) {
 		if !signed && n.mark == 0 || i == len(cell) {
 			return numeral{}
 		}
-		i = skipDigits(cell, i)
+		i, n.exponent = skipDigits(cell, i), true
 	}
 	if n.ok = i == len(cell); !n.ok {
 		return numeral{}
@@ -43,39 +48,87 @@ func scanNumeral(cell string) (n numeral) {
 	return n
 }
 
-// groupedPattern matches a number written with thousands separators, such as 1,234.5 or 1 234,5.
-var groupedPattern = regexp.MustCompile(`^-?[1-9]\d{0,2}([,.'\x{a0}\x{202f} ]\d{3}){1,2}([.,]\d{1,2})?$`)
+// groupedPatterns match a number that is written with thousands separators, such as 1,234.5
+// or 1'234,5, by its decimal mark. A plain space is no separator, since telephone numbers have it.
+var groupedPatterns = map[byte]*regexp.Regexp{
+	'.': regexp.MustCompile(`^-?[1-9]\d{0,2}([,'\x{a0}\x{202f}]\d{3})+(\.\d+)?$`),
+	',': regexp.MustCompile(`^-?[1-9]\d{0,2}([.'\x{a0}\x{202f}]\d{3})+(,\d+)?$`),
+}
 
-// A column counts how its cells were typed, to point out the odd ones.
-type column struct {
+// needsMark reports whether a cell would be a number, were the decimal mark given.
+func needsMark(cell string) bool {
+	return scanNumeral(cell).mark == ',' || groupedPatterns['.'].MatchString(cell) || groupedPatterns[','].MatchString(cell)
+}
+
+// A field is one argument of a table's facts, and what its cells have shown.
+type field struct {
+	schema.Column     // of kind Any where there is no schema
+	cell          int // its place in a row
+
+	tally
+	floats         Floats
 	numbers, texts int
 	first          string // the first text
 	firstPos       edn.Pos
 }
 
-// value types one cell into v.
-func (t *table) value(v *edn.Value, cell string, pos edn.Pos, c *column) error {
-	if cell == "" {
-		v.Set(edn.Nil, pos, "")
+// value types the field's cell of a row into v.
+func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error {
+	if f.Kind == schema.Row {
+		v.Set(edn.String, pos, t.name+":"+strconv.Itoa(int(pos.Line)))
 		return nil
 	}
-	n := scanNumeral(cell)
-	if n.ok && (n.mark == 0 || t.decimal == 0 || n.mark == t.decimal) {
-		if n.thousands && t.decimal == 0 && n.mark != t.likelyDecimal {
-			return edn.Errorf(pos, "the %c in %s could mark decimals or thousands; give --decimal . or --decimal , to say which mark is decimal", n.mark, cell)
+	cell := cells[f.cell]
+	switch {
+	case cell == "" && (f.Optional || f.Kind == schema.Any && !t.exact):
+		v.Set(edn.Nil, pos, "")
+		return nil
+	case f.Kind != schema.Any:
+		return t.declared(v, cell, pos, f)
+	case cell != "" && (isDigit(cell[0]) || cell[0] == '-'):
+		digits, n, err := t.digits(cell, pos)
+		if err != nil {
+			return err
 		}
-		digits := cell
-		if n.mark == ',' {
-			digits, t.summary.DecimalComma = strings.Replace(cell, ",", ".", 1), true
-		}
-		if v.SetNumber(pos, digits) {
-			c.numbers++
+		if n.ok && v.SetNumber(pos, digits) {
+			if f.numbers++; v.Kind == edn.Float {
+				f.floats.add(v.Float, digits, n, pos.Line)
+			}
 			return nil
 		}
 	}
-	if c.texts++; c.texts == 1 {
-		c.first, c.firstPos = strings.Clone(cell), pos
+	if f.texts++; f.texts == 1 {
+		f.first, f.firstPos = strings.Clone(cell), pos
 	}
 	v.Set(edn.String, pos, cell)
 	return nil
+}
+
+const sayTheMark = "give InputOptions{Decimal: '.'} or InputOptions{Decimal: ','} to say which mark is decimal"
+
+// digits returns a cell with its decimal mark as a point, and how it spells a number. It
+// returns "" for a number whose mark is not the table's.
+func (t *table) digits(cell string, pos edn.Pos) (string, numeral, error) {
+	n := scanNumeral(cell)
+	if n.ok && n.mark == 0 {
+		return cell, n, nil
+	}
+	if t.opts.Decimal != 0 && (!n.ok || n.mark != t.decimal) && groupedPatterns[t.decimal].MatchString(cell) {
+		cell = strings.Map(func(c rune) rune {
+			if c == '-' || c == t.opts.Decimal || '0' <= c && c <= '9' {
+				return c
+			}
+			return -1
+		}, cell)
+		n = scanNumeral(cell)
+	}
+	switch {
+	case n.mark != 0 && t.decimal != 0 && n.mark != t.decimal:
+		return "", numeral{}, nil
+	case n.thousands && t.decimal == 0 && n.mark != t.shownDecimal:
+		return "", n, edn.Errorf(pos, "the %c in %s could mark decimals or thousands; %s", n.mark, cell, sayTheMark)
+	case n.mark == ',':
+		cell, t.summary.DecimalComma = strings.Replace(cell, ",", ".", 1), true
+	}
+	return cell, n, nil
 }

@@ -1,8 +1,9 @@
 package input
 
-// A table's first row is its header unless the file shows otherwise. A cell that no column
-// would be named, or that is of a kind with the cells below it, gets the table refused, since
-// to take the row for a header would lose it. Weaker signs get a note.
+// With no schema, a table's first row is its header unless the file shows otherwise. A cell
+// that no column would be named, or that is of a kind with the cells below it, gets the table
+// refused, since to take the row for a header would lose it. What is taken for a header all
+// the same goes into the [Evidence].
 
 import (
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/schema"
 )
 
 // valuePattern matches a date, an e-mail address, a URL, an IPv4 address or a UUID.
@@ -20,12 +22,8 @@ func isValue(cell string) bool { return scanNumeral(cell).ok || valuePattern.Mat
 
 var digitsPattern = regexp.MustCompile(`\d+`)
 
-// likeData says why a row is likely data, given the rows below it, or returns "".
-// Unless sure, a header might well look the same.
-func likeData(row []string, below []sampleRow) (why string, sure bool) {
-	if i := slices.IndexFunc(row, isValue); i >= 0 {
-		return edn.Excerpt(row[i]) + " looks like data", true
-	}
+// columnsBelow returns the cells, but for the empty ones, that stand below each cell of a row.
+func columnsBelow(row []string, below []sampleRow) [][]string {
 	columns := make([][]string, len(row))
 	for _, r := range below {
 		if slices.Equal(r.cells, row) { // a header that is repeated has a note of its own
@@ -37,27 +35,38 @@ func likeData(row []string, below []sampleRow) (why string, sure bool) {
 			}
 		}
 	}
-	for i, column := range columns {
-		if row[i] != "" && len(column) > 0 && !slices.ContainsFunc(column, func(cell string) bool { return !isValue(cell) }) {
-			return "", false // a word above values is their name
+	return columns
+}
+
+// namesValues reports whether a row has a word above a column of numbers, dates or the like, which makes it a header.
+func namesValues(row []string, below []sampleRow) bool {
+	for i, column := range columnsBelow(row, below) {
+		if row[i] != "" && !isValue(row[i]) && len(column) > 0 && !slices.ContainsFunc(column, func(cell string) bool { return !isValue(cell) }) {
+			return true
 		}
 	}
-	anywhere := map[string]bool{}
-	for i, column := range columns {
-		if slices.Contains(column, row[i]) {
-			return edn.Excerpt(row[i]) + " is also a value in its column", true
-		}
-		if numberedAlike(row[i], column) {
-			return fmt.Sprintf("%s looks like the %s below it", edn.Excerpt(row[i]), edn.Excerpt(column[0])), true
-		}
-		for _, cell := range column {
-			anywhere[cell] = true
+	return false
+}
+
+// likeData says why a row is data, given the rows below it, or returns "".
+func likeData(row []string, below []sampleRow) string {
+	if i := slices.IndexFunc(row, isValue); i >= 0 {
+		return edn.Excerpt(row[i]) + " looks like data"
+	}
+	if namesValues(row, below) {
+		return ""
+	}
+	for i, column := range columnsBelow(row, below) {
+		switch {
+		case i > 0 && row[i] == "" && len(column) > 0: // the first is often an unnamed index
+			return fmt.Sprintf("it has no name for column %d", i+1)
+		case slices.Contains(column, row[i]):
+			return edn.Excerpt(row[i]) + " is also a value in its column"
+		case numberedAlike(row[i], column):
+			return fmt.Sprintf("%s looks like the %s below it", edn.Excerpt(row[i]), edn.Excerpt(column[0]))
 		}
 	}
-	if i := slices.IndexFunc(row, func(cell string) bool { return anywhere[cell] }); i >= 0 {
-		return edn.Excerpt(row[i]) + " is also a value below", false
-	}
-	return "", false
+	return ""
 }
 
 // numberedAlike reports whether cell and all of column differ only in their digits, as u1 and u27 do.
@@ -67,29 +76,90 @@ func numberedAlike(cell string, column []string) bool {
 	return len(column) > 0 && digitsPattern.MatchString(cell) && !slices.ContainsFunc(column, func(other string) bool { return shape(other) != want })
 }
 
-// checkHeader refuses a header that is surely data, and notes one that may be.
-func (t *table) checkHeader(header sampleRow, below []sampleRow) error {
-	why, sure := likeData(header.cells, below)
-	if why == "" {
-		return nil
-	}
-	fix := "give --no-header to keep the row as a fact, --header if it is the header, or --skip and the number of lines above the header"
-	if n := t.summary.Skipped; n > 0 {
-		fix = fmt.Sprintf("give --skip %d with --no-header to keep the row as a fact or with --header if it is the header, or --header alone if the header is above it", n)
-	}
-	if sure {
-		return edn.Errorf(header.pos(), "this row should be the header, but %s; %s", why, fix)
-	}
-	t.summary.note(header.pos(), "this row was taken as the header, though %s; %s", why, fix)
-	return nil
-}
-
-func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
-	if !t.opts.Header {
-		if err := t.checkHeader(header, below); err != nil {
+// layOut finds the header of a table that has no schema, and gives each column a field.
+func (t *table) layOut(rows []sampleRow) error {
+	switch {
+	case t.opts.NoHeader:
+		t.takeNoHeader(rows[0])
+	case t.opts.Header:
+		t.takeHeader(rows[0], rows[1:])
+	default:
+		if err := t.guessHeader(rows); err != nil {
 			return err
 		}
 	}
+	t.widen(t.width)
+	return nil
+}
+
+// widen gives a table that has no schema at least so many fields.
+func (t *table) widen(width int) {
+	for len(t.fields) < width {
+		t.fields = append(t.fields, field{Column: schema.Column{Kind: schema.Any}, cell: len(t.fields)})
+	}
+}
+
+func (t *table) guessHeader(rows []sampleRow) error {
+	n := titles(rows)
+	header, below := rows[n], rows[n+1:]
+	skip := header.start.line - 1
+	if n > 1 || n == 1 && !isTitle(rows[0], header, below) {
+		return edn.Errorf(rows[0].pos(), "the lines above line %d could be a title or rows of the table; give InputOptions{Skip: %d} if they are a title, "+
+			"InputOptions{NoHeader: true} if they are data, or InputOptions{Header: true} if this is the header", skip+1, skip)
+	}
+	if why := likeData(header.cells, below); why != "" {
+		fix := "give InputOptions{NoHeader: true} to keep the row as a fact, InputOptions{Header: true} if it is the header, " +
+			"or InputOptions.Skip and the number of lines above the header"
+		if n > 0 {
+			fix = fmt.Sprintf("give InputOptions{Skip: %d} with InputOptions{NoHeader: true} to keep the row as a fact or with "+
+				"InputOptions{Header: true} if it is the header, or InputOptions{Header: true} alone if the header is above it", skip)
+		}
+		return edn.Errorf(header.pos(), "this row should be the header, but %s; %s", why, fix)
+	}
+	if n > 0 {
+		t.summary.note(rows[0].pos(), "this line was skipped as a title; give InputOptions{Skip: %d} to confirm that, or InputOptions{Header: true} if it is the header", skip)
+	}
+	if t.takeHeader(header, below); slices.Contains(t.summary.Header[1:], "") {
+		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give InputOptions{Skip: %d}", header.end.line-1)
+	}
+	for _, r := range rows[:n+1] {
+		for i, cell := range r.cells[:extent(r.cells)] {
+			t.guessed = append(t.guessed, Cell{r.pos(), i, strings.Clone(cell)})
+		}
+	}
+	return nil
+}
+
+// isTitle reports whether the one row above a header is surely no row of the table: it has
+// one cell, and either a blank line or a sure header follows it, or it is words with no delimiter.
+func isTitle(row, header sampleRow, below []sampleRow) bool {
+	return extent(row.cells) == 1 && (header.afterBlank || namesValues(header.cells, below) || len(row.cells) == 1 && strings.Contains(row.cells[0], " "))
+}
+
+// titles returns how many rows seem to stand above the header. They are narrower than the
+// header, and either have one cell or are set off by a blank row.
+func titles(rows []sampleRow) int {
+	width, _ := usualWidth(rows)
+	header, widest := 0, 0
+	for i, r := range rows[:min(len(rows), titleRows)] {
+		n := extent(r.cells)
+		if i > 0 && n > widest && width > 1 && 2*n > width && (widest == 1 || r.afterBlank) {
+			header = i
+		}
+		if widest = max(widest, n); widest >= width {
+			break
+		}
+	}
+	return header
+}
+
+func (t *table) takeNoHeader(first sampleRow) {
+	t.place, t.start, t.summary.Skipped = first.start, first.pos(), first.start.line-1
+	t.width, t.widest = len(first.cells), len(first.cells)
+}
+
+func (t *table) takeHeader(header sampleRow, below []sampleRow) {
+	t.takeNoHeader(header)
 	// A column at the end with no name and no values is a trailing delimiter.
 	t.width = extent(header.cells)
 	for _, r := range below {
@@ -101,9 +171,5 @@ func (t *table) takeHeader(header sampleRow, below []sampleRow) error {
 	for _, name := range header.cells[:t.width] {
 		t.summary.Header = append(t.summary.Header, strings.Clone(name))
 	}
-	if slices.Contains(t.summary.Header[1:], "") { // the first is often an unnamed index
-		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give --skip %d", header.end.line-1)
-	}
 	t.place, t.summary.HeaderLine = header.end, header.start.line
-	return nil
 }

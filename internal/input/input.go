@@ -3,7 +3,7 @@
 // carry the position they came from.
 //
 // A fault in the data is an [*edn.Error]. Where a file can be read in two ways, the
-// message names the flag of the command that settles it; [Options] has a field for each.
+// message names the option that settles it, in the words that package option describes.
 package input
 
 import (
@@ -16,25 +16,32 @@ import (
 	"unicode/utf8"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/schema"
 )
 
 // Options say how to read one file. The zero value works it out from the file's
 // name and first rows. Predicate aside, a format ignores the options of the others,
 // so one value can serve every file of a load.
 type Options struct {
-	Format   string // --input-format: edn, csv, tsv, facts, json or jsonl, with or without .gz
-	Encoding string // --encoding: a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
+	Format   string // edn, csv, tsv, facts, json or jsonl, with or without .gz
+	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
 
-	Predicate string // P of P=FILE, a symbol or keyword; for tables only
-	Delimiter rune   // --delimiter: one ASCII character
-	Decimal   rune   // --decimal: '.' or ','
-	Header    bool   // --header: the first row is the header, whatever it looks like
-	NoHeader  bool   // --no-header: the first row is data
-	Skip      int    // --skip: lines to pass over at the top of a table
-	Ragged    bool   // --ragged: pad short rows with nil, and keep long rows whole
+	Predicate string // a symbol or keyword; for tables only
+	Delimiter rune   // one ASCII character
+	Decimal   rune   // '.' or ','
+	Header    bool   // the first row is the header, whatever it looks like
+	NoHeader  bool   // the first row is data
+	Skip      int    // lines to pass over at the top of a table
+	Ragged    bool   // pad short rows with nil, and keep long rows whole
+	Total     bool   // the last row is a total, and is passed over
+	NoTotal   bool   // the last row is data, even if it is the sum of the others
+	Distinct  bool   // rows and elements that repeat are meant to count once
+
+	// Schema, unless nil, returns the schema of a table's predicate, or nil.
+	Schema func(predicate string) *schema.Schema
 
 	Limits    edn.Limits
-	Expansion int // --max-expansion: how many times its size gzip data may expand; 200 by default
+	Expansion int // how many times its size gzip data may expand; 200 by default
 
 	// Scope joins the #db/id temporary ids of the files that share it. When it is
 	// nil they join within the file.
@@ -92,7 +99,7 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.format = newTable(in, predicate, opts, &s.summary)
+		s.format = newTable(name, in, predicate, opts, &s.summary)
 	}
 	return s, nil
 }
@@ -118,16 +125,18 @@ func (o *Options) check(kind string) error {
 	case !slices.Contains(formats, kind):
 		return fmt.Errorf("%s is not an input format; use one of %s", edn.Excerpt(o.Format), strings.Join(formats, ", "))
 	case o.Predicate != "" && !isTable(kind):
-		return fmt.Errorf("only a table takes a predicate, and this is read as %s; remove %s=, or give --input-format csv, tsv or facts",
+		return fmt.Errorf("only a table takes a predicate, and this is read as %s; remove the predicate %s, or give InputOptions.Format as csv, tsv or facts",
 			kind, edn.Excerpt(o.Predicate))
 	case o.Header && o.NoHeader:
-		return errors.New("--header and --no-header contradict each other; give one")
+		return errors.New("InputOptions.Header and InputOptions.NoHeader contradict each other; give one")
+	case o.Total && o.NoTotal:
+		return errors.New("InputOptions.Total and InputOptions.NoTotal contradict each other; give one")
 	case o.Delimiter < 0 || o.Delimiter >= utf8.RuneSelf || strings.ContainsRune("\"\r\n", o.Delimiter):
-		return errors.New("--delimiter takes one ASCII character other than a quote or a line end")
+		return errors.New("InputOptions.Delimiter takes one ASCII character other than a quote or a line end")
 	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
-		return errors.New("--decimal takes a point or a comma")
+		return errors.New("InputOptions.Decimal takes a point or a comma")
 	case o.Skip < 0:
-		return errors.New("--skip takes a number of lines, 0 or more")
+		return errors.New("InputOptions.Skip takes a number of lines, 0 or more")
 	}
 	return nil
 }
@@ -142,7 +151,7 @@ func predicateOf(stem, given string) (edn.Value, error) {
 	}
 	predicate, err := build(name)
 	if err != nil || name == "_" || name == "-" || name[0] == '?' {
-		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this table; name one with P=FILE, where P is a symbol such as person`,
+		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this table; name one with InputOptions.Predicate, as a symbol such as person`,
 			edn.Excerpt(name))
 	}
 	return predicate, nil
@@ -157,7 +166,7 @@ func (s *Source) Fill(b *edn.Batch) error {
 		b.Reset()
 		s.err = s.format.fill(b)
 		if e := (*edn.Error)(nil); s.err != nil && errors.As(s.err, &e) && e.Msg == edn.NotUTF8 {
-			e.Msg += ", or name its encoding, as in --encoding windows-1252"
+			e.Msg += `, or name its encoding, as in InputOptions{Encoding: "windows-1252"}`
 		}
 	}
 	if len(b.Forms) > 0 {

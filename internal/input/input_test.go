@@ -114,13 +114,13 @@ func TestNamesAndOptions(t *testing.T) {
 	})
 	whole := zip(t, "(p a)")
 	checkRefused(t, []example{
-		{"my data.csv", "x\n1", Options{}, "P=FILE"},
-		{"2024.csv", "x\n1", Options{}, "P=FILE"},
-		{"p.csv", "x\n1", Options{Predicate: "?p"}, "P=FILE"},
+		{"my data.csv", "x\n1", Options{}, "InputOptions.Predicate"},
+		{"2024.csv", "x\n1", Options{}, "InputOptions.Predicate"},
+		{"p.csv", "x\n1", Options{Predicate: "?p"}, "InputOptions.Predicate"},
 		{"p.edn", "", Options{Predicate: "p"}, "only a table"},
 		{"p", "", Options{Format: "xml"}, "not an input format"},
 		{"p.csv", "", Options{Header: true, NoHeader: true}, "contradict"},
-		{"p.csv", "", Options{Delimiter: '"'}, "--delimiter"},
+		{"p.csv", "", Options{Delimiter: '"'}, "InputOptions.Delimiter"},
 		{"p.csv", "", Options{Encoding: "klingon"}, "not a known encoding"},
 		{"p.edn.gz", "(plain text here)", Options{}, "not gzip"},
 		{"p.edn.gz", "", Options{}, "cut short"},
@@ -142,7 +142,7 @@ func TestEncodings(t *testing.T) {
 			checkRefused(t, []example{{name, strings.ReplaceAll(wide[2:], "\xe9", "e"), Options{}, "UTF-16"}})
 		}
 		checkAccepted(t, examples)
-		checkRefused(t, []example{{name, latin, Options{}, "not valid UTF-8.*--encoding"}, {name, latin, Options{Encoding: "utf-8"}, "not valid UTF-8"}})
+		checkRefused(t, []example{{name, latin, Options{}, "not valid UTF-8.*InputOptions.Encoding"}, {name, latin, Options{Encoding: "utf-8"}, "not valid UTF-8"}})
 	}
 }
 
@@ -174,7 +174,7 @@ func TestEndlessInputMeetsALimit(t *testing.T) {
 
 func TestEndlessGzipMeetsALimit(t *testing.T) {
 	got := read("p.edn.gz", &endless{text: zip(t, strings.Repeat(" ", 1<<20))}, Options{})
-	if e := (*edn.Error)(nil); !errors.As(got.err, &e) || !e.Limit || !strings.Contains(e.Msg, "--max-expansion") {
+	if e := (*edn.Error)(nil); !errors.As(got.err, &e) || !e.Limit || !strings.Contains(e.Msg, "Limits.Expansion") {
 		t.Errorf("gives %v", got.err)
 	}
 }

@@ -16,7 +16,8 @@ import (
 type splitter struct {
 	scanner
 	delimiter byte
-	quotes    bool
+	exact     bool     // quotes and spaces are text like any other
+	expected  int      // cells in a row, or 0 if that is not known yet
 	cells     []string // of the last row
 }
 
@@ -39,7 +40,7 @@ func (s *splitter) row() error {
 			return err
 		}
 		if len(s.cells) == maxCells {
-			e := edn.Errorf(s.pos(), "this row has more than %d cells; check its line ends and --delimiter", maxCells)
+			e := edn.Errorf(s.pos(), "this row has more than %d cells; check its line ends and InputOptions.Delimiter", maxCells)
 			e.Limit = true
 			return e
 		}
@@ -58,11 +59,21 @@ func (s *splitter) row() error {
 }
 
 func (s *splitter) cell() (string, error) {
-	s.spaces()
-	if !s.quotes || s.i == len(s.in.Text) || s.in.Text[s.i] != '"' {
+	if s.exact {
 		return s.bare()
 	}
-	start, pos := s.place, s.pos()
+	s.spaces()
+	plain, err := s.i == len(s.in.Text) || s.in.Text[s.i] != '"', error(nil)
+	if !plain && s.delimiter == '\t' {
+		if plain, err = s.isPlainQuote(); err != nil {
+			return "", err
+		}
+	}
+	if plain {
+		cell, err := s.bare()
+		return trimmed(cell), err
+	}
+	pos := s.pos()
 	cell, err := s.quoted()
 	if err != nil {
 		return "", err
@@ -71,18 +82,21 @@ func (s *splitter) cell() (string, error) {
 	if s.i == len(s.in.Text) || s.endsCell(s.in.Text[s.i]) {
 		return cell, nil
 	}
-	if s.delimiter == '\t' && s.line == start.line {
-		// Many programs write tab-separated text with no quoting at all.
-		s.place = start
-		return s.bare()
-	}
 	return "", edn.Errorf(pos, `the quoted cell that starts here has more text after its closing quote, on line %d; write a quote inside a cell as ""%s`,
 		s.line, s.unquotedHint())
 }
 
+// trimmed is [strings.TrimSpace] for a cell that starts with no plain space, and spares most cells the call.
+func trimmed(cell string) string {
+	if n := len(cell); n > 0 && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
+		return cell
+	}
+	return strings.TrimSpace(cell)
+}
+
 func (s *splitter) unquotedHint() string {
 	if s.delimiter == '\t' {
-		return ", or give --input-format facts --header if quotes in this file are plain text"
+		return `, or give InputOptions{Format: "facts"} and InputOptions{Header: true} if quotes in this file are plain text`
 	}
 	return ""
 }
@@ -103,7 +117,7 @@ func (s *splitter) bare() (string, error) {
 			i++
 		}
 		if s.i = i; i == len(text) || text[i] < utf8.RuneSelf {
-			return strings.TrimSpace(text[start:i]), nil
+			return text[start:i], nil
 		}
 		if err := s.character(); err != nil {
 			return "", err

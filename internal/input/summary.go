@@ -22,6 +22,10 @@ type Summary struct {
 	DecimalComma bool // a cell such as 12,5 was read as a number
 	Skipped      int  // lines passed over at the top
 	Blank        int  // blank rows passed over in the table
+	Total        bool // the last row was passed over, as a total
+	Evidence     *Evidence
+
+	Repeats []Repeat // the first of each attribute
 
 	Notes []Note // worth a warning; at most maxNotes
 }
@@ -64,6 +68,9 @@ func (s Summary) String() string {
 	}
 	if s.Blank > 0 {
 		parts = append(parts, prose.Count(s.Blank, "blank row")+" skipped")
+	}
+	if s.Total {
+		parts = append(parts, "the total in the last row skipped")
 	}
 	return strings.Join(parts, "; ")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/repeat"
 )
 
 const (
@@ -19,45 +20,41 @@ const (
 	titleRows   = 20 // the header is among the first so many rows
 )
 
-// A sampleRow is a row that is not blank.
+// A sampleRow is a row that is not blank, unless text is exact.
 type sampleRow struct {
 	cells      []string
 	start, end place
 	afterBlank bool
 }
 
-func (r *sampleRow) pos() edn.Pos { return (&scanner{place: r.start}).pos() }
+func (r sampleRow) isEmpty() bool { return len(r.cells) == 1 && r.cells[0] == "" }
+
+func (r sampleRow) pos() edn.Pos { return (&scanner{place: r.start}).pos() }
 
 // survey settles the layout, and leaves the scanner at the first row of data.
 func (t *table) survey() error {
 	t.surveyed = true
+	t.adopt()
 	rows, err := t.sampleTop()
 	if err != nil {
 		return err
 	}
 	t.summary.Delimiter = rune(t.delimiter)
+	if width, _ := usualWidth(slices.DeleteFunc(slices.Clone(rows), sampleRow.isEmpty)); width > 1 {
+		rows = slices.DeleteFunc(rows, sampleRow.isEmpty)
+	}
 	if strings.Contains(rows[0].cells[0], "\x00") {
-		return edn.Errorf(rows[0].pos(), "this row holds NUL bytes, so the file is binary, or UTF-16 with no byte-order mark; save it as CSV in UTF-8, or give --encoding utf-16le")
+		return edn.Errorf(rows[0].pos(), "this row holds NUL bytes, so the file is binary, or UTF-16 with no byte-order mark; save it as CSV in UTF-8, or give InputOptions{Encoding: \"utf-16le\"}")
 	}
-	if !t.opts.NoHeader && !t.opts.Header {
-		if n := titles(rows); n > 0 {
-			t.summary.note(rows[0].pos(), "the lines above line %d were skipped as a title; give --skip %d to confirm that, or --header if this is the header",
-				rows[n].start.line, rows[n].start.line-1)
-			rows = rows[n:]
-		}
+	if t.chooseDecimal(rows); t.schema != nil {
+		err = t.layOutBySchema(rows)
+	} else {
+		err = t.layOut(rows)
 	}
-	first := rows[0]
-	t.summary.Skipped = first.start.line - 1
-	t.place, t.width, t.widest = first.start, len(first.cells), len(first.cells)
-	if !t.opts.NoHeader {
-		rows = rows[1:]
-		if err := t.takeHeader(first, rows); err != nil {
-			return err
-		}
+	if t.expected, t.arity = t.widest, len(t.fields); !t.opts.Distinct {
+		t.rows = new(repeat.Log)
 	}
-	t.columns = make([]column, t.width)
-	t.chooseDecimal(rows)
-	return nil
+	return err
 }
 
 // sampleTop passes what is to be skipped, chooses the delimiter, and returns at least
@@ -80,7 +77,7 @@ func (t *table) sampleTop() ([]sampleRow, error) {
 		if hint && declared == 0 {
 			declared = line[4]
 		}
-		if ended && (hint || t.line <= t.opts.Skip || strings.TrimSpace(line) == "") {
+		if ended && (hint || t.line <= t.opts.Skip || !t.exact && strings.TrimSpace(line) == "") {
 			t.i += len(line)
 			if err := t.lineEnd(); err != nil {
 				return nil, err
@@ -108,7 +105,7 @@ func (t *table) sampleTop() ([]sampleRow, error) {
 
 // sample splits the next size bytes at delimiter. It fails only if they hold no row.
 func (t *table) sample(delimiter byte, size int) ([]sampleRow, error) {
-	s := splitter{scanner: t.scanner, delimiter: delimiter, quotes: t.quotes}
+	s := splitter{scanner: t.scanner, delimiter: delimiter, exact: t.exact}
 	if end := s.i + size; end < len(s.in.Text) {
 		s.in.Text, s.atEnd = s.in.Text[:end], false
 	}
@@ -121,10 +118,10 @@ func (t *table) sample(delimiter byte, size int) ([]sampleRow, error) {
 			}
 			break
 		}
-		if extent(s.cells) > 0 {
+		if extent(s.cells) > 0 || s.exact {
 			rows = append(rows, sampleRow{slices.Clone(s.cells), start, s.place, blank})
 		}
-		blank = extent(s.cells) == 0
+		blank, s.expected = extent(s.cells) == 0, max(s.expected, len(s.cells))
 	}
 	return rows, nil
 }
@@ -176,34 +173,18 @@ func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 	}
 	switch {
 	case rival != 0:
-		return nil, edn.Errorf(t.pos(), "these rows split as evenly at %s as at %s; give --delimiter to say which separates cells",
+		return nil, edn.Errorf(t.pos(), "these rows split as evenly at %s as at %s; give InputOptions.Delimiter to say which separates cells",
 			nameDelimiter(rune(t.delimiter)), nameDelimiter(rune(rival)))
 	case t.delimiter != usual && len(best) > 1 && len(best[0].cells) == 1 && !best[1].afterBlank && !strings.Contains(best[0].cells[0], " "):
-		return nil, edn.Errorf(t.pos(), "%s could be the header of one column, or a title above rows split at %s; give --delimiter to say what separates cells",
+		return nil, edn.Errorf(t.pos(), "%s could be the header of one column, or a title above rows split at %s; give InputOptions.Delimiter to say what separates cells",
 			edn.Excerpt(best[0].cells[0]), nameDelimiter(rune(t.delimiter)))
 	}
 	return best, err
 }
 
-// titles returns how many rows stand above the header. A title is narrower than the
-// header, and either has one cell or is set off by a blank row.
-func titles(rows []sampleRow) int {
-	width, _ := usualWidth(rows)
-	header, widest := 0, 0
-	for i, r := range rows[:min(len(rows), titleRows)] {
-		n := extent(r.cells)
-		if i > 0 && n > widest && width > 1 && 2*n > width && (widest == 1 || r.afterBlank) {
-			header = i
-		}
-		if widest = max(widest, n); widest >= width {
-			break
-		}
-	}
-	return header
-}
-
 // chooseDecimal admits decimal commas where cells are split at semicolons, which is
-// how spreadsheets save CSV in the countries that write them.
+// how spreadsheets save CSV in the countries that write them. A mark that could
+// separate thousands is decimal only if other cells show it to be.
 func (t *table) chooseDecimal(rows []sampleRow) {
 	if t.decimal = byte(t.opts.Decimal); t.decimal != 0 {
 		return
@@ -212,11 +193,10 @@ func (t *table) chooseDecimal(rows []sampleRow) {
 		t.decimal = '.'
 		return
 	}
-	t.likelyDecimal = ','
 	for _, r := range rows {
 		for _, cell := range r.cells {
 			if n := scanNumeral(cell); n.mark != 0 && !n.thousands {
-				if t.likelyDecimal = n.mark; n.mark == ',' {
+				if t.shownDecimal = n.mark; n.mark == ',' {
 					return
 				}
 			}

@@ -3,10 +3,11 @@ package input
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/repeat"
+	"github.com/tms/tms/internal/schema"
 )
 
 // A table gives one fact for each row of a CSV, TSV or Soufflé file.
@@ -16,17 +17,24 @@ type table struct {
 	opts      Options
 	summary   *Summary
 
-	// Set by survey.
-	surveyed      bool
-	width         int  // cells in a fact
-	widest        int  // cells in a row, where those past width are empty
-	decimal       byte // the decimal mark; zero admits both
-	likelyDecimal byte // when both are admitted, the one that needs no flag in 1,234 or 1.234
+	name string // of the file
 
-	columns      []column
-	headerAgain  edn.Pos // of the first row that repeats the header
-	lastLabel    string  // the first cell of the last row
-	lastLabelPos edn.Pos
+	// Set by survey.
+	surveyed     bool
+	schema       *schema.Schema // or nil
+	fields       []field
+	arity        int  // of the facts, but for those of ragged rows
+	width        int  // cells in a row
+	widest       int  // the same, where those past width are empty
+	decimal      byte // the decimal mark; zero admits both
+	shownDecimal byte // when both are admitted, the one that needs no option in 1,234 or 1.234
+	start        edn.Pos
+	guessed      []Cell
+
+	rows        *repeat.Log
+	headerAgain edn.Pos // of the first row that repeats the header
+	last        edn.Pos // of the last row
+	lastHasGap  bool
 }
 
 func usualDelimiter(format string) rune {
@@ -36,15 +44,15 @@ func usualDelimiter(format string) rune {
 	return '\t'
 }
 
-func newTable(in edn.Window, predicate edn.Value, opts Options, summary *Summary) *table {
-	souffle := summary.Format == "facts"
-	if souffle && !opts.Header {
-		opts.NoHeader = true
+func newTable(name string, in edn.Window, predicate edn.Value, opts Options, summary *Summary) *table {
+	souffle := summary.Format == "facts" // whose relations are sets, and have no totals
+	if souffle {
+		opts.NoHeader, opts.NoTotal, opts.Distinct = !opts.Header, !opts.Total, true
 	}
 	summary.Predicate = predicate.Text
 	return &table{
-		splitter:  splitter{scanner: newScanner(in, opts.Limits), quotes: !souffle},
-		predicate: predicate, opts: opts, summary: summary,
+		splitter:  splitter{scanner: newScanner(in, opts.Limits), exact: souffle},
+		predicate: predicate, opts: opts, summary: summary, name: name,
 	}
 }
 
@@ -54,9 +62,7 @@ func (t *table) fill(b *edn.Batch) error {
 			return err
 		}
 	}
-	err := t.records(b, t.fact)
-	t.lastLabel = strings.Clone(t.lastLabel) // it must outlast the batch
-	return err
+	return t.records(b, t.fact)
 }
 
 func (t *table) fact(b *edn.Batch) error {
@@ -69,9 +75,16 @@ func (t *table) fact(b *edn.Batch) error {
 	}
 	cells := t.cells
 	used := extent(cells)
-	if used == 0 {
+	if used == 0 && !(t.exact && len(cells) == t.width) {
 		t.summary.Blank++
 		return nil
+	}
+	if t.opts.Total {
+		if last, err := t.isLastRow(); err != nil {
+			return err
+		} else if last {
+			return t.passTotal(pos)
+		}
 	}
 	if len(cells) != t.width {
 		var err error
@@ -79,21 +92,65 @@ func (t *table) fact(b *edn.Batch) error {
 			return err
 		}
 	}
-
-	items := b.Alloc(1 + len(cells))
-	items[0].Set(t.predicate.Kind, pos, t.predicate.Text)
-	for i, cell := range cells {
-		if err := t.value(&items[1+i], cell, pos, &t.columns[i]); err != nil {
-			return err
-		}
-	}
-	b.AddList(pos, items)
-	t.summary.Rows++
-	t.lastLabel, t.lastLabelPos = cells[0], pos
 	if t.headerAgain.Line == 0 && slices.Equal(cells, t.summary.Header) {
 		t.headerAgain = pos
 	}
+	return t.add(b, cells, pos)
+}
+
+// add adds the fact of a row.
+func (t *table) add(b *edn.Batch, cells []string, pos edn.Pos) error {
+	fields := t.fields
+	if t.schema == nil {
+		fields = fields[:len(cells)]
+	}
+	items := b.Alloc(1 + len(fields))
+	items[0].Set(t.predicate.Kind, pos, t.predicate.Text)
+	t.last, t.lastHasGap = pos, false
+	for i := range fields {
+		if err := t.value(&items[1+i], cells, pos, &fields[i]); err != nil {
+			return err
+		}
+		fields[i].add(&items[1+i])
+		t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
+	}
+	if b.AddList(pos, items); t.rows != nil {
+		t.rows.Add(repeat.Entry{Key: hashRow(items[1:]), Line: pos.Line})
+	}
+	t.summary.Rows++
 	return nil
+}
+
+// isLastRow reports whether only blank rows follow.
+func (t *table) isLastRow() (bool, error) {
+	for _, c := range []byte(t.in.Text[t.i:]) {
+		if c > ' ' && c != t.delimiter && c != '"' {
+			return false, nil
+		}
+	}
+	if !t.atEnd {
+		return false, errShort
+	}
+	return true, nil
+}
+
+// passTotal passes over the last row, which must be the total that it is said to be. An
+// option reaches every table of a load, and would otherwise cost the others a row.
+func (t *table) passTotal(pos edn.Pos) error {
+	const rounding = 0.005
+	for _, f := range t.fields {
+		var v edn.Value
+		f.floats = Floats{}
+		if f.cell >= len(t.cells) || t.value(&v, t.cells, pos, &f) != nil || !schema.Number.Admits().Has(v.Kind) {
+			continue
+		}
+		if f.add(&v); f.endsInTotal(rounding) {
+			t.summary.Total = true
+			return nil
+		}
+	}
+	return edn.Errorf(pos, "this last row should be a total, but no cell of it is the sum of its column; "+
+		"in place of InputOptions{Total: true}, end with :total the schemas of only those tables that have one")
 }
 
 // fit returns the cells of a row that is not of the table's width.
@@ -106,20 +163,23 @@ func (t *table) fit(used int, pos edn.Pos) ([]string, error) {
 		for len(t.cells) < t.width {
 			t.cells = append(t.cells, "")
 		}
-		for len(t.columns) < used {
-			t.columns = append(t.columns, column{})
+		if t.schema == nil {
+			t.widen(used)
 		}
 		return t.cells[:max(t.width, used)], nil
 	}
-	model, fix := "the header", "add the missing cells, or give --ragged to pad short rows with nil"
+	model, fix := "the header", "add the missing cells, or give InputOptions{Ragged: true} to pad short rows with nil"
 	if t.summary.Header == nil {
 		model = "the first row"
 	}
 	if n > t.width {
-		fix = "put quotes around a cell that holds the delimiter, or give --ragged to keep long rows whole"
+		fix = "put quotes around a cell that holds the delimiter, or give InputOptions{Ragged: true} to keep long rows whole"
+	}
+	if t.exact {
+		fix = "put one tab between each two cells, and none inside one"
 	}
 	if t.summary.Rows == 0 || t.summary.Rows == 1 && t.summary.Header == nil {
-		fix += "; if " + model + " is really a title, give --skip and the number of lines above the table"
+		fix += "; if " + model + " is really a title, give InputOptions.Skip and the number of lines above the table"
 	}
 	return nil, edn.Errorf(pos, "this row has %s (%s) but %s has %d; %s", prose.Count(n, "cell"), listCells(t.cells), model, t.width, fix)
 }
@@ -128,20 +188,15 @@ func (t *table) report(s *Summary) {
 	if t.headerAgain.Line != 0 {
 		s.note(t.headerAgain, "this row repeats the header, and was read as data; remove it if it is none")
 	}
-	if label := strings.ToLower(strings.TrimSuffix(t.lastLabel, ":")); label == "total" || label == "totals" || label == "grand total" {
-		s.note(t.lastLabelPos, "the last row looks like a total, and was read as data; remove it if it is none")
-	}
-	for i, c := range t.columns {
-		name := strconv.Itoa(i + 1)
-		if i < len(s.Header) && s.Header[i] != "" {
-			name = edn.Excerpt(s.Header[i])
+	s.Evidence = t.evidence()
+	for _, c := range t.fields {
+		name := strconv.Itoa(c.cell + 1)
+		if c.cell < len(s.Header) && s.Header[c.cell] != "" {
+			name = edn.Excerpt(s.Header[c.cell])
 		}
 		switch {
-		case scanNumeral(c.first).mark == ',' && t.decimal == '.' && t.opts.Decimal == 0:
-			s.note(c.firstPos, `"%s" in column %s was read as a string; give --decimal , if its comma is a decimal mark, or remove a thousands separator`,
-				edn.Excerpt(c.first), name)
-		case groupedPattern.MatchString(c.first):
-			s.note(c.firstPos, `"%s" in column %s was read as a string; save numbers with no thousands separator`, c.first, name)
+		case t.opts.Decimal == 0 && needsMark(c.first):
+			s.note(c.firstPos, `"%s" in column %s was read as a string; if it is a number, %s`, edn.Excerpt(c.first), name, sayTheMark)
 		case c.numbers > 0 && c.texts > 0:
 			s.note(c.firstPos, `column %s has %s and %s, such as "%s"; only a plain integer or decimal is read as a number`,
 				name, prose.Count(c.numbers, "number"), prose.Count(c.texts, "string"), edn.Excerpt(c.first))

@@ -11,6 +11,9 @@ func (t *Table) touch() {
 	}
 }
 
+// Changed reports whether the table has changed since the last commit.
+func (t *Table) Changed() bool { return t.touched }
+
 func (t *Table) commit() {
 	for _, ix := range t.indexes {
 		ix.addMissed()

@@ -21,8 +21,8 @@ const plainText = "text/plain; charset=utf-8"
 func (s *server) newRoutes() map[string]*route {
 	const get, post = http.MethodGet, http.MethodPost
 	routes := map[string]*route{
-		"/v1/transact": {method: post, answer: s.transact, parameters: []string{"changes", "format", "predicate"}},
-		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: []string{"after", "limit", "format", "predicate"}},
+		"/v1/transact": {method: post, answer: s.transact, parameters: withInput("changes")},
+		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withInput("after", "limit")},
 		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "firm", "count"}, untimed: true},
 		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "all", "depth", "limit"}},
 		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after"}},
@@ -81,9 +81,9 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	return s.engine.Version(x.ctx)
 }
 
-func (x *exchange) edit() tms.Edit {
-	options := tms.InputOptions{Format: x.query.Get("format"), Predicate: x.query.Get("predicate")}
-	return tms.TellFrom(tms.Text(sourceName, x.body).With(options))
+func (x *exchange) edit() (tms.Edit, error) {
+	options, err := x.inputOptions()
+	return tms.TellFrom(tms.Text(sourceName, x.body).With(options)), err
 }
 
 // An update is what a transaction changed.
@@ -95,16 +95,17 @@ type update struct {
 }
 
 func (s *server) transact(x *exchange) error {
-	listed, err := x.flag("changes", true)
-	if err != nil {
+	listed, listedErr := x.flag("changes", true)
+	edit, editErr := x.edit()
+	if err := cmp.Or(listedErr, editErr); err != nil {
 		return err
 	}
 	transact := s.engine.Apply
 	if listed {
 		transact = s.engine.Transact
 	}
-	out, err := transact(x.ctx, x.edit())
-	if err != nil {
+	out, err := transact(x.ctx, edit)
+	if err := inParameters(out.Warnings, err); err != nil {
 		return err
 	}
 	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
@@ -116,12 +117,13 @@ func (s *server) transact(x *exchange) error {
 }
 
 func (s *server) whatIf(x *exchange) error {
-	limit, err := x.number("limit")
-	if err != nil {
+	limit, limitErr := x.number("limit")
+	edit, editErr := x.edit()
+	if err := cmp.Or(limitErr, editErr); err != nil {
 		return err
 	}
-	diff, warnings, err := s.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, x.edit())
-	if err != nil {
+	diff, warnings, err := s.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, edit)
+	if err := inParameters(warnings, err); err != nil {
 		return err
 	}
 	return x.json(struct {

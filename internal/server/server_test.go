@@ -84,7 +84,10 @@ func TestRoutes(t *testing.T) {
 			`{"sentence":"(flies Robin)","was":"believed","is":"defeated","was_class":"default","class":null},` +
 			`{"sentence":"(not (flies Robin))","was":"absent","is":"believed","was_class":null,"class":"monotonic"}],` +
 			`"warnings":[{"source":"http","line":1,"column":21,"message":"(x) is not told`},
-		{"POST /v1/transact?changes=false&format=csv&predicate=bird", "name\nOpus\n", 200, `{"transaction":3,"warnings":[]}`},
+		{"POST /v1/transact?changes=false&format=csv&predicate=bird&header", "name\nOpus\n", 200, `{"transaction":3,"warnings":[]}`},
+		{"POST /v1/whatif?format=csv&predicate=bird", "Rex\n", 400, "a table needs header=true"},
+		{"POST /v1/whatif?format=csv&predicate=bird&header=false&skip=1&delimiter=tab&ragged", "x\na,b\n", 200, `(bird \"a,b\")`},
+		{"POST /v1/whatif?format=csv&predicate=bird&header&decimal=..", "", 400, "decimal takes one character"},
 		{"POST /v1/transact", "(bird Rex)\n(bird ?x)", 400, `"code":"refused","faults":[{"source":"http","line":2,`},
 		{"POST /v1/transact", strings.Repeat("(a ", 25) + strings.Repeat(")", 25), 422, `"code":"limit"`},
 		{"POST /v1/transact", strings.Repeat("(a)", 34), 413, "--max-body"},

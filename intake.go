@@ -1,0 +1,152 @@
+package tms
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/schema"
+)
+
+// An intake is what the inputs of one load or transaction share while they are read. The zero
+// intake has no schemas to start from.
+type intake struct {
+	// These are for whichever goroutine is filling a stream.
+	scope   input.Scope
+	schemas input.Schemas
+	ahead   []Input // that may hold schemas and have not been read, in order
+
+	ended []audit.Input // since the last transaction
+}
+
+// start gives the intake the schemas that an engine has, but for those that inputs replace.
+func (in *intake) start(k *base, inputs []Input) {
+	in.schemas, in.ahead = input.Schemas{}, slices.Clone(inputs)
+	if k == nil {
+		return
+	}
+	for _, told := range k.schemas.Load().All() {
+		replaces := func(other Input) bool { return other.Name == told.Source && other.path+other.identity != "" }
+		if k.store == nil || !slices.ContainsFunc(inputs, replaces) {
+			in.schemas[told.Schema.Predicate] = told.Schema
+		}
+	}
+}
+
+// startEdits is start for a transaction, unless it has been done.
+func (in *intake) startEdits(k *base, edits []Edit) {
+	if in.schemas != nil {
+		return
+	}
+	var inputs []Input
+	for i := range edits {
+		switch e := &edits[i]; {
+		case e.retract:
+		case e.input != nil:
+			inputs = append(inputs, *e.input)
+		case e.text != "":
+			inputs = append(inputs, Text("", e.text))
+		}
+	}
+	in.start(k, inputs)
+}
+
+// opened notes that an input is being read.
+func (in *intake) opened(name string) {
+	if i := slices.IndexFunc(in.ahead, func(other Input) bool { return other.Name == name }); i == 0 {
+		in.ahead = in.ahead[1:]
+	} else if i > 0 {
+		in.ahead = slices.Delete(in.ahead, i, i+1)
+	}
+}
+
+// schemaOf returns the schema that a table is to be read by. So that the order of the inputs
+// makes no difference, the first table has those that are still to come searched for schemas.
+func (s *stream) schemaOf(predicate string) *schema.Schema {
+	for _, later := range s.intake.ahead {
+		if later.rereadable() && input.IsForms(later.Name, later.Options.Format) && s.mentionsSchema(&later) {
+			s.lookAhead(&later)
+		}
+	}
+	s.intake.ahead = nil
+	return s.intake.schemas[predicate]
+}
+
+// Faults are passed over in these two, and reported when the input has its turn.
+
+func (s *stream) mentionsSchema(in *Input) bool {
+	file, err := input.OpenInterruptible(s.ctx, in.open)
+	if err != nil {
+		return false
+	}
+	defer file.Release()
+	text, err := input.Text(in.Name, file, s.options(in))
+	return err == nil && input.MentionsSchema(text)
+}
+
+func (s *stream) lookAhead(in *Input) {
+	file, err := input.OpenInterruptible(s.ctx, in.open)
+	if err != nil {
+		return
+	}
+	defer file.Release()
+	source, err := input.Open(in.Name, file, s.options(in))
+	for b := new(edn.Batch); err == nil; s.intake.schemas.Note(b.Forms, false) {
+		err = source.Fill(b)
+	}
+}
+
+// take returns the inputs that have ended since the last call.
+func (in *intake) take() (ended []audit.Input) {
+	ended, in.ended = in.ended, nil
+	return ended
+}
+
+// audit checks the inputs that a settled transaction has read against its rules. It returns
+// what the engine is to remember of them, or nil.
+func (t *txn) audit(out *Outcome) (*audit.Report, error) {
+	if len(t.audited) == 0 {
+		return nil, nil
+	}
+	report := t.auditor.Check(t.ctx, t.engine, t.audited)
+	if report == nil {
+		return nil, nil
+	} else if t.ctx.Err() != nil {
+		return nil, cancelled(t.ctx)
+	}
+	var found faults
+	for _, f := range report.Faults {
+		found = append(found, Fault{Position: position(f.Source, f.Pos), Message: f.Message})
+	}
+	for _, w := range report.Warnings {
+		out.Warnings = append(out.Warnings, Warning{WarnInput, position(w.Source, w.Pos), w.Message})
+	}
+	return report, found.err()
+}
+
+// remember keeps what later loads need to know of a transaction that has committed.
+func (t *txn) remember(report *audit.Report) {
+	if report != nil {
+		t.auditor.Keep(report)
+	}
+	if now := t.engine.Schemas().Snapshot(t.engine.Sources()); now != t.schemas.Load() {
+		t.schemas.Store(now)
+	}
+}
+
+// InferSchemas returns a set/schema form for each predicate that has none, is told at one arity
+// and is concluded by no rule, sorted by predicate. Each has the narrowest kinds that fit, and the
+// names from the header of the predicate's table if this engine has read one.
+func (v View) InferSchemas(ctx context.Context) (forms []string, _ error) {
+	r, err := v.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.release()
+	for _, s := range r.auditor.Schemas(r.engine, r.runner) {
+		forms = append(forms, s.String())
+	}
+	return forms, r.err()
+}

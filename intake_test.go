@@ -1,0 +1,157 @@
+package tms_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tms/tms"
+)
+
+const (
+	denyRule   = "(implies (and (user ?u) (unknown (suspended ?u))) (canRead ?u))\n"
+	sumRule    = "(implies (agg/sum ?n ?a (pay _ ?a)) (paid ?n))\n"
+	denySchema = "(set/schema (suspended [user :symbol]))\n"
+)
+
+// texts returns the inputs of names and texts in turn.
+func texts(pairs ...string) (inputs []tms.Input) {
+	for pair := range slices.Chunk(pairs, 2) {
+		inputs = append(inputs, tms.Text(pair[0], pair[1]))
+	}
+	return inputs
+}
+
+func TestFilesAreCheckedAgainstOneAnother(t *testing.T) {
+	for want, inputs := range map[string][]tms.Input{
+		`add (set/schema (suspended [id :string]))`: texts("u.json", `{"db/id": 1, "id": "1001"}`, "suspended.csv", "id\n1001\n",
+			"r.edn", "(implies (and (:id _ ?u) (unknown (suspended ?u))) (canRead ?u))"),
+		`u.json:1: a rule joins "admin" here with admin at r.edn:1`: texts("u.json", `{"role": "admin"}`, "r.edn", "(implies (:role ?u admin) (root ?u))"),
+		`add (set/schema (user [id :int]))`:                         texts("user.csv", "id\n004\n", "suspended.csv", "id\n4\n", "r.edn", denyRule),
+		`write "alice" there too`:                                   texts("suspended.csv", "id\nalice\nAnn Lee\n", "r.edn", denyRule+"(user alice)"),
+		`add (set/schema (suspended [c1 :string]) :no-header)`:      texts("user.csv", "name\nalice\n", "suspended.csv", "alice\nbob\n", "r.edn", denyRule),
+		`b/pay.csv:2: this row repeats a/pay.csv:3`:                 texts("a/pay.csv", "w,a\nbob,1\nann,10\n", "b/pay.csv", "w,a\nann,10\n", "r.edn", sumRule),
+		`in another at user.csv:2, and both read as 3.1`:            texts("user.csv", "v\n3.10\n", "suspended.csv", "v\n3.1\n", "r.edn", denyRule),
+		`(transitive parent) joins its column`:                      texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
+		`this row repeats pay.csv:2`:                                texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
+		`read before the schema of suspended was known`: {
+			tms.Text("suspended.csv", "b,a\nx,y\n"), tms.Reader("stdin", strings.NewReader("(set/schema (suspended [a :any] [b :any]))"))},
+	} {
+		e := must(tms.New(tms.Options{}))
+		_, err := e.Load(t.Context(), inputs...)
+		fails(t, err, want)
+		same(t, dump(t, e.View), nil)
+	}
+}
+
+func TestWhatIsNoMisreadingLoads(t *testing.T) {
+	for _, inputs := range [][]tms.Input{
+		texts("r.edn", denyRule+`(user alice) (suspended "alice")`, "other.csv", "a\nb\n"),
+		texts("r.edn", denyRule+`(user 7) (user "007")`, "suspended.csv", "id\n007\n"),
+		texts("r.edn", denyRule+`(user 7) (set/schema (user [id :any])) (set/schema (suspended [id :string]))`, "suspended.csv", "id\n7\n"),
+		texts("r.edn", `(implies (and (unknown (a ?x)) (unknown (b ?x))) (none)) (a 1)`, "b.csv", "id\n01\n"),
+		texts("r.edn", denyRule+`(word "name")`, "suspended.csv", "name\nbob\n"),
+		texts("r.edn", sumRule, "pay.csv", "w,a\nann,10\n", "pay.csv", "w,a\nann,10\n"),
+		texts("r.edn", "(implies (a ?x) (both ?x)) (implies (b ?x) (both ?x))", "a.csv", "v\n3.10\n", "b.csv", "v\n3.1\n"),
+	} {
+		result, err := must(tms.New(tms.Options{})).Load(t.Context(), inputs...)
+		same(t, err, nil)
+		same(t, result.Warnings, nil)
+	}
+}
+
+func TestRulesThatComeLaterAreCheckedToo(t *testing.T) {
+	e, table := must(tms.New(tms.Options{})), tms.Text("pay.csv", "w,a\nann,10\nann,10\n")
+	same(t, printed(must(e.Load(t.Context(), table)).Warnings)[0][:40], "pay.csv:3: this row repeats pay.csv:2, a")
+	_, err := e.Load(t.Context(), tms.Text("r.edn", sumRule))
+	fails(t, err, "and load pay.csv again")
+	must(e.Load(t.Context(), table.With(tms.InputOptions{Distinct: true})))
+	must(e.Load(t.Context(), tms.Text("r.edn", sumRule)))
+}
+
+func TestASingleEditIsNotCrossChecked(t *testing.T) {
+	e := must(tms.New(tms.Options{}))
+	must(e.Load(t.Context(), texts("r.edn", denyRule, "suspended.csv", "user\nalice\n")...))
+	must(e.Apply(t.Context(), tms.Tell("(user alice)")))
+	must(e.Apply(t.Context(), tms.TellFrom(tms.Text("line", "(user bob)"))))
+	same(t, len(marked(t, e.View, "(canRead ?u)")), 2)
+	must(e.Load(t.Context(), texts("more.edn", sumRule, "pay.csv", "w,a\nann,1\n")...)) // nor is a load that has no part in it refused
+}
+
+func TestEveryWayInReadsATableByItsSchema(t *testing.T) {
+	const program = denySchema + denyRule + "(user alice) (user zoe)"
+	rules, table := tms.Text("r.edn", program), tms.Text("suspended.csv", "why,user\nfraud,alice\n")
+	check := func(v tms.View) error {
+		t.Helper()
+		same(t, slices.Contains(dump(t, v), "in monotonic (suspended alice)"), true)
+		return nil
+	}
+	edits := []tms.Edit{tms.TellFrom(table), tms.Tell(program)}
+	for _, load := range []func(*tms.Engine){
+		func(e *tms.Engine) { must(e.Load(t.Context(), table, rules)) },
+		func(e *tms.Engine) { must(e.Load(t.Context(), tms.Reader("stdin", strings.NewReader(program)), table)) },
+		func(e *tms.Engine) { must(e.Load(t.Context(), rules)); must(e.Load(t.Context(), table)) },
+		func(e *tms.Engine) { must(e.Apply(t.Context(), edits...)) },
+	} {
+		e := must(tms.New(tms.Options{}))
+		load(e)
+		same(t, check(e.View), nil)
+		must(e.Replace(t.Context(), table, rules))
+		same(t, check(e.View), nil)
+		must(e.Apply(t.Context(), tms.RetractFrom(table)))
+		same(t, marked(t, e.View, "(suspended ?u)"), nil)
+		eachDatabase(t, func(t *testing.T, db testDB) {
+			stored := db.open(t)
+			if load(stored); !slices.Contains(db.stored(t), "in monotonic (suspended alice)") {
+				t.Error("the table was not stored as its schema reads it")
+			}
+		})
+	}
+	compiled := must(tms.Compile(t.Context(), tms.Options{}, rules))
+	same(t, check(must(compiled.New(t.Context(), edits[0])).View), nil)
+	same(t, compiled.With(t.Context(), check, edits[0]), nil)
+}
+
+func TestADatabaseChecksItsTables(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		t.Chdir(t.TempDir())
+		load := func(name, text string) error {
+			same(t, os.WriteFile(name, []byte(text), 0o600), nil)
+			_, err := db.open(t).Load(t.Context(), tms.File(name))
+			return err
+		}
+		same(t, load("suspended.csv", "user\nalice\n"), nil)
+		before := db.stored(t)
+		fails(t, load("r.edn", denyRule+"(user alice)"), "differs only in kind")
+		same(t, db.stored(t), before)
+		same(t, load("r.edn", sumRule), nil)
+		fails(t, load("pay.csv", "w,a\nann,10\nann,10\n"), "this row repeats")
+		_, err := tms.Open(t.Context(), db.Database, tms.Options{}, tms.File("pay.csv"))
+		fails(t, err, "this row repeats")
+		same(t, load("pay.edn", "(set/schema (pay [w :symbol] [a :int]) :distinct)"), nil)
+		same(t, load("pay.csv", "a,w\n10,ann\n10,ann\n"), nil)
+		same(t, slices.Contains(db.stored(t), "in monotonic (pay ann 10)"), true)
+		_, err = tms.Open(t.Context(), db.Database, tms.Options{}, tms.Text("pay.csv", "a,w\n5,bob\n"))
+		same(t, err, nil)
+	})
+}
+
+func TestInferredSchemasReadTheFilesAlike(t *testing.T) {
+	inputs := append(texts("r.edn", `(likes ann :tea) (not (likes bob :jam)) (odd 1) (odd 1 2) (genl a b) (implies (likes ?x _) (fan ?x)) (fan zoe)`,
+		"person.csv", ",First Name,age,score,code (old)\n0,Ann,31,1,007\n5,Bob,,2.5,12\n", "edge.facts", "a\t\n"),
+		tms.Text("n.csv", "1\n5\n").With(tms.InputOptions{NoHeader: true}))
+	e, typed := must(tms.New(tms.Options{})), must(tms.New(tms.Options{}))
+	must(e.Load(t.Context(), inputs...))
+	forms := must(e.InferSchemas(t.Context()))
+	same(t, forms, []string{
+		`(set/schema (edge [c1 :string] [c2 :string]))`,
+		`(set/schema (likes [c1 :symbol] [c2 :keyword]))`,
+		`(set/schema (n [c1 :int]) :no-header)`,
+		`(set/schema (person ["" :int] [First-Name :string] [age :int :optional] [score :number] ["code-(old)" :any]))`,
+	})
+	inputs[3].Options = tms.InputOptions{}
+	must(typed.Load(t.Context(), append(inputs, tms.Text("schemas.edn", strings.Join(forms, "\n")))...))
+	same(t, dump(t, typed.View), dump(t, e.View))
+	same(t, must(typed.InferSchemas(t.Context())), nil)
+}

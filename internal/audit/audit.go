@@ -1,0 +1,235 @@
+// Package audit checks what files hold against what rules read. A table can be read in more
+// than one way, and the rules show when the way that was taken is wrong:
+//
+//	the rules                                  and the file
+//	join a column with some values             has one of them as its header or title
+//	join two columns                           has values that differ from the other's only in kind
+//	join two columns, or not even that         writes one float in two ways
+//	read a predicate at one arity              has another number of columns
+//	sum, count or average rows                 repeats a row
+//	sum or average a column                    ends in that sum
+//
+// The checks read told facts, and follow their columns through the rules as written, so their
+// cost does not depend on what is concluded. Columns of one kind cost a look at each value, and
+// a small load looks at only a sample of what was there before.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/settle"
+)
+
+// An Input is a file or stream that a transaction has read to its end.
+type Input struct {
+	Name   string
+	IsFile bool // and so no single edit
+	input.Summary
+}
+
+// A Place is a position in a source.
+type Place struct {
+	Source string
+	edn.Pos
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Source, p.Line) }
+
+// A Finding is a fault or a warning.
+type Finding struct {
+	Place
+	Message string
+}
+
+// An Auditor checks the loads of one engine, and remembers enough of their tables to check
+// rules that come later. It is for the engine's writer, but for [Auditor.Schemas]. The zero
+// Auditor is ready to use.
+type Auditor struct {
+	tables    map[string][]*table // by predicate; the latest of each source
+	documents map[string]bool     // the sources that were JSON
+
+	graph   *graph
+	program *chain.Program // that the graph is of,
+	version uint64         // and when
+}
+
+// A Report is the result of [Auditor.Check].
+type Report struct {
+	Faults, Warnings []Finding
+
+	tables    []*table
+	documents []string
+}
+
+// A pass is one run of the checks.
+type pass struct {
+	*Auditor
+	Report
+	ctx context.Context
+	e   *settle.Engine
+
+	sources  map[string]bool // of the load
+	rows     int             // that the load has read
+	newRules bool            // so what was loaded earlier is checked again
+	sides    map[column]*side
+}
+
+// Check checks a transaction that has read inputs and has settled. Its report is incomplete if ctx has ended.
+func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *Report {
+	p := &pass{Auditor: a, ctx: ctx, e: e, newRules: len(e.Added()) > 0, sources: map[string]bool{}}
+	worthwhile := p.newRules
+	for i := range inputs {
+		in := &inputs[i]
+		if p.take(in); in.IsFile {
+			p.rows += max(in.Rows, sampleOfAFile)
+		}
+		p.rows += in.Rows
+		worthwhile = worthwhile || in.IsFile || in.Format != "edn" || len(in.Repeats) > 0
+	}
+	if !worthwhile || len(p.Report.tables)+len(p.Report.documents)+len(a.tables)+len(a.documents) == 0 && !slices.ContainsFunc(e.Sources(), isDataName) {
+		return nil
+	}
+	if a.program != e.Program || a.version != e.Program.Version() {
+		a.graph, a.program, a.version = newGraph(e.Program), e.Program, e.Program.Version()
+	}
+	p.findRepeats()
+	// A table that is misread in one way may seem to be in others, so each check waits for those before it.
+	for _, check := range []func(*table){p.checkSchema, p.checkArity, p.checkHeader, p.checkSpellings, p.checkTotal, p.checkRepeats} {
+		for _, t := range p.toCheck() {
+			if ctx.Err() == nil {
+				check(t)
+			}
+		}
+		if len(p.Faults) > 0 {
+			return &p.Report
+		}
+	}
+	p.checkKinds()
+	return &p.Report
+}
+
+// Keep remembers the inputs of a transaction that has committed.
+func (a *Auditor) Keep(r *Report) {
+	if a.tables == nil {
+		a.tables, a.documents = map[string][]*table{}, map[string]bool{}
+	}
+	for _, t := range r.tables {
+		t.fresh, t.Rows, t.Floats = false, nil, nil
+		others := slices.DeleteFunc(a.tables[t.predicate], func(old *table) bool { return old.source == t.source })
+		a.tables[t.predicate] = append(others, t)
+	}
+	for _, name := range r.documents {
+		a.documents[name] = true
+	}
+}
+
+func (p *pass) take(in *Input) {
+	p.sources[in.Name] = true
+	if isJSON(in.Format) {
+		p.Report.documents = append(p.Report.documents, in.Name)
+	}
+	if in.Evidence != nil {
+		p.Report.tables = append(p.Report.tables, &table{
+			Evidence: *in.Evidence, source: in.Name, predicate: in.Predicate, format: in.Format, header: in.Header, rows: in.Rows, fresh: true,
+		})
+	}
+	for _, r := range in.Repeats {
+		at := Place{in.Name, r.Pos}
+		p.Report.tables = append(p.Report.tables, &table{
+			Evidence: input.Evidence{Arity: 2}, source: in.Name, predicate: r.Attribute, fresh: true, repeat: &repetition{at, at, r.Value},
+		})
+	}
+}
+
+func isJSON(format string) bool { return format == "json" || format == "jsonl" }
+
+// isDataName reports whether a source has the name of a table or of JSON, which is all that a database keeps of it.
+func isDataName(source string) bool {
+	format := input.NamedFormat(source)
+	return format != "" && format != "edn"
+}
+
+// toCheck returns the tables of this load and, if there are new rules, the earlier ones that still have a fact told.
+func (p *pass) toCheck() []*table {
+	tables := slices.Clip(p.Report.tables)
+	if !p.newRules {
+		return tables
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Auditor.tables)) {
+		for _, t := range p.Auditor.tables[name] {
+			if p.tableOf(name, t.source) == t && p.stands(t, Place{Source: t.source}) {
+				tables = append(tables, t)
+			}
+		}
+	}
+	return tables
+}
+
+// tableOf returns the latest table of a predicate from a source, or nil.
+func (p *pass) tableOf(predicate, source string) *table {
+	for _, tables := range [][]*table{p.Report.tables, p.Auditor.tables[predicate]} {
+		for _, t := range tables {
+			if t.predicate == predicate && t.source == source {
+				return t
+			}
+		}
+	}
+	return nil
+}
+
+// stands reports whether a fact of a table's relation is still told at a place, or anywhere in its source if it has no line.
+func (p *pass) stands(t *table, at Place) bool {
+	_, _, ok := p.rowAt(t, at)
+	return ok
+}
+
+func (p *pass) rowAt(t *table, at Place) (*chain.Relation, relation.Row, bool) {
+	if rel := relationOf(p.e.Program, t.signature()); rel != nil {
+		for row := range rel.Premises() {
+			if told := rel.Told(row); (at.Line == 0 || told.Line() == at.Line) && p.e.SourceName(told.Source()) == at.Source {
+				return rel, row, true
+			}
+		}
+	}
+	return nil, 0, false
+}
+
+func relationOf(p *chain.Program, s signature) *chain.Relation {
+	name := edn.Value{Kind: edn.Symbol, Text: s.name}
+	if s.name[0] == ':' {
+		name.Kind = edn.Keyword
+	}
+	return p.FindRelation(p.Values.Lookup(&name), s.arity, s.denied)
+}
+
+func (p *pass) refuse(at Place, format string, args ...any) {
+	p.Faults = append(p.Faults, Finding{at, fmt.Sprintf(format, args...)})
+}
+
+func (p *pass) warn(at Place, format string, args ...any) {
+	p.Warnings = append(p.Warnings, Finding{at, fmt.Sprintf(format, args...)})
+}
+
+// cite names a premise in a message, or some rule if it is nil.
+func (p *pass) cite(pr *chain.Premise) string {
+	if pr == nil {
+		return "a rule"
+	}
+	switch label := p.e.Label(pr); {
+	case pr == p.e.Program.Negation:
+		return "a denial"
+	case pr.Form == nil || label.Named:
+		return label.Name
+	case pr.IsNogood():
+		return "the nogood at " + label.Name
+	default:
+		return "the rule at " + label.Name
+	}
+}

@@ -1,0 +1,365 @@
+package audit
+
+// Two sides of a join are compared only if they hold more than one kind of value between
+// them. Then each value is read as the other side's kinds, by its text, and a twin that the
+// other side holds is a near miss, unless either side holds both.
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// A load looks at so many values of a column for each row that it read, and a file counts as at least sampleOfAFile rows.
+const samplePerRow, sampleOfAFile = 64, 1 << 10
+
+// A side is what one side of a join holds: the told values of a column, or constants.
+type side struct {
+	column
+	rel       *chain.Relation // nil for constants
+	constants []occurrence
+
+	kinds schema.Kinds
+	twins map[schema.Kind]map[value.ID]int // by need: for each twin of a kind, the index of its value
+}
+
+// An occurrence is a value and where it was written.
+type occurrence struct {
+	id    value.ID
+	kind  edn.Kind
+	place Place
+}
+
+// values yields the side's values, or those of every step'th row, each after its index.
+func (s *side) values(step int) iter.Seq2[int, value.ID] {
+	return func(yield func(int, value.ID) bool) {
+		for i, c := range s.constants {
+			if !yield(i, c.id) {
+				return
+			}
+		}
+		for i := 0; s.rel != nil && i < int(s.rel.End()); i += step {
+			if row := relation.Row(i); s.rel.Told(row).Strength() != jtms.Out && !yield(i, s.rel.Args(row)[s.index]) {
+				return
+			}
+		}
+	}
+}
+
+// find returns the index of a value.
+func (s *side) find(id value.ID) (int, bool) {
+	for i, held := range s.values(1) {
+		if held == id {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+func (p *pass) occurrence(s *side, i int) occurrence {
+	if s.rel == nil {
+		return s.constants[i]
+	}
+	id, told := s.rel.Args(relation.Row(i))[s.index], s.rel.Told(relation.Row(i))
+	return occurrence{id, p.e.Program.Values.Kind(id), Place{p.e.SourceName(told.Source()), edn.Pos{Line: told.Line()}}}
+}
+
+func (p *pass) brief(id value.ID) string { return new(p.e.Program.Values.Value(id)).Brief() }
+
+// stepFor returns the stride that keeps a look at a relation in proportion to the load.
+func (p *pass) stepFor(rel *chain.Relation) int {
+	return 1 + int(rel.End())/(samplePerRow*(1+p.rows))
+}
+
+func (p *pass) sideOf(c column) *side {
+	if p.sides[c] == nil {
+		if p.sides == nil {
+			p.sides = map[column]*side{}
+		}
+		p.sides[c] = &side{column: c, rel: relationOf(p.e.Program, c.signature)}
+	}
+	return p.sides[c]
+}
+
+func (p *pass) kindsOf(s *side) schema.Kinds {
+	if s.kinds == 0 && s.rel != nil {
+		for _, id := range s.values(p.stepFor(s.rel)) {
+			s.kinds |= schema.KindsOf(p.e.Program.Values.Kind(id))
+		}
+	}
+	return s.kinds.WithoutNil()
+}
+
+// partnersOf yields the other sides of a column's joins that hold anything, each with a premise that joins them.
+func (p *pass) partnersOf(c column) iter.Seq2[*side, *chain.Premise] {
+	return func(yield func(*side, *chain.Premise) bool) {
+		all := p.graph.partners(c, p.e.Program.Negation)
+		for _, with := range all.columns {
+			if s := p.sideOf(with.column); s.rel != nil && !yield(s, with.by) {
+				return
+			}
+		}
+		written := new(side)
+		for _, k := range all.constants {
+			if id := p.e.Program.Values.Lookup(k.value); id != value.None {
+				at := Place{p.e.SourceName(k.in.Source), edn.Pos{Line: cmp.Or(k.value.Pos.Line, k.in.Line)}}
+				written.constants, written.kinds = append(written.constants, occurrence{id, k.value.Kind, at}), written.kinds|schema.KindsOf(k.value.Kind)
+			}
+		}
+		if len(written.constants) > 0 {
+			yield(written, nil)
+		}
+	}
+}
+
+// findSpelling returns a value that a text spells, of whatever kind, among those that a column is joined with.
+func (p *pass) findSpelling(c column, text string) (occurrence, *chain.Premise, bool) {
+	var v edn.Value
+	for kind := range schema.Any {
+		if !kind.Read(&v, text) {
+			continue
+		}
+		id := p.e.Program.Values.Lookup(&v)
+		if id == value.None {
+			continue
+		}
+		for s, by := range p.partnersOf(c) {
+			if !p.kindsOf(s).Has(v.Kind) {
+				continue
+			}
+			if i, ok := s.find(id); ok {
+				return p.occurrence(s, i), by, true
+			}
+		}
+	}
+	return occurrence{}, nil, false
+}
+
+// twinsOf returns the values of a kind, among all that the engine has, that the side's other values spell.
+func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID]int {
+	if twins, ok := s.twins[kind]; ok {
+		return twins
+	}
+	values, twins := p.e.Program.Values, map[value.ID]int{}
+	var twin edn.Value
+	for i, id := range s.values(1) {
+		if text, ok := spelling(values, id, kind); ok && kind.Read(&twin, text) {
+			if found := values.Lookup(&twin); found != value.None {
+				if _, earlier := twins[found]; !earlier {
+					twins[found] = i
+				}
+			}
+		}
+	}
+	if s.twins == nil {
+		s.twins = map[schema.Kind]map[value.ID]int{}
+	}
+	s.twins[kind] = twins
+	return twins
+}
+
+// spelling returns the text of a value that may have a twin of some kind. Of the two ways
+// between two kinds it takes the one in which several texts may lead to one twin.
+func spelling(values *value.Table, id value.ID, to schema.Kind) (string, bool) {
+	from, word, text := values.Flat(id)
+	switch {
+	case from == edn.String, from == edn.Symbol && to != schema.Symbol, from == edn.Decimal && to != schema.Decimal && to.IsNumeric():
+		return text, true
+	case from == edn.Float && to == schema.Int:
+		if f := math.Float64frombits(word); f != math.Trunc(f) {
+			return "", false
+		}
+		return values.String(id), true
+	case from == edn.Int && to == schema.Boolean && word <= 1:
+		return values.String(id), true
+	}
+	return "", false
+}
+
+// A nearMiss is two values, on the two sides of a join, that differ only in kind.
+type nearMiss struct {
+	sides  [2]*side
+	values [2]occurrence
+	by     *chain.Premise // nil if one side is constants
+}
+
+func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) {
+	for kind := schema.Symbol; kind < schema.Any; kind++ {
+		if kind == schema.Number || p.kindsOf(to)&kind.Admits() == 0 || p.kindsOf(from)&^kind.Admits() == 0 {
+			continue
+		}
+		twins := p.twinsOf(from, kind)
+		if len(twins) == 0 {
+			continue
+		}
+		var inFrom, inTo map[value.ID]bool
+		for j, id := range to.values(1) {
+			i, ok := twins[id]
+			if !ok {
+				continue
+			}
+			if inFrom == nil {
+				inFrom, inTo = setOf(from), setOf(to)
+			}
+			m := nearMiss{sides: [2]*side{from, to}, values: [2]occurrence{p.occurrence(from, i), p.occurrence(to, j)}, by: by}
+			if !inFrom[id] && !inTo[m.values[0].id] && (p.isData(from, m.values[0]) || p.isData(to, m.values[1])) && p.hasPartIn(m) {
+				return m, true
+			}
+		}
+	}
+	return nearMiss{}, false
+}
+
+// hasPartIn reports whether the load gave one of the values, the rule that joins them, or a rule
+// that takes one onwards. Any other load is not to be refused for what was there before.
+func (p *pass) hasPartIn(m nearMiss) bool {
+	for i, s := range m.sides {
+		if p.sources[m.values[i].place.Source] || slices.ContainsFunc(p.graph.readBy[s.name], p.isLoaded) {
+			return true
+		}
+	}
+	return m.by != nil && m.by != p.e.Program.Negation && p.isLoaded(m.by)
+}
+
+func (p *pass) isLoaded(pr *chain.Premise) bool { return p.sources[p.e.SourceName(pr.Source)] }
+
+func setOf(s *side) map[value.ID]bool {
+	set := map[value.ID]bool{}
+	for _, id := range s.values(1) {
+		set[id] = true
+	}
+	return set
+}
+
+// isData reports whether a value came from a table or from JSON, whose author could not choose its kind.
+func (p *pass) isData(s *side, o occurrence) bool {
+	if s.rel == nil || s.denied {
+		return false
+	}
+	source := o.place.Source
+	if t := p.tableOf(s.name, source); t != nil && t.format != "" {
+		return true
+	}
+	return isDataName(source) || s.name[0] == ':' && (p.Auditor.documents[source] || slices.Contains(p.Report.documents, source))
+}
+
+// holdsData reports whether any source of a sample of a side's values is data.
+func (p *pass) holdsData(s *side) bool {
+	last := relation.SourceID(relation.MaxSources)
+	for i := range s.values(p.stepFor(s.rel)) {
+		if source := s.rel.Told(relation.Row(i)).Source(); source != last {
+			if last = source; p.isData(s, p.occurrence(s, i)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *pass) checkKinds() {
+	const most = 20
+	var misses []nearMiss
+	done := map[column]bool{}
+	for rel := range p.e.Program.Relations() {
+		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || p.ctx.Err() != nil {
+			continue
+		}
+		s := signature{name: p.e.Program.Values.String(rel.Predicate.Name), arity: rel.Arity()}
+		if !p.holdsData(p.sideOf(column{s, 0})) {
+			continue
+		}
+		for i := 0; i < s.arity && len(misses) < most; i++ {
+			if m, ok := p.checkColumn(p.sideOf(column{s, i}), done); ok {
+				misses = append(misses, m)
+			}
+			done[column{s, i}] = true
+		}
+	}
+	p.refuseNearMisses(misses)
+}
+
+func (p *pass) checkColumn(s *side, done map[column]bool) (nearMiss, bool) {
+	declared := func(s *side) bool { return s.rel == nil || p.e.Schemas().Of(s.name) != nil }
+	for other, by := range p.partnersOf(s.column) {
+		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
+		if !changed || done[other.column] || declared(s) && declared(other) || p.kindsOf(other) == 0 {
+			continue
+		}
+		for _, pair := range [][2]*side{{s, other}, {other, s}} {
+			if m, ok := p.findNearMiss(pair[0], pair[1], by); ok {
+				return m, true
+			}
+		}
+	}
+	return nearMiss{}, false
+}
+
+// refuseNearMisses words the faults, with one schema for all those that one table can mend.
+func (p *pass) refuseNearMisses(misses []nearMiss) {
+	mended, tables := map[string]*schema.Schema{}, make([]*table, len(misses))
+	for i := range misses {
+		m := &misses[i]
+		if !p.canMend(m) {
+			if m.swap(); !p.canMend(m) {
+				if !p.isData(m.sides[0], m.values[0]) {
+					m.swap()
+				}
+				continue
+			}
+		}
+		t := p.tableOf(m.sides[0].name, m.values[0].place.Source)
+		if tables[i] = t; mended[t.predicate] == nil {
+			mended[t.predicate] = p.schemaOf(t)
+		}
+		mended[t.predicate].Columns[m.sides[0].index].Kind = m.wantedKind()
+	}
+	for i, m := range misses {
+		here, there := p.brief(m.values[0].id), p.brief(m.values[1].id)
+		fix := fmt.Sprintf("write %s there too, or, if they are not the same, give each predicate a set/schema with :any for that column", here)
+		if t := tables[i]; t != nil {
+			fix = declare(t, mended[t.predicate])
+		}
+		p.refuse(m.values[0].place, "%s joins %s here with %s at %s, which differs only in kind, so they never match; %s",
+			p.cite(m.by), here, there, m.values[1].place, fix)
+	}
+}
+
+func (m *nearMiss) swap() {
+	slices.Reverse(m.sides[:])
+	slices.Reverse(m.values[:])
+}
+
+func (m *nearMiss) wantedKind() schema.Kind {
+	return schema.Narrowest(schema.KindsOf(m.values[1].kind))
+}
+
+// canMend reports whether the first side is a table that would give the second side's value, were it read as that kind.
+func (p *pass) canMend(m *nearMiss) bool {
+	s, values := m.sides[0], p.e.Program.Values
+	t := p.tableOf(s.name, m.values[0].place.Source)
+	if t == nil || t.format == "" || t.Arity != s.arity || !p.canRead(s.column, m.wantedKind()) {
+		return false
+	}
+	var v edn.Value
+	return m.values[0].kind == edn.Float && m.wantedKind() == schema.String || // a float has lost its text
+		m.wantedKind().Read(&v, schema.Spelling(new(values.Value(m.values[0].id)))) && values.Lookup(&v) == m.values[1].id
+}
+
+// canRead reports whether each value of a column spells one of some kind.
+func (p *pass) canRead(c column, kind schema.Kind) bool {
+	for _, id := range p.sideOf(c).values(1) {
+		if v := p.e.Program.Values.Value(id); v.Kind != edn.Nil && !kind.Read(new(edn.Value), schema.Spelling(&v)) {
+			return false
+		}
+	}
+	return true
+}
