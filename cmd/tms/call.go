@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/database"
 	"github.com/tms/tms/internal/render"
 )
 
@@ -33,10 +34,10 @@ type call struct {
 	colour  palette       // of out
 	console *console      // standard error
 
-	engine   *tms.Engine       // nil until it is opened
-	database *database         // nil until --db is opened
-	sources  map[string]source // by name, to quote in errors
-	vetted   bool              // vetNames has run
+	engine   *tms.Engine        // nil until it is opened
+	database *database.Database // nil until --db is opened
+	sources  map[string]source  // by name, to quote in errors
+	vetted   bool               // vetNames has run
 }
 
 // run carries out a command line, and returns its exit code.
@@ -73,7 +74,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 // parse fills in c from the command line, and returns what to run.
 func (c *call) parse(args []string) (func(*call) error, error) {
-	if err := checkURLs(args); err != nil {
+	if err := checkAddresses(args); err != nil {
 		return nil, err
 	}
 	name, args := splitCommand(args)

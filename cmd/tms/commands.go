@@ -21,6 +21,8 @@ func commands() []command {
 		replCommand(),
 		serveCommand(),
 		exportCommand(),
+		backupCommand(),
+		restoreCommand(),
 		completionCommand(),
 		versionCommand(),
 		helpCommand(),
@@ -38,7 +40,7 @@ type command struct {
 	files   fileUse
 	form    string          // what usage calls an argument that is a form; empty if it takes none
 	forms   formUse         // how many of those it takes
-	words   func() []string // what its one argument may be, if it reads no files
+	words   func() []string // what its one argument may be, if it reads no files; nil from it means a path
 	formats []string        // for --format, the default first; nil for no such flag
 
 	profiled bool // it needs a profile, whatever the flags say
@@ -69,6 +71,11 @@ const (
 // reportFormats returns the formats of every command that reports, and then extra.
 func reportFormats(extra ...string) []string {
 	return append([]string{"text", "json", "edn"}, extra...)
+}
+
+// takesPaths reports whether a shell should complete the command's arguments with files.
+func (cmd command) takesPaths() bool {
+	return cmd.files != noFiles || cmd.words != nil && cmd.words() == nil
 }
 
 // withoutFlags is the define of a command with no flags of its own.

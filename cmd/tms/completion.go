@@ -98,7 +98,7 @@ func completeZsh(w io.Writer) {
 			}
 			fmt.Fprintf(w, " \\\n      %s", shellQuote(spec))
 		}
-		if cmd.files == noFiles {
+		if !cmd.takesPaths() {
 			fmt.Fprintf(w, " '1:argument:(%s)' ;;\n", cmd.wordList())
 		} else {
 			fmt.Fprint(w, " '*:file:_files' ;;\n")
@@ -111,7 +111,7 @@ func completeFish(w io.Writer) {
 	for _, cmd := range commands() {
 		fmt.Fprintf(w, "complete -c tms -f -n __fish_use_subcommand -a %s -d %s\n", cmd.name, shellQuote(cmd.summary))
 		within := "complete -c tms -n '__fish_seen_subcommand_from " + cmd.name + "'"
-		if cmd.files == noFiles {
+		if !cmd.takesPaths() {
 			fmt.Fprintf(w, "%s -f -a '%s'\n", within, cmd.wordList())
 		}
 		for _, f := range cmd.completions() {

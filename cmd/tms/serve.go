@@ -67,7 +67,7 @@ func runServe(c *call, f *serveFlags) (err error) {
 	ctx, stop := context.WithCancel(c.untimed)
 	defer stop()
 	if c.database != nil {
-		f.Poll, f.Wake = c.database.announcements(ctx)
+		f.Poll, f.Wake = c.database.Announcements(ctx)
 	} else {
 		c.console.note("there is no --db, so transactions last only as long as this process")
 	}

@@ -20,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tms/tms/internal/database"
 	"github.com/tms/tms/internal/journal/dbtest"
 )
 
@@ -275,12 +276,12 @@ func TestThreeServersAgree(t *testing.T) {
 
 func TestPostgreSQLAnnouncesCommits(t *testing.T) {
 	address := dbtest.New(t, "postgres")
-	db, err := connectPostgres(address)
+	db, err := database.Open(address, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.pool.Close()
-	_, wake := db.announcements(t.Context())
+	defer db.Close()
+	_, wake := db.Announcements(t.Context())
 	eventually(t, "the listener to start", func() bool { return len(wake) > 0 })
 	<-wake
 	output(t, "(a)", "load", "-", "--db", address)
@@ -392,10 +393,10 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 	for _, c := range []struct{ args, want string }{
 		{"dump --db postgres://ann:hush@HOST/kb?connect_timeout=1", "postgres://HOST/kb: failed to connect"},
 		{"dump --db postgres://HOST/kb?connect_timeout=1&password=hush", "postgres://HOST/kb: failed to connect"},
-		{"dump --db postgres://ann:hush@HOST/kb?sslmode=sure", "the options of postgres://HOST/kb are not valid"},
+		{"dump --db postgres://ann:hush@HOST/kb?sslmode=sure", "sslmode is invalid"},
 		{"dump --db postgres://ann:hush%zz@HOST/kb", "percent-encode"},
 		{"dump --db postgres://HOST/hush@HOST/kb", "percent-encode"}, // a password with a slash, after digits
-		{"dump --db postgres://HOST?hush@HOST/kb", "percent-encode"},
+		{"dump --db postgres://ann?hush@HOST/kb", "percent-encode"},
 		{"dump --db mysql://ann:hush@HOST/kb", "--db takes"},
 		{"load postgres://ann:hush@HOST/kb", "put --db before it"},
 		{"postgres://ann:hush@HOST/kb", "put --db before it"},
@@ -403,9 +404,19 @@ func TestNoErrorShowsAPassword(t *testing.T) {
 		{"dump db=postgres://ann:hush@HOST/kb", "put --db before it"},
 		{"dump --db ann:hush@HOST/kb", "--db takes"},
 		{"dump --db postgres://HOST/kb&password=hush", "malformed"},
+		{"dump --db postgres://ann:x@hush@HOST/kb", "percent-encode"},
+		{"dump --db postgres://ann:hush@HOST,HOST/kb?connect_timeout=1&sslmode=disable", "failed to connect"},
+		{"dump --db KEYWORDS·dbname=kb·password='hush·hush'·connect_timeout=1", "postgres://HOST/kb: failed to connect"},
+		{"dump --db KEYWORDS·password=x·hush·dbname=kb", "single quotes"},
+		{"dump --db KEYWORDS·dbname=kb;password=hush", "malformed"},
+		{"dump KEYWORDS·password=hush", "put --db before it"},
 	} {
-		got := runLine(t, "", strings.Fields(strings.ReplaceAll(c.args, "HOST", host))...)
-		if got.code != exitRefused || !strings.Contains(got.stderr, strings.ReplaceAll(c.want, "HOST", host)) || containsAny(got.stderr, "hush", `\n`) {
+		args := strings.Fields(c.args)
+		for i := range args {
+			args[i] = strings.NewReplacer("HOST", host, "KEYWORDS", "host="+strings.Replace(host, ":", " port=", 1), "·", " ").Replace(args[i])
+		}
+		got := runLine(t, "", args...)
+		if got.code != exitRefused || !strings.Contains(got.stderr, strings.ReplaceAll(c.want, "HOST", host)) || strings.Contains(got.stderr, "hush") || strings.Contains(got.stderr, `\n`) {
 			t.Errorf("%s gives %+v", c.args, got)
 		}
 	}

@@ -18,10 +18,20 @@ type Dialect struct {
 	numbered bool          // parameters are $1, $2 and so on, in place of ?
 	rows     int           // in one statement; a power of two
 	patience time.Duration // how long a small statement may take before the connection counts as lost
+	leased   bool          // the database ends a writer's transaction unless it is renewed; see lease.go
 	busy     string        // in the error of a lock that is worth asking for again
 	ended    string        // in the error of a rollback that found no transaction
 	alien    string        // in the error of a file of another kind
 	damaged  []string      // in the errors of a damaged file
+
+	guard func() error // may be nil
+}
+
+// Guarded returns a dialect that calls guard before each transaction and after each commit,
+// and takes an error of it for one of the database.
+func (d Dialect) Guarded(guard func() error) *Dialect {
+	d.guard = guard
+	return &d
 }
 
 // Channel is where PostgreSQL announces each commit.
@@ -52,24 +62,33 @@ var SQLite = &Dialect{
 	damaged: []string{"disk image is malformed", "malformed database schema", "no such table", "no such column"},
 }
 
-// PostgreSQL keeps the tables in the first schema of the search path. A writer overrides
-// a server that would not wait for the disk, and has its lock released within half a
-// minute if its machine vanishes.
+// postgresHome gives the schema of the knowledge base, if there is one. That is the first of
+// the search path. But a schema named after the role becomes the first just by being created,
+// and must not hide a knowledge base that was there before.
+const postgresHome = `SELECT schemaname FROM pg_tables
+	WHERE tablename = 'tms_head' AND schemaname = ANY (current_schemas(false)) AND (schemaname = current_schema()
+		OR current_schema() = current_user AND current_setting('search_path') LIKE '%$user%')
+	ORDER BY array_position(current_schemas(false), schemaname) LIMIT 1`
+
+// PostgreSQL sets nothing beyond one transaction, so a pooler may come between. A writer
+// overrides a server that would not wait for the disk, and a reader one that would not wait
+// for a settle.
 var PostgreSQL = &Dialect{
-	read: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-	write: `BEGIN ISOLATION LEVEL READ COMMITTED;
-		SET LOCAL tcp_keepalives_idle = 10; SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 3;
+	read: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0",
+	write: `BEGIN ISOLATION LEVEL READ COMMITTED; ` + takeLease + `
 		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 		SELECT FROM tms_head FOR UPDATE`,
-	create:   "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(" + applicationID + ")",
+	create: `BEGIN ISOLATION LEVEL READ COMMITTED; ` + takeLease + `SELECT pg_advisory_xact_lock(` + applicationID + `);
+		SELECT set_config('search_path', quote_ident(schemaname), true) FROM (` + postgresHome + `) AS home`,
 	commit:   "NOTIFY " + Channel + "; COMMIT",
-	identity: "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'tms_head'), false",
+	identity: "SELECT EXISTS (" + postgresHome + "), false",
 
 	bytes: "BYTEA", serial: "BIGINT",
 
 	numbered: true,
 	rows:     128,
 	patience: 30 * time.Second,
+	leased:   true,
 }
 
 // parameters rewrites each ? of a statement for the dialect.

@@ -16,12 +16,31 @@ import (
 // the pool after a commit that failed.
 type session struct {
 	*Dialect
-	conn *sql.Conn
-	open bool
+	conn  *sql.Conn
+	open  bool
+	lease lease
 }
+
+// longestWait is for a lock, when the caller has set no deadline.
+const longestWait = 2 * time.Minute
+
+var (
+	errLocked = errors.New("gave up after two minutes of waiting for the database's lock, and changed nothing; " +
+		"if another process that writes is suspended, resume or end it")
+	errSilent = errors.New("the database has stopped answering")
+)
 
 // connect begins a transaction, and waits for its lock for as long as ctx allows.
 func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
+	if err := j.Dialect.intact(); err != nil {
+		return nil, err
+	}
+	writing := begin != j.Dialect.read
+	if _, bounded := ctx.Deadline(); writing && !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, longestWait, errLocked)
+		defer cancel()
+	}
 	// After a restart of the database, every connection in the pool fails once.
 	for tries := j.DB.Stats().Idle; ; {
 		conn, err := j.DB.Conn(ctx)
@@ -29,6 +48,9 @@ func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
 		connected := err == nil
 		if connected {
 			if _, err = conn.ExecContext(ctx, begin); err == nil {
+				if writing && s.leased {
+					s.lease.keep(s.renew)
+				}
 				return s, nil
 			}
 			s.Close()
@@ -48,7 +70,7 @@ func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
 
 // Close rolls back what is not committed, and gives up the connection. It may be called again.
 func (s *session) Close() {
-	if s.open {
+	if s.lease.end(); s.open {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
 		if _, err := s.conn.ExecContext(ctx, "ROLLBACK"); err != nil && !says(err, s.ended) {
@@ -60,16 +82,29 @@ func (s *session) Close() {
 }
 
 func (s *session) commit(ctx context.Context) error {
-	err := s.exec(ctx, s.Dialect.commit)
-	s.open = err != nil
-	return err
+	if err := s.exec(ctx, s.Dialect.commit); err != nil {
+		return err
+	}
+	s.lease.end()
+	s.open = false
+	return s.intact()
+}
+
+func (d *Dialect) intact() error {
+	if d.guard == nil {
+		return nil
+	}
+	return d.guard()
 }
 
 // says goes by the database's own words, since this package knows no driver's types.
 func says(err error, words string) bool { return words != "" && strings.Contains(err.Error(), words) }
 
-// failure recognises the errors that mean damage.
+// failure recognises the errors that mean damage, or the end of a lease.
 func (d *Dialect) failure(err error) error {
+	if err != nil && d.leased && says(err, leaseExpired) {
+		return errLeaseExpired
+	}
 	if err != nil && says(err, d.alien) {
 		return errors.New("this is not a database, and is left as it is; give tms a file of its own")
 	}
@@ -84,26 +119,48 @@ func (d *Dialect) briefly(ctx context.Context) (context.Context, context.CancelF
 	if d.patience == 0 {
 		return ctx, func() {}
 	}
-	return context.WithTimeout(ctx, d.patience)
+	return context.WithTimeoutCause(ctx, d.patience, errSilent)
+}
+
+// brief runs a statement that briefly bounds.
+func (s *session) brief(ctx context.Context, statement func(context.Context) error) error {
+	s.lease.mu.Lock()
+	defer s.lease.mu.Unlock()
+	if s.lease.lost != nil {
+		return s.lease.lost
+	}
+	ctx, cancel := s.briefly(ctx)
+	defer cancel()
+	err := statement(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return s.failure(err)
 }
 
 // exec runs a brief statement.
 func (s *session) exec(ctx context.Context, statement string, args ...any) error {
-	ctx, cancel := s.briefly(ctx)
-	defer cancel()
-	_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
-	return s.failure(err)
+	return s.brief(ctx, func(ctx context.Context) error {
+		_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
+		return err
+	})
 }
 
 // row runs a brief query for one row.
 func (s *session) row(ctx context.Context, query string, args []any, into ...any) error {
-	ctx, cancel := s.briefly(ctx)
-	defer cancel()
-	return s.failure(s.conn.QueryRowContext(ctx, s.parameters(query), args...).Scan(into...))
+	return s.brief(ctx, func(ctx context.Context) error {
+		return s.conn.QueryRowContext(ctx, s.parameters(query), args...).Scan(into...)
+	})
 }
 
-// each scans the rows of a query one by one, and calls visit after each.
+// each scans the rows of a query one by one, and calls visit after each. Meanwhile the
+// connection is busy: visit must not use it and, since no lease is renewed, must be quick in a writer.
 func (s *session) each(ctx context.Context, query string, args, into []any, visit func() error) error {
+	s.lease.mu.Lock()
+	defer s.lease.mu.Unlock()
+	if s.lease.lost != nil {
+		return s.lease.lost
+	}
 	rows, err := s.conn.QueryContext(ctx, s.parameters(query), args...)
 	if err != nil {
 		return s.failure(err)

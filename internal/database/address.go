@@ -1,0 +1,95 @@
+package database
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An AddressError says that an address is malformed.
+type AddressError string
+
+func (e AddressError) Error() string { return string(e) }
+
+func addressErrorf(format string, args ...any) error {
+	return AddressError(fmt.Sprintf(format, args...))
+}
+
+type kind uint8
+
+const (
+	filePath kind = iota
+	postgresURL
+	postgresKeywords // as in host=db dbname=tms
+)
+
+func kindOf(address string) (kind, error) {
+	switch {
+	case isURL(address):
+		return postgresURL, nil
+	case hasKeywords(address) && exists(address):
+		return 0, addressErrorf("--db reads as PostgreSQL's keywords, and a file has that name too; put ./ before it for the file, or rename the file")
+	case hasKeywords(address):
+		return postgresKeywords, nil
+	case address == "" || address == "-" || containsAny(address, "://", "password=", "postgres:", "postgresql:"),
+		matches(`^[^/\\:]{2,}:.*@`, address) && !exists(address): // USER:PASSWORD@HOST
+		return 0, addressErrorf("--db takes the path of a file, a URL such as postgres://USER@HOST/DATABASE, or keywords such as 'host=HOST dbname=DATABASE'")
+	}
+	return filePath, nil
+}
+
+func isURL(address string) bool {
+	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
+}
+
+// hasKeywords is true of a list with a slip in it too, which must be refused and not taken for a file.
+func hasKeywords(address string) bool {
+	const keywords = `host|hostaddr|port|dbname|database|user|password|passfile|service|options|application_name|connect_timeout|ssl\w+|target_session_attrs`
+	return matches(`(?is)^\s*(\w+\s*=.*[\s;])?(`+keywords+`)\s*=`, address)
+}
+
+// MayHoldPassword reports whether an argument looks like an address of PostgreSQL, which no error may quote.
+func MayHoldPassword(arg string) bool {
+	return strings.Contains(arg, "://") && matches(`(?i)^[^\s"(]*postgres(ql)?://`, arg) ||
+		strings.Contains(arg, "password") && matches(`^[^\s"(]+=(.*\s(ssl)?password\s*=|\S+\s.*=)`, arg)
+}
+
+// WithoutPassword returns an address that is safe to keep. Connecting to it takes the
+// password from PGPASSWORD or ~/.pgpass.
+func WithoutPassword(address string) string {
+	isSecret := func(key string) bool { return key == "password" || key == "sslpassword" }
+	switch {
+	case isURL(address):
+		base, query, _ := strings.Cut(regexp.MustCompile(`^(\w+://[^:@/]*):[^@/]*@`).ReplaceAllString(address, "$1@"), "?")
+		kept := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
+			key, _, _ := strings.Cut(pair, "=")
+			key, err := url.PathUnescape(key)
+			return err != nil || isSecret(strings.TrimSpace(key))
+		})
+		return strings.TrimSuffix(base+"?"+strings.Join(kept, "&"), "?")
+	case hasKeywords(address):
+		var kept []string
+		for _, pair := range regexp.MustCompile(`(?s)([^\s=]+)\s*=\s*('(\\.|[^\\'])*'|(\\.|[^\\\s])*)`).FindAllStringSubmatch(address, -1) {
+			if !isSecret(pair[1]) {
+				kept = append(kept, pair[0])
+			}
+		}
+		return strings.Join(kept, " ")
+	}
+	return address
+}
+
+// matches compiles its pattern at each call, so that a command with no database pays nothing for it.
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
