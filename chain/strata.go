@@ -11,7 +11,7 @@ import (
 // time linear in the premises. Any numbering that respects the edges gives the same
 // beliefs, and so does taking too many vertices for late. So retraction leaves the
 // strata as they are, and an added premise lifts only the vertices that it leaves too low.
-// They are worked out afresh, exactly, when lateness is at stake or lifting does not soon end.
+// They are worked out afresh, exactly, when a defeat could reach down a taxonomy or lifting does not soon end.
 
 // standing is a vertex's place in the order of work.
 type standing struct {
