@@ -8,6 +8,8 @@ package tms
 //
 // A large write goes alone. It is stored first, while readers go on, and committed between
 // the engine's settle and the engine's commit, so that it needs no record to undo it by.
+//
+// Either gives way to readers if the database stalls; see durable_stall.go.
 
 import (
 	"context"
@@ -85,6 +87,7 @@ func (s *store) leave(w *write) bool {
 type group struct {
 	writes []*write
 	writer *journal.Writer
+	flush  flush
 }
 
 func (s *store) lead(first *write) {
@@ -116,7 +119,10 @@ func (s *store) commit(ctx context.Context, g *group) (err error) {
 	if g.writes[0].small() {
 		err = s.commitTogether(ctx, g)
 	} else {
-		err = s.commitAlone(g.writer, g.writes[0])
+		err = s.commitAlone(g)
+	}
+	if errors.Is(err, errStalled) {
+		return s.outlast(g)
 	}
 	if err == nil {
 		s.at = g.writer.Last()
@@ -124,7 +130,8 @@ func (s *store) commit(ctx context.Context, g *group) (err error) {
 	return err
 }
 
-func (s *store) commitAlone(writer *journal.Writer, w *write) error {
+func (s *store) commitAlone(g *group) error {
+	writer, w := g.writer, g.writes[0]
 	var changes []*journal.Change
 	var err error
 	if len(w.replaced) > 0 {
@@ -137,8 +144,9 @@ func (s *store) commitAlone(writer *journal.Writer, w *write) error {
 		return err
 	}
 	var commitErr error // the outcome is wanted even so, since a commit in doubt may turn out well
+	g.flush.begin()
 	out, err := s.run(w.ctx, plan{changes: w.changes, audited: w.audited, settled: func(_ *txn, out *Outcome) error {
-		w.out, commitErr = *out, writer.Commit()
+		w.out, commitErr = *out, g.flush.run(&s.lock, writer.Commit)
 		return commitErr
 	}}, append(changes, w.change)...)
 	if commitErr == nil {
@@ -152,6 +160,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 		return err
 	}
 	defer s.lock.admit()
+	g.flush.begin()
 	s.mu.Lock()
 	n := min(len(s.waiting), maxGroup-1)
 	g.writes = append(g.writes, s.waiting[:n]...)
@@ -174,10 +183,13 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	if len(due) == 0 {
 		return nil
 	}
-	if err := g.writer.Store(context.WithoutCancel(ctx)); err != nil { // it is not the first write's to cancel
-		return &StorageError{Err: err}
-	}
-	if err := g.writer.Commit(); err != nil {
+	err := g.flush.run(&s.lock, func() error {
+		if err := g.writer.Store(context.WithoutCancel(ctx)); err != nil { // it is not the first write's to cancel
+			return &StorageError{Err: fmt.Errorf("nothing was stored: %w", err)}
+		}
+		return g.writer.Commit()
+	})
+	if err != nil {
 		return err
 	}
 	durable = true

@@ -58,8 +58,9 @@ func TestAFailedCommitLeavesNoTrace(t *testing.T) {
 		fail := func(func() error) error {
 			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 			defer cancel()
-			if _, err := e.Find(ctx, "(p ?x)"); err == nil {
-				t.Error("a reader saw a write that is not durable")
+			var seen strings.Builder
+			if e.Dump(ctx, &seen) == nil {
+				same(t, lines(seen.String()), before)
 			}
 			return errCut
 		}
@@ -78,6 +79,35 @@ func TestAFailedCommitLeavesNoTrace(t *testing.T) {
 		same(t, []uint64{out.Version, update.Version}, []uint64{3, 3})
 		same(t, printed(update.Changes), []string{"(s): absent → believed"})
 	})
+}
+
+func TestReadersGoOnWhileACommitStalls(t *testing.T) {
+	for _, size := range []int{1, 100_000} {
+		for _, outcome := range []error{nil, errCut} {
+			synctest.Test(t, func(t *testing.T) {
+				db := connect(t, dbtest.New(t, "sqlite"))
+				e := db.open(t)
+				must(e.Apply(t.Context(), tms.Tell("(a) (implies (p _) (b))")))
+				before, feed := dump(t, e.View), must(e.Subscribe(t.Context(), 100))
+				db.tap.nextCommit(func(commit func() error) error {
+					same(t, dump(t, e.View), before)
+					if outcome != nil {
+						return outcome
+					}
+					return commit()
+				})
+				out, err := e.Transact(t.Context(), tms.Tell("(retract (a)) (p $1)", strings.Repeat("x", size)))
+				same(t, errors.Is(err, outcome), true)
+				same(t, dump(t, e.View), db.stored(t))
+				if outcome == nil {
+					update := must(feed.Next(t.Context()))
+					same(t, []int{int(out.Version), len(out.Changes), int(update.Version), len(update.Changes)}, []int{2, 3, 2, 3})
+				} else {
+					same(t, dump(t, e.View), before)
+				}
+			})
+		}
+	}
 }
 
 func TestACommitThatIsNotConfirmedIsFoundOut(t *testing.T) {

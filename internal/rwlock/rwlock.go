@@ -24,6 +24,7 @@ var ErrPinned = errors.New("a pinned reader has kept the lock")
 // A Lock is ready after [Lock.Init]. A wait that its context ends returns the context's cause.
 type Lock struct {
 	writing atomic.Bool
+	queued  atomic.Int32  // for the turn
 	stripes []counts      // a power of two of them
 	turn    chan struct{} // full while someone has the turn
 	emptied chan struct{} // a stripe may have emptied
@@ -60,7 +61,7 @@ func (l *Lock) Stripes() int { return len(l.stripes) }
 
 // Between calls f while it keeps writers out, and lets readers be.
 func (l *Lock) Between(f func()) {
-	l.turn <- struct{}{}
+	_ = l.takeTurn(context.Background()) // which never ends
 	defer l.endTurn()
 	f()
 }
@@ -71,6 +72,8 @@ func (l *Lock) takeTurn(ctx context.Context) error {
 		return nil
 	default:
 	}
+	l.queued.Add(1)
+	defer l.queued.Add(-1)
 	select {
 	case l.turn <- struct{}{}:
 		return nil
@@ -78,6 +81,9 @@ func (l *Lock) takeTurn(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 }
+
+// Wanted reports whether anyone is waiting for the writer.
+func (l *Lock) Wanted() bool { return l.queued.Load() > 0 }
 
 func (l *Lock) endTurn() { <-l.turn }
 

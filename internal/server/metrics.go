@@ -58,7 +58,7 @@ func (s *server) metrics(x *exchange) error {
 		return err
 	}
 	now, following := metrics.NewSet(), 1
-	if s.adrift.Load() {
+	if s.adrift() {
 		following = 0
 	}
 	for name, n := range map[string]int{

@@ -76,7 +76,7 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
 	defer cancel()
 	if err := s.engine.Sync(ctx); err != nil {
-		return 0, err
+		return 0, s.blameOutage(err)
 	}
 	return s.engine.Version(x.ctx)
 }
@@ -106,7 +106,7 @@ func (s *server) transact(x *exchange) error {
 	}
 	out, err := transact(x.ctx, edit)
 	if err := inParameters(out.Warnings, err); err != nil {
-		return err
+		return s.blameOutage(err)
 	}
 	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
 	if listed {
@@ -173,7 +173,7 @@ func (s *server) profile(x *exchange) error {
 }
 
 func (s *server) health(x *exchange) error {
-	if s.adrift.Load() {
+	if s.adrift() {
 		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
 	}
 	_, err := io.WriteString(x, `{"status":"ok"}`+"\n")

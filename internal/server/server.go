@@ -37,14 +37,14 @@ type Options struct {
 
 type server struct {
 	Options
-	engine  *tms.Engine
-	gate    gate
-	routes  map[string]*route
-	history history
-	stamp   uint64 // random, for the transactions that no database has stamped
-	meters  meters
-	adrift  atomic.Bool     // the latest attempt to reach the database failed
-	running context.Context // its end ends the streams
+	engine         *tms.Engine
+	gate           gate
+	routes         map[string]*route
+	history        history
+	stamp          uint64 // random, for the transactions that no database has stamped
+	meters         meters
+	behind, silent atomic.Bool     // the latest attempt to follow the database failed; it did not answer the latest probe
+	running        context.Context // its end ends the streams
 }
 
 // ErrNoToken refuses to serve other machines without a token.
@@ -74,6 +74,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	workers.Go(func() { s.record(ctx, subscription) })
 	if o.Poll > 0 {
 		workers.Go(func() { s.follow(ctx) })
+		workers.Go(func() { s.probe(ctx) })
 	}
 
 	// An answer may come after the body, the work, and a commit whose outcome had to be found out.
@@ -93,33 +94,4 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), longest)
 	defer cancel()
 	return web.Shutdown(grace)
-}
-
-// follow applies what other processes write, and says when the database goes and comes back.
-func (s *server) follow(ctx context.Context) {
-	ticker := time.NewTicker(s.Poll)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		case <-s.Wake:
-		}
-		start := time.Now()
-		err := s.engine.Sync(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return
-		case s.adrift.Swap(err != nil) == (err != nil):
-		case err != nil:
-			s.Log.Printf("cannot follow the database, so answers may be out of date: %v", err)
-		default:
-			s.Log.Print("following the database again")
-		}
-		// What fails slowly, as a rebuild past a limit does, must not take all the time there is.
-		if ticker.Reset(s.Poll); err != nil {
-			ticker.Reset(s.Poll + time.Since(start))
-		}
-	}
 }
