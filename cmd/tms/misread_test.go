@@ -68,7 +68,10 @@ func readings() map[string]reading {
 			"suspended.csv", "user\nalice\n", "only in kind", advice{}, "zoe", false},
 		"other kinds, other values": {denying + `(user 1)`, "suspended.csv", "id\nx1\n007\n", "", advice{}, "1", false},
 
-		"one more column": {denying + textUsers, "suspended.csv", "user,reason\nalice,fraud\nbob,left\n", "has 2 columns, but the rule at rules.edn:1 reads", advice{}, `"zoe"`, false},
+		"one more column":        {denying + textUsers, "suspended.csv", "user,reason\nalice,fraud\nbob,left\n", "has 2 columns, but the rule at rules.edn:1 reads", advice{}, `"zoe"`, false},
+		"one more column, first": {denying + textUsers, "suspended.csv", "reason,login\nfraud,alice\nleft,bob\n", "has 2 columns", advice{}, `"zoe"`, false},
+		"columns out of order":   {denying2 + textUsers, "suspended.csv", "reason,user\nfraud,alice\nleft,bob\n", "only in column user", advice{}, `"zoe"`, false},
+		"columns in order":       {denying2 + `(user "zoe")`, "suspended.csv", "login,by\nalice,zoe\nbob,amy\n", "", advice{}, `"zoe"`, false},
 		"split by spaces": {listing, "p.facts", "a b\n", "has 1 column, but",
 			advice{option: "InputOptions{Delimiter: ' '}", options: tms.InputOptions{Delimiter: ' '}}, `"a" "b"`, false},
 

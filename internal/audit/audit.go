@@ -4,6 +4,7 @@
 //	the rules                                  and the file
 //	join a column with some values             has one of them as its header or title
 //	join two columns                           has values that differ from the other's only in kind
+//	join a column with some values             has them, and their name, only in another column
 //	join two columns, or not even that         writes one float in two ways
 //	read a predicate at one arity              has another number of columns
 //	sum, count or average rows                 repeats a row
@@ -77,7 +78,8 @@ type pass struct {
 
 	sources  map[string]bool // of the load
 	rows     int             // that the load has read
-	newRules bool            // so what was loaded earlier is checked again
+	hasFile  bool
+	newRules bool // so what was loaded earlier is checked again
 	sides    map[column]*side
 }
 
@@ -88,7 +90,7 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 	for i := range inputs {
 		in := &inputs[i]
 		if p.take(in); in.IsFile {
-			p.rows += max(in.Rows, sampleOfAFile)
+			p.rows, p.hasFile = p.rows+sampleOfAFile, true
 		}
 		p.rows += in.Rows
 		worthwhile = worthwhile || in.IsFile || in.Format != "edn" || len(in.Repeats) > 0
@@ -101,7 +103,7 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 	}
 	p.findRepeats()
 	// A table that is misread in one way may seem to be in others, so each check waits for those before it.
-	for _, check := range []func(*table){p.checkSchema, p.checkArity, p.checkHeader, p.checkSpellings, p.checkTotal, p.checkRepeats} {
+	for _, check := range []func(*table){p.checkSchema, p.checkArity, p.checkHeader, p.checkOrder, p.checkSpellings, p.checkTotal, p.checkRepeats} {
 		for _, t := range p.toCheck() {
 			if ctx.Err() == nil {
 				check(t)

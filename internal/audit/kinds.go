@@ -19,7 +19,7 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// A load looks at so many values of a column for each row that it read, and a file counts as at least sampleOfAFile rows.
+// A load looks at so many values of a column for each row that it read, and a file counts as sampleOfAFile rows more.
 const samplePerRow, sampleOfAFile = 64, 1 << 10
 
 // A side is what one side of a join holds: the told values of a column, or constants.

@@ -67,8 +67,10 @@ func (p *pass) checkArity(t *table) {
 	fix := "add the missing columns, or take them out of the rule"
 	switch {
 	case read < t.Arity && t.header != nil:
-		s := p.schemaOf(t)
-		s.Columns = s.Columns[:read]
+		all, s := p.schemaOf(t), schema.Schema{Predicate: t.predicate}
+		for _, i := range p.meantColumns(t, read) {
+			s.Columns = append(s.Columns, all.Columns[i])
+		}
 		fix = "add a schema of just the columns that it means, such as " + s.String()
 	case read < t.Arity:
 		fix = "put a _ in the rule for each column that it does not need"
@@ -115,14 +117,13 @@ func (p *pass) checkSpellings(t *table) {
 		if t.Floats[i].Places == 0 {
 			continue
 		}
-		joined := p.graph.partners(t.column(i), p.e.Program.Negation).columns
 		var logs []*repeat.Log
 		var owners []*table
 		var all input.Floats
 		for _, other := range p.Report.tables {
 			for j := range other.Floats {
 				c, f := other.column(j), &other.Floats[j]
-				if c == t.column(i) || slices.ContainsFunc(joined, func(with partner) bool { return with.column == c }) {
+				if c == t.column(i) || p.isJoined(t.column(i), c) {
 					logs, owners = append(logs, &f.Log), append(owners, other)
 					all.Places, all.Padded = all.Places|f.Places, all.Padded || f.Padded
 				}

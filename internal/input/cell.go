@@ -1,6 +1,7 @@
 package input
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -86,13 +87,19 @@ func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error
 	case f.Kind != schema.Any:
 		return t.declared(v, cell, pos, f)
 	case cell != "" && (isDigit(cell[0]) || cell[0] == '-'):
+		if places, ok := t.setShortNumber(v, cell, pos); ok {
+			if f.numbers++; places > 0 {
+				f.floats.add(v.Float, cell, places, false, pos.Line)
+			}
+			return nil
+		}
 		digits, n, err := t.digits(cell, pos)
 		if err != nil {
 			return err
 		}
 		if n.ok && v.SetNumber(pos, digits) {
 			if f.numbers++; v.Kind == edn.Float {
-				f.floats.add(v.Float, digits, n, pos.Line)
+				f.floats.add(v.Float, digits, int(n.places), n.exponent, pos.Line)
 			}
 			return nil
 		}
@@ -102,6 +109,32 @@ func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error
 	}
 	v.Set(edn.String, pos, cell)
 	return nil
+}
+
+// setShortNumber is a shortcut for the bulk of any table: it reads, in one pass, a number with no
+// sign, exponent or leading zero. It returns the number of digits after the point. Where it says no,
+// the full reading decides.
+func (t *table) setShortNumber(v *edn.Value, cell string, pos edn.Pos) (places int, ok bool) {
+	const exactDigits = 15 // a float holds these and their power of ten exactly, so one division rounds rightly
+	if len(cell) == 0 || len(cell) > exactDigits || len(cell) > 1 && cell[0] == '0' && cell[1] != '.' {
+		return 0, false
+	}
+	var n int64
+	for i := range len(cell) {
+		if c := cell[i]; isDigit(c) {
+			n = 10*n + int64(c-'0')
+		} else if c == '.' && t.decimal == '.' && places == 0 && 0 < i && i < len(cell)-1 {
+			places = len(cell) - 1 - i
+		} else {
+			return 0, false
+		}
+	}
+	if v.Set(edn.Int, pos, ""); places == 0 {
+		v.Int = n
+	} else {
+		v.Kind, v.Float = edn.Float, float64(n)/math.Pow10(places)
+	}
+	return places, true
 }
 
 const sayTheMark = "give InputOptions{Decimal: '.'} or InputOptions{Decimal: ','} to say which mark is decimal"

@@ -132,6 +132,9 @@ func (t *table) isTyped(cells []string) bool {
 func (t *table) declared(v *edn.Value, cell string, pos edn.Pos, f *field) (err error) {
 	text := cell
 	if f.Kind.IsNumeric() {
+		if _, ok := t.setShortNumber(v, cell, pos); ok && f.Kind.Admits().Has(v.Kind) {
+			return nil
+		}
 		if text, _, err = t.digits(cell, pos); err != nil {
 			return err
 		}

@@ -57,16 +57,16 @@ const maxExact = 16
 
 var seed = maphash.MakeSeed()
 
-func (f *Floats) add(value float64, digits string, n numeral, line int32) {
+func (f *Floats) add(value float64, digits string, places int, exponent bool, line int32) {
 	if value == 0 { // programs print -0.0 beside 0.0
 		return
 	}
-	tag := uint32(len(digits))
-	if n.exponent || len(digits) > maxExact {
+	tag := uint32(places)
+	if exponent || len(digits) > maxExact {
 		tag, f.Places, f.Padded = uint32(maphash.String(seed, digits)), math.MaxUint64, true
 	}
-	f.Places |= 1 << n.places
-	f.Padded = f.Padded || n.places > 1 && strings.HasSuffix(digits, "0")
+	f.Places |= 1 << places
+	f.Padded = f.Padded || places > 1 && strings.HasSuffix(digits, "0")
 	f.Add(repeat.Entry{Key: math.Float64bits(value), Line: line, Tag: tag})
 }
 

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/schema"
@@ -122,6 +124,9 @@ func (t *table) guessHeader(rows []sampleRow) error {
 	if t.takeHeader(header, below); slices.Contains(t.summary.Header[1:], "") {
 		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give InputOptions{Skip: %d}", header.end.line-1)
 	}
+	if t.width == 1 && mayBeATitle(header, below) {
+		t.summary.note(header.pos(), "this line was taken as the header of one column; give InputOptions{Header: true} to confirm that, or InputOptions.Skip and the number of lines above the header")
+	}
 	for _, r := range rows[:n+1] {
 		for i, cell := range r.cells[:extent(r.cells)] {
 			t.guessed = append(t.guessed, Cell{r.pos(), i, strings.Clone(cell)})
@@ -134,6 +139,13 @@ func (t *table) guessHeader(rows []sampleRow) error {
 // one cell, and either a blank line or a sure header follows it, or it is words with no delimiter.
 func isTitle(row, header sampleRow, below []sampleRow) bool {
 	return extent(row.cells) == 1 && (header.afterBlank || namesValues(header.cells, below) || len(row.cells) == 1 && strings.Contains(row.cells[0], " "))
+}
+
+// mayBeATitle reports whether the first row of one column, where no width tells a title from a
+// header, starts with a mark such as #, or is set off by a blank line as the later rows are not.
+func mayBeATitle(row sampleRow, below []sampleRow) bool {
+	first, _ := utf8.DecodeRuneInString(row.cells[0])
+	return !unicode.IsLetter(first) && first != '_' || len(below) > 1 && below[0].afterBlank && !below[1].afterBlank
 }
 
 // titles returns how many rows seem to stand above the header. They are narrower than the

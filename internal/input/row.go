@@ -35,9 +35,12 @@ func (s *splitter) row() error {
 	}
 	s.cells = s.cells[:0]
 	for {
-		cell, err := s.cell()
-		if err != nil {
-			return err
+		cell, ok := s.word()
+		if !ok {
+			var err error
+			if cell, err = s.cell(); err != nil {
+				return err
+			}
 		}
 		if len(s.cells) == maxCells {
 			e := edn.Errorf(s.pos(), "this row has more than %d cells; check its line ends and InputOptions.Delimiter", maxCells)
@@ -58,6 +61,19 @@ func (s *splitter) row() error {
 	}
 }
 
+// word is a shortcut for most cells: those of printable ASCII, with no space or quote.
+func (s *splitter) word() (string, bool) {
+	text, i, delimiter := s.in.Text[s.i:], 0, s.delimiter
+	for i < len(text) && text[i]-'#' <= '~'-'#' && text[i] != delimiter {
+		i++
+	}
+	if i == len(text) || !s.endsCell(text[i]) {
+		return "", false
+	}
+	s.i += i
+	return text[:i], true
+}
+
 func (s *splitter) cell() (string, error) {
 	if s.exact {
 		return s.bare()
@@ -71,7 +87,7 @@ func (s *splitter) cell() (string, error) {
 	}
 	if plain {
 		cell, err := s.bare()
-		return trimmed(cell), err
+		return strings.TrimSpace(cell), err
 	}
 	pos := s.pos()
 	cell, err := s.quoted()
@@ -84,14 +100,6 @@ func (s *splitter) cell() (string, error) {
 	}
 	return "", edn.Errorf(pos, `the quoted cell that starts here has more text after its closing quote, on line %d; write a quote inside a cell as ""%s`,
 		s.line, s.unquotedHint())
-}
-
-// trimmed is [strings.TrimSpace] for a cell that starts with no plain space, and spares most cells the call.
-func trimmed(cell string) string {
-	if n := len(cell); n > 0 && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
-		return cell
-	}
-	return strings.TrimSpace(cell)
 }
 
 func (s *splitter) unquotedHint() string {

@@ -111,8 +111,10 @@ func (t *table) add(b *edn.Batch, cells []string, pos edn.Pos) error {
 		if err := t.value(&items[1+i], cells, pos, &fields[i]); err != nil {
 			return err
 		}
-		fields[i].add(&items[1+i])
-		t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
+		if !t.opts.NoTotal {
+			fields[i].add(&items[1+i])
+			t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
+		}
 	}
 	if b.AddList(pos, items); t.rows != nil {
 		t.rows.Add(repeat.Entry{Key: hashRow(items[1:]), Line: pos.Line})

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -166,4 +167,34 @@ func TestTablesByTheirSchemas(t *testing.T) {
 		{"p.csv", "first-name,age\n,1", person, `an empty cell.*\[first-name :symbol :optional\]`},
 		{"p.csv", "a\n01/02/2024", under(t, "(p [a :inst])", Options{}), "write it as 2024-03-31"},
 	})
+}
+
+func TestShortNumbersAreReadAsLongOnesAre(t *testing.T) {
+	random, reader, taken := rand.New(rand.NewPCG(1, 2)), table{decimal: '.'}, 0
+	for range 100_000 {
+		cell := make([]byte, 1+random.IntN(17))
+		for i := range cell {
+			cell[i] = "00123456789."[random.IntN(12)]
+		}
+		var quick, full edn.Value
+		places, ok := reader.setShortNumber(&quick, string(cell), edn.Pos{})
+		if !ok {
+			continue
+		}
+		n := scanNumeral(string(cell))
+		if taken++; !n.ok || int(n.places) != places || !full.SetNumber(edn.Pos{}, string(cell)) || !edn.Equal(&quick, &full) {
+			t.Fatalf("%s gives %s, want %s", cell, quick, full)
+		}
+	}
+	if taken < 50_000 {
+		t.Errorf("the shortcut took only %d", taken)
+	}
+}
+
+func TestATitleAboveOneColumnIsNoted(t *testing.T) {
+	for text, want := range map[string]int{"Staff\n\nname\nann": 1, "# by HR\nname\nann": 1, "name\nann\n\nbob": 0, "_id\n\nann\n\nbob": 0} {
+		if notes := readText("p.csv", text, Options{}).summary.Notes; len(notes) != want {
+			t.Errorf("%q has the notes %v", text, notes)
+		}
+	}
 }

@@ -1,6 +1,6 @@
 // Package repeat finds the first key that a long sequence holds twice.
 //
-// A [Log] only appends, at 16 bytes an entry, so that reading pays for no cache miss. [First]
+// A [Log] only appends, at 8 bytes for most entries, so that reading pays for no cache miss. [First]
 // then takes two passes. The first puts the keys through a Bloom filter of 16 to 32 bits an
 // entry, and notes those that it may have had before: one in a few hundred, where none
 // repeats. The second looks at those keys alone.
@@ -17,28 +17,45 @@ type Entry struct {
 
 // A Log is a sequence of entries. The zero Log is empty.
 type Log struct {
-	blocks [][]Entry
-	last   []Entry // the used part of the last block
+	blocks [][]uint64 // of keys
+	last   []uint64   // the used part of the last block
 	count  int
+	runs   []run
+	next   run // that would go on with the last
+}
+
+// A run is entries of one tag on successive lines, and says where they start.
+type run struct {
+	index int
+	line  int32
+	tag   uint32
 }
 
 // Add appends an entry.
 func (l *Log) Add(e Entry) {
 	if len(l.last) == cap(l.last) {
 		const most = 1 << 14
-		l.blocks = append(l.blocks, make([]Entry, min(most, 4*len(l.last)+4)))
+		l.blocks = append(l.blocks, make([]uint64, min(most, 4*len(l.last)+4)))
 		l.last = l.blocks[len(l.blocks)-1][:0]
 	}
-	l.last = append(l.last, e)
+	if l.count == 0 || e.Line != l.next.line || e.Tag != l.next.tag {
+		l.runs = append(l.runs, run{l.count, e.Line, e.Tag})
+	}
+	l.last, l.next.line, l.next.tag = append(l.last, e.Key), e.Line+1, e.Tag
 	l.count++
 }
 
-// block returns the entries of the i'th block.
-func (l *Log) block(i int) []Entry {
-	if i == len(l.blocks)-1 {
-		return l.last
+// keys yields each key after its index.
+func (l *Log) keys(yield func(int, uint64) bool) {
+	index := 0
+	for _, block := range l.blocks {
+		for _, key := range block[:min(len(block), l.count-index)] {
+			if !yield(index, key) {
+				return
+			}
+			index++
+		}
 	}
-	return l.blocks[i]
 }
 
 // An Occurrence is an entry, and the index of its log.
@@ -53,17 +70,19 @@ func First(logs []*Log, counts func(earlier, later Occurrence) bool) (earlier, l
 	suspects := suspectsOf(logs)
 	seen := map[uint64]Occurrence{}
 	for i, l := range logs {
-		for b := range l.blocks {
-			for _, e := range l.block(b) {
-				if word, mask := suspects.place(e.Key); *word&mask != mask {
-					continue
-				}
-				later = Occurrence{e, i}
-				if earlier, found = seen[e.Key]; !found {
-					seen[e.Key] = later
-				} else if counts(earlier, later) {
-					return earlier, later, true
-				}
+		runs := l.runs
+		for index, key := range l.keys {
+			if word, mask := suspects.place(key); *word&mask != mask {
+				continue
+			}
+			for len(runs) > 1 && runs[1].index <= index {
+				runs = runs[1:]
+			}
+			later = Occurrence{Entry{key, runs[0].line + int32(index-runs[0].index), runs[0].tag}, i}
+			if earlier, found = seen[key]; !found {
+				seen[key] = later
+			} else if counts(earlier, later) {
+				return earlier, later, true
 			}
 		}
 	}
@@ -78,14 +97,12 @@ func suspectsOf(logs []*Log) filter {
 	}
 	all, suspects := newFilter(count), newFilter(count/32)
 	for _, l := range logs {
-		for b := range l.blocks {
-			for _, e := range l.block(b) {
-				word, mask := all.place(e.Key)
-				if *word&mask == mask {
-					word, mask = suspects.place(e.Key)
-				}
-				*word |= mask
+		for _, key := range l.keys {
+			word, mask := all.place(key)
+			if *word&mask == mask {
+				word, mask = suspects.place(key)
 			}
+			*word |= mask
 		}
 	}
 	return suspects
