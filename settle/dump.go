@@ -38,13 +38,13 @@ func (e *Engine) Dump(r *chain.Runner, w io.Writer) error {
 		if n.Class(e.Program) == jtms.Monotonic {
 			verdict = "conflict"
 		}
-		if !n.Tie {
-			d.addSet(verdict, members...)
+		if !r.Spend(len(members)) {
+			break
 		}
-		for i := 0; n.Tie && i < len(members) && r.Spend(len(members)); i++ {
-			for _, other := range members[i+1:] {
-				d.addSet(verdict, members[i], other)
-			}
+		if n.Tie && len(members) > 2 {
+			d.ties = append(d.ties, newTie(verdict, members))
+		} else {
+			d.addSet(verdict, members...)
 		}
 	}
 	if d.sort(r, d.lines, 0); r.Err() != nil {
@@ -67,6 +67,7 @@ type dump struct {
 	runner *chain.Runner
 	text   []byte
 	lines  []line
+	ties   []*tie
 }
 
 type line struct {
@@ -132,13 +133,13 @@ func (d *dump) sort(r *chain.Runner, lines []line, depth int) {
 func (d *dump) write(w io.Writer) error {
 	out := bufio.NewWriterSize(w, min(1<<16, len(d.text)+len(d.lines)+16))
 	var last []byte
-	for _, l := range d.lines {
-		if text := d.text[l.start:l.end]; !bytes.Equal(text, last) {
+	for text := range d.merged {
+		if !bytes.Equal(text, last) {
 			if _, err := out.Write(text); err != nil {
 				return err
 			}
 			_ = out.WriteByte('\n') // a bufio.Writer keeps its first error for the next call
-			last = text
+			last = append(last[:0], text...)
 		}
 	}
 	return out.Flush()
