@@ -7,9 +7,9 @@
 package nearmiss
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -85,15 +85,10 @@ func (u use) miss(message, advice string) Miss {
 }
 
 // Functions is the names of a program's host functions.
-type Functions []spelling
+type Functions index
 
 // NewFunctions prepares some names for comparison.
-func NewFunctions(names iter.Seq[string]) (f Functions) {
-	for _, name := range slices.Sorted(names) {
-		f = append(f, spell(name))
-	}
-	return f
-}
+func NewFunctions(names iter.Seq[string]) Functions { return Functions(newIndex(names)) }
 
 // Misses returns the undefined predicates of some premises and queries that are nearly functions.
 func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries ...*rule.Rule) (misses []Miss) {
@@ -104,8 +99,8 @@ func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries .
 		if u.Pred.Kind != edn.Symbol { // no keyword is ever a call
 			continue
 		}
-		if i := slices.IndexFunc(f, spell(u.Pred.Text).near); i >= 0 {
-			misses = append(misses, u.miss("", "did you mean the function "+f[i].name+"?"))
+		if near := index(f).near(u.Pred.Text); len(near) > 0 {
+			misses = append(misses, u.miss("", "did you mean the function "+near[0]+"?"))
 		}
 	}
 	return misses
@@ -119,49 +114,48 @@ func Final(e *settle.Engine, r *chain.Runner, queries ...*rule.Rule) (misses []M
 	if len(suspects) == 0 {
 		return nil
 	}
-	unread := unreadPredicates(e)
-	for _, u := range suspects {
-		s, candidates := spell(u.Pred.String()), unread[len(u.Args)]
-		if !r.Spend(len(candidates)) {
-			break
+	unread := unreadRelations(e)
+	names := newIndex(func(yield func(string) bool) {
+		for s := range unread {
+			if !yield(s.name) {
+				return
+			}
 		}
-		if i := slices.IndexFunc(candidates, func(c candidate) bool { return s.near(c.spelling) && !c.needs(s.name) }); i >= 0 {
-			meant := candidates[i].name
-			misses = append(misses, u.miss(", and no rule reads "+meant, "did you mean "+meant+"?"))
-		} else if strings.HasSuffix(s.name, "?") {
+	})
+	for i := 0; i < len(suspects) && r.Spend(64); i++ {
+		u, name := suspects[i], suspects[i].Pred.String()
+		near := slices.DeleteFunc(names.near(name), func(other string) bool {
+			concluders, ok := unread[shape{other, len(u.Args)}]
+			return !ok || allRead(concluders, name)
+		})
+		if len(near) > 0 {
+			misses = append(misses, u.miss(", and no rule reads "+near[0], "did you mean "+near[0]+"?"))
+		} else if strings.HasSuffix(name, "?") {
 			misses = append(misses, u.miss(", and there is no such function", "a host function exists only in the Go program that registers it."))
 		}
 	}
 	return misses
 }
 
-// A candidate is a predicate that a misspelt literal may have been meant to read.
-type candidate struct {
-	spelling
-	concluders []*chain.Premise
-}
-
-// needs reports whether every rule that concludes c reads a name, and there is one.
-// Then the two are meant to differ, as in (implies (approve ?x) (approved ?x)).
-func (c candidate) needs(name string) bool {
-	for i := range c.concluders {
-		reads := false
-		for u := range uses(slices.Values(c.concluders[i:i+1]), nil) {
-			reads = reads || u.Pred.String() == name
-		}
-		if !reads {
+// allRead reports whether there are some rules, and each reads a name. What only they conclude
+// is meant to differ from it, as in (implies (approve ?x) (approved ?x)).
+func allRead(rules []*chain.Premise, name string) bool {
+	for _, pr := range rules {
+		if walk(pr, func(u use) bool { return u.Pred.String() != name }, pr.Form.Branches...) {
 			return false
 		}
 	}
-	return len(c.concluders) > 0
+	return len(rules) > 0
 }
 
-// unreadPredicates returns, by arity and sorted, those that have beliefs, rules or a schema, and that no rule reads.
-func unreadPredicates(e *settle.Engine) map[int][]candidate {
-	type shape struct {
-		name  string
-		arity int
-	}
+type shape struct {
+	name  string
+	arity int
+}
+
+// unreadRelations returns those that have beliefs, rules or a schema and that no rule reads,
+// each with the rules that conclude it.
+func unreadRelations(e *settle.Engine) map[shape][]*chain.Premise {
 	p := e.Program
 	read, concluders := map[string]bool{}, map[shape][]*chain.Premise{}
 	for u := range uses(p.Premises(), nil) {
@@ -185,14 +179,6 @@ func unreadPredicates(e *settle.Engine) map[int][]candidate {
 			}
 		}
 	}
-	unread := map[int][]candidate{}
-	for s, rules := range concluders {
-		if !read[s.name] && !rule.Reserved(s.name) {
-			unread[s.arity] = append(unread[s.arity], candidate{spell(s.name), rules})
-		}
-	}
-	for _, candidates := range unread {
-		slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.name, b.name) })
-	}
-	return unread
+	maps.DeleteFunc(concluders, func(s shape, _ []*chain.Premise) bool { return read[s.name] || rule.Reserved(s.name) })
+	return concluders
 }

@@ -1,9 +1,11 @@
 package nearmiss
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A spelling is a name, taken apart for comparison.
@@ -73,4 +75,46 @@ func (s spelling) near(t spelling) bool {
 		return false
 	}
 	return i > 0 && n >= forWrongLetter && slices.Equal(long[i+1:], short[i+1:])
+}
+
+// An index finds the names that are near a given one without comparing it with them all. Two
+// names that are one edit apart are the same once at most one letter is dropped from each.
+type index map[string][]spelling
+
+func (s spelling) keys(yield func(string) bool) {
+	const longest = 200 // the keys of a name take the square of its length
+	whole := string(s.letters)
+	if !yield(whole) || len(whole) > longest {
+		return
+	}
+	for at, c := range whole {
+		if unicode.IsLetter(c) && !yield(whole[:at]+whole[at+utf8.RuneLen(c):]) {
+			return
+		}
+	}
+}
+
+func newIndex(names iter.Seq[string]) index {
+	x := index{}
+	for name := range names {
+		s := spell(name)
+		for key := range s.keys {
+			x[key] = append(x[key], s)
+		}
+	}
+	return x
+}
+
+// near returns the names in x that are near a name, sorted.
+func (x index) near(name string) (names []string) {
+	s := spell(name)
+	for key := range s.keys {
+		for _, t := range x[key] {
+			if s.near(t) {
+				names = append(names, t.name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -1,9 +1,14 @@
 package nearmiss
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
+
+func finds(name, among string) bool {
+	return len(newIndex(slices.Values([]string{among})).near(name)) > 0
+}
 
 func TestWhichNamesAreNear(t *testing.T) {
 	for want, pairs := range map[bool]string{
@@ -15,8 +20,9 @@ func TestWhichNamesAreNear(t *testing.T) {
 			valid invalid  employee employer  reviewed reviewer  minReplicas maxReplicas  a/owner b/owner  - _`,
 	} {
 		for names := strings.Fields(pairs); len(names) > 0; names = names[2:] {
-			if a, b := spell(names[0]), spell(names[1]); a.near(b) != want || b.near(a) != want {
-				t.Errorf("%s and %s are near: %v, want %v", a.name, b.name, !want, want)
+			a, b := names[0], names[1]
+			if finds(a, b) != want || finds(b, a) != want {
+				t.Errorf("%s and %s are near: %v, want %v", a, b, !want, want)
 			}
 		}
 	}
