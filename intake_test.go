@@ -27,14 +27,17 @@ func TestFilesAreCheckedAgainstOneAnother(t *testing.T) {
 	for want, inputs := range map[string][]tms.Input{
 		`add (set/schema (suspended [id :string]))`: texts("u.json", `{"db/id": 1, "id": "1001"}`, "suspended.csv", "id\n1001\n",
 			"r.edn", "(implies (and (:id _ ?u) (unknown (suspended ?u))) (canRead ?u))"),
-		`u.json:1: a rule joins "admin" here with admin at r.edn:1`: texts("u.json", `{"role": "admin"}`, "r.edn", "(implies (:role ?u admin) (root ?u))"),
-		`add (set/schema (user [id :int]))`:                         texts("user.csv", "id\n004\n", "suspended.csv", "id\n4\n", "r.edn", denyRule),
-		`write "alice" there too`:                                   texts("suspended.csv", "id\nalice\nAnn Lee\n", "r.edn", denyRule+"(user alice)"),
-		`add (set/schema (suspended [c1 :string]) :no-header)`:      texts("user.csv", "name\nalice\n", "suspended.csv", "alice\nbob\n", "r.edn", denyRule),
-		`b/pay.csv:2: this row repeats a/pay.csv:3`:                 texts("a/pay.csv", "w,a\nbob,1\nann,10\n", "b/pay.csv", "w,a\nann,10\n", "r.edn", sumRule),
-		`in another at user.csv:2, and both read as 3.1`:            texts("user.csv", "v\n3.10\n", "suspended.csv", "v\n3.1\n", "r.edn", denyRule),
-		`(transitive parent) joins its column`:                      texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
-		`this row repeats pay.csv:2`:                                texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
+		`u.json:1: a rule joins "admin" here with admin at r.edn:1`:                                             texts("u.json", `{"role": "admin"}`, "r.edn", "(implies (:role ?u admin) (root ?u))"),
+		`add (set/schema (user [id :int]))`:                                                                     texts("user.csv", "id\n004\n", "suspended.csv", "id\n4\n", "r.edn", denyRule),
+		`write "alice" there too`:                                                                               texts("suspended.csv", "id\nalice\nAnn Lee\n", "r.edn", denyRule+"(user alice)"),
+		`add (set/schema (suspended [c1 :string]) :no-header)`:                                                  texts("user.csv", "name\nalice\n", "suspended.csv", "alice\nbob\n", "r.edn", denyRule),
+		`b/pay.csv:2: this row repeats a/pay.csv:3`:                                                             texts("a/pay.csv", "w,a\nbob,1\nann,10\n", "b/pay.csv", "w,a\nann,10\n", "r.edn", sumRule),
+		`in another at user.csv:2, and both read as 3.1`:                                                        texts("user.csv", "v\n3.10\n", "suspended.csv", "v\n3.1\n", "r.edn", denyRule),
+		`this header has the columns of a/pay.csv:1 in another order; add (set/schema (pay [w :any] [a :any]))`: texts("a/pay.csv", "w,a\nbob,1\n", "b/pay.csv", "A,w\n10,ann\n"),
+		`change its schema to (set/schema (suspended [id :symbol]))`: texts("suspended.csv", "id\nann\n", "r.edn", denyRule+
+			"(set/schema (suspended [id :string])) (set/schema (staff [id :symbol])) (staff ann) (implies (staff ?u) (user ?u))"),
+		`(transitive parent) joins its column`: texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
+		`this row repeats pay.csv:2`:           texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
 		`read before the schema of suspended was known`: {
 			tms.Text("suspended.csv", "b,a\nx,y\n"), tms.Reader("stdin", strings.NewReader("(set/schema (suspended [a :any] [b :any]))"))},
 	} {
@@ -154,4 +157,23 @@ func TestInferredSchemasReadTheFilesAlike(t *testing.T) {
 	must(typed.Load(t.Context(), append(inputs, tms.Text("schemas.edn", strings.Join(forms, "\n")))...))
 	same(t, dump(t, typed.View), dump(t, e.View))
 	same(t, must(typed.InferSchemas(t.Context())), nil)
+}
+
+func TestAQueryIsCrossCheckedOnRequest(t *testing.T) {
+	e := must(tms.New(tms.Options{}))
+	must(e.Load(t.Context(), texts("pay.csv", "w,a\nann,10\nbob,20\nSum,30\n", "visit.csv", "w\nann\nann\n", "r.edn", "(user ann)")...))
+	for body, want := range map[string]string{
+		"(agg/sum ?n ?a (pay _ ?a))":             "the query would take it into agg/sum",
+		"(agg/count ?n (visit _))":               "this row repeats visit.csv:2",
+		"(and (user ?u) (unknown (pay ?u _)))":   `the query joins "ann" here with ann at r.edn:1`,
+		"(unknown (pay bob _))":                  "with bob at the query",
+		"(agg/count ?n ?w (visit ?w))":           "",
+		"(and (user ?u) (pay ?u ?a) (> ?a 100))": "",
+	} {
+		if err := e.CrossCheck(t.Context(), must(e.NewQuery(body))); want == "" {
+			same(t, err, nil)
+		} else {
+			fails(t, err, want)
+		}
+	}
 }

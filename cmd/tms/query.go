@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
@@ -40,7 +41,7 @@ func runQuery(c *call, firm, count bool) error {
 	if err != nil {
 		return err
 	}
-	if err := c.vetNames(q); err != nil {
+	if err := cmp.Or(c.vetNames(q), kb.CrossCheck(c.ctx, q)); err != nil {
 		return err
 	}
 	defer c.console.progress("matching")()

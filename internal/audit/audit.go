@@ -25,6 +25,8 @@ import (
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/settle"
 )
 
@@ -41,7 +43,12 @@ type Place struct {
 	edn.Pos
 }
 
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Source, p.Line) }
+func (p Place) String() string {
+	if p.Source == "" {
+		return "the query"
+	}
+	return fmt.Sprintf("%s:%d", p.Source, p.Line)
+}
 
 // A Finding is a fault or a warning.
 type Finding struct {
@@ -50,7 +57,7 @@ type Finding struct {
 }
 
 // An Auditor checks the loads of one engine, and remembers enough of their tables to check
-// rules that come later. It is for the engine's writer, but for [Auditor.Schemas]. The zero
+// rules that come later. It is for the engine's writer, but where a method says otherwise. The zero
 // Auditor is ready to use.
 type Auditor struct {
 	tables    map[string][]*table // by predicate; the latest of each source
@@ -73,19 +80,22 @@ type Report struct {
 type pass struct {
 	*Auditor
 	Report
-	ctx context.Context
-	e   *settle.Engine
+	ctx    context.Context
+	e      *settle.Engine
+	values *value.Table // the engine's, or an overlay with the constants of a query
 
 	sources  map[string]bool // of the load
 	rows     int             // that the load has read
 	hasFile  bool
-	newRules bool // so what was loaded earlier is checked again
+	newRules bool            // so what was loaded earlier is checked again
+	query    *chain.Premise  // that stands for the load, or nil
+	spelt    map[column]bool // the columns whose floats have been checked
 	sides    map[column]*side
 }
 
 // Check checks a transaction that has read inputs and has settled. Its report is incomplete if ctx has ended.
 func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *Report {
-	p := &pass{Auditor: a, ctx: ctx, e: e, newRules: len(e.Added()) > 0, sources: map[string]bool{}}
+	p := &pass{Auditor: a, ctx: ctx, e: e, values: e.Program.Values, newRules: len(e.Added()) > 0, sources: map[string]bool{}}
 	worthwhile := p.newRules
 	for i := range inputs {
 		in := &inputs[i]
@@ -95,17 +105,47 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 		p.rows += in.Rows
 		worthwhile = worthwhile || in.IsFile || in.Format != "edn" || len(in.Repeats) > 0
 	}
-	if !worthwhile || len(p.Report.tables)+len(p.Report.documents)+len(a.tables)+len(a.documents) == 0 && !slices.ContainsFunc(e.Sources(), isDataName) {
+	if !worthwhile || !p.knowsData() {
 		return nil
 	}
 	if a.program != e.Program || a.version != e.Program.Version() {
 		a.graph, a.program, a.version = newGraph(e.Program), e.Program, e.Program.Version()
 	}
 	p.findRepeats()
-	// A table that is misread in one way may seem to be in others, so each check waits for those before it.
-	for _, check := range []func(*table){p.checkSchema, p.checkArity, p.checkHeader, p.checkOrder, p.checkSpellings, p.checkTotal, p.checkRepeats} {
-		for _, t := range p.toCheck() {
-			if ctx.Err() == nil {
+	return p.run(p.checkSchema, p.checkHeaders, p.checkArity, p.checkHeader, p.checkOrder, p.checkSpellings, p.checkTotal, p.checkRepeats)
+}
+
+// CheckQuery checks what has been loaded against a query, as it would against a new rule. Readers may call it.
+func (a *Auditor) CheckQuery(ctx context.Context, e *settle.Engine, query *rule.Rule) *Report {
+	own := &Auditor{tables: a.tables, documents: a.documents}
+	p := &pass{Auditor: own, ctx: ctx, e: e, newRules: true, hasFile: true, rows: sampleOfAFile, query: &chain.Premise{Form: query}}
+	if !p.knowsData() {
+		return nil
+	}
+	own.graph = newGraph(e.Program)
+	own.graph.addWritten(p.query)
+	p.values = e.Program.Values.Overlay()
+	for _, joins := range own.graph.joins {
+		for _, j := range joins {
+			for _, k := range j.constants {
+				p.values.Intern(k.value)
+			}
+		}
+	}
+	return p.run(p.checkHeader, p.checkTotal, p.checkRepeats)
+}
+
+func (p *pass) knowsData() bool {
+	return len(p.Report.tables)+len(p.Report.documents)+len(p.Auditor.tables)+len(p.Auditor.documents) > 0 || slices.ContainsFunc(p.e.Sources(), isDataName)
+}
+
+// run makes some checks of each table, and then that of kinds. A table that is misread in one
+// way may seem to be in others, so each check waits for those before it.
+func (p *pass) run(checks ...func(*table)) *Report {
+	tables := p.toCheck()
+	for _, check := range checks {
+		for _, t := range tables {
+			if p.ctx.Err() == nil && len(p.Faults) < maxFaults {
 				check(t)
 			}
 		}
@@ -116,6 +156,8 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 	p.checkKinds()
 	return &p.Report
 }
+
+const maxFaults = 20
 
 // Keep remembers the inputs of a transaction that has committed.
 func (a *Auditor) Keep(r *Report) {
@@ -165,13 +207,31 @@ func (p *pass) toCheck() []*table {
 		return tables
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Auditor.tables)) {
+		standing := p.sourcesOf(name)
 		for _, t := range p.Auditor.tables[name] {
-			if p.tableOf(name, t.source) == t && p.stands(t, Place{Source: t.source}) {
+			if standing[t.source] && p.tableOf(name, t.source) == t {
 				tables = append(tables, t)
 			}
 		}
 	}
 	return tables
+}
+
+// sourcesOf returns the sources that tell a fact of a predicate.
+func (p *pass) sourcesOf(name string) map[string]bool {
+	sources, last := map[string]bool{}, relation.SourceID(relation.MaxSources)
+	pred := predicateOf(p.e.Program, name)
+	if pred == nil {
+		return nil
+	}
+	for _, rel := range pred.Relations {
+		for row := range rel.Premises() {
+			if source := rel.Told(row).Source(); source != last {
+				sources[p.e.SourceName(source)], last = true, source
+			}
+		}
+	}
+	return sources
 }
 
 // tableOf returns the latest table of a predicate from a source, or nil.
@@ -186,7 +246,7 @@ func (p *pass) tableOf(predicate, source string) *table {
 	return nil
 }
 
-// stands reports whether a fact of a table's relation is still told at a place, or anywhere in its source if it has no line.
+// stands reports whether a fact of a table's relation is still told at a place.
 func (p *pass) stands(t *table, at Place) bool {
 	_, _, ok := p.rowAt(t, at)
 	return ok
@@ -195,7 +255,7 @@ func (p *pass) stands(t *table, at Place) bool {
 func (p *pass) rowAt(t *table, at Place) (*chain.Relation, relation.Row, bool) {
 	if rel := relationOf(p.e.Program, t.signature()); rel != nil {
 		for row := range rel.Premises() {
-			if told := rel.Told(row); (at.Line == 0 || told.Line() == at.Line) && p.e.SourceName(told.Source()) == at.Source {
+			if told := rel.Told(row); told.Line() == at.Line && p.e.SourceName(told.Source()) == at.Source {
 				return rel, row, true
 			}
 		}
@@ -203,12 +263,19 @@ func (p *pass) rowAt(t *table, at Place) (*chain.Relation, relation.Row, bool) {
 	return nil, 0, false
 }
 
-func relationOf(p *chain.Program, s signature) *chain.Relation {
-	name := edn.Value{Kind: edn.Symbol, Text: s.name}
-	if s.name[0] == ':' {
+func predicateOf(p *chain.Program, printed string) *chain.Predicate {
+	name := edn.Value{Kind: edn.Symbol, Text: printed}
+	if printed[0] == ':' {
 		name.Kind = edn.Keyword
 	}
-	return p.FindRelation(p.Values.Lookup(&name), s.arity, s.denied)
+	return p.FindPredicate(p.Values.Lookup(&name))
+}
+
+func relationOf(p *chain.Program, s signature) *chain.Relation {
+	if pred := predicateOf(p, s.name); pred != nil {
+		return pred.Relation(s.arity, s.denied)
+	}
+	return nil
 }
 
 func (p *pass) refuse(at Place, format string, args ...any) {
@@ -221,8 +288,11 @@ func (p *pass) warn(at Place, format string, args ...any) {
 
 // cite names a premise in a message, or some rule if it is nil.
 func (p *pass) cite(pr *chain.Premise) string {
-	if pr == nil {
+	switch pr {
+	case nil:
 		return "a rule"
+	case p.query:
+		return "the query"
 	}
 	switch label := p.e.Label(pr); {
 	case pr == p.e.Program.Negation:

@@ -79,9 +79,7 @@ func newGraph(p *chain.Program) *graph {
 	}
 	for pr := range p.Premises() {
 		if pr.Form != nil {
-			for _, items := range pr.Form.Branches {
-				g.addBranch(pr, items)
-			}
+			g.addWritten(pr)
 		} else if pr.Subject != nil {
 			g.addDeclaration(p, pr)
 		}
@@ -142,6 +140,12 @@ type scope struct{ bound, computed map[rule.Var][]column }
 func newScope() scope { return scope{map[rule.Var][]column{}, map[rule.Var][]column{}} }
 
 func (s scope) sources(v rule.Var) []column { return slices.Concat(s.bound[v], s.computed[v]) }
+
+func (g *graph) addWritten(pr *chain.Premise) {
+	for _, items := range pr.Form.Branches {
+		g.addBranch(pr, items)
+	}
+}
 
 func (g *graph) addBranch(pr *chain.Premise, items []rule.Item) {
 	s := newScope()

@@ -70,10 +70,10 @@ func (p *pass) occurrence(s *side, i int) occurrence {
 		return s.constants[i]
 	}
 	id, told := s.rel.Args(relation.Row(i))[s.index], s.rel.Told(relation.Row(i))
-	return occurrence{id, p.e.Program.Values.Kind(id), Place{p.e.SourceName(told.Source()), edn.Pos{Line: told.Line()}}}
+	return occurrence{id, p.values.Kind(id), Place{p.e.SourceName(told.Source()), edn.Pos{Line: told.Line()}}}
 }
 
-func (p *pass) brief(id value.ID) string { return new(p.e.Program.Values.Value(id)).Brief() }
+func (p *pass) brief(id value.ID) string { return new(p.values.Value(id)).Brief() }
 
 // stepFor returns the stride that keeps a look at a relation in proportion to the load.
 func (p *pass) stepFor(rel *chain.Relation) int {
@@ -93,7 +93,7 @@ func (p *pass) sideOf(c column) *side {
 func (p *pass) kindsOf(s *side) schema.Kinds {
 	if s.kinds == 0 && s.rel != nil {
 		for _, id := range s.values(p.stepFor(s.rel)) {
-			s.kinds |= schema.KindsOf(p.e.Program.Values.Kind(id))
+			s.kinds |= schema.KindsOf(p.values.Kind(id))
 		}
 	}
 	return s.kinds.WithoutNil()
@@ -110,8 +110,11 @@ func (p *pass) partnersOf(c column) iter.Seq2[*side, *chain.Premise] {
 		}
 		written := new(side)
 		for _, k := range all.constants {
-			if id := p.e.Program.Values.Lookup(k.value); id != value.None {
-				at := Place{p.e.SourceName(k.in.Source), edn.Pos{Line: cmp.Or(k.value.Pos.Line, k.in.Line)}}
+			if id := p.values.Lookup(k.value); id != value.None {
+				var at Place
+				if k.in != p.query {
+					at = Place{p.e.SourceName(k.in.Source), edn.Pos{Line: cmp.Or(k.value.Pos.Line, k.in.Line)}}
+				}
 				written.constants, written.kinds = append(written.constants, occurrence{id, k.value.Kind, at}), written.kinds|schema.KindsOf(k.value.Kind)
 			}
 		}
@@ -128,7 +131,7 @@ func (p *pass) findSpelling(c column, text string) (occurrence, *chain.Premise, 
 		if !kind.Read(&v, text) {
 			continue
 		}
-		id := p.e.Program.Values.Lookup(&v)
+		id := p.values.Lookup(&v)
 		if id == value.None {
 			continue
 		}
@@ -149,7 +152,7 @@ func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID]int {
 	if twins, ok := s.twins[kind]; ok {
 		return twins
 	}
-	values, twins := p.e.Program.Values, map[value.ID]int{}
+	values, twins := p.values, map[value.ID]int{}
 	var twin edn.Value
 	for i, id := range s.values(1) {
 		if text, ok := spelling(values, id, kind); ok && kind.Read(&twin, text) {
@@ -230,7 +233,9 @@ func (p *pass) hasPartIn(m nearMiss) bool {
 	return m.by != nil && m.by != p.e.Program.Negation && p.isLoaded(m.by)
 }
 
-func (p *pass) isLoaded(pr *chain.Premise) bool { return p.sources[p.e.SourceName(pr.Source)] }
+func (p *pass) isLoaded(pr *chain.Premise) bool {
+	return pr == p.query || p.sources[p.e.SourceName(pr.Source)]
+}
 
 func setOf(s *side) map[value.ID]bool {
 	set := map[value.ID]bool{}
@@ -266,18 +271,17 @@ func (p *pass) holdsData(s *side) bool {
 }
 
 func (p *pass) checkKinds() {
-	const most = 20
 	var misses []nearMiss
 	done := map[column]bool{}
 	for rel := range p.e.Program.Relations() {
 		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || p.ctx.Err() != nil {
 			continue
 		}
-		s := signature{name: p.e.Program.Values.String(rel.Predicate.Name), arity: rel.Arity()}
+		s := signature{name: p.values.String(rel.Predicate.Name), arity: rel.Arity()}
 		if !p.holdsData(p.sideOf(column{s, 0})) {
 			continue
 		}
-		for i := 0; i < s.arity && len(misses) < most; i++ {
+		for i := 0; i < s.arity && len(misses) < maxFaults; i++ {
 			if m, ok := p.checkColumn(p.sideOf(column{s, i}), done); ok {
 				misses = append(misses, m)
 			}
@@ -288,10 +292,9 @@ func (p *pass) checkKinds() {
 }
 
 func (p *pass) checkColumn(s *side, done map[column]bool) (nearMiss, bool) {
-	declared := func(s *side) bool { return s.rel == nil || p.e.Schemas().Of(s.name) != nil }
 	for other, by := range p.partnersOf(s.column) {
 		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
-		if !changed || done[other.column] || declared(s) && declared(other) || p.kindsOf(other) == 0 {
+		if !changed || done[other.column] || p.mayDiffer(s, other) || p.kindsOf(other) == 0 {
 			continue
 		}
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
@@ -301,6 +304,22 @@ func (p *pass) checkColumn(s *side, done map[column]bool) (nearMiss, bool) {
 		}
 	}
 	return nearMiss{}, false
+}
+
+// mayDiffer reports whether schemas say that two sides are meant to hold different kinds: each
+// column has one, and at least one is of the kind :any.
+func (p *pass) mayDiffer(sides ...*side) (meant bool) {
+	for _, s := range sides {
+		if s.rel == nil {
+			continue
+		}
+		declared := p.e.Schemas().Of(s.name)
+		if declared == nil {
+			return false
+		}
+		meant = meant || s.index < len(declared.Columns) && declared.Columns[s.index].Kind == schema.Any
+	}
+	return meant
 }
 
 // refuseNearMisses words the faults, with one schema for all those that one table can mend.
@@ -344,7 +363,7 @@ func (m *nearMiss) wantedKind() schema.Kind {
 
 // canMend reports whether the first side is a table that would give the second side's value, were it read as that kind.
 func (p *pass) canMend(m *nearMiss) bool {
-	s, values := m.sides[0], p.e.Program.Values
+	s, values := m.sides[0], p.values
 	t := p.tableOf(s.name, m.values[0].place.Source)
 	if t == nil || t.format == "" || t.Arity != s.arity || !p.canRead(s.column, m.wantedKind()) {
 		return false
@@ -357,7 +376,7 @@ func (p *pass) canMend(m *nearMiss) bool {
 // canRead reports whether each value of a column spells one of some kind.
 func (p *pass) canRead(c column, kind schema.Kind) bool {
 	for _, id := range p.sideOf(c).values(1) {
-		if v := p.e.Program.Values.Value(id); v.Kind != edn.Nil && !kind.Read(new(edn.Value), schema.Spelling(&v)) {
+		if v := p.values.Value(id); v.Kind != edn.Nil && !kind.Read(new(edn.Value), schema.Spelling(&v)) {
 			return false
 		}
 	}

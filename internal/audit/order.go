@@ -29,7 +29,7 @@ func (m meeting) best(taken []int) int {
 // first value that the side has in common with the column enough.
 func (p *pass) meet(t *table, with *side, enough int) meeting {
 	const sampleRows = 128
-	values, columnsOf := p.e.Program.Values, map[value.ID][]int{}
+	values, columnsOf := p.values, map[value.ID][]int{}
 	var v edn.Value
 	for i := range t.Arity {
 		s := p.sideOf(t.column(i))

@@ -58,6 +58,39 @@ func (p *pass) checkSchema(t *table) {
 	}
 }
 
+// checkHeaders refuses a table that has the columns of an earlier one of its predicate, in another order.
+func (p *pass) checkHeaders(t *table) {
+	if !t.fresh || t.header == nil || t.Schema != nil {
+		return
+	}
+	folded := func(t *table) []string {
+		names := make([]string, len(t.header))
+		for i, cell := range t.header {
+			names[i] = schema.Fold(cell)
+		}
+		return names
+	}
+	for _, tables := range [][]*table{p.Auditor.tables[t.predicate], p.Report.tables} {
+		i := slices.IndexFunc(tables, func(other *table) bool {
+			return other.predicate == t.predicate && other.header != nil && other.Schema == nil && (other.source != t.source || !p.hasFile)
+		})
+		if i < 0 || tables[i] == t {
+			continue
+		}
+		first := tables[i]
+		a, b := folded(first), folded(t)
+		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.sourcesOf(t.predicate)[first.source] {
+			continue
+		}
+		s := p.schemaOf(first)
+		for i := range s.Columns {
+			s.Columns[i].Kind, s.Columns[i].Optional = schema.Any, false // the relation has the two orders mixed
+		}
+		p.refuse(t.at(t.Start), "this header has the columns of %s in another order; add %s to read them by name", first.at(first.Start), s)
+		return
+	}
+}
+
 func (p *pass) checkArity(t *table) {
 	readers := p.graph.readersOf(t.predicate)
 	if t.rows == 0 || len(readers) == 0 || readers[t.Arity] != nil {
@@ -100,8 +133,8 @@ func (p *pass) checkHeader(t *table) {
 			}
 			asData = "add " + s.String()
 		}
-		p.refuse(t.at(cell.Pos), "this row was not read as data, but %s joins its column with %s, which has %s; if the row is data, %s; if it is the header, give InputOptions{Header: true}",
-			p.cite(by), found.place, p.brief(found.id), asData)
+		p.refuse(t.at(cell.Pos), "this row was not read as data, but %s joins its column with the %s at %s; if the row is data, %s; if it is the header, give InputOptions{Header: true}",
+			p.cite(by), p.brief(found.id), found.place, asData)
 		return
 	}
 }
@@ -114,34 +147,49 @@ func (p *pass) hasCompany(t *table) bool {
 // checkSpellings refuses two texts that became one float, in a column or in columns that are joined.
 func (p *pass) checkSpellings(t *table) {
 	for i := range t.Floats {
-		if t.Floats[i].Places == 0 {
+		own := t.column(i)
+		if t.Floats[i].Places == 0 || p.spelt[own] {
 			continue
 		}
-		var logs []*repeat.Log
-		var owners []*table
-		var all input.Floats
-		for _, other := range p.Report.tables {
-			for j := range other.Floats {
-				c, f := other.column(j), &other.Floats[j]
-				if c == t.column(i) || p.isJoined(t.column(i), c) {
-					logs, owners = append(logs, &f.Log), append(owners, other)
-					all.Places, all.Padded = all.Places|f.Places, all.Padded || f.Padded
-				}
-			}
+		if p.spelt == nil {
+			p.spelt = map[column]bool{}
 		}
-		if !all.Padded || bits.OnesCount64(all.Places) == 1 {
-			continue
-		}
-		own := slices.Index(logs, &t.Floats[i].Log)
-		a, b, found := repeat.First(logs, func(a, b repeat.Occurrence) bool { return a.Tag != b.Tag && b.Log == own })
+		p.spelt[own] = true
+		owners, logs := p.floatsAround(own)
+		a, b, found := repeat.First(logs, func(a, b repeat.Occurrence) bool {
+			return a.Tag != b.Tag && owners[b.Log].signature() == own.signature && logs[b.Log] == &owners[b.Log].Floats[i].Log
+		})
 		if found {
+			t := owners[b.Log]
 			s := p.schemaOf(t)
 			s.Columns[i].Kind = schema.String
-			p.refuse(t.at(edn.Pos{Line: b.Line}), "column %s is written in one way here and in another at %s, and both read as %s; %s to keep the texts apart, with :number in place of :string if they are one number",
+			p.refuse(t.at(edn.Pos{Line: b.Line}), "column %s is written in one way here and in another at %s, and both read as %s; "+
+				"%s to keep the texts apart, with :number in place of :string if they are one number",
 				t.columnName(i), owners[a.Log].at(edn.Pos{Line: a.Line}), edn.NewFloat(math.Float64frombits(a.Key)), declare(t, s))
 			return
 		}
 	}
+}
+
+// floatsAround returns the load's floats in a column and in those that it is joined with, or none if no value can have two texts there.
+func (p *pass) floatsAround(c column) (owners []*table, logs []*repeat.Log) {
+	around := map[column]bool{c: true}
+	for _, with := range p.graph.partners(c, p.e.Program.Negation).columns {
+		around[with.column] = true
+	}
+	var all input.Floats
+	for _, t := range p.Report.tables {
+		for i := range t.Floats {
+			if f := &t.Floats[i]; around[t.column(i)] {
+				owners, logs = append(owners, t), append(logs, &f.Log)
+				all.Places, all.Padded = all.Places|f.Places, all.Padded || f.Padded
+			}
+		}
+	}
+	if !all.Padded || bits.OnesCount64(all.Places) == 1 {
+		return nil, nil
+	}
+	return owners, logs
 }
 
 // declare words the edit that gives a table a schema.
@@ -183,7 +231,7 @@ func (p *pass) hasOwnLabel(t *table) bool {
 	}
 	labels := 0
 	for i, id := range rel.Args(last) {
-		if schema.Number.Admits().Has(p.e.Program.Values.Kind(id)) {
+		if schema.Number.Admits().Has(p.values.Kind(id)) {
 			continue
 		}
 		recurs := false
@@ -192,7 +240,7 @@ func (p *pass) hasOwnLabel(t *table) bool {
 				break
 			}
 		}
-		if labels++; !recurs || p.e.Program.Values.Kind(id) == edn.Nil {
+		if labels++; !recurs || p.values.Kind(id) == edn.Nil {
 			return true
 		}
 	}
