@@ -95,7 +95,7 @@ func (s *settings) loadingFlags() *pflag.FlagSet {
 	fs := newFlagSet()
 	choiceFlag(fs, &s.facts, "facts", []string{"monotonic", "default"}, "read unmarked facts at `STRENGTH`: monotonic or default")
 	markRemembered(fs)
-	fs.StringVar(&s.db, "db", "", "use the durable knowledge base at `PATH`, or at a postgres:// URL")
+	fs.StringVar(&s.db, "db", "", "use the durable knowledge base at `PATH`, or at a PostgreSQL address")
 	valueFlag(fs, &s.threads, "threads", atLeast(1), "work on at most `N` threads (default: one for each core)")
 	valueFlag(fs, &s.timeout, "timeout", parseDuration, "stop after `D`, such as 30s or 5m")
 	return fs

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/daemon"
 )
 
 // smallDisk mounts a file system of its own, which takes root, as CI is.
@@ -75,42 +72,10 @@ func TestSQLiteOnAFullDisk(t *testing.T) {
 	}
 }
 
-// newCluster starts a PostgreSQL of the test's own, and returns its URL and its pg_ctl.
-func newCluster(t *testing.T, dir string) (string, func(...string) error) {
-	programs, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
-	owner, err := user.Lookup("postgres")
-	if len(programs) == 0 || err != nil {
-		t.Skip("Debian's PostgreSQL is not installed")
-	}
-	uid, _ := strconv.ParseUint(owner.Uid, 10, 32)
-	gid, _ := strconv.ParseUint(owner.Gid, 10, 32)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	port := listener.Addr().(*net.TCPAddr).Port
-	listener.Close()
-	control := func(args ...string) error {
-		cmd := exec.Command(filepath.Join(programs[len(programs)-1], "pg_ctl"), append(args, "--silent", "--pgdata", "data")...)
-		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
-		return cmd.Run()
-	}
-	if err := cmp.Or(control("init", "-o", "--username tms --auth trust --no-locale --no-sync"),
-		control("start", "-o", fmt.Sprintf("-h 127.0.0.1 -p %d -k %s", port, dir))); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = control("stop", "--mode", "immediate") })
-	return fmt.Sprintf("postgres://tms:hush-hush@127.0.0.1:%d/postgres?sslmode=disable", port), control
-}
-
 func TestPostgreSQLOutages(t *testing.T) {
 	disk := smallDisk(t, "96m")
-	db, control := newCluster(t, disk)
-	ctl := func(args ...string) {
-		if err := control(args...); err != nil {
-			t.Fatalf("pg_ctl %s: %v", args, err)
-		}
-	}
+	cluster := daemon.NewPostgres(t, disk)
+	db, ctl := cluster.URL(), cluster.Control
 	var l ledger
 	writer, follower := startServer(t, "--db", db), startServer(t, "--db", db)
 	for _, mode := range []string{"fast", "immediate"} {
@@ -126,12 +91,9 @@ func TestPostgreSQLOutages(t *testing.T) {
 		t.Errorf("with the database away, a write gives %d %s", status, text)
 	}
 	l.audit(t, writer.get(t, "/v1/dump"))
-	health := func(want int) func() bool {
-		return func() bool { status, _ := follower.ask(http.MethodGet, "/healthz", ""); return status == want }
-	}
-	eventually(t, "the follower to report the outage", health(http.StatusServiceUnavailable))
+	follower.awaitHealth(t, http.StatusServiceUnavailable)
 	ctl("restart")
-	eventually(t, "the follower to recover", health(http.StatusOK))
+	follower.awaitHealth(t, http.StatusOK)
 
 	survivesFullDisk(t, &l, writer, disk, func() { ctl("restart", "--mode", "immediate") })
 	want := output(t, "", "dump", "--db", db)

@@ -111,6 +111,11 @@ func (p *process) get(t *testing.T, path string) string {
 	return text
 }
 
+func (p *process) awaitHealth(t *testing.T, want int) {
+	t.Helper()
+	eventually(t, fmt.Sprint("/healthz to give ", want), func() bool { status, _ := p.ask(http.MethodGet, "/healthz", ""); return status == want })
+}
+
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
@@ -387,7 +392,9 @@ func TestAnAnswerCountsTheChangesThatItOmits(t *testing.T) {
 }
 
 func TestNoErrorShowsAPassword(t *testing.T) {
-	other := httptest.NewServer(http.NotFoundHandler()) // something that is not PostgreSQL
+	other := httptest.NewUnstartedServer(http.NotFoundHandler()) // something that is not PostgreSQL, and hangs up
+	other.Config.ReadTimeout = time.Millisecond
+	other.Start()
 	defer other.Close()
 	host := other.Listener.Addr().String()
 	for _, c := range []struct{ args, want string }{

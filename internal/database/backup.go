@@ -30,6 +30,9 @@ func Backup(ctx context.Context, address, path string) (transaction int64, err e
 		return 0, err
 	}
 	defer source.Close()
+	if err := journalOf(source.pool).Check(ctx); err != nil {
+		return 0, fmt.Errorf("cannot back up %s: %w", address, err)
+	}
 	draft, err := os.CreateTemp(filepath.Dir(path), ".tms-")
 	if err != nil {
 		return 0, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err)) // without the temporary name
@@ -108,7 +111,8 @@ func (d *Database) copyTo(ctx context.Context, path, journalMode string) (transa
 	if err := copyPages(ctx, d.pool, uri); err != nil {
 		return 0, err
 	}
-	if _, err := target.ExecContext(ctx, "PRAGMA journal_mode = "+journalMode); err != nil {
+	// The read shows the connection that the copy has changed the mode.
+	if _, err := target.ExecContext(ctx, "PRAGMA schema_version; PRAGMA journal_mode = "+journalMode); err != nil {
 		return 0, err
 	}
 	if transaction, err = verify(ctx, target); err != nil {

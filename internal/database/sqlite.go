@@ -67,7 +67,8 @@ func (d *Database) Opened(ctx context.Context, err error) error {
 	if err != nil || d.file.guard == nil {
 		return err
 	}
-	if err := d.file.guard.start(ctx, d.pool); err != nil {
+	// What cannot be written needs no guard, and can still be served.
+	if err := d.file.guard.start(ctx, d.pool); err != nil && sqliteCode(err) != sqlite3.SQLITE_READONLY {
 		return &tms.StorageError{Err: err}
 	}
 	return nil

@@ -7,7 +7,9 @@ package journal
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
+	"net"
 	"sync"
 	"time"
 )
@@ -15,8 +17,9 @@ import (
 const (
 	// The second setting is for a client that stops in the middle of reading rows.
 	takeLease    = "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '10s';"
+	leaseTerm    = 10 * time.Second
 	renewEvery   = 2 * time.Second
-	leaseExpired = "SQLSTATE 25P03" // in the error that ends the transaction
+	leaseExpired = "SQLSTATE 25P03" // in the server's last words
 )
 
 var errLeaseExpired = errors.New("this process was suspended or cut off for over 10 seconds while it wrote, " +
@@ -24,21 +27,22 @@ var errLeaseExpired = errors.New("this process was suspended or cut off for over
 
 // A lease also keeps renewals apart from the other statements of its session. Its zero value is never renewed.
 type lease struct {
-	mu    sync.Mutex  // held during each statement
-	timer *time.Timer // nil unless the lease is being kept
-	lost  error       // why a renewal failed
+	mu      sync.Mutex  // held during each statement
+	timer   *time.Timer // nil unless the lease is being kept
+	renewed time.Time   // no later than the server last heard from the session
+	lost    error       // why a renewal failed
 }
 
-func (l *lease) keep(renew func() error) {
+func (l *lease) keep(taken time.Time, renew func() error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.timer = time.AfterFunc(renewEvery, func() {
+	l.renewed, l.timer = taken, time.AfterFunc(renewEvery, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.timer == nil {
 			return
 		}
-		if l.lost = renew(); l.lost == nil {
+		if l.lost = l.run(renew); l.lost == nil {
 			l.timer.Reset(renewEvery)
 		}
 	})
@@ -53,9 +57,38 @@ func (l *lease) end() {
 	}
 }
 
+// use runs a statement of the session.
+func (l *lease) use(statement func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.lost != nil:
+		return l.lost
+	case l.timer == nil:
+		return statement()
+	}
+	return l.run(statement)
+}
+
+// run knows an expiry by the server's last words or, since writing to a closed connection
+// can fail before they are read, by the time.
+func (l *lease) run(statement func() error) error {
+	now := time.Now()
+	overdue := now.Sub(l.renewed) > leaseTerm
+	l.renewed = now
+	err := statement()
+	if err == nil {
+		return nil
+	}
+	if _, cut := errors.AsType[*net.OpError](err); says(err, leaseExpired) || overdue && (cut || errors.Is(err, driver.ErrBadConn)) {
+		return errLeaseExpired
+	}
+	return err
+}
+
 func (s *session) renew() error {
 	ctx, cancel := s.briefly(context.Background())
 	defer cancel()
 	_, err := s.conn.ExecContext(ctx, "SELECT")
-	return s.failure(err)
+	return err
 }

@@ -43,13 +43,14 @@ func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
 	}
 	// After a restart of the database, every connection in the pool fails once.
 	for tries := j.DB.Stats().Idle; ; {
+		began := time.Now()
 		conn, err := j.DB.Conn(ctx)
 		s := &session{Dialect: j.Dialect, conn: conn, open: true}
 		connected := err == nil
 		if connected {
 			if _, err = conn.ExecContext(ctx, begin); err == nil {
 				if writing && s.leased {
-					s.lease.keep(s.renew)
+					s.lease.keep(began, s.renew)
 				}
 				return s, nil
 			}
@@ -100,11 +101,8 @@ func (d *Dialect) intact() error {
 // says goes by the database's own words, since this package knows no driver's types.
 func says(err error, words string) bool { return words != "" && strings.Contains(err.Error(), words) }
 
-// failure recognises the errors that mean damage, or the end of a lease.
+// failure recognises the errors that mean damage.
 func (d *Dialect) failure(err error) error {
-	if err != nil && d.leased && says(err, leaseExpired) {
-		return errLeaseExpired
-	}
 	if err != nil && says(err, d.alien) {
 		return errors.New("this is not a database, and is left as it is; give tms a file of its own")
 	}
@@ -124,14 +122,9 @@ func (d *Dialect) briefly(ctx context.Context) (context.Context, context.CancelF
 
 // brief runs a statement that briefly bounds.
 func (s *session) brief(ctx context.Context, statement func(context.Context) error) error {
-	s.lease.mu.Lock()
-	defer s.lease.mu.Unlock()
-	if s.lease.lost != nil {
-		return s.lease.lost
-	}
 	ctx, cancel := s.briefly(ctx)
 	defer cancel()
-	err := statement(ctx)
+	err := s.lease.use(func() error { return statement(ctx) })
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -156,11 +149,10 @@ func (s *session) row(ctx context.Context, query string, args []any, into ...any
 // each scans the rows of a query one by one, and calls visit after each. Meanwhile the
 // connection is busy: visit must not use it and, since no lease is renewed, must be quick in a writer.
 func (s *session) each(ctx context.Context, query string, args, into []any, visit func() error) error {
-	s.lease.mu.Lock()
-	defer s.lease.mu.Unlock()
-	if s.lease.lost != nil {
-		return s.lease.lost
-	}
+	return s.lease.use(func() error { return s.visitRows(ctx, query, args, into, visit) })
+}
+
+func (s *session) visitRows(ctx context.Context, query string, args, into []any, visit func() error) error {
 	rows, err := s.conn.QueryContext(ctx, s.parameters(query), args...)
 	if err != nil {
 		return s.failure(err)
