@@ -177,3 +177,13 @@ func TestAQueryIsCrossCheckedOnRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestEachRequestIsCheckedByItself(t *testing.T) {
+	rules := must(tms.Compile(t.Context(), tms.Options{}, tms.Text("r.edn", "(implies (and (:id _ ?u) (unknown (:banned _ ?u))) (ok ?u))")))
+	for range 3 {
+		for body, refused := range map[string]bool{`{"id": 7, "banned": "7"}`: true, `{"id": "7", "banned": 7}`: true, `{"id": 7, "banned": 7}`: false, `{"id": "7"}`: false} {
+			err := rules.With(t.Context(), func(tms.View) error { return nil }, tms.TellFrom(tms.Text("request.json", body)))
+			same(t, err != nil, refused)
+		}
+	}
+}

@@ -66,6 +66,7 @@ type Auditor struct {
 	graph   *graph
 	program *chain.Program // that the graph is of,
 	version uint64         // and when
+	passes  int
 }
 
 // A Report is the result of [Auditor.Check].
@@ -90,7 +91,7 @@ type pass struct {
 	newRules bool            // so what was loaded earlier is checked again
 	query    *chain.Premise  // that stands for the load, or nil
 	spelt    map[column]bool // the columns whose floats have been checked
-	sides    map[column]*side
+	twins    map[twinning]map[value.ID]int
 }
 
 // Check checks a transaction that has read inputs and has settled. Its report is incomplete if ctx has ended.
@@ -142,6 +143,7 @@ func (p *pass) knowsData() bool {
 // run makes some checks of each table, and then that of kinds. A table that is misread in one
 // way may seem to be in others, so each check waits for those before it.
 func (p *pass) run(checks ...func(*table)) *Report {
+	p.passes++
 	tables := p.toCheck()
 	for _, check := range checks {
 		for _, t := range tables {

@@ -44,7 +44,7 @@ type join struct {
 	by        *chain.Premise
 }
 
-// A graph says where the premises of a program take the values of each column. It knows no rows.
+// A graph says where the premises of a program take the values of each column. It is made from no rows.
 type graph struct {
 	to, from  map[column][]column   // a rule copies values, or whole rows, from one to the other
 	computes  map[column][]column   // a rule computes the other from it
@@ -60,6 +60,7 @@ type graph struct {
 	tallies map[column]tally                  // the first to add up a column, or to count whole rows
 
 	partnersOf map[column]*partners // by need
+	sides      map[column]*side     // likewise
 }
 
 // A tally is an aggregate whose result depends on how often a row occurs.
@@ -75,6 +76,7 @@ func newGraph(p *chain.Program) *graph {
 		generals: map[string][]string{}, specifics: map[string][]string{},
 		declarations: map[string][]*chain.Premise{}, names: map[*chain.Predicate]string{},
 		readBy:  map[string][]*chain.Premise{},
+		sides:   map[column]*side{},
 		readers: map[string]map[int]*chain.Premise{}, tallies: map[column]tally{}, partnersOf: map[column]*partners{},
 	}
 	for pr := range p.Premises() {

@@ -77,13 +77,13 @@ func toldArity(pred *chain.Predicate) (arity int, ok bool) {
 		if slices.ContainsFunc(rel.Concluders, func(r *chain.Rule) bool { return r.Kind == chain.Written }) {
 			return 0, false
 		}
-		for range rel.Premises() {
-			if ok && arity != rel.Arity() {
-				return 0, false
-			}
-			arity, ok = rel.Arity(), true
-			break
+		if !isTold(rel) {
+			continue
 		}
+		if ok && arity != rel.Arity() {
+			return 0, false
+		}
+		arity, ok = rel.Arity(), true
 	}
 	return arity, ok
 }

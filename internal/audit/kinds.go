@@ -5,10 +5,9 @@ package audit
 // other side holds is a near miss, unless either side holds both.
 
 import (
-	"cmp"
 	"fmt"
-	"iter"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -16,112 +15,12 @@ import (
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/schema"
 	"github.com/tms/tms/internal/value"
-	"github.com/tms/tms/jtms"
 )
 
-// A load looks at so many values of a column for each row that it read, and a file counts as sampleOfAFile rows more.
-const samplePerRow, sampleOfAFile = 64, 1 << 10
-
-// A side is what one side of a join holds: the told values of a column, or constants.
-type side struct {
-	column
-	rel       *chain.Relation // nil for constants
-	constants []occurrence
-
-	kinds schema.Kinds
-	twins map[schema.Kind]map[value.ID]int // by need: for each twin of a kind, the index of its value
-}
-
-// An occurrence is a value and where it was written.
-type occurrence struct {
-	id    value.ID
-	kind  edn.Kind
-	place Place
-}
-
-// values yields the side's values, or those of every step'th row, each after its index.
-func (s *side) values(step int) iter.Seq2[int, value.ID] {
-	return func(yield func(int, value.ID) bool) {
-		for i, c := range s.constants {
-			if !yield(i, c.id) {
-				return
-			}
-		}
-		for i := 0; s.rel != nil && i < int(s.rel.End()); i += step {
-			if row := relation.Row(i); s.rel.Told(row).Strength() != jtms.Out && !yield(i, s.rel.Args(row)[s.index]) {
-				return
-			}
-		}
-	}
-}
-
-// find returns the index of a value.
-func (s *side) find(id value.ID) (int, bool) {
-	for i, held := range s.values(1) {
-		if held == id {
-			return i, true
-		}
-	}
-	return 0, false
-}
-
-func (p *pass) occurrence(s *side, i int) occurrence {
-	if s.rel == nil {
-		return s.constants[i]
-	}
-	id, told := s.rel.Args(relation.Row(i))[s.index], s.rel.Told(relation.Row(i))
-	return occurrence{id, p.values.Kind(id), Place{p.e.SourceName(told.Source()), edn.Pos{Line: told.Line()}}}
-}
-
-func (p *pass) brief(id value.ID) string { return new(p.values.Value(id)).Brief() }
-
-// stepFor returns the stride that keeps a look at a relation in proportion to the load.
-func (p *pass) stepFor(rel *chain.Relation) int {
-	return 1 + int(rel.End())/(samplePerRow*(1+p.rows))
-}
-
-func (p *pass) sideOf(c column) *side {
-	if p.sides[c] == nil {
-		if p.sides == nil {
-			p.sides = map[column]*side{}
-		}
-		p.sides[c] = &side{column: c, rel: relationOf(p.e.Program, c.signature)}
-	}
-	return p.sides[c]
-}
-
-func (p *pass) kindsOf(s *side) schema.Kinds {
-	if s.kinds == 0 && s.rel != nil {
-		for _, id := range s.values(p.stepFor(s.rel)) {
-			s.kinds |= schema.KindsOf(p.values.Kind(id))
-		}
-	}
-	return s.kinds.WithoutNil()
-}
-
-// partnersOf yields the other sides of a column's joins that hold anything, each with a premise that joins them.
-func (p *pass) partnersOf(c column) iter.Seq2[*side, *chain.Premise] {
-	return func(yield func(*side, *chain.Premise) bool) {
-		all := p.graph.partners(c, p.e.Program.Negation)
-		for _, with := range all.columns {
-			if s := p.sideOf(with.column); s.rel != nil && !yield(s, with.by) {
-				return
-			}
-		}
-		written := new(side)
-		for _, k := range all.constants {
-			if id := p.values.Lookup(k.value); id != value.None {
-				var at Place
-				if k.in != p.query {
-					at = Place{p.e.SourceName(k.in.Source), edn.Pos{Line: cmp.Or(k.value.Pos.Line, k.in.Line)}}
-				}
-				written.constants, written.kinds = append(written.constants, occurrence{id, k.value.Kind, at}), written.kinds|schema.KindsOf(k.value.Kind)
-			}
-		}
-		if len(written.constants) > 0 {
-			yield(written, nil)
-		}
-	}
+// A twinning is the reading of a side's values as some kind.
+type twinning struct {
+	*side
+	as schema.Kind
 }
 
 // findSpelling returns a value that a text spells, of whatever kind, among those that a column is joined with.
@@ -147,9 +46,10 @@ func (p *pass) findSpelling(c column, text string) (occurrence, *chain.Premise, 
 	return occurrence{}, nil, false
 }
 
-// twinsOf returns the values of a kind, among all that the engine has, that the side's other values spell.
+// twinsOf returns the values of a kind, among all that the engine has, that the side's other values
+// spell, each with the index of the first that does.
 func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID]int {
-	if twins, ok := s.twins[kind]; ok {
+	if twins, ok := p.twins[twinning{s, kind}]; ok {
 		return twins
 	}
 	values, twins := p.values, map[value.ID]int{}
@@ -163,10 +63,10 @@ func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID]int {
 			}
 		}
 	}
-	if s.twins == nil {
-		s.twins = map[schema.Kind]map[value.ID]int{}
+	if p.twins == nil {
+		p.twins = map[twinning]map[value.ID]int{}
 	}
-	s.twins[kind] = twins
+	p.twins[twinning{s, kind}] = twins
 	return twins
 }
 
@@ -270,11 +170,18 @@ func (p *pass) holdsData(s *side) bool {
 	return false
 }
 
+func isTold(rel *chain.Relation) bool {
+	for range rel.Premises() {
+		return true
+	}
+	return false
+}
+
 func (p *pass) checkKinds() {
 	var misses []nearMiss
-	done := map[column]bool{}
+	done := map[*side]bool{}
 	for rel := range p.e.Program.Relations() {
-		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || p.ctx.Err() != nil {
+		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || !p.hasFile && !p.newRules && !rel.Changed() || !isTold(rel) || p.ctx.Err() != nil {
 			continue
 		}
 		s := signature{name: p.values.String(rel.Predicate.Name), arity: rel.Arity()}
@@ -285,16 +192,16 @@ func (p *pass) checkKinds() {
 			if m, ok := p.checkColumn(p.sideOf(column{s, i}), done); ok {
 				misses = append(misses, m)
 			}
-			done[column{s, i}] = true
+			done[p.sideOf(column{s, i})] = true
 		}
 	}
 	p.refuseNearMisses(misses)
 }
 
-func (p *pass) checkColumn(s *side, done map[column]bool) (nearMiss, bool) {
+func (p *pass) checkColumn(s *side, done map[*side]bool) (nearMiss, bool) {
 	for other, by := range p.partnersOf(s.column) {
 		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
-		if !changed || done[other.column] || p.mayDiffer(s, other) || p.kindsOf(other) == 0 {
+		if !changed || p.isOfOneKind(s, other) || done[other] || p.mayDiffer(s, other) {
 			continue
 		}
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
@@ -304,6 +211,10 @@ func (p *pass) checkColumn(s *side, done map[column]bool) (nearMiss, bool) {
 		}
 	}
 	return nearMiss{}, false
+}
+
+func (p *pass) isOfOneKind(a, b *side) bool {
+	return bits.OnesCount32(uint32(p.kindsOf(a)|p.kindsOf(b))) <= 1
 }
 
 // mayDiffer reports whether schemas say that two sides are meant to hold different kinds: each

@@ -64,13 +64,20 @@ func (g *graph) readersOf(name string) map[int]*chain.Premise {
 
 // partners are the columns and constants whose values may be compared with those of one column.
 type partners struct {
-	columns   []partner
-	constants []constant
+	columns []partner
+	written side // the constants
 }
 
 type partner struct {
-	column
+	*side
 	by *chain.Premise // that compares them
+}
+
+func (g *graph) side(c column) *side {
+	if g.sides[c] == nil {
+		g.sides[c] = &side{column: c}
+	}
+	return g.sides[c]
 }
 
 // partners follows a column forwards to each join, and the join's other sides backwards.
@@ -81,12 +88,12 @@ func (g *graph) partners(start column, negation *chain.Premise) *partners {
 	found, seen := new(partners), map[column]bool{}
 	for _, c := range reach(start, map[column]bool{}, g.generals, g.to) {
 		for _, j := range slices.Concat(g.joins[c], g.declaredJoins(c, negation)) {
-			found.constants = append(found.constants, j.constants...)
+			found.written.constants = append(found.written.constants, j.constants...)
 			own := slices.Index(j.columns, c)
 			for _, other := range slices.Delete(slices.Clone(j.columns), own, own+1) {
 				for _, origin := range reach(other, seen, g.specifics, g.from) {
-					if found.constants = append(found.constants, g.constants[origin]...); origin != start {
-						found.columns = append(found.columns, partner{origin, j.by})
+					if found.written.constants = append(found.written.constants, g.constants[origin]...); origin != start {
+						found.columns = append(found.columns, partner{g.side(origin), j.by})
 					}
 				}
 			}
