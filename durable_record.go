@@ -84,7 +84,16 @@ func (r *recorder) expect(inputs ...Input) error {
 }
 
 func (r *recorder) record(inputs []Input, retract bool) error {
-	return r.newStream(r.ctx, inputs, &r.intake, retract).drain(r, &r.faults)
+	return r.streamInto(r.ctx, inputs, retract, r.replaceable).drain(r, &r.faults)
+}
+
+// replaceable is for [attributeFacts].
+func (r *recorder) replaceable(ctx context.Context) (map[string]bool, error) {
+	names := map[string]bool{}
+	for _, s := range r.replaced {
+		names[s.Name] = true
+	}
+	return names, (&Engine{View{base: r.base}}).Sync(ctx)
 }
 
 func (r *recorder) take(name string, run settle.Run) error { return r.add(name, run.Forms()) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/entity"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/schema"
 )
@@ -14,7 +15,8 @@ import (
 // intake has no schemas to start from.
 type intake struct {
 	// These are for whichever goroutine is filling a stream.
-	scope   input.Scope
+	scope   entity.Scope
+	facts   *attributeFacts // the premises of scope, or nil
 	schemas input.Schemas
 	ahead   []Input // that may hold schemas and have not been read, in order
 

@@ -78,7 +78,7 @@ type loader struct {
 }
 
 func (l *loader) read(ctx context.Context, inputs []Input, retract bool) error {
-	return l.newStream(ctx, inputs, &l.intake, retract).drain(l, &l.faults)
+	return l.streamInto(ctx, inputs, retract, nil).drain(l, &l.faults)
 }
 
 func (l *loader) stage(s profile.Stage) {

@@ -55,6 +55,7 @@ type stream struct {
 
 	current     *chunk
 	full, spent chan *chunk // nil until the second goroutine starts, which closes full
+	held        []*chunk    // that the second goroutine has taken from spent, oldest first
 }
 
 // chunksAhead is enough to hide the jitter of either side, and few enough to stay in cache.
@@ -109,7 +110,9 @@ func (s *stream) readAhead() {
 			s.full <- &chunk{panic: cause}
 		}
 	}()
-	for c := range s.spent {
+	for len(s.held) > 0 || s.hold() {
+		c := s.held[0]
+		s.held = slices.Delete(s.held, 0, 1)
 		s.fill(c)
 		if c.checked = len(s.full) > 0; c.checked { // or else the caller has time for it
 			s.checkAll(c)
@@ -119,6 +122,26 @@ func (s *stream) readAhead() {
 			return
 		}
 	}
+}
+
+// hold waits for a spent chunk, and reports whether one came.
+func (s *stream) hold() bool {
+	c, ok := <-s.spent
+	if ok {
+		s.held = append(s.held, c)
+	}
+	return ok
+}
+
+// awaitSink returns when the sink has taken every chunk but the one being filled. It then does
+// nothing until it is given that one, so whoever is filling may read what the sink writes.
+func (s *stream) awaitSink() error {
+	for s.full != nil && len(s.held) < chunksAhead-1 {
+		if !s.hold() {
+			return cancelled(s.ctx)
+		}
+	}
+	return nil
 }
 
 // close returns when the second goroutine, if any, has ended.
@@ -157,6 +180,9 @@ func (s *stream) fill(c *chunk) {
 	case s.ctx.Err() != nil:
 		c.batch.Reset()
 		c.err = inputError(c.source, cancelled(s.ctx))
+	case s.intake.facts != nil && s.intake.facts.err != nil:
+		c.batch.Reset()
+		c.err = s.intake.facts.err
 	case errors.Is(err, io.EOF) && s.source != nil:
 		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].stat != nil, Summary: s.source.Summary()}
 		s.inputs = s.inputs[1:]
@@ -178,7 +204,7 @@ func (s *stream) open(in *Input) (err error) {
 	}
 	s.intake.opened(in.Name)
 	o := s.options(in)
-	o.Scope, o.Recycler, o.Schema = &s.intake.scope, &s.texts, s.schemaOf
+	o.Scope, o.Retract, o.Recycler, o.Schema = &s.intake.scope, s.retract, &s.texts, s.schemaOf
 	s.forms = input.IsForms(in.Name, o.Format)
 	s.source, err = input.Open(in.Name, s.file, o)
 	return err

@@ -50,6 +50,9 @@ func (v *Value) CheckMembers() error {
 	return nil
 }
 
+// Repeated returns the first of some values that equals an earlier one, or nil.
+func Repeated(values []Value) *Value { return repeated(values, 1) }
+
 // repeated returns the first of every stride-th item that equals an earlier one.
 func repeated(items []Value, stride int) *Value {
 	const few = 16 // comparing every pair of so many costs less than a table

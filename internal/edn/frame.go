@@ -210,6 +210,7 @@ func (r *Reader) deliver(b *Batch) (bool, error) {
 			return false, nil
 		case n == 0 && top == f.start && r.startsStream(f, v):
 			r.streaming = f.pos
+			b.Forms = append(b.Forms, Value{Kind: Vector, Pos: f.pos})
 		case r.discards > 0:
 			b.stack = b.stack[:top]
 			return false, nil

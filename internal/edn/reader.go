@@ -16,6 +16,7 @@ type Reader struct {
 	// StreamVectors makes a top-level vector that starts with a list, a map or a
 	// vector yield its elements as forms of their own, each under the limits alone.
 	// [e :attr v] stays one form, also when e is a lookup pair such as [:id 7].
+	// An empty vector stands before the elements and after them. Read with [Reader.Fill].
 	StreamVectors bool
 
 	cursor
@@ -28,6 +29,8 @@ type Reader struct {
 	discards  int   // how many open frames are #_; under one, no value is kept
 	formStart int64 // offset of the form being read, or noForm
 	formPos   Pos
+	keptFrom  int64 // offset from which the window keeps everything, or noForm
+	mostKept  int64
 	impatient bool // give errWouldWait in place of reading more
 	cautious  bool // give errLarge once the form passes largeForm
 	own       Batch
@@ -59,7 +62,7 @@ func NewReader(src io.Reader, limits Limits) *Reader {
 
 // NewWindowReader returns a reader of what a window shows.
 func NewWindowReader(in Window, limits Limits) *Reader {
-	return &Reader{in: in, limits: limits.OrDefault(), cursor: cursor{line: 1, afterCR: -1}}
+	return &Reader{in: in, limits: limits.OrDefault(), keptFrom: noForm, cursor: cursor{line: 1, afterCR: -1}}
 }
 
 // Parse returns the forms of text. The caller owns them; their Text may point into text.
@@ -105,15 +108,25 @@ func (r *Reader) Fill(b *Batch) error {
 	return nil
 }
 
-// Lookahead takes the rest of the input into memory, and returns a second reader of
-// it; r stays where it is. It refuses a rest longer than most bytes.
-func (r *Reader) Lookahead(most int) (*Reader, error) {
-	for len(r.in.Text)-r.i <= most {
-		if err := r.in.Slide(0); err != nil {
-			return &Reader{StreamVectors: r.StreamVectors, cursor: r.cursor, in: r.in, offset: r.offset, limits: r.limits}, unlessEOF(err)
+// Lookahead shows visit the forms to come, until it returns false, and stays where it is.
+// Their text is kept in memory meanwhile, so it refuses to pass more than most bytes.
+func (r *Reader) Lookahead(most int, visit func(*Value) bool) error {
+	ahead := Reader{StreamVectors: r.StreamVectors, cursor: r.cursor, in: r.in, offset: r.offset, limits: r.limits, keptFrom: r.offset + int64(r.i)}
+	defer func() {
+		dropped := int(ahead.offset - r.offset)
+		r.in, r.offset, r.i, r.lineStart = ahead.in, ahead.offset, r.i-dropped, r.lineStart-dropped
+	}()
+	ahead.mostKept = int64(most)
+	for b := &ahead.own; ; {
+		if err := ahead.first(b); err != nil {
+			return unlessEOF(err)
+		}
+		for i := range b.Forms {
+			if !visit(&b.Forms[i]) {
+				return nil
+			}
 		}
 	}
-	return nil, ErrTooFarAhead
 }
 
 // ErrTooFarAhead is the refusal of [Reader.Lookahead].
@@ -195,7 +208,8 @@ func (r *Reader) rest(b *Batch) error {
 			if c == ']' && len(r.open) == 0 && r.streaming.Line != 0 {
 				r.i++
 				r.streaming, r.formStart = Pos{}, noForm
-				continue
+				b.Forms = append(b.Forms, Value{Kind: Vector, Pos: pos})
+				return nil
 			}
 			if len(r.open) == 1 && r.open[0].kind == listFrame && c == ')' {
 				return r.closeForm(b, r.open[0].pos, r.open[0].start)
@@ -233,6 +247,9 @@ func (r *Reader) more() error {
 	if r.impatient {
 		return errWouldWait
 	}
+	if r.offset+int64(r.i)-r.keptFrom > r.mostKept {
+		return ErrTooFarAhead
+	}
 	if len(r.open) > 0 && r.open[0].kind == discardFrame {
 		r.formStart = r.offset + int64(r.i) // only the current token takes memory
 	} else if r.cautious && len(r.open) > 0 && r.offset+int64(r.i)-r.formStart > largeForm {
@@ -241,7 +258,7 @@ func (r *Reader) more() error {
 	if err := r.checkSize(len(r.in.Text) - 1); err != nil {
 		return err
 	}
-	n := int(min(int64(r.i), r.formStart-r.offset))
+	n := int(min(int64(r.i), r.formStart-r.offset, r.keptFrom-r.offset))
 	r.i, r.lineStart, r.offset = r.i-n, r.lineStart-n, r.offset+int64(n)
 	return r.in.Slide(n)
 }

@@ -164,10 +164,10 @@ func TestIgnoredInputTakesNoMemory(t *testing.T) {
 
 func TestStreamVectors(t *testing.T) {
 	for text, want := range map[string]string{
-		"[(a) {:b 1} [1 :c 2]] (d)":    "(a) {:b 1} [1 :c 2] (d)",
-		"[#_x #:p{:a 1}] [[1 :a 2]]":   "{:p/a 1} [1 :a 2]",
+		"[(a) {:b 1} [1 :c 2]] (d)":    "[] (a) {:b 1} [1 :c 2] [] (d)",
+		"[#_x #:p{:a 1}] [[1 :a 2]]":   "[] {:p/a 1} [] [] [1 :a 2] []",
 		"[1 :a [2]] [] [[:id 7] :a 2]": "[1 :a [2]] [] [[:id 7] :a 2]",
-		"[[(a)] [(b)]]":                "[(a)] [(b)]",
+		"[[(a)] [(b)]]":                "[] [(a)] [(b)] []",
 	} {
 		r := NewReader(strings.NewReader(text), Limits{ValueBytes: 16})
 		r.StreamVectors = true
@@ -179,6 +179,33 @@ func TestStreamVectors(t *testing.T) {
 	r.StreamVectors = true
 	if _, err := drain(r); err == nil || !strings.HasPrefix(err.Error(), "2:1: the vector opened here") {
 		t.Errorf("an unclosed vector gives %v", err)
+	}
+}
+
+func TestLookaheadLeavesTheReaderWhereItIs(t *testing.T) {
+	text := "(a) [" + strings.Repeat("{:é \"b\"}\r\n", 20000) + "] (z)"
+	newReader := func() *Reader {
+		r := NewReader(iotest.HalfReader(strings.NewReader(text)), Limits{})
+		r.StreamVectors = true
+		if _, err := r.Next(); err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	want, _ := drain(newReader())
+	for _, shown := range []int{1, 15000, len(want)} {
+		r := newReader()
+		var ahead []Value
+		err := r.Lookahead(len(text), func(v *Value) bool {
+			ahead = append(ahead, v.Clone())
+			return len(ahead) < shown
+		})
+		if got, _ := drain(r); err != nil || show(ahead) != show(want[:shown]) || show(got) != show(want) || !slices.Equal(places(got), places(want)) {
+			t.Errorf("after showing %d of %d forms, with the error %v, it gives %d", len(ahead), len(want), err, len(got))
+		}
+	}
+	if err := newReader().Lookahead(1000, func(*Value) bool { return true }); !errors.Is(err, ErrTooFarAhead) {
+		t.Errorf("past its bound it gives %v", err)
 	}
 }
 
@@ -194,7 +221,8 @@ func TestLargeForms(t *testing.T) {
 		}
 		r := NewReader(strings.NewReader(text), Limits{ValueBytes: len(large) + 1})
 		r.StreamVectors = true
-		if got, err := drain(r); err != nil || show(got) != show(want) || !slices.Equal(places(got), places(want)) {
+		got, err := drain(r)
+		if got = slices.DeleteFunc(got, func(v Value) bool { return v.Kind == Vector }); err != nil || show(got) != show(want) || !slices.Equal(places(got), places(want)) {
 			t.Errorf("gives %d forms, %v; want %d, in the same places", len(got), err, len(want))
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/entity"
 	"github.com/tms/tms/internal/schema"
 )
 
@@ -43,9 +44,9 @@ type Options struct {
 	Limits    edn.Limits
 	Expansion int // how many times its size gzip data may expand; 200 by default
 
-	// Scope joins the #db/id temporary ids of the files that share it. When it is
-	// nil they join within the file.
-	Scope *Scope
+	// Scope is what the entities of the file share with those of others. When it is nil, the file stands alone.
+	Scope   *entity.Scope
+	Retract bool // its forms are to be retracted
 
 	// Recycler, unless nil, bounds the life of the forms' texts. A turn must not begin during a Fill.
 	Recycler *edn.Recycler
@@ -54,6 +55,7 @@ type Options struct {
 // A Source yields the forms of one file. It is for one goroutine at a time.
 type Source struct {
 	format  format
+	scope   *entity.Scope
 	summary Summary
 	err     error
 }
@@ -77,6 +79,8 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 		var also bool
 		kind, also = strings.CutSuffix(strings.ToLower(opts.Format), ".gz")
 		zipped = zipped || also
+	} else if err := checkExtension(name); err != nil {
+		return nil, err
 	}
 	if err := opts.check(kind); err != nil {
 		return nil, err
@@ -88,12 +92,15 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 	}
 
 	in := edn.NewWindow(text, opts.Recycler)
-	s := &Source{summary: Summary{Format: kind}}
+	if opts.Scope == nil {
+		opts.Scope = new(entity.Scope)
+	}
+	s := &Source{scope: opts.Scope, summary: Summary{Format: kind}}
 	switch kind {
 	case "edn":
-		s.format = newForms(in, &opts, &s.summary)
+		s.format = newForms(in, newExpander(name, &opts, &s.summary), opts.Limits)
 	case "json", "jsonl":
-		s.format = newObjects(in, &opts, &s.summary)
+		s.format = newObjects(in, newExpander(name, &opts, &s.summary), opts.Limits, &s.summary)
 	default:
 		predicate, err := predicateOf(stem, opts.Predicate)
 		if err != nil {
@@ -110,8 +117,8 @@ func splitName(base string) (stem, kind string, zipped bool) {
 	}
 	extension := filepath.Ext(base)
 	kind = strings.ToLower(strings.TrimPrefix(extension, "."))
-	if kind == "ndjson" {
-		kind = "jsonl"
+	if format, ok := synonyms[kind]; ok {
+		kind = format
 	} else if !slices.Contains(formats, kind) {
 		kind = "edn"
 	}
@@ -164,7 +171,9 @@ func (s *Source) Fill(b *edn.Batch) error {
 	b.Reset()
 	for s.err == nil && len(b.Forms) == 0 {
 		b.Reset()
+		s.scope.Begin(b)
 		s.err = s.format.fill(b)
+		s.scope.End()
 		if e := (*edn.Error)(nil); s.err != nil && errors.As(s.err, &e) && e.Msg == edn.NotUTF8 {
 			e.Msg += `, or name its encoding, as in InputOptions{Encoding: "windows-1252"}`
 		}

@@ -15,6 +15,7 @@ import (
 type objects struct {
 	scanner
 	expander
+	summary  *Summary
 	state    arrayState
 	arrayPos edn.Pos
 	stack    []edn.Value // items of the open objects and arrays
@@ -31,11 +32,9 @@ const (
 	afterComma
 )
 
-func newObjects(in edn.Window, opts *Options, summary *Summary) *objects {
-	return &objects{scanner: newScanner(in, opts.Limits), expander: expander{summary: summary}}
+func newObjects(in edn.Window, x expander, limits edn.Limits, summary *Summary) *objects {
+	return &objects{scanner: newScanner(in, limits), expander: x, summary: summary}
 }
-
-func (o *objects) report(*Summary) {}
 
 func (o *objects) fill(b *edn.Batch) error { return o.records(b, o.step) }
 
@@ -83,7 +82,7 @@ func (o *objects) topObject(b *edn.Batch) error {
 	if o.state != outside {
 		o.state = afterObject
 	}
-	return o.record(b, &o.stack[0])
+	return o.Object(b, &o.stack[0])
 }
 
 // measure matches the brackets of an object that has outgrown the usual window, so

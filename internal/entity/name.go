@@ -1,0 +1,227 @@
+package entity
+
+// An entity with no id is named by a hash of its content, so that the same file gives the same
+// names, and an edit renames only what it touches. Each occurrence is an entity of its own,
+// though, so a name has one owner: the source of a record, or the place of a nested map. An
+// occurrence whose first choice belongs to another owner mixes its own owner into the hash, and
+// an owner's second and later occurrences mix in their number.
+//
+// Names are kept in databases and quoted in queries, so a first choice must never change.
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash/maphash"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tms/tms/internal/edn"
+)
+
+// A digest is 128 bits of a SHA-256. The content itself would be an exact name, but every fact would repeat it.
+type digest [16]byte
+
+func digestOf(content []byte) digest {
+	sum := sha256.Sum256(content)
+	return digest(sum[:len(digest{})])
+}
+
+// with returns the digest of d and some more texts.
+func (d digest) with(texts ...string) digest {
+	content := append(make([]byte, 0, 128), d[:]...)
+	for _, text := range texts {
+		content = append(append(content, 0), text...)
+	}
+	return digestOf(content)
+}
+
+const generatedPrefix = "e-"
+
+func (d digest) symbol(pos edn.Pos) edn.Value {
+	var name [len(generatedPrefix) + 2*len(d)]byte
+	hex.Encode(name[copy(name[:], generatedPrefix):], d[:])
+	return edn.Value{Kind: edn.Symbol, Pos: pos, Text: string(name[:])}
+}
+
+// parseGenerated undoes [digest.symbol].
+func parseGenerated(text string) (d digest, ok bool) {
+	digits, ok := strings.CutPrefix(text, generatedPrefix)
+	if !ok || len(digits) != hex.EncodedLen(len(d)) {
+		return d, false
+	}
+	_, err := hex.Decode(d[:], []byte(digits))
+	return d, err == nil
+}
+
+func isGenerated(text string) bool {
+	_, ok := parseGenerated(text)
+	return ok
+}
+
+// key is what claims are kept under. Names that share one only make a second choice needlessly.
+func (d digest) key() uint64 { return binary.LittleEndian.Uint64(d[:]) }
+
+// A claim is the use of a generated name in a load.
+type claim struct {
+	owner        uint64
+	input, count int32
+}
+
+var seed = maphash.MakeSeed()
+
+// contentOf returns the digest of a map's canonical text, whatever the order of its keys.
+func (x *Expander) contentOf(items []edn.Value) digest {
+	order := x.order[:0]
+	for i := 0; i < len(items); i += 2 {
+		order = append(order, i)
+	}
+	slices.SortFunc(order, func(i, j int) int { return strings.Compare(items[i].Text, items[j].Text) })
+	content := x.content[:0]
+	for _, i := range order {
+		content = append(append(content, items[i].Text...), ' ')
+		content = append(edn.AppendValue(content, &items[i+1]), ' ')
+	}
+	x.order, x.content = order, content
+	return digestOf(content)
+}
+
+// An occurrence is an entity that needs a generated name.
+type occurrence struct {
+	content digest
+	link    *edge // to it from the map that it is nested in; nil for none
+	sample  *edge // one of its own facts, whose value is no map; nil for none
+}
+
+// A tenure is whose a name is, by the committed premises.
+type tenure uint8
+
+const (
+	vacant tenure = iota
+	foreign
+	own // the occurrence has been told before, by a source that only adds
+)
+
+// choices yields the names that an occurrence may have, the best first. Only the last depends on the name of the source.
+func (x *Expander) choices(o occurrence) iter.Seq[digest] {
+	return func(yield func(digest) bool) {
+		if !yield(o.content) {
+			return
+		}
+		var parent, key string
+		if o.link != nil {
+			parent, key = printed(o.link.subject), o.link.key.Text
+		}
+		if second := o.content.with(parent, key); yield(second) {
+			yield(second.with(x.source))
+		}
+	}
+}
+
+// claim returns the name of an occurrence.
+func (x *Expander) claim(o occurrence) digest {
+	owner := x.owner
+	if o.link != nil {
+		x.content = append(edn.AppendValue(x.content[:0], o.link.subject), o.link.key.Text...)
+		owner ^= maphash.Bytes(seed, x.content)
+	}
+	// What the source has told before may have a later choice, so then all must be tried.
+	thorough := len(x.stored) > 0 && (o.sample == nil || x.stored[o.sample.attribute.Text])
+	var name digest
+	free := false
+	for choice := range x.choices(o) {
+		c, inUse := x.claims[choice.key()]
+		t := vacant
+		if thorough {
+			t = x.tenureOf(choice, o)
+		}
+		if inUse && c.owner == owner || t == own {
+			name = choice
+			break
+		}
+		if !free {
+			name, free = choice, !inUse && t == vacant
+		}
+		if free && !thorough {
+			break
+		}
+	}
+	c := x.claims[name.key()]
+	if c.owner != owner || c.input != x.input {
+		c = claim{owner: owner, input: x.input}
+	}
+	c.count++
+	if x.claims[name.key()] = c; c.count > 1 {
+		return name.with(strconv.Itoa(int(c.count)))
+	}
+	return name
+}
+
+func (x *Expander) tenureOf(choice digest, o occurrence) tenure {
+	name := choice.symbol(edn.Pos{})
+	facts := x.standing(o.sample, &name)
+	if len(facts) == 0 && o.sample != nil {
+		return vacant
+	}
+	mine := facts
+	if o.link != nil {
+		link := *o.link
+		link.object = &name
+		mine = x.standing(&link, link.subject)
+	}
+	switch {
+	case slices.ContainsFunc(mine, func(f Fact) bool { return x.retract || x.told(&f) }):
+		return own
+	case len(facts) > 0 && !x.retract:
+		return foreign
+	}
+	return vacant
+}
+
+// standing returns the committed facts that are to stay, of an edge with the given subject. For a nil edge it returns all of the subject's.
+func (x *Expander) standing(e *edge, subject *edn.Value) (facts []Fact) {
+	switch {
+	case e == nil:
+		facts = x.committed("", subject, nil)
+	case e.reversed():
+		facts = x.committed(e.attribute.Text, e.object, subject)
+	default:
+		facts = x.committed(e.attribute.Text, subject, e.object)
+	}
+	return slices.DeleteFunc(facts, isStale)
+}
+
+// told reports whether the source at hand told a fact.
+func (x *Expander) told(f *Fact) bool { return filepath.Clean(f.Source) == x.source }
+
+// nameByKeys returns a name for a new entity with unique values. It depends on nothing else of
+// the entity, so what other sources say of it still holds when its own source is edited.
+func (x *Expander) nameByKeys(keys []key) edn.Value {
+	for _, k := range keys { // a source that is loaded again gives it the name that it had
+		if had := x.committed(k.attribute, nil, k.value); len(had) == 1 && had[0].Stale {
+			if d, ok := parseGenerated(had[0].Entity.Text); ok && x.reserve(d) {
+				return had[0].Entity
+			}
+		}
+	}
+	k := slices.MinFunc(keys, func(a, b key) int { return strings.Compare(a.String(), b.String()) })
+	// An entity that once had the value keeps its name, so there may be several to try.
+	for d := digestOf([]byte("[" + k.String() + "]")); ; d = d.with() {
+		name := d.symbol(edn.Pos{})
+		if ours, _ := x.gone(k.attribute, &name, k.value); (ours || len(x.standing(nil, &name)) == 0) && x.reserve(d) {
+			return name
+		}
+	}
+}
+
+// reserve claims a name for no owner, unless it is in use.
+func (x *Expander) reserve(d digest) bool {
+	_, inUse := x.claims[d.key()]
+	if !inUse {
+		x.claims[d.key()] = claim{}
+	}
+	return !inUse
+}
