@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/prose"
@@ -24,7 +26,7 @@ func (x *Explainer) suggest(g *goal) {
 	case x.suggestions > mostTries || !x.atRoot() && len(x.steps[0].Reasons) > 0 && x.steps[0].Reasons[0].Kind == Suggestion:
 	case !inUse(x.relation(g)):
 		x.suggestPredicate(g)
-	case !x.suggestTypes(g) && x.atRoot():
+	case !x.suggestTypes(g) && !x.suggestNormalForm(g) && x.atRoot():
 		x.suggestSpelling(g)
 	}
 }
@@ -75,6 +77,12 @@ func (x *Explainer) suggestPredicate(g *goal) {
 	for pred := range x.p.Predicates() {
 		if other := g.named(pred.Name); inUse(x.relation(other)) && (x.atRoot() || x.occurs(other)) && x.r.Spend(16) {
 			names[x.r.Values.String(pred.Name)] = pred.Name
+		}
+	}
+	for _, other := range [...]string{norm.NFC.String(name), norm.NFD.String(name)} {
+		if id, ok := names[other]; ok && other != name {
+			x.sayMeant(x.goalText(g.named(id)), normalisation(name, other))
+			return
 		}
 	}
 	if near, ok := rule.Nearest(name, maps.Keys(names)); ok {
