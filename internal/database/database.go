@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/tms/tms"
@@ -22,7 +21,7 @@ type Database struct {
 	Name string // safe to print
 
 	pool     *sql.DB
-	postgres *pgx.ConnConfig // nil for SQLite
+	listener *listener // nil for SQLite
 	file     sqliteFile
 }
 
@@ -47,11 +46,11 @@ func (d *Database) Close() {
 // Announcements returns how often to look for the writes of other processes, and a channel
 // that says when there are some. PostgreSQL's is on a connection of its own until ctx ends.
 func (d *Database) Announcements(ctx context.Context) (time.Duration, <-chan struct{}) {
-	if d.postgres == nil {
+	if d.listener == nil {
 		return 100 * time.Millisecond, nil
 	}
 	wake := make(chan struct{}, 1)
-	go keepListening(ctx, d.postgres, wake)
+	go d.listener.run(ctx, wake)
 	return time.Second, wake
 }
 

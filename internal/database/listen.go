@@ -2,6 +2,8 @@ package database
 
 import (
 	"context"
+	"maps"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,9 +17,42 @@ const (
 	longestPause  = time.Minute
 )
 
-func keepListening(ctx context.Context, config *pgx.ConnConfig, wake chan<- struct{}) {
+// A listener hears of the commits of other processes.
+type listener struct {
+	config *pgx.ConnConfig
+
+	mu  sync.Mutex
+	own map[uint32]<-chan struct{} // by backend, the connections of this process's pool; each closes with its connection
+}
+
+// adopt notes a connection of the pool. Looking for what it has committed would only hold up the next write.
+func (l *listener) adopt(_ context.Context, conn *pgx.Conn) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	maps.DeleteFunc(l.own, func(_ uint32, done <-chan struct{}) bool { return isClosed(done) })
+	l.own[conn.PgConn().PID()] = conn.PgConn().CleanupDone()
+	return nil
+}
+
+func (l *listener) owns(backend uint32) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	done, ok := l.own[backend]
+	return ok && !isClosed(done)
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *listener) run(ctx context.Context, wake chan<- struct{}) {
 	for pause := shortestPause; ctx.Err() == nil; {
-		switch listen(ctx, config, wake) {
+		switch l.listen(ctx, wake) {
 		case lost:
 			pause = shortestPause
 		case unreachable:
@@ -46,8 +81,8 @@ const (
 //
 // A standby refuses LISTEN. A pooler, which is known by the process id that it makes up,
 // would leave it on a connection that then goes to other clients.
-func listen(ctx context.Context, config *pgx.ConnConfig, wake chan<- struct{}) ending {
-	conn, err := pgx.ConnectConfig(ctx, config)
+func (l *listener) listen(ctx context.Context, wake chan<- struct{}) ending {
+	conn, err := pgx.ConnectConfig(ctx, l.config)
 	if err != nil {
 		return unreachable
 	}
@@ -63,13 +98,21 @@ func listen(ctx context.Context, config *pgx.ConnConfig, wake chan<- struct{}) e
 	if _, err = conn.Exec(ctx, "LISTEN "+tms.NotifyChannel); err != nil {
 		return unable
 	}
-	for ; ; _, err = conn.WaitForNotification(ctx) {
+	announce := func() {
 		select {
 		case wake <- struct{}{}:
 		default:
 		}
+	}
+	announce()
+	defer announce()
+	for {
+		notice, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return lost
+		}
+		if !l.owns(notice.PID) {
+			announce()
 		}
 	}
 }

@@ -27,9 +27,10 @@ func openPostgres(address string) (*Database, error) {
 	if !strings.Contains(address, "default_query_exec_mode") {
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	pool := stdlib.OpenDB(*config)
+	l := &listener{config: config, own: map[uint32]<-chan struct{}{}}
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(l.adopt))
 	pool.SetMaxIdleConns(3) // for a write, a check of health and one more
-	return &Database{Database: tms.PostgreSQL(pool), Name: nameOf(config), pool: pool, postgres: config}, nil
+	return &Database{Database: tms.PostgreSQL(pool), Name: nameOf(config), pool: pool, listener: l}, nil
 }
 
 // parsePostgres never quotes the address, nor an error that might.
