@@ -16,11 +16,33 @@ func (v View) Verdict(ctx context.Context, s Sentence) (explain.Verdict, error) 
 
 // Explain says why s is believed, or why it is not.
 func (v View) Explain(ctx context.Context, s Sentence, o explain.Options) (explain.Explanation, error) {
-	answer, err := about(ctx, v, s, o, (*explain.Explainer).Explain)
+	all, err := v.ExplainEach(ctx, []Sentence{s}, o)
 	if err != nil {
 		return explain.Explanation{}, err
 	}
-	return answer.Explanations[0], nil
+	return all[0], nil
+}
+
+// ExplainEach is [View.Explain] for several sentences of one state. They share the work that
+// they have in common, as the values of a large tie do.
+func (v View) ExplainEach(ctx context.Context, sentences []Sentence, o explain.Options) ([]explain.Explanation, error) {
+	facts := make([]rule.Form, len(sentences))
+	for i, s := range sentences {
+		if err := v.base.checkSentence(s, edn.Pos{}, &facts[i]); err != nil {
+			return nil, inputError("", err)
+		}
+	}
+	return explaining(ctx, v, o, func(x *explain.Explainer) ([]explain.Explanation, error) {
+		all := make([]explain.Explanation, len(facts))
+		for i, fact := range facts {
+			answer, err := x.Explain(fact.Denied, fact.Atom)
+			if err != nil {
+				return nil, err
+			}
+			all[i] = answer.Explanations[0]
+		}
+		return all, nil
+	})
 }
 
 // RestsOn names in one line the premises that s follows from, the defeasible ones

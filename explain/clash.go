@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -120,14 +119,6 @@ func (x *Explainer) inOrder(nodes []jtms.Node) []jtms.Node {
 	return x.first(len(nodes), nodes).sorted()
 }
 
-// nogoodKey orders nogoods: by their members' printed forms, and a tie by its first.
-func (x *Explainer) nogoodKey(n nogood.Nogood) []byte {
-	if n.Tie {
-		return x.key(x.first(1, n.Members).sorted()...)
-	}
-	return x.key(x.inOrder(n.Members)...)
-}
-
 // sayNogoods says the standing nogoods of a belief that the explanation has not shown yet.
 func (x *Explainer) sayNogoods(n jtms.Node) {
 	if x.atRoot() && x.focus != nil {
@@ -138,7 +129,7 @@ func (x *Explainer) sayNogoods(n jtms.Node) {
 	room, cut := x.room(3)
 	nogoods := newLeast[nogood.Nogood](room)
 	for found := range nogood.Of(x.p, x.r, n) {
-		if !x.shown[relation.Key(found.Members)] {
+		if !x.shown[x.outline(found).id] {
 			nogoods.offer(x.nogoodKey(found), func() nogood.Nogood { return found })
 		}
 	}
@@ -152,18 +143,15 @@ func (x *Explainer) sayNogoods(n jtms.Node) {
 	}
 }
 
-func (x *Explainer) rivals(n jtms.Node, of nogood.Nogood, k int) *least[jtms.Node] {
-	return x.first(k, slices.DeleteFunc(slices.Clone(of.Members), func(m jtms.Node) bool { return m == n }))
-}
-
 func (x *Explainer) sayNogood(n jtms.Node, found nogood.Nogood) {
 	if x.shown == nil {
 		x.shown = map[string]bool{}
 	}
-	x.shown[relation.Key(found.Members)] = true
-	room, cut := x.room(5)
-	rivals, class := x.rivals(n, found, room), found.Class(x.p)
-	r := Reason{Kind: Dilemma, From: x.citeAll(rivals.sorted()), Detail: omitting(rivals.omitted(), cut)}
+	o := x.outline(found)
+	x.shown[o.id] = true
+	room, cut := x.room(mostRivals)
+	rivals, class := o.rivals(n, room), o.class
+	r := Reason{Kind: Dilemma, From: x.citeAll(rivals), Detail: omitting(len(found.Members)-1-len(rivals), cut)}
 	if class == jtms.Monotonic {
 		r.Kind = Conflict
 	}
@@ -178,7 +166,7 @@ func (x *Explainer) sayNogood(n jtms.Node, found nogood.Nogood) {
 		r.Text += " between what is inherited and its denial, with"
 	case r.Rule == nil:
 		r.Text += " with its opposite"
-	case rivals.seen == 0:
+	case len(found.Members) == 1:
 		r.Text += " since " + r.Rule.Label + " forbids it, and nothing defeats what is :monotonic"
 	case found.Tie:
 		r.Text += " since " + r.Rule.Label + " allows one value and it ties with"
@@ -191,7 +179,8 @@ func (x *Explainer) sayNogood(n jtms.Node, found nogood.Nogood) {
 // sayRemedies says what would end a nogood, and which premises lie behind each side.
 func (x *Explainer) sayRemedies(n jtms.Node, found nogood.Nogood) {
 	room, _ := x.room(3)
-	class, below := found.Class(x.p), everything
+	o := x.outline(found)
+	class, below := o.class, everything
 	text, verb := "to end it, retract a premise behind one side, or weaken one with set/default", " rests on "
 	if class < jtms.Monotonic {
 		text, verb = "to settle it, raise one side with set/priority, give a rule an exception, or retract an assumption", " assumes "
@@ -200,7 +189,7 @@ func (x *Explainer) sayRemedies(n jtms.Node, found nogood.Nogood) {
 	if x.focus == nil { // a summary would say it for every group
 		x.say(Reason{Kind: Remedy, Text: text})
 	}
-	for _, side := range append([]jtms.Node{n}, x.rivals(n, found, room).sorted()...) {
+	for _, side := range append([]jtms.Node{n}, o.rivals(n, room)...) {
 		if x.net.Class(side) != class {
 			continue
 		}

@@ -34,11 +34,12 @@ type Explainer struct {
 	depth, missDepth, limit int
 
 	draft
-	rules   map[ruleKey]*ruleWords
-	probes  map[probeKey]*chain.Rule
-	freed   map[*rule.Item][]rule.Item
-	failing []failing
-	text    []byte
+	rules    map[ruleKey]*ruleWords
+	probes   map[probeKey]*chain.Rule
+	freed    map[*rule.Item][]rule.Item
+	outlines map[jtms.Node]outline // of large ties, by their first members
+	failing  []failing
+	text     []byte
 }
 
 // draft is an explanation in the making.
@@ -73,7 +74,7 @@ func New(e *settle.Engine, r *chain.Runner, o Options) *Explainer {
 	return &Explainer{
 		e: e, p: e.Program, net: &e.Program.Store.Net, r: r,
 		options: o, depth: bound(o.Depth, 24), missDepth: bound(o.Depth, 4), limit: bound(o.Limit, 100),
-		rules: map[ruleKey]*ruleWords{},
+		rules: map[ruleKey]*ruleWords{}, outlines: map[jtms.Node]outline{},
 	}
 }
 

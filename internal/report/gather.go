@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tms/tms"
@@ -103,25 +104,33 @@ func Gather(ctx context.Context, v tms.View, most int, asked ...tms.Sentence) (*
 
 // addProofs explains all that is asked, and as much of the sample as fits the room of so many sentences.
 func (c *Contents) addProofs(ctx context.Context, v tms.View, asked, sample []tms.Sentence, room int) error {
-	seen, size := map[string]bool{}, 0
-	for i, s := range append(asked[:len(asked):len(asked)], sample...) {
-		if i >= len(asked) && size/bytesPerSentence >= room {
-			break
-		}
-		text := s.String()
-		if seen[text] {
-			continue
-		}
-		seen[text] = true
-		e, err := v.Explain(ctx, s, explain.Options{Limit: proofSteps})
+	seen := map[string]bool{}
+	unseen := func(sentences []tms.Sentence) []tms.Sentence {
+		return slices.DeleteFunc(slices.Clone(sentences), func(s tms.Sentence) bool {
+			text := s.String()
+			repeated := seen[text]
+			seen[text] = true
+			return repeated
+		})
+	}
+	asked = unseen(asked)
+	left, size := slices.Concat(asked, unseen(sample)), 0
+	full := func() bool { return len(c.Proofs) >= len(asked) && size/bytesPerSentence >= room }
+	// Batches double, so that few are needed and little work is for proofs that do not fit.
+	for n := 16; len(left) > 0 && !full(); n = min(2*n, 1024) {
+		batch := left[:min(n, len(left))]
+		explanations, err := v.ExplainEach(ctx, batch, explain.Options{Limit: proofSteps})
 		if err != nil {
 			return err
 		}
-		proof, err := json.Marshal(stepsOf(e))
-		if err != nil {
-			return err
+		for i := 0; i < len(batch) && !full(); i++ {
+			proof, err := json.Marshal(stepsOf(explanations[i]))
+			if err != nil {
+				return err
+			}
+			c.Proofs, size = append(c.Proofs, proof), size+len(proof)
 		}
-		c.Proofs, size = append(c.Proofs, proof), size+len(proof)
+		left = left[len(batch):]
 	}
 	return nil
 }
