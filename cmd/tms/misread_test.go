@@ -39,6 +39,7 @@ const (
 	denying   = `(implies (and (user ?u) (unknown (suspended ?u))) (answer ?u)) `
 	denying2  = `(implies (and (user ?u) (unknown (suspended ?u _))) (answer ?u)) `
 	summing   = `(implies (agg/sum ?n ?a (pay _ ?a)) (answer ?n)) `
+	pricing   = `(implies (agg/sum ?n ?p (:prices _ ?p)) (answer ?n)) `
 	listing   = `(implies (p ?a ?b) (answer ?a ?b)) `
 	textUsers = `(user "alice") (user "bob") (user "zoe")`
 )
@@ -82,6 +83,10 @@ func readings() map[string]reading {
 			"pay.csv", "who,amount\nann,10\nann,10\n", "agg/sum", rowKeyed, "40", false},
 		"repeats that nothing counts": {`(implies (pay ?w _) (payer ?w)) (implies (agg/count ?n (payer _)) (answer ?n))`, "pay.csv", "who,amount\nann,10\nann,10\n", "", advice{}, "1", false},
 		"repeats in Soufflé's sets":   {summing, "pay.facts", "ann\t10\nann\t10\n", "", advice{}, "10", false},
+
+		"a price twice":     {pricing, "order.json", `{"prices": [10, 10, 5]}`, `:prices has 10 twice.*such as \{"value": 10\}`, distinct, "15", false},
+		"prices as objects": {`(implies (agg/sum ?n ?p (:value _ ?p)) (answer ?n))`, "order.json", `{"prices": [{"value": 10}, {"value": 10}, {"value": 5}]}`, "", advice{}, "25", false},
+		"a tag twice":       {pricing, "order.json", `{"prices": [10, 5], "tags": ["a", "a"]}`, "", advice{}, "15", false},
 
 		"Sum":      {summing, "pay.csv", "who,amount\nann,10\nbob,20\nSum,30\n", "pay.csv:4:1: .*the sum of the others", total, "30", false},
 		"Gesamt":   {summing, "pay.csv", "wer;Betrag\nann;0,1\nbob;0,7\nGesamt;0,8\n\n", "the sum of the others", total, "0.7999999999999999", false},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"

@@ -26,16 +26,17 @@ func reach(start column, seen map[column]bool, genl map[string][]string, edges .
 		}
 	}
 	visit(start)
-	for i := 0; i < len(found); i++ {
-		c := found[i]
+	for next := 0; next < len(found); { // it grows on the way
+		c := found[next]
+		next++
 		for _, name := range genl[c.name] {
 			if !c.denied {
 				visit(c.named(name))
 			}
 		}
 		for _, from := range edges {
-			for _, next := range from[c] {
-				visit(next)
+			for _, to := range from[c] {
+				visit(to)
 			}
 		}
 	}
@@ -117,7 +118,7 @@ func (g *graph) declaredJoins(c column, negation *chain.Premise) []*join {
 				j.columns[1].index = 0
 			}
 		}
-		if !c.denied && slices.Contains(j.columns, c) {
+		if !c.denied && pr.Argument < c.arity && slices.Contains(j.columns, c) {
 			joins = append(joins, j)
 		}
 	}

@@ -111,7 +111,7 @@ func (t *tally) endsInTotal(tolerance float64) bool {
 func (t *table) evidence() *Evidence {
 	e := &Evidence{Schema: t.schema, Arity: t.arity, Start: t.start, Guessed: t.guessed, Last: t.last, Rows: t.rows}
 	e.Spaced = len(t.fields) > 0 && strings.Contains(t.fields[0].first, " ")
-	for i := range t.fields {
+	for i := range t.arity { // and not those that only ragged rows have
 		f := &t.fields[i]
 		e.Floats = append(e.Floats, f.floats)
 		// Two equal rows are no sign of a total, unless the second has no label.

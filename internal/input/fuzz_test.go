@@ -60,7 +60,10 @@ func FuzzTable(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, split, flags uint8) {
 		name := []string{"p.csv", "p.csv", "p.tsv", "p.facts"}[flags&3]
-		opts := Options{NoHeader: flags&4 != 0, Ragged: flags&8 != 0, Skip: int(flags >> 6)}
+		opts := Options{NoHeader: flags&4 != 0, Ragged: flags&8 != 0, Total: flags&16 != 0, Skip: int(flags >> 6)}
+		if flags&32 != 0 {
+			opts = under(t, "(p [b :any] [at :row] [a :number :optional])", opts)
+		}
 		for _, form := range checkAnyInput(t, name, text, split, opts).forms {
 			for _, cell := range form.Items[1:] {
 				if !slices.Contains([]edn.Kind{edn.Nil, edn.Int, edn.BigInt, edn.Float, edn.String}, cell.Kind) {

@@ -254,7 +254,7 @@ func (o *objects) unexpected(wanted string) error {
 	case 'N', 'I':
 		hint = "; JSON has no NaN, Infinity or None, so write null"
 	case 0:
-		hint = "; if the file is UTF-16 with no byte-order mark, give --encoding utf-16le"
+		hint = "; if the file is UTF-16 with no byte-order mark, give InputOptions{Encoding: \"utf-16le\"}"
 	}
 	found := edn.Excerpt(strings.ToValidUTF8(rest[:min(len(rest), shown)], ""))
 	return edn.Errorf(pos, "found %s where JSON needs %s%s", found, wanted, hint)

@@ -79,8 +79,9 @@ func (s *splitter) cell() (string, error) {
 		return s.bare()
 	}
 	s.spaces()
-	plain, err := s.i == len(s.in.Text) || s.in.Text[s.i] != '"', error(nil)
+	plain := s.i == len(s.in.Text) || s.in.Text[s.i] != '"'
 	if !plain && s.delimiter == '\t' {
+		var err error
 		if plain, err = s.isPlainQuote(); err != nil {
 			return "", err
 		}

@@ -75,7 +75,7 @@ func (t *table) fact(b *edn.Batch) error {
 	}
 	cells := t.cells
 	used := extent(cells)
-	if used == 0 && !(t.exact && len(cells) == t.width) {
+	if used == 0 && (!t.exact || len(cells) != t.width) {
 		t.summary.Blank++
 		return nil
 	}
