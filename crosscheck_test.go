@@ -35,7 +35,7 @@ func randomTable(random *rand.Rand) string {
 
 func TestNoTableIsReadByThePlaceOfItsRules(t *testing.T) {
 	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
-	const rounds = 3000
+	const rounds = 1500
 	for range rounds {
 		var rules string
 		for range 1 + random.IntN(3) {

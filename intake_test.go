@@ -36,6 +36,7 @@ func TestFilesAreCheckedAgainstOneAnother(t *testing.T) {
 		`this header has the columns of a/pay.csv:1 in another order; add (set/schema (pay [w :any] [a :any]))`: texts("a/pay.csv", "w,a\nbob,1\n", "b/pay.csv", "A,w\n10,ann\n"),
 		`change its schema to (set/schema (suspended [id :symbol]))`: texts("suspended.csv", "id\nann\n", "r.edn", denyRule+
 			"(set/schema (suspended [id :string])) (set/schema (staff [id :symbol])) (staff ann) (implies (staff ?u) (user ?u))"),
+		`joins "04" here with 4`:               texts("suspended.csv", "id\n004\n04\n", "r.edn", denyRule+`(user "004") (user 4)`),
 		`(transitive parent) joins its column`: texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
 		`this row repeats pay.csv:2`:           texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
 		`read before the schema of suspended was known`: {

@@ -91,7 +91,7 @@ type pass struct {
 	newRules bool            // so what was loaded earlier is checked again
 	query    *chain.Premise  // that stands for the load, or nil
 	spelt    map[column]bool // the columns whose floats have been checked
-	twins    map[twinning]map[value.ID]int
+	twins    map[twinning]map[value.ID][]int
 }
 
 // Check checks a transaction that has read inputs and has settled. Its report is incomplete if ctx has ended.

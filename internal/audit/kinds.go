@@ -47,24 +47,22 @@ func (p *pass) findSpelling(c column, text string) (occurrence, *chain.Premise, 
 }
 
 // twinsOf returns the values of a kind, among all that the engine has, that the side's other values
-// spell, each with the index of the first that does.
-func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID]int {
+// spell. With each is the index of every distinct value that does.
+func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID][]int {
 	if twins, ok := p.twins[twinning{s, kind}]; ok {
 		return twins
 	}
-	values, twins := p.values, map[value.ID]int{}
+	twins, seen := map[value.ID][]int{}, map[value.ID]bool{}
 	var twin edn.Value
 	for i, id := range s.values(1) {
-		if text, ok := spelling(values, id, kind); ok && kind.Read(&twin, text) {
-			if found := values.Lookup(&twin); found != value.None {
-				if _, earlier := twins[found]; !earlier {
-					twins[found] = i
-				}
+		if text, ok := spelling(p.values, id, kind); ok && !seen[id] && kind.Read(&twin, text) {
+			if found := p.values.Lookup(&twin); found != value.None {
+				twins[found], seen[id] = append(twins[found], i), true
 			}
 		}
 	}
 	if p.twins == nil {
-		p.twins = map[twinning]map[value.ID]int{}
+		p.twins = map[twinning]map[value.ID][]int{}
 	}
 	p.twins[twinning{s, kind}] = twins
 	return twins
@@ -96,6 +94,7 @@ type nearMiss struct {
 }
 
 func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) {
+	var inFrom, inTo map[value.ID]bool // by need
 	for kind := schema.Symbol; kind < schema.Any; kind++ {
 		if kind == schema.Number || p.kindsOf(to)&kind.Admits() == 0 || p.kindsOf(from)&^kind.Admits() == 0 {
 			continue
@@ -104,18 +103,15 @@ func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) 
 		if len(twins) == 0 {
 			continue
 		}
-		var inFrom, inTo map[value.ID]bool
 		for j, id := range to.values(1) {
-			i, ok := twins[id]
-			if !ok {
-				continue
-			}
-			if inFrom == nil {
-				inFrom, inTo = setOf(from), setOf(to)
-			}
-			m := nearMiss{sides: [2]*side{from, to}, values: [2]occurrence{p.occurrence(from, i), p.occurrence(to, j)}, by: by}
-			if !inFrom[id] && !inTo[m.values[0].id] && (p.isData(from, m.values[0]) || p.isData(to, m.values[1])) && p.hasPartIn(m) {
-				return m, true
+			for _, i := range twins[id] {
+				if inFrom == nil {
+					inFrom, inTo = setOf(from), setOf(to)
+				}
+				m := nearMiss{sides: [2]*side{from, to}, values: [2]occurrence{p.occurrence(from, i), p.occurrence(to, j)}, by: by}
+				if !inFrom[id] && !inTo[m.values[0].id] && (p.isData(from, m.values[0]) || p.isData(to, m.values[1])) && p.hasPartIn(m) {
+					return m, true
+				}
 			}
 		}
 	}
@@ -179,7 +175,7 @@ func isTold(rel *chain.Relation) bool {
 
 func (p *pass) checkKinds() {
 	var misses []nearMiss
-	done := map[*side]bool{}
+	done := map[[2]*side]bool{}
 	for rel := range p.e.Program.Relations() {
 		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || !p.hasFile && !p.newRules && !rel.Changed() || !isTold(rel) || p.ctx.Err() != nil {
 			continue
@@ -192,18 +188,18 @@ func (p *pass) checkKinds() {
 			if m, ok := p.checkColumn(p.sideOf(column{s, i}), done); ok {
 				misses = append(misses, m)
 			}
-			done[p.sideOf(column{s, i})] = true
 		}
 	}
 	p.refuseNearMisses(misses)
 }
 
-func (p *pass) checkColumn(s *side, done map[*side]bool) (nearMiss, bool) {
+func (p *pass) checkColumn(s *side, done map[[2]*side]bool) (nearMiss, bool) {
 	for other, by := range p.partnersOf(s.column) {
 		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
-		if !changed || p.isOfOneKind(s, other) || done[other] || p.mayDiffer(s, other) {
+		if !changed || p.isOfOneKind(s, other) || done[[2]*side{other, s}] || p.mayDiffer(s, other) {
 			continue
 		}
+		done[[2]*side{s, other}] = true
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
 			if m, ok := p.findNearMiss(pair[0], pair[1], by); ok {
 				return m, true

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -95,7 +96,18 @@ func (t *table) fact(b *edn.Batch) error {
 	if t.headerAgain.Line == 0 && slices.Equal(cells, t.summary.Header) {
 		t.headerAgain = pos
 	}
-	return t.add(b, cells, pos)
+	if err := t.add(b, cells, pos); err != nil {
+		return t.suggestTotal(err, pos)
+	}
+	return nil
+}
+
+// suggestTotal returns the fault of a row, or other advice if that is the last row and a total.
+func (t *table) suggestTotal(fault error, pos edn.Pos) error {
+	if last, err := t.isLastRow(); err != nil || !last || t.opts.NoTotal || t.summary.Rows < 2 || !t.isTotal(pos) {
+		return cmp.Or(err, fault)
+	}
+	return edn.Errorf(pos, "this last row does not fit, and is the sum of the others; give InputOptions{Total: true} if it is a total")
 }
 
 // add adds the fact of a row.
@@ -111,10 +123,10 @@ func (t *table) add(b *edn.Batch, cells []string, pos edn.Pos) error {
 		if err := t.value(&items[1+i], cells, pos, &fields[i]); err != nil {
 			return err
 		}
-		if !t.opts.NoTotal {
-			fields[i].add(&items[1+i])
-			t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
-		}
+	}
+	for i := 0; i < len(fields) && !t.opts.NoTotal; i++ {
+		fields[i].add(&items[1+i])
+		t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
 	}
 	if b.AddList(pos, items); t.rows != nil {
 		t.rows.Add(repeat.Entry{Key: hashRow(items[1:]), Line: pos.Line})
@@ -139,20 +151,25 @@ func (t *table) isLastRow() (bool, error) {
 // passTotal passes over the last row, which must be the total that it is said to be. An
 // option reaches every table of a load, and would otherwise cost the others a row.
 func (t *table) passTotal(pos edn.Pos) error {
-	const rounding = 0.005
-	for _, f := range t.fields {
-		var v edn.Value
-		f.floats = Floats{}
-		if f.cell >= len(t.cells) || t.value(&v, t.cells, pos, &f) != nil || !schema.Number.Admits().Has(v.Kind) {
-			continue
-		}
-		if f.add(&v); f.endsInTotal(rounding) {
-			t.summary.Total = true
-			return nil
-		}
+	if t.summary.Total = t.isTotal(pos); t.summary.Total {
+		return nil
 	}
 	return edn.Errorf(pos, "this last row should be a total, but no cell of it is the sum of its column; "+
 		"in place of InputOptions{Total: true}, end with :total the schemas of only those tables that have one")
+}
+
+// isTotal reports whether some cell of the row at hand is the sum of its column, but for rounding.
+func (t *table) isTotal(pos edn.Pos) bool {
+	const rounding = 0.005
+	return slices.ContainsFunc(t.fields, func(f field) bool {
+		var v edn.Value
+		f.floats = Floats{} // f is a copy, and is not to write to the field's log
+		if f.cell >= len(t.cells) || t.value(&v, t.cells, pos, &f) != nil || !schema.Number.Admits().Has(v.Kind) {
+			return false
+		}
+		f.add(&v)
+		return f.endsInTotal(rounding)
+	})
 }
 
 // fit returns the cells of a row that is not of the table's width.

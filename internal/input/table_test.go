@@ -156,6 +156,7 @@ func TestTablesByTheirSchemas(t *testing.T) {
 	}...))
 	checkRefused(t, []example{
 		{"p.csv", "first-name,years\nann,31", person, `^1:1: the header \(first-name, years\) lacks age`},
+		{"p.csv", "first-name,age\nann,1\nbob,5\n,6\n", person, "^4:1: .*Total: true"},
 		{"p.csv", "x,y\nz,w", texts, "lacks a, b.*:no-header"},
 		{"p.csv", "x,y\na,b", texts, "^1:1: the header of p is on line 2"},
 		{"p.csv", "a,b,A\nx,y,z", texts, "more than one column a"},
