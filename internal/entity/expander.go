@@ -6,7 +6,6 @@ package entity
 // The third gives the facts.
 
 import (
-	"hash/maphash"
 	"path/filepath"
 	"strings"
 
@@ -32,8 +31,8 @@ type Expander struct {
 
 	*Scope
 	source  string
-	owner   uint64 // the hash of source
 	input   int32
+	earlier int32 // the last input of the same source, whose entities this one tells again; zero for none
 	retract bool
 	json    bool
 	notes   func(pos edn.Pos, format string, args ...any)
@@ -43,13 +42,14 @@ type Expander struct {
 	repeated func(attribute, v *edn.Value)
 	repeats  map[string]bool // the attributes that it has been given
 
-	// Of the record at hand.
+	// Of the records at hand.
 	nodes []node
 	edges []edge
 	keys  []key // of the maps that are open
 
 	content []byte
 	order   []int
+	touched uint64 // keeps the loads of Flush from being optimised away
 	pending []edn.Value
 	plain   []edn.Value
 }
@@ -76,7 +76,12 @@ func (e *edge) reversed() bool { return e.key != e.attribute }
 func (s *Scope) NewExpander(o Options) *Expander {
 	s.inputs++
 	source := filepath.Clean(o.Source)
-	return &Expander{Scope: s, source: source, owner: maphash.String(seed, source), input: s.inputs, retract: o.Retract, notes: o.Note, repeated: o.Repeated}
+	x := &Expander{Scope: s, source: source, input: s.inputs, earlier: s.latest[source], retract: o.Retract, notes: o.Note, repeated: o.Repeated}
+	if s.latest == nil {
+		s.latest = map[string]int32{}
+	}
+	s.latest[source] = x.input
+	return x
 }
 
 // note makes each kind of note once.
@@ -90,11 +95,26 @@ func (x *Expander) note(pos edn.Pos, format string, args ...any) {
 	}
 }
 
-// Object adds the facts of a JSON object to b, or none of them. JSON has no temporary ids and no reversed keys.
-func (x *Expander) Object(b *edn.Batch, m *edn.Value) error {
+// Object adds the facts of a JSON object to b, or none of them, by the next [Expander.Flush].
+// JSON has no temporary ids and no reversed keys.
+func (x *Expander) Object(b *edn.Batch, object *edn.Value) error {
 	x.open()
 	x.json = true
-	return x.record(b, m)
+	m := &b.Alloc(1)[0]
+	if *m = *object; x.schema.exists {
+		return x.record(b, m)
+	}
+	// With no schema, no object depends on another, so their cache misses can overlap.
+	x.Records++
+	return x.resolveRecord(m)
+}
+
+// Flush adds the facts that calls of [Expander.Object] have held back.
+func (x *Expander) Flush(b *edn.Batch) error {
+	for i := range x.nodes {
+		x.touched += x.claims.touch(x.nodes[i].content.key())
+	}
+	return x.giveFacts(b)
 }
 
 // record adds the forms of a map or a datom, or none of them.
@@ -113,10 +133,25 @@ func (x *Expander) record(b *edn.Batch, v *edn.Value) (err error) {
 }
 
 func (x *Expander) entityMap(b *edn.Batch, m *edn.Value) error {
-	x.nodes, x.edges, x.keys = x.nodes[:0], x.edges[:0], x.keys[:0]
-	if err := x.resolveMap(m); err != nil {
+	if err := x.resolveRecord(m); err != nil {
 		return err
 	}
+	return x.giveFacts(b)
+}
+
+// resolveRecord adds the nodes and edges of a top-level map, or none of them.
+func (x *Expander) resolveRecord(m *edn.Value) error {
+	nodes, edges := x.nodes, x.edges
+	err := x.resolveMap(m)
+	if err != nil {
+		x.nodes, x.edges = nodes, edges
+	}
+	return err
+}
+
+// giveFacts turns the nodes and edges into facts.
+func (x *Expander) giveFacts(b *edn.Batch) error {
+	defer func() { x.nodes, x.edges = x.nodes[:0], x.edges[:0] }()
 	for i := range x.nodes {
 		if n := &x.nodes[i]; n.anonymous {
 			if name := x.claim(occurrence{n.content, x.edge(n.link), x.edge(n.sample)}); name != n.content {

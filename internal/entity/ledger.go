@@ -6,6 +6,7 @@ package entity
 
 import (
 	"bytes"
+	"hash/maphash"
 	"math"
 	"slices"
 	"strings"
@@ -22,17 +23,27 @@ type ledger struct {
 // A history is what has been told and retracted of one attribute.
 type history struct {
 	// Each edit is a line: + or -, the entity, a tab, and the value. Printed values hold neither tabs nor line ends.
-	log               [][]byte
-	byEntity, byValue index
-	retracted         map[pair]bool
+	log       [][]byte
+	indexes   [2]index // by entity, and by value
+	retracted map[pair]bool
 }
 
 // A pair is the printed entity and value of a fact.
 type pair struct{ e, v string }
 
+// A lineRef is where a line of a log starts.
+type lineRef struct{ block, offset int32 }
+
+// An index chains the facts that stand, by the hash of one column.
 type index struct {
-	block, offset int // of the first line of the log that it lacks
-	told          map[string][]pair
+	end   lineRef      // of the first line that it lacks
+	heads table[int32] // the latest link, counting from 1
+	links []link
+}
+
+type link struct {
+	lineRef
+	next int32
 }
 
 // factOf returns the entity fact that a form tells or retracts, or nil.
@@ -98,7 +109,7 @@ func (l *ledger) amend(earlier []Fact, attribute string, e, v *edn.Value) []Fact
 	}
 	var facts []Fact
 	had := map[pair]bool{}
-	for _, p := range h.match(e, v) {
+	for _, p := range slices.Backward(h.match(e, v)) {
 		if !had[p] {
 			had[p], facts = true, append(facts, Fact{Entity: parsed(p.e), Value: parsed(p.v), Pending: true})
 		}
@@ -111,42 +122,72 @@ func (l *ledger) amend(earlier []Fact, attribute string, e, v *edn.Value) []Fact
 	return facts
 }
 
-// match returns the pairs that stand, some perhaps twice. It takes an e, a v or neither.
-func (h *history) match(e, v *edn.Value) []pair {
+// match returns the pairs that stand, the latest first and some perhaps twice. It takes an e, a v or neither.
+func (h *history) match(e, v *edn.Value) (pairs []pair) {
+	column, wanted := 0, e
 	if v != nil {
-		h.byValue.update(h.log, func(p pair) string { return p.v })
-		return h.byValue.told[printed(v)]
+		column, wanted = 1, v
 	}
-	h.byEntity.update(h.log, func(p pair) string { return p.e })
-	if e != nil {
-		return h.byEntity.told[printed(e)]
-	}
-	var all []pair
-	for _, pairs := range h.byEntity.told {
-		all = append(all, pairs...)
-	}
-	return all
-}
-
-func (ix *index) update(log [][]byte, keyOf func(pair) string) {
-	if ix.told == nil {
-		ix.told = map[string][]pair{}
-	}
-	for {
-		for line := range bytes.Lines(log[ix.block][ix.offset:]) {
-			e, v, _ := strings.Cut(string(line[1:len(line)-1]), "\t")
-			p := pair{e, v}
-			switch told := ix.told[keyOf(p)]; {
-			case line[0] == '-':
-				ix.told[keyOf(p)] = slices.DeleteFunc(told, func(q pair) bool { return q == p })
-			case len(told) == 0 || told[len(told)-1] != p:
-				ix.told[keyOf(p)] = append(told, p)
+	ix := h.updated(column)
+	var key []byte
+	collect := func(head int32) {
+		for i := head; i != 0; i = ix.links[i-1].next {
+			if fact := h.fact(ix.links[i-1].lineRef); wanted == nil || bytes.Equal(field(fact, column), key) {
+				pairs = append(pairs, pair{string(field(fact, 0)), string(field(fact, 1))})
 			}
 		}
-		if ix.offset = len(log[ix.block]); ix.block == len(log)-1 {
-			return
+	}
+	if wanted == nil {
+		for _, s := range ix.heads.slots {
+			collect(s.value)
 		}
-		ix.block, ix.offset = ix.block+1, 0
+		return pairs
+	}
+	var room [64]byte
+	key = edn.AppendValue(room[:0], wanted)
+	collect(ix.heads.get(maphash.Bytes(seed, key)))
+	return pairs
+}
+
+// fact returns a line without its sign and its end.
+func (h *history) fact(at lineRef) []byte {
+	line, _, _ := bytes.Cut(h.log[at.block][at.offset+1:], []byte("\n"))
+	return line
+}
+
+func field(fact []byte, column int) []byte {
+	e, v, _ := bytes.Cut(fact, []byte("\t"))
+	return [...][]byte{e, v}[column]
+}
+
+// updated returns the index of a column, once it has every line.
+func (h *history) updated(column int) *index {
+	ix := &h.indexes[column]
+	for {
+		block := h.log[ix.end.block]
+		if int(ix.end.offset) == len(block) {
+			if int(ix.end.block) == len(h.log)-1 {
+				return ix
+			}
+			ix.end = lineRef{block: ix.end.block + 1}
+			continue
+		}
+		fact := h.fact(ix.end)
+		head := ix.heads.at(maphash.Bytes(seed, field(fact, column)))
+		isSame := func(i int32) bool { return bytes.Equal(h.fact(ix.links[i-1].lineRef), fact) }
+		if block[ix.end.offset] == '-' {
+			for at := head; *at != 0; {
+				if next := &ix.links[*at-1].next; isSame(*at) {
+					*at = *next
+				} else {
+					at = next
+				}
+			}
+		} else if *head == 0 || !isSame(*head) {
+			ix.links = append(ix.links, link{ix.end, *head})
+			*head = int32(len(ix.links))
+		}
+		ix.end.offset += int32(len("+\n") + len(fact))
 	}
 }
 

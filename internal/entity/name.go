@@ -65,10 +65,10 @@ func isGenerated(text string) bool {
 // key is what claims are kept under. Names that share one only make a second choice needlessly.
 func (d digest) key() uint64 { return binary.LittleEndian.Uint64(d[:]) }
 
-// A claim is the use of a generated name in a load.
+// A claim is the use of a generated name in a load. The zero claim is none.
 type claim struct {
-	owner        uint64
-	input, count int32
+	owner uint32 // an input, mixed with the place of a nested map
+	count int32
 }
 
 var seed = maphash.MakeSeed()
@@ -105,17 +105,21 @@ const (
 	own // the occurrence has been told before, by a source that only adds
 )
 
+// place returns the parent and the key of a nested map, in scratch memory.
+func (x *Expander) place(o occurrence) []byte {
+	if x.content = x.content[:0]; o.link != nil {
+		x.content = append(append(edn.AppendValue(x.content, o.link.subject), 0), o.link.key.Text...)
+	}
+	return x.content
+}
+
 // choices yields the names that an occurrence may have, the best first. Only the last depends on the name of the source.
 func (x *Expander) choices(o occurrence) iter.Seq[digest] {
 	return func(yield func(digest) bool) {
 		if !yield(o.content) {
 			return
 		}
-		var parent, key string
-		if o.link != nil {
-			parent, key = printed(o.link.subject), o.link.key.Text
-		}
-		if second := o.content.with(parent, key); yield(second) {
+		if second := o.content.with(string(x.place(o))); yield(second) {
 			yield(second.with(x.source))
 		}
 	}
@@ -123,22 +127,22 @@ func (x *Expander) choices(o occurrence) iter.Seq[digest] {
 
 // claim returns the name of an occurrence.
 func (x *Expander) claim(o occurrence) digest {
-	owner := x.owner
+	var place uint32
 	if o.link != nil {
-		x.content = append(edn.AppendValue(x.content[:0], o.link.subject), o.link.key.Text...)
-		owner ^= maphash.Bytes(seed, x.content)
+		place = uint32(maphash.Bytes(seed, x.place(o)))
 	}
 	// What the source has told before may have a later choice, so then all must be tried.
 	thorough := len(x.stored) > 0 && (o.sample == nil || x.stored[o.sample.attribute.Text])
 	var name digest
 	free := false
 	for choice := range x.choices(o) {
-		c, inUse := x.claims[choice.key()]
+		c := x.claims.get(choice.key())
+		inUse := c.count > 0
 		t := vacant
 		if thorough {
 			t = x.tenureOf(choice, o)
 		}
-		if inUse && c.owner == owner || t == own {
+		if owner := int32(c.owner ^ place); inUse && (owner == x.input || owner == x.earlier && owner != 0) || t == own {
 			name = choice
 			break
 		}
@@ -149,12 +153,11 @@ func (x *Expander) claim(o occurrence) digest {
 			break
 		}
 	}
-	c := x.claims[name.key()]
-	if c.owner != owner || c.input != x.input {
-		c = claim{owner: owner, input: x.input}
+	c := x.claims.at(name.key())
+	if owner := place ^ uint32(x.input); c.owner != owner {
+		*c = claim{owner: owner}
 	}
-	c.count++
-	if x.claims[name.key()] = c; c.count > 1 {
+	if c.count++; c.count > 1 {
 		return name.with(strconv.Itoa(int(c.count)))
 	}
 	return name
@@ -219,9 +222,7 @@ func (x *Expander) nameByKeys(keys []key) edn.Value {
 
 // reserve claims a name for no owner, unless it is in use.
 func (x *Expander) reserve(d digest) bool {
-	_, inUse := x.claims[d.key()]
-	if !inUse {
-		x.claims[d.key()] = claim{}
-	}
-	return !inUse
+	c := x.claims.at(d.key())
+	c.count++
+	return c.count == 1
 }

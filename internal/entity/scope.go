@@ -50,10 +50,11 @@ type Scope struct {
 	ledger   ledger
 	schema   schema
 
-	claims       map[uint64]claim // the generated names that are in use
-	tempIDs      map[uint64]use   // the latest use of each, by the hash of its label
-	keywords     map[string]bool  // that are the :db/id of something
+	claims       table[claim]    // the generated names that are in use
+	tempIDs      table[use]      // the latest use of each, by the hash of its label
+	keywords     map[string]bool // that are the :db/id of something
 	inputs       int32
+	latest       map[string]int32 // the last input of each source
 	transactions int32
 }
 
@@ -80,7 +81,7 @@ func (s *Scope) open() {
 		return
 	}
 	s.surveyed, s.stored = true, map[string]bool{}
-	s.claims, s.tempIDs, s.keywords = map[uint64]claim{}, map[uint64]use{}, map[string]bool{}
+	s.keywords = map[string]bool{}
 	if s.Premises == nil {
 		return
 	}

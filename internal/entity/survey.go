@@ -15,7 +15,7 @@ import (
 
 // A survey is what a transaction holds from some form on.
 type survey struct {
-	ids     map[string]*tempID // those that have facts, by label
+	ids     map[string]*tempID // by label
 	inOrder []*tempID
 	names   map[string]bool // the keywords that name entities
 	unique  map[string]bool // the attributes that it makes unique
@@ -24,19 +24,25 @@ type survey struct {
 }
 
 type tempID struct {
-	id        edn.Value
-	content   digest
-	keys      []key // as written
-	taken     bool  // its spelling names an earlier entity
+	label   string
+	pos     edn.Pos
+	spelled bool
+	content digest // zero if it has no facts
+	keys    []key  // as written
+
+	taken     bool // its spelling names an earlier entity
 	resolving bool
+	entity    *edn.Value // nil until it is resolved, and if it is left as it is spelled
 }
+
+func (t *tempID) hasFacts() bool { return t != nil && t.content != digest{} }
 
 // prepare surveys the transaction, if it has not been and the value at hand may need that.
 func (x *Expander) prepare(rest remainder) error {
 	x.open()
 	if x.tx.number == 0 {
 		x.transactions++
-		x.tx.number, x.tx.mayClash = x.transactions, len(x.stored)+len(x.tempIDs) > 0
+		x.tx.number, x.tx.mayClash = x.transactions, len(x.stored)+x.tempIDs.used > 0
 	}
 	if x.tx.surveyed || !x.tx.mayClash && !x.schema.exists && !needsSurvey(rest.inHand[:1]) {
 		return nil
@@ -55,15 +61,13 @@ func (x *Expander) prepare(rest remainder) error {
 
 // needsSurvey reports whether some values have a temporary id that may not be left as it is spelled, or a key that may be reversed.
 func needsSurvey(items []edn.Value) bool {
-	return slices.ContainsFunc(items, func(v edn.Value) bool {
-		switch v.Kind {
-		case edn.Keyword:
-			return v.Text == dbIdent || v.Text == ":db/current-tx" || forward(v.Text) != ""
-		case edn.String:
-			return v.Text == "datomic.tx" || v.Text == "datascript.tx"
+	for i := range items {
+		v := &items[i]
+		if isTagged(v) || isOwnID(v) || v.Kind == edn.Keyword && (v.Text == dbIdent || forward(v.Text) != "") || len(v.Items) > 0 && needsSurvey(v.Items) {
+			return true
 		}
-		return len(v.Items) > 0 && (isTagged(&v) || needsSurvey(v.Items))
-	})
+	}
+	return false
 }
 
 // surveyForm takes in one form of the transaction.
@@ -97,7 +101,7 @@ func (x *Expander) surveyID(id *edn.Value, items []edn.Value) *tempID {
 	label := labelOf(id)
 	t := s.ids[label]
 	if t == nil {
-		t = &tempID{id: id.Clone()}
+		t = &tempID{label: label, pos: id.Pos, spelled: isSpelled(id)}
 		s.ids[label], s.inOrder = t, append(s.inOrder, t)
 	}
 	if len(items)%2 == 0 {
@@ -166,7 +170,7 @@ func (x *Expander) chooseNaming(rest remainder) {
 		x.tx.naming++
 	}
 	if i := slices.IndexFunc(x.tx.inOrder, func(t *tempID) bool { return t.taken }); i >= 0 && x.tx.naming > bySpelling {
-		x.noteTaken(&x.tx.inOrder[i].id)
+		x.noteTaken(x.tx.inOrder[i].pos, x.tx.inOrder[i].label)
 	}
 }
 
@@ -175,10 +179,10 @@ func (x *Expander) chooseNaming(rest remainder) {
 func (x *Expander) clashes() (ours, others bool) {
 	toldHere := func(f Fact) bool { return x.told(&f) }
 	for _, t := range x.tx.inOrder {
-		switch label := labelOf(&t.id); {
+		switch label := t.label; {
 		case len(t.keys) > 0 || label == ownLabel:
-		case isSpelled(&t.id) && x.tx.naming == bySpelling:
-			facts := x.committed("", &t.id, nil)
+		case t.spelled && x.tx.naming == bySpelling:
+			facts := x.committedAbout(label)
 			reloaded := slices.ContainsFunc(facts, func(f Fact) bool { return f.Stale && x.told(&f) })
 			facts = slices.DeleteFunc(facts, func(f Fact) bool { return f.Stale || reloaded })
 			if t.taken = len(facts) > 0 || x.usedBefore(label); t.taken {
@@ -193,12 +197,23 @@ func (x *Expander) clashes() (ours, others bool) {
 	return ours, others
 }
 
+func (x *Expander) committedAbout(label string) []Fact {
+	if len(x.stored) == 0 {
+		return nil
+	}
+	return x.committed("", new(parsed(label)), nil)
+}
+
 // isRepeat reports whether all the facts of the transaction are told already, under the naming at hand.
 func (x *Expander) isRepeat(rest remainder) bool {
 	scope := Scope{Premises: committedOnly{x.Premises}}
 	scope.open()
 	trial := scope.NewExpander(Options{Source: x.source, Note: func(edn.Pos, string, ...any) {}})
 	trial.tx = transaction{number: 1, surveyed: true, survey: x.tx.survey, naming: x.tx.naming}
+	trial.tx.ids = map[string]*tempID{}
+	for label, t := range x.tx.ids {
+		trial.tx.ids[label] = new(*t)
+	}
 	var b edn.Batch
 	repeat := true
 	err := rest.each(func(v *edn.Value) bool {

@@ -21,9 +21,8 @@ type transaction struct {
 
 	kept         bool                 // some id has been left as it is spelled
 	unnumbered   int64                // ids like #db/id[:db.part/user] so far
-	entities     map[string]edn.Value // by label
 	reserved     map[string]edn.Value // by key, until the key's fact is given
-	assigned     map[uint64]bool      // the attributes and entities that have been given their one value
+	assigned     table[bool]          // the attributes and entities that have been given their one value
 	declarations []declaration
 }
 
@@ -37,10 +36,7 @@ const (
 )
 
 // A use is the transaction that had a temporary id last.
-type use struct {
-	owner              uint64
-	input, transaction int32
-}
+type use struct{ input, transaction int32 }
 
 func isTagged(v *edn.Value) bool { return v.Kind == edn.Tagged && v.Text == "db/id" }
 
@@ -48,7 +44,12 @@ func isTagged(v *edn.Value) bool { return v.Kind == edn.Tagged && v.Text == "db/
 func isSpelled(v *edn.Value) bool { return v.Kind == edn.String || v.Kind == edn.Int && v.Int < 0 }
 
 func isTempID(v *edn.Value) bool {
-	return isSpelled(v) || isTagged(v) || isKeyword(v, ":db/current-tx")
+	return isSpelled(v) || isTagged(v) || isOwnID(v)
+}
+
+// isOwnID reports whether v is a word for the transaction itself.
+func isOwnID(v *edn.Value) bool {
+	return isKeyword(v, ":db/current-tx") || v.Kind == edn.String && (v.Text == "datomic.tx" || v.Text == "datascript.tx")
 }
 
 // isUnnumbered reports whether v is like #db/id[:db.part/user], which is a new entity each time.
@@ -62,7 +63,7 @@ const ownLabel = `"datomic.tx"`
 // labelOf returns the text that the uses of a temporary id share.
 func labelOf(v *edn.Value) string {
 	switch {
-	case isUnnumbered(v) && v.Items[0].Items[0].Text == ":db.part/tx", v.Kind == edn.Keyword, v.Text == "datascript.tx":
+	case isUnnumbered(v) && v.Items[0].Items[0].Text == ":db.part/tx", isOwnID(v):
 		return ownLabel
 	case isUnnumbered(v):
 		return fmt.Sprint("#", v.Int)
@@ -95,11 +96,9 @@ func (t *transaction) numberIDs(items []edn.Value) {
 
 // assign reports whether the transaction gives an entity a value of an attribute for the second time.
 func (t *transaction) assign(attribute string, e *edn.Value) (again bool) {
-	if t.assigned == nil {
-		t.assigned = map[uint64]bool{}
-	}
-	k := maphash.Comparable(seed, pair{printed(e), attribute})
-	again, t.assigned[k] = t.assigned[k], true
+	var room [128]byte
+	assigned := t.assigned.at(maphash.Bytes(seed, append(edn.AppendValue(room[:0], e), attribute...)))
+	again, *assigned = *assigned, true
 	return again
 }
 
@@ -108,28 +107,31 @@ func (x *Expander) defined(v *edn.Value) *tempID {
 	if len(x.tx.ids) == 0 {
 		return nil
 	}
-	return x.tx.ids[labelOf(v)]
+	if t := x.tx.ids[labelOf(v)]; t.hasFacts() {
+		return t
+	}
+	return nil
 }
 
 // wasKept reports whether the transaction has left a label as it is spelled.
 func (x *Expander) wasKept(label string) bool {
-	return x.tx.kept && x.tempIDs[maphash.String(seed, label)].transaction == x.tx.number
+	return x.tx.kept && x.tempIDs.get(maphash.String(seed, label)).transaction == x.tx.number
 }
 
 // usedBefore reports whether an earlier transaction of the load had a label. A source that is read twice does not count.
 func (x *Expander) usedBefore(label string) bool {
-	u, used := x.tempIDs[maphash.String(seed, label)]
-	return used && u.transaction != x.tx.number && (u.owner != x.owner || u.input == x.input)
+	u := x.tempIDs.get(maphash.String(seed, label))
+	return u.input != 0 && u.input != x.earlier && u.transaction != x.tx.number
 }
 
 func (x *Expander) markUsed(label string) {
-	x.tempIDs[maphash.String(seed, label)] = use{x.owner, x.input, x.tx.number}
+	*x.tempIDs.at(maphash.String(seed, label)) = use{x.input, x.tx.number}
 }
 
 // resolveUse is resolveTempID for an id that is used as a value, or in a form.
 func (x *Expander) resolveUse(v *edn.Value, inForm bool) error {
 	label := labelOf(v)
-	known := x.tx.ids[label] != nil || label == ownLabel || isUnnumbered(v) || isSpelled(v) && x.wasKept(label)
+	known := x.tx.ids[label].hasFacts() || label == ownLabel || isUnnumbered(v) || isSpelled(v) && x.wasKept(label)
 	if !known && (!inForm || x.usedBefore(label)) {
 		return edn.Errorf(v.Pos, "the temporary id %s has no facts in this transaction, and reaches no further; "+
 			"refer to an entity from elsewhere by a lookup reference, or name it with a symbol", v.Brief())
@@ -151,22 +153,21 @@ func (x *Expander) resolveWithin(items []edn.Value, inForm bool) (err error) {
 
 // resolveTempID replaces a temporary id with its entity. The keys and the content, which
 // may be nil, count for an id that the survey does not know.
-func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) error {
+func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) (err error) {
 	label := labelOf(v)
-	if name, ok := x.tx.entities[label]; ok {
-		rename(v, &name)
-		return nil
-	}
 	spelled := isSpelled(v) && label != ownLabel
-	if spelled && x.wasKept(label) {
+	t := x.tx.ids[label]
+	switch {
+	case t != nil && t.entity != nil:
+		rename(v, t.entity)
 		return nil
-	}
-	var err error
-	if t := x.tx.ids[label]; t != nil {
-		content = &t.content
-		if keys, err = x.keysOf(t); err != nil {
+	case spelled && x.wasKept(label):
+		return nil
+	case t != nil:
+		if keys, err = x.keysOf(t, v); err != nil {
 			return err
 		}
+		content = &t.content
 	}
 	var name edn.Value
 	switch {
@@ -179,11 +180,12 @@ func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) erro
 	default:
 		name = x.generate(v, label, content)
 	}
-	if x.tx.entities == nil {
-		x.tx.entities = map[string]edn.Value{}
+	if t == nil && (!isUnnumbered(v) || label == ownLabel) {
+		t = &tempID{label: label}
+		x.tx.ids[label] = t
 	}
-	if !isUnnumbered(v) || label == ownLabel {
-		x.tx.entities[label] = name
+	if t != nil {
+		t.entity = &name
 	}
 	rename(v, &name)
 	return err
@@ -197,33 +199,34 @@ func (x *Expander) generate(v *edn.Value, label string, content *digest) edn.Val
 	}
 	if isTagged(v) && !isUnnumbered(v) {
 		if x.usedBefore(label) {
-			x.noteTaken(v)
+			x.noteTaken(v.Pos, "#db/id "+label)
 		}
 		x.markUsed(label)
 	}
-	inWhole := digestOf(append(sum.Sum(nil), label...))
-	// An entity that has been named by its transaction stays so.
-	if content == nil || label == ownLabel || x.tx.naming == byTransaction || len(x.stored) > 0 && len(x.committed("", new(inWhole.symbol(v.Pos)), nil)) > 0 {
-		content = &inWhole
+	if must := content == nil || label == ownLabel || x.tx.naming == byTransaction; must || len(x.stored) > 0 {
+		// An entity that has been named by its transaction stays so.
+		if inWhole := digestOf(append(sum.Sum(nil), label...)); must || len(x.committed("", new(inWhole.symbol(v.Pos)), nil)) > 0 {
+			content = &inWhole
+		}
 	}
 	return x.claim(occurrence{content: *content}).symbol(v.Pos)
 }
 
-func (x *Expander) noteTaken(id *edn.Value) {
-	x.note(id.Pos, "%s is a temporary id, so this is a new entity and not the one that had the id before; "+
-		"to add to that one, write a lookup reference or a fact, or name both with a symbol", id.Brief())
+func (x *Expander) noteTaken(pos edn.Pos, id string) {
+	x.note(pos, "%s is a temporary id, so this is a new entity and not the one that had the id before; "+
+		"to add to that one, write a lookup reference or a fact, or name both with a symbol", edn.Excerpt(id))
 }
 
 // keysOf returns the keys of a temporary id, with the references in them resolved.
-func (x *Expander) keysOf(t *tempID) (keys []key, _ error) {
+func (x *Expander) keysOf(t *tempID, id *edn.Value) (keys []key, _ error) {
 	if t.resolving {
-		return nil, edn.Errorf(t.id.Pos, "the unique values of %s lead back to it; give it an id that is not temporary", t.id.Brief())
+		return nil, edn.Errorf(id.Pos, "the unique values of %s lead back to it; give it an id that is not temporary", id.Brief())
 	}
 	t.resolving = true
 	for _, k := range t.keys {
 		name := edn.Value{Kind: edn.Keyword, Text: k.attribute}
 		e := edge{key: &name, attribute: &name, object: new(k.value.Clone()), schema: x.attribute(k.attribute)}
-		if err := x.resolveObject(&e, &t.id); err != nil {
+		if err := x.resolveObject(&e, id); err != nil {
 			return nil, err
 		}
 		if e.schema.unique {

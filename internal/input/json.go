@@ -5,6 +5,7 @@ package input
 // UTF-8 and allocates for each token.
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -36,7 +37,16 @@ func newObjects(in edn.Window, x expander, limits edn.Limits, summary *Summary) 
 	return &objects{scanner: newScanner(in, limits), expander: x, summary: summary}
 }
 
-func (o *objects) fill(b *edn.Batch) error { return o.records(b, o.step) }
+func (o *objects) fill(b *edn.Batch) error {
+	return o.records(b, func(b *edn.Batch) error {
+		const together = 32 // objects
+		err := o.step(b)
+		if err != nil || b.Full() || o.Records%together == 0 {
+			err = cmp.Or(o.Flush(b), err)
+		}
+		return err
+	})
+}
 
 // step takes one object, or one character of what lies between them.
 func (o *objects) step(b *edn.Batch) error {
