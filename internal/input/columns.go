@@ -132,7 +132,11 @@ func (t *table) isTyped(cells []string) bool {
 func (t *table) declared(v *edn.Value, cell string, pos edn.Pos, f *field) (err error) {
 	text := cell
 	if f.Kind.IsNumeric() {
-		if _, ok := t.setShortNumber(v, cell, pos); ok && f.Kind.Admits().Has(v.Kind) {
+		_, ok := t.setShortNumber(v, cell, pos)
+		if ok && v.Kind == edn.Int && f.Kind == schema.Float {
+			v.Kind, v.Int, v.Float = edn.Float, 0, float64(v.Int)
+		}
+		if ok && f.Kind.Admits().Has(v.Kind) {
 			return nil
 		}
 		if text, _, err = t.digits(cell, pos); err != nil {

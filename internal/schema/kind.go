@@ -112,7 +112,11 @@ func (k Kind) readNumber(v *edn.Value, text string) bool {
 	if strings.Trim(text, "+-.0123456789eE") != "" || !strings.ContainsAny(text[:strings.IndexAny(text+"e", "eE")], "0123456789") {
 		return false
 	}
-	if k != Decimal && v.SetNumber(edn.Pos{}, text) && k.Admits().Has(v.Kind) {
+	word := text
+	if k == Decimal {
+		word += "M"
+	}
+	if v.SetNumber(edn.Pos{}, word) && k.Admits().Has(v.Kind) {
 		return true
 	}
 	parts := numberPattern.FindStringSubmatch(text)
