@@ -18,6 +18,7 @@ const maxFailures = 20
 // A Tally counts the results of a query.
 type Tally struct {
 	Count    int       // distinct answers, of any status
+	InDoubt  int       // those of them that are contested or doubtful
 	Failed   int       // failed matches, which give no answer
 	Failures []Failure // the first 20 that were met
 }

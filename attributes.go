@@ -62,7 +62,9 @@ func (a *attributeFacts) Attributes() []string {
 	return a.attributes
 }
 
-func (*attributeFacts) Gone(string, *edn.Value, *edn.Value) (gone, withheld bool) { return false, false }
+func (*attributeFacts) Gone(string, *edn.Value, *edn.Value) (gone, withheld bool) {
+	return false, false
+}
 
 func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (facts []entity.Fact) {
 	attributes := a.attributes

@@ -110,13 +110,13 @@ func (v View) Find(ctx context.Context, body string, args ...any) (*Answers, err
 // Query returns the answers of q: the distinct bindings of its variables. There is an
 // argument for each parameter, as by [ValueOf]. It stores nothing in the engine but indexes.
 func (v View) Query(ctx context.Context, q *Query, args ...any) (*Answers, error) {
-	s := search{keep: true, mark: true}
+	s := search{keep: true}
 	err := v.search(ctx, q, args, &s)
 	return s.answers, err
 }
 
-// Count returns the number of answers of q, whatever their status. It takes constant time
-// for one literal whose arguments are distinct variables.
+// Count returns the number of answers of q, and how many of them are in doubt. It joins
+// nothing for one literal whose arguments are distinct variables.
 func (v View) Count(ctx context.Context, q *Query, args ...any) (Tally, error) {
 	var s search
 	if err := v.search(ctx, q, args, &s); err != nil {
@@ -128,7 +128,7 @@ func (v View) Count(ctx context.Context, q *Query, args ...any) (Tally, error) {
 // Any reports whether q has an answer that is [Believed], and stops at the first. If it has
 // none and some match failed, the error is a [*FailureError].
 func (v View) Any(ctx context.Context, q *Query, args ...any) (bool, error) {
-	s := search{mark: true, first: true}
+	s := search{first: true}
 	if err := v.search(ctx, q, args, &s); err != nil {
 		return false, err
 	}
@@ -169,7 +169,8 @@ func (v View) search(ctx context.Context, q *Query, args []any, s *search) error
 // A compiledQuery is a query as planned for one engine.
 type compiledQuery struct {
 	*Query
-	plan *chain.Query
+	plan   *chain.Query
+	guards [][]*chain.Clause // by branch
 }
 
 // compile returns q ready for the reader's engine. Each reader remembers its own, so
@@ -193,5 +194,9 @@ func (r *reader) compile(q *Query) (_ *compiledQuery, err error) {
 		r.compiled = map[*Query]*compiledQuery{}
 	}
 	c.plan, r.compiled[q] = r.engine.Program.NewQuery(c.form, len(q.params)), c
+	c.guards = make([][]*chain.Clause, len(c.plan.Branches))
+	for i := 0; i < len(c.guards) && c.form.Guarded; i++ {
+		c.guards[i] = chain.NewClause(c.plan.Branches[i]).Guards
+	}
 	return c, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
@@ -20,7 +21,6 @@ import (
 
 type search struct {
 	keep  bool // make answers
-	mark  bool // work out statuses
 	first bool // stop at the first firm match, and count no other
 
 	*reader
@@ -31,23 +31,29 @@ type search struct {
 	cells    []value.ID // the rows, end to end
 	statuses []Status   // by row; nil if all are firm
 	seen     rowSet
-	sound    map[guardInputs]bool
+	doubts   *doubt.Doubts // nil if all are firm
+	sure     map[guardInputs]bool
+	inputs   []value.ID // scratch
 	answers  *Answers
 }
 
 type guardInputs struct {
-	guard  *rule.Item
+	guard  *chain.Clause
 	inputs string
 }
 
 func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 	s.reader, s.query = r, q
+	if s.doubts = r.engine.Doubts(r.runner); r.runner.Err() != nil {
+		return r.err()
+	}
 	if l := q.literal(); l != nil && !s.keep && !s.first && len(l.Args) == len(q.vars) {
-		s.tally.Count = q.plan.Branches[0].Reads[0].Census().Believed
+		rel := q.plan.Branches[0].Reads[0]
+		if s.tally.Count = rel.Census().Believed; s.doubts != nil {
+			s.tally.InDoubt = s.doubts.Count(rel)
+		}
 		return nil
 	}
-	counts := r.engine.Counts()
-	s.mark = s.mark && counts.Nogoods+counts.Failures > 0
 	if q.repeats && !s.first {
 		s.seen = newRowSet(7)
 	}
@@ -73,7 +79,7 @@ func (s *search) visit(m *chain.Match) bool {
 		return true
 	}
 	status := Believed
-	if s.mark {
+	if s.doubts != nil {
 		status = s.judge(m)
 	}
 	switch {
@@ -84,9 +90,15 @@ func (s *search) visit(m *chain.Match) bool {
 	case s.keep || s.query.repeats:
 		s.add(m, status)
 	default:
-		s.tally.Count++
+		s.count(status)
 	}
 	return true
+}
+
+func (s *search) count(status Status) {
+	if s.tally.Count++; status != Believed {
+		s.tally.InDoubt++
+	}
 }
 
 func (s *search) add(m *chain.Match, status Status) {
@@ -106,13 +118,15 @@ func (s *search) add(m *chain.Match, status Status) {
 	}
 	if s.query.repeats {
 		if row := s.seen.first(s.cells, len(bound), s.tally.Count); row < s.tally.Count {
-			if s.cells = s.cells[:start]; s.mark {
-				s.statuses[row] = max(s.statuses[row], status)
+			if s.cells = s.cells[:start]; s.doubts != nil && status > s.statuses[row] {
+				if s.statuses[row] = status; status == Believed {
+					s.tally.InDoubt--
+				}
 			}
 			return
 		}
 	}
-	if s.tally.Count++; s.mark {
+	if s.count(status); s.doubts != nil {
 		s.statuses = append(s.statuses, status)
 	}
 	s.runner.Hold()
@@ -135,52 +149,30 @@ func (s *search) fail(m *chain.Match) {
 
 // judge returns the status of one match.
 func (s *search) judge(m *chain.Match) Status {
-	status := s.weakest(m)
-	items := m.Rule().Items
-	for i := 0; i < len(items) && status == Believed; i++ {
-		if items[i].Goal != nil && !s.isSound(m, &items[i]) {
-			return Doubtful
-		}
-	}
-	return status
-}
-
-func (s *search) weakest(m *chain.Match) Status {
 	status := Believed
 	for _, n := range m.Nodes() {
 		status = min(status, s.status(n))
 	}
+	if status == Believed && slices.ContainsFunc(s.query.guards[s.branch], func(guard *chain.Clause) bool { return !s.isSure(m, guard) }) {
+		return Doubtful
+	}
 	return status
 }
 
-// isSound reports whether a guard reads nothing incomplete, and aggregates only what is firm.
-func (s *search) isSound(m *chain.Match, guard *rule.Item) bool {
-	for i := range guard.Goal {
-		if item := &guard.Goal[i]; item.Kind == rule.Match && s.engine.Incomplete(s.runner, &item.Literal) {
-			return false
-		}
+// isSure reports whether no tie or failure could change what a guard gives for a match.
+func (s *search) isSure(m *chain.Match, guard *chain.Clause) bool {
+	if s.inputs = m.Inputs(s.inputs[:0], guard); !guard.Aggregate {
+		return s.doubts.Sure(s.runner, guard, s.inputs)
 	}
-	if guard.Kind != rule.Aggregate {
-		return true
-	}
-	inputs := make([]value.ID, len(guard.Inputs))
-	for i, v := range guard.Inputs {
-		inputs[i] = m.Value(v)
-	}
-	key := guardInputs{guard, relation.Key(inputs)}
-	sound, known := s.sound[key]
+	key := guardInputs{guard, relation.Key(s.inputs)}
+	sure, known := s.sure[key]
 	if !known {
-		sound = true
-		m.Folded(guard, func(member *chain.Match) bool {
-			sound = s.weakest(member) == Believed
-			return sound
-		})
-		if s.sound == nil {
-			s.sound = map[guardInputs]bool{}
+		if sure = s.doubts.Sure(s.runner, guard, s.inputs); s.sure == nil {
+			s.sure = map[guardInputs]bool{}
 		}
-		s.sound[key] = sound
+		s.sure[key] = sure
 	}
-	return sound
+	return sure
 }
 
 // detach returns the rows as answers that hold their own copy of each distinct value.

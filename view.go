@@ -148,7 +148,7 @@ const (
 	Absent    = Status(settle.Absent)    // nothing tells or concludes it
 	Defeated  = Status(settle.Defeated)  // something does, and stronger beliefs rule it out
 	Contested = Status(settle.Contested) // it is a member of a conflict or a dilemma
-	Doubtful  = Status(settle.Doubtful)  // every proof of it has something contested, or that a failure puts in doubt
+	Doubtful  = Status(settle.Doubtful)  // a tie that is broken, or a failure that is mended, could make it fall
 	Believed  = Status(settle.Firm)
 )
 

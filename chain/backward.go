@@ -96,10 +96,11 @@ func (r *Runner) Concluding(rl *Rule, args []value.ID, s Search) bool {
 type Opposition struct{ x *Match }
 
 // Oppose returns a search for the matches of a nogood that have a given sentence at
-// one literal, and at the others that sentence again or beliefs stronger than c.
-// No row may be added until it is closed.
-func (r *Runner) Oppose(t Trigger, c jtms.Class) Opposition {
+// one literal, and at the others that sentence again or beliefs stronger than c: those
+// that admit accepts, unless it is nil. No row may be added until it is closed.
+func (r *Runner) Oppose(t Trigger, c jtms.Class, admit func(at int, n jtms.Node) bool) Opposition {
 	x := r.open(t.Rule, seeking)
+	x.admit = admit
 	x.enough, x.trust, x.limit, x.ghost.rel = c+1, c+1, jtms.RankBelow(c+1), t.Rule.Reads[t.At]
 	x.prepare(entry(t.At), 1)
 	return Opposition{x}

@@ -32,10 +32,6 @@ type Gate interface {
 
 	// Audit says that n may rest on a rule that has been removed. Its result is as Question's.
 	Audit(n jtms.Node) bool
-
-	// Regrouped says that the members behind a result have changed, and the result
-	// has not. The node is None if there is no result.
-	Regrouped(n jtms.Node)
 }
 
 // Batch is conclusions of one rule and class, each with the nodes that it matched.

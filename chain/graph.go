@@ -1,8 +1,6 @@
 package chain
 
 import (
-	"slices"
-
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 )
@@ -149,54 +147,4 @@ func (g *graph) reach(seeds []Vertex, follow func(edgeKind) bool) []bool {
 		}
 	}
 	return reached
-}
-
-// Shaken says, by vertex, what standing failures have put in doubt. The zero value says nothing is.
-type Shaken struct{ incomplete, exposed []bool }
-
-// Equal reports whether s and t say the same.
-func (s Shaken) Equal(t Shaken) bool {
-	return slices.Equal(s.incomplete, t.incomplete) && slices.Equal(s.exposed, t.exposed)
-}
-
-// Incomplete reports whether a failed match may have kept sentences of v from being concluded.
-func (s Shaken) Incomplete(v Vertex) bool { return int(v) < len(s.incomplete) && s.incomplete[v] }
-
-// Exposed reports whether what a failed match kept back could have helped to defeat sentences of v.
-func (s Shaken) Exposed(v Vertex) bool { return int(v) < len(s.exposed) && s.exposed[v] }
-
-// Shaken follows the given rules and nogoods, which have failed matches, through the graph.
-func (p *Program) Shaken(failing []*Rule) Shaken {
-	if len(failing) == 0 {
-		return Shaken{}
-	}
-	g := p.graph(true)
-	var heads, rivals []Vertex
-	for _, r := range failing {
-		if r.Kind == Written {
-			heads = append(heads, r.Head.vertex)
-			continue
-		}
-		for _, v := range r.Premise.members() {
-			rivals = append(rivals, g.below(v))
-		}
-	}
-	incomplete := g.reach(heads, func(k edgeKind) bool { return k == feeds || k == guards })[:g.vertices]
-	for v := range g.vertices {
-		for at := g.first[v]; at != 0 && incomplete[v]; at = g.edges[at].next {
-			if g.edges[at].kind == defeats {
-				rivals = append(rivals, g.edges[at].to)
-			}
-		}
-	}
-	exposed := g.reach(rivals, func(k edgeKind) bool { return k == narrows })[:g.vertices]
-	return Shaken{trimmed(incomplete), trimmed(exposed)}
-}
-
-// trimmed ends a set at its last member, so that a new predicate leaves it equal.
-func trimmed(set []bool) []bool {
-	for len(set) > 0 && !set[len(set)-1] {
-		set = set[:len(set)-1]
-	}
-	return set
 }

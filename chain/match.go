@@ -60,6 +60,7 @@ type Match struct {
 	batch           Batch
 	head            []reg
 	folded          map[foldKey]folded
+	supposition     Supposition
 	columns
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
 )
 
@@ -100,8 +99,7 @@ func (r *Rule) plan(e entry) *plan {
 	return pl
 }
 
-// small is the number of rows up to which scanning beats keeping an index.
-const small = 8 / invariants.Shrink
+const small = relation.Small
 
 func (pl *plan) outgrown(r *Rule) bool {
 	for i, then := range pl.sizes {

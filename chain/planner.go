@@ -259,8 +259,8 @@ func (pn *planner) read(at int, args []reg) step {
 		return s
 	case len(s.columns) == 0 || rel.Len() <= small:
 		s.access = scanning
-	case len(s.columns) > 1:
-		s.columns = narrowest(rel, s.columns)
+	default:
+		s.columns = rel.Narrowest(s.columns)
 	}
 	for _, column := range s.columns {
 		s.key = append(s.key, args[column])
@@ -270,19 +270,6 @@ func (pn *planner) read(at int, args []reg) step {
 		s.checks = slices.DeleteFunc(s.checks, func(check slot) bool { return check.column == s.columns[0] })
 	}
 	return s
-}
-
-// narrowest returns one of the columns if that picks out rows nearly as well as all
-// do. An index on one column is quicker to probe, and more plans can share it.
-func narrowest(rel *Relation, columns []int) []int {
-	const most = 16 // each costs a sample
-	best, least := columns, rel.FanOut(columns)+2
-	for i := range min(len(columns), most) {
-		if fanOut := rel.FanOut(columns[i : i+1]); fanOut < least {
-			best, least = columns[i:i+1], fanOut
-		}
-	}
-	return best
 }
 
 func (pn *planner) unify(s *step, args []reg) {

@@ -57,7 +57,8 @@ type Program struct {
 	unsorted  []*Premise  // added since the strata were last checked
 	bare      []*Relation // created, and not yet given the rules of their declarations
 	fresh     []*Rule
-	swept     []*Rule     // those that have had a full join in place of their changes
+	swept     []*Rule // those that have had a full join in place of their changes
+	retired   []*Rule
 	removing  []*Rule     // removed, and still in the lists of their relations
 	told      []*Relation // those with rows in their told list
 	idle      []jtms.Node // rows that may have nothing left to keep them
@@ -119,7 +120,7 @@ func (p *Program) endTransaction() {
 	for _, r := range p.swept {
 		r.unrun, r.sweeps = false, 0
 	}
-	p.swept = slab.Emptied(p.swept)
+	p.swept, p.retired = slab.Emptied(p.swept), slab.Emptied(p.retired)
 	for _, rel := range p.told {
 		rel.told = slab.Emptied(rel.told)
 	}

@@ -17,9 +17,12 @@ func (p *Program) removeRule(r *Rule) {
 	if !r.removed {
 		assign(p, &r.removed, true)
 		p.version++
-		p.removing = append(p.removing, r)
+		p.removing, p.retired = append(p.removing, r), append(p.retired, r)
 	}
 }
+
+// Retired returns the rules removed in this transaction.
+func (p *Program) Retired() []*Rule { return p.retired }
 
 // Unwire finishes the removal of rules, and tells the writer's gate of every node that they may have
 // supported. It must come before any rule is added or run.

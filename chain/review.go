@@ -121,7 +121,6 @@ func (r *Runner) regroup(t *Task, g *Guard) {
 		grp, held := g.groups.find(row), g.resultNode(row)
 		result, _ := g.result(r.Values, &grp.acc)
 		if grp.dirty = false; result == grp.result {
-			r.gate.Regrouped(held)
 			continue
 		}
 		grp.result = result

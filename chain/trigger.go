@@ -153,11 +153,9 @@ func (r *Runner) Clashes(rel, from *Relation, rows ...relation.Row) iter.Seq2[Tr
 	return func(yield func(Trigger, Fit) bool) { r.p.fitting(rel, clashing, from, rows, yield) }
 }
 
-// Triggers yields the literals that a row may match.
-func (r *Runner) Triggers(rel *Relation, row relation.Row) iter.Seq[Trigger] {
-	return func(yield func(Trigger) bool) {
-		r.p.fitting(rel, reading, rel, []relation.Row{row}, func(t Trigger, _ Fit) bool { return yield(t) })
-	}
+// Triggers yields the literals that some rows may match.
+func (r *Runner) Triggers(rel *Relation, rows ...relation.Row) iter.Seq2[Trigger, Fit] {
+	return func(yield func(Trigger, Fit) bool) { r.p.fitting(rel, reading, rel, rows, yield) }
 }
 
 // Concluders returns those of rel.Concluders that may conclude args, in their order. They

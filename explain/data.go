@@ -21,7 +21,7 @@ type Verdict string
 // The verdicts, in the order that they are tried.
 const (
 	Contested   Verdict = "contested"   // believed, and a member of a dilemma or conflict
-	Doubtful    Verdict = "doubtful"    // believed, but only on what is contested or shaken by a failure
+	Doubtful    Verdict = "doubtful"    // believed, but a tie or a failure could make it fall
 	Believed    Verdict = "believed"    // believed, firmly
 	Defeated    Verdict = "defeated"    // told or concluded, and kept out by stronger beliefs
 	Failed      Verdict = "failed"      // a failed match of a rule might have concluded it

@@ -57,13 +57,10 @@ func sameSupport(a, b jtms.Support) bool {
 // why gives a belief its reasons.
 func (x *Explainer) why(n jtms.Node) {
 	verdict, s := x.steps[x.at].Verdict, x.support(n)
-	if verdict == Doubtful && x.atRoot() {
+	if verdict == Doubtful && (x.atRoot() || x.entersHere(n, s)) {
 		x.sayDoubt(n)
 	}
 	x.justify(n, s, "")
-	if ground := x.groundOf(n); !x.atRoot() && x.verdict(ground) == Doubtful {
-		x.sayShaken(ground)
-	}
 	if x.atRoot() && verdict != Contested {
 		x.sayAssumptions(n)
 	}

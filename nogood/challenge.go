@@ -114,7 +114,7 @@ func (f *Finder) ChallengeFresh() {
 			class := func(row relation.Row) jtms.Class { return f.p.Store.Net.Class(rel.Node(row)) }
 			strongestFirst := slices.SortedStableFunc(rel.All(), func(a, b relation.Row) int { return cmp.Compare(class(b), class(a)) })
 			f.challenge(chain.Trigger{Rule: r}, strongestFirst)
-		case isEdge(r) && r.Reads[0].Census().Believed > 0 && len(f.threatsTo(r.Head)) > 0:
+		case isEdge(r) && r.Reads[0].Census().Believed > 0 && len(f.Threats(r.Head)) > 0:
 			for row := range r.Reads[0].All() {
 				f.expelBelow(r.Reads[0].Node(row), jtms.Monotonic)
 			}

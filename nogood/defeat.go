@@ -38,6 +38,11 @@ func (d Defeat) Winners() []jtms.Node {
 	return winners
 }
 
+// All reports whether every winner passes a test.
+func (d Defeat) All(test func(winner jtms.Node) bool) bool {
+	return !slices.ContainsFunc(d[2:], func(n jtms.Node) bool { return n != jtms.None && !test(n) })
+}
+
 // Recorded returns the strongest offer of a defeated node, and its defeat.
 func Recorded(p *chain.Program, n jtms.Node) (jtms.Support, Defeat) {
 	s, offered := p.Store.Net.Support(n), 0
@@ -53,7 +58,8 @@ type threats struct {
 	relations []*chain.Relation
 }
 
-func (f *Finder) threatsTo(rel *chain.Relation) []*chain.Relation {
+// Threats returns those of rel and its generalisations that are in any nogood.
+func (f *Finder) Threats(rel *chain.Relation) []*chain.Relation {
 	if int(rel.ID()) >= len(f.threats) {
 		f.threats = append(f.threats, make([]threats, int(rel.ID())+1-len(f.threats))...)
 	}
@@ -87,18 +93,18 @@ func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class, by jtms.Informant
 	}
 	f.weakest = min(f.weakest, c)
 	return c < jtms.Monotonic && len(rel.Clashes)+len(rel.Supers) > 0 &&
-		(by == chain.Told || !isEdge(f.p.Rule(by))) && len(f.threatsTo(rel)) > 0
+		(by == chain.Told || !isEdge(f.p.Rule(by))) && len(f.Threats(rel)) > 0
 }
 
 // Defeats looks for a defeat of each of some rows at class c. It sets defeats[i] for
 // those that have one, in memory appended to arena, which it returns.
 func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
-	for _, general := range f.threatsTo(rel) {
+	for _, general := range f.Threats(rel) {
 		for t, fit := range f.runner.Clashes(general, rel, rows...) {
 			if !couldWin(t, c) {
 				continue
 			}
-			o, genl := f.runner.Oppose(t, c), jtms.None
+			o, genl := f.runner.Oppose(t, c, nil), jtms.None
 			for i, row := range fit.Rows {
 				defeat := &defeats[fit.Index(i)]
 				if *defeat != nil {
@@ -117,6 +123,24 @@ func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row,
 		}
 	}
 	return arena
+}
+
+// DefeatAmong looks for a defeat at class c by the stronger beliefs that admit accepts. The
+// sentence is one of rel, and has the values of a row of from. One goroutine at a time may call it.
+func (f *Finder) DefeatAmong(r *chain.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class, from *chain.Relation, row relation.Row) Defeat {
+	for _, general := range f.Threats(rel) {
+		for t := range r.Clashes(general, from, row) {
+			if !couldWin(t, c) {
+				continue
+			}
+			o := r.Oppose(t, c, admit)
+			members := slices.Clone(o.Against(from.Args(row)))
+			if o.Close(); members != nil {
+				return append(Defeat{t.Rule.Premise.Node, f.genl(rel, general)}, members...)
+			}
+		}
+	}
+	return nil
 }
 
 // couldWin reports whether each other literal of a nogood has a belief above c to match.

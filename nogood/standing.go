@@ -34,7 +34,7 @@ type Nogood struct {
 	Tie bool
 }
 
-// At returns the nogood in a row of a relation whose role is chain.Nogoods.
+// At returns the nogood in a row of a relation whose role is chain.Nogoods, or its failed match.
 // The members of a tie are those that are believed now.
 func At(p *chain.Program, rel *chain.Relation, row relation.Row) Nogood {
 	n := Nogood{Rule: rel.Origin, Tie: rel.Origin.Kind == chain.Tie}

@@ -69,7 +69,7 @@ func (e *Engine) confirm(rel *chain.Relation, row relation.Row, n jtms.Node) {
 	if c := e.net.Class(n); c != jtms.Out && rel.Told(row).Strength() == c && e.net.Informant(n) != chain.Told {
 		e.net.Resupport(n, jtms.Support{Informant: chain.Told})
 	}
-	e.doubts.reconsider(n)
+	e.doubts.Reconsider(n)
 }
 
 // admit believes the candidates, but for those that are defeated, and announces them.

@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -37,7 +38,7 @@ type Engine struct {
 	net      *jtms.Network
 	writer   *chain.Runner
 	nogoods  *nogood.Finder
-	doubts   doubts
+	doubts   *doubt.Doubts
 	profiler *profile.Profiler // nil when off
 
 	schema
@@ -72,7 +73,8 @@ func New(o Options) *Engine {
 	e.net.Parallel = o.Threads > 1
 	e.writer = p.NewWriter((*gate)(e), o.Threads)
 	e.nogoods = nogood.NewFinder(p, e.writer)
-	e.doubts.engine, e.largeRegion, e.enter = e, largeRegion, e.enterLiteral
+	e.doubts = doubt.New(p, e.nogoods, e.state)
+	e.largeRegion, e.enter = largeRegion, e.enterLiteral
 	e.written, e.declared = map[string]*chain.Premise{}, map[jtms.Node]*chain.Premise{}
 	return e
 }
@@ -100,12 +102,15 @@ func (e *Engine) Source(name string) (relation.SourceID, error) {
 func (e *Engine) SourceName(id relation.SourceID) string { return e.sources[id] }
 
 // Begin starts a transaction, whose work ctx can stop.
-func (e *Engine) Begin(ctx context.Context) { e.writer.Begin(ctx) }
+func (e *Engine) Begin(ctx context.Context) {
+	e.writer.Begin(ctx)
+	e.doubts.Begin(e.writer)
+}
 
 // Commit keeps a transaction that has settled.
 func (e *Engine) Commit() {
 	e.profiler.Enter(profile.Finish)
-	e.doubts.commit()
+	e.doubts.Commit()
 	e.Program.Commit()
 	e.keptCounts = e.counts
 	e.end(e.retired)
@@ -116,7 +121,7 @@ func (e *Engine) Commit() {
 // Rollback leaves the engine as it was at the last commit, whatever has happened since.
 func (e *Engine) Rollback() {
 	e.profiler.Enter(profile.Finish)
-	e.doubts.rollback()
+	e.doubts.Rollback()
 	e.Program.Rollback()
 	e.refile()
 	e.counts, e.recent = e.keptCounts, recentRelations{}
@@ -152,6 +157,7 @@ func (e *Engine) collect() {
 }
 
 func (e *Engine) sweep() {
+	e.doubts.Discard() // they hold values and rules that the sweep may free
 	e.Program.Sweep()
 	e.recent = recentRelations{}
 	e.swept.rows, e.swept.others = e.Program.Size()

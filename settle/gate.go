@@ -14,7 +14,7 @@ type gate Engine
 
 func (g *gate) Offer(b *chain.Batch) {
 	e, rel, width := (*Engine)(g), b.Rule.Head, b.Rule.Literals()
-	doubted := e.doubts.among(rel)
+	doubted := e.doubts.Among(rel)
 	known := rel.AllAtLeast(b.Class) && !doubted // so a row that is there already needs no look
 	rows, wanted := e.addAll(rel, b.Args, b.Len)
 	antecedents := b.Antecedents
@@ -26,7 +26,7 @@ func (g *gate) Offer(b *chain.Batch) {
 	for i, n := range e.nodes {
 		if !wanted[i] {
 			if wanted[i] = e.net.Offered(n) < b.Class; !wanted[i] && doubted {
-				e.doubts.reconsider(n)
+				e.doubts.Reconsider(n)
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (g *gate) Offer(b *chain.Batch) {
 }
 
 func (g *gate) Settled(rel *chain.Relation, c jtms.Class) bool {
-	return rel.AllAtLeast(c) && !g.doubts.among(rel) && (c == jtms.Monotonic || len(rel.Clashes)+len(rel.Supers) == 0)
+	return rel.AllAtLeast(c) && !g.doubts.Among(rel) && (c == jtms.Monotonic || len(rel.Clashes)+len(rel.Supers) == 0)
 }
 
 func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
@@ -58,7 +58,7 @@ func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 	if g.net.Offered(n) < c {
 		g.Program.Reconsider(rel, c, row)
 	} else {
-		g.doubts.reconsider(n)
+		g.doubts.Reconsider(n)
 	}
 }
 
@@ -77,19 +77,17 @@ func (g *gate) question(n jtms.Node, r *chain.Rule) {
 	default:
 		g.net.Undermine(n)
 	}
-	g.doubts.question(n, r.ID)
+	g.doubts.Question(n, r.ID)
 }
 
 func (g *gate) Audit(n jtms.Node) bool {
-	for _, by := range [...]jtms.Informant{g.net.Informant(n), g.doubts.marks.Informant(n)} {
+	for _, by := range [...]jtms.Informant{g.net.Informant(n), g.doubts.Informant(n)} {
 		if by > chain.Told && g.Program.Rule(by).Removed() {
 			g.question(n, g.Program.Rule(by))
 		}
 	}
 	return (*Engine)(g).questioned()
 }
-
-func (g *gate) Regrouped(n jtms.Node) { g.doubts.regrouped(n) }
 
 // supporter is the engine as the network sees it.
 type supporter Engine

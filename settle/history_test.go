@@ -37,7 +37,7 @@ var settings = []setting{
 	{name: "on three threads", options: Options{Threads: 3}},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},
-	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.discard() }},
+	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.Discard() }},
 	{name: "after what-ifs", before: func(e *Engine, history []string, i int) {
 		for _, text := range []string{history[i], strings.Join(history[i:], "\n"), history[len(history)-1-i]} {
 			before := slices.Concat(dumped(e), supports(e))

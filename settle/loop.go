@@ -104,7 +104,7 @@ func (e *Engine) enterLiteral(literal int) {
 func (e *Engine) finish() error {
 	if e.writer.Poll() == nil { // a small transaction may not have met a poll
 		e.profiler.Switch(profile.Finish, profile.NoRule, profile.NoLiteral)
-		e.doubts.update()
+		e.doubts.Update(e.writer, e.restarted)
 	}
 	if err := e.writer.Err(); err != nil {
 		return e.stopped(err)

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/jtms"
@@ -41,51 +42,51 @@ func (e *Engine) Find(denied bool, atom *edn.Value) jtms.Node {
 	return jtms.None
 }
 
-// Status returns the status of a node. Readers may call it. If r is stopped while
-// the marks of doubt are first built, it returns Absent, and r has the error.
-func (e *Engine) Status(r *chain.Runner, n jtms.Node) Status {
-	mark := clean
-	if e.net.Class(n) != jtms.Out && e.counts.Nogoods+e.counts.Failures > 0 {
-		if e.doubts.ensure(r) != nil {
-			return Absent
-		}
-		mark = e.doubts.marks.Class(n)
-	}
-	return status(e.net.Class(n), e.net.Barred(n), mark)
+func (e *Engine) state() doubt.State {
+	return doubt.State{Troubled: e.counts.Nogoods+e.counts.Failures > 0, Defeats: e.counts.Defeated > 0, Pending: e.settled != nil}
 }
 
-func status(class, barred, mark jtms.Class) Status {
+// Doubts returns the doubts, for a reader's questions. It returns nil if every belief is firm,
+// or if r is stopped while they are first built, and then r has the error.
+func (e *Engine) Doubts(r *chain.Runner) *doubt.Doubts {
+	if !e.state().Troubled || e.doubts.Ensure(r) != nil {
+		return nil
+	}
+	return e.doubts
+}
+
+// Status returns the status of a node. Readers may call it. If r is stopped while
+// the doubts are first built, it returns Absent, and r has the error.
+func (e *Engine) Status(r *chain.Runner, n jtms.Node) Status {
+	s := doubt.Firm
+	if e.net.Class(n) != jtms.Out && e.state().Troubled {
+		if e.doubts.Ensure(r) != nil {
+			return Absent
+		}
+		s = e.doubts.Status(n)
+	}
+	return status(e.net.Class(n), e.net.Barred(n), s)
+}
+
+func status(class, barred jtms.Class, s doubt.Status) Status {
 	switch {
 	case barred != jtms.Out:
 		return Defeated
 	case class == jtms.Out:
 		return Absent
-	case mark == contested:
-		return Contested
-	case mark == doubtful:
-		return Doubtful
 	}
-	return Firm
+	return [...]Status{doubt.Firm: Firm, doubt.Doubtful: Doubtful, doubt.Contested: Contested}[s]
 }
 
 // Witness returns a support that makes the firm belief n firm. It is the stored one
-// unless that rests on something in doubt. Witnesses, followed down, never form a
-// cycle. It is for after [Engine.Status] has called n firm.
-func (e *Engine) Witness(n jtms.Node) jtms.Support {
-	if e.doubts.built.Load() && e.doubts.marks.Class(n) == witnessed {
-		return e.doubts.marks.Support(n)
-	}
-	return e.net.Support(n)
-}
+// unless that rests on something in doubt. It is for after [Engine.Status] has called n firm.
+func (e *Engine) Witness(n jtms.Node) jtms.Support { return e.doubts.Witness(n) }
 
-// Shaken returns what standing failures put in doubt. It is for after [Engine.Status] has found a doubt.
-func (e *Engine) Shaken() chain.Shaken { return e.doubts.shaken }
-
-// TrackDoubt builds the marks of doubt, which [Engine.Changes] needs from before its
+// TrackDoubt builds the doubts, which [Engine.Changes] needs from before its
 // transaction. It is for the writer, between transactions.
 func (e *Engine) TrackDoubt(ctx context.Context) error {
 	e.writer.Begin(ctx)
-	return e.doubts.ensure(e.writer)
+	return e.doubts.Ensure(e.writer)
 }
 
 // Change is a node whose status or class a transaction has changed.
@@ -101,37 +102,37 @@ type Change struct {
 // [Engine.TrackDoubt] before the transaction, it takes every belief for firm.
 func (e *Engine) Changes() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
-		marks := &e.doubts.marks
-		if e.doubts.unsaved {
-			marks = new(jtms.Network)
+		tracked := e.doubts.Tracked()
+		marked := func(n jtms.Node) doubt.Status {
+			if tracked {
+				return e.doubts.Status(n)
+			}
+			return doubt.Firm
 		}
-		report := func(n jtms.Node, class, barred, mark jtms.Class) bool {
+		report := func(n jtms.Node, class, barred jtms.Class, was doubt.Status) bool {
 			rel, _ := e.Program.Locate(n)
-			c := Change{n, rel, status(class, barred, mark), status(e.net.Class(n), e.net.Barred(n), marks.Class(n)), class, e.net.Class(n)}
+			c := Change{n, rel, status(class, barred, was), status(e.net.Class(n), e.net.Barred(n), marked(n)), class, e.net.Class(n)}
 			hidden := rel.Role != chain.Sentences && rel.Role != chain.Nogoods && rel.Role != chain.Failures
 			return hidden || c.Was == c.Is && (c.WasClass == c.Class || rel.Role != chain.Sentences) || yield(c)
 		}
-		var remarked map[jtms.Node]jtms.Class
-		if marks.Changed() > 0 {
-			remarked = map[jtms.Node]jtms.Class{}
-		}
-		for old := range marks.Changes() {
-			if old.Class != marks.Class(old.Node) {
-				remarked[old.Node] = old.Class
+		var remarked map[jtms.Node]doubt.Status
+		for n, was := range e.doubts.Changes() {
+			if remarked == nil {
+				remarked = map[jtms.Node]doubt.Status{}
 			}
+			remarked[n] = was
 		}
 		for old := range e.net.Changes() {
-			mark, ok := remarked[old.Node]
+			was, ok := remarked[old.Node]
 			if delete(remarked, old.Node); !ok {
-				mark = marks.Class(old.Node)
+				was = marked(old.Node)
 			}
-			if !report(old.Node, old.Class, old.Barred, mark) {
+			if !report(old.Node, old.Class, old.Barred, was) {
 				return
 			}
 		}
-		for old := range marks.Changes() {
-			n := old.Node
-			if _, left := remarked[n]; left && !report(n, e.net.Class(n), e.net.Barred(n), old.Class) {
+		for n, was := range e.doubts.Changes() {
+			if _, left := remarked[n]; left && !report(n, e.net.Class(n), e.net.Barred(n), was) {
 				return
 			}
 		}

@@ -49,7 +49,7 @@ func (w *world) standing(sentences ...literal) Verdict {
 	switch {
 	case slices.ContainsFunc(sentences, func(s literal) bool { return w.contested[s.String()] }):
 		return Contested
-	case !w.firm.all().hasAll(sentences):
+	case !w.doubt.firm.hasAll(sentences):
 		return Doubtful
 	}
 	return Believed
@@ -58,7 +58,7 @@ func (w *world) standing(sentences ...literal) Verdict {
 // reaches reports whether a wanted match of body can make head the sentence s.
 func (w *world) reaches(body *conjunction, head, s literal, wanted func(match) bool) bool {
 	final := w.believed.all()
-	return head.node == s.node && slices.ContainsFunc(body.matches(nil, final, final), func(m match) bool {
+	return head.node == s.node && slices.ContainsFunc(body.matches(nil, final, agreed(final)), func(m match) bool {
 		_, ok := m.unifyLiteral(head, s)
 		return ok && wanted(m)
 	})
@@ -102,7 +102,7 @@ func (kb *KB) Query(body string) ([]Answer, error) {
 	worstFirst := []Verdict{Contested, Doubtful, Believed}
 	distinct := map[string]Answer{}
 	for _, c := range bodies {
-		for _, m := range slices.DeleteFunc(c.matches(nil, final, final), isFailed) {
+		for _, m := range slices.DeleteFunc(c.matches(nil, final, agreed(final)), isFailed) {
 			a := w.answer(c, m)
 			key := fmt.Sprint(a.Bindings) // fmt sorts a map by key
 			if slices.Index(worstFirst, a.Verdict) > slices.Index(worstFirst, distinct[key].Verdict) {
@@ -119,7 +119,7 @@ func (kb *KB) Query(body string) ([]Answer, error) {
 
 func (w *world) answer(c *conjunction, m match) Answer {
 	a := Answer{map[string]string{}, w.standing(c.members(m)...)}
-	if a.Verdict == Believed && !w.hasFirmGuards(c, m) {
+	if a.Verdict == Believed && !w.hasSureGuards(c, m) {
 		a.Verdict = Doubtful
 	}
 	for b := m.bindings; b != nil; b = b.rest {

@@ -83,6 +83,20 @@ func (v view) has(s literal) bool {
 	return b != nil && b.class >= v.floor
 }
 
+// contains reports whether v has the sentence of a row of another view, at any class.
+func (v view) contains(from view, row *belief) bool {
+	return v.beliefs == from.beliefs || row == from.supposed || v.has(row.literal)
+}
+
+// classes returns the class of each sentence.
+func (bs *beliefs) classes() map[string]class {
+	classes := map[string]class{}
+	for text, b := range bs.byText {
+		classes[text] = b.class
+	}
+	return classes
+}
+
 func (v view) hasAll(sentences []literal) bool {
 	return !slices.ContainsFunc(sentences, func(s literal) bool { return !v.has(s) })
 }

@@ -1,95 +1,78 @@
 package naive
 
-import "slices"
+import (
+	"errors"
+	"maps"
+	"slices"
+)
 
-// findFailures records the failed matches and the incomplete nodes, and returns
-// the nodes whose beliefs below :monotonic are exposed.
-func (w *world) findFailures() set[node] {
-	final := w.believed.all()
-	fails := func(c *conjunction) bool {
-		failed := slices.DeleteFunc(c.matches(nil, final, final), isTrue)
-		for _, m := range failed {
+// findFailures records the failed matches of the rules and nogoods.
+func (w *world) findFailures() {
+	final, bodies := w.believed.all(), slices.Clone(w.patterns)
+	for _, r := range w.rules {
+		bodies = append(bodies, r.body)
+	}
+	for _, c := range bodies {
+		for _, m := range slices.DeleteFunc(c.matches(nil, final, agreed(final)), isTrue) {
 			w.failures = append(w.failures, c.members(m))
 		}
-		return len(failed) > 0
-	}
-
-	var heads []node
-	for _, r := range w.rules {
-		if fails(r.body) {
-			heads = append(heads, r.head.node)
-		}
-	}
-	w.incomplete = spread(heads, w.successors)
-
-	exposed := set[node]{}
-	for n := range w.incomplete {
-		exposed.add(w.rivals(n)...)
-	}
-	for _, goal := range w.patterns {
-		if fails(goal) {
-			exposed.add(w.withSpecialisations(goal.nodes())...)
-		}
-	}
-	return exposed
-}
-
-// findFirm proves the beliefs again, using nothing contested or exposed. What it
-// cannot reach that way is doubtful.
-func (w *world) findFirm(exposed set[node]) {
-	for changed := true; changed; {
-		changed = false
-		for _, s := range w.firmConclusions() {
-			text := s.String()
-			b := w.believed.byText[text]
-			if b != nil && !w.contested[text] && (b.class == monotonic || !exposed[b.node]) {
-				changed = w.firm.add(s, b.class) || changed
-			}
-		}
 	}
 }
 
-// firmConclusions returns what follows beyond doubt, in one step, from the firm beliefs.
-func (w *world) firmConclusions() []conclusion {
-	firm, final := w.firm.all(), w.believed.all()
-	found := slices.Concat(w.told(byDefault), w.implied(firm))
-	for _, r := range w.rules {
-		for _, m := range r.body.matches(nil, firm, final) {
-			if !m.failed && w.hasFirmGuards(r.body, m) {
-				found = append(found, conclusion{literal: m.substitute(r.head)})
-			}
-		}
+// findDoubt starts both bounds at the beliefs, and builds each again from the other until neither moves.
+func (w *world) findDoubt() error {
+	if w.doubt = agreed(w.believed.all()); len(w.nogoods)+len(w.failures) == 0 {
+		return nil
 	}
-	for _, s := range w.claims(firm) {
-		isMonotonic := w.believed.byText[s.String()].claim == monotonic
-		isGuardFirm := !w.readsIncomplete(w.inheritanceGuards(s.node))
-		for _, t := range w.heirs(s.literal, firm) {
-			isStrict := isMonotonic && w.isAtOrBelow(t, s.literal, w.firm.from(monotonic))
-			if isStrict || isGuardFirm && !w.isUndercut(t, s.literal) {
-				found = append(found, conclusion{t, byInheritance})
-			}
+	for {
+		given := w.doubt
+		firm, possible := w.firmLabelling(given), w.possibleLabelling(given)
+		if err := errors.Join(firm.build(), possible.build()); err != nil {
+			return err
 		}
+		if maps.Equal(firm.held.classes(), given.firm.classes()) && maps.Equal(possible.held.classes(), given.possible.classes()) {
+			return nil
+		}
+		w.doubt.firm, w.doubt.possible = firm.held.all(), possible.held.all()
 	}
-	return found
 }
 
-func (w *world) readsIncomplete(nodes []node) bool {
-	return slices.ContainsFunc(nodes, func(n node) bool { return w.incomplete[n] })
+func (w *world) firmLabelling(given bounds) *labelling {
+	return &labelling{
+		program: w.program, guards: given,
+		excludes: func(s literal, c class) bool {
+			return w.contested[s.String()] || w.completes(s, given.possible.from(c), &given)
+		},
+		undercuts: func(t, s literal) bool { return w.isUndercut(t, s, given.possible) },
+	}
 }
 
-// hasFirmGuards reports whether no guard of c reads an incomplete node, and its
-// aggregates range over firm beliefs only.
-func (w *world) hasFirmGuards(c *conjunction, m match) bool {
-	final := w.believed.all()
-	for _, s := range c.steps {
-		if aggregates[s.op] == nil {
-			continue
-		}
-		for _, member := range s.goal.matches(m.bindings, final, final) {
-			if !w.firm.all().hasAll(s.goal.members(member)) {
-				return false
-			}
+func (w *world) possibleLabelling(given bounds) *labelling {
+	return &labelling{
+		program: w.program, guards: given, takesFailures: true,
+		excludes:  func(s literal, c class) bool { return !s.hasFailed() && w.isDefeated(s, c, given.firm.beliefs) },
+		undercuts: func(t, s literal) bool { return !s.hasFailed() && !t.hasFailed() && w.isUndercut(t, s, given.firm) },
+	}
+}
+
+// build saturates every class. Its guards read what is given, so it needs no strata.
+func (l *labelling) build() error {
+	l.held, l.offered = new(beliefs), set[string]{}
+	for _, c := range l.classes {
+		if err := l.saturate(c, func(node) bool { return true }); err != nil {
+			return err
 		}
 	}
-	return !w.readsIncomplete(c.guardedNodes())
+	return nil
+}
+
+// hasSureGuards reports whether the bounds agree on each guard of a true match.
+func (w *world) hasSureGuards(c *conjunction, m match) bool {
+	return !slices.ContainsFunc(c.steps, func(s *step) bool {
+		if s.goal == nil {
+			return false
+		}
+		_, same := s.goal.between(m.bindings, w.doubt)
+		return !same
+	})
 }

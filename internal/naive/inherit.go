@@ -54,16 +54,12 @@ func (p *program) choices(s literal, v view) [][]term {
 		}
 		for _, r := range v.of(in.along) {
 			heir, source := r.args[in.heir], r.args[1-in.heir]
-			if source.text == s.args[in.position].text && !includes(choices[in.position], heir) {
+			if source.fits(s.args[in.position]) && !slices.ContainsFunc(choices[in.position], func(t term) bool { return t.text == heir.text }) {
 				choices[in.position] = append(choices[in.position], heir)
 			}
 		}
 	}
 	return choices
-}
-
-func includes(terms []term, t term) bool {
-	return slices.ContainsFunc(terms, func(u term) bool { return u.text == t.text })
 }
 
 // heirs returns every t ≤ s but s itself.
@@ -84,18 +80,17 @@ func (p *program) heirs(s literal, v view) []literal {
 // isAtOrBelow reports whether t ≤ s, for two sentences of one relation.
 func (p *program) isAtOrBelow(t, s literal, v view) bool {
 	for i, values := range p.choices(s, v) {
-		if !includes(values, t.args[i]) {
+		if !slices.ContainsFunc(values, t.args[i].fits) {
 			return false
 		}
 	}
 	return true
 }
 
-// isUndercut reports whether the denial of some d with t ≤ d ≤ s is believed.
-func (w *world) isUndercut(t, s literal) bool {
-	final := w.believed.all()
-	return slices.ContainsFunc(final.of(s.negated().relation()), func(denial *belief) bool {
+// isUndercut reports whether v has the denial of some d with t ≤ d ≤ s.
+func (p *program) isUndercut(t, s literal, v view) bool {
+	return slices.ContainsFunc(v.of(s.negated().relation()), func(denial *belief) bool {
 		d := denial.negated()
-		return w.isAtOrBelow(t, d, final) && w.isAtOrBelow(d, s, final)
+		return p.isAtOrBelow(t, d, v) && p.isAtOrBelow(d, s, v)
 	})
 }

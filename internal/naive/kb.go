@@ -77,7 +77,7 @@ func (kb *KB) Dump() []string {
 
 func (kb *KB) current() *world {
 	if kb.world == nil {
-		return &world{program: &program{}}
+		return &world{program: &program{}, believed: new(beliefs)}
 	}
 	return kb.world
 }

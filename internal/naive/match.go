@@ -11,23 +11,34 @@ import (
 // In a failed match, the variables computed from a failure stay unbound.
 type match struct {
 	*bindings
-	failed bool
+	failed     bool
+	unbelieved bool // one of its sentences is only possible
+	supposing  bool // one is the sentence that its view supposes
 }
+
+// bounds are what guards read. For belief itself, all three are the beliefs.
+type bounds struct {
+	firm, possible view
+	believed       view // nothing is computed from a sentence outside it
+}
+
+func agreed(v view) bounds { return bounds{v, v, v} }
 
 func isTrue(m match) bool { return !m.failed }
 
 func isFailed(m match) bool { return m.failed }
 
 // matches extends start in every way. Literals read v, and guards read final.
-func (c *conjunction) matches(start *bindings, v, final view) []match {
-	partial := []*bindings{start}
+func (c *conjunction) matches(start *bindings, v view, final bounds) []match {
+	partial := []match{{bindings: start}}
 	for _, l := range c.literals {
 		rows := v.of(l.relation())
-		var extended []*bindings
-		for _, b := range partial {
+		var extended []match
+		for _, m := range partial {
 			for _, row := range rows {
-				if next, ok := b.unifyLiteral(l, row.literal); ok {
-					extended = append(extended, next)
+				if next, ok := m.unifyLiteral(l, row.literal); ok {
+					unbelieved, supposing := m.unbelieved || !final.believed.contains(v, row), m.supposing || row == v.supposed
+					extended = append(extended, match{bindings: next, unbelieved: unbelieved, supposing: supposing})
 				}
 			}
 		}
@@ -36,8 +47,8 @@ func (c *conjunction) matches(start *bindings, v, final view) []match {
 		}
 	}
 	var found []match
-	for _, b := range partial {
-		if m, ok := c.finish(b, final); ok {
+	for _, m := range partial {
+		if m, ok := c.finish(m, final); ok {
 			found = append(found, m)
 		}
 	}
@@ -45,10 +56,9 @@ func (c *conjunction) matches(start *bindings, v, final view) []match {
 }
 
 // finish runs the steps. It goes on past a failure, since a later false item outranks it.
-func (c *conjunction) finish(b *bindings, final view) (match, bool) {
-	m := match{bindings: b}
+func (c *conjunction) finish(m match, final bounds) (match, bool) {
 	for _, s := range c.steps {
-		switch next, holds, err := s.run(m.bindings, final); {
+		switch next, holds, err := s.run(m, final); {
 		case err != nil:
 			m.failed = true
 		case !holds:
@@ -70,7 +80,8 @@ func (c *conjunction) members(m match) []literal {
 }
 
 // run reports whether the step holds, with its result bound; an error is a failure.
-func (s *step) run(b *bindings, final view) (next *bindings, holds bool, err error) {
+func (s *step) run(m match, final bounds) (next *bindings, holds bool, err error) {
+	b := m.bindings
 	for _, name := range s.inputs {
 		if _, ok := b.resolve(term{text: name}); !ok {
 			return nil, false, errFailed
@@ -78,16 +89,19 @@ func (s *step) run(b *bindings, final view) (next *bindings, holds bool, err err
 	}
 	var result edn.Value
 	switch {
-	case s.op == "unknown":
-		found := s.goal.matches(b, final, final)
-		if len(found) > 0 && !slices.ContainsFunc(found, isTrue) {
-			return nil, false, errFailed
-		}
-		return b, len(found) == 0, nil
+	case s.op == "evaluate" && m.unbelieved:
+		err = errFailed
 	case s.op == "evaluate":
 		result, err = evaluate(s.last(), b)
 	case s.goal != nil:
-		result, err = s.aggregate(s.goal.matches(b, final, final))
+		sure, same := s.goal.between(b, final)
+		switch {
+		case s.op == "unknown" && (same || len(sure) > 0):
+			return b, len(sure) == 0, nil
+		case !same:
+			return nil, false, errFailed
+		}
+		result, err = s.aggregate(sure)
 	default:
 		left, _ := b.resolve(s.operands[0])
 		right, _ := b.resolve(s.operands[1])
@@ -104,10 +118,18 @@ func (s *step) run(b *bindings, final view) (next *bindings, holds bool, err err
 	return next, holds, nil
 }
 
-func (s *step) aggregate(found []match) (edn.Value, error) {
-	if slices.ContainsFunc(found, isFailed) {
-		return edn.Value{}, errFailed
+// between returns the true matches of a goal among the firm sentences, and whether those are all its possible matches.
+func (c *conjunction) between(b *bindings, final bounds) (sure []match, same bool) {
+	sure = c.matches(b, final.firm, final)
+	possible := len(sure)
+	if final.possible != final.firm {
+		possible = len(c.matches(b, final.possible, final))
 	}
+	sure = slices.DeleteFunc(sure, isFailed)
+	return sure, len(sure) == possible
+}
+
+func (s *step) aggregate(found []match) (edn.Value, error) {
 	if len(s.operands) == 0 {
 		return edn.NewInt(int64(len(found))), nil
 	}

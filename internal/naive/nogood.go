@@ -46,18 +46,23 @@ func (p *program) constraints(r relation) []*conjunction {
 	return goals
 }
 
-// nogoodsWith returns the nogoods that have s as a member and their other members in v.
-func (p *program) nogoodsWith(s literal, v view) [][]literal {
+// nogoodsWith returns the nogoods that have s as a member and their other members in v. With
+// doubting, it adds the failed matches, and computes from nothing that those bounds do not believe.
+func (p *program) nogoodsWith(s literal, v view, doubting *bounds) [][]literal {
 	var found [][]literal
 	v = v.supposing(s)
+	final := agreed(v)
+	if doubting != nil {
+		final = *doubting
+	}
 	for _, goal := range p.constraints(s.relation()) {
 		for _, l := range goal.literals {
 			start, ok := (*bindings)(nil).unifyLiteral(l, s)
 			if !ok {
 				continue
 			}
-			for _, m := range goal.matches(start, v, v) {
-				if !m.failed {
+			for _, m := range goal.matches(start, v, final) {
+				if m.supposing && (!m.failed || doubting != nil) {
 					found = append(found, goal.members(m))
 				}
 			}
@@ -66,16 +71,22 @@ func (p *program) nogoodsWith(s literal, v view) [][]literal {
 	return found
 }
 
-func (w *world) isDefeated(s literal, c class) bool {
-	return c < monotonic && slices.ContainsFunc(w.generalisations(s.node), func(n node) bool {
-		return len(w.nogoodsWith(literal{n, s.args}, w.believed.from(c+1))) > 0
+// completes reports whether s, or a generalisation of it, has such a nogood.
+func (p *program) completes(s literal, v view, doubting *bounds) bool {
+	return slices.ContainsFunc(p.generalisations(s.node), func(n node) bool {
+		return len(p.nogoodsWith(literal{n, s.args}, v, doubting)) > 0
 	})
+}
+
+// isDefeated reports whether the stronger among some sentences keep s out at class c.
+func (p *program) isDefeated(s literal, c class, by *beliefs) bool {
+	return c < monotonic && p.completes(s, by.from(c+1), nil)
 }
 
 func (w *world) findNogoods() {
 	w.contested = set[string]{}
 	for text, b := range w.believed.byText {
-		found := w.nogoodsWith(b.literal, w.believed.all())
+		found := w.nogoodsWith(b.literal, w.believed.all(), nil)
 		w.nogoods = append(w.nogoods, found...)
 		w.contested[text] = len(found) > 0
 	}

@@ -1,6 +1,7 @@
 package naive
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,12 @@ type term struct {
 
 func newTerm(v edn.Value) term { return term{string(edn.AppendValue(nil, &v)), &v} }
 
+// failed is the failed value. Only possible sentences hold it.
+var failed = term{text: "#failed"}
+
+// fits reports whether two values could be the same.
+func (t term) fits(u term) bool { return t.text == u.text || t == failed || u == failed }
+
 func variable(name string) term { return term{text: "?" + name} }
 
 func (t term) isVariable() bool { return strings.HasPrefix(t.text, "?") }
@@ -63,6 +70,8 @@ type literal struct {
 func atom(predicate string, args ...term) literal { return literal{atomNode(predicate), args} }
 
 func (l literal) relation() relation { return relation{l.node, len(l.args)} }
+
+func (l literal) hasFailed() bool { return slices.Contains(l.args, failed) }
 
 func (l literal) negated() literal { return literal{l.opposite(), l.args} }
 
@@ -100,7 +109,10 @@ func (b *bindings) resolve(t term) (term, bool) {
 // unify makes pattern equal to value, and reports whether it can be.
 func (b *bindings) unify(pattern, value term) (*bindings, bool) {
 	if known, ok := b.resolve(pattern); ok {
-		return b, known.text == value.text
+		return b, known.fits(value)
+	}
+	if value == failed {
+		return b, true
 	}
 	return &bindings{pattern.text, value, b}, true
 }
@@ -113,10 +125,14 @@ func (b *bindings) unifyLiteral(pattern, sentence literal) (*bindings, bool) {
 	return b, ok
 }
 
+// substitute gives the failed value to the variables that are not bound.
 func (b *bindings) substitute(l literal) literal {
 	args := make([]term, len(l.args))
 	for i, arg := range l.args {
-		args[i], _ = b.resolve(arg)
+		var bound bool
+		if args[i], bound = b.resolve(arg); !bound {
+			args[i] = failed
+		}
 	}
 	return literal{l.node, args}
 }

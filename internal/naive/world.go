@@ -13,45 +13,61 @@ var errRunaway = errors.New("the rules are still concluding after too many round
 // A world is everything that follows from one program.
 type world struct {
 	*program
-	believed beliefs
+	believed *beliefs
 	offered  set[string] // told or concluded from beliefs, whether believed or not
 
-	nogoods    [][]literal // those whose members are all believed
-	contested  set[string]
-	failures   [][]literal
-	incomplete set[node]
-	firm       beliefs // neither contested nor doubtful
+	nogoods   [][]literal // those whose members are all believed
+	contested set[string]
+	failures  [][]literal
+	doubt     bounds
+}
+
+// A labelling builds a set of sentences class by class: the beliefs, the firm ones or the possible ones.
+type labelling struct {
+	*program
+	held    *beliefs
+	offered set[string]
+
+	guards        bounds
+	takesFailures bool
+	excludes      func(s literal, c class) bool
+	undercuts     func(t, s literal) bool
 }
 
 // settle works through the classes and strata in the order that the language gives.
 func settle(p *program) (*world, error) {
-	w := &world{program: p, offered: set[string]{}}
+	w := &world{program: p, believed: new(beliefs), offered: set[string]{}}
+	l := labelling{
+		program: p, held: w.believed, offered: w.offered, guards: agreed(w.believed.all()),
+		excludes:  func(s literal, c class) bool { return p.isDefeated(s, c, w.believed) },
+		undercuts: func(t, s literal) bool { return p.isUndercut(t, s, w.believed.all()) },
+	}
 	for _, c := range p.classes {
-		if err := w.saturate(c, func(n node) bool { return c > byDefault && !p.late[n] }); err != nil {
+		if err := l.saturate(c, func(n node) bool { return c > byDefault && !p.late[n] }); err != nil {
 			return nil, err
 		}
 	}
 	for stratum := range p.top + 1 {
 		for _, c := range p.classes {
 			due := func(n node) bool { return p.stratum[n] == stratum && (c == byDefault || p.late[n]) }
-			if err := w.saturate(c, due); err != nil {
+			if err := l.saturate(c, due); err != nil {
 				return nil, err
 			}
 		}
 	}
 	w.findNogoods()
-	w.findFirm(w.findFailures())
-	return w, nil
+	w.findFailures()
+	return w, w.findDoubt()
 }
 
-// saturate adds, for the nodes that are due, what follows at class c and is not defeated there.
-func (w *world) saturate(c class, due func(node) bool) error {
+// saturate adds, for the nodes that are due, what follows at class c and is not left out there.
+func (l *labelling) saturate(c class, due func(node) bool) error {
 	for range maxRounds {
 		changed := false
-		for _, s := range w.conclusions(c, due) {
-			w.offered.add(s.String())
-			if w.believed.all().has(s.literal) || !w.isDefeated(s.literal, c) {
-				changed = w.believed.add(s, c) || changed
+		for _, s := range l.conclusions(c, due) {
+			l.offered.add(s.String())
+			if l.held.all().has(s.literal) || !l.excludes(s.literal, c) {
+				changed = l.held.add(s, c) || changed
 			}
 		}
 		if !changed {
@@ -61,24 +77,24 @@ func (w *world) saturate(c class, due func(node) bool) error {
 	return errRunaway
 }
 
-// conclusions returns what follows in one step from the premises and beliefs at class c or above.
-func (w *world) conclusions(c class, due func(node) bool) []conclusion {
-	v, final := w.believed.from(c), w.believed.all()
-	found := slices.Concat(w.told(c), w.implied(v))
-	for _, r := range w.rules {
+// conclusions returns what follows in one step from the premises and what is held at class c or above.
+func (l *labelling) conclusions(c class, due func(node) bool) []conclusion {
+	v := l.held.from(c)
+	found := slices.Concat(l.told(c), l.implied(v))
+	for _, r := range l.rules {
 		if r.strength < c || !due(r.head.node) {
 			continue
 		}
-		for _, m := range r.body.matches(nil, v, final) {
-			if !m.failed {
+		for _, m := range r.body.matches(nil, v, l.guards) {
+			if !m.failed || l.takesFailures {
 				found = append(found, conclusion{literal: m.substitute(r.head)})
 			}
 		}
 	}
 	if c == monotonic || c == byDefault {
-		for _, s := range w.claims(v) {
-			for _, t := range w.heirs(s.literal, v) {
-				if c == monotonic || !w.isUndercut(t, s.literal) {
+		for _, s := range l.claims(v) {
+			for _, t := range l.heirs(s.literal, v) {
+				if c == monotonic || !l.undercuts(t, s.literal) {
 					found = append(found, conclusion{t, byInheritance})
 				}
 			}
@@ -120,7 +136,7 @@ func (p *program) implied(v view) []conclusion {
 				continue
 			}
 			for _, t := range rows {
-				if t.args[0].text == s.args[1].text {
+				if t.args[0].fits(s.args[1]) {
 					found = append(found, conclusion{atom(r.predicate, s.args[0], t.args[1]), byTransitivity})
 				}
 			}

@@ -1,0 +1,245 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// bounds reads guards and nogoods between the firm and the possible sentences. It changes neither.
+type bounds struct {
+	*Doubts
+	runner *chain.Runner
+}
+
+func noTables(*chain.Relation) *chain.Relation { return nil }
+
+func anyRow(int, chain.Fact) jtms.Class { return jtms.Default }
+
+func stop(*chain.Supposition) bool { return false }
+
+// noGuard is for a goal or a nogood, which has none.
+func noGuard(*chain.Clause, []value.ID) value.ID { return value.Failed }
+
+// possibly returns the class at which a fact is possible. A belief that is possible at a
+// greater class than its own is two facts.
+func (b bounds) possibly(_ int, f chain.Fact) jtms.Class {
+	if f.Supposed {
+		return b.sight.store.Net.Class(f.Node)
+	}
+	return b.net.Class(f.Node)
+}
+
+func (b bounds) firmly(_ int, f chain.Fact) jtms.Class { return b.marks.class(f.Node) }
+
+// belief returns the belief that a fact is a sentence of, or None.
+func (b bounds) belief(f chain.Fact) jtms.Node {
+	n := f.Node
+	if f.Supposed {
+		n = nodeOf(b.sight.sentence(f))
+	}
+	if b.net.Class(n) == jtms.Out {
+		return jtms.None
+	}
+	return n
+}
+
+// open reports whether a fact is possible and not firm.
+func (b bounds) open(f chain.Fact) bool {
+	if n := b.belief(f); n != jtms.None {
+		return b.marks.inDoubt(n)
+	}
+	return b.possibly(0, f) != jtms.Out
+}
+
+// openMatches visits the possible matches of a guard's goal that have an open fact, some more than once.
+func (b bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(*chain.Supposition) bool) bool {
+	for first, rel := range guard.Literals {
+		if b.sight.table(rel) == nil {
+			continue
+		}
+		class := func(at int, f chain.Fact) jtms.Class {
+			switch {
+			case at != first:
+				return b.possibly(at, f)
+			case b.open(f):
+				return jtms.Default
+			}
+			return jtms.Out
+		}
+		join := b.runner.Suppose(guard, chain.Supposing{Tables: b.sight.table, Class: class, Guard: noGuard, Visit: visit})
+		if !join.Given(inputs).OnlySupposed(first).Run() {
+			return false
+		}
+	}
+	return true
+}
+
+// unsure reports whether a guard's goal has more possible matches than firm ones.
+func (b bounds) unsure(guard *chain.Clause, inputs []value.ID) bool {
+	return !b.openMatches(guard, inputs, stop)
+}
+
+// guard returns the value of a guard in a possible match. There, an unknown that holds is as good as one that fails.
+func (b bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
+	if !guard.Aggregate {
+		failed := (*chain.Supposition).Failed
+		if b.runner.Suppose(guard, chain.Supposing{Tables: noTables, Class: b.firmly, Guard: noGuard, Visit: failed}).Given(inputs).Run() {
+			return value.Failed
+		}
+		return value.None
+	}
+	if b.unsure(guard, inputs) {
+		return value.Failed
+	}
+	return b.runner.Fold(guard, inputs)
+}
+
+// openGuards yields those guards of a rule that one probe decides and that read rows of the
+// sight, each with the inputs that a support gives it.
+func (b bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID) bool) bool {
+	r := b.program.Rule(s.Informant)
+	if !slices.ContainsFunc(r.Reads[r.Literals():], func(rel *chain.Relation) bool { return b.sight.table(rel) != nil }) {
+		return true
+	}
+	c := b.sight.clause(r)
+	for _, guard := range c.Guards {
+		if guard.Results == nil && !yield(guard, c.InputsOf(make([]value.ID, 0, 4), guard, b.program, s.Antecedents)) {
+			return false
+		}
+	}
+	return true
+}
+
+// result returns the guard whose result is in a row, and its inputs. The guard is nil if it
+// reads no row of the sight, or has a failure for an input.
+func (b bounds) result(rel *chain.Relation, row relation.Row) (*chain.Clause, []value.ID) {
+	inputs := rel.Args(row)[:rel.Arity()-1]
+	if b.sight.store.Rows() == 0 || slices.Contains(inputs, value.Failed) {
+		return nil, nil
+	}
+	for r := range rel.Readers() {
+		if c := b.sight.opened[r]; c != nil {
+			return c.Guards[slices.IndexFunc(c.Guards, func(g *chain.Clause) bool { return g.Results == rel })], inputs
+		}
+	}
+	return nil, nil
+}
+
+// standing reports whether a nogood has matches among the beliefs, failed or not.
+func standing(r *chain.Rule) bool { return r.Head.Census().Believed > 0 || failing(r) }
+
+// failing reports whether a rule, or the rule that it shadows, has failed matches.
+func failing(r *chain.Rule) bool {
+	if r.Twin != nil {
+		r = r.Twin
+	}
+	return r.Failure != nil && r.Failure.Head.Census().Believed > 0
+}
+
+// threats visits the nogoods, failed ones too, that a belief which is not contested, or a
+// generalisation of it, makes with sentences that are possible at class c or above.
+func (b bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
+	if len(rel.Clashes)+len(rel.Supers) == 0 {
+		return true
+	}
+	for _, general := range b.nogoods.Threats(rel) {
+		var places []place
+		if v := b.sight.views[general]; v != nil {
+			for _, pl := range v.places {
+				if r := pl.clause.Rule; isNogood(r) && !r.Removed() && b.sight.touches(r) {
+					places = append(places, pl)
+				}
+			}
+		}
+		for t := range b.runner.Clashes(general, rel, row) {
+			if (failing(t.Rule) || general != rel && standing(t.Rule)) && !b.sight.touches(t.Rule) {
+				places = append(places, place{clause: b.sight.clause(t.Rule), at: t.At})
+			}
+		}
+		if len(places) > 0 && !b.complete(places, chain.Fact{Node: nodeOf(general, rel.Args(row))}, rel.Args(row), c, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+// complete visits the matches of some nogoods that have a member at their places, and at the
+// others that member again or sentences that are possible at class c or above.
+func (b bounds) complete(places []place, member chain.Fact, args []value.ID, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
+	class := func(at int, f chain.Fact) jtms.Class {
+		if f == member {
+			return jtms.Monotonic
+		}
+		if possible := b.possibly(at, f); possible >= c {
+			return possible
+		}
+		return jtms.Out
+	}
+	return !slices.ContainsFunc(places, func(pl place) bool {
+		matched := func(m *chain.Supposition) bool { return visit(pl.clause, m) }
+		join := b.runner.Suppose(pl.clause, chain.Supposing{Tables: b.sight.table, Class: class, Guard: noGuard, Visit: matched})
+		return !join.RunFrom(pl.at, member, args)
+	})
+}
+
+func isNogood(r *chain.Rule) bool { return r.Head.Role == chain.Nogoods }
+
+// supportClass returns the class at which a support of a belief is firm, or Out.
+func (b bounds) supportClass(s jtms.Support) jtms.Class {
+	r := b.program.Rule(s.Informant)
+	c := r.Strength
+	for _, a := range s.Antecedents {
+		c = min(c, b.marks.class(a))
+	}
+	if c < r.Floor || !b.openGuards(s, func(guard *chain.Clause, inputs []value.ID) bool { return !b.unsure(guard, inputs) }) {
+		return jtms.Out
+	}
+	return c
+}
+
+// storedClass returns the class at which the stored support of a belief is firm, or Out.
+func (b bounds) storedClass(rel *chain.Relation, row relation.Row) jtms.Class {
+	n := rel.Node(row)
+	if rel.Role == chain.Results {
+		if guard, inputs := b.result(rel, row); guard != nil && b.unsure(guard, inputs) {
+			return jtms.Out
+		}
+	} else if s := b.net.Support(n); s.Informant != chain.Told {
+		return b.supportClass(s)
+	}
+	return b.net.Class(n)
+}
+
+// strongest returns the support that makes a belief firm at the greatest class, threats apart.
+func (b bounds) strongest(rel *chain.Relation, row relation.Row) (best jtms.Class, support jtms.Support) {
+	n := rel.Node(row)
+	var sole [1]bool
+	rel.Unrivalled([]relation.Row{row}, sole[:])
+	enough := b.net.Class(n)
+	if best, support = b.storedClass(rel, row), b.net.Support(n); best == enough || sole[0] || rel.Role == chain.Results {
+		return best, support
+	}
+	if told := rel.Told(row).Strength(); told > best {
+		best, support = told, jtms.Support{Informant: chain.Told}
+	}
+	search := chain.Search{
+		Admit: func(_ int, a jtms.Node) bool { return b.marks.class(a) > best },
+		Visit: func(m *chain.Match) bool {
+			s := jtms.Support{Informant: m.Rule().ID, Antecedents: m.Nodes()}
+			if c := b.supportClass(s); c > best {
+				best, support = c, jtms.Support{Informant: s.Informant, Antecedents: slices.Clone(s.Antecedents)}
+			}
+			return best < min(enough, m.Rule().Strength)
+		},
+	}
+	for _, r := range b.runner.Concluders(rel, rel.Args(row)) {
+		if best < min(enough, r.Strength) {
+			b.runner.Concluding(r, rel.Args(row), search)
+		}
+	}
+	return best, support
+}

@@ -1,0 +1,245 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// firm brings the marks up to date, given the possible sentences. It first doubts all that rests
+// on a suspect, and then makes firm again what has a firm support and no threat.
+type firm struct {
+	*pass
+
+	suspects []jtms.Node // perhaps less firm than they are marked
+	fallen   []jtms.Node // doubted, and their dependents not yet
+	retries  []jtms.Node // perhaps firmer than they are marked
+	risen    []jtms.Node // made firmer, and not yet joined
+	refused  []jtms.Node // results of guards that were retried in vain
+	before   changes
+
+	joined  uint64 // rows examined for want of the lists of dependents
+	located []relation.Row
+}
+
+// subject reports whether the rows of a relation can be in doubt.
+func subject(rel *chain.Relation) bool {
+	return rel.Role != chain.Demands && rel.Role != chain.Failures && rel.Role != chain.Nogoods && rel.Role != chain.Patterns
+}
+
+func (f *firm) pending() bool { return len(f.suspects)+len(f.fallen)+len(f.retries) > 0 }
+
+// suspect notes that n may be more or less firm than it is marked.
+func (f *firm) suspect(n jtms.Node) {
+	if !f.frozen {
+		f.suspects = append(f.suspects, n)
+	}
+}
+
+// reconsider notes that n may have a firmer support.
+func (f *firm) reconsider(n jtms.Node) {
+	if m := f.marks.of(n); m != clean && m != contested && f.marks.class(n) < f.net.Class(n) {
+		f.retries = append(f.retries, n)
+	}
+}
+
+// contest marks a member of a standing nogood.
+func (f *firm) contest(n jtms.Node) {
+	if f.marks.class(n) != jtms.Out {
+		f.fallen = append(f.fallen, n)
+	}
+	f.set(n, contested, jtms.Support{})
+}
+
+func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
+	if f.excluded.set(exclusion{node: n}); m == f.marks.of(n) {
+		return
+	}
+	if rel, _ := f.program.Locate(n); f.sight.sees(rel) {
+		f.before.note(n, f.marks.class(n))
+	}
+	f.marks.set(n, m, witness)
+}
+
+func (f *firm) settle() {
+	for len(f.suspects)+len(f.fallen) > 0 && f.runner.Err() == nil {
+		for i := 0; i < len(f.suspects) && f.runner.Spend(8); i++ {
+			f.doubt(f.suspects[i])
+		}
+		f.suspects = f.suspects[:0]
+		f.spread()
+	}
+	for f.restore() { // the members of an aggregate may have been doubted only for the moment
+		f.retries, f.refused = f.refused, f.retries
+	}
+	f.refused = f.refused[:0]
+	for n, was := range f.before.drain {
+		if is := f.marks.class(n); is != was {
+			f.firmChanged(n, is < was)
+		}
+	}
+}
+
+// restore makes firmer what it can, and reports whether there was any.
+func (f *firm) restore() (some bool) {
+	for len(f.retries) > 0 && f.runner.Err() == nil {
+		slices.Sort(f.retries)
+		for _, n := range slices.Compact(f.retries) {
+			if f.runner.Spend(8) {
+				f.retry(n)
+			}
+		}
+		f.retries, some = f.retries[:0], some || len(f.risen) > 0
+		f.chain()
+	}
+	return some
+}
+
+func (f *firm) doubt(n jtms.Node) {
+	rel, row := f.program.Locate(n)
+	switch m := f.marks.of(n); {
+	case f.net.Class(n) == jtms.Out || !subject(rel) || m == clean && f.isClean(rel, row):
+		return
+	case statusOf(m) == Firm:
+		f.set(n, unfirm, jtms.Support{})
+		f.fallen = append(f.fallen, n)
+	}
+	f.retries = append(f.retries, n)
+}
+
+// isClean reports whether a belief needs no mark.
+func (f *firm) isClean(rel *chain.Relation, row relation.Row) bool {
+	n := rel.Node(row)
+	c := f.net.Class(n)
+	return f.restsOnClean(n) && f.storedClass(rel, row) == c && !nogood.Contested(f.runner, rel, row) &&
+		f.threats(rel, row, c, func(*chain.Clause, *chain.Supposition) bool { return false })
+}
+
+func (f *firm) restsOnClean(n jtms.Node) bool {
+	return !slices.ContainsFunc(f.net.Support(n).Antecedents, func(a jtms.Node) bool { return f.marks.of(a) != clean })
+}
+
+// spread suspects what rests on the fallen.
+func (f *firm) spread() {
+	slices.Sort(f.fallen)
+	for _, n := range f.fallen {
+		f.suspectWitnessed(n)
+	}
+	if f.net.Linked() || !f.joinDependents() {
+		for _, n := range f.fallen {
+			if rel, _ := f.program.Locate(n); rel.Leads() && f.runner.Spend(4) {
+				for dependent := range f.net.Dependents(n) {
+					f.suspectClean(dependent)
+				}
+			}
+		}
+	}
+	f.fallen = f.fallen[:0]
+}
+
+func (f *firm) suspectClean(n jtms.Node) {
+	if f.marks.of(n) == clean {
+		f.suspects = append(f.suspects, n)
+	}
+}
+
+// suspectWitnessed suspects the beliefs whose witnesses name n.
+func (f *firm) suspectWitnessed(n jtms.Node) {
+	if f.marks.witnesses > 0 {
+		f.suspects = slices.AppendSeq(f.suspects, f.marks.net.Dependents(n))
+	}
+}
+
+// joinDependents finds the dependents of the fallen by running the rules, so that a little doubt
+// about a large load does not pay for the lists. It gives up once it has cost as much as they would.
+func (f *firm) joinDependents() bool {
+	const linksPerRow = 8 * invariants.Shrink // that can be built for the cost of joining one
+	start, budget := f.runner.Work(), uint64(f.program.Store.Rows()/linksPerRow)
+	defer func() { f.joined += f.runner.Work() - start }()
+	search := chain.Search{Visit: func(m *chain.Match) bool {
+		if n, r := m.Conclusion(); f.net.Informant(n) == r.ID && slices.Equal(f.net.Support(n).Antecedents, m.Nodes()) {
+			f.suspectClean(n)
+		}
+		return f.joined+f.runner.Work()-start <= budget
+	}}
+	for rel, rows := range f.program.Runs(f.fallen, &f.located) {
+		for t, fit := range f.runner.Triggers(rel, rows...) {
+			if subject(t.Rule.Head) && !f.runner.Through(t, search, fit.Rows...) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (f *firm) retry(n jtms.Node) {
+	rel, row := f.program.Locate(n)
+	was := f.marks.class(n)
+	if was == f.net.Class(n) {
+		return
+	}
+	if was == jtms.Out && nogood.Contested(f.runner, rel, row) {
+		f.set(n, contested, jtms.Support{})
+		return
+	}
+	c, witness := f.strongest(rel, row)
+	if c <= was {
+		if was == jtms.Out {
+			f.set(n, unfirm, jtms.Support{})
+		}
+		if rel.Role == chain.Results {
+			f.refused = append(f.refused, n)
+		}
+		return
+	}
+	switch threat := f.threat(rel, row, c); {
+	case threat.excluded:
+		f.set(n, unfirm, jtms.Support{})
+		f.excluded.set(threat)
+		return
+	case c == f.net.Class(n) && f.restsOnClean(n) && f.storedClass(rel, row) == c:
+		f.set(n, clean, jtms.Support{})
+	default:
+		f.set(n, unfirm+c, witness)
+	}
+	f.risen = append(f.risen, n)
+}
+
+// threat says whether a belief that has a firm support at class c is to be left out all
+// the same, and whether every threat to it could be circular.
+func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclusion {
+	e := exclusion{node: rel.Node(row)}
+	f.threats(rel, row, c, func(_ *chain.Clause, m *chain.Supposition) bool {
+		supposed := slices.ContainsFunc(m.Facts(), func(f chain.Fact) bool { return f.Supposed })
+		e.excluded, e.circular = true, supposed && m.Strength() == jtms.Default && f.loops().Through(rel)
+		return e.circular
+	})
+	if e.circular && f.lenient {
+		f.spared, e = append(f.spared, e.node), exclusion{node: e.node}
+	}
+	return e
+}
+
+// chain retries what the risen may support.
+func (f *firm) chain() {
+	for rel, rows := range f.program.Runs(f.risen, &f.located) {
+		for t, fit := range f.runner.Triggers(rel, rows...) {
+			if !f.Among(t.Rule.Head) {
+				continue
+			}
+			f.runner.Through(t, chain.Search{
+				Admit: func(_ int, n jtms.Node) bool { return f.marks.class(n) >= t.Rule.Floor },
+				Visit: func(m *chain.Match) bool {
+					n, _ := m.Conclusion()
+					f.reconsider(n)
+					return true
+				},
+			}, fit.Rows...)
+		}
+	}
+	f.risen = f.risen[:0]
+}

@@ -1,0 +1,276 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// A pass brings both labellings up to date, by turns.
+//
+// The order of work that makes belief unique would make them unique too, but for one thing: a
+// default may be threatened by a rival that is possible only because that default is in doubt.
+// Doubt must not hold itself up so. A pass is therefore lenient at first, and lifts every threat
+// that could be circular. What that leaves has no needless doubt, and from there doubt only grows.
+type pass struct {
+	bounds
+	firm     firm
+	possible possible
+	relay    relay
+	survey   survey
+
+	frozen  bool // the marks are right, and others may be reading them
+	lenient bool
+	spared  []jtms.Node // beliefs whose threats have been lifted
+
+	looping *chain.Loops
+	version uint64 // of the program, when looping was worked out
+}
+
+// reset drops the work in hand.
+func (w *pass) reset(d *Doubts) {
+	*w = pass{bounds: bounds{d, w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, relay: relay{pass: w}, survey: survey{pass: w}}
+}
+
+func (w *pass) loops() *chain.Loops {
+	if w.looping == nil || w.version != w.program.Version() {
+		w.looping, w.version = w.program.Loops(), w.program.Version()
+	}
+	return w.looping
+}
+
+// build works the doubts out from nothing. It starts with no sight, so that the doubt which
+// plainly follows from ties has nobody to tell of itself.
+func (w *pass) build(watched []*chain.Relation) {
+	for rel := range w.program.Relations() {
+		if isClash(rel) && rel.Census().Believed > 0 {
+			for _, row := range rel.Beliefs() {
+				w.clashChanged(rel, row)
+			}
+		}
+	}
+	w.firm.settle()
+	w.look(slices.Collect(w.program.Rules()), watched)
+}
+
+// look brings into sight what some rules need, and what guards on some relations would.
+func (w *pass) look(rules []*chain.Rule, watched []*chain.Relation) {
+	w.survey.take(rules, watched)
+	w.settle()
+}
+
+// update follows the changes of a settle.
+func (w *pass) update() {
+	for change := range w.net.Changes() {
+		if w.runner.Spend(4) {
+			w.beliefChanged(change)
+		}
+	}
+	for _, n := range w.program.Idle() {
+		w.Question(n, chain.Told)
+	}
+	w.rulesChanged()
+	if !w.pending() {
+		return
+	}
+	w.lenient, w.firm.retries = true, append(w.firm.retries, sorted(w.excluded.circular)...)
+	w.settle()
+	w.lenient, w.firm.suspects, w.spared = false, append(w.firm.suspects, w.spared...), nil
+	w.settle()
+}
+
+func (w *pass) pending() bool { return w.relay.pending() || w.firm.pending() || w.possible.pending() }
+
+// settle takes turns until neither labelling moves. The possible sentences wait until the firm ones are at rest.
+func (w *pass) settle() {
+	for w.pending() && w.runner.Err() == nil {
+		if w.relay.deliver(); w.firm.pending() {
+			w.firm.settle()
+		} else {
+			w.possible.settle()
+		}
+	}
+}
+
+// isClash reports whether the rows of a relation are matches of a nogood, failed or not.
+func isClash(rel *chain.Relation) bool {
+	return rel.Role == chain.Nogoods || rel.Role == chain.Failures && isNogood(rel.Origin.Twin)
+}
+
+func (w *pass) beliefChanged(old jtms.Change) {
+	n := old.Node
+	rel, row := w.program.Locate(n)
+	class := w.net.Class(n)
+	if w.sight.store.Rows() > 0 && class < old.Class {
+		w.possible.suspects = slices.AppendSeq(w.possible.suspects, w.sight.rests.Dependents(n))
+	}
+	switch {
+	case isClash(rel) && class != old.Class:
+		w.clashChanged(rel, row)
+	case rel.Role == chain.Failures && !isClash(rel):
+		w.relay.failureChanged(rel.Origin, rel.Args(row))
+	}
+	if !subject(rel) {
+		return
+	}
+	if w.firm.suspectWitnessed(n); class == jtms.Out {
+		w.firm.set(n, clean, jtms.Support{})
+	} else if w.marks.of(n) != clean || !w.firm.isClean(rel, row) {
+		w.firm.suspect(n)
+	}
+	if class != old.Class && class != jtms.Out && old.Class != jtms.Out {
+		w.memberChanged(rel, row)
+	}
+	if v := w.sight.views[rel]; v != nil {
+		w.sentenceChanged(v, row, old)
+	}
+}
+
+// sentenceChanged follows a change to a sentence of a relation that the sight knows.
+func (w *pass) sentenceChanged(v *view, row relation.Row, old jtms.Change) {
+	n := old.Node
+	class, barred := w.net.Class(n), w.net.Barred(n)
+	if v.seen && (barred != jtms.Out || len(v.concluders) > 0 && (class < old.Class || old.Barred != jtms.Out)) {
+		w.possible.retries = append(w.possible.retries, n)
+	}
+	if class == old.Class && barred == old.Barred {
+		return
+	}
+	if supposed := v.find(v.of.Args(row)); supposed != jtms.None {
+		w.possible.suspects, w.sight.idle = append(w.possible.suspects, supposed), append(w.sight.idle, supposed)
+	}
+	if class != old.Class {
+		w.alert(v, event{fact: chain.Fact{Node: n}, firm: true, possible: true})
+	}
+}
+
+// clashChanged follows a match of a nogood that has come or gone.
+func (w *pass) clashChanged(rel *chain.Relation, row relation.Row) {
+	if !w.runner.Spend(16) {
+		return
+	}
+	stands := rel.Role == chain.Nogoods && w.net.Class(rel.Node(row)) != jtms.Out
+	for _, member := range nogood.At(w.program, rel, row).Members {
+		if stands {
+			w.firm.contest(member)
+		} else {
+			w.firm.suspect(member)
+		}
+		w.relay.suspectBelow(w.sight.sentence(chain.Fact{Node: member}))
+	}
+}
+
+// memberChanged follows a belief that has another class into its nogoods, whose other members it may now threaten or not.
+func (w *pass) memberChanged(rel *chain.Relation, row relation.Row) {
+	var members []jtms.Node
+	search := chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
+		members = append(members, m.Nodes()...)
+		return true
+	}}
+	for t := range w.runner.Clashes(rel, rel, row) {
+		if failing(t.Rule) || standing(t.Rule) && slices.ContainsFunc(t.Rule.Reads, (*chain.Relation).MayHaveSubtypes) {
+			w.runner.Through(t, search, row)
+		}
+	}
+	for _, member := range members {
+		w.firm.suspect(member)
+		w.relay.suspectBelow(w.sight.sentence(chain.Fact{Node: member}))
+	}
+}
+
+// firmChanged follows a belief in sight that is firm at another class.
+func (w *pass) firmChanged(n jtms.Node, fell bool) {
+	rel, row := w.program.Locate(n)
+	v := w.sight.views[rel]
+	if v.watched && w.marks.inDoubt(n) {
+		w.sight.add(v, rel.Args(row))
+	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {
+		w.sight.idle = append(w.sight.idle, supposed)
+	}
+	if w.alert(v, event{fact: chain.Fact{Node: n}, firm: true}); !fell || len(rel.Clashes) == 0 {
+		return
+	}
+	for loser := range w.sight.rests.Dependents(n) {
+		if w.sight.store.Net.Barred(loser) != jtms.Out {
+			w.possible.suspects = append(w.possible.suspects, loser)
+		}
+	}
+	if !w.state().Defeats {
+		return
+	}
+	for loser := range w.net.Dependents(n) {
+		if of, _ := w.program.Locate(loser); w.net.Barred(loser) != jtms.Out && w.sight.sees(of) {
+			w.possible.retries = append(w.possible.retries, loser)
+		}
+	}
+}
+
+func (w *pass) alert(v *view, e event) {
+	if e.view = v; len(v.places) > 0 {
+		w.relay.events = append(w.relay.events, e)
+	}
+}
+
+// rulesChanged follows the rules that the transaction has added and removed.
+func (w *pass) rulesChanged() {
+	fresh, retired := w.program.Fresh(), w.program.Retired()
+	if len(fresh)+len(retired) == 0 {
+		return
+	}
+	w.firm.retries = append(w.firm.retries, sorted(w.excluded.all)...)
+	audited := map[*chain.Relation]bool{}
+	for _, r := range retired {
+		if rows := w.sight.table(r.Head); rows != nil && !audited[rows] {
+			audited[rows] = true
+			w.audit(rows)
+		}
+	}
+	for _, r := range fresh {
+		if !r.Removed() && r.Kind == chain.Genl && r.Twin == nil && len(w.nogoods.Threats(r.Head)) > 0 {
+			w.relay.suspectAll(r.Reads[0])
+		}
+	}
+	w.survey.take(fresh, nil)
+}
+
+// audit suspects the rows of the sight that rest on a removed rule.
+func (w *pass) audit(rows *chain.Relation) {
+	for row := range rows.All() {
+		n := rows.Node(row)
+		if by := w.sight.store.Net.Informant(n); by > chain.Told && w.program.Rule(by).Removed() {
+			w.possible.suspects = append(w.possible.suspects, n)
+		}
+	}
+	w.runner.Spend(rows.Len())
+}
+
+// changes remembers the class that each node had before a turn.
+type changes struct {
+	nodes []jtms.Node
+	was   map[jtms.Node]jtms.Class
+}
+
+func (c *changes) note(n jtms.Node, class jtms.Class) {
+	if _, ok := c.was[n]; !ok {
+		if c.was == nil {
+			c.was = map[jtms.Node]jtms.Class{}
+		}
+		c.was[n], c.nodes = class, append(c.nodes, n)
+	}
+}
+
+// drain yields them in order, and forgets them. The loop must run to its end.
+func (c *changes) drain(yield func(jtms.Node, jtms.Class) bool) {
+	const few = 64 // a larger map is quicker to make again than to clear
+	for _, n := range c.nodes {
+		yield(n, c.was[n])
+	}
+	if len(c.nodes) > few {
+		*c = changes{}
+	}
+	clear(c.was)
+	c.nodes = c.nodes[:0]
+}

@@ -1,0 +1,213 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// possible brings the labels of the sight up to date, given the firm sentences. It first takes out
+// all that rests on a suspect, and then derives what it can, backwards for those and forwards for the rest.
+type possible struct {
+	*pass
+
+	suspects []jtms.Node // of the sight
+	retries  []jtms.Node // of the program: sentences that may be possible above their class
+	joins    []join
+	risen    []jtms.Node // of the sight: labelled, and not yet joined
+	before   changes
+
+	offers []offer
+	guards map[guardKey]value.ID
+}
+
+// A join is some matches of a clause.
+type join struct {
+	clause *chain.Clause
+	run    func(*chain.Supposition) bool
+}
+
+// An offer is a sentence that is concluded at a class above any that it has.
+type offer struct {
+	head  *view
+	args  []value.ID
+	class jtms.Class
+	by    jtms.Informant
+	facts []chain.Fact
+}
+
+type guardKey struct {
+	guard  *chain.Clause
+	inputs string
+}
+
+func (p *possible) pending() bool { return len(p.suspects)+len(p.retries)+len(p.joins) > 0 }
+
+func (p *possible) settle() {
+	p.guards = nil
+	for _, n := range p.withdraw() {
+		p.derive(p.sight.locate(n))
+	}
+	for _, n := range p.retries {
+		rel, row := p.program.Locate(n)
+		p.derive(p.sight.views[rel], rel.Args(row))
+	}
+	for _, j := range p.joins {
+		p.run(j)
+	}
+	for i := 0; i < len(p.risen) && p.runner.Err() == nil; i++ {
+		fact := chain.Fact{Node: p.risen[i], Supposed: true}
+		v, args := p.sight.locate(fact.Node)
+		for _, pl := range v.places {
+			if pl.guard == nil && p.concludes(pl.clause) {
+				p.run(from(pl, fact, args))
+			}
+		}
+	}
+	p.retries, p.joins, p.risen = p.retries[:0], nil, p.risen[:0]
+	for n, was := range p.before.drain {
+		if p.sight.store.Net.Class(n) != was {
+			v, _ := p.sight.locate(n)
+			p.alert(v, event{fact: chain.Fact{Node: n, Supposed: true}, possible: true})
+		}
+	}
+}
+
+// concludes reports whether what a clause concludes is in sight.
+func (p *possible) concludes(c *chain.Clause) bool {
+	return !c.Rule.Removed() && p.sight.sees(c.Rule.Head)
+}
+
+func from(pl place, f chain.Fact, args []value.ID) join {
+	return join{pl.clause, func(m *chain.Supposition) bool { return m.RunFrom(pl.at, f, args) }}
+}
+
+// withdraw takes out the suspects and all that rests on them, and returns those.
+func (p *possible) withdraw() (lost []jtms.Node) {
+	s := p.sight
+	for i := 0; i < len(p.suspects) && p.runner.Spend(8); i++ {
+		if n := p.suspects[i]; s.store.Net.Offered(n) != jtms.Out {
+			p.unlabel(n)
+			p.suspects, lost = slices.AppendSeq(p.suspects, s.store.Net.Dependents(n)), append(lost, n)
+		}
+	}
+	p.suspects, s.idle = p.suspects[:0], append(s.idle, lost...)
+	return lost
+}
+
+func (p *possible) unlabel(n jtms.Node) {
+	s := p.sight
+	if p.before.note(n, s.store.Net.Class(n)); s.store.Net.Offered(n) != jtms.Out {
+		s.store.Net.Clear(n)
+		s.rests.Clear(n)
+	}
+}
+
+// derive offers a sentence what supports it. If it is defeated, its strongest offer among the beliefs is one.
+func (p *possible) derive(v *view, args []value.ID) {
+	if c := p.net.Barred(nodeOf(v.of, args)); c != jtms.Out && p.runner.Spend(4) {
+		p.accept(offer{head: v, args: args, class: c, by: chain.Told})
+	}
+	for _, c := range v.concluders {
+		if p.concludes(c) {
+			p.run(join{c, func(m *chain.Supposition) bool { return m.Concluding(c.Rule, args).Run() }})
+		}
+	}
+}
+
+// run offers the heads of some matches.
+func (p *possible) run(j join) {
+	r := j.clause.Rule
+	head := p.sight.views[r.Head]
+	var args []value.ID
+	var seen map[string]jtms.Class
+	j.run(p.runner.Suppose(j.clause, chain.Supposing{Tables: p.sight.table, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *chain.Supposition) bool {
+		c := min(m.Strength(), r.Strength)
+		if args = m.Head(args[:0], r); c < r.Floor || c <= p.held(head, args) {
+			return true
+		}
+		if seen == nil {
+			seen = map[string]jtms.Class{}
+		}
+		if key := relation.Key(args); c > seen[key] {
+			seen[key], p.offers = c, append(p.offers, offer{head, slices.Clone(args), c, r.ID, slices.Clone(m.Facts())})
+			p.runner.Hold()
+		}
+		return true
+	}}))
+	for _, o := range p.offers {
+		p.accept(o)
+	}
+	p.offers = slices.Delete(p.offers, 0, len(p.offers))
+	p.sight.store.Rest()
+}
+
+func (p *possible) guardOnce(guard *chain.Clause, inputs []value.ID) value.ID {
+	if guard.Results == nil {
+		return p.guard(guard, inputs)
+	}
+	key := guardKey{guard, relation.Key(inputs)}
+	v, ok := p.guards[key]
+	if !ok {
+		if v = p.guard(guard, inputs); p.guards == nil {
+			p.guards = map[guardKey]value.ID{}
+		}
+		p.guards[key] = v
+	}
+	return v
+}
+
+// held returns the class that an offer of a sentence must pass to make any difference.
+func (p *possible) held(v *view, args []value.ID) jtms.Class {
+	return max(p.net.Class(nodeOf(v.of, args)), p.sight.store.Net.Offered(v.find(args)))
+}
+
+// accept labels a sentence with its offer, or bars it if firm sentences defeat it.
+func (p *possible) accept(o offer) {
+	s := p.sight
+	if o.class <= p.held(o.head, o.args) || p.staysDefeated(nodeOf(o.head.of, o.args), o.class) {
+		return
+	}
+	n, _ := s.add(o.head, o.args)
+	supposed, believed := make([]jtms.Node, len(o.facts)), make([]jtms.Node, 0, len(o.facts))
+	for i, f := range o.facts {
+		if f.Supposed {
+			supposed[i] = f.Node
+		} else {
+			believed = append(believed, f.Node)
+		}
+	}
+	p.unlabel(n)
+	if defeat := p.defeat(n, o); defeat != nil {
+		believed = append(believed, defeat...)
+		s.store.Net.Bar(n, o.class, jtms.Support{Informant: o.by, Antecedents: supposed})
+	} else {
+		s.store.Net.Believe(n, o.class, jtms.Support{Informant: o.by, Antecedents: supposed})
+		p.risen = append(p.risen, n)
+	}
+	if len(believed) > 0 {
+		s.rests.Bar(n, o.class, jtms.Support{Informant: o.by, Antecedents: believed}) // a bar may be of any length
+	}
+}
+
+// staysDefeated reports whether the defeat that the program has recorded for n is by firm sentences above class c.
+func (b bounds) staysDefeated(n jtms.Node, c jtms.Class) bool {
+	if c == jtms.Monotonic || b.net.Barred(n) == jtms.Out {
+		return false
+	}
+	_, defeat := nogood.Recorded(b.program, n)
+	return defeat.All(func(winner jtms.Node) bool { return b.marks.class(winner) > c })
+}
+
+func (p *possible) defeat(n jtms.Node, o offer) nogood.Defeat {
+	if o.class == jtms.Monotonic || slices.Contains(o.args, value.Failed) {
+		return nil
+	}
+	_, row := p.sight.store.Locate(n)
+	stronger := func(_ int, winner jtms.Node) bool { return p.marks.class(winner) > o.class }
+	return p.nogoods.DefeatAmong(p.runner, stronger, o.head.of, o.class, o.head.rows, row)
+}

@@ -1,0 +1,233 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// relay carries a change to one sentence through the guards and nogoods that read it, to the
+// sentences whose labels it may bear on. Its joins are in outline, and take rows that have just
+// gone as well, so it finds too many and never too few. It only makes suspects.
+type relay struct {
+	*pass
+	events []event
+	done   map[delivery]bool
+}
+
+// An event is a sentence that is firm, or possible, at another class.
+type event struct {
+	view           *view
+	fact           chain.Fact
+	firm, possible bool
+}
+
+// A delivery is the key of some work that many events may call for.
+type delivery struct {
+	clause             *chain.Clause
+	key                string
+	toFirm, toPossible bool
+}
+
+func (r *relay) pending() bool { return len(r.events) > 0 }
+
+func (r *relay) deliver() {
+	for _, e := range r.events {
+		for _, pl := range e.view.places {
+			if rule := pl.clause.Rule; r.runner.Spend(1) && !rule.Removed() && r.sight.touches(rule) {
+				r.deliverAt(pl, e, !e.fact.Supposed)
+			}
+		}
+	}
+	r.events, r.done = r.events[:0], nil
+}
+
+func (r *relay) first(d delivery) bool {
+	if r.done[d] {
+		return false
+	}
+	if r.done == nil {
+		r.done = map[delivery]bool{}
+	}
+	r.done[d] = true
+	return true
+}
+
+// deliverAt carries an event through one place. The literals of rules hear of it only if join is set.
+func (r *relay) deliverAt(pl place, e event, join bool) {
+	_, args := r.sight.sentence(e.fact)
+	switch {
+	case pl.guard != nil:
+		r.throughGuard(pl, e, args)
+	case isNogood(pl.clause.Rule):
+		r.throughNogood(pl, e, args)
+	case join && e.possible && r.possibly(0, e.fact) != jtms.Out && r.possible.concludes(pl.clause):
+		r.possible.joins = append(r.possible.joins, from(pl, e.fact, args))
+	}
+}
+
+func (r *relay) outline(c *chain.Clause, visit func(*chain.Supposition)) *chain.Supposition {
+	return r.runner.Suppose(c, chain.Supposing{Tables: r.sight.table, Class: anyRow, Visit: func(m *chain.Supposition) bool {
+		visit(m)
+		return true
+	}})
+}
+
+// throughNogood suspects the rivals of a sentence. What is possible threatens the firm, and what is firm defeats the possible.
+func (r *relay) throughNogood(pl place, e event, args []value.ID) {
+	toFirm, toPossible := e.possible && !r.frozen, e.firm
+	if pl.clause.Rule.Kind == chain.Tie { // all the values of a key are rivals, so they are found once for them all
+		if args = append(slices.Clip(args[:len(args)-1]), value.Failed); !r.first(delivery{pl.clause, relation.Key(args), toFirm, toPossible}) {
+			return
+		}
+	}
+	var members []chain.Fact
+	r.outline(pl.clause, func(m *chain.Supposition) { members = append(members, m.Facts()...) }).RunFrom(pl.at, e.fact, args)
+	for _, f := range members {
+		switch {
+		case f.Supposed && toPossible:
+			r.possible.suspects = append(r.possible.suspects, f.Node)
+		case !f.Supposed && toFirm:
+			r.firm.suspect(f.Node)
+		default:
+			continue
+		}
+		r.suspectBelow(r.sight.sentence(f))
+	}
+}
+
+// suspectBelow suspects the specialisations of a sentence by genl, in both labellings.
+func (r *relay) suspectBelow(rel *chain.Relation, args []value.ID) {
+	if !rel.MayHaveSubtypes() {
+		return
+	}
+	seen := map[*chain.Relation]bool{rel: true}
+	for stack := []*chain.Relation{rel}; len(stack) > 0; {
+		general := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		edges := general.Concluders // the directory knows only of the program's rows
+		if r.sight.table(general) == nil {
+			edges = r.runner.Concluders(general, args)
+		}
+		for _, edge := range edges {
+			if edge.Kind == chain.Genl && !seen[edge.Reads[0]] && r.suspect(edge.Reads[0], args) {
+				seen[edge.Reads[0]], stack = true, append(stack, edge.Reads[0])
+			}
+		}
+		r.runner.Spend(len(edges))
+	}
+}
+
+// suspect suspects a sentence in both labellings, and reports whether it has a row in either.
+func (r *relay) suspect(rel *chain.Relation, args []value.ID) bool {
+	believed, supposed := nodeOf(rel, args), nodeOf(r.sight.table(rel), args)
+	if believed != jtms.None {
+		r.firm.suspect(believed)
+	}
+	if supposed != jtms.None {
+		r.possible.suspects = append(r.possible.suspects, supposed)
+	}
+	return believed != jtms.None || supposed != jtms.None
+}
+
+// suspectAll suspects every sentence of a relation, and its specialisations.
+func (r *relay) suspectAll(rel *chain.Relation) {
+	for _, table := range []*chain.Relation{rel, r.sight.table(rel)} {
+		for row := relation.Row(0); table != nil && row < table.End() && r.runner.Spend(4); row++ {
+			if table.Present(row) {
+				r.suspect(rel, table.Args(row))
+				r.suspectBelow(rel, table.Args(row))
+			}
+		}
+	}
+}
+
+// throughGuard finds the inputs for which a sentence is in a match of a guard's goal, and suspects what their matches conclude.
+func (r *relay) throughGuard(pl place, e event, args []value.ID) {
+	guard := pl.guard
+	// What a belief does to a guard that one probe decides, the settle itself has followed.
+	toFirm := !r.frozen && (guard.Aggregate || e.possible && (e.fact.Supposed || guard.Results != nil))
+	toPossible := (guard.Aggregate || e.firm) && r.possible.concludes(pl.clause)
+	if !toFirm && !toPossible {
+		return
+	}
+	var found [][]value.ID
+	r.outline(guard, func(m *chain.Supposition) {
+		if inputs := unknowns(m.Inputs(nil, guard)); r.first(delivery{guard, relation.Key(inputs), toFirm, toPossible}) {
+			found = append(found, inputs)
+		}
+	}).RunFrom(pl.at, e.fact, args)
+	for _, inputs := range found {
+		if toFirm {
+			r.suspectGuarded(pl, inputs)
+		}
+		if toPossible {
+			r.rejoin(join{pl.clause, func(m *chain.Supposition) bool { return m.Feeding(guard, inputs).Run() }})
+		}
+	}
+}
+
+// suspectGuarded suspects the beliefs that may rest on a guard for some inputs.
+func (r *relay) suspectGuarded(pl place, inputs []value.ID) {
+	like := func(rel *chain.Relation, pattern []value.ID) {
+		for row := range rel.Like(pattern) {
+			r.firm.suspect(rel.Node(row))
+		}
+	}
+	if results := pl.guard.Results; results != nil {
+		like(results, append(slices.Clip(inputs), value.None))
+		return
+	}
+	var head []value.ID
+	rule := pl.clause.Rule
+	r.runner.Suppose(pl.clause, chain.Supposing{Tables: noTables, Class: r.possibly, Visit: func(m *chain.Supposition) bool {
+		head = m.Head(head[:0], rule)
+		like(rule.Head, head)
+		return true
+	}}).Feeding(pl.guard, inputs).Run()
+}
+
+// rejoin suspects the rows of the sight that some matches may have supported, and has the matches joined again.
+func (r *relay) rejoin(j join) {
+	rule := j.clause.Rule
+	if rows := r.sight.table(rule.Head); rows != nil {
+		var head []value.ID
+		j.run(r.outline(j.clause, func(m *chain.Supposition) {
+			head = m.Head(head[:0], rule)
+			for row := range rows.Like(unknowns(head)) {
+				if n := rows.Node(row); r.sight.store.Net.Informant(n) == rule.ID {
+					r.possible.suspects = append(r.possible.suspects, n)
+				}
+			}
+		}))
+	}
+	r.possible.joins = append(r.possible.joins, j)
+}
+
+// unknowns makes the failed value stand for any.
+func unknowns(args []value.ID) []value.ID {
+	for i, v := range args {
+		if v == value.Failed {
+			args[i] = value.None
+		}
+	}
+	return args
+}
+
+// failureChanged follows a failed match of a rule that has come, gone or changed.
+func (r *relay) failureChanged(failure *chain.Rule, match []value.ID) {
+	for _, rule := range failure.Premise.Rules {
+		if rule == failure.Twin || rule.Twin == failure.Twin && rule.Stated() {
+			r.rejoinFailure(rule, failure, match)
+		}
+	}
+}
+
+func (r *relay) rejoinFailure(rule, failure *chain.Rule, match []value.ID) {
+	if !rule.Removed() && r.sight.sees(rule.Head) {
+		r.rejoin(join{r.sight.open(rule), func(m *chain.Supposition) bool { return m.Concluding(failure, match).Run() }})
+	}
+}

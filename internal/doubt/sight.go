@@ -1,0 +1,228 @@
+package doubt
+
+import (
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+)
+
+// sight holds the possible sentences, as far as guards and nogoods can see them. It has a row only for
+//
+//   - a sentence that is possible at a class above its own, or is not believed at all: it has that class as its label;
+//   - one that would be, but is defeated by firm sentences: it is barred;
+//   - a belief in doubt that a guard reads, so that the guard can start from the few that there are.
+//
+// A labelled row has one support. The antecedents that are rows here are in the store's own
+// network, and those that are beliefs are in a second one, since the two are numbered apart.
+type sight struct {
+	program *chain.Program
+	store   relation.Store
+	rests   jtms.Network
+	private *value.Table // the values that only readers have computed, if there are any
+
+	views   map[*chain.Relation]*view
+	ordered []*view // as they were made; a view's place is the number of its table
+	opened  map[*chain.Rule]*chain.Clause
+
+	idle []jtms.Node // rows that may have nothing left to keep them
+	undo []func()
+}
+
+// A view is what the sight has of one relation.
+type view struct {
+	of   *chain.Relation
+	rows *chain.Relation // nil until it has had one
+	id   relation.TableID
+
+	seen    bool // a guard or a nogood reads it, or something that it leads to
+	watched bool // a guard reads it
+
+	// Only the open rules: those that read some view's rows, or have failed matches.
+	places     []place
+	concluders []*chain.Clause
+}
+
+// A place is a literal of a clause, or of one of its guards.
+type place struct {
+	clause, guard *chain.Clause
+	at            int
+}
+
+func placesOf(c *chain.Clause, yield func(*chain.Relation, place)) {
+	for at, rel := range c.Literals {
+		yield(rel, place{c, nil, at})
+	}
+	for _, guard := range c.Guards {
+		for at, rel := range guard.Literals {
+			yield(rel, place{c, guard, at})
+		}
+	}
+}
+
+func newSight(p *chain.Program) *sight {
+	return &sight{program: p, views: map[*chain.Relation]*view{}, opened: map[*chain.Rule]*chain.Clause{}}
+}
+
+// view returns the view of a relation, and makes it if need be.
+func (s *sight) view(rel *chain.Relation) *view {
+	v := s.views[rel]
+	if v == nil {
+		v = &view{of: rel, id: relation.TableID(len(s.ordered))}
+		s.views[rel], s.ordered = v, append(s.ordered, v)
+		s.undo = append(s.undo, func() {
+			delete(s.views, rel)
+			s.ordered = s.ordered[:v.id]
+		})
+	}
+	return v
+}
+
+// raise sets a flag until rollback, and reports whether it was clear.
+func (s *sight) raise(flag *bool) bool {
+	if *flag {
+		return false
+	}
+	*flag, s.undo = true, append(s.undo, func() { *flag = false })
+	return true
+}
+
+func (s *sight) sees(rel *chain.Relation) bool {
+	v := s.views[rel]
+	return v != nil && v.seen
+}
+
+// watches reports whether there is a sight, and guards on some relations can be read from it.
+func (s *sight) watches(relations []*chain.Relation) bool {
+	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.views[rel] == nil || !s.views[rel].watched })
+}
+
+func (s *sight) watched() (relations []*chain.Relation) {
+	for i := 0; s != nil && i < len(s.ordered); i++ {
+		if v := s.ordered[i]; v.watched {
+			relations = append(relations, v.of)
+		}
+	}
+	return relations
+}
+
+// table returns the rows that the sight has of a relation, or nil if there are none.
+func (s *sight) table(rel *chain.Relation) *chain.Relation {
+	if s.store.Rows() == 0 {
+		return nil
+	}
+	if v := s.views[rel]; v != nil && v.rows != nil && v.rows.Len() > 0 {
+		return v.rows
+	}
+	return nil
+}
+
+// touches reports whether a rule reads a relation of which the sight has rows.
+func (s *sight) touches(r *chain.Rule) bool {
+	for rel := range r.Sources() {
+		if s.table(rel) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// open lists a rule in the views of what it reads and concludes, and returns its clause.
+func (s *sight) open(r *chain.Rule) *chain.Clause {
+	c := s.opened[r]
+	if c != nil {
+		return c
+	}
+	c = chain.NewClause(r)
+	s.opened[r], s.undo = c, append(s.undo, func() { delete(s.opened, r) })
+	placesOf(c, func(rel *chain.Relation, pl place) { push(s, &s.view(rel).places, pl) })
+	push(s, &s.view(r.Head).concluders, c)
+	return c
+}
+
+// clause returns the clause of a rule, whether or not it is open.
+func (s *sight) clause(r *chain.Rule) *chain.Clause {
+	if c := s.opened[r]; c != nil {
+		return c
+	}
+	return chain.NewClause(r)
+}
+
+func push[T any](s *sight, list *[]T, x T) {
+	*list, s.undo = append(*list, x), append(s.undo, func() { *list = (*list)[:len(*list)-1] })
+}
+
+// add returns the node of a sentence's row, and adds the row if need be.
+func (s *sight) add(v *view, args []value.ID) (n jtms.Node, added bool) {
+	if v.rows == nil {
+		v.rows, s.undo = new(chain.Relation), append(s.undo, func() { v.rows = nil })
+		v.rows.Init(&s.store, v.id, len(args))
+		for r := range v.of.Readers() {
+			s.open(r)
+		}
+	}
+	row, added := v.rows.Add(args)
+	if added {
+		s.idle = append(s.idle, v.rows.Node(row))
+	}
+	return v.rows.Node(row), added
+}
+
+// find returns the node of a sentence's row, or None.
+func (v *view) find(args []value.ID) jtms.Node { return nodeOf(v.rows, args) }
+
+func nodeOf(rel *chain.Relation, args []value.ID) jtms.Node {
+	if rel != nil && rel.Len() > 0 {
+		if row, ok := rel.Find(args); ok {
+			return rel.Node(row)
+		}
+	}
+	return jtms.None
+}
+
+// locate returns the view and the values of one of the sight's nodes.
+func (s *sight) locate(n jtms.Node) (*view, []value.ID) {
+	id, row := s.store.Locate(n)
+	return s.ordered[id], s.ordered[id].rows.Args(row)
+}
+
+// sentence returns the relation and the values of a fact.
+func (s *sight) sentence(f chain.Fact) (*chain.Relation, []value.ID) {
+	if f.Supposed {
+		v, args := s.locate(f.Node)
+		return v.of, args
+	}
+	rel, row := s.program.Locate(f.Node)
+	return rel, rel.Args(row)
+}
+
+// commit keeps the transaction, and frees the rows that it has left with no purpose.
+func (s *sight) commit(ms *marks) {
+	s.store.Commit()
+	s.rests.Commit()
+	var leaving map[*view][]relation.Row
+	for _, n := range s.idle {
+		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && !(v.watched && ms.inDoubt(nodeOf(v.of, args))) {
+			if leaving == nil {
+				leaving = map[*view][]relation.Row{}
+			}
+			_, row := s.store.Locate(n)
+			leaving[v] = append(leaving[v], row)
+		}
+	}
+	for v, rows := range leaving {
+		v.rows.Remove(rows)
+	}
+	s.idle, s.undo = nil, nil
+}
+
+func (s *sight) rollback() {
+	s.store.Rollback()
+	s.rests.Rollback()
+	for _, undo := range slices.Backward(s.undo) {
+		undo()
+	}
+	s.idle, s.undo = nil, nil
+}

@@ -1,0 +1,257 @@
+package doubt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
+)
+
+// A Path leads from a tie or a failure to a belief that it puts in doubt.
+type Path struct {
+	// Failure is the failed match that it starts from, of a rule or a nogood. If that is None,
+	// its first link is a contested belief.
+	Failure jtms.Node
+	Links   []Link // the last is the belief itself
+}
+
+// A Link is a sentence that may go the other way: a belief that may fall, or another sentence that may hold.
+type Link struct {
+	Relation *chain.Relation
+	Args     []string  // as printed, or empty for the failed value
+	Belief   jtms.Node // None if it is one that may hold
+	Because  Because   // of the link before, or of the failure
+}
+
+// Because is how a link follows from the one before it.
+type Because uint8
+
+// The ways that doubt spreads. The first two keep its direction, and the others reverse it.
+const (
+	Supports Because = iota // the one before is an antecedent, or the failed match would have concluded this
+	General                 // the one before is a generalisation of this, so what defeats that defeats this
+	Blocks                  // it matches an unknown of this, or undercuts its inheritance
+	Defeats                 // it makes a nogood with this
+	Counts                  // it is a member of an aggregate of this, which may then give another value
+)
+
+// A trace searches breadth first, from a belief towards the causes of its doubt, so it finds a shortest path.
+type trace struct {
+	bounds
+	queue  []chain.Fact
+	effect map[chain.Fact]effect
+	at     chain.Fact
+
+	origin  jtms.Node // a failed match, once one is found,
+	because Because   // and how the fact in hand follows from it
+}
+
+type effect struct {
+	on      chain.Fact
+	because Because
+}
+
+// Trace returns a path to the doubtful belief n. It returns false only if r is stopped.
+func (d *Doubts) Trace(r *chain.Runner, n jtms.Node) (path Path, ok bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.sight == nil {
+		if d.extend(r, nil); r.Err() != nil {
+			return Path{}, false
+		}
+	}
+	if own := r.Values; d.sight.private != nil {
+		r.Values = d.sight.private.Overlay()
+		defer func() { r.Values = own }()
+	}
+	start := chain.Fact{Node: n}
+	t := trace{bounds: bounds{d, r}, queue: []chain.Fact{start}, effect: map[chain.Fact]effect{start: {}}}
+	for i := 0; i < len(t.queue) && r.Spend(16); i++ {
+		if t.at = t.queue[i]; !t.at.Supposed && d.marks.of(t.at.Node) == contested {
+			return t.path(Supports), true
+		}
+		known := len(t.queue)
+		if t.expand(); t.origin != jtms.None {
+			return t.path(t.because), true
+		}
+		t.order(t.queue[known:])
+	}
+	return Path{}, false
+}
+
+// order sorts facts as they are printed, so that a path does not depend on the order of rows.
+func (t *trace) order(facts []chain.Fact) {
+	keys := make(map[chain.Fact]string, len(facts))
+	for _, f := range facts {
+		keys[f] = t.key(f)
+	}
+	slices.SortStableFunc(facts, func(a, b chain.Fact) int { return strings.Compare(keys[a], keys[b]) })
+}
+
+func (t *trace) key(f chain.Fact) string {
+	rel, args := t.sight.sentence(f)
+	if rel.Predicate != nil {
+		args = append([]value.ID{rel.Predicate.Name}, args...)
+	}
+	return strings.Join(t.texts(args), " ")
+}
+
+// path follows the effects from the fact in hand. A hidden row stands for the sentence that it is about, or for none.
+func (t *trace) path(because Because) Path {
+	path := Path{Failure: t.origin}
+	for f := t.at; f.Node != jtms.None; f = t.effect[f].on {
+		rel, args := t.sight.sentence(f)
+		if rel.Predicate != nil {
+			link := Link{Relation: rel, Args: t.texts(args), Because: because}
+			if !f.Supposed {
+				link.Belief = f.Node
+			}
+			if last := len(path.Links) - 1; last < 0 || !link.repeats(path.Links[last]) {
+				path.Links = append(path.Links, link)
+			}
+			because = Supports
+		}
+		because = max(because, t.effect[f].because)
+	}
+	return path
+}
+
+func (l Link) repeats(before Link) bool {
+	return l.Because == Supports && l.Relation.Predicate == before.Relation.Predicate && l.Relation.Denied == before.Relation.Denied && slices.Equal(l.Args, before.Args)
+}
+
+func (t *trace) texts(args []value.ID) []string {
+	texts := make([]string, len(args))
+	for i, v := range args {
+		if v != value.Failed {
+			texts[i] = t.runner.Values.String(v)
+		}
+	}
+	return texts
+}
+
+func (t *trace) cause(f chain.Fact, because Because) {
+	if _, seen := t.effect[f]; !seen {
+		t.effect[f], t.queue = effect{t.at, because}, append(t.queue, f)
+	}
+}
+
+// failed notes a failed match as the origin, if the beliefs have it and it is the least so far.
+func (t *trace) failed(r *chain.Rule, m *chain.Supposition, because Because) {
+	if r.Twin != nil {
+		r = r.Twin
+	}
+	if !m.Failed() || r.Failure == nil {
+		return
+	}
+	n := nodeOf(r.Failure.Head, m.Head(nil, r.Failure))
+	if t.net.Class(n) != jtms.Out && (t.origin == jtms.None || t.key(chain.Fact{Node: n}) < t.key(chain.Fact{Node: t.origin})) {
+		t.origin, t.because = n, because
+	}
+}
+
+func (t *trace) weakened(n jtms.Node) bool { return t.marks.class(n) < t.net.Class(n) }
+
+func (t *trace) expand() {
+	if t.at.Supposed {
+		t.expandPossible(t.sight.locate(t.at.Node))
+		return
+	}
+	rel, row := t.program.Locate(t.at.Node)
+	if rel.Role == chain.Results {
+		t.expandGuard(t.result(rel, row))
+		return
+	}
+	if t.excluded.all[t.at.Node] {
+		c, _ := t.strongest(rel, row)
+		t.threats(rel, row, c, t.expandThreat)
+	}
+	s := t.net.Support(t.at.Node)
+	for _, a := range s.Antecedents {
+		if t.weakened(a) {
+			t.cause(chain.Fact{Node: a}, Supports)
+		}
+	}
+	if s.Informant != chain.Told {
+		t.openGuards(s, t.expandGuard)
+	}
+}
+
+// expandThreat looks behind a nogood that the belief in hand, or a generalisation, may complete.
+func (t *trace) expandThreat(c *chain.Clause, m *chain.Supposition) bool {
+	supposed := false
+	for _, f := range m.Facts() {
+		if f.Supposed {
+			supposed = true
+			t.cause(f, Defeats)
+		}
+	}
+	if t.failed(c.Rule, m, Defeats); supposed || m.Failed() {
+		return true
+	}
+	rel, args := t.sight.sentence(t.at)
+	for _, general := range t.nogoods.Threats(rel) {
+		if f := (chain.Fact{Node: nodeOf(general, args)}); slices.Contains(m.Facts(), f) {
+			t.cause(f, General)
+		}
+	}
+	return true
+}
+
+func (t *trace) expandGuard(guard *chain.Clause, inputs []value.ID) bool {
+	because := Blocks
+	if guard.Aggregate {
+		because = Counts
+	}
+	return t.openMatches(guard, inputs, func(m *chain.Supposition) bool {
+		for _, f := range m.Facts() {
+			if n := t.belief(f); n != jtms.None && t.open(f) {
+				t.cause(chain.Fact{Node: n}, because)
+			} else if t.open(f) {
+				t.cause(f, because)
+			}
+		}
+		return true
+	})
+}
+
+// expandPossible looks behind each match that makes a sentence possible, and behind its defeat.
+func (t *trace) expandPossible(v *view, args []value.ID) {
+	class := t.possibly(0, t.at)
+	if n := nodeOf(v.of, args); t.net.Barred(n) != jtms.Out {
+		_, defeat := nogood.Recorded(t.program, n)
+		for _, winner := range defeat.Winners() {
+			if t.marks.class(winner) <= class && t.weakened(winner) {
+				t.cause(chain.Fact{Node: winner}, Defeats)
+			}
+		}
+	}
+	for _, c := range v.concluders {
+		visit := func(m *chain.Supposition) bool {
+			if min(m.Strength(), c.Rule.Strength) >= class && slices.Equal(m.Head(nil, c.Rule), args) {
+				t.expandMatch(c, m)
+			}
+			return true
+		}
+		if !c.Rule.Removed() {
+			t.runner.Suppose(c, chain.Supposing{Tables: t.sight.table, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(c.Rule, args).Run()
+		}
+	}
+}
+
+func (t *trace) expandMatch(c *chain.Clause, m *chain.Supposition) {
+	t.failed(c.Rule, m, Supports)
+	for _, f := range m.Facts() {
+		if f.Supposed {
+			t.cause(f, Supports)
+		}
+	}
+	for _, guard := range c.Guards {
+		if inputs := m.Inputs(nil, guard); !slices.Contains(inputs, value.Failed) {
+			t.expandGuard(guard, inputs)
+		}
+	}
+}
