@@ -81,6 +81,10 @@ func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error
 	}
 	cell := cells[f.cell]
 	switch {
+	case cell != "" && cell[0] == '\'' && !t.exact:
+		if cell = unmark(cell); f.Kind != schema.Any {
+			return t.declared(v, cell, pos, f)
+		}
 	case cell == "" && (f.Optional || f.Kind == schema.Any && !t.exact):
 		v.Set(edn.Nil, pos, "")
 		return nil

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"iter"
 	"math"
@@ -14,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/input"
 )
 
 // Matches are the answers of a query, to be written in their order.
@@ -152,20 +151,21 @@ func plain(v tms.Value) (text string, isText bool) {
 // writeTable writes a header and a row for each match. The last column is its status,
 // unless all must be firm.
 func (m Matches) writeTable(ctx context.Context, w *bufio.Writer, f Format) error {
-	table := csv.NewWriter(w)
+	delimiter := byte(',')
 	if f == TSV {
-		table.Comma = '\t'
+		delimiter = '\t'
 	}
 	names := m.Answers.Vars()
 	marked := !m.Firm || len(names) == 0
 	var row []string
 	for _, name := range names {
-		row = append(row, inertCell(name[1:]))
+		row = append(row, input.Mark(name[1:]))
 	}
 	if marked {
 		row = append(row, statusColumn(row))
 	}
-	err := table.Write(row)
+	line := input.AppendRow(nil, row, delimiter)
+	_, err := w.Write(line)
 	for status, answer := range m.all() {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
@@ -176,15 +176,10 @@ func (m Matches) writeTable(ctx context.Context, w *bufio.Writer, f Format) erro
 		if marked {
 			row[len(names)] = status.String()
 		}
-		if len(row) == 1 && row[0] == "" { // which csv would write as a blank line, and readers skip
-			table.Flush()
-			w.WriteString("\"\"\n")
-			continue
-		}
-		err = table.Write(row)
+		line = input.AppendRow(line[:0], row, delimiter)
+		_, err = w.Write(line)
 	}
-	table.Flush()
-	return cmp.Or(err, table.Error())
+	return err
 }
 
 // statusColumn returns a name that no other column has.
@@ -204,15 +199,5 @@ func cell(v tms.Value) string {
 	if !isText {
 		return text
 	}
-	return inertCell(text)
-}
-
-// inertCell returns text that neither a terminal nor a spreadsheet acts on. An apostrophe
-// keeps a spreadsheet from taking it for a formula.
-func inertCell(text string) string {
-	text = edn.Printable(text)
-	if start := strings.TrimSpace(text); strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
-		return "'" + text
-	}
-	return text
+	return input.Mark(text)
 }
