@@ -1,8 +1,6 @@
 package explain
 
 import (
-	"fmt"
-
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tms/tms/internal/edn"
@@ -61,16 +59,5 @@ func hasOtherForms(v *edn.Value) bool {
 
 // normalisation says how two equivalent texts differ, with escapes that make it visible.
 func normalisation(asked, told string) string {
-	spell := func(text string) string {
-		var out []byte
-		for _, c := range text {
-			if c < 0x80 {
-				out = append(out, byte(c))
-			} else {
-				out = fmt.Appendf(out, "<U+%04X>", c)
-			}
-		}
-		return string(out)
-	}
-	return " (they differ only in Unicode normalisation: " + spell(asked) + " is not " + spell(told) + ")"
+	return " (they differ only in Unicode normalisation: " + edn.CodePoints(asked) + " is not " + edn.CodePoints(told) + ")"
 }

@@ -196,10 +196,13 @@ func (p *pass) checkKinds() {
 func (p *pass) checkColumn(s *side, done map[[2]*side]bool) (nearMiss, bool) {
 	for other, by := range p.partnersOf(s.column) {
 		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
-		if !changed || p.isOfOneKind(s, other) || done[[2]*side{other, s}] || p.mayDiffer(s, other) {
+		if !changed || done[[2]*side{other, s}] || p.mayDiffer(s, other) {
 			continue
 		}
 		done[[2]*side{s, other}] = true
+		if p.checkLookalikes(s, other, by); p.isOfOneKind(s, other) {
+			continue
+		}
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
 			if m, ok := p.findNearMiss(pair[0], pair[1], by); ok {
 				return m, true
