@@ -101,13 +101,13 @@ func (c *call) checkPage(path string) error {
 		return err
 	}
 	info, err := os.Stat(path)
+	occupied := err == nil && info.Mode().IsRegular() && info.Size() > 0
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case path == "" || err == nil && info.IsDir():
 		return usagef("-o takes the name of a file, such as %s", filepath.Join(path, "report.html"))
-	case err != nil || !info.Mode().IsRegular() || info.Size() == 0:
-	case extension != ".html" && extension != ".htm":
+	case occupied && extension != ".html" && extension != ".htm":
 		return usagef("%s exists and is not named as a page, so it is not overwritten; write to a name that ends in .html", path)
-	case !c.flags.Changed("output") && !holdsReport(path):
+	case occupied && !c.flags.Changed("output") && !holdsReport(path):
 		return usagef("%s exists and tms did not write it, so it is not overwritten; name a file with -o, or replace it with -o %[1]s", path)
 	}
 	return nil

@@ -137,6 +137,7 @@ func TestPageInABrowser(t *testing.T) {
 func TestATokenInTheURLOpensThePage(t *testing.T) {
 	document := browse(t, served(t, load(t, birds))+"/#token=sesame")
 	if !strings.Contains(document, "(flies Opus)") || strings.Contains(document, "sesame") {
-		t.Errorf("the page lacks the report, or shows the token:\n%.2000s", document[strings.Index(document, "<body"):])
+		_, body, _ := strings.Cut(document, "<body>")
+		t.Errorf("the page lacks the report, or shows the token:\n%.2000s", body)
 	}
 }

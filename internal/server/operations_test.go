@@ -38,12 +38,18 @@ func TestBehindNginx(t *testing.T) {
 	proxy := daemon.Nginx(t, "http://"+string(s))
 	proxy.Timeout = time.Minute
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://kb.example/v1/changes", nil))
-	refusal := must(proxy.Do(request))
+	refusal, err := proxy.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if refusal.Body.Close(); refusal.StatusCode != http.StatusUnauthorized {
 		t.Errorf("without the token, the proxy's client gets %s", refusal.Status)
 	}
 	request.Header.Set("Authorization", "Bearer sesame")
-	stream := must(proxy.Do(request))
+	stream, err := proxy.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer stream.Body.Close()
 	s.expect(t, 200, "", "POST /v1/transact", "(bird Kiwi)", "Authorization: Bearer sesame")
 	for lines := bufio.NewScanner(stream.Body); !strings.Contains(lines.Text(), "(flies Kiwi)"); {
