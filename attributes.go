@@ -1,10 +1,12 @@
 package tms
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/entity"
+	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/settle"
 )
 
@@ -16,24 +18,45 @@ type attributeFacts struct {
 	attributes []string
 	err        error // why an answer was left empty
 
-	// replaced is nil unless the forms go to a database before they come to the engine. It returns
-	// whether each source that can be replaced is by this load, and brings the engine up to date.
-	replaced func(context.Context) (map[string]bool, error)
-	sources  map[string]bool
+	live  bool                     // the forms come straight to the engine
+	bound map[string]bool          // otherwise, the labels of the sources that can be loaded again
+	marks map[premise.Digest]uint8 // and the greatest strength among the marks of those that this load replaces
 }
 
 // streamInto returns a stream whose entities are read in the light of the loader's engine.
-func (l *loader) streamInto(ctx context.Context, inputs []Input, retract bool, replaced func(context.Context) (map[string]bool, error)) *stream {
+func (l *loader) streamInto(ctx context.Context, inputs []Input, retract, live bool) *stream {
 	s := l.newStream(ctx, inputs, &l.intake, retract)
 	if l.intake.facts == nil {
-		l.intake.facts = &attributeFacts{loader: l, replaced: replaced}
+		l.intake.facts = &attributeFacts{loader: l, live: live}
 		l.intake.scope.Premises = l.intake.facts
 	}
 	l.intake.facts.stream = s
 	return s
 }
 
-func (a *attributeFacts) Live() bool { return a.replaced == nil }
+func (a *attributeFacts) Live() bool { return a.live }
+
+// readSources also brings the engine up to date.
+func (a *attributeFacts) readSources(ctx context.Context) error {
+	a.bound, a.marks = map[string]bool{}, map[premise.Digest]uint8{}
+	marks, err := fromKeeper(ctx, View{base: a.base}, func(ctx context.Context, k premise.Keeper) ([]premise.Mark, error) {
+		d, err := k.Directory(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range d.All() {
+			a.bound[o.Label] = a.bound[o.Label] || o.State == premise.Loaded
+		}
+		return k.Marks(ctx, a.intake.last.origins)
+	})
+	for _, m := range marks {
+		a.marks[m.Digest] = max(a.marks[m.Digest], m.Strength)
+	}
+	if err != nil {
+		return err
+	}
+	return (&Engine{View{base: a.base}}).Sync(ctx)
+}
 
 // read calls f with the engine, once that has been given every earlier chunk.
 func (a *attributeFacts) read(f func(*settle.Engine)) {
@@ -56,14 +79,20 @@ func (a *attributeFacts) read(f func(*settle.Engine)) {
 
 func (a *attributeFacts) Attributes() []string {
 	if !a.Live() {
-		a.sources, a.err = a.replaced(a.stream.ctx)
+		a.err = a.readSources(a.stream.ctx)
 	}
 	a.read(func(e *settle.Engine) { a.attributes = e.Attributes() })
 	return a.attributes
 }
 
-func (*attributeFacts) Gone(string, *edn.Value, *edn.Value) (gone, withheld bool) {
-	return false, false
+func (a *attributeFacts) Gone(attribute string, e, v *edn.Value) (gone, withheld bool) {
+	if len(a.marks) == 0 {
+		return false, false
+	}
+	fact := edn.NewList(edn.Value{Kind: edn.Keyword, Text: attribute}, *e, *v)
+	key, _ := premise.FactKey(edn.AppendAtom(nil, &fact))
+	strength, gone := a.marks[premise.DigestOf(key)]
+	return gone, strength > 0
 }
 
 func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (facts []entity.Fact) {
@@ -73,8 +102,8 @@ func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (fa
 	}
 	a.read(func(e *settle.Engine) {
 		for d := range e.Datoms(attributes, subject, object) {
-			stale, bound := a.sources[d.Source]
-			facts = append(facts, entity.Fact{Entity: d.Entity, Value: d.Value, Source: d.Source, Pending: !d.Settled, Stale: stale, Bound: bound})
+			input, stale := a.intake.last.inputs[d.Source]
+			facts = append(facts, entity.Fact{Entity: d.Entity, Value: d.Value, Source: cmp.Or(input, d.Source), Pending: !d.Settled, Stale: stale, Bound: a.bound[d.Source]})
 		}
 	})
 	return facts

@@ -7,21 +7,25 @@ import (
 	"sync"
 
 	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/premise"
 )
 
 // A Database is where a knowledge base keeps its premises. The caller links the driver,
 // and closes the [sql.DB] when it is done with the engines.
-type Database struct{ journal journal.Journal }
+type Database struct {
+	journal journal.Journal
+	onTop   overlay // of the engine that gave it
+}
 
 // SQLite returns the database of an SQLite file that holds nothing else.
 func SQLite(db *sql.DB) Database {
-	return Database{journal.Journal{DB: db, Dialect: journal.SQLite}}
+	return Database{journal: journal.Journal{DB: db, Dialect: journal.SQLite}}
 }
 
 // PostgreSQL returns the database in the first schema of a connection's search path.
 // Its tables have names that start with tms_.
 func PostgreSQL(db *sql.DB) Database {
-	return Database{journal.Journal{DB: db, Dialect: journal.PostgreSQL}}
+	return Database{journal: journal.Journal{DB: db, Dialect: journal.PostgreSQL}}
 }
 
 // NotifyChannel is where PostgreSQL announces each commit. To follow other processes,
@@ -55,7 +59,7 @@ func (e *StorageError) Unwrap() error { return e.Err }
 
 // storageError returns an error of the journal, or one that passed through it, in this package's terms.
 func storageError(ctx context.Context, err error) error {
-	switch err.(type) { //nolint:errorlint // these are never wrapped on the way
+	switch err = sourceError(err); err.(type) { //nolint:errorlint // these are never wrapped on the way
 	case nil, *StopError, *RefusalError, *StorageError:
 		return err
 	}
@@ -76,9 +80,10 @@ type store struct {
 	overlay overlay
 	stamps  stamps
 
-	turn chan struct{} // full while someone has the turn, which guards the next two
-	at   journal.Mark  // the engine has every transaction up to this one
-	replayer
+	turn    chan struct{} // full while someone has the turn, which guards the next three
+	at      journal.Mark  // the engine has every transaction up to this one
+	origins journal.Cache
+	reader  premise.Reader
 
 	mu      sync.Mutex
 	waiting []*write // for someone to share a commit with
@@ -89,7 +94,7 @@ type store struct {
 // write first catches up with the others, and [Engine.Sync] does so for readers. Versions
 // are the database's numbers of transactions. A write may also fail with a [*StorageError].
 //
-// A [File] replaces what the same file told before; see [Input.Replacing]. The premises
+// A [File] replaces what the same file told before; see [Input.As]. The premises
 // of onTop hold in this engine alone, whatever the database says, and are not stored.
 func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine, error) {
 	s, err := newStore(db, o)
@@ -105,35 +110,52 @@ func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine,
 	if err := s.open(ctx); err != nil {
 		return nil, storageError(ctx, err)
 	}
-	s.store = s
+	s.store, s.overlay.audited = s, nil
 	return &Engine{View{base: s.base}}, nil
 }
 
 // Restore returns an engine that starts from the premises in a database, and has nothing
-// more to do with it. It writes nothing there, and creates nothing.
+// more to do with it. It writes nothing there, and creates nothing. To load a source again in
+// the copy, as the database would, give [Options.ReloadFiles].
 func Restore(ctx context.Context, db Database, o Options) (*Engine, error) {
 	s, err := newStore(db, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.journal.Check(ctx); err != nil {
-		return nil, storageError(ctx, err)
-	}
-	if err := s.open(ctx); err != nil {
-		return nil, storageError(ctx, err)
-	}
-	return &Engine{View{base: s.base}}, nil
+	return reading(ctx, db, func(snapshot *journal.Snapshot) (*Engine, error) {
+		err := s.fill(ctx, s.base, snapshot)
+		if err == nil {
+			err = s.adoptSources(ctx, snapshot)
+		}
+		return &Engine{View{base: s.base}}, err
+	})
 }
+
+// adoptSources is for an engine that has just been filled, and that nobody else has yet.
+func (s *store) adoptSources(ctx context.Context, snapshot *journal.Snapshot) error {
+	var marks []premise.Mark
+	d, err := snapshot.Directory(ctx)
+	if err == nil && s.ReloadFiles {
+		marks, err = premise.MarksOfLoads(ctx, snapshot, d)
+	}
+	if err != nil {
+		return err
+	}
+	defer s.ledger.Commit(0)
+	return s.ledger.Adopt(d, marks)
+}
+
+var errNoDatabase = errors.New("the database is empty; make it with SQLite or PostgreSQL")
 
 func newStore(db Database, o Options) (*store, error) {
 	if db.journal.DB == nil {
-		return nil, errors.New("the database is empty; make it with SQLite or PostgreSQL")
+		return nil, errNoDatabase
 	}
 	e, err := New(o)
 	if err != nil {
 		return nil, err
 	}
-	return &store{base: e.base, journal: &db.journal, turn: make(chan struct{}, 1)}, nil
+	return &store{base: e.base, journal: &db.journal, overlay: db.onTop, turn: make(chan struct{}, 1)}, nil
 }
 
 func (s *store) open(ctx context.Context) error {
@@ -150,11 +172,11 @@ func (s *store) open(ctx context.Context) error {
 // fill gives an empty engine the premises of a snapshot, which a second goroutine reads.
 func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) error {
 	reading, stop := context.WithCancel(ctx)
-	changes := make(chan *journal.Change, chunksAhead)
+	changes := make(chan *premise.Change, chunksAhead)
 	var readErr error
 	go func() {
 		defer close(changes)
-		readErr = snapshot.Premises(reading, func(c *journal.Change) error {
+		readErr = snapshot.Premises(reading, func(c *premise.Change) error {
 			changes <- c
 			return reading.Err()
 		})
@@ -166,16 +188,16 @@ func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) e
 	}()
 	_, err := k.transact(ctx, plan{stored: true, audited: s.overlay.audited, begun: func(t *txn) error {
 		for c := range changes {
-			if err := s.replay(t, c); err != nil {
+			if err := t.replay(&s.reader, c); err != nil {
 				return err
 			}
 		}
 		if readErr != nil {
 			return readErr
 		}
-		return s.replay(t, &s.overlay.Change)
+		return t.replay(&s.reader, &s.overlay.Change)
 	}}, nil)
-	k.version, s.overlay.audited = uint64(snapshot.Head.Number), nil
+	k.version = uint64(snapshot.Head.Number)
 	return err
 }
 
@@ -202,8 +224,8 @@ func (e *Engine) Sync(ctx context.Context) error {
 }
 
 func (s *store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
-	if s.lost == nil {
-		err := snapshot.Since(ctx, s.at, func(m journal.Mark, c *journal.Change) error {
+	if snapshot.Use(&s.origins); s.lost == nil {
+		err := snapshot.Since(ctx, s.at, func(m journal.Mark, c *premise.Change) error {
 			s.stamps.add(m)
 			_, err := s.run(ctx, plan{stored: true}, c)
 			if err == nil {
@@ -230,7 +252,7 @@ func (s *store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 		return err
 	}
 	defer s.lock.admit()
-	s.engine, s.version, s.lost, s.at = fresh.base.engine, fresh.base.version, nil, snapshot.Head
+	s.engine, s.ledger, s.version, s.lost, s.at = fresh.base.engine, fresh.base.ledger, fresh.base.version, nil, snapshot.Head
 	s.stamps.begin(s.at)
 	s.schemas.Store(fresh.base.schemas.Load())
 	s.profiling.Store(fresh.base.profiling.Load())
@@ -244,7 +266,7 @@ func (s *store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 }
 
 // run makes one transaction of the engine out of changes. It does not touch the database.
-func (s *store) run(ctx context.Context, p plan, changes ...*journal.Change) (Outcome, error) {
+func (s *store) run(ctx context.Context, p plan, changes ...*premise.Change) (Outcome, error) {
 	t, err := s.begin(ctx, p)
 	if err != nil {
 		return Outcome{}, err
@@ -252,7 +274,7 @@ func (s *store) run(ctx context.Context, p plan, changes ...*journal.Change) (Ou
 	defer t.end()
 	again, warnings := s.overlay.retractedBy(changes)
 	for _, c := range append(changes[:len(changes):len(changes)], again) {
-		if err := s.replay(t, c); err != nil {
+		if err := t.replay(&s.reader, c); err != nil {
 			return Outcome{}, err
 		}
 	}

@@ -6,7 +6,8 @@ package tms
 // returns, so no reader or subscriber learns of a write that is not durable. If the commit
 // fails, one more transaction puts back every premise that the group touched.
 //
-// A large write goes alone. It is stored first, while readers go on, and committed between
+// A large write goes alone, and so does one that depends on what is stored, as a reload does.
+// It is stored first, while readers go on, and committed between
 // the engine's settle and the engine's commit, so that it needs no record to undo it by.
 //
 // Either gives way to readers if the database stalls; see durable_stall.go.
@@ -20,6 +21,8 @@ import (
 
 	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/premise/ledger"
 )
 
 const (
@@ -30,18 +33,17 @@ const (
 
 // A write is a transaction that has been read and checked, on its way to the database.
 type write struct {
-	ctx      context.Context
-	changes  bool
-	change   *journal.Change
-	replaced []journal.Source
-	audited  []audit.Input
+	ctx     context.Context
+	changes bool
+	change  *premise.Change
+	audited []audit.Input
 
 	done chan struct{} // closed once someone else has set the result
 	out  Outcome
 	err  error
 }
 
-func (w *write) small() bool { return len(w.replaced) == 0 && len(w.change.Text) <= maxSmall }
+func (w *write) small() bool { return len(w.change.Text) <= maxSmall && w.change.Plain() }
 
 var (
 	errAbandoned = errors.New("a write that shared the commit panicked")
@@ -116,6 +118,9 @@ func (s *store) commit(ctx context.Context, g *group) (err error) {
 	if err := s.catchUp(ctx, g.writer.Snapshot); err != nil {
 		return err
 	}
+	if err := g.writer.Begin(ctx); err != nil {
+		return err
+	}
 	if g.writes[0].small() {
 		err = s.commitTogether(ctx, g)
 	} else {
@@ -132,23 +137,21 @@ func (s *store) commit(ctx context.Context, g *group) (err error) {
 
 func (s *store) commitAlone(g *group) error {
 	writer, w := g.writer, g.writes[0]
-	var changes []*journal.Change
-	var err error
-	if len(w.replaced) > 0 {
-		if changes, err = writer.Withdraw(w.ctx, w.replaced); err != nil {
-			return err
-		}
-	}
-	s.stamps.add(writer.Append(w.change))
-	if err := writer.Store(w.ctx); err != nil {
+	mark, err := writer.Append(w.change)
+	if err != nil {
 		return err
 	}
+	result, err := writer.Store(w.ctx)
+	if err != nil {
+		return err
+	}
+	s.stamps.add(mark)
 	var commitErr error // the outcome is wanted even so, since a commit in doubt may turn out well
 	g.flush.begin()
-	out, err := s.run(w.ctx, plan{changes: w.changes, audited: w.audited, settled: func(_ *txn, out *Outcome) error {
+	out, err := s.run(w.ctx, plan{changes: w.changes, audited: w.audited, reloaded: sourceChanges(result.Differences[0], true), settled: func(_ *txn, out *Outcome) error {
 		w.out, commitErr = *out, g.flush.run(&s.lock, writer.Commit)
 		return commitErr
-	}}, append(changes, w.change)...)
+	}}, result.Effect...)
 	if commitErr == nil {
 		w.out = out
 	}
@@ -167,7 +170,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	s.waiting = slices.Delete(s.waiting, 0, n)
 	s.mu.Unlock()
 
-	log, version, durable := undoLog{base: s.base, seen: map[string]bool{}}, s.version, false
+	log, version, durable := ledger.Undo{}, s.version, false
 	defer func() {
 		if !durable && s.version != version {
 			s.undo(&log, version)
@@ -176,15 +179,19 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	var due [][]delivery
 	hold := func(_ uint64, updates []delivery) { due = append(due, updates) }
 	for _, w := range g.writes {
-		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, audited: w.audited, held: hold, applying: log.note}, w.change); w.err == nil {
-			s.stamps.add(g.writer.Append(w.change))
+		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, audited: w.audited, held: hold, noted: &log}, w.change); w.err != nil {
+			continue
+		}
+		mark, err := g.writer.Append(w.change)
+		if s.stamps.add(mark); err != nil {
+			return err
 		}
 	}
 	if len(due) == 0 {
 		return nil
 	}
 	err := g.flush.run(&s.lock, func() error {
-		if err := g.writer.Store(context.WithoutCancel(ctx)); err != nil { // it is not the first write's to cancel
+		if _, err := g.writer.Store(context.WithoutCancel(ctx)); err != nil { // it is not the first write's to cancel
 			return &StorageError{Err: fmt.Errorf("nothing was stored: %w", err)}
 		}
 		return g.writer.Commit()
@@ -206,7 +213,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 
 // undo takes the engine back to a version. Belief is a function of the premises, so only
 // a limit on memory can stop it, and then nothing is answered until the engine is rebuilt.
-func (s *store) undo(log *undoLog, version uint64) {
+func (s *store) undo(log *ledger.Undo, version uint64) {
 	lost := error(&StorageError{Err: errLost})
 	defer func() { s.version, s.lost = version, lost }()
 	t, err := s.begin(context.Background(), plan{stored: true, held: func(uint64, []delivery) {}})
@@ -214,7 +221,7 @@ func (s *store) undo(log *undoLog, version uint64) {
 		return
 	}
 	defer t.end()
-	if log.compare(t, nil) != nil || t.applyParts(log.undo.parts) != nil {
+	if t.applyParts(s.undoing(log)) != nil {
 		return
 	}
 	if _, err := t.finish(); err == nil {

@@ -58,6 +58,7 @@ type tap struct {
 	commits  atomic.Int64
 	onCommit atomic.Pointer[func(commit func() error) error]
 	down     atomic.Bool
+	wrap     func(fullConn) fullConn // may be nil
 }
 
 var errCut = errors.New("the line is cut")
@@ -71,6 +72,9 @@ func (t *tap) Connect(context.Context) (driver.Conn, error) {
 	conn, err := t.driver.Open(t.address)
 	if err != nil {
 		return nil, err
+	}
+	if t.wrap != nil {
+		conn = t.wrap(conn.(fullConn))
 	}
 	return tapped{conn.(fullConn), t}, nil
 }

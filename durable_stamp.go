@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/premise"
 )
 
 // Stamp tells a version of an engine from [Open] from the same version of another database,
@@ -49,7 +50,7 @@ func (s *stamps) of(version uint64) (uint64, bool) {
 }
 
 // digestOf sums up what a change tells, and at what strengths.
-func digestOf(c *journal.Change) uint64 {
+func digestOf(c *premise.Change) uint64 {
 	h := fnv.New64a()
 	for i := range c.Edits {
 		h.Write(c.Form(i))

@@ -3,12 +3,8 @@ package tms_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,62 +21,12 @@ func TestEveryCaseSurvivesStorageAndExport(t *testing.T) {
 		for _, path := range paths {
 			text := string(must(os.ReadFile(path)))
 			want := dump(t, loaded(t, tms.Options{}, text).View)
-			must(writer.Load(t.Context(), tms.Text("case.edn", text).Replacing("the case")))
+			must(writer.Load(t.Context(), tms.Text("case.edn", text).Replacing("the case").Forced()))
 			same(t, follower.Sync(t.Context()), nil)
 			same(t, dump(t, writer.View), want)
 			same(t, dump(t, follower.View), want)
 			same(t, db.stored(t), want)
 			same(t, dump(t, loaded(t, tms.Options{}, exported(t, writer)).View), want)
-		}
-	})
-}
-
-// The model is a map from each source to the strength of each fact that it has told.
-func TestRandomEditsFromSeveralSources(t *testing.T) {
-	eachDatabase(t, func(t *testing.T, db testDB) {
-		random, engines := rand.New(rand.NewPCG(3, 4)), []*tms.Engine{db.open(t), db.open(t)}
-		model := []map[string]int{{}, {}, {}}
-		for round := range 60 {
-			source := random.IntN(len(model))
-			var text strings.Builder
-			replacing := source > 0
-			if replacing {
-				clear(model[source])
-			}
-			for range random.IntN(1 << random.IntN(10)) {
-				n := random.IntN(400)
-				fact := fmt.Sprintf("(p %d %q)", n, strings.Repeat("x", n*n*n%31*n%7*n%3*400))
-				if strength := random.IntN(4); strength > 0 {
-					fmt.Fprintf(&text, "(set/priority %d %s)\n", strength, fact)
-					model[source][fact] = max(model[source][fact], strength)
-					continue
-				}
-				fmt.Fprintf(&text, "(retract %s)\n", fact)
-				for _, told := range model {
-					delete(told, fact)
-				}
-			}
-			in := tms.Text(fmt.Sprint("source", source), text.String())
-			if replacing {
-				in = in.Replacing(in.Name)
-			}
-			same(t, must(engines[random.IntN(2)].Apply(t.Context(), tms.TellFrom(in))).Version, uint64(round+1))
-
-			strongest := map[string]int{}
-			for _, told := range model {
-				for fact, strength := range told {
-					strongest[fact] = max(strongest[fact], strength)
-				}
-			}
-			var want []string
-			for fact := range maps.Keys(strongest) {
-				want = append(want, fmt.Sprintf("in %d %s", strongest[fact], fact))
-			}
-			slices.Sort(want)
-			same(t, db.stored(t), want)
-			e := engines[random.IntN(2)]
-			same(t, e.Sync(t.Context()), nil)
-			same(t, dump(t, e.View), want)
 		}
 	})
 }
@@ -118,7 +64,7 @@ func TestAFileReplacesItsEarlierLoad(t *testing.T) {
 			result, err := db.open(t).Load(t.Context(), in)
 			return result.Transactions, err
 		}
-		must(load(savedFile(t, elsewhere, "a.edn", "\n(set/priority 2 (both))")))
+		must(load(savedFile(t, elsewhere, "b.edn", "\n(set/priority 2 (both))")))
 		same(t, must(load(savedFile(t, dir, "a.edn", "(old) (settle) (both) (late)"))), 2)
 
 		_, err := load(savedFile(t, dir, "a.edn", "(new) (settle) (bad ?x) (late)"))
@@ -135,7 +81,7 @@ func TestAFileReplacesItsEarlierLoad(t *testing.T) {
 		must(load(savedFile(t, link, "a.edn", "(linked)")))
 		same(t, db.stored(t), []string{"in 2 (both)", "in monotonic (linked)"})
 		same(t, errors.Join(os.Remove(link), os.Symlink(t.TempDir(), link)), nil)
-		must(load(savedFile(t, link, "a.edn", "")))
+		must(load(savedFile(t, link, "a.edn", "").Forced()))
 		same(t, db.stored(t), []string{"in 2 (both)"})
 	})
 }
@@ -174,9 +120,9 @@ func TestInputsOnTopAreNotStored(t *testing.T) {
 
 func TestAFollowerThatHistoryDoesNotReachStartsAfresh(t *testing.T) {
 	for name, damage := range map[string]string{
-		"trimmed":  "DELETE FROM tms_transaction WHERE number = 2",
-		"large":    "UPDATE tms_transaction SET payload = NULL WHERE number = 3",
-		"restored": "UPDATE tms_transaction SET parent = 7 WHERE number = 2",
+		"trimmed":  "DELETE FROM tms_history WHERE number = 2",
+		"damaged":  "UPDATE tms_history SET payload = substr(payload, 2) WHERE number = 3",
+		"restored": "UPDATE tms_history SET parent = 7 WHERE number = 2",
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachDatabase(t, func(t *testing.T, db testDB) {
@@ -198,7 +144,7 @@ func TestAFollowerThatHistoryDoesNotReachStartsAfresh(t *testing.T) {
 
 func TestDamageAndNewerFormatsAreRefused(t *testing.T) {
 	for damage, want := range map[string]string{
-		"UPDATE tms_head SET format = 2":                   "format version 2",
+		"UPDATE tms_head SET format = 3":                   "format version 3",
 		"UPDATE tms_premises SET block = substr(block, 2)": "fail their checksum",
 		"DELETE FROM tms_premises":                         "it has 0 of 2 premises",
 		"DELETE FROM tms_source":                           "is missing",

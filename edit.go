@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 )
@@ -37,8 +38,11 @@ type Edit struct {
 	sentences []Sentence
 	input     *Input
 
+	forgotten []string
+
 	parts     []part
-	checkedBy *config // of the parts
+	undo      *ledger.Undo // that the parts belong to
+	checkedBy *config      // of the parts
 }
 
 // A part is checked forms of one source.
@@ -49,7 +53,7 @@ type part struct {
 
 // kept returns a form that outlasts the batch that it was read in.
 func kept(f rule.Form) rule.Form {
-	if f.Kind == rule.Fact {
+	if f.Rule == nil {
 		f.Atom = new(f.Atom.Clone())
 	}
 	return f
@@ -60,7 +64,8 @@ func kept(f rule.Form) rule.Form {
 // For text that is not the program's own, use [TellFrom] and [Text].
 func Tell(text string, args ...any) Edit { return Edit{text: text, args: args} }
 
-// Retract retracts the forms of text, with args as in [Tell].
+// Retract retracts the forms of text, with args as in [Tell]. A literal with variables
+// stands for the told facts that match it.
 func Retract(text string, args ...any) Edit { return Edit{retract: true, text: text, args: args} }
 
 // TellFacts tells sentences, as facts with no set/ wrapper.
@@ -130,7 +135,10 @@ func (c *config) checkEdit(ctx context.Context, e *Edit, found *faults) ([]part,
 }
 
 func (c *config) checkForm(v *edn.Value, retract bool, out *rule.Form) error {
-	if err := rule.Check(v, &c.check, out); err != nil || !retract {
+	err := rule.Check(v, &c.check, out)
+	if err != nil && retract && rule.CheckRetracted(v, &c.check, out) == nil { // a pattern
+		return nil
+	} else if err != nil || !retract {
 		return err
 	}
 	if out.Retract {

@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/nearmiss"
+	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/profile"
@@ -32,6 +33,7 @@ type base struct {
 	*config
 	lock      lock
 	engine    *settle.Engine
+	ledger    *ledger.Ledger
 	profiling atomic.Bool
 
 	version uint64 // transactions committed
@@ -56,6 +58,7 @@ func New(o Options) (*Engine, error) {
 
 func (c *config) newEngine() *Engine {
 	e := &Engine{View{base: &base{config: c, engine: settle.New(c.settle)}}}
+	e.base.ledger = ledger.New(e.base.engine)
 	if e.base.lock.init(); c.Profile != nil {
 		e.StartProfile(*c.Profile)
 	}
@@ -113,6 +116,9 @@ func (e *Engine) Printing(f func() error) error {
 type Options struct {
 	// DefaultFacts reads a fact with no set/ wrapper as a default, and not as monotonic.
 	DefaultFacts bool
+
+	// ReloadFiles makes a [File] replace its last load, as it always does in an engine from [Open]; see [Input.As].
+	ReloadFiles bool
 
 	// Threads bounds the goroutines that work on one transaction. Zero means GOMAXPROCS.
 	// No result depends on it.

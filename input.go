@@ -21,7 +21,8 @@ type Input struct {
 	stat   func() (fs.FileInfo, error) // of a file
 	isText bool
 
-	path, identity string // what a database knows it by; see [Input.Replacing]
+	path, identity string // what its source is known by; see [Input.As]
+	cited, force   bool
 }
 
 // InputOptions say how to read an input. The zero value works it out from the name

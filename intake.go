@@ -20,6 +20,7 @@ type intake struct {
 	schemas input.Schemas
 	ahead   []Input // that may hold schemas and have not been read, in order
 
+	last  lastLoads
 	ended []audit.Input // since the last transaction
 }
 
@@ -30,8 +31,7 @@ func (in *intake) start(k *base, inputs []Input) {
 		return
 	}
 	for _, told := range k.schemas.Load().All() {
-		replaces := func(other Input) bool { return other.Name == told.Source && other.path+other.identity != "" }
-		if k.store == nil || !slices.ContainsFunc(inputs, replaces) {
+		if _, replaced := in.last.inputs[told.Source]; !replaced {
 			in.schemas[told.Schema.Predicate] = told.Schema
 		}
 	}

@@ -2,7 +2,10 @@ package tms
 
 import (
 	"context"
+	"slices"
 
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
@@ -21,6 +24,7 @@ type LoadOptions struct {
 type Loaded struct {
 	Transactions int            // those that committed
 	Inputs       []InputSummary // of those that were read to their end
+	Sources      []SourceChange // as in [Outcome]
 
 	// Warnings has those of the inputs, the first hundred of the transactions'
 	// retractions, and one more if failed matches stand at the end.
@@ -43,20 +47,35 @@ func (e *Engine) LoadWith(ctx context.Context, o LoadOptions, inputs ...Input) (
 
 // load runs every transaction under the plan p.
 func (k *base) load(ctx context.Context, p plan, after func(Outcome) error, inputs []Input) (Loaded, error) {
-	if k.store != nil {
-		return k.store.load(ctx, p, after, inputs)
-	}
 	l := &loader{base: k, ctx: ctx, plan: p, after: after, splits: true}
 	defer l.end()
+	claims := make([]premise.Input, len(inputs))
+	for i := range inputs {
+		claims[i] = k.claim(&inputs[i])
+	}
+	var err error
+	if l.intake.last, err = k.lastLoads(ctx, claims); err != nil {
+		return Loaded{}, err
+	}
+	if k.store != nil || !areNewFiles(claims, l.intake.last) {
+		return k.recordLoad(l, inputs, claims)
+	}
+	if slices.ContainsFunc(claims, isWhole) {
+		l.files = claims
+	}
 	l.intake.start(k, inputs)
-	err := l.read(ctx, inputs, false)
+	err = l.read(ctx, inputs, false)
 	if err == nil && (l.txn != nil || len(l.faults) > 0 || l.result.Transactions == 0) {
 		err = l.boundary()
 	}
+	return l.loaded(), err
+}
+
+func (l *loader) loaded() Loaded {
 	if l.failing {
 		l.result.Warnings = append(l.result.Warnings, failureWarning)
 	}
-	return l.result, err
+	return l.result
 }
 
 // A loader is the sink that applies a stream to the engine. It locks the engine at the
@@ -75,10 +94,13 @@ type loader struct {
 	after   func(Outcome) error
 	warned  int // retractions
 	failing bool
+
+	files   []premise.Input // one for each input, if some are sources that may be loaded again
+	entered int             // of those, into the ledger for good
 }
 
 func (l *loader) read(ctx context.Context, inputs []Input, retract bool) error {
-	return l.streamInto(ctx, inputs, retract, nil).drain(l, &l.faults)
+	return l.streamInto(ctx, inputs, retract, true).drain(l, &l.faults)
 }
 
 func (l *loader) stage(s profile.Stage) {
@@ -110,9 +132,32 @@ func (l *loader) take(source string, run settle.Run) error {
 
 func (l *loader) open() (err error) {
 	if l.txn == nil {
-		l.txn, err = l.begin(l.ctx, l.plan)
+		if l.txn, err = l.begin(l.ctx, l.plan); err == nil && l.files != nil {
+			l.ledger.Role = ledger.Loading
+		}
 	}
-	return err
+	if err != nil || l.files == nil {
+		return err
+	}
+	return l.enterFiles()
+}
+
+// enterFiles gives the ledger the files that have ended, and the one at hand.
+func (l *loader) enterFiles() error {
+	for i := l.entered; i < min(len(l.result.Inputs)+1, len(l.files)); i++ {
+		f := &l.files[i]
+		if i < len(l.result.Inputs) {
+			l.result.Inputs[i].describe(&f.File)
+			l.entered++
+		}
+		if !isWhole(*f) {
+			continue
+		}
+		if err := l.ledger.Enter(f.Name, f.File); err != nil {
+			return inputError(f.Name, err)
+		}
+	}
+	return nil
 }
 
 func (l *loader) boundary() error {

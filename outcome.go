@@ -18,6 +18,7 @@ type Outcome struct {
 	Changes  []Change       // sorted as printed; nil unless they were asked for
 	Omitted  int            // changes left out for [Options.MaxChanges]
 	Inputs   []InputSummary // of the edits that read one; a load has them in [Loaded]
+	Sources  []SourceChange // those that it loaded again or forgot, or that retracted by pattern from a database
 	Warnings []Warning
 }
 
@@ -68,6 +69,7 @@ var (
 )
 
 func (t *txn) warnings() (all []Warning, _ error) {
+	all = t.unmatched
 	for i, u := range t.engine.Untold() {
 		if i == maxWarnings {
 			all = append(all, moreWarnings)

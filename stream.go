@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/audit"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -34,10 +35,11 @@ type chunk struct {
 	panic   any          // of the second goroutine, for the caller to go on with
 }
 
-// A breakAt is a form that is not to be applied: one with a fault, or else a settle.
+// A breakAt is a form that is not to be applied: one with a fault, or a directive of an export, or else a settle.
 type breakAt struct {
-	index int
-	fault error
+	directive *premise.Directive
+	index     int
+	fault     error
 }
 
 type stream struct {
@@ -225,8 +227,7 @@ func (s *stream) checkAll(c *chunk) {
 	clear(c.forms) // takes the memory back from the other core in one go, and not store by store
 	for i := range values {
 		if err := s.checkForm(&values[i], s.retract, &c.forms[i]); err != nil {
-			c.forms[i] = rule.Form{Kind: rule.Settle} // has nothing to pack
-			c.breaks = append(c.breaks, breakAt{i, inputError(c.source, err)})
+			s.checkExported(c, i, err)
 		} else if c.forms[i].Kind == rule.Settle {
 			c.breaks = append(c.breaks, breakAt{index: i})
 		}
@@ -236,6 +237,20 @@ func (s *stream) checkAll(c *chunk) {
 		}
 	}
 	c.packed.Pack(c.forms)
+}
+
+// checkExported makes a break of a form that has been refused, unless it is a premise of an export.
+func (s *stream) checkExported(c *chunk, i int, err error) {
+	b := breakAt{index: i}
+	if !s.retract {
+		b.directive, err = premise.CheckExported(&c.batch.Forms[i], &s.check, &c.forms[i], err)
+	}
+	if err != nil {
+		b.fault = inputError(c.source, err)
+	} else if b.directive == nil {
+		return
+	}
+	c.forms[i], c.breaks = rule.Form{Kind: rule.Settle}, append(c.breaks, b) // it has nothing to pack
 }
 
 // A sink takes the contents of a stream in order. What it keeps of a fact it must clone,
@@ -251,17 +266,25 @@ type sink interface {
 // as the next boundary that the sink makes an error of.
 func (s *stream) drain(to sink, found *faults) error {
 	defer s.close()
+	var exported string // the source that an export has come to
 	for {
 		c, start := s.next(to.stage), 0
 		for _, b := range append(c.breaks, breakAt{index: len(c.forms)}) {
 			var err error
 			if b.index > start && len(*found) == 0 {
-				err = to.take(c.source, c.packed.Run(start, b.index))
+				err = to.take(cmp.Or(exported, c.source), c.packed.Run(start, b.index))
 			}
 			switch start = b.index + 1; {
 			case err != nil:
 			case b.fault != nil:
 				err = found.add(b.fault)
+			case b.directive != nil:
+				if r, keepsSources := to.(*recorder); keepsSources {
+					r.direct(b.directive)
+				}
+				if b.directive.Source != nil {
+					exported = b.directive.Source.Name
+				}
 			case b.index < len(c.forms):
 				err = to.boundary()
 			}
@@ -275,6 +298,7 @@ func (s *stream) drain(to sink, found *faults) error {
 		case c.err != nil:
 			return cmp.Or(found.add(c.err), found.err())
 		case c.summary != nil:
+			exported = ""
 			if to.ended(summarise(c.source, c.summary.Summary)); !s.retract {
 				s.intake.ended = append(s.intake.ended, *c.summary)
 			}

@@ -2,9 +2,10 @@ package tms
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
@@ -30,15 +31,15 @@ type plan struct {
 	discard bool // roll back even if all goes well, and tell no subscriber
 	stored  bool // its premises are in a database already, so it is too late to suspect their spelling
 
-	audited []audit.Input // that it has read, to be checked against the rules
+	noted    *ledger.Undo   // unless nil, is to note how each premise stood
+	reloaded []SourceChange // for its outcome
+	audited  []audit.Input  // that it has read, to be checked against the rules
 
 	// held, unless nil, says that the caller has the lock, and takes what is due to subscribers.
 	held func(version uint64, updates []delivery)
 
 	// begun runs before the first form, and may apply forms of its own.
 	begun func(t *txn) error
-	// applying sees the checked forms in order. Those of facts are valid only during the call.
-	applying func(source string, forms []rule.Form) error
 	// settled is the last step that can fail. It can read the new state through t.view.
 	settled func(t *txn, out *Outcome) error
 }
@@ -53,13 +54,17 @@ type txn struct {
 	*base
 	plan
 	ctx       context.Context
-	depth     int // of the profiler's spans
+	depth     int       // of the profiler's spans
+	unmatched []Warning // of patterns
 	committed bool
 }
 
 func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
-	if k.store != nil && !p.discard {
-		return k.store.transact(ctx, p, edits)
+	if slices.ContainsFunc(edits, func(e Edit) bool { return e.forgotten != nil }) && p.discard {
+		return Outcome{}, refusef("a what-if cannot forget a source; retract its premises")
+	}
+	if !p.discard && (k.store != nil || slices.ContainsFunc(edits, k.concernsSource)) {
+		return k.record(ctx, p, edits)
 	}
 	// What is in memory is checked first, while others can still use the engine.
 	var found faults
@@ -80,6 +85,8 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 		if edit.input != nil {
 			l.intake.startEdits(k, edits)
 			err = l.read(ctx, []Input{*edit.input}, edit.retract)
+		} else if edit.undo != nil && len(l.faults) == 0 {
+			err = k.ledger.Revert(edit.undo, func() error { return t.applyParts(checked[i]) })
 		} else if len(l.faults) == 0 {
 			err = t.applyParts(checked[i])
 		}
@@ -141,14 +148,14 @@ func (t *txn) applyRun(source string, run settle.Run) error {
 }
 
 func (t *txn) edit(source string, forms []rule.Form, apply func(relation.SourceID) error) error {
-	id, err := t.engine.Source(source)
-	if err != nil {
-		return inputError(source, err)
-	}
-	if t.applying != nil {
-		if err := t.applying(source, forms); err != nil {
-			return err
+	for i := range forms {
+		if forms[i].Kind == rule.Pattern {
+			return t.applyPatterns(source, forms)
 		}
+	}
+	id, err := t.source(source, forms)
+	if err != nil {
+		return err
 	}
 	t.engine.Profiler().EnterStage(profile.Interning)
 	err = apply(id)
@@ -156,6 +163,18 @@ func (t *txn) edit(source string, forms []rule.Form, apply func(relation.SourceI
 		return t.engineError(err)
 	}
 	return nil
+}
+
+// source returns the number of a source that is about to edit the premises of some forms.
+func (t *txn) source(name string, forms []rule.Form) (relation.SourceID, error) {
+	id, err := t.engine.Source(name)
+	if err != nil {
+		return 0, inputError(name, err)
+	}
+	if t.ledger.Touch(id); t.noted != nil {
+		t.ledger.Note(t.noted, forms)
+	}
+	return id, nil
 }
 
 func (t *txn) applyParts(parts []part) error {
@@ -181,7 +200,7 @@ func (t *txn) finish() (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	out := Outcome{Version: t.version + 1, Warnings: warnings}
+	out := Outcome{Version: t.version + 1, Sources: t.reloaded, Warnings: warnings}
 	report, err := t.audit(&out)
 	if err != nil {
 		return Outcome{}, err
@@ -206,6 +225,7 @@ func (t *txn) finish() (Outcome, error) {
 	}
 	if !t.discard {
 		t.engine.Commit()
+		t.ledger.Commit(int64(out.Version))
 		t.remember(report)
 		t.committed, t.version = true, out.Version
 		if t.held != nil {
@@ -228,65 +248,8 @@ func (t *txn) end() {
 	}
 	if !t.committed {
 		k.engine.Rollback()
+		k.ledger.Rollback()
 		k.engine.Profiler().Unwind(t.depth)
 	}
 	*t = txn{}
-}
-
-// TransactWithUndo is [Engine.Transact], and also returns the edit that gives each premise
-// that it touched back its strength and its source line, or takes it away again.
-func (e *Engine) TransactWithUndo(ctx context.Context, edits ...Edit) (Outcome, Edit, error) {
-	u := undoLog{base: e.base, seen: map[string]bool{}, undo: Edit{checkedBy: e.base.config}}
-	out, err := e.base.transact(ctx, plan{changes: true, applying: u.note, settled: u.compare}, edits)
-	if err != nil {
-		return Outcome{}, Edit{}, err
-	}
-	return out, u.undo, nil
-}
-
-type undoLog struct {
-	*base
-	seen    map[string]bool
-	touched []touch
-	undo    Edit
-}
-
-// A touch is a premise that a transaction names, and how it stood before.
-type touch struct {
-	form    rule.Form
-	was     settle.Told
-	wasTold bool
-}
-
-func (u *undoLog) note(_ string, forms []rule.Form) error {
-	for _, f := range forms {
-		var key string
-		if f.Kind == rule.Fact {
-			key = fmt.Sprint(f.Denied, f.Atom)
-		} else {
-			key = f.Rule.Key
-		}
-		if !u.seen[key] {
-			was, told := u.engine.Premise(&f)
-			u.seen[key], u.touched = true, append(u.touched, touch{kept(f), was, told})
-		}
-	}
-	return nil
-}
-
-func (u *undoLog) compare(*txn, *Outcome) error {
-	for _, t := range u.touched {
-		if is, told := u.engine.Premise(&t.form); told {
-			is.Form.Retract = true
-			u.add(is)
-		}
-		if t.wasTold {
-			u.add(t.was)
-		}
-	}
-	return nil
-}
-
-func (u *undoLog) add(t settle.Told) {
-	u.undo.parts = append(u.undo.parts, part{u.engine.SourceName(t.Source), []rule.Form{t.Form}})
 }

@@ -45,12 +45,13 @@ type Explainer struct {
 // draft is an explanation in the making.
 type draft struct {
 	steps    []Step
-	subjects []subject       // by step
-	at       int             // the step that is being given its reasons
-	byNode   nodeMap         // one more than the step
-	byText   map[string]int  // the steps that are neither believed nor defeated
-	shown    map[string]bool // nogoods
-	focus    *nogood.Nogood  // the only one to show of the first step, or nil
+	subjects []subject               // by step
+	at       int                     // the step that is being given its reasons
+	byNode   nodeMap                 // one more than the step
+	byText   map[string]int          // the steps that are neither believed nor defeated
+	shown    map[string]bool         // nogoods
+	sourced  map[*chain.Premise]bool // rules whose other sources have been said
+	focus    *nogood.Nogood          // the only one to show of the first step, or nil
 
 	looked      int // sentences that searches for misses have matched
 	suggestions int // steps that have been tried for one
@@ -183,6 +184,9 @@ func (x *Explainer) expand(s subject) {
 		if x.atRoot() && x.focus == nil {
 			x.sayOverridden(s.node)
 		}
+	}
+	if s.goal == nil && x.options.All {
+		x.saySources(s.node)
 	}
 }
 

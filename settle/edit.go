@@ -23,6 +23,8 @@ type edits struct {
 	ruleByKey  map[string]int
 	redeclared []declarationEdit
 
+	registrar Registrar // may be nil
+
 	own Batch // of the forms that come unpacked
 	sorting
 }
@@ -124,7 +126,7 @@ func (e *Engine) editRule(source relation.SourceID, f *rule.Form) {
 	if current == nil && !change.retracted {
 		current = e.written[key]
 	}
-	switch {
+	switch e.registerRule(source, f, current); {
 	case f.Retract && current == nil:
 		e.untold = append(e.untold, Untold{Place{source, f.Pos}, f.Rule.Source, false})
 	case f.Retract:

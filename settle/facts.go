@@ -104,6 +104,9 @@ func (e *Engine) tellTrays(source relation.SourceID, facts []rule.Form) {
 		rows, _ := e.addAll(rel, t.args, len(t.facts))
 		for j, i := range t.facts {
 			f := &facts[i]
+			if was := rel.Told(rows[j]); was.Strength() != jtms.Out {
+				e.register(source, f, rel.Node(rows[j]), ToldAt(was))
+			}
 			e.Program.Tell(rel, rows[j], relation.NewPremise(f.Strength, source, f.Pos.Line))
 			if i == 0 || f.Declaration != rule.NoDeclaration {
 				e.note(f, rel.Node(rows[j]), int(i))
@@ -135,11 +138,13 @@ func (e *Engine) retract(source relation.SourceID, b *Batch, i int) {
 	e.Program.Values.LookupAll(ids, &b.keys, int(b.starts[i]))
 	if rel := e.relationOf(ids, f.Denied); rel != nil {
 		if row, ok := rel.Find(ids[1:]); ok && rel.Told(row).Strength() != jtms.Out {
+			e.register(source, f, rel.Node(row), ToldAt(rel.Told(row)))
 			e.Program.Untell(rel, row)
 			e.note(f, rel.Node(row), 0)
 			return
 		}
 	}
+	e.register(source, f, jtms.None, Told{})
 	e.untold = append(e.untold, Untold{Place{source, f.Pos}, sentence(f.Denied, f.Atom.Clone()), true})
 }
 

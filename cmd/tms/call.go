@@ -22,9 +22,10 @@ type call struct {
 	command command
 	flags   *pflag.FlagSet
 
-	files []file
-	forms []string // the arguments that start with a bracket
-	words []string // the arguments of a command that reads no files
+	files  []file
+	forms  []string    // the arguments that start with a bracket
+	source sourceFlags // of the files
+	words  []string    // the arguments of a command that reads no files
 
 	ctx     context.Context // ends at a signal or at --timeout
 	untimed context.Context // ends only at a signal
@@ -124,6 +125,8 @@ func (c *call) sortArguments(args []string) error {
 	for _, arg := range args {
 		if isForm(arg) {
 			c.forms = append(c.forms, arg)
+		} else if cmd.files == onlyDatabase {
+			c.words = append(c.words, arg)
 		} else {
 			c.files = append(c.files, fileOf(arg))
 		}

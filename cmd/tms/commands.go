@@ -20,6 +20,10 @@ func commands() []command {
 		reportCommand(),
 		replCommand(),
 		serveCommand(),
+		sourcesCommand(),
+		forgetCommand(),
+		logCommand(),
+		pruneCommand(),
 		exportCommand(),
 		backupCommand(),
 		restoreCommand(),
@@ -43,8 +47,9 @@ type command struct {
 	words   func() []string // what its one argument may be, if it reads no files; nil from it means a path
 	formats []string        // for --format, the default first; nil for no such flag
 
-	profiled bool // it needs a profile, whatever the flags say
-	vets     bool // it looks for near misses itself, later than the load would
+	profiled     bool // it needs a profile, whatever the flags say
+	keepsSources bool // its files may be loaded again, or asked about as sources
+	vets         bool // it looks for near misses itself, later than the load would
 
 	// define declares the command's own flags, and returns what runs once they are parsed.
 	define func(*pflag.FlagSet) func(*call) error
@@ -58,6 +63,7 @@ const (
 	filesOrLast           // with no FILE, those of the last load
 	filesOrNone           // likewise, or else an empty knowledge base
 	filesRequired         // never those of the last load
+	onlyDatabase          // its arguments are words and forms
 )
 
 type formUse uint8

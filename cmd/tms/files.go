@@ -81,7 +81,9 @@ func formatCertainty(f file) int {
 }
 
 // inputOf returns the input that reads f, and notes how to quote it.
-func (c *call) inputOf(f file) tms.Input {
+func (c *call) inputOf(f file) tms.Input { return c.source.apply(c.plainInput(f)) }
+
+func (c *call) plainInput(f file) tms.Input {
 	options := c.input
 	options.Predicate = f.predicate
 	if slices.ContainsFunc(c.files, func(other file) bool { return formatCertainty(other) < formatCertainty(f) }) {

@@ -23,6 +23,7 @@ type settings struct {
 	format  string
 	facts   string
 	db      string
+	at      tms.Moment
 	threads int
 	timeout time.Duration
 	input   tms.InputOptions
@@ -52,7 +53,9 @@ func (cmd command) flagGroups(s *settings) ([]flagGroup, func(*call) error) {
 		choiceFlag(own, &s.format, "format", cmd.formats, "write `F`: "+english.WordSeries(cmd.formats, "or"))
 	}
 	groups := []flagGroup{{"Flags", own}}
-	if cmd.files != noFiles {
+	if cmd.files == onlyDatabase {
+		groups = append(groups, flagGroup{"Loading", s.engineFlags(newFlagSet())}, flagGroup{"Limits", s.limitFlags()})
+	} else if cmd.files != noFiles {
 		groups = append(groups,
 			flagGroup{"Loading", s.loadingFlags()}, flagGroup{"Reading files", s.inputFlags()},
 			flagGroup{"Profiling", s.profileFlags()}, flagGroup{"Limits", s.limitFlags()})
@@ -95,6 +98,11 @@ func (s *settings) loadingFlags() *pflag.FlagSet {
 	fs := newFlagSet()
 	choiceFlag(fs, &s.facts, "facts", []string{"monotonic", "default"}, "read unmarked facts at `STRENGTH`: monotonic or default")
 	markRemembered(fs)
+	valueFlag(s.engineFlags(fs), &s.at, "at", tms.ParseMoment, "with --db, take the premises of `WHEN`: a transaction or a time")
+	return fs
+}
+
+func (s *settings) engineFlags(fs *pflag.FlagSet) *pflag.FlagSet {
 	fs.StringVar(&s.db, "db", "", "use the durable knowledge base at `PATH`, or at a PostgreSQL address")
 	valueFlag(fs, &s.threads, "threads", atLeast(1), "work on at most `N` threads (default: one for each core)")
 	valueFlag(fs, &s.timeout, "timeout", parseDuration, "stop after `D`, such as 30s or 5m")

@@ -1,7 +1,8 @@
 package main
 
 // The last load of a directory is one file in the user's cache. Its fields, each ended by
-// a NUL, are "--flag=value" or "predicate=/absolute/path".
+// a NUL, are "--flag=value" or "predicate=/absolute/path". A load into a database leaves the
+// database and no file, since its files on top of it would undo what has been retracted since.
 
 import (
 	"crypto/sha256"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/database"
 )
 
 const rememberedKey = "remembered" // annotates a flag that changes what files mean
@@ -43,7 +45,7 @@ func lastLoadPath() (here, record string) {
 // rememberLoad notes the call's files and flags for later commands, if they can be read again.
 func (c *call) rememberLoad() {
 	here, record := lastLoadPath()
-	if record == "" || slices.ContainsFunc(c.files, file.isStream) {
+	if record == "" || !c.hasDatabase() && slices.ContainsFunc(c.files, file.isStream) {
 		c.forgetLoad()
 		return
 	}
@@ -53,7 +55,12 @@ func (c *call) rememberLoad() {
 			fields.WriteString("--" + f.Name + "=" + f.Value.String() + "\x00")
 		}
 	})
-	for _, f := range c.files {
+	files := c.files
+	if c.hasDatabase() {
+		files = nil
+		fields.WriteString("--db=" + lastingAddress(c.db, here) + "\x00")
+	}
+	for _, f := range files {
 		if !filepath.IsAbs(f.path) {
 			f.path = here + string(filepath.Separator) + f.path // not cleaned, since .. may follow a link
 		}
@@ -62,6 +69,14 @@ func (c *call) rememberLoad() {
 	if replaceFile(record, fields.String()) != nil {
 		c.forgetLoad()
 	}
+}
+
+// lastingAddress returns the address of a database as it can be kept.
+func lastingAddress(address, here string) string {
+	if exists(address) && !filepath.IsAbs(address) {
+		return here + string(filepath.Separator) + address
+	}
+	return database.WithoutPassword(address)
 }
 
 // replaceFile writes a private file so that no reader sees part of it.
@@ -81,7 +96,7 @@ func (c *call) forgetLoad() {
 	}
 }
 
-// recallLoad takes the files of the last load, and those of its flags that the command
+// recallLoad takes the files or the database of the last load, and those of its flags that the command
 // line does not give. It reports whether there was one.
 func (c *call) recallLoad() bool {
 	here, record := lastLoadPath()
@@ -96,17 +111,17 @@ func (c *call) recallLoad() bool {
 		if name, isFlag := strings.CutPrefix(key, "--"); !isFlag {
 			f := file{strings.TrimPrefix(value, here+string(filepath.Separator)), key}
 			files, shown = append(files, f), append(shown, f.String())
-		} else if !c.overrides(name) {
+		} else if c.flags.Lookup(name) != nil && !c.overrides(name) {
 			if c.flags.Set(name, value) != nil {
 				return false
 			}
-			flags = append(flags, strings.TrimSuffix(field, "=true"))
+			flags = append(flags, strings.TrimSuffix(strings.Replace(field, "="+here+string(filepath.Separator), "=", 1), "=true"))
 		}
 	}
-	if c.files = files; len(files) > 0 {
+	if c.files = files; len(files) > 0 || c.hasDatabase() {
 		c.console.note("using the last load: " + strings.Join(append(shown, flags...), " "))
 	}
-	return len(files) > 0
+	return len(files) > 0 || c.hasDatabase()
 }
 
 // overrides reports whether the command line gives a flag, or its opposite.

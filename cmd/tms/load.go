@@ -15,13 +15,18 @@ func loadCommand() command {
 		name: "load", usage: "FILE…", summary: "settle the files, and print a summary",
 		detail: `Reads the files in order as one stream of forms, and counts what is believed,
 defeated and contradictory. It says what it took as the header of each table.
-Later commands in this directory read the same files when they name none.`,
+Later commands in this directory read the same files when they name none.
+
+With --db, each file is a source of the database. Loading it again applies what
+differs from its last load, and later commands use that database.`,
 		examples: []string{"tms load facts.edn", "tms load rules.edn person=people.csv --profile", "tms load facts.edn --watch"},
 		files:    filesOrLast, formats: reportFormats(),
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			watching := fs.Bool("watch", false, "keep running, and print what each save of the files changes")
+			var source sourceFlags
+			source.define(fs)
 			return func(c *call) error {
-				if *watching {
+				if c.source = source; *watching {
 					return runWatch(c)
 				}
 				return runLoad(c)

@@ -68,6 +68,8 @@ func (c *call) inputs() []tms.Input {
 func (c *call) newEngine() (err error) {
 	if c.hasDatabase() {
 		return c.openDatabase(c.command.name == loadCommand().name && len(c.files) > 0)
+	} else if c.flags.Changed("at") {
+		return usagef("only a database has a history; give --db with --at")
 	}
 	c.engine, err = tms.New(c.engineOptions())
 	return err
@@ -81,6 +83,7 @@ func (c *call) engineOptions() tms.Options {
 	if !c.structured() { // a watch in JSON or EDN lists every change
 		o.MaxChanges = keptChanges
 	}
+	o.ReloadFiles = c.command.keepsSources
 	if c.command.name == serveName {
 		return servingOptions(o)
 	}

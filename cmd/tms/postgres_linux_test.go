@@ -140,7 +140,7 @@ func TestAFrozenPostgreSQL(t *testing.T) {
 	p := startServer(t, "--db", c.URL(), "--timeout", "2s")
 
 	// The first write is caught between its settle and its commit.
-	release, first := c.lock("LOCK tms_transaction IN SHARE MODE"), make(chan string, 1)
+	release, first := c.lock("LOCK tms_history IN SHARE MODE"), make(chan string, 1)
 	go func() { first <- fmt.Sprint(p.ask(http.MethodPost, "/v1/transact", "(b)")) }()
 	c.awaitWaiter()
 	thaw := c.Freeze()

@@ -27,7 +27,7 @@ edit prints what it changed. No file or database is changed, not even that of
 
 On a pipe there are no prompts, and the first error ends the session.`,
 		examples: []string{"tms repl birds.edn", "echo '(penguin Robin)' | tms repl birds.edn"},
-		files:    filesOrNone,
+		files:    filesOrNone, keepsSources: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			noHistory := fs.Bool("no-history", false, "neither read nor write the history of earlier sessions")
 			return func(c *call) error { return runRepl(c, !*noHistory) }

@@ -53,14 +53,30 @@ func (s *session) tellBare(e repl.Entry) error {
 	return err
 }
 
+func (s *session) forget(e repl.Entry) error {
+	var names []string
+	for _, arg := range e.Args[1:] {
+		names = append(names, pathOf(arg))
+	}
+	return s.edit(e, tms.Forget(names...))
+}
+
+// loadFiles forces each reload, since undo takes it back.
 func (s *session) loadFiles(e repl.Entry) error {
 	var edits []tms.Edit
-	for _, arg := range e.Args[1:] {
+	var source sourceFlags
+	fs := newFlagSet()
+	source.define(fs)
+	if err := fs.Parse(texts(e.Args[1:])); err != nil {
+		return fmt.Errorf("%w; write: load [--source NAME] FILE…", err)
+	}
+	for _, text := range fs.Args() {
+		arg := repl.Arg{Text: text}
 		f := fileOf(pathOf(arg))
 		if isStdin(f) {
 			return errors.New("standard input is where the entries come from; name a file")
 		}
-		edits = append(edits, tms.TellFrom(s.inputOf(f)))
+		edits = append(edits, tms.TellFrom(source.apply(s.inputOf(f)).Forced()))
 	}
 	return s.edit(e, edits...)
 }

@@ -63,19 +63,19 @@ quit
 func TestReplOnAPipeStopsAtAnError(t *testing.T) {
 	inScratch(t, map[string]string{"birds.edn": birdsText})
 	for entry, want := range map[string]string{
-		"retract (bird ?x)": "repl#2:1:15: ",
-		"(bird":             "never closed",
-		"(bird]":            "does not close",
-		"qeury (bird ?x)":   "did you mean query?",
-		"bird Robin":        "in brackets",
-		"query bird":        "write: query BODY",
-		"ask (a) (b)":       "write: ask SENTENCE",
-		"why --al":          "help why lists the flags",
-		"retract":           "write: retract FORM",
-		"undo":              "nothing to undo",
-		"load brids.edn":    "did you mean birds.edn?",
-		"load -":            "name a file",
-		"save birds.edn":    "writes only a new file",
+		"retract (?p Robin)": "repl#2:1:10: ",
+		"(bird":              "never closed",
+		"(bird]":             "does not close",
+		"qeury (bird ?x)":    "did you mean query?",
+		"bird Robin":         "in brackets",
+		"query bird":         "write: query BODY",
+		"ask (a) (b)":        "write: ask SENTENCE",
+		"why --al":           "help why lists the flags",
+		"retract":            "write: retract FORM",
+		"undo":               "nothing to undo",
+		"load brids.edn":     "did you mean birds.edn?",
+		"load -":             "name a file",
+		"save birds.edn":     "writes only a new file",
 	} {
 		got, code := piped(t, "\n"+entry+"\n(never Read)\n", "repl", "birds.edn")
 		if code != exitRefused || !strings.Contains(got, want) || strings.Contains(got, "+ (never") {
@@ -101,7 +101,7 @@ func TestReplEditsLines(t *testing.T) {
 	inScratch(t, map[string]string{"birds.edn": birdsText, "more.edn": "(bird Wren)"})
 	s := atPrompt(t, "birds.edn")
 	s.enter("que\t(fl\t?x)", "?x Robin\n")
-	s.enter("lo\tmo\t", "+ (flies Wren)")
+	s.enter("loa\tmo\t", "+ (flies Wren)")
 	s.enter(`(名前 "日本語")`+keyLeft+keyLeft+keyLeft+"の", `+ (名前 "日本の語")`)
 	s.enter("(implies\t(bird ?x) ; pasted, with tabs\r\t(says ?x \"a\tb\r\"))", "...> ", `+ (says Wren "a\tb\n")`)
 	s.enter("undo", "- (says Wren")

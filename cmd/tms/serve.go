@@ -31,16 +31,17 @@ func serveCommand() command {
 	return command{
 		name: serveName, usage: "[FILE…]", summary: "answer over HTTP",
 		detail: `Takes transactions at POST /v1/transact, and answers /v1/query, /v1/explain,
-/v1/whatif, /v1/dump, /v1/changes, /v1/profile, /metrics and /healthz. The page
-at / shows the report. With --db, transactions are durable, and several servers
-may share the database; without it, they last as long as the process.
+/v1/whatif, /v1/dump, /v1/sources, /v1/log, /v1/changes, /v1/profile, /metrics
+and /healthz. The page at / shows the report. With --db, transactions are
+durable, and several servers may share the database; without it, they last as
+long as the process.
 
 Every request must bear a token, as the header Authorization: Bearer TOKEN. Give
 one with --token-file or in the variable ` + tokenVariable + `. Otherwise the server makes
 one, keeps it in a file that only you can read, and prints a URL that opens the
 page. --timeout bounds each request, by default to 30s.`,
 		examples: []string{"tms serve birds.edn", "tms serve --db postgres://tms@db/tms --listen :7420 --token-file token"},
-		files:    filesOrNone,
+		files:    filesOrNone, keepsSources: true,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			f := new(serveFlags)
 			fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
@@ -71,6 +72,8 @@ func runServe(c *call, f *serveFlags) (err error) {
 	} else {
 		c.console.note("there is no --db, so transactions last only as long as this process")
 	}
+	f.Past = c.engineOptions()
+	f.Past.Profile = nil
 	f.Title, f.Timeout, f.Log = c.title(), c.timeout, log.New(c.console, "", log.LstdFlags)
 	if f.Token == "" && !f.token.none {
 		var discard func()
@@ -106,14 +109,14 @@ func (f *serveFlags) bind() (net.Listener, error) {
 
 // openToServe sets c.engine, with the profiler on and ready for updates.
 func (c *call) openToServe() error {
+	if err := c.chooseFiles(); err != nil {
+		return err
+	}
 	if !c.hasDatabase() {
 		if _, err := c.open(); err != nil {
 			return err
 		}
 		return c.engine.Prepare(c.ctx)
-	}
-	if err := c.checkFiles(); err != nil {
-		return err
 	}
 	if err := c.openDatabase(true, c.inputs()...); err != nil {
 		return err

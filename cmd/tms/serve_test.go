@@ -302,7 +302,7 @@ func TestCommandsWritingAtOnceLoseNothing(t *testing.T) {
 			for i := range transactions {
 				fmt.Fprintf(&text, "(p %d %d) (settle)\n", command, i)
 			}
-			path := scratchFile(t, "facts.edn", text.String())
+			path := scratchFile(t, fmt.Sprint("facts", command, ".edn"), text.String())
 			all.Go(func() { output(t, "", "load", path, "--db", db) })
 		}
 		all.Wait()
@@ -363,7 +363,7 @@ func TestFilesOfOthersAreLeftAsTheyAre(t *testing.T) {
 		{"\n", "not a database"},
 		{strings.Repeat("(bird Robin)\n", 100), "not a database"},
 		{changed("CREATE TABLE bookmarks (url)"), "another program"},
-		{changed("UPDATE tms_head SET format = 2"), "format version 2"},
+		{changed("UPDATE tms_head SET format = 3"), "format version 3"},
 		{good[:len(good)/2], "damaged"},
 		{strings.ReplaceAll(good, "(a)", "(b)"), "damaged"},
 	} {

@@ -94,7 +94,7 @@ func (c *call) takeSave(save watch.Event) error {
 	inputs := make([]tms.Input, len(c.files))
 	for i, f := range c.files {
 		in := c.inputOf(f)
-		inputs[i] = tms.Reader(in.Name, bytes.NewReader(save.Contents[i])).OfFile(in.Name).With(in.Options)
+		inputs[i] = c.source.apply(tms.Reader(in.Name, bytes.NewReader(save.Contents[i])).OfFile(in.Name).With(in.Options))
 	}
 	done := c.console.progress("settling")
 	out, err := c.replaceFiles(inputs)
@@ -160,6 +160,11 @@ func (c *call) printOutcome(out tms.Outcome, advice string) error {
 	for _, in := range out.Inputs {
 		if in.Description != "" {
 			c.printf("%s: %s\n", edn.Printable(in.Name), in.Description)
+		}
+	}
+	for _, source := range render.SourceChanges(out.Sources) {
+		if source.Added+source.Removed+source.Retracted+source.Withheld > 0 || source.Forgotten {
+			c.printf("%s\n", source)
 		}
 	}
 	return c.printChanges(repl.Sample(out.Changes, shownChanges), len(out.Changes)+out.Omitted, advice)

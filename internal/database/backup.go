@@ -17,6 +17,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/premise"
 )
 
 // Backup copies the knowledge base in an SQLite file to a new, private file, checks the copy,
@@ -164,5 +165,5 @@ func verify(ctx context.Context, pool *sql.DB) (transaction int64, err error) {
 		return 0, err
 	}
 	defer snapshot.Close()
-	return snapshot.Head.Number, snapshot.Premises(ctx, func(*journal.Change) error { return nil })
+	return snapshot.Head.Number, snapshot.Premises(ctx, func(*premise.Change) error { return nil })
 }

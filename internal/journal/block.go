@@ -5,8 +5,8 @@ package journal
 // engine does over a fact, so blocks are what lets opening keep up with a plain load. An
 // edit rewrites one block. One that grows too large is split, and an empty one is deleted.
 //
-//	block = entry… crc32
-//	entry = source strength line column key form
+//	block   = telling… crc32
+//	telling = origin strength line column key form
 //
 // The strength is a byte, the other numbers are varints, and each text follows its length.
 // The form is empty if it is the key. The checksum covers the low key too.
@@ -15,6 +15,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+
+	"github.com/tms/tms/internal/premise"
 )
 
 const (
@@ -22,14 +24,6 @@ const (
 	splitAbove = 1900 // bytes; PostgreSQL would compress more
 	splitAt    = 1400 // leaves the parts room to grow
 )
-
-// An entry is a premise as one source told it.
-type entry struct {
-	key, form    []byte
-	source       int64
-	line, column int32
-	strength     uint8
-}
 
 func blockSum(low, data []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(low), crc32.IEEETable, data)
@@ -41,10 +35,17 @@ func appendText(dst, text []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
 }
 
-func (e *entry) append(dst []byte) []byte {
-	dst = append(binary.AppendUvarint(dst, uint64(e.source)), e.strength)
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(e.line)), uint64(e.column))
-	return appendText(appendText(dst, e.key), e.form)
+func appendTelling(dst []byte, t *premise.Telling, key []byte) []byte {
+	dst = append(binary.AppendUvarint(dst, uint64(t.Origin)), t.Strength)
+	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(t.Line)), uint64(t.Column))
+	return appendText(appendText(dst, key), t.Form)
+}
+
+func (d *decoder) telling() premise.Telling {
+	return premise.Telling{
+		Origin: premise.OriginID(d.number()), Strength: d.byte(), Line: int32(d.number()), Column: int32(d.number()),
+		Key: d.text(), Form: d.text(),
+	}
 }
 
 // unseal returns a decoder of what precedes a checksum, if that is right.
@@ -56,19 +57,22 @@ func unseal(low, sealed []byte) (d decoder, ok bool) {
 	return decoder{rest: sealed[:end]}, true
 }
 
-// decodeBlock appends the entries of a block, which point into it.
-func decodeBlock(entries []entry, low, block []byte) ([]entry, error) {
-	d, ok := unseal(low, block)
-	for len(d.rest) > 0 {
-		entries = append(entries, entry{
-			source: int64(d.number()), strength: d.byte(), line: int32(d.number()), column: int32(d.number()),
-			key: d.text(), form: d.text(),
-		})
+// decodeBlock returns the tellings of a block, whose origins must be in d, in the memory of scratch. They point into the block.
+func decodeBlock(scratch []premise.Telling, low, block []byte, d *premise.Directory) ([]premise.Telling, error) {
+	tellings := scratch[:0]
+	data, ok := unseal(low, block)
+	for len(data.rest) > 0 {
+		tellings = append(tellings, data.telling())
 	}
-	if !ok || d.short {
+	if !ok || data.short {
 		return nil, Damagedf("the premises from %.60q on fail their checksum", low)
 	}
-	return entries, nil
+	for i := range tellings {
+		if t := &tellings[i]; (i == 0 || t.Origin != tellings[i-1].Origin) && d.Origin(t.Origin) == nil {
+			return nil, Damagedf("the source of %.60q is missing", t.Key)
+		}
+	}
+	return tellings, nil
 }
 
 // A rewrite is what is to become of some blocks.
@@ -85,12 +89,12 @@ func (r *rewrite) begin(low []byte) {
 	r.low, r.data, r.last, r.tail = bytes.Clone(low), nil, nil, 0
 }
 
-// add appends an entry to the block at hand. The entries of one key stay together.
-func (r *rewrite) add(e *entry) {
-	if r.tail == 0 && len(r.data) >= splitAt && !bytes.Equal(e.key, r.last) {
-		r.tail, r.tailLow = len(r.data), bytes.Clone(e.key)
+// add appends a telling to the block at hand. Those of one key stay together.
+func (r *rewrite) add(t *premise.Telling) {
+	if r.tail == 0 && len(r.data) >= splitAt && !bytes.Equal(t.Key, r.last) {
+		r.tail, r.tailLow = len(r.data), bytes.Clone(t.Key)
 	}
-	r.data, r.last = e.append(r.data), e.key
+	r.data, r.last = appendTelling(r.data, t, t.Key), t.Key
 	if r.tail > 0 && len(r.data) > splitAbove {
 		rest := append(make([]byte, 0, splitAbove), r.data[r.tail:]...)
 		r.put = append(r.put, r.low, seal(r.low, r.data[:r.tail]))

@@ -13,7 +13,8 @@ type Dialect struct {
 	identity            string // whether the database is a knowledge base, and whether it is another program's
 	claim               string // marks a new knowledge base
 
-	bytes, serial string // types
+	bytes string // the type
+	layout
 
 	numbered bool          // parameters are $1, $2 and so on, in place of ?
 	rows     int           // in one statement; a power of two
@@ -49,11 +50,12 @@ var SQLite = &Dialect{
 	write:  sqliteWait + "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN IMMEDIATE",
 	create: sqliteWait + "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
 	commit: "COMMIT",
-	identity: "SELECT application_id = " + applicationID +
+	// A database that is rebuilt from a dump has the tables, and has lost the id.
+	identity: "SELECT application_id = " + applicationID + " OR application_id = 0 AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'tms_head')" +
 		", application_id <> 0 OR EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id",
 	claim: "PRAGMA application_id = " + applicationID + ";",
 
-	bytes: "BLOB", serial: "INTEGER",
+	bytes: "BLOB", layout: sqliteLayout,
 
 	rows:    64,
 	busy:    "database is locked",
@@ -83,7 +85,7 @@ var PostgreSQL = &Dialect{
 	commit:   "NOTIFY " + Channel + "; COMMIT",
 	identity: "SELECT EXISTS (" + postgresHome + "), false",
 
-	bytes: "BYTEA", serial: "BIGINT",
+	bytes: "BYTEA", layout: postgresLayout,
 
 	numbered: true,
 	rows:     128,

@@ -1,15 +1,9 @@
-// Package journal keeps the premises of a knowledge base in an SQL database. It knows
-// nothing of belief: a premise is a key, a text, a strength and a place.
-//
-// Format version 1 has four tables:
-//
-//	tms_head         one row: the format, the latest transaction and the count of premises
-//	tms_source       who has told something: a file, standard input, a client
-//	tms_premises     each premise once for each source that told it, in blocks
-//	tms_transaction  the latest transactions, for other processes to follow
+// Package journal keeps the premises of a knowledge base in an SQL database, with their
+// sources and their history. It knows nothing of belief, and package premise decides what a
+// transaction changes. The tables are described in format.go.
 //
 // Whoever holds the database's lock on tms_head is the one writer, so the database
-// orders all transactions. Opening reads tms_premises, and never the history.
+// orders all transactions. Opening reads the premises, and never the history.
 package journal
 
 import (
@@ -18,9 +12,6 @@ import (
 	"errors"
 	"fmt"
 )
-
-// Format is the version of the tables and of everything in them.
-const Format = 1
 
 var (
 	// ErrEmpty says that the database holds no knowledge base.
@@ -54,34 +45,6 @@ type Mark struct {
 	Stamp  int64
 }
 
-// Keys and texts are bytes, so that no encoding or collation of the database can alter them.
-const schema = `
-CREATE TABLE tms_head (
-	format   INTEGER NOT NULL,
-	number   BIGINT NOT NULL,
-	stamp    BIGINT NOT NULL,
-	premises BIGINT NOT NULL,
-	logged   BIGINT NOT NULL
-);
-CREATE TABLE tms_source (
-	id       INTEGER PRIMARY KEY,
-	name     %[1]s NOT NULL,
-	path     %[1]s NOT NULL,
-	resolved %[1]s NOT NULL
-);
-CREATE TABLE tms_premises (
-	low   %[1]s PRIMARY KEY NOT NULL,
-	block %[1]s NOT NULL
-);
-CREATE TABLE tms_transaction (
-	number  %[2]s PRIMARY KEY,
-	stamp   BIGINT NOT NULL,
-	parent  BIGINT NOT NULL,
-	logged  BIGINT NOT NULL,
-	payload %[1]s
-);
-INSERT INTO tms_head VALUES (%[3]d, 0, 0, 0, 0)`
-
 // Check returns nil if the database holds a knowledge base. It writes nothing.
 func (j *Journal) Check(ctx context.Context) error {
 	s, err := j.connect(ctx, j.Dialect.read)
@@ -92,25 +55,23 @@ func (j *Journal) Check(ctx context.Context) error {
 	return s.identify(ctx)
 }
 
-// Create makes an empty knowledge base, unless the database holds one or is not free to.
-// Any number of processes may call it at once.
+// Create makes an empty knowledge base, or brings one of an older format up to date, unless
+// the database is not free to. Any number of processes may call it at once.
 func (j *Journal) Create(ctx context.Context) error {
-	if err := j.Check(ctx); !errors.Is(err, ErrEmpty) {
+	if ready, err := j.isReady(ctx); ready || err != nil {
 		return err
 	}
-	d := j.Dialect
-	s, err := j.connect(ctx, d.create)
+	s, err := j.connect(ctx, j.Dialect.create)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	if err := s.identify(ctx); !errors.Is(err, ErrEmpty) {
-		return err
+	if err = s.identify(ctx); err == nil {
+		err = s.migrate(ctx)
+	} else if errors.Is(err, ErrEmpty) {
+		err = s.createTables(ctx)
 	}
-	if err := s.exec(ctx, d.claim+fmt.Sprintf(schema, d.bytes, d.serial, Format)); err != nil {
-		return err
-	}
-	if err := s.exec(ctx, "INSERT INTO tms_premises VALUES (?, ?)", []byte(firstLow), seal([]byte(firstLow), nil)); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.commit(ctx)

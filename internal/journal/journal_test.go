@@ -2,12 +2,11 @@ package journal
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/premise"
 )
 
 func check(t *testing.T, err error) {
@@ -27,22 +26,25 @@ func eachJournal(t *testing.T, test func(*testing.T, *Journal)) {
 	}
 }
 
-func commit(t *testing.T, j *Journal, changes ...*Change) Mark {
+func commit(t *testing.T, j *Journal, changes ...*premise.Change) Mark {
 	w, err := j.Write(t.Context())
 	check(t, err)
 	defer w.Close()
+	check(t, w.Begin(t.Context()))
 	for _, c := range changes {
-		w.Append(c)
+		_, err = w.Append(c)
+		check(t, err)
 	}
-	check(t, w.Store(t.Context()))
+	_, err = w.Store(t.Context())
+	check(t, err)
 	check(t, w.Commit())
 	return w.Last()
 }
 
-func facts(retract bool, n int, padding string) *Change {
-	c := new(Change)
+func facts(op premise.Op, n int) *premise.Change {
+	c := &premise.Change{Inputs: []premise.Input{{Name: "test"}}}
 	for i := range n {
-		c.Add(Source{Name: "test"}, Edit{Retract: retract, Strength: 1}, fmt.Appendf(nil, "(p %d%s)", i, padding))
+		c.Add(premise.Edit{Op: op, Strength: 1}, fmt.Appendf(nil, "(p %d)", i))
 	}
 	return c
 }
@@ -56,62 +58,52 @@ func since(t *testing.T, j *Journal, m Mark) (n int, err error) {
 	s, err := j.Read(t.Context())
 	check(t, err)
 	defer s.Close()
-	err = s.Since(t.Context(), m, func(Mark, *Change) error { n++; return nil })
+	err = s.Since(t.Context(), m, func(Mark, *premise.Change) error { n++; return nil })
 	return n, err
 }
 
 func TestBlocksSplitAndGo(t *testing.T) {
 	eachJournal(t, func(t *testing.T, j *Journal) {
-		commit(t, j, facts(false, 20_000, ""))
+		commit(t, j, facts(premise.Tell, 20_000))
 		if largest := number(t, j, "SELECT max(length(block)) FROM tms_premises"); largest < splitAt || largest > splitAbove+4 {
 			t.Errorf("the largest block has %d bytes", largest)
 		}
-		commit(t, j, facts(true, 20_000, ""))
+		commit(t, j, facts(premise.Retract, 20_000))
 		if n := number(t, j, "SELECT count(*) + (SELECT premises FROM tms_head) FROM tms_premises"); n != 1 {
 			t.Errorf("%d blocks and premises are left, and only the first block should be", n)
 		}
 	})
 }
 
-func TestHistoryIsBounded(t *testing.T) {
+func TestHistoryKeepsEveryTransaction(t *testing.T) {
 	eachJournal(t, func(t *testing.T, j *Journal) {
-		empty := make([]*Change, keptTransactions)
-		for i := range empty {
-			empty[i] = new(Change)
+		changes := make([]*premise.Change, 20_000)
+		for i := range changes {
+			changes[i] = facts(premise.Op(i%2), 1)
 		}
-		commit(t, j, empty[:keptTransactions/8]...)
-		recent := commit(t, j, empty...)
-		if n := number(t, j, "SELECT count(*) FROM tms_transaction"); n != keptTransactions {
-			t.Errorf("the history has %d transactions", n)
-		}
-		commit(t, j, facts(false, 2, ""))
-		if n, err := since(t, j, recent); n != 1 || err != nil {
-			t.Errorf("since a recent mark: %d, %v", n, err)
-		}
-		if _, err := since(t, j, Mark{}); !errors.Is(err, ErrGone) {
-			t.Errorf("since the start: %v", err)
-		}
-		commit(t, j, facts(true, 1, strings.Repeat(" ", maxPayload)))
-		if _, err := since(t, j, recent); !errors.Is(err, ErrGone) {
-			t.Errorf("across a large transaction: %v", err)
+		commit(t, j, changes...)
+		if n, err := since(t, j, Mark{}); n != len(changes) || err != nil {
+			t.Errorf("since the start: %d, %v", n, err)
 		}
 	})
 }
 
-func TestEncodingsOfFormatVersion1(t *testing.T) {
-	c := new(Change)
-	c.Add(Source{Name: "a"}, Edit{Strength: 252, Line: 300, Column: 2}, []byte("(p)"))
-	c.Add(Source{Name: "a"}, Edit{Key: "k", Retract: true}, []byte("(q)"))
-	payload := encode([]*Change{c})
-	if want := "\x02\xfc\xac\x02\x02\x01a\x00\x03(p)" + "\x01\x00\x00\x00\x01k\x03(q)"; string(payload[:len(payload)-4]) != want {
-		t.Errorf("the payload is %q", payload)
+func TestEncodingOfAStep(t *testing.T) {
+	var p payload
+	told := []premise.Telling{{Origin: 1, Strength: 252, Line: 300, Column: 2}}
+	p.add(&premise.Step{Key: []byte("(p 1)"), After: told})
+	p.add(&premise.Step{Key: []byte("(p 2)"), Before: told})
+	p.close(0)
+	const telling = "\x01\xfc\xac\x02\x02\x00\x00"
+	const first, second = "\x00\x05(p 1)\x00\x01" + telling, "\x03\x022)\x01" + telling + "\x00"
+	part := p.parts[0][:len(p.parts[0])-4]
+	if string(part) != "\x00"+first+second {
+		t.Errorf("the part is %q", part)
 	}
-	if back, ok := decode(payload); !ok || !bytes.Equal(encode([]*Change{back}), payload) {
-		t.Errorf("the payload decodes as %+v", back)
-	}
-	for i := range payload {
-		if _, ok := decode(seal(nil, bytes.Clone(payload[:i]))); ok != (i == 0 || i == 12 || i == len(payload)-4) {
-			t.Errorf("decoding the first %d bytes gives %v", i, ok)
+	d := premise.NewDirectory(premise.Origin{ID: 1})
+	for i := range len(part) + 1 {
+		if _, ok := readPart(seal(nil, bytes.Clone(part[:i])), d, func(*premise.Step) {}); ok != (i == 1 || i == 1+len(first) || i == len(part)) {
+			t.Errorf("reading the first %d bytes gives %v", i, ok)
 		}
 	}
 }

@@ -1,76 +1,43 @@
 package journal
 
-// The edits of a commit are sorted by key, and merged into the blocks that they fall in,
-// each of which is read and written once. That costs O(e log e) for e edits, and a lookup
-// in the database's index for each block.
+// An update is merged into the blocks that its edits fall in, each of which is read once, and
+// written if it changes. That costs a lookup in the database's index for each block. An update
+// that sweeps reads them all, and holds those that it changes in memory until it has.
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"math/bits"
-	"slices"
 	"strings"
+
+	"github.com/tms/tms/internal/premise"
 )
 
-// A pending is an edit on its way to a block.
-type pending struct {
-	key           []byte
-	change, index int32 // in the writer's changes, and in that one
+type merger struct {
+	*Writer
+	rewrite
+	stored     []premise.Telling
+	read, kept int64 // tellings
 }
 
 func (w *Writer) storePremises(ctx context.Context) error {
-	var edits []pending
-	sources := make([][]int64, len(w.changes)) // the id of each source that tells something
-	for i, c := range w.changes {
-		edits, sources[i] = slices.Grow(edits, len(c.Edits)), make([]int64, len(c.Sources))
-		for j, e := range c.Edits {
-			if id := &sources[i][e.Source]; *id == 0 && !e.Retract {
-				var err error
-				if *id, err = w.sourceID(ctx, c.Sources[e.Source]); err != nil {
-					return err
-				}
-			}
-			edits = append(edits, pending{c.Key(j), int32(i), int32(j)})
-		}
-	}
-	slices.SortFunc(edits, func(a, b pending) int {
-		if ctx.Err() != nil {
-			return 0 // which ends the sort, and the next statement fails
-		}
-		if order := bytes.Compare(a.key, b.key); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.change, b.change), cmp.Compare(a.index, b.index))
-	})
-	m := merger{Writer: w, edits: edits, sources: sources}
-	for len(m.edits) > 0 {
-		if err := m.mergeSome(ctx); err != nil {
+	m := merger{Writer: w}
+	if w.update.Sweeps() {
+		if err := m.mergeAll(ctx); err != nil {
 			return err
 		}
-		if len(m.edits) == 0 || len(m.put) >= 2*w.rows {
+	}
+	for w.update.Pending() > 0 {
+		if len(m.put) >= 2*w.rows {
 			if err := w.apply(ctx, &m.rewrite); err != nil {
 				return err
 			}
 		}
+		if err := m.mergeSome(ctx); err != nil {
+			return err
+		}
 	}
-	return nil
-}
-
-func (w *Writer) sourceID(ctx context.Context, s Source) (int64, error) {
-	id, known := w.ids[s]
-	if known {
-		return id, nil
-	}
-	args := []any{[]byte(s.Name), []byte(s.Path), []byte(s.Resolved)}
-	err := w.row(ctx, "SELECT id FROM tms_source WHERE name = ? AND path = ? AND resolved = ?", args, &id)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = w.row(ctx, "INSERT INTO tms_source VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM tms_source), ?, ?, ?) RETURNING id", args, &id)
-	}
-	w.ids[s] = id
-	return id, err
+	w.premises += m.kept - m.read
+	return w.apply(ctx, &m.rewrite)
 }
 
 func (w *Writer) apply(ctx context.Context, r *rewrite) error {
@@ -82,20 +49,31 @@ func (w *Writer) apply(ctx context.Context, r *rewrite) error {
 	return err
 }
 
-type merger struct {
-	*Writer
-	rewrite
-	edits   []pending // those still to merge
-	sources [][]int64
-
-	stored, told []entry
+// mergeAll merges each block once the next has shown where it ends.
+func (m *merger) mergeAll(ctx context.Context) error {
+	var low, block, next, nextBlock []byte
+	err := m.each(ctx, "SELECT low, block FROM tms_premises ORDER BY low", nil, []any{&next, &nextBlock}, func() (err error) {
+		if block != nil {
+			err = m.mergeBlock(low, block, next)
+		}
+		low, block = next, nextBlock
+		return err
+	})
+	if err == nil {
+		err = m.mergeBlock(low, block, nil)
+	}
+	if err == nil && m.read != m.premises {
+		return Damagedf("it has %d of %d premises", m.read, m.premises)
+	}
+	return err
 }
 
 // mergeSome reads the blocks of the next few edits, and merges all the edits that fall in them.
 func (m *merger) mergeSome(ctx context.Context) error {
-	keys := make([]any, min(1<<bits.Len(uint(len(m.edits)-1)), m.rows))
+	pending := m.update.Pending()
+	keys := make([]any, min(1<<bits.Len(uint(pending-1)), m.rows))
 	for i := range keys {
-		keys[i] = m.edits[min(i, len(m.edits)-1)].key
+		keys[i] = m.update.PendingKey(min(i, pending-1))
 	}
 	key := "(CAST(? AS " + m.bytes + "))"
 	query := `SELECT f.low, (SELECT block FROM tms_premises WHERE low = f.low), (SELECT low FROM tms_premises WHERE low > f.low ORDER BY low LIMIT 1)
@@ -107,67 +85,27 @@ func (m *merger) mergeSome(ctx context.Context) error {
 	reading, cancel := m.briefly(ctx)
 	defer cancel()
 	err := m.each(reading, query, keys, []any{&b.low, &b.block, &b.high}, func() error { blocks = append(blocks, b); return nil })
-	if err != nil {
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		err = m.mergeBlock(blocks[i].low, blocks[i].block, blocks[i].high)
+	}
+	if err == nil && m.update.Pending() == pending {
+		return Damagedf("no block holds %.60q", keys[0])
+	}
+	return err
+}
+
+// mergeBlock merges the edits below high, or all if it is empty, into a block.
+func (m *merger) mergeBlock(low, block, high []byte) (err error) {
+	if m.stored, err = decodeBlock(m.stored, low, block, m.update.Directory()); err != nil {
 		return err
 	}
-	before := len(m.edits)
-	for _, b := range blocks {
-		if m.stored, err = decodeBlock(m.stored[:0], b.low, b.block); err != nil {
-			return err
-		}
-		m.mergeBlock(b.low, b.high)
-	}
-	if len(m.edits) == before {
-		return Damagedf("no block holds %.60q", m.edits[0].key)
+	m.begin(low)
+	put := len(m.put)
+	m.read += int64(len(m.stored))
+	if m.update.Merge(m.stored, high, func(t *premise.Telling) { m.add(t); m.kept++ }) {
+		m.end()
+	} else {
+		m.put = m.put[:put]
 	}
 	return nil
-}
-
-// mergeBlock merges the edits below high, or all if it is empty, into m.stored.
-func (m *merger) mergeBlock(low, high []byte) {
-	m.begin(low)
-	stored := m.stored
-	for len(m.edits) > 0 && (len(high) == 0 || bytes.Compare(m.edits[0].key, high) < 0) {
-		key := m.edits[0].key
-		for ; len(stored) > 0 && bytes.Compare(stored[0].key, key) < 0; stored = stored[1:] {
-			m.add(&stored[0])
-		}
-		for m.told = m.told[:0]; len(stored) > 0 && bytes.Equal(stored[0].key, key); stored = stored[1:] {
-			m.told = append(m.told, stored[0])
-		}
-		m.premises -= int64(len(m.told))
-		for ; len(m.edits) > 0 && bytes.Equal(m.edits[0].key, key); m.edits = m.edits[1:] {
-			m.edit(m.edits[0])
-		}
-		m.premises += int64(len(m.told))
-		for i := range m.told {
-			m.add(&m.told[i])
-		}
-	}
-	for i := range stored {
-		m.add(&stored[i])
-	}
-	m.end()
-}
-
-// edit applies an edit to m.told, the entries of its key. As in the engine, the first of
-// the strongest tellings is the one that counts, so a stronger one goes to the back.
-func (m *merger) edit(p pending) {
-	c := m.changes[p.change]
-	e := &c.Edits[p.index]
-	if e.Retract {
-		m.told = m.told[:0]
-		return
-	}
-	told := entry{key: p.key, source: m.sources[p.change][e.Source], line: e.Line, column: e.Column, strength: e.Strength}
-	if e.Key != "" {
-		told.form = c.Form(int(p.index))
-	}
-	if i := slices.IndexFunc(m.told, func(old entry) bool { return old.source == told.source }); i >= 0 {
-		if m.told[i].strength >= told.strength {
-			return
-		}
-		m.told = slices.Delete(m.told, i, i+1)
-	}
-	m.told = append(m.told, told)
 }

@@ -1,19 +1,14 @@
 package journal
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-)
+	"time"
 
-// The history keeps the latest transactions, up to whichever bound comes first. It is
-// trimmed each time it has grown by a sixteenth of either.
-const (
-	keptTransactions = 16384
-	keptBytes        = 64 << 20
+	"github.com/tms/tms/internal/premise"
 )
 
 // ErrInDoubt says that a commit was sent and not confirmed. [Snapshot.Has], asked of the
@@ -24,118 +19,100 @@ var ErrInDoubt = errors.New("the commit was not confirmed")
 // it is closed. Its Head stays that from before its own transactions.
 type Writer struct {
 	*Snapshot
-	last    Mark
-	written int64 // logged, with the new transactions
-	history []any // tuples for tms_transaction
-	changes []*Change
-	ids     map[Source]int64
-
-	withdrawn []*Change // of the next transaction
+	marks  []Mark // the head, and then each of its transactions
+	update *premise.Update
 }
 
 // Write waits for the write lock.
 func (j *Journal) Write(ctx context.Context) (*Writer, error) {
-	s, err := j.snapshot(ctx, j.Dialect.write)
+	s, err := j.snapshot(ctx, j.Dialect.write, (*Snapshot).readCurrentHead)
+	if errors.Is(err, errOtherFormat) { // an old backup has been restored since Create, or a newer release has been here
+		if err = j.Create(ctx); err == nil {
+			s, err = j.snapshot(ctx, j.Dialect.write, (*Snapshot).readHead)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{Snapshot: s, last: s.Head, written: s.logged, ids: map[Source]int64{}}, nil
+	return &Writer{Snapshot: s, marks: []Mark{s.Head}}, nil
 }
 
-// Withdraw takes back all that some sources have told, as the start of the writer's first
-// transaction. It returns what that comes to: the retraction of each of their premises,
-// and then the telling of those that other sources told too. If there is anything to
-// take back, it reads through all premises.
-func (w *Writer) Withdraw(ctx context.Context, replaced []Source) ([]*Change, error) {
-	sources, err := w.sources(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var ids []any
-	going := map[int64]bool{}
-	for id, i := range sources.index {
-		if sources.all[i].among(replaced) {
-			ids, going[id] = append(ids, id), true
-		}
-	}
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	var r rewrite
-	goes := func(e entry) bool { return going[e.source] }
-	gone, kept := &Change{Sources: sources.all}, &Change{Sources: sources.all}
-	err = w.scan(ctx, sources, func(low []byte, entries []entry) error {
-		if !slices.ContainsFunc(entries, goes) {
-			return nil
-		}
-		r.begin(low)
-		for len(entries) > 0 {
-			told := withFirstKey(entries)
-			first := slices.IndexFunc(told, goes)
-			if first >= 0 {
-				sources.addTo(gone, &told[first], true)
-			}
-			for i := range told {
-				if goes(told[i]) {
-					w.premises--
-				} else if r.add(&told[i]); first >= 0 {
-					sources.addTo(kept, &told[i], false)
-				}
-			}
-			entries = entries[len(told):]
-		}
-		r.end()
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := w.apply(ctx, &r); err != nil {
-		return nil, err
-	}
-	w.withdrawn = []*Change{gone, kept}
-	return w.withdrawn, w.run(ctx, bulk{"DELETE FROM tms_source WHERE id IN (", "?", ")"}, ids)
-}
-
-func withFirstKey(entries []entry) []entry {
-	if n := slices.IndexFunc(entries, func(e entry) bool { return !bytes.Equal(e.key, entries[0].key) }); n >= 0 {
-		return entries[:n]
-	}
-	return entries
+// Begin reads what [Writer.Append] needs.
+func (w *Writer) Begin(ctx context.Context) error {
+	d, err := w.Directory(ctx)
+	w.update = premise.NewUpdate(d, nil)
+	return err
 }
 
 // Append adds a transaction, which the writer keeps until it is closed, and returns its mark.
-func (w *Writer) Append(c *Change) Mark {
-	next, payload := Mark{w.last.Number + 1, rand.Int64()}, encode(append(w.withdrawn, c))
-	w.written += int64(len(payload))
-	w.history = append(w.history, next.Number, next.Stamp, w.last.Stamp, w.written, orNull(payload))
-	w.last, w.changes, w.withdrawn = next, append(w.changes, c), nil
-	return next
+// One that is not plain must be the only one, and may be refused with a [*premise.Refusal].
+func (w *Writer) Append(c *premise.Change) (Mark, error) {
+	w.marks = append(w.marks, Mark{w.Last().Number + 1, rand.Int64()})
+	return w.Last(), w.update.Add(c, w.Last().Number)
 }
 
 // Last returns the mark of the latest transaction that was appended.
-func (w *Writer) Last() Mark { return w.last }
-
-func orNull(data []byte) any {
-	if data == nil {
-		return nil
-	}
-	return data
-}
+func (w *Writer) Last() Mark { return w.marks[len(w.marks)-1] }
 
 // Store sends the transactions to the database, where nobody sees them before [Writer.Commit].
-func (w *Writer) Store(ctx context.Context) error {
+// It may refuse one as Append does.
+func (w *Writer) Store(ctx context.Context) (r premise.Result, _ error) {
+	marks, err := w.Marks(ctx, w.update.Replaced())
+	if err != nil {
+		return r, err
+	}
+	payloads := make([]payload, len(w.marks)-1)
+	w.update.Begin(ctx, marks, func(transaction int, s *premise.Step) { payloads[transaction].add(s) })
 	if err := w.storePremises(ctx); err != nil {
+		return r, err
+	}
+	if r, err = w.update.Finish(); err != nil {
+		return r, err
+	}
+	if err := w.storeSources(ctx, &r); err != nil {
+		return r, err
+	}
+	var history []any
+	now := max(w.time, time.Now().UnixMicro())
+	for i := range payloads {
+		history = historyRows(history, w.marks[i+1], w.marks[i].Stamp, now, r.Differences[i], &payloads[i])
+	}
+	if err := w.run(ctx, insertHistory, history); err != nil {
+		return r, err
+	}
+	const advance = "UPDATE tms_head SET number = ?, stamp = ?, premises = ?, time = ?, directory = ?, origin = ?"
+	return r, w.exec(ctx, advance, w.Last().Number, w.Last().Stamp, w.premises, now, w.directoryStamp, int64(w.origin))
+}
+
+func (w *Writer) storeSources(ctx context.Context, r *premise.Result) error {
+	if len(r.Edited) > 0 {
+		w.directoryStamp = rand.Int64()
+		*w.cache = Cache{w.directoryStamp, w.update.Directory()} // no head has this stamp unless the commit succeeds
+	}
+	if err := w.storeOrigins(ctx, r.Edited); err != nil {
 		return err
 	}
-	if err := w.run(ctx, bulk{"INSERT INTO tms_transaction VALUES ", "(?,?,?,?,?)", ""}, w.history); err != nil {
-		return err
+	former := w.origin
+	edited := slices.ContainsFunc(r.Edited, func(o premise.Origin) bool { return o.ID == former })
+	if _, touched := r.Touched[former]; former != 0 && !touched && !edited {
+		r.Touched[former] = w.Head.Number
 	}
-	if err := w.trim(ctx); err != nil {
-		return err
+	w.origin = 0
+	for id, latest := range r.Touched {
+		if latest == w.Last().Number && w.origin == 0 {
+			w.origin = id
+			continue
+		}
+		if err := w.exec(ctx, "UPDATE tms_source SET latest = ? WHERE id = ?", latest, int64(id)); err != nil {
+			return err
+		}
 	}
-	const advance = "UPDATE tms_head SET number = ?, stamp = ?, premises = ?, logged = ?"
-	return w.exec(ctx, advance, w.last.Number, w.last.Stamp, w.premises, w.written)
+	for _, id := range r.Unmarked {
+		if err := w.exec(ctx, "DELETE FROM tms_mark WHERE origin = ?", int64(id)); err != nil {
+			return err
+		}
+	}
+	return w.storeMarks(ctx, r.Marked)
 }
 
 // Commit makes what is stored durable. Its only error is [ErrInDoubt].
@@ -144,12 +121,4 @@ func (w *Writer) Commit() error {
 		return fmt.Errorf("%w: %w", ErrInDoubt, err)
 	}
 	return nil
-}
-
-func (w *Writer) trim(ctx context.Context) error {
-	const transactions, size = keptTransactions / 16, keptBytes / 16
-	if w.last.Number/transactions == w.Head.Number/transactions && w.written/size == w.logged/size {
-		return nil
-	}
-	return w.exec(ctx, "DELETE FROM tms_transaction WHERE number <= ? OR logged < ?", w.last.Number-keptTransactions, w.written-keptBytes)
 }

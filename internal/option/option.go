@@ -1,7 +1,8 @@
 // Package option rewords the library's messages for its front ends.
 //
 // A message names an option for reading as a Go program gives it: InputOptions.Skip for the
-// option, and InputOptions{Skip: 2} for one value of it.
+// option, and InputOptions{Skip: 2} for one value of it. It names Input.Forced and Input.As,
+// or Input.As("name"), likewise.
 package option
 
 import (
@@ -9,12 +10,17 @@ import (
 	"strings"
 )
 
-var pattern = regexp.MustCompile(`InputOptions(?:\.(\w+)|\{(\w+): (?:'(.)'|"([^"]*)"|(\w+))\})|Limits\.(Expansion)`)
+var pattern = regexp.MustCompile(`InputOptions(?:\.(\w+)|\{(\w+): (?:'(.)'|"([^"]*)"|(\w+))\})|Limits\.(Expansion)|Input\.(As|Forced)(?:\("(.*?)"\))?`)
 
 // reword replaces each option with what spell makes of its name in lower case, and of its value if it has one.
 func reword(message string, spell func(name, value string) string) string {
 	return pattern.ReplaceAllStringFunc(message, func(mention string) string {
 		m := pattern.FindStringSubmatch(mention)
+		if m[7] == "Forced" {
+			return spell("force", "true")
+		} else if m[7] == "As" {
+			return spell("source", m[8])
+		}
 		return spell(strings.ToLower(m[1]+m[2]+m[6]), m[3]+m[4]+m[5])
 	})
 }
@@ -34,8 +40,8 @@ func AsFlags(message string) string {
 			return "P=FILE"
 		case value == "" || value == "true":
 			return "--" + name
-		case value == " ":
-			value = "' '"
+		case strings.Contains(value, " "):
+			value = "'" + value + "'"
 		}
 		return "--" + name + " " + value
 	})

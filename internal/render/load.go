@@ -11,15 +11,16 @@ import (
 
 // Load is the report of a load.
 type Load struct {
-	Beliefs      int          `json:"beliefs"`
-	Defeated     int          `json:"defeated"`
-	Dilemmas     int          `json:"dilemmas"`
-	Conflicts    int          `json:"conflicts"`
-	Failures     int          `json:"failures"`
-	Transactions int          `json:"transactions"`
-	Stopped      bool         `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
-	Inputs       []inputJSON  `json:"inputs"`
-	Profile      *ProfileJSON `json:"profile,omitempty"`
+	Beliefs      int            `json:"beliefs"`
+	Defeated     int            `json:"defeated"`
+	Dilemmas     int            `json:"dilemmas"`
+	Conflicts    int            `json:"conflicts"`
+	Failures     int            `json:"failures"`
+	Transactions int            `json:"transactions"`
+	Stopped      bool           `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
+	Inputs       []inputJSON    `json:"inputs"`
+	Sources      []SourceChange `json:"sources,omitempty"`
+	Profile      *ProfileJSON   `json:"profile,omitempty"`
 }
 
 type inputJSON struct {
@@ -35,14 +36,14 @@ type inputJSON struct {
 func NewLoad(s tms.Summary, l tms.Loaded) *Load {
 	return &Load{
 		Beliefs: s.Beliefs, Defeated: s.Defeated, Dilemmas: s.Dilemmas, Conflicts: s.Conflicts, Failures: s.Failures,
-		Transactions: l.Transactions,
+		Transactions: l.Transactions, Sources: SourceChanges(l.Sources),
 		Inputs: jsonList(l.Inputs, func(in tms.InputSummary) inputJSON {
 			return inputJSON{in.Name, in.Format, in.Rows, in.Predicate, in.Header, in.Description}
 		}),
 	}
 }
 
-// Text returns a line for each input that is not plain forms, and one of counts.
+// Text returns a line for each input that is not plain forms, some for each source that was loaded again, and one of counts.
 func (l *Load) Text() string {
 	var b strings.Builder
 	for _, in := range l.Inputs {
@@ -50,7 +51,7 @@ func (l *Load) Text() string {
 			fmt.Fprintf(&b, "%s: %s\n", edn.Printable(in.Name), in.Description)
 		}
 	}
-	if l.Stopped {
+	if b.WriteString(Reloads(l.Sources)); l.Stopped {
 		b.WriteString("stopped with ")
 	}
 	fmt.Fprintf(&b, "%s, %s defeated, %s, %s, %s", prose.Count(l.Beliefs, "belief"), prose.Number(l.Defeated),

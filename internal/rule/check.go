@@ -49,18 +49,14 @@ func Check(v *edn.Value, opts *Options, out *Form) error {
 		*out = Form{Kind: Settle, Pos: v.Pos}
 		return nil
 	}
-	premise := v
-	if headOf(v) == "retract" {
-		if err := needArguments(v, 1, "(retract FORM), once for each form"); err != nil {
-			return err
-		}
-		premise = &v.Items[1]
+	var err error
+	if headOf(v) != "retract" {
+		err = checkPremise(v, opts, out)
+	} else if err = needArguments(v, 1, "(retract FORM), once for each form"); err == nil {
+		err = CheckRetracted(&v.Items[1], opts, out)
 	}
-	if err := checkPremise(premise, opts, out); err != nil {
-		return err
-	}
-	out.Retract, out.Pos = premise != v, v.Pos
-	return nil
+	out.Pos = v.Pos
+	return err
 }
 
 // isPlainFact is a shortcut for the bulk of any input: an atom of scalars with an

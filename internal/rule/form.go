@@ -17,6 +17,7 @@ const (
 	Nogood
 	Settle
 	Schema
+	Pattern // a retraction of the told facts that match; it has Denied and Atom, as a Fact has
 )
 
 // Form is a checked top-level form.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tms/tms"
 	"github.com/tms/tms/internal/render"
 )
 
@@ -35,7 +36,8 @@ type exchange struct {
 	ctx     context.Context
 	query   url.Values
 	body    string
-	status  int // zero until the header has gone
+	engine  *tms.Engine // that a question is for
+	status  int         // zero until the header has gone
 }
 
 // Shared by all answers, and never changed.

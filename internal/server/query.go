@@ -21,24 +21,24 @@ func (s *server) query(x *exchange) error {
 	}
 	body := x.query.Get("q")
 	if !count && !strings.Contains(body, "?") {
-		if sentence, err := s.engine.ParseSentence(body); err == nil {
+		if sentence, err := x.engine.ParseSentence(body); err == nil {
 			return s.lookUp(x, sentence, firm)
 		}
 	}
 	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
 	defer cancel()
-	q, err := s.engine.NewQuery(body)
+	q, err := x.engine.NewQuery(body)
 	if err != nil {
 		return err
 	}
 	if count && !firm {
-		tally, err := s.engine.Count(ctx, q)
+		tally, err := x.engine.Count(ctx, q)
 		if err != nil {
 			return err
 		}
 		return x.count(tally.Count, tally.Failed)
 	}
-	answers, err := s.engine.Query(ctx, q)
+	answers, err := x.engine.Query(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (x *exchange) count(matches, failed int) error {
 // lookUp answers a query that is one sentence, as a service's check of a permission is.
 // That takes one probe, and so needs neither a plan nor a timer.
 func (s *server) lookUp(x *exchange, sentence tms.Sentence, firm bool) error {
-	status, _, err := s.engine.Status(x.ctx, sentence)
+	status, _, err := x.engine.Status(x.ctx, sentence)
 	if err != nil {
 		return err
 	}

@@ -13,19 +13,19 @@ import (
 	"github.com/tms/tms/internal/report"
 )
 
-// sourceName is what explanations cite for a premise that a client told.
-const sourceName = "http"
-
 const plainText = "text/plain; charset=utf-8"
 
 func (s *server) newRoutes() map[string]*route {
 	const get, post = http.MethodGet, http.MethodPost
 	routes := map[string]*route{
-		"/v1/transact": {method: post, answer: s.transact, parameters: withInput("changes")},
-		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withInput("after", "limit")},
-		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "firm", "count"}, untimed: true},
-		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "all", "depth", "limit"}},
-		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after"}},
+		"/v1/transact": {method: post, answer: s.writing((*exchange).edit), parameters: withInput("changes", "source", "replace", "force")},
+		"/v1/forget":   {method: post, answer: s.writing((*exchange).forgetting), parameters: []string{"changes", "source"}},
+		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withInput("after", "at", "limit")},
+		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "at", "firm", "count"}, untimed: true},
+		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "at", "all", "depth", "limit"}},
+		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after", "at"}},
+		"/v1/sources":  {method: get, answer: s.reading(s.sources), parameters: []string{"after"}},
+		"/v1/log":      {method: get, answer: s.log, parameters: []string{"s"}},
 		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
 		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
 		"/v1/report":   {method: get, answer: s.report},
@@ -47,9 +47,12 @@ func (s *server) routeNames() (names []string) {
 	return names
 }
 
-// reading makes an answer reflect at least the transaction in the parameter "after".
+// reading makes an answer reflect at least the transaction in the parameter "after", or just that of "at".
 func (s *server) reading(answer func(*exchange) error) func(*exchange) error {
 	return func(x *exchange) error {
+		if x.engine = s.engine; x.query.Has("at") {
+			return s.answerAt(x, answer)
+		}
 		after, err := x.number("after")
 		if err != nil {
 			return err
@@ -81,22 +84,22 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	return s.engine.Version(x.ctx)
 }
 
-func (x *exchange) edit() (tms.Edit, error) {
-	options, err := x.inputOptions()
-	return tms.TellFrom(tms.Text(sourceName, x.body).With(options)), err
-}
-
 // An update is what a transaction changed.
 type update struct {
-	Transaction uint64          `json:"transaction"`
-	Changes     []render.Change `json:"changes,omitzero"`
-	Omitted     int             `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
-	Warnings    []remark        `json:"warnings,omitzero"`
+	Transaction uint64                `json:"transaction"`
+	Changes     []render.Change       `json:"changes,omitzero"`
+	Omitted     int                   `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
+	Sources     []render.SourceChange `json:"sources,omitzero"`
+	Warnings    []remark              `json:"warnings,omitzero"`
 }
 
-func (s *server) transact(x *exchange) error {
+func (s *server) writing(editOf func(*exchange) (tms.Edit, error)) func(*exchange) error {
+	return func(x *exchange) error { return s.transact(x, editOf) }
+}
+
+func (s *server) transact(x *exchange, editOf func(*exchange) (tms.Edit, error)) error {
 	listed, listedErr := x.flag("changes", true)
-	edit, editErr := x.edit()
+	edit, editErr := editOf(x)
 	if err := cmp.Or(listedErr, editErr); err != nil {
 		return err
 	}
@@ -108,7 +111,7 @@ func (s *server) transact(x *exchange) error {
 	if err := inParameters(out.Warnings, err); err != nil {
 		return s.blameOutage(err)
 	}
-	result := update{Transaction: out.Version, Warnings: remarksOf(out.Warnings)}
+	result := update{Transaction: out.Version, Sources: render.SourceChanges(out.Sources), Warnings: remarksOf(out.Warnings)}
 	if listed {
 		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
 	}
@@ -122,7 +125,7 @@ func (s *server) whatIf(x *exchange) error {
 	if err := cmp.Or(limitErr, editErr); err != nil {
 		return err
 	}
-	diff, warnings, err := s.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, edit)
+	diff, warnings, err := x.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, edit)
 	if err := inParameters(warnings, err); err != nil {
 		return err
 	}
@@ -141,7 +144,7 @@ func (s *server) explain(x *exchange) error {
 	}
 	o := explain.Options{All: all, Depth: depth, Limit: limit}
 	if !x.query.Has("s") {
-		summary, err := s.engine.ExplainAll(x.ctx, o)
+		summary, err := x.engine.ExplainAll(x.ctx, o)
 		if err != nil {
 			return err
 		}
@@ -149,7 +152,7 @@ func (s *server) explain(x *exchange) error {
 	}
 	joined := explain.Answer{Explanations: []explain.Explanation{}}
 	for _, sentence := range x.query["s"] {
-		answer, err := s.engine.ExplainMatches(x.ctx, sentence, o)
+		answer, err := x.engine.ExplainMatches(x.ctx, sentence, o)
 		if err != nil {
 			return err
 		}
@@ -161,7 +164,7 @@ func (s *server) explain(x *exchange) error {
 
 func (s *server) dump(x *exchange) error {
 	x.setType(plainText)
-	return s.engine.Dump(x.ctx, x)
+	return x.engine.Dump(x.ctx, x)
 }
 
 func (s *server) profile(x *exchange) error {

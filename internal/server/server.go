@@ -31,6 +31,8 @@ type Options struct {
 	Poll time.Duration
 	Wake <-chan struct{}
 
+	Past tms.Options // of the engines that answer about the history of the database
+
 	Title string      // of the page at /
 	Log   *log.Logger // nil means the standard one
 }
@@ -41,7 +43,8 @@ type server struct {
 	gate           gate
 	routes         map[string]*route
 	history        history
-	stamp          uint64 // random, for the transactions that no database has stamped
+	inPast         chan struct{} // full while a request is in the history of the database
+	stamp          uint64        // random, for the transactions that no database has stamped
 	meters         meters
 	behind, silent atomic.Bool     // the latest attempt to follow the database failed; it did not answer the latest probe
 	running        context.Context // its end ends the streams
@@ -64,7 +67,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	defer workers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx}
+	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, inPast: make(chan struct{}, 1)}
 	s.meters.init()
 	s.routes = s.newRoutes()
 	subscription, err := s.subscribe(ctx)

@@ -1,0 +1,176 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tms/tms/internal/premise"
+)
+
+// An Entry is a transaction as the history lists it.
+type Entry struct {
+	Number  int64
+	Time    time.Time            // zero in format version 1
+	Sources []premise.Difference // only their names and counts
+}
+
+// Log visits the transactions in order. The first is where the history starts: the premises
+// can be had as they stood after it, and not before.
+func (s *Snapshot) Log(ctx context.Context, visit func(Entry) error) error {
+	return s.entries(ctx, "ORDER BY number", nil, visit)
+}
+
+func (s *Snapshot) entries(ctx context.Context, clauses string, args []any, visit func(Entry) error) error {
+	if s.format == 1 {
+		return visit(Entry{Number: s.Head.Number})
+	}
+	var number, micros int64
+	var summary sql.RawBytes
+	return s.each(ctx, "SELECT number, time, summary FROM tms_history WHERE part = 0 "+clauses, args, []any{&number, &micros, &summary}, func() error {
+		sources, ok := decodeSummary(summary)
+		if !ok {
+			return Damagedf("the summary of transaction %d fails its checksum", number)
+		}
+		return visit(Entry{number, time.UnixMicro(micros).UTC(), sources})
+	})
+}
+
+// Start returns where the history starts.
+func (s *Snapshot) Start(ctx context.Context) (start Entry, _ error) {
+	start.Number = s.Head.Number
+	err := s.entries(ctx, "ORDER BY number LIMIT 1", nil, func(e Entry) error { start = e; return nil })
+	return start, err
+}
+
+// NumberAt returns the last transaction at or before a time, or -1 if the history has none.
+func (s *Snapshot) NumberAt(ctx context.Context, t time.Time) (int64, error) {
+	number := int64(-1)
+	if s.format == 1 {
+		return number, nil
+	}
+	err := s.entries(ctx, "AND time <= ? ORDER BY number DESC LIMIT 1", []any{t.UnixMicro()}, func(e Entry) error { number = e.Number; return nil })
+	return number, err
+}
+
+// steps visits the steps of each transaction after a mark, and then calls end. It returns
+// [ErrGone] at the first that the history does not have in full.
+func (s *Snapshot) steps(ctx context.Context, at Mark, d *premise.Directory, visit func(*premise.Step), end func(Mark) error) error {
+	if at == s.Head {
+		return nil
+	} else if s.format == 1 {
+		return ErrGone
+	}
+	var next Mark
+	var part, wanted, parent int64
+	var payload []byte
+	// The start of the history has lost its steps, so it is of no use to an engine that is before it.
+	const query = `SELECT number, part, stamp, parent, payload FROM tms_history
+		WHERE number > ? AND number > (SELECT MIN(number) FROM tms_history) ORDER BY number, part`
+	err := s.each(ctx, query, []any{at.Number}, []any{&next.Number, &part, &next.Stamp, &parent, &payload}, func() error {
+		if at != (Mark{next.Number - 1, parent}) || part != wanted {
+			return ErrGone
+		}
+		more, ok := readPart(payload, d, visit)
+		if wanted++; !ok {
+			return ErrGone
+		} else if more {
+			return nil
+		}
+		at, wanted = next, 0
+		return end(next)
+	})
+	if err == nil && at != s.Head {
+		return ErrGone
+	}
+	return err
+}
+
+// Since visits the transactions after a mark, in order, each as the edits that take an engine
+// through it. It returns [ErrGone] at the first that the history does not have in full.
+func (s *Snapshot) Since(ctx context.Context, at Mark, visit func(Mark, *premise.Change) error) error {
+	if at == s.Head {
+		return nil
+	}
+	d, err := s.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	c := d.NewChange()
+	return s.steps(ctx, at, d, func(step *premise.Step) { c.AddStep(d, step) }, func(m Mark) error {
+		whole := c
+		c = d.NewChange()
+		return visit(m, whole)
+	})
+}
+
+// Has reports whether a transaction has committed, or returns [ErrGone] if the history
+// can no longer tell.
+func (s *Snapshot) Has(ctx context.Context, m Mark) (bool, error) {
+	if m.Number > s.Head.Number {
+		return false, nil
+	}
+	stored, err := s.markOf(ctx, m.Number)
+	return err == nil && stored == m, err
+}
+
+func (s *Snapshot) markOf(ctx context.Context, number int64) (Mark, error) {
+	if number == s.Head.Number {
+		return s.Head, nil
+	}
+	m := Mark{Number: number}
+	err := s.row(ctx, "SELECT stamp FROM tms_history WHERE number = ? AND part = 0", []any{number}, &m.Stamp)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrGone
+	}
+	return m, err
+}
+
+// Rewind makes [Snapshot.Tellings] give the premises as they stood after a transaction, from
+// the start of the history to the head. It holds what has changed since in memory.
+func (s *Snapshot) Rewind(ctx context.Context, number int64) (m Mark, _ error) {
+	d, err := s.Directory(ctx)
+	if err == nil {
+		m, err = s.markOf(ctx, number)
+	}
+	past := map[string][]premise.Telling{}
+	if err == nil {
+		err = s.steps(ctx, m, d, func(step *premise.Step) {
+			if _, changed := past[string(step.Key)]; !changed {
+				past[string(step.Key)] = premise.Clone(step.Before)
+			}
+		}, func(Mark) error { return nil })
+	}
+	if errors.Is(err, ErrGone) {
+		return m, Damagedf("the history after transaction %d is not whole", number)
+	}
+	s.past = make([]former, 0, len(past))
+	for key, tellings := range past {
+		s.past = append(s.past, former{[]byte(key), tellings})
+	}
+	slices.SortFunc(s.past, func(a, b former) int { return bytes.Compare(a.key, b.key) })
+	return m, err
+}
+
+// A former is the tellings that a premise had.
+type former struct {
+	key      []byte
+	tellings []premise.Telling
+}
+
+// rewound appends what stood in the place of some tellings, and before them, and returns the rest of past.
+func rewound(dst, tellings []premise.Telling, past []former) ([]premise.Telling, []former) {
+	for len(tellings) > 0 {
+		told, stood := premise.First(tellings), true
+		for ; len(past) > 0 && bytes.Compare(past[0].key, told[0].Key) <= 0; past = past[1:] {
+			dst, stood = append(dst, past[0].tellings...), !bytes.Equal(past[0].key, told[0].Key)
+		}
+		if tellings = tellings[len(told):]; stood {
+			dst = append(dst, told...)
+		}
+	}
+	return dst, past
+}

@@ -1,0 +1,231 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/settle"
+)
+
+// Each of the engine's sources is an origin, and its name is the label.
+func originOf(source relation.SourceID) premise.OriginID { return premise.OriginID(source) + 1 }
+func sourceOf(origin premise.OriginID) relation.SourceID { return relation.SourceID(origin - 1) }
+
+// Directory returns the origins that have had a part in a transaction.
+func (l *Ledger) Directory(context.Context) (*premise.Directory, error) {
+	var origins []premise.Origin
+	add := func(source relation.SourceID, latest int64) {
+		o, loaded := l.loads.now[source]
+		if name := l.engine.SourceName(source); !loaded {
+			o = premise.Origin{ID: originOf(source), Source: name, Label: name}
+		}
+		o.Latest = latest
+		origins = append(origins, o)
+	}
+	for _, source := range l.touched {
+		add(source, 0)
+	}
+	for source, latest := range l.latest {
+		if latest > 0 {
+			add(relation.SourceID(source), latest)
+		}
+	}
+	return premise.NewDirectory(origins...), nil
+}
+
+// Marks returns the marks of some origins.
+func (l *Ledger) Marks(_ context.Context, origins []premise.OriginID) (marks []premise.Mark, _ error) {
+	wanted := make(map[premise.OriginID]bool, len(origins))
+	for _, id := range origins {
+		wanted[id] = true
+	}
+	for m := range l.marks.now {
+		if wanted[m.Origin] {
+			marks = append(marks, m)
+		}
+	}
+	return marks, nil
+}
+
+// Tellings visits the tellings of each premise as of the last settle, in no order. Readers may call it at once.
+func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) error) error {
+	var tellings []premise.Telling
+	var text []byte
+	each := func(key, form []byte, first settle.Told, others []settle.Told) error {
+		tellings = tellings[:0]
+		for i := -1; i < len(others); i++ {
+			t := &first
+			if i >= 0 {
+				t = &others[i]
+			}
+			if f := &t.Form; f.Rule != nil {
+				form = premise.AppendForm(nil, f)
+			}
+			tellings = append(tellings, premise.Telling{
+				Key: key, Form: form, Origin: originOf(t.Source), Line: t.Form.Pos.Line, Column: t.Form.Pos.Column, Strength: uint8(t.Form.Strength),
+			})
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return visit(tellings)
+	}
+	for told := range l.engine.Premises() {
+		if told.Form.Rule == nil { // the rules come first, and facts are quicker to print from their rows
+			break
+		}
+		if err := each([]byte(premise.KeyOf(&told.Form)), nil, told, l.Others(jtms.None, told.Form.Rule)); err != nil {
+			return err
+		}
+	}
+	for rel, row := range l.toldRows {
+		n := rel.Node(row)
+		text = l.engine.AppendText(text[:0], n)
+		key, form := premise.FactKey(text)
+		if err := each(key, form, settle.ToldAt(rel.Told(row)), l.Others(n, nil)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) toldRows(yield func(*chain.Relation, relation.Row) bool) {
+	for rel := range l.engine.Program.Relations() {
+		if rel.Role != chain.Sentences {
+			continue
+		}
+		for row := range rel.Premises() {
+			if !yield(rel, row) {
+				return
+			}
+		}
+	}
+}
+
+// Update works out a transaction before any edit of it is applied, at the cost of a pass over
+// the premises. The caller is then to take the engine through the result's effect.
+func (l *Ledger) Update(ctx context.Context, c *premise.Change, number int64) (premise.Result, error) {
+	u, err := l.resolve(ctx, c, number)
+	if err != nil {
+		return premise.Result{}, err
+	}
+	marks, _ := l.Marks(ctx, u.Replaced())
+	u.Begin(ctx, marks, func(int, *premise.Step) {})
+	var concerned []premise.Telling
+	err = l.Tellings(ctx, func(told []premise.Telling) error {
+		if u.Concerns(told) {
+			concerned = append(concerned, premise.Clone(told)...)
+		}
+		return nil
+	})
+	if err != nil {
+		return premise.Result{}, err
+	}
+	slices.SortStableFunc(concerned, func(a, b premise.Telling) int { return bytes.Compare(a.Key, b.Key) })
+	u.Merge(concerned, nil, func(*premise.Telling) {})
+	l.Role = Restoring
+	return l.finish(ctx, u)
+}
+
+func (l *Ledger) resolve(ctx context.Context, c *premise.Change, number int64) (*premise.Update, error) {
+	var full error
+	d, _ := l.Directory(ctx)
+	u := premise.NewUpdate(d, func(label string) premise.OriginID {
+		source, err := l.engine.Source(label)
+		if err != nil {
+			full = err
+		}
+		return originOf(source)
+	})
+	if err := u.Add(c, number); err != nil {
+		return nil, err
+	}
+	return u, full
+}
+
+func (l *Ledger) finish(ctx context.Context, u *premise.Update) (premise.Result, error) {
+	r, err := u.Finish()
+	if err != nil {
+		return r, err
+	}
+	for _, o := range r.Edited {
+		if l.touched = append(l.touched, sourceOf(o.ID)); o.State == premise.Adding {
+			l.loads.set(sourceOf(o.ID), premise.Origin{})
+		} else {
+			l.loads.set(sourceOf(o.ID), o)
+		}
+	}
+	for id := range r.Touched {
+		l.touched = append(l.touched, sourceOf(id))
+	}
+	stale, _ := l.Marks(ctx, r.Unmarked)
+	for _, m := range stale {
+		l.marks.set(m, false)
+	}
+	for _, m := range r.Marked {
+		l.marks.set(m, true)
+	}
+	return r, nil
+}
+
+// Enter makes a file, which the directory does not know, a source of its name that is loaded as a
+// whole. Its forms may then be applied as they are, in the role Loading. It may be entered again.
+func (l *Ledger) Enter(name string, file premise.File) error {
+	source, err := l.engine.Source(name)
+	if err == nil {
+		l.loads.set(source, premise.Origin{ID: originOf(source), Source: name, Label: name, File: file, State: premise.Loaded})
+		l.Touch(source)
+	}
+	return err
+}
+
+// Adopt takes the origins and marks of a keeper whose premises the engine has been told.
+func (l *Ledger) Adopt(d *premise.Directory, marks []premise.Mark) error {
+	ids := map[premise.OriginID]premise.OriginID{}
+	for _, o := range d.All() {
+		if o.State == premise.Retired {
+			continue
+		}
+		source, err := l.engine.Source(o.Label)
+		if err != nil {
+			return err
+		}
+		ids[o.ID], o.ID = originOf(source), originOf(source)
+		if l.setLatest(source, o.Latest); o.State == premise.Loaded {
+			l.loads.set(source, o)
+		}
+	}
+	for _, m := range marks {
+		m.Origin = ids[m.Origin]
+		l.marks.set(m, true)
+	}
+	return nil
+}
+
+// Expand gives apply the retractions of the told facts that match a pattern, a few at a time, and
+// reports whether there were any. It costs a pass over the facts of the pattern's predicate.
+func (l *Ledger) Expand(source relation.SourceID, pattern *rule.Form, apply func([]rule.Form) error) (matched bool, _ error) {
+	if l.Role == Loading {
+		l.mark(source, pattern, jtms.Out)
+	}
+	l.expanding = true
+	defer func() { l.expanding = false }()
+	for some := range slices.Chunk(l.engine.ToldMatches(pattern.Denied, pattern.Atom), 512) {
+		forms := make([]rule.Form, len(some))
+		for i, n := range some {
+			forms[i] = l.engine.ToldFact(n).Form
+			forms[i].Retract, forms[i].Pos = true, pattern.Pos
+		}
+		if err := apply(forms); err != nil {
+			return false, err
+		}
+		matched = true
+	}
+	return matched, nil
+}

@@ -1,0 +1,233 @@
+// Package ledger keeps the sources of the premises of one engine, in memory.
+//
+// The engine has the telling of each premise that counts, and the ledger only the others, so a
+// premise with one source costs it nothing. Together they are a [premise.Keeper]. A ledger
+// changes only within a transaction of its engine, and is committed or rolled back with it.
+package ledger
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/settle"
+)
+
+// A Ledger is the registrar of an engine.
+type Ledger struct {
+	engine *settle.Engine
+
+	facts logged[slot, relation.Premise]
+	rules logged[string, *[]settle.Told] // by key; a list is never changed
+
+	loads logged[relation.SourceID, premise.Origin] // the origins that do more than add
+	marks logged[premise.Mark, bool]
+
+	latest  []int64 // for each source, its last transaction
+	touched []relation.SourceID
+
+	// What the edits at hand are.
+	Role Role
+
+	expanding bool // they are the matches of a pattern
+	text      []byte
+}
+
+// A Role says how the ledger takes the edits that it hears of. The end of a transaction makes it Editing.
+type Role uint8
+
+// The roles.
+const (
+	Editing   Role = iota
+	Loading        // they are the first load of their sources
+	Restoring      // they bring about what has been worked out, so they leave no marks and are no source's doing
+)
+
+// A slot is where one of the other tellings of a fact is. The ranks in use start at zero, with no gap.
+type slot struct {
+	node jtms.Node
+	rank int32
+}
+
+// New returns the ledger of an empty engine.
+func New(e *settle.Engine) *Ledger {
+	l := &Ledger{engine: e}
+	e.Register(l)
+	return l
+}
+
+// Touch notes that a source has a part in the transaction.
+func (l *Ledger) Touch(source relation.SourceID) {
+	if n := len(l.touched); l.Role != Restoring && (n == 0 || l.touched[n-1] != source) {
+		if l.touched = append(l.touched, source); l.loads.now[source].State == premise.Retired {
+			l.loads.set(source, premise.Origin{})
+		}
+	}
+}
+
+// Commit keeps the transaction, which has a number.
+func (l *Ledger) Commit(number int64) {
+	for _, source := range l.touched {
+		l.setLatest(source, number)
+	}
+	l.end(false)
+}
+
+// Rollback leaves the ledger as it was at the last commit.
+func (l *Ledger) Rollback() { l.end(true) }
+
+func (l *Ledger) end(rollback bool) {
+	l.facts.end(rollback)
+	l.rules.end(rollback)
+	l.loads.end(rollback)
+	l.marks.end(rollback)
+	l.touched, l.Role = l.touched[:0], Editing
+}
+
+func (l *Ledger) setLatest(source relation.SourceID, number int64) {
+	if missing := int(source) + 1 - len(l.latest); missing > 0 {
+		l.latest = append(l.latest, make([]int64, missing)...)
+	}
+	l.latest[source] = number
+}
+
+// Others returns the tellings of a fact, or else of a rule, beside the engine's. Those of a fact lack the fact.
+func (l *Ledger) Others(n jtms.Node, r *rule.Rule) (others []settle.Told) {
+	if r != nil {
+		if list := l.rules.now[r.Key]; list != nil {
+			others = slices.Clone(*list)
+		}
+		return others
+	}
+	for s := (slot{n, 0}); len(l.facts.now) > 0; s.rank++ {
+		p, ok := l.facts.now[s]
+		if !ok {
+			break
+		}
+		others = append(others, settle.ToldAt(p))
+	}
+	return others
+}
+
+func (l *Ledger) setOthers(n jtms.Node, r *rule.Rule, others []settle.Told) {
+	if r != nil {
+		var list *[]settle.Told
+		if len(others) > 0 {
+			list = new(slices.Clone(others))
+		}
+		l.rules.set(r.Key, list)
+		return
+	}
+	s := slot{n, 0}
+	for ; int(s.rank) < len(others); s.rank++ {
+		t := &others[s.rank]
+		l.facts.set(s, relation.NewPremise(t.Form.Strength, t.Source, t.Form.Pos.Line))
+	}
+	for l.facts.set(s, relation.Premise{}) {
+		s.rank++
+	}
+}
+
+// Retold keeps whichever telling the engine does not.
+func (l *Ledger) Retold(source relation.SourceID, f *rule.Form, n jtms.Node, was settle.Told) {
+	others := l.Others(n, f.Rule)
+	if i := slices.IndexFunc(others, func(t settle.Told) bool { return t.Source == source }); i >= 0 {
+		if others[i].Form.Strength >= f.Strength {
+			return
+		}
+		others = slices.Delete(others, i, i+1)
+	}
+	if f.Strength <= was.Form.Strength {
+		was = settle.Told{Source: source, Form: *f}
+	}
+	l.setOthers(n, f.Rule, append(others, was))
+}
+
+// Retracted drops the other tellings, and leaves marks as a [premise.Update] would.
+func (l *Ledger) Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, was settle.Told) {
+	tellings := l.Others(n, f.Rule)
+	if len(tellings) > 0 {
+		l.setOthers(n, f.Rule, nil)
+	}
+	if len(l.loads.now) == 0 || l.Role == Restoring {
+		return
+	}
+	for _, t := range append(tellings, was) {
+		if t.Form.Strength != jtms.Out && (l.Role != Loading || t.Source != source) {
+			l.mark(t.Source, f, t.Form.Strength)
+		}
+	}
+	if l.Role == Loading && !l.expanding {
+		l.mark(source, f, jtms.Out)
+	}
+}
+
+func (l *Ledger) mark(source relation.SourceID, f *rule.Form, strength jtms.Class) {
+	if l.loads.now[source].State == premise.Loaded {
+		l.marks.set(premise.Mark{Origin: originOf(source), Digest: premise.DigestOf(l.keyOf(f)), Strength: uint8(strength)}, true)
+	}
+}
+
+func (l *Ledger) keyOf(f *rule.Form) []byte {
+	if f.Rule != nil {
+		return []byte(premise.KeyOf(f))
+	}
+	l.text = premise.AppendForm(l.text[:0], f)
+	return []byte(premise.Key(l.text))
+}
+
+// A logged is a map that can be rolled back. A zero value is as none.
+type logged[K, V comparable] struct {
+	now map[K]V
+	log []entry[K, V] // as they were
+}
+
+type entry[K, V any] struct {
+	key   K
+	value V
+}
+
+// set reports whether it changed anything.
+func (m *logged[K, V]) set(key K, value V) bool {
+	old := m.now[key]
+	if old != value {
+		m.log = append(m.log, entry[K, V]{key, old})
+		m.put(key, value)
+	}
+	return old != value
+}
+
+func (m *logged[K, V]) put(key K, value V) {
+	var zero V
+	switch {
+	case value == zero:
+		delete(m.now, key)
+	case m.now == nil:
+		m.now = map[K]V{key: value}
+	default:
+		m.now[key] = value
+	}
+}
+
+func (m *logged[K, V]) clear() {
+	var zero V
+	for key := range m.now {
+		m.set(key, zero)
+	}
+}
+
+func (m *logged[K, V]) end(rollback bool) {
+	for i := len(m.log) - 1; rollback && i >= 0; i-- {
+		m.put(m.log[i].key, m.log[i].value)
+	}
+	m.log = nil
+}
+
+// revert sets the entries of an earlier log again.
+func (m *logged[K, V]) revert(log []entry[K, V]) {
+	for _, e := range slices.Backward(log) {
+		m.set(e.key, e.value)
+	}
+}
