@@ -128,7 +128,7 @@ func (x *Explainer) sayNogoods(n jtms.Node) {
 	}
 	room, cut := x.room(3)
 	nogoods := newLeast[nogood.Nogood](room)
-	for found := range nogood.Of(x.p, x.r, n) {
+	for found := range x.nogoods.Of(x.p, x.r, n) {
 		if !x.shown[x.outline(found).id] {
 			nogoods.offer(x.nogoodKey(found), func() nogood.Nogood { return found })
 		}

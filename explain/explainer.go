@@ -38,6 +38,7 @@ type Explainer struct {
 	probes   map[probeKey]*chain.Rule
 	freed    map[*rule.Item][]rule.Item
 	outlines map[jtms.Node]outline // of large ties, by their first members
+	nogoods  nogood.Lookup
 	failing  []failing
 	text     []byte
 }

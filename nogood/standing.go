@@ -129,8 +129,29 @@ func (t Table) standing(p *chain.Program, seen distinct) iter.Seq[Nogood] {
 	}
 }
 
-// Of yields the standing nogoods that a belief is a member of, each once. Readers may call it.
-func Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
+// A Lookup finds the nogoods of beliefs in a program that does not change meanwhile. It
+// keeps the large ties, so that asking of every member does not list them all each time.
+// It is for one reader, and its zero value works.
+type Lookup struct{ ties map[jtms.Node]Nogood }
+
+func (l *Lookup) at(p *chain.Program, standing jtms.Node) Nogood {
+	const large = 8
+	n, known := l.ties[standing]
+	if known {
+		return n
+	}
+	rel, row := p.Locate(standing)
+	if n = At(p, rel, row); n.Tie && len(n.Members) >= large {
+		if l.ties == nil {
+			l.ties = map[jtms.Node]Nogood{}
+		}
+		l.ties[standing] = n
+	}
+	return n
+}
+
+// Of yields the standing nogoods that a belief is a member of, each once. Their members must not be changed.
+func (l *Lookup) Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
 	return func(yield func(Nogood) bool) {
 		rel, row := p.Locate(member)
 		seen, more := distinct{}, true
@@ -140,8 +161,7 @@ func Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
 			}
 			r.Through(t, chain.Search{Visit: func(m *chain.Match) bool {
 				standing, _ := m.Conclusion()
-				_, at := p.Locate(standing)
-				n := At(p, t.Rule.Head, at)
+				n := l.at(p, standing)
 				more = !seen.add(p, n) || yield(n)
 				return more && !n.Tie
 			}}, row)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -106,5 +107,25 @@ func TestTextStaysText(t *testing.T) {
 		if got := bytes.Count(page, []byte(text)); got != want {
 			t.Errorf("the page has %q %d times, and should have it %d", text, got, want)
 		}
+	}
+}
+
+func TestExplainingTiedValuesCostsLittleMoreWhenThereAreMany(t *testing.T) {
+	allocated := func(values int) uint64 {
+		text := []byte("(functional owner)")
+		for i := range values {
+			text = fmt.Appendf(text, "(owner Car v%d)", i)
+		}
+		e := load(t, string(text))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		c := must(report.Gather(t.Context(), e.View, 300))
+		if runtime.ReadMemStats(&after); len(c.Proofs) != 300 {
+			t.Errorf("there are %d proofs", len(c.Proofs))
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(300), allocated(6000); many > 2*few {
+		t.Errorf("300 explanations allocate %d bytes among 300 values, and %d among 6,000", few, many)
 	}
 }
