@@ -107,6 +107,9 @@ func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine,
 	if err := s.journal.Create(ctx); err != nil {
 		return nil, storageError(ctx, err)
 	}
+	if err := s.journal.GuardFile(ctx); err != nil {
+		return nil, storageError(ctx, err)
+	}
 	if err := s.open(ctx); err != nil {
 		return nil, storageError(ctx, err)
 	}

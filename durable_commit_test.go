@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -143,6 +144,19 @@ func TestAnUnknownOutcomeIsSettledBeforeTheNextWrite(t *testing.T) {
 		same(t, must(e.Apply(t.Context(), tms.Tell("(b)"))).Version, 2)
 		same(t, dump(t, e.View), []string{"in monotonic (a)", "in monotonic (b)"})
 	})
+}
+
+func TestWritesFailOnceTheFileIsDeleted(t *testing.T) {
+	path := dbtest.New(t, "sqlite")
+	e := connect(t, path).open(t)
+	must(e.Apply(t.Context(), tms.Tell("(a)")))
+	if err := os.Remove(path); err != nil {
+		t.Skipf("an open file cannot be deleted here: %v", err)
+	}
+	_, err := e.Apply(t.Context(), tms.Tell("(b)"))
+	fails(t, as[*tms.StorageError](t, err), "deleted or replaced")
+	fails(t, e.Ping(t.Context()), "deleted or replaced")
+	same(t, dump(t, e.View), []string{"in monotonic (a)"})
 }
 
 func TestEnginesOnOneDatabaseCheckEachOthersWrites(t *testing.T) {

@@ -13,8 +13,8 @@ func (e *Engine) Ping(ctx context.Context) error {
 }
 
 // Guarded returns a database whose engines call guard before each of their transactions and
-// after each commit, and fail with its error. It is for what the database does not notice
-// itself: SQLite goes on committing to a file that has been deleted or replaced.
+// after each commit, and fail with its error. It takes the place of their own check, which is
+// that an SQLite file has not been deleted or replaced.
 func (d Database) Guarded(guard func() error) Database {
 	d.journal.Dialect = d.journal.Dialect.Guarded(guard)
 	return d

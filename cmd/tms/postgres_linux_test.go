@@ -58,9 +58,12 @@ func (c cluster) awaitWaiter() {
 
 // TestPostgreSQLAsItIsDeployed has one cluster for all its parts, to save time.
 func TestPostgreSQLAsItIsDeployed(t *testing.T) {
+	sample := func(name string) string { return contentOf(t, "../../testdata/format1/sources/"+name) }
+	format1, format1Dump := sample("postgres.sql"), sample("dump.txt")
 	t.Chdir(t.TempDir())
 	c := newCluster(t)
 	db := c.URL()
+	c.exec("CREATE PUBLICATION everything FOR ALL TABLES") // under which a table with no key cannot be changed
 	output(t, "(a)", "load", "-", "--db", db)
 
 	t.Run("the addresses of libpq", func(t *testing.T) {
@@ -94,7 +97,7 @@ func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 	})
 
 	t.Run("PgBouncer in transaction mode", func(t *testing.T) {
-		pooled := c.PgBouncer(t)
+		pooled := c.PgBouncer(t, "tms")
 		var l ledger
 		servers := []*process{startServer(t, "--db", pooled), startServer(t, "--db", pooled)}
 		var all sync.WaitGroup
@@ -116,6 +119,25 @@ func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 		l.audit(t, want)
 		for _, p := range servers {
 			eventually(t, "a server to follow", func() bool { return p.get(t, "/v1/dump") == want })
+		}
+	})
+
+	t.Run("a migration and the history, through PgBouncer", func(t *testing.T) {
+		c.exec("CREATE SCHEMA old; CREATE ROLE heir SUPERUSER LOGIN; ALTER ROLE heir SET search_path = \"$user\", old; CREATE SCHEMA heir")
+		c.exec("BEGIN; SET LOCAL search_path = old;" + format1 + "; COMMIT")
+		pooled := c.PgBouncer(t, "heir")
+		do := func(stdin string, args ...string) string { return output(t, stdin, append(args, "--db", pooled)...) }
+		do("(newcomer 1)", "load", "-", "--source", "feed")
+		do("", "forget", "feed")
+		if got := do("", "query", "(newcomer ?n)", "--at", "6"); got != "?n 1\n" {
+			t.Errorf("the past is %q", got)
+		}
+		if got := do("", "log", "(newcomer 1)"); strings.Count(got, "feed") < 2 {
+			t.Errorf("the log is %s", got)
+		}
+		do("", "prune", "--before", "now")
+		if do("", "dump") != format1Dump || c.count("pg_tables WHERE schemaname = 'heir'") > 0 {
+			t.Error("the knowledge base has changed, or has tables in the role's schema")
 		}
 	})
 
@@ -180,8 +202,16 @@ func TestOnlyAWriterThatIsRunningKeepsTheLock(t *testing.T) {
 		"ponder": func(...tms.Value) (tms.Value, error) { close(settling); return tms.Bool(<-resume), nil },
 	}})
 	succeed(t, err)
-	go func() {
-		_, err := e.Apply(t.Context(), tms.Tell("(p 1) (implies (and (p ?x) (ponder ?x)) (q ?x))"))
+	_, err = e.Apply(t.Context(), tms.Tell("(implies (and (p ?x) (ponder ?x)) (q ?x))"))
+	succeed(t, err)
+	other, err := tms.Open(t.Context(), tms.PostgreSQL(dbtest.Pool(t, slow)), tms.Options{Funcs: map[string]tms.Func{
+		"ponder": func(...tms.Value) (tms.Value, error) { return tms.Bool(true), nil },
+	}})
+	succeed(t, err)
+	_, err = other.Apply(t.Context(), tms.Tell("(p 1)"))
+	succeed(t, err)
+	go func() { // its settle is of what it must catch up with
+		_, err := e.Apply(t.Context(), tms.Tell("(r)"))
 		settled <- err
 	}()
 	<-settling

@@ -13,14 +13,17 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
 	"sync"
+
+	"github.com/tms/tms/internal/journal"
 )
 
 var (
-	errReplaced    = errors.New("the database's files were deleted or replaced while it was open, so nothing more is stored; start again, and use tms restore to replace a database that is in use")
+	errReplaced    = fmt.Errorf("%w, and use tms restore to replace a database that is in use", journal.ErrReplaced)
 	errOverwritten = errors.New("another program wrote over the database's file while it was open, so nothing more is stored; stop what uses it, and then use tms restore")
 )
 

@@ -12,6 +12,7 @@ type Dialect struct {
 	commit              string
 	identity            string // whether the database is a knowledge base, and whether it is another program's
 	claim               string // marks a new knowledge base
+	file                string // gives the path of the database, if it may have one
 
 	bytes string // the type
 	layout
@@ -54,6 +55,7 @@ var SQLite = &Dialect{
 	identity: "SELECT application_id = " + applicationID + " OR application_id = 0 AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'tms_head')" +
 		", application_id <> 0 OR EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_application_id",
 	claim: "PRAGMA application_id = " + applicationID + ";",
+	file:  "SELECT file FROM pragma_database_list WHERE name = 'main'",
 
 	bytes: "BLOB", layout: sqliteLayout,
 

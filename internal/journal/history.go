@@ -64,29 +64,51 @@ func (s *Snapshot) steps(ctx context.Context, at Mark, d *premise.Directory, vis
 	} else if s.format == 1 {
 		return ErrGone
 	}
-	var next Mark
-	var part, wanted, parent int64
-	var payload []byte
+	for wanted := int64(0); at != s.Head; {
+		page, err := s.partsFrom(ctx, at.Number+1, wanted)
+		if err != nil {
+			return err
+		} else if len(page) == 0 {
+			return ErrGone
+		}
+		for _, p := range page {
+			if at != (Mark{p.Number - 1, p.parent}) || p.part != wanted {
+				return ErrGone
+			}
+			more, ok := readPart(p.payload, d, visit)
+			if wanted++; !ok {
+				return ErrGone
+			} else if more {
+				continue
+			}
+			at, wanted = p.Mark, 0
+			if err := end(at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A storedPart is a row of tms_history.
+type storedPart struct {
+	Mark
+	part, parent int64
+	payload      []byte
+}
+
+// partsFrom reads a page of the history. With the connection free between pages, a writer
+// keeps its lease however long it takes to settle what it has read.
+func (s *Snapshot) partsFrom(ctx context.Context, number, part int64) (page []storedPart, _ error) {
 	// The start of the history has lost its steps, so it is of no use to an engine that is before it.
 	const query = `SELECT number, part, stamp, parent, payload FROM tms_history
-		WHERE number > ? AND number > (SELECT MIN(number) FROM tms_history) ORDER BY number, part`
-	err := s.each(ctx, query, []any{at.Number}, []any{&next.Number, &part, &next.Stamp, &parent, &payload}, func() error {
-		if at != (Mark{next.Number - 1, parent}) || part != wanted {
-			return ErrGone
-		}
-		more, ok := readPart(payload, d, visit)
-		if wanted++; !ok {
-			return ErrGone
-		} else if more {
-			return nil
-		}
-		at, wanted = next, 0
-		return end(next)
+		WHERE (number, part) >= (?, ?) AND ? > (SELECT MIN(number) FROM tms_history) ORDER BY number, part LIMIT 64`
+	var p storedPart
+	err := s.each(ctx, query, []any{number, part, number}, []any{&p.Number, &p.part, &p.Stamp, &p.parent, &p.payload}, func() error {
+		page = append(page, p)
+		return nil
 	})
-	if err == nil && at != s.Head {
-		return ErrGone
-	}
-	return err
+	return page, err
 }
 
 // Since visits the transactions after a mark, in order, each as the edits that take an engine

@@ -84,18 +84,18 @@ func (p *Postgres) Freeze() (thaw func()) {
 
 // PgBouncer starts a pooler in transaction mode in front of the cluster, and returns its
 // address. It gives each transaction the connection that has been idle longest, of two.
-func (p *Postgres) PgBouncer(t testing.TB) string {
+func (p *Postgres) PgBouncer(t testing.TB, role string) string {
 	t.Helper()
 	dir := Dir(t)
 	start(t, filepath.Join(dir, ".s.PGSQL.6432"), fmt.Sprintf(`
 [databases]
-postgres = host=%s user=tms
+postgres = host=%s user=%s
 [pgbouncer]
 unix_socket_dir = %s
 auth_type = any
 pool_mode = transaction
 default_pool_size = 2
 server_round_robin = 1
-`, p.Dir, dir), "pgbouncer")
-	return "host=" + dir + " port=6432 user=tms dbname=postgres"
+`, p.Dir, role, dir), "pgbouncer")
+	return "host=" + dir + " port=6432 dbname=postgres user=" + role
 }
