@@ -35,3 +35,44 @@ func refusalOf(ctx context.Context, report *audit.Report) error {
 	}
 	return found.err()
 }
+
+// audit checks the inputs that a settled transaction has read against its rules. It returns
+// what the engine is to remember of them, or nil.
+func (t *txn) audit(out *Outcome) (*audit.Report, error) {
+	if len(t.audited) == 0 {
+		return nil, nil
+	}
+	report := t.auditor.Check(t.ctx, t.engine, t.audited)
+	if report == nil {
+		return nil, nil
+	}
+	for _, w := range report.Warnings {
+		out.Warnings = append(out.Warnings, Warning{WarnInput, position(w.Source, w.Pos), w.Message})
+	}
+	return report, refusalOf(t.ctx, report)
+}
+
+// remember keeps what later loads need to know of a transaction that has committed.
+func (t *txn) remember(report *audit.Report) {
+	if report != nil {
+		t.auditor.Keep(report)
+	}
+	if now := t.engine.Schemas().Snapshot(t.engine.Sources()); now != t.schemas.Load() {
+		t.schemas.Store(now)
+	}
+}
+
+// InferSchemas returns a set/schema form for each predicate that has none, is told at one arity
+// and is concluded by no rule, sorted by predicate. Each has the narrowest kinds that fit, and the
+// names from the header of the predicate's table if this engine has read one.
+func (v View) InferSchemas(ctx context.Context) (forms []string, _ error) {
+	r, err := v.borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.release()
+	for _, s := range r.auditor.Schemas(r.engine, r.runner) {
+		forms = append(forms, s.String())
+	}
+	return forms, r.err()
+}

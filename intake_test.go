@@ -188,3 +188,18 @@ func TestEachRequestIsCheckedByItself(t *testing.T) {
 		}
 	}
 }
+
+func TestAReloadReadsATableByItsNewSchema(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		t.Chdir(t.TempDir())
+		same(t, os.WriteFile("p.csv", []byte("id\n004\n"), 0o600), nil)
+		files, watched := []tms.Input{tms.File("p.csv"), tms.File("s.edn")}, must(tms.New(tms.Options{}))
+		for step := range slices.Chunk([]string{"(set/schema (p [id :int]))", "4", "(set/schema (p [id :float]))", "4.0", "(set/schema (other))", `"004"`}, 2) {
+			same(t, os.WriteFile("s.edn", []byte(step[0]), 0o600), nil)
+			must(db.open(t).Load(t.Context(), files...))
+			must(watched.Replace(t.Context(), files...))
+			same(t, db.stored(t), []string{"in monotonic (p " + step[1] + ")"})
+			same(t, dump(t, watched.View), db.stored(t))
+		}
+	})
+}
