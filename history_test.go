@@ -69,7 +69,9 @@ func compareQuery(t *testing.T, v tms.View, kb *naive.KB, body string) {
 	slices.Sort(got)
 	slices.Sort(want)
 	same(t, got, want)
-	same(t, must(v.Count(t.Context(), q)).Count, len(want))
+	tally := must(v.Count(t.Context(), q))
+	same(t, tally.Count, len(want))
+	same(t, tally.InDoubt, len(slices.DeleteFunc(expected, func(a naive.Answer) bool { return a.Verdict == naive.Believed })))
 	holds, err := v.Any(t.Context(), q)
 	same(t, holds, firm)
 	if same(t, err != nil, !firm && answers.Failed > 0); t.Failed() {

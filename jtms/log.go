@@ -119,17 +119,6 @@ func (net *Network) records(yield func(Node, record) bool) {
 	}
 }
 
-// Labelled yields each node that is believed or barred. The loop may relabel that node.
-func (net *Network) Labelled() iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		for n, r := range net.records {
-			if r.label().offered() != Out && !yield(n) {
-				return
-			}
-		}
-	}
-}
-
 // Former yields each node that has changed since the last commit and had a support
 // then, with that support. The network must not change meanwhile.
 func (net *Network) Former() iter.Seq2[Node, Support] {

@@ -110,7 +110,7 @@ func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row,
 				if *defeat != nil {
 					continue
 				}
-				if members := f.against(o, t, c, rel.Args(row)); members != nil {
+				if members := f.against(f.runner, o, t, c, rel.Args(row)); members != nil {
 					if genl == jtms.None {
 						genl = f.genl(rel, general)
 					}
@@ -126,7 +126,8 @@ func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row,
 }
 
 // DefeatAmong looks for a defeat at class c by the stronger beliefs that admit accepts. The
-// sentence is one of rel, and has the values of a row of from. One goroutine at a time may call it.
+// sentence is one of rel, and has the values of a row of from. One goroutine at a time may call it,
+// after [Finder.NewLevel] if what admit accepts may have changed.
 func (f *Finder) DefeatAmong(r *chain.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class, from *chain.Relation, row relation.Row) Defeat {
 	for _, general := range f.Threats(rel) {
 		for t := range r.Clashes(general, from, row) {
@@ -134,7 +135,7 @@ func (f *Finder) DefeatAmong(r *chain.Runner, admit func(int, jtms.Node) bool, r
 				continue
 			}
 			o := r.Oppose(t, c, admit)
-			members := slices.Clone(o.Against(from.Args(row)))
+			members := slices.Clone(f.against(r, o, t, c, from.Args(row)))
 			if o.Close(); members != nil {
 				return append(Defeat{t.Rule.Premise.Node, f.genl(rel, general)}, members...)
 			}
@@ -175,7 +176,7 @@ type crowdedKey struct {
 	key   string
 }
 
-func (f *Finder) against(o chain.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
+func (f *Finder) against(r *chain.Runner, o chain.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
 	const crowd = 32 / invariants.Shrink
 	if t.Rule.Kind != chain.Tie {
 		return o.Against(args)
@@ -192,9 +193,9 @@ func (f *Finder) against(o chain.Opposition, t chain.Trigger, c jtms.Class, args
 			return nil
 		}
 	}
-	work := f.runner.Work()
+	work := r.Work()
 	members := o.Against(args)
-	if f.runner.Work()-work > crowd {
+	if r.Work()-work > crowd {
 		if f.crowded == nil {
 			f.crowded = map[crowdedKey]jtms.Node{}
 		}

@@ -13,6 +13,9 @@ import (
 type bounds struct {
 	*Doubts
 	runner *chain.Runner
+
+	blocked memo[bool] // by the guards that one probe decides, for as long as nothing possible changes
+	inputs  []value.ID // scratch
 }
 
 func noTables(*chain.Relation) *chain.Relation { return nil }
@@ -26,17 +29,17 @@ func noGuard(*chain.Clause, []value.ID) value.ID { return value.Failed }
 
 // possibly returns the class at which a fact is possible. A belief that is possible at a
 // greater class than its own is two facts.
-func (b bounds) possibly(_ int, f chain.Fact) jtms.Class {
+func (b *bounds) possibly(_ int, f chain.Fact) jtms.Class {
 	if f.Supposed {
 		return b.sight.store.Net.Class(f.Node)
 	}
 	return b.net.Class(f.Node)
 }
 
-func (b bounds) firmly(_ int, f chain.Fact) jtms.Class { return b.marks.class(f.Node) }
+func (b *bounds) firmly(_ int, f chain.Fact) jtms.Class { return b.marks.class(f.Node) }
 
 // belief returns the belief that a fact is a sentence of, or None.
-func (b bounds) belief(f chain.Fact) jtms.Node {
+func (b *bounds) belief(f chain.Fact) jtms.Node {
 	n := f.Node
 	if f.Supposed {
 		n = nodeOf(b.sight.sentence(f))
@@ -48,7 +51,7 @@ func (b bounds) belief(f chain.Fact) jtms.Node {
 }
 
 // open reports whether a fact is possible and not firm.
-func (b bounds) open(f chain.Fact) bool {
+func (b *bounds) open(f chain.Fact) bool {
 	if n := b.belief(f); n != jtms.None {
 		return b.marks.inDoubt(n)
 	}
@@ -56,7 +59,7 @@ func (b bounds) open(f chain.Fact) bool {
 }
 
 // openMatches visits the possible matches of a guard's goal that have an open fact, some more than once.
-func (b bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(*chain.Supposition) bool) bool {
+func (b *bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(*chain.Supposition) bool) bool {
 	for first, rel := range guard.Literals {
 		if b.sight.table(rel) == nil {
 			continue
@@ -79,12 +82,12 @@ func (b bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(*
 }
 
 // unsure reports whether a guard's goal has more possible matches than firm ones.
-func (b bounds) unsure(guard *chain.Clause, inputs []value.ID) bool {
+func (b *bounds) unsure(guard *chain.Clause, inputs []value.ID) bool {
 	return !b.openMatches(guard, inputs, stop)
 }
 
 // guard returns the value of a guard in a possible match. There, an unknown that holds is as good as one that fails.
-func (b bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
+func (b *bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
 	if !guard.Aggregate {
 		failed := (*chain.Supposition).Failed
 		if b.runner.Suppose(guard, chain.Supposing{Tables: noTables, Class: b.firmly, Guard: noGuard, Visit: failed}).Given(inputs).Run() {
@@ -100,14 +103,17 @@ func (b bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
 
 // openGuards yields those guards of a rule that one probe decides and that read rows of the
 // sight, each with the inputs that a support gives it.
-func (b bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID) bool) bool {
+func (b *bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID) bool) bool {
 	r := b.program.Rule(s.Informant)
 	if !slices.ContainsFunc(r.Reads[r.Literals():], func(rel *chain.Relation) bool { return b.sight.table(rel) != nil }) {
 		return true
 	}
 	c := b.sight.clause(r)
 	for _, guard := range c.Guards {
-		if guard.Results == nil && !yield(guard, c.InputsOf(make([]value.ID, 0, 4), guard, b.program, s.Antecedents)) {
+		if guard.Results != nil {
+			continue
+		}
+		if b.inputs = c.InputsOf(b.inputs[:0], guard, b.program, s.Antecedents); !yield(guard, b.inputs) {
 			return false
 		}
 	}
@@ -116,13 +122,13 @@ func (b bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID)
 
 // result returns the guard whose result is in a row, and its inputs. The guard is nil if it
 // reads no row of the sight, or has a failure for an input.
-func (b bounds) result(rel *chain.Relation, row relation.Row) (*chain.Clause, []value.ID) {
+func (b *bounds) result(rel *chain.Relation, row relation.Row) (*chain.Clause, []value.ID) {
 	inputs := rel.Args(row)[:rel.Arity()-1]
 	if b.sight.store.Rows() == 0 || slices.Contains(inputs, value.Failed) {
 		return nil, nil
 	}
 	for r := range rel.Readers() {
-		if c := b.sight.opened[r]; c != nil {
+		if c := b.sight.openClause(r); c != nil {
 			return c.Guards[slices.IndexFunc(c.Guards, func(g *chain.Clause) bool { return g.Results == rel })], inputs
 		}
 	}
@@ -142,13 +148,13 @@ func failing(r *chain.Rule) bool {
 
 // threats visits the nogoods, failed ones too, that a belief which is not contested, or a
 // generalisation of it, makes with sentences that are possible at class c or above.
-func (b bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
+func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
 	if len(rel.Clashes)+len(rel.Supers) == 0 {
 		return true
 	}
 	for _, general := range b.nogoods.Threats(rel) {
 		var places []place
-		if v := b.sight.views[general]; v != nil {
+		if v := b.sight.view(general); v != nil {
 			for _, pl := range v.places {
 				if r := pl.clause.Rule; isNogood(r) && !r.Removed() && b.sight.touches(r) {
 					places = append(places, pl)
@@ -169,7 +175,7 @@ func (b bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, vis
 
 // complete visits the matches of some nogoods that have a member at their places, and at the
 // others that member again or sentences that are possible at class c or above.
-func (b bounds) complete(places []place, member chain.Fact, args []value.ID, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
+func (b *bounds) complete(places []place, member chain.Fact, args []value.ID, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
 	class := func(at int, f chain.Fact) jtms.Class {
 		if f == member {
 			return jtms.Monotonic
@@ -189,20 +195,20 @@ func (b bounds) complete(places []place, member chain.Fact, args []value.ID, c j
 func isNogood(r *chain.Rule) bool { return r.Head.Role == chain.Nogoods }
 
 // supportClass returns the class at which a support of a belief is firm, or Out.
-func (b bounds) supportClass(s jtms.Support) jtms.Class {
+func (b *bounds) supportClass(s jtms.Support) jtms.Class {
 	r := b.program.Rule(s.Informant)
 	c := r.Strength
 	for _, a := range s.Antecedents {
 		c = min(c, b.marks.class(a))
 	}
-	if c < r.Floor || !b.openGuards(s, func(guard *chain.Clause, inputs []value.ID) bool { return !b.unsure(guard, inputs) }) {
+	if c < r.Floor || !b.openGuards(s, func(guard *chain.Clause, inputs []value.ID) bool { return !b.blocked.get(guard, inputs, b.unsure) }) {
 		return jtms.Out
 	}
 	return c
 }
 
 // storedClass returns the class at which the stored support of a belief is firm, or Out.
-func (b bounds) storedClass(rel *chain.Relation, row relation.Row) jtms.Class {
+func (b *bounds) storedClass(rel *chain.Relation, row relation.Row) jtms.Class {
 	n := rel.Node(row)
 	if rel.Role == chain.Results {
 		if guard, inputs := b.result(rel, row); guard != nil && b.unsure(guard, inputs) {
@@ -215,7 +221,7 @@ func (b bounds) storedClass(rel *chain.Relation, row relation.Row) jtms.Class {
 }
 
 // strongest returns the support that makes a belief firm at the greatest class, threats apart.
-func (b bounds) strongest(rel *chain.Relation, row relation.Row) (best jtms.Class, support jtms.Support) {
+func (b *bounds) strongest(rel *chain.Relation, row relation.Row) (best jtms.Class, support jtms.Support) {
 	n := rel.Node(row)
 	var sole [1]bool
 	rel.Unrivalled([]relation.Row{row}, sole[:])

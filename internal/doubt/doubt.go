@@ -138,7 +138,7 @@ func (d *Doubts) Update(r *chain.Runner, restarted bool) {
 	case restarted || d.net.Changed() > d.program.Store.Rows()/8+worthAfresh:
 		watched := d.sight.watched()
 		w.reset(d)
-		d.marks.clear(r)
+		d.marks.clear()
 		d.excluded.clear()
 		d.sight = newSight(d.program)
 		w.build(watched)
@@ -152,7 +152,7 @@ func (d *Doubts) Commit() {
 	if d.sight == nil && !d.built.Load() {
 		return
 	}
-	d.marks.net.Commit()
+	d.marks.commit()
 	d.excluded.commit()
 	d.commitSight()
 	d.unsaved = false
@@ -186,7 +186,7 @@ func (d *Doubts) Among(rel *chain.Relation) bool { return d.marks.tally(rel).mar
 func (d *Doubts) Reconsider(n jtms.Node) { d.pass.firm.reconsider(n) }
 
 // Informant returns the informant of the witness of n, if it has one.
-func (d *Doubts) Informant(n jtms.Node) jtms.Informant { return d.marks.net.Informant(n) }
+func (d *Doubts) Informant(n jtms.Node) jtms.Informant { return d.marks.witnesses.Informant(n) }
 
 // Question notes that an informant may no longer justify n.
 func (d *Doubts) Question(n jtms.Node, by jtms.Informant) {
@@ -216,5 +216,5 @@ func (d *Doubts) Sure(r *chain.Runner, guard *chain.Clause, inputs []value.ID) b
 			inputs[i] = r.Values.Intern(new(own.Value(id)))
 		}
 	}
-	return !bounds{d, r}.unsure(guard, inputs)
+	return !(&bounds{Doubts: d, runner: r}).unsure(guard, inputs)
 }

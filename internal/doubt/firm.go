@@ -6,6 +6,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -49,7 +50,7 @@ func (f *firm) reconsider(n jtms.Node) {
 
 // contest marks a member of a standing nogood.
 func (f *firm) contest(n jtms.Node) {
-	if f.marks.class(n) != jtms.Out {
+	if !f.marks.inDoubt(n) {
 		f.fallen = append(f.fallen, n)
 	}
 	f.set(n, contested, jtms.Support{})
@@ -66,10 +67,9 @@ func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
 }
 
 func (f *firm) settle() {
+	f.blocked.forget()
 	for len(f.suspects)+len(f.fallen) > 0 && f.runner.Err() == nil {
-		for i := 0; i < len(f.suspects) && f.runner.Spend(8); i++ {
-			f.doubt(f.suspects[i])
-		}
+		f.each(f.suspects, f.doubt)
 		f.suspects = f.suspects[:0]
 		f.spread()
 	}
@@ -84,15 +84,23 @@ func (f *firm) settle() {
 	}
 }
 
+// each visits some nodes until the work is stopped, and loads their labels a few at a time, so that the cache misses overlap.
+func (f *firm) each(nodes []jtms.Node, visit func(jtms.Node)) {
+	for some := range slices.Chunk(nodes, slab.Together) {
+		if f.net.Touch(some); !f.runner.Spend(8 * len(some)) {
+			return
+		}
+		for _, n := range some {
+			visit(n)
+		}
+	}
+}
+
 // restore makes firmer what it can, and reports whether there was any.
 func (f *firm) restore() (some bool) {
 	for len(f.retries) > 0 && f.runner.Err() == nil {
 		slices.Sort(f.retries)
-		for _, n := range slices.Compact(f.retries) {
-			if f.runner.Spend(8) {
-				f.retry(n)
-			}
-		}
+		f.each(slices.Compact(f.retries), f.retry)
 		f.retries, some = f.retries[:0], some || len(f.risen) > 0
 		f.chain()
 	}
@@ -125,18 +133,17 @@ func (f *firm) restsOnClean(n jtms.Node) bool {
 
 // spread suspects what rests on the fallen.
 func (f *firm) spread() {
-	slices.Sort(f.fallen)
-	for _, n := range f.fallen {
+	f.fallen = slices.DeleteFunc(f.fallen, func(n jtms.Node) bool {
+		rel, _ := f.program.Locate(n)
 		f.suspectWitnessed(n)
-	}
-	if f.net.Linked() || !f.joinDependents() {
-		for _, n := range f.fallen {
-			if rel, _ := f.program.Locate(n); rel.Leads() && f.runner.Spend(4) {
-				for dependent := range f.net.Dependents(n) {
-					f.suspectClean(dependent)
-				}
+		return !rel.Leads()
+	})
+	if slices.Sort(f.fallen); f.net.Linked() || !f.joinDependents() {
+		f.each(f.fallen, func(n jtms.Node) {
+			for dependent := range f.net.Dependents(n) {
+				f.suspectClean(dependent)
 			}
-		}
+		})
 	}
 	f.fallen = f.fallen[:0]
 }
@@ -149,8 +156,8 @@ func (f *firm) suspectClean(n jtms.Node) {
 
 // suspectWitnessed suspects the beliefs whose witnesses name n.
 func (f *firm) suspectWitnessed(n jtms.Node) {
-	if f.marks.witnesses > 0 {
-		f.suspects = slices.AppendSeq(f.suspects, f.marks.net.Dependents(n))
+	if f.marks.witnessed > 0 {
+		f.suspects = slices.AppendSeq(f.suspects, f.marks.witnesses.Dependents(n))
 	}
 }
 
@@ -166,7 +173,10 @@ func (f *firm) joinDependents() bool {
 		}
 		return f.joined+f.runner.Work()-start <= budget
 	}}
+	left := f.fallen
 	for rel, rows := range f.program.Runs(f.fallen, &f.located) {
+		f.net.Touch(left[:len(rows)])
+		left = left[len(rows):]
 		for t, fit := range f.runner.Triggers(rel, rows...) {
 			if subject(t.Rule.Head) && !f.runner.Through(t, search, fit.Rows...) {
 				return false

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -17,9 +18,8 @@ const (
 	Contested
 )
 
-// Most beliefs are firm at their own class by their stored supports alone, and are clean. The
-// marks of the others are labels of a second network over the same nodes. A belief that is firm
-// and not clean keeps a support there, as its witness.
+// Most beliefs are firm at their own class by their stored supports alone, and are clean. A belief
+// that is firm and not clean has a witness: a support in a second network over the same nodes.
 type mark = jtms.Class
 
 const (
@@ -40,22 +40,37 @@ func statusOf(m mark) Status {
 
 type marks struct {
 	program *chain.Program
-	net     jtms.Network
+	pages   []*page // by block of nodes; nil where all are clean
+	log     []entry // each node that has been marked since the last commit, as it was then
+	logging bool    // there has been a commit
 
+	witnesses        jtms.Network
 	tallies          []tally // by relation
-	total, witnesses int
+	total, witnessed int
+}
+
+type page struct {
+	marks  [jtms.BlockSize]mark
+	logged [jtms.BlockSize / 64]uint64
+}
+
+type entry struct {
+	node jtms.Node
+	was  mark
 }
 
 type tally struct{ marked, inDoubt int32 }
 
-func (ms *marks) tally(rel *chain.Relation) tally {
-	if int(rel.ID()) < len(ms.tallies) {
-		return ms.tallies[rel.ID()]
+func (ms *marks) tally(rel *chain.Relation) tally { return element(ms.tallies, int(rel.ID())) }
+
+func (ms *marks) of(n jtms.Node) mark {
+	if p := element(ms.pages, int(n/jtms.BlockSize)); p != nil {
+		return p.marks[n%jtms.BlockSize]
 	}
-	return tally{}
+	return clean
 }
 
-func (ms *marks) of(n jtms.Node) mark { return ms.net.Class(n) }
+func isWitnessed(m mark) bool { return m > unfirm && m < contested }
 
 func (ms *marks) inDoubt(n jtms.Node) bool { return statusOf(ms.of(n)) != Firm }
 
@@ -72,22 +87,44 @@ func (ms *marks) class(n jtms.Node) jtms.Class {
 }
 
 func (ms *marks) set(n jtms.Node, m mark, witness jtms.Support) {
-	was := ms.of(n)
-	if ms.count(n, was, m); was != clean {
-		ms.net.Clear(n)
+	was := ms.put(n, m)
+	if logged, bit := &ms.pages[n/jtms.BlockSize].logged[n%jtms.BlockSize/64], uint64(1)<<(n%64); ms.logging && *logged&bit == 0 {
+		*logged, ms.log = *logged|bit, append(ms.log, entry{n, was})
 	}
-	if m != clean {
-		ms.net.Believe(n, m, witness)
+	if isWitnessed(was) {
+		ms.witnesses.Clear(n)
+	}
+	if isWitnessed(m) {
+		ms.witnesses.Believe(n, m-unfirm, witness)
 	}
 }
 
-func (ms *marks) count(n jtms.Node, from, to mark) {
+func (ms *marks) put(n jtms.Node, m mark) (was mark) {
 	id, _ := ms.program.Store.Locate(n)
-	if int(id) >= len(ms.tallies) {
-		ms.tallies = append(ms.tallies, make([]tally, int(id)+1-len(ms.tallies))...)
+	t, p := grown(&ms.tallies, int(id)), grown(&ms.pages, int(n/jtms.BlockSize))
+	if *p == nil {
+		*p = new(page)
 	}
-	ms.add(&ms.tallies[id], from, -1)
-	ms.add(&ms.tallies[id], to, +1)
+	was, (*p).marks[n%jtms.BlockSize] = (*p).marks[n%jtms.BlockSize], m
+	ms.add(t, was, -1)
+	ms.add(t, m, +1)
+	return was
+}
+
+// element returns the i'th element of a slice, or zero if it is too short.
+func element[T any](s []T, i int) (x T) {
+	if i < len(s) {
+		return s[i]
+	}
+	return x
+}
+
+// grown returns the i'th element of a slice, which it lengthens if need be.
+func grown[T any](s *[]T, i int) *T {
+	if i >= len(*s) {
+		*s = append(*s, make([]T, i+1-len(*s))...)
+	}
+	return &(*s)[i]
 }
 
 func (ms *marks) add(t *tally, m mark, by int) {
@@ -96,28 +133,40 @@ func (ms *marks) add(t *tally, m mark, by int) {
 	}
 	ms.total += by
 	if t.marked += int32(by); statusOf(m) == Firm {
-		ms.witnesses += by
+		ms.witnessed += by
 	} else {
 		t.inDoubt += int32(by)
 	}
 }
 
-func (ms *marks) clear(r *chain.Runner) {
-	for n := range ms.net.Labelled() {
-		if !r.Spend(1) {
-			return
+func (ms *marks) clear() {
+	for block, p := range ms.pages {
+		for i := 0; p != nil && i < jtms.BlockSize; i++ {
+			if p.marks[i] != clean {
+				ms.set(jtms.Node(block*jtms.BlockSize+i), clean, jtms.Support{})
+			}
 		}
-		ms.set(n, clean, jtms.Support{})
 	}
 }
 
+func (ms *marks) commit() {
+	ms.witnesses.Commit()
+	ms.emptyLog()
+}
+
 func (ms *marks) rollback() {
-	for change := range ms.net.Changes() {
-		if m := ms.of(change.Node); m != change.Class {
-			ms.count(change.Node, m, change.Class)
-		}
+	ms.witnesses.Rollback()
+	for _, e := range ms.log {
+		ms.put(e.node, e.was)
 	}
-	ms.net.Rollback()
+	ms.emptyLog()
+}
+
+func (ms *marks) emptyLog() {
+	for _, e := range ms.log {
+		ms.pages[e.node/jtms.BlockSize].logged[e.node%jtms.BlockSize/64] = 0
+	}
+	ms.log, ms.logging = slab.Emptied(ms.log), true
 }
 
 // Status returns the status of a belief.
@@ -129,10 +178,8 @@ func (d *Doubts) Count(rel *chain.Relation) int { return int(d.marks.tally(rel).
 // Witness returns a support that makes the firm belief n firm, and for any other its stored
 // one. Witnesses, followed down, never form a cycle. It needs no [Doubts.Ensure].
 func (d *Doubts) Witness(n jtms.Node) jtms.Support {
-	if d.built.Load() {
-		if m := d.marks.of(n); m != clean && statusOf(m) == Firm {
-			return d.marks.net.Support(n)
-		}
+	if d.built.Load() && isWitnessed(d.marks.of(n)) {
+		return d.marks.witnesses.Support(n)
 	}
 	return d.net.Support(n)
 }
@@ -143,8 +190,8 @@ func (d *Doubts) Tracked() bool { return d.built.Load() && !d.unsaved }
 // Changes yields each node whose status the transaction has changed, with the one that it had.
 func (d *Doubts) Changes() iter.Seq2[jtms.Node, Status] {
 	return func(yield func(jtms.Node, Status) bool) {
-		for old := range d.marks.net.Changes() {
-			if was := statusOf(old.Class); was != d.Status(old.Node) && !yield(old.Node, was) {
+		for _, e := range d.marks.log {
+			if was := statusOf(e.was); was != d.Status(e.node) && !yield(e.node, was) {
 				return
 			}
 		}

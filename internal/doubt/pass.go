@@ -32,7 +32,7 @@ type pass struct {
 
 // reset drops the work in hand.
 func (w *pass) reset(d *Doubts) {
-	*w = pass{bounds: bounds{d, w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, relay: relay{pass: w}, survey: survey{pass: w}}
+	*w = pass{bounds: bounds{Doubts: d, runner: w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, relay: relay{pass: w}, survey: survey{pass: w}}
 }
 
 func (w *pass) loops() *chain.Loops {
@@ -64,6 +64,7 @@ func (w *pass) look(rules []*chain.Rule, watched []*chain.Relation) {
 
 // update follows the changes of a settle.
 func (w *pass) update() {
+	w.blocked.forget()
 	for change := range w.net.Changes() {
 		if w.runner.Spend(4) {
 			w.beliefChanged(change)
@@ -124,7 +125,7 @@ func (w *pass) beliefChanged(old jtms.Change) {
 	if class != old.Class && class != jtms.Out && old.Class != jtms.Out {
 		w.memberChanged(rel, row)
 	}
-	if v := w.sight.views[rel]; v != nil {
+	if v := w.sight.view(rel); v != nil {
 		w.sentenceChanged(v, row, old)
 	}
 }
@@ -153,7 +154,11 @@ func (w *pass) clashChanged(rel *chain.Relation, row relation.Row) {
 		return
 	}
 	stands := rel.Role == chain.Nogoods && w.net.Class(rel.Node(row)) != jtms.Out
-	for _, member := range nogood.At(w.program, rel, row).Members {
+	members := w.net.Support(rel.Node(row)).Antecedents
+	if !stands || rel.Origin.Kind == chain.Tie {
+		members = nogood.At(w.program, rel, row).Members
+	}
+	for _, member := range members {
 		if stands {
 			w.firm.contest(member)
 		} else {
@@ -184,7 +189,7 @@ func (w *pass) memberChanged(rel *chain.Relation, row relation.Row) {
 // firmChanged follows a belief in sight that is firm at another class.
 func (w *pass) firmChanged(n jtms.Node, fell bool) {
 	rel, row := w.program.Locate(n)
-	v := w.sight.views[rel]
+	v := w.sight.view(rel)
 	if v.watched && w.marks.inDoubt(n) {
 		w.sight.add(v, rel.Args(row))
 	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {

@@ -22,7 +22,7 @@ type possible struct {
 	before   changes
 
 	offers []offer
-	guards map[guardKey]value.ID
+	guards memo[value.ID]
 }
 
 // A join is some matches of a clause.
@@ -40,21 +40,17 @@ type offer struct {
 	facts []chain.Fact
 }
 
-type guardKey struct {
-	guard  *chain.Clause
-	inputs string
-}
-
 func (p *possible) pending() bool { return len(p.suspects)+len(p.retries)+len(p.joins) > 0 }
 
 func (p *possible) settle() {
-	p.guards = nil
+	p.guards.forget()
+	p.nogoods.NewLevel()
 	for _, n := range p.withdraw() {
 		p.derive(p.sight.locate(n))
 	}
 	for _, n := range p.retries {
 		rel, row := p.program.Locate(n)
-		p.derive(p.sight.views[rel], rel.Args(row))
+		p.derive(p.sight.view(rel), rel.Args(row))
 	}
 	for _, j := range p.joins {
 		p.run(j)
@@ -122,7 +118,7 @@ func (p *possible) derive(v *view, args []value.ID) {
 // run offers the heads of some matches.
 func (p *possible) run(j join) {
 	r := j.clause.Rule
-	head := p.sight.views[r.Head]
+	head := p.sight.view(r.Head)
 	var args []value.ID
 	var seen map[string]jtms.Class
 	j.run(p.runner.Suppose(j.clause, chain.Supposing{Tables: p.sight.table, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *chain.Supposition) bool {
@@ -147,18 +143,7 @@ func (p *possible) run(j join) {
 }
 
 func (p *possible) guardOnce(guard *chain.Clause, inputs []value.ID) value.ID {
-	if guard.Results == nil {
-		return p.guard(guard, inputs)
-	}
-	key := guardKey{guard, relation.Key(inputs)}
-	v, ok := p.guards[key]
-	if !ok {
-		if v = p.guard(guard, inputs); p.guards == nil {
-			p.guards = map[guardKey]value.ID{}
-		}
-		p.guards[key] = v
-	}
-	return v
+	return p.guards.get(guard, inputs, p.guard)
 }
 
 // held returns the class that an offer of a sentence must pass to make any difference.
@@ -195,7 +180,7 @@ func (p *possible) accept(o offer) {
 }
 
 // staysDefeated reports whether the defeat that the program has recorded for n is by firm sentences above class c.
-func (b bounds) staysDefeated(n jtms.Node, c jtms.Class) bool {
+func (b *bounds) staysDefeated(n jtms.Node, c jtms.Class) bool {
 	if c == jtms.Monotonic || b.net.Barred(n) == jtms.Out {
 		return false
 	}

@@ -23,9 +23,9 @@ type sight struct {
 	rests   jtms.Network
 	private *value.Table // the values that only readers have computed, if there are any
 
-	views   map[*chain.Relation]*view
-	ordered []*view // as they were made; a view's place is the number of its table
-	opened  map[*chain.Rule]*chain.Clause
+	views   []*view         // by relation, or nil
+	ordered []*view         // as they were made; a view's place is the number of its table
+	opened  []*chain.Clause // by rule, or nil
 
 	idle []jtms.Node // rows that may have nothing left to keep them
 	undo []func()
@@ -62,19 +62,22 @@ func placesOf(c *chain.Clause, yield func(*chain.Relation, place)) {
 	}
 }
 
-func newSight(p *chain.Program) *sight {
-	return &sight{program: p, views: map[*chain.Relation]*view{}, opened: map[*chain.Rule]*chain.Clause{}}
-}
+func newSight(p *chain.Program) *sight { return &sight{program: p} }
 
-// view returns the view of a relation, and makes it if need be.
-func (s *sight) view(rel *chain.Relation) *view {
-	v := s.views[rel]
+// view returns the view of a relation, or nil.
+func (s *sight) view(rel *chain.Relation) *view { return element(s.views, int(rel.ID())) }
+
+// openClause returns the clause of a rule that is open, or nil.
+func (s *sight) openClause(r *chain.Rule) *chain.Clause { return element(s.opened, int(r.ID)) }
+
+// enter returns the view of a relation, and makes it if need be.
+func (s *sight) enter(rel *chain.Relation) *view {
+	v := s.view(rel)
 	if v == nil {
 		v = &view{of: rel, id: relation.TableID(len(s.ordered))}
-		s.views[rel], s.ordered = v, append(s.ordered, v)
+		*grown(&s.views, int(rel.ID())), s.ordered = v, append(s.ordered, v)
 		s.undo = append(s.undo, func() {
-			delete(s.views, rel)
-			s.ordered = s.ordered[:v.id]
+			s.views[rel.ID()], s.ordered = nil, s.ordered[:v.id]
 		})
 	}
 	return v
@@ -90,13 +93,13 @@ func (s *sight) raise(flag *bool) bool {
 }
 
 func (s *sight) sees(rel *chain.Relation) bool {
-	v := s.views[rel]
+	v := s.view(rel)
 	return v != nil && v.seen
 }
 
 // watches reports whether there is a sight, and guards on some relations can be read from it.
 func (s *sight) watches(relations []*chain.Relation) bool {
-	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.views[rel] == nil || !s.views[rel].watched })
+	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.view(rel) == nil || !s.view(rel).watched })
 }
 
 func (s *sight) watched() (relations []*chain.Relation) {
@@ -110,10 +113,7 @@ func (s *sight) watched() (relations []*chain.Relation) {
 
 // table returns the rows that the sight has of a relation, or nil if there are none.
 func (s *sight) table(rel *chain.Relation) *chain.Relation {
-	if s.store.Rows() == 0 {
-		return nil
-	}
-	if v := s.views[rel]; v != nil && v.rows != nil && v.rows.Len() > 0 {
+	if v := s.view(rel); v != nil && v.rows != nil && v.rows.Len() > 0 {
 		return v.rows
 	}
 	return nil
@@ -131,20 +131,20 @@ func (s *sight) touches(r *chain.Rule) bool {
 
 // open lists a rule in the views of what it reads and concludes, and returns its clause.
 func (s *sight) open(r *chain.Rule) *chain.Clause {
-	c := s.opened[r]
+	c := s.openClause(r)
 	if c != nil {
 		return c
 	}
 	c = chain.NewClause(r)
-	s.opened[r], s.undo = c, append(s.undo, func() { delete(s.opened, r) })
-	placesOf(c, func(rel *chain.Relation, pl place) { push(s, &s.view(rel).places, pl) })
-	push(s, &s.view(r.Head).concluders, c)
+	*grown(&s.opened, int(r.ID)), s.undo = c, append(s.undo, func() { s.opened[r.ID] = nil })
+	placesOf(c, func(rel *chain.Relation, pl place) { push(s, &s.enter(rel).places, pl) })
+	push(s, &s.enter(r.Head).concluders, c)
 	return c
 }
 
 // clause returns the clause of a rule, whether or not it is open.
 func (s *sight) clause(r *chain.Rule) *chain.Clause {
-	if c := s.opened[r]; c != nil {
+	if c := s.openClause(r); c != nil {
 		return c
 	}
 	return chain.NewClause(r)

@@ -52,7 +52,7 @@ func (s *survey) enrol(r *chain.Rule) {
 // concerns reports whether a rule must be open: it reads a relation that has had rows in the sight, or has failed matches in sight.
 func (s *survey) concerns(r *chain.Rule) bool {
 	for rel := range r.Sources() {
-		if v := s.sight.views[rel]; v != nil && v.rows != nil {
+		if v := s.sight.view(rel); v != nil && v.rows != nil {
 			return true
 		}
 	}
@@ -78,7 +78,7 @@ func (s *survey) join(r *chain.Rule) {
 }
 
 func (s *survey) see(rel *chain.Relation) {
-	if !s.sight.raise(&s.sight.view(rel).seen) {
+	if !s.sight.raise(&s.sight.enter(rel).seen) {
 		return
 	}
 	s.rules = append(s.rules, rel.Concluders...)
@@ -94,7 +94,7 @@ func (s *survey) see(rel *chain.Relation) {
 }
 
 func (s *survey) watch(rel *chain.Relation) {
-	v := s.sight.view(rel)
+	v := s.sight.enter(rel)
 	if s.see(rel); !s.sight.raise(&v.watched) || s.Count(rel) == 0 {
 		return
 	}

@@ -68,7 +68,7 @@ func (d *Doubts) Trace(r *chain.Runner, n jtms.Node) (path Path, ok bool) {
 		defer func() { r.Values = own }()
 	}
 	start := chain.Fact{Node: n}
-	t := trace{bounds: bounds{d, r}, queue: []chain.Fact{start}, effect: map[chain.Fact]effect{start: {}}}
+	t := trace{bounds: bounds{Doubts: d, runner: r}, queue: []chain.Fact{start}, effect: map[chain.Fact]effect{start: {}}}
 	for i := 0; i < len(t.queue) && r.Spend(16); i++ {
 		if t.at = t.queue[i]; !t.at.Supposed && d.marks.of(t.at.Node) == contested {
 			return t.path(Supports), true

@@ -24,7 +24,7 @@ func BenchmarkEdits(b *testing.B) {
 			input := tms.Text("facts.edn", w.Source()+w.Updates())
 			var times []time.Duration
 			for b.Loop() {
-				times = timeTransactions(b, input)
+				times = timeTransactions(b, must(tms.New(tms.Options{})), input)
 			}
 			load, first, edits := times[0], times[1], times[1:]
 			slices.Sort(edits)
@@ -38,13 +38,9 @@ func BenchmarkEdits(b *testing.B) {
 	}
 }
 
-func timeTransactions(b *testing.B, input tms.Input) (times []time.Duration) {
-	e, err := tms.New(tms.Options{})
-	if err != nil {
-		b.Fatal(err)
-	}
+func timeTransactions(b *testing.B, e *tms.Engine, input tms.Input) (times []time.Duration) {
 	last := time.Now()
-	_, err = e.LoadWith(b.Context(), tms.LoadOptions{After: func(tms.Outcome) error {
+	_, err := e.LoadWith(b.Context(), tms.LoadOptions{After: func(tms.Outcome) error {
 		now := time.Now()
 		times, last = append(times, now.Sub(last)), now
 		return nil

@@ -1,0 +1,39 @@
+package doubt
+
+import (
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/value"
+)
+
+// A memo remembers what guards have given for their inputs.
+type memo[T any] struct{ known map[guardKey]T }
+
+type guardKey struct {
+	guard *chain.Clause
+	first [2]value.ID
+	rest  string
+}
+
+func (m *memo[T]) forget() {
+	const few = 8 // a larger map is quicker to make again than to clear
+	if len(m.known) > few {
+		m.known = nil
+	}
+	clear(m.known)
+}
+
+func (m *memo[T]) get(guard *chain.Clause, inputs []value.ID, compute func(*chain.Clause, []value.ID) T) T {
+	key := guardKey{guard: guard}
+	if rest := inputs[copy(key.first[:], inputs):]; len(rest) > 0 {
+		key.rest = relation.Key(rest)
+	}
+	result, ok := m.known[key]
+	if !ok {
+		if result = compute(guard, inputs); m.known == nil {
+			m.known = map[guardKey]T{}
+		}
+		m.known[key] = result
+	}
+	return result
+}
