@@ -3,6 +3,9 @@ package tms
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
+	"slices"
+	"strings"
 
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/entity"
@@ -15,13 +18,29 @@ import (
 type attributeFacts struct {
 	*loader
 	stream     *stream
+	opened     bool
 	attributes []string
 	err        error // why an answer was left empty
 
 	live  bool                     // the forms come straight to the engine
 	bound map[string]bool          // otherwise, the labels of the sources that can be loaded again
 	marks map[premise.Digest]uint8 // and the greatest strength among the marks of those that this load replaces
+
+	standIn func(context.Context) (*base, error) // unless nil, gives the engine to read in place of the loader's
+	reads   []factRead                           // of the first maxReads, for a write to a database
 }
+
+// A factRead is a question that was asked of the premises, and a hash of the answer.
+type factRead struct {
+	attributes      []string
+	subject, object *edn.Value
+	answer          uint64
+}
+
+const maxReads = 1 << 14
+
+// errOvertaken refuses a write whose entities were read in the light of premises that have changed since.
+var errOvertaken = refusef("another writer changed the entities of this transaction while it was being read; send it again")
 
 // streamInto returns a stream whose entities are read in the light of the loader's engine.
 func (l *loader) streamInto(ctx context.Context, inputs []Input, retract, live bool) *stream {
@@ -78,7 +97,13 @@ func (a *attributeFacts) read(f func(*settle.Engine)) {
 }
 
 func (a *attributeFacts) Attributes() []string {
-	if !a.Live() {
+	if a.standIn != nil {
+		k, err := a.standIn(a.stream.ctx)
+		if a.loader, a.err = (&loader{base: k}), err; err != nil {
+			return nil
+		}
+	}
+	if a.opened = true; !a.Live() {
 		a.err = a.readSources(a.stream.ctx)
 	}
 	a.read(func(e *settle.Engine) { a.attributes = e.Attributes() })
@@ -98,13 +123,50 @@ func (a *attributeFacts) Gone(attribute string, e, v *edn.Value) (gone, withheld
 func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (facts []entity.Fact) {
 	attributes := a.attributes
 	if attribute != "" {
-		attributes = []string{attribute}
+		attributes = []string{strings.Clone(attribute)}
 	}
+	var answer uint64
 	a.read(func(e *settle.Engine) {
 		for d := range e.Datoms(attributes, subject, object) {
+			if a.store != nil {
+				answer += hashDatom(&d)
+			}
 			input, stale := a.intake.last.inputs[d.Source]
 			facts = append(facts, entity.Fact{Entity: d.Entity, Value: d.Value, Source: cmp.Or(input, d.Source), Pending: !d.Settled, Stale: stale, Bound: a.bound[d.Source]})
 		}
 	})
+	if a.err == nil && a.store != nil && len(a.reads) < maxReads {
+		a.reads = append(a.reads, factRead{attributes, cloned(subject), cloned(object), answer})
+	}
 	return facts
+}
+
+func cloned(v *edn.Value) *edn.Value {
+	if v == nil {
+		return nil
+	}
+	return new(v.Clone())
+}
+
+var datomSeed = maphash.MakeSeed()
+
+func hashDatom(d *settle.Datom) uint64 {
+	return maphash.Bytes(datomSeed, edn.AppendValue(append(edn.AppendValue(nil, &d.Entity), ' '), &d.Value))
+}
+
+// validate fails if the engine of a transaction would give other answers than those that were read.
+func (a *attributeFacts) validate(t *txn) error {
+	if !slices.Equal(t.engine.Attributes(), a.attributes) {
+		return errOvertaken
+	}
+	for _, r := range a.reads {
+		var answer uint64
+		for d := range t.engine.Datoms(r.attributes, r.subject, r.object) {
+			answer += hashDatom(&d)
+		}
+		if answer != r.answer {
+			return errOvertaken
+		}
+	}
+	return nil
 }

@@ -38,6 +38,8 @@ type write struct {
 	change  *premise.Change
 	audited []audit.Input
 
+	validate func(*txn) error // unless nil, checks what was assumed of the premises when it was read
+
 	done chan struct{} // closed once someone else has set the result
 	out  Outcome
 	err  error
@@ -148,7 +150,7 @@ func (s *store) commitAlone(g *group) error {
 	s.stamps.add(mark)
 	var commitErr error // the outcome is wanted even so, since a commit in doubt may turn out well
 	g.flush.begin()
-	out, err := s.run(w.ctx, plan{changes: w.changes, audited: w.audited, reloaded: sourceChanges(result.Differences[0], true), settled: func(_ *txn, out *Outcome) error {
+	out, err := s.run(w.ctx, plan{changes: w.changes, begun: w.validate, audited: w.audited, reloaded: sourceChanges(result.Differences[0], true), settled: func(_ *txn, out *Outcome) error {
 		w.out, commitErr = *out, g.flush.run(&s.lock, writer.Commit)
 		return commitErr
 	}}, result.Effect...)
@@ -179,7 +181,7 @@ func (s *store) commitTogether(ctx context.Context, g *group) error {
 	var due [][]delivery
 	hold := func(_ uint64, updates []delivery) { due = append(due, updates) }
 	for _, w := range g.writes {
-		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, audited: w.audited, held: hold, noted: &log}, w.change); w.err != nil {
+		if w.out, w.err = s.run(w.ctx, plan{changes: w.changes, begun: w.validate, audited: w.audited, held: hold, noted: &log}, w.change); w.err != nil {
 			continue
 		}
 		mark, err := g.writer.Append(w.change)

@@ -3,6 +3,7 @@ package tms
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tms/tms/internal/audit"
@@ -28,7 +29,9 @@ func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	for _, in := range inputs {
 		r.claims = append(r.claims, premise.Input{Name: in.Name})
 	}
-	if err := r.record(inputs, false); err != nil {
+	stream := r.streamInto(ctx, inputs, false, false)
+	r.intake.facts.standIn = s.copyOfStored
+	if err := stream.drain(r, &r.faults); err != nil {
 		return err
 	}
 	o := overlay{*r.change, map[string][]int{}, digestOf(r.change), r.intake.take()}
@@ -42,6 +45,17 @@ func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	}
 	s.overlay = o
 	return r.faults.err()
+}
+
+// copyOfStored returns an engine with the premises of a database that this one has yet to be filled from.
+func (s *store) copyOfStored(ctx context.Context) (*base, error) {
+	e, err := Restore(ctx, Database{journal: *s.journal}, s.Options)
+	if errors.Is(err, ErrNoKnowledgeBase) {
+		return s.base, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return e.base, nil
 }
 
 // noteStoredSchemas finds the schemas of a database that the engine has yet to be filled from. If

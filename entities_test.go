@@ -2,8 +2,11 @@ package tms_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tms/tms"
@@ -128,8 +131,12 @@ func TestEntitiesInADatabase(t *testing.T) {
 					must(writers[i%2].Load(t.Context(), in))
 				}
 				c.check(t, "file by file", db.open(t).View)
-				must(writers[0].Load(t.Context(), inputs[len(inputs)-1]))
-				c.check(t, "after reloading the last", db.open(t).View)
+				for i, in := range inputs {
+					if c.name != unrepeatable {
+						same(t, must(writers[0].Transact(t.Context(), tms.TellFrom(in))).Changes, nil)
+						c.check(t, fmt.Sprint("after reloading file ", i), db.open(t).View)
+					}
+				}
 				must(writers[1].Load(t.Context(), inputs...))
 				c.check(t, "after reloading all", db.open(t).View)
 			})
@@ -199,4 +206,98 @@ func TestUpsertsAreTheSameOnAnyThreads(t *testing.T) {
 		dumps = append(dumps, dump(t, e.View))
 	}
 	same(t, dumps[0], dumps[1])
+}
+
+func TestSourcesWithOneFileNameKeepTheirRecordsApart(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		e := db.open(t)
+		for month := range 10 {
+			must(e.Load(t.Context(), savedFile(t, t.TempDir(), "orders.json", `{"amount": 600}`).As(fmt.Sprint("month", month%5))))
+		}
+		same(t, marked(t, e.View, "(agg/sum ?sum ?a (:amount _ ?a))"), []string{"believed {?sum 3000}"})
+	})
+}
+
+func TestAReloadPartsNoEntity(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		e, dir := db.open(t), t.TempDir()
+		load := func(name, text string) error {
+			_, err := e.Load(t.Context(), savedFile(t, dir, name, text))
+			return err
+		}
+		same(t, load("schema.edn", peopleSchema), nil)
+		same(t, load("users.edn", `[{:db/id #db/id[:u -1] :user/email "a" :user/nick "al" :age 3}]`), nil)
+		same(t, load("roles.edn", `[{:db/id [:user/email "a"] :role :admin}]`), nil)
+		same(t, load("users.edn", `[{:db/id #db/id[:u -1] :user/email "b" :age 5} {:db/id #db/id[:u -2] :user/email "a" :user/nick "al" :age 4}]`), nil)
+		same(t, marked(t, e.View, "(agg/sum ?age ?a (and (:role ?e :admin) (:age ?e ?a)))"), []string{"believed {?age 4}"})
+
+		// These would hold only until users.edn is edited.
+		fails(t, load("more.edn", `{:db/id a :friend #db/id[:u -2]}`), "has no facts in this transaction")
+		fails(t, load("more.edn", `{:db/id [:user/nick "al"] :role :dev}`), "may be renamed when users.edn is loaded again")
+	})
+}
+
+func TestAnEditedFileGivesTheOneValue(t *testing.T) {
+	const main, ash = `[{:db/id ann :user/street "Main"}]`, `[{:db/id ann :user/street "Ash"}]`
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		e, dir := db.open(t), t.TempDir()
+		must(e.Load(t.Context(), tms.Text("schema.edn", peopleSchema)))
+		for _, step := range [][3]string{
+			{"a.edn", main + ash, "Ash"},
+			{"b.edn", `[ann :user/street "3rd"]`, "3rd"},
+			{"a.edn", main + ash, "3rd"},
+			{"a.edn", main, "Main"},
+			{"b.edn", `[ann :user/street "3rd"]`, "Main"},
+			{"b.edn", `[ann :user/street "Elm"]`, "Elm"},
+		} {
+			must(e.Load(t.Context(), savedFile(t, dir, step[0], step[1])))
+			same(t, marked(t, e.View, "(:user/street ann ?street)"), []string{`believed {?street "` + step[2] + `"}`})
+		}
+	})
+}
+
+func TestWritersThatRaceKeepToTheSchema(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		engines := []*tms.Engine{db.open(t), db.open(t)}
+		must(engines[0].Load(t.Context(), tms.Text("schema.edn", peopleSchema)))
+		var writers sync.WaitGroup
+		for i := range 12 {
+			writers.Go(func() {
+				text := fmt.Sprintf(`[{:user/email "a" :user/street "%d"} {:db/id -1 :guest %[1]d}]`, i)
+				_, err := engines[i%2].Apply(t.Context(), tms.TellFrom(tms.Text("client", text)))
+				same(t, err, nil)
+			})
+		}
+		writers.Wait()
+		same(t, marked(t, db.open(t).View, "(and (agg/count ?streets (:user/street _ _)) (agg/count ?guests ?g (:guest ?g _)))"), []string{"believed {?streets 1 ?guests 12}"})
+	})
+}
+
+func TestEntitiesOnTopOfADatabaseFollowItsSchema(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		onTop := tms.Text("local.edn", `{:user/email "a" :role :dev} {:amount 600}`)
+		db.open(t, onTop) // before there is a knowledge base
+		must(db.open(t).Load(t.Context(), tms.Text("stored.edn", peopleSchema+`{:db/id ann :user/email "a"} {:amount 600}`)))
+		same(t, marked(t, db.open(t, onTop).View, "(and (:role ?e :dev) (agg/sum ?sum ?a (:amount _ ?a)))"), []string{"believed {?e ann ?sum 1200}"})
+	})
+}
+
+// The sample was written by a release that took equal records for one, from the files beside it. Never write it again.
+func TestStoredEntitiesStayAndAreNotDoubled(t *testing.T) {
+	const sample = "testdata/format1/entities/"
+	path := filepath.Join(t.TempDir(), "kb.db")
+	same(t, os.WriteFile(path, must(os.ReadFile(sample+"kb.db")), 0o600), nil)
+	db, stored := connect(t, path), lines(string(must(os.ReadFile(sample+"dump.txt"))))
+	e := db.open(t)
+	same(t, dump(t, e.View), stored)
+
+	must(e.Load(t.Context(), tms.Text("stdin", string(must(os.ReadFile(sample+"piped.edn"))))))
+	for _, name := range []string{"people.edn", "orders.json"} {
+		same(t, db.stored(t), stored)
+		must(e.Load(t.Context(), tms.File(sample+name).As(name)))
+	}
+	// What has come is the order's second line.
+	after := db.stored(t)
+	same(t, len(after), len(stored)+2)
+	same(t, slices.DeleteFunc(after, func(line string) bool { return !slices.Contains(stored, line) }), stored)
 }

@@ -3,6 +3,7 @@ package tms
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tms/tms/internal/premise"
@@ -80,6 +81,9 @@ func (r *recorder) flush() (Outcome, error) {
 		return Outcome{}, err
 	}
 	w := &write{ctx: r.ctx, changes: r.plan.changes, change: r.change, audited: r.intake.take()}
+	if facts := r.intake.facts; facts != nil && facts.opened && !r.splits {
+		w.validate = facts.validate
+	}
 	r.change, r.at = new(premise.Change), -1
 	for i := range r.claims {
 		if r.claims[i].Mode == premise.Replaces {
@@ -107,8 +111,17 @@ func (r *recorder) boundary() error {
 	return r.after(out)
 }
 
-// record is [base.transact] by way of a recorder.
-func (k *base) record(ctx context.Context, p plan, edits []Edit) (_ Outcome, err error) {
+// record is [base.transact] by way of a recorder. A write is overtaken only by one that has committed, so some writer always gets on.
+func (k *base) record(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
+	for {
+		out, err := k.recordOnce(ctx, p, edits)
+		if !errors.Is(err, errOvertaken) || slices.ContainsFunc(edits, func(e Edit) bool { return e.input != nil && !e.input.rereadable() }) {
+			return out, err
+		}
+	}
+}
+
+func (k *base) recordOnce(ctx context.Context, p plan, edits []Edit) (_ Outcome, err error) {
 	if k.store != nil && p.noted != nil {
 		return Outcome{}, refusef("an engine from Open shares its premises, so it offers no undo; use Transact or Load")
 	}

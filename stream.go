@@ -206,7 +206,8 @@ func (s *stream) open(in *Input) (err error) {
 	}
 	s.intake.opened(in.Name)
 	o := s.options(in)
-	o.Scope, o.Retract, o.Recycler, o.Schema = &s.intake.scope, s.retract, &s.texts, s.schemaOf
+	o.Scope, o.Whole, o.Retract = &s.intake.scope, in.identity, s.retract
+	o.Recycler, o.Schema = &s.texts, s.schemaOf
 	s.forms = input.IsForms(in.Name, o.Format)
 	s.source, err = input.Open(in.Name, s.file, o)
 	return err

@@ -1,6 +1,7 @@
 package entity
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tms/tms/internal/edn"
@@ -134,14 +135,32 @@ func (x *Expander) constrain(b *edn.Batch, pos edn.Pos, name *edn.Value, a attri
 // supersede retracts the values of an attribute that v takes the place of.
 func (x *Expander) supersede(b *edn.Batch, pos edn.Pos, name, e, v *edn.Value) {
 	again := x.tx.assign(name.Text, e)
-	_, withheld := x.gone(name.Text, e, v)
+	// A reload must not let a value that was superseded before take the place of the present one.
+	gone, withheld := x.gone(name.Text, e, v)
+	if gone && !withheld {
+		x.postponed = append(x.postponed, edn.Value{Kind: edn.List, Pos: pos, Items: []edn.Value{name.Clone(), e.Clone(), v.Clone()}})
+	}
 	for _, old := range x.withStale(name.Text, e, nil) { // another source may have told a stale one too
-		if edn.Equal(&old.Value, v) || withheld && !old.Pending {
+		if edn.Equal(&old.Value, v) || gone && !old.Pending {
 			continue
 		}
 		if x.withdraw(b, pos, name, e, &old.Value); again && old.Pending {
 			x.note(pos, "%s has :db.cardinality/one, and this transaction gives one entity both %s and %s; the later one is kept",
 				name.Brief(), old.Value.Brief(), v.Brief())
+		}
+	}
+}
+
+// Finish adds the forms that are due at the end of the input: a value that the source's last
+// load superseded, and that this one has not, now takes the place of the others.
+func (x *Expander) Finish(b *edn.Batch) {
+	for _, f := range x.postponed {
+		name, e, v := &f.Items[0], &f.Items[1], &f.Items[2]
+		isIt := func(told Fact) bool { return edn.Equal(&told.Value, v) }
+		if values := x.current(name.Text, e, nil); slices.ContainsFunc(values, isIt) {
+			for _, old := range slices.DeleteFunc(values, isIt) {
+				x.withdraw(b, f.Pos, name, e, &old.Value)
+			}
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 // Options describe one input.
 type Options struct {
 	Source  string // its name
+	Whole   string // the name of a source that it replaces, if that was given
 	Retract bool   // its facts are to be retracted, so it names what has been told
 
 	// Note reports something that was read by the rules, but perhaps not as meant.
@@ -30,6 +31,7 @@ type Expander struct {
 	Entities int // maps, nested ones included
 
 	*Scope
+	whole   string
 	source  string
 	input   int32
 	earlier int32 // the last input of the same source, whose entities this one tells again; zero for none
@@ -38,6 +40,8 @@ type Expander struct {
 	notes   func(pos edn.Pos, format string, args ...any)
 	noted   map[string]bool // by format
 	tx      transaction
+
+	postponed []edn.Value // facts, for Finish
 
 	repeated func(attribute, v *edn.Value)
 	repeats  map[string]bool // the attributes that it has been given
@@ -76,11 +80,11 @@ func (e *edge) reversed() bool { return e.key != e.attribute }
 func (s *Scope) NewExpander(o Options) *Expander {
 	s.inputs++
 	source := filepath.Clean(o.Source)
-	x := &Expander{Scope: s, source: source, input: s.inputs, earlier: s.latest[source], retract: o.Retract, notes: o.Note, repeated: o.Repeated}
+	x := &Expander{Scope: s, source: source, input: s.inputs, whole: o.Whole, earlier: s.latest[o.Whole+source], retract: o.Retract, notes: o.Note, repeated: o.Repeated}
 	if s.latest == nil {
 		s.latest = map[string]int32{}
 	}
-	s.latest[source] = x.input
+	s.latest[o.Whole+source] = x.input
 	return x
 }
 

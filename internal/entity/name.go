@@ -113,14 +113,17 @@ func (x *Expander) place(o occurrence) []byte {
 	return x.content
 }
 
-// choices yields the names that an occurrence may have, the best first. Only the last depends on the name of the source.
-func (x *Expander) choices(o occurrence) iter.Seq[digest] {
-	return func(yield func(digest) bool) {
-		if !yield(o.content) {
+// usualChoices are the first two, which do not depend on the name of the source, and one that does.
+const usualChoices = 3
+
+// choices yields the names that an occurrence may have, the best first, each after its rank from 1.
+func (x *Expander) choices(o occurrence) iter.Seq2[int, digest] {
+	return func(yield func(int, digest) bool) {
+		if !yield(1, o.content) {
 			return
 		}
-		if second := o.content.with(string(x.place(o))); yield(second) {
-			yield(second.with(x.source))
+		for rank, choice := 2, o.content.with(string(x.place(o))); yield(rank, choice); rank++ {
+			choice = choice.with(x.whole, x.source)
 		}
 	}
 }
@@ -131,11 +134,11 @@ func (x *Expander) claim(o occurrence) digest {
 	if o.link != nil {
 		place = uint32(maphash.Bytes(seed, x.place(o)))
 	}
-	// What the source has told before may have a later choice, so then all must be tried.
+	// What the source has told before may have a later choice, so then the usual ones must all be tried.
 	thorough := len(x.stored) > 0 && (o.sample == nil || x.stored[o.sample.attribute.Text])
 	var name digest
 	free := false
-	for choice := range x.choices(o) {
+	for rank, choice := range x.choices(o) {
 		c := x.claims.get(choice.key())
 		inUse := c.count > 0
 		t := vacant
@@ -149,7 +152,7 @@ func (x *Expander) claim(o occurrence) digest {
 		if !free {
 			name, free = choice, !inUse && t == vacant
 		}
-		if free && !thorough {
+		if free && (!thorough || rank >= usualChoices) {
 			break
 		}
 	}
@@ -198,7 +201,9 @@ func (x *Expander) standing(e *edge, subject *edn.Value) (facts []Fact) {
 }
 
 // told reports whether the source at hand told a fact.
-func (x *Expander) told(f *Fact) bool { return filepath.Clean(f.Source) == x.source }
+func (x *Expander) told(f *Fact) bool {
+	return filepath.Clean(f.Source) == x.source && (f.Stale || x.whole == "")
+}
 
 // nameByKeys returns a name for a new entity with unique values. It depends on nothing else of
 // the entity, so what other sources say of it still holds when its own source is edited.

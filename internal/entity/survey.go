@@ -189,7 +189,10 @@ func (x *Expander) clashes() (ours, others bool) {
 				ours, others = true, others || x.usedBefore(label) || !slices.ContainsFunc(facts, toldHere)
 			}
 		case len(x.stored) > 0: // a generated name gives way to other sources by itself
-			for choice := range x.choices(occurrence{content: t.content}) {
+			for rank, choice := range x.choices(occurrence{content: t.content}) {
+				if rank > usualChoices {
+					break
+				}
 				ours = ours || slices.ContainsFunc(x.standing(nil, new(choice.symbol(edn.Pos{}))), toldHere)
 			}
 		}

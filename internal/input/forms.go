@@ -20,7 +20,7 @@ type forms struct {
 type expander struct{ *entity.Expander }
 
 func newExpander(name string, opts *Options, summary *Summary) expander {
-	o := entity.Options{Source: name, Retract: opts.Retract, Note: summary.note}
+	o := entity.Options{Source: name, Whole: opts.Whole, Retract: opts.Retract, Note: summary.note}
 	if !opts.Distinct {
 		o.Repeated = func(attribute, v *edn.Value) {
 			summary.Repeats = append(summary.Repeats, Repeat{v.Pos, strings.Clone(attribute.Text), strings.Clone(v.Brief())})

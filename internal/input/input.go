@@ -46,7 +46,8 @@ type Options struct {
 
 	// Scope is what the entities of the file share with those of others. When it is nil, the file stands alone.
 	Scope   *entity.Scope
-	Retract bool // its forms are to be retracted
+	Whole   string // the name of a source that the file replaces, if that was given
+	Retract bool   // its forms are to be retracted
 
 	// Recycler, unless nil, bounds the life of the forms' texts. A turn must not begin during a Fill.
 	Recycler *edn.Recycler
@@ -173,6 +174,9 @@ func (s *Source) Fill(b *edn.Batch) error {
 		b.Reset()
 		s.scope.Begin(b)
 		s.err = s.format.fill(b)
+		if x, ok := s.format.(interface{ Finish(*edn.Batch) }); ok && errors.Is(s.err, io.EOF) {
+			x.Finish(b)
+		}
 		s.scope.End()
 		if e := (*edn.Error)(nil); s.err != nil && errors.As(s.err, &e) && e.Msg == edn.NotUTF8 {
 			e.Msg += `, or name its encoding, as in InputOptions{Encoding: "windows-1252"}`
