@@ -39,7 +39,6 @@ type Explainer struct {
 	freed    map[*rule.Item][]rule.Item
 	outlines map[jtms.Node]outline // of large ties, by their first members
 	nogoods  nogood.Lookup
-	failing  []failing
 	text     []byte
 }
 
@@ -50,7 +49,7 @@ type draft struct {
 	at       int                     // the step that is being given its reasons
 	byNode   nodeMap                 // one more than the step
 	byText   map[string]int          // the steps that are neither believed nor defeated
-	shown    map[string]bool         // nogoods
+	shown    map[string]bool         // the nogoods and the paths of doubt that have been shown
 	sourced  map[*chain.Premise]bool // rules whose other sources have been said
 	focus    *nogood.Nogood          // the only one to show of the first step, or nil
 

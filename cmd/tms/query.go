@@ -46,13 +46,13 @@ func runQuery(c *call, firm, count bool) error {
 		return err
 	}
 	defer c.console.progress("matching")()
-	if count && !firm {
+	if count {
 		tally, err := kb.Count(c.ctx, q)
 		if err != nil {
 			return err
 		}
 		c.warnOfMatches(tally)
-		return c.reportCount(tally.Count)
+		return c.reportCount(render.CountOf(tally, firm))
 	}
 	answers, err := kb.Query(c.ctx, q)
 	if err != nil {
@@ -60,10 +60,7 @@ func runQuery(c *call, firm, count bool) error {
 	}
 	c.warnOfMatches(answers.Tally)
 	matches := render.Matches{Answers: answers, Firm: firm, Mark: func(s string) string { return c.colour.style(explain.Wary, s) }}
-	if count {
-		return c.reportCount(matches.Len())
-	}
-	if c.format == "text" && matches.Len() == 0 {
+	if c.format == "text" && render.CountOf(answers.Tally, firm).Count == 0 {
 		c.noteNoMatches(answers.Count)
 	}
 	return c.printing(func() error {
@@ -74,8 +71,14 @@ func runQuery(c *call, firm, count bool) error {
 	})
 }
 
-func (c *call) reportCount(n int) error {
-	return c.report(map[string]int{"count": n}, func() error { c.printf("%d\n", n); return nil })
+func (c *call) reportCount(n render.Count) error {
+	return c.report(n, func() error {
+		if n.InDoubt > 0 {
+			c.console.note("the count has " + prose.Count(n.InDoubt, "match") + " in doubt; --firm counts only the firm")
+		}
+		c.printf("%d\n", n.Count)
+		return nil
+	})
 }
 
 func (c *call) noteNoMatches(marked int) {

@@ -322,7 +322,7 @@ func TestASignalEndsTheServerCleanly(t *testing.T) {
 	defer stream.Body.Close()
 	var l ledger
 	l.write(p)
-	if got := p.get(t, "/v1/query?q=(seen+1)&count"); got != `{"count":1,"failed":0}`+"\n" {
+	if got := p.get(t, "/v1/query?q=(seen+1)&count"); got != `{"count":1,"in_doubt":0,"failed":0}`+"\n" {
 		t.Errorf("the file on top gives %s", got)
 	}
 	for _, path := range []string{db, db + "-wal", db + "-shm"} {

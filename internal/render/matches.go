@@ -33,26 +33,34 @@ func (m Matches) all() iter.Seq2[tms.Status, tms.Answer] {
 	}
 }
 
-// Len returns the number of matches that Write writes.
-func (m Matches) Len() (n int) {
-	for range m.all() {
-		n++
+// A Count is how many matches a query gives, how many of those are not firm, and how many others failed.
+type Count struct {
+	Count   int `json:"count"`
+	InDoubt int `json:"in_doubt"`
+	Failed  int `json:"failed"`
+}
+
+// CountOf returns the count of all the matches in t, or of the firm ones.
+func CountOf(t tms.Tally, firm bool) Count {
+	if firm {
+		return Count{Count: t.Count - t.InDoubt, Failed: t.Failed}
 	}
-	return n
+	return Count{t.Count, t.InDoubt, t.Failed}
 }
 
 // Write streams the matches to w, in any format, until ctx ends.
 func (m Matches) Write(ctx context.Context, w *bufio.Writer, f Format) error {
 	names := m.Answers.Vars()
 	appendMatch, separator, closing := m.appendText, "", ""
+	n := CountOf(m.Answers.Tally, m.Firm)
 	switch f {
 	case CSV, TSV:
 		return m.writeTable(ctx, w, f)
 	case JSON:
-		fmt.Fprintf(w, `{"count":%d,"failed":%d,"matches":[`, m.Len(), m.Answers.Failed)
+		fmt.Fprintf(w, `{"count":%d,"in_doubt":%d,"failed":%d,"matches":[`, n.Count, n.InDoubt, n.Failed)
 		appendMatch, separator, closing = appendJSONMatch, ",", "]}\n"
 	case EDN:
-		fmt.Fprintf(w, "{:count %d :failed %d :matches [", m.Len(), m.Answers.Failed)
+		fmt.Fprintf(w, "{:count %d :in_doubt %d :failed %d :matches [", n.Count, n.InDoubt, n.Failed)
 		appendMatch, separator, closing = appendEDNMatch, " ", "]}\n"
 	}
 	var line []byte

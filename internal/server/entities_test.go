@@ -23,7 +23,7 @@ func TestEntitiesAcrossRequests(t *testing.T) {
 	post("edn", `#datascript/DB {:datoms [[7 :email "a" 536870913]]}`)
 	post("json", `{"email": "a", "street": "Main"}`)
 	post("edn", `{:db/id [:email "a"] :street "Ash" :_child {:db/ident :mum}}`)
-	ask("(and (:child :mum ?e) (:street ?e ?s))", `{"count":1,"failed":0,"matches":[{"bindings":{"?e":7,"?s":"Ash"}`)
+	ask("(and (:child :mum ?e) (:street ?e ?s))", `{"count":1,"in_doubt":0,"failed":0,"matches":[{"bindings":{"?e":7,"?s":"Ash"}`)
 	s.expect(t, 200, `(:street 7 \"Elm\")`, "POST /v1/whatif", `[[:email "a"] :street "Elm"]`)
 	s.expect(t, 400, "matches no entity", "POST /v1/transact", `[:db/retract [:email "b"] :street "Ash"]`)
 	s.expect(t, 400, "ttl is not an input format", "POST /v1/transact?format=ttl", "@prefix")

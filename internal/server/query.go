@@ -31,21 +31,18 @@ func (s *server) query(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	if count && !firm {
+	if count {
 		tally, err := x.engine.Count(ctx, q)
 		if err != nil {
 			return err
 		}
-		return x.count(tally.Count, tally.Failed)
+		return x.json(render.CountOf(tally, firm))
 	}
 	answers, err := x.engine.Query(ctx, q)
 	if err != nil {
 		return err
 	}
 	matches := render.Matches{Answers: answers, Firm: firm}
-	if count {
-		return x.count(matches.Len(), answers.Failed)
-	}
 	if err := answers.Sort(ctx); err != nil {
 		return err
 	}
@@ -56,10 +53,6 @@ func (s *server) query(x *exchange) error {
 	return out.Flush()
 }
 
-func (x *exchange) count(matches, failed int) error {
-	return x.json(map[string]int{"count": matches, "failed": failed})
-}
-
 // lookUp answers a query that is one sentence, as a service's check of a permission is.
 // That takes one probe, and so needs neither a plan nor a timer.
 func (s *server) lookUp(x *exchange, sentence tms.Sentence, firm bool) error {
@@ -67,9 +60,12 @@ func (s *server) lookUp(x *exchange, sentence tms.Sentence, firm bool) error {
 	if err != nil {
 		return err
 	}
-	answer := `{"count":0,"failed":0,"matches":[]}` + "\n"
-	if status == tms.Believed || status >= tms.Contested && !firm {
-		answer = `{"count":1,"failed":0,"matches":[{"bindings":{},"status":"` + status.String() + `"}]}` + "\n"
+	answer := `{"count":0,"in_doubt":0,"failed":0,"matches":[]}` + "\n"
+	switch {
+	case status == tms.Believed:
+		answer = `{"count":1,"in_doubt":0,"failed":0,"matches":[{"bindings":{},"status":"believed"}]}` + "\n"
+	case status >= tms.Contested && !firm:
+		answer = `{"count":1,"in_doubt":1,"failed":0,"matches":[{"bindings":{},"status":"` + status.String() + `"}]}` + "\n"
 	}
 	_, err = x.Write([]byte(answer))
 	return err
