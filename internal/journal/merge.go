@@ -79,6 +79,9 @@ func (m *merger) mergeSome(ctx context.Context) error {
 	query := `SELECT f.low, (SELECT block FROM tms_premises WHERE low = f.low), (SELECT low FROM tms_premises WHERE low > f.low ORDER BY low LIMIT 1)
 		FROM (SELECT DISTINCT (SELECT low FROM tms_premises WHERE low <= k.column1 ORDER BY low DESC LIMIT 1) AS low
 			FROM (VALUES ` + strings.Repeat(key+",", len(keys)-1) + key + `) AS k) AS f ORDER BY f.low`
+	if pending == 1 { // planning that costs as much as all the rest of a small write
+		query = "SELECT low, block, NULL FROM tms_premises WHERE low <= ? ORDER BY low DESC LIMIT 1"
+	}
 	type found struct{ low, block, high []byte }
 	var blocks []found
 	var b found
