@@ -101,7 +101,9 @@ func (m Moment) find(ctx context.Context, s *journal.Snapshot, needed bool) (int
 const TimeLayout = "2006-01-02T15:04:05.000000Z07:00"
 
 // RestoreAt is [Restore] of the premises as they stood at a moment. It reads the history since then.
+// The history does not say which file a source was, so a [File] only adds, whatever [Options.ReloadFiles] says.
 func RestoreAt(ctx context.Context, db Database, o Options, m Moment) (*Engine, error) {
+	o.ReloadFiles = false
 	s, err := newStore(db, o)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ package entity
 // Names are kept in databases and quoted in queries, so a first choice must never change.
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -60,6 +61,30 @@ func parseGenerated(text string) (d digest, ok bool) {
 func isGenerated(text string) bool {
 	_, ok := parseGenerated(text)
 	return ok
+}
+
+// GeneratedNames yields the generated names among the arguments in the canonical text of a fact.
+func GeneratedNames(fact []byte) iter.Seq[[]byte] {
+	const size = len(generatedPrefix) + 2*len(digest{})
+	return func(yield func([]byte) bool) {
+		for rest := fact; ; {
+			at := bytes.Index(rest, []byte(" "+generatedPrefix))
+			if rest = rest[at+1:]; at < 0 || len(rest) <= size {
+				return
+			}
+			if (rest[size] == ' ' || rest[size] == ')') && isGenerated(string(rest[:size])) && !yield(rest[:size]) {
+				return
+			}
+		}
+	}
+}
+
+// NamesItsSubject reports whether the canonical text of a fact gives the unique value that its subject is named by.
+func NamesItsSubject(fact []byte) bool {
+	attribute, rest, _ := strings.Cut(string(fact[1:len(fact)-1]), " ")
+	subject, value, _ := strings.Cut(rest, " ")
+	d, generated := parseGenerated(subject)
+	return generated && d == digestOf([]byte("["+attribute+" "+value+"]"))
 }
 
 // key is what claims are kept under. Names that share one only make a second choice needlessly.

@@ -13,10 +13,10 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -42,7 +42,7 @@ func (s *session) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	marks, err := old.findMarks(ctx, d)
+	marks, err := old.findMarks(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,17 +117,23 @@ const (
 // findMarks returns the tellings of files that tms_transaction shows another source to have
 // retracted. It has a reload as the retraction, under the file's own name, of all that the
 // file told, so a file's own retractions cannot be told from that, and get no marks.
-func (s *Snapshot) findMarks(ctx context.Context, d *premise.Directory) ([]premise.Mark, error) {
-	loaded := map[string]premise.OriginID{}
-	for _, o := range d.All() {
-		if o.State == premise.Loaded {
-			loaded[o.Label] = o.ID
-		}
+// It does not tell files of one name apart either, so they all get the marks of any.
+func (s *Snapshot) findMarks(ctx context.Context) (all []premise.Mark, _ error) {
+	loaded := map[string]premise.OriginID{} // the first file of each name, which stands for them all
+	namesakes := map[premise.OriginID][]premise.OriginID{}
+	var file premise.Origin
+	err := s.each(ctx, "SELECT id, name FROM tms_source WHERE length(path) > 0 ORDER BY id", nil, []any{&file.ID, &file.Label}, func() error {
+		first := cmp.Or(loaded[file.Label], file.ID)
+		loaded[file.Label], namesakes[first] = first, append(namesakes[first], file.ID)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	told := map[premise.Digest][]premise.Mark{} // each telling, as the mark that it would leave
 	marks := map[premise.Mark]bool{}
 	var payload sql.RawBytes
-	err := s.each(ctx, "SELECT payload FROM tms_transaction ORDER BY number", nil, []any{&payload}, func() error {
+	err = s.each(ctx, "SELECT payload FROM tms_transaction ORDER BY number", nil, []any{&payload}, func() error {
 		var origin premise.OriginID
 		for edits, _ := unseal(nil, payload); len(edits.rest) > 0; {
 			flags, strength, _, _ := edits.byte(), edits.byte(), edits.number(), edits.number()
@@ -153,5 +159,10 @@ func (s *Snapshot) findMarks(ctx context.Context, d *premise.Directory) ([]premi
 		}
 		return nil
 	})
-	return slices.Collect(maps.Keys(marks)), err
+	for m := range marks {
+		for _, m.Origin = range namesakes[m.Origin] {
+			all = append(all, m)
+		}
+	}
+	return all, err
 }

@@ -60,11 +60,7 @@ func (s *session) storeOrigins(ctx context.Context, origins []premise.Origin) er
 // Marks returns the marks of some origins.
 func (s *Snapshot) Marks(ctx context.Context, origins []premise.OriginID) (all []premise.Mark, _ error) {
 	if s.format == 1 {
-		d, err := s.Directory(ctx)
-		if err == nil {
-			all, err = s.findMarks(ctx, d)
-		}
-		return all, err
+		return s.findMarks(ctx)
 	}
 	for _, id := range origins {
 		var digest []byte

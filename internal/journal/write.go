@@ -72,6 +72,9 @@ func (w *Writer) Store(ctx context.Context) (r premise.Result, _ error) {
 	if err := w.storeSources(ctx, &r); err != nil {
 		return r, err
 	}
+	if err := w.update.CheckRenames(ctx, w.Snapshot); err != nil {
+		return r, err
+	}
 	var history []any
 	now := max(w.time, time.Now().UnixMicro())
 	for i := range payloads {

@@ -152,6 +152,9 @@ func (r *resolver) placeNamed(i int) error {
 	if len(former) > 1 {
 		return refuse(in.Name, "%s may be any of the sources %s; name one", in.Source, strings.Join(former, ", "))
 	}
+	if err := r.checkNotTwice(in, former); err != nil {
+		return err
+	}
 	label := cmp.Or(in.Label, in.Source)
 	if in.Label == "" && slices.ContainsFunc(r.Inputs, func(other Input) bool { return other.Source == in.Source && other.Name != in.Name }) {
 		label, r.shared = label+":"+in.Name, true
@@ -184,6 +187,25 @@ func (r *resolver) placeNamed(i int) error {
 	}
 	o.Source = in.Source
 	return r.load(i, o)
+}
+
+// checkNotTwice refuses a new name for a file that is a source under its own, since that source
+// would go on telling what the file no longer does. A scratch file may serve any number of named sources.
+func (r *resolver) checkNotTwice(in *Input, former []string) error {
+	if in.Force || in.Mode != Replaces {
+		return nil
+	}
+	same := r.before.current(func(o *Origin) bool { return o.samePlace(&in.File) && !o.otherTable(&in.File) })
+	if slices.ContainsFunc(same, func(o Origin) bool { return slices.Contains(former, o.Source) }) {
+		return nil
+	}
+	for _, o := range same {
+		if base(strings.TrimPrefix(o.Source, o.Predicate+"=")) == base(o.Path) && r.reloading[o.ID] == nil {
+			return refuse(in.Name, "this file is the source %s already, which would keep what it told; "+
+				"to rename that source, forget it first; to keep both, give Input.Forced", o.Source)
+		}
+	}
+	return nil
 }
 
 func (r *resolver) placeKnownFile(i int) (placed bool, _ error) {

@@ -126,6 +126,7 @@ func (u *Update) revise(key []byte, told []Telling, edits []pending) (changed bo
 			u.at, changed = Step{key, u.before, u.after}, true
 			if u.step(int(number), &u.at); u.Sweeps() {
 				u.steps.AddStep(u.directory, &u.at)
+				u.noteRenames()
 			}
 		}
 	}

@@ -26,6 +26,7 @@ type Update struct {
 	edited       map[OriginID]bool
 	reloading    map[OriginID]*source // by each origin that it replaces
 	patterns     patterns
+	renames      renames
 	shared       bool // several inputs are one source, so the edits may tell more than it does
 
 	edits []pending // those still to merge
@@ -115,6 +116,9 @@ func (u *Update) Concerns(told []Telling) bool {
 // order of key. A step is valid only during the call.
 func (u *Update) Begin(ctx context.Context, marks []Mark, step func(transaction int, s *Step)) {
 	u.step, u.old, u.steps = step, marks, u.directory.NewChange()
+	if len(u.reloading) > 0 {
+		u.renames = renames{came: map[trait][]string{}, keyed: map[string]bool{}}
+	}
 	for _, m := range marks {
 		u.reloading[m.Origin].remember(m)
 	}
