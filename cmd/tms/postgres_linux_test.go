@@ -56,6 +56,18 @@ func (c cluster) awaitWaiter() {
 	eventually(c.t, "a write to wait for the lock", func() bool { return c.count("pg_locks WHERE NOT granted") > 0 })
 }
 
+// suspend returns once a process has stopped. Its other threads run on until one has taken the signal.
+func suspend(t *testing.T, p *os.Process) {
+	t.Helper()
+	succeed(t, p.Signal(syscall.SIGSTOP))
+	var status syscall.WaitStatus
+	eventually(t, "a process to stop", func() bool {
+		_, err := syscall.Wait4(p.Pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil)
+		succeed(t, err)
+		return status.Stopped()
+	})
+}
+
 // TestPostgreSQLAsItIsDeployed has one cluster for all its parts, to save time.
 func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 	sample := func(name string) string { return contentOf(t, "../../testdata/format1/sources/"+name) }
@@ -71,7 +83,7 @@ func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 		nobody := t.TempDir()
 		for _, address := range []string{
 			"host=" + c.Dir + " dbname=postgres user=tms",
-			" user = tms  host='" + nobody + "," + c.Dir + "' dbname=postgres target_session_attrs=read-write gssencmode=disable",
+			" user = tms  host='" + nobody + "," + c.Dir + "' dbname=postgres target_session_attrs=read-write gssencmode=disable client_encoding=auto",
 			"service=prod",
 			"postgresql:///postgres?user=tms&host=" + c.Dir,
 			"postgres://tms@" + url.PathEscape(nobody) + ":5433," + url.PathEscape(c.Dir) + ":5432/postgres",
@@ -82,6 +94,11 @@ func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 		if files, _ := os.ReadDir("."); len(files) > 0 {
 			t.Errorf("an address was taken for a file: %v", files)
 		}
+	})
+
+	t.Run("announcements, from a database that is not in UTF-8", func(t *testing.T) {
+		c.exec("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+		requireAnnouncement(t, "host="+c.Dir+" dbname=latin user=tms")
 	})
 
 	t.Run("a schema named after the role", func(t *testing.T) {
@@ -151,7 +168,7 @@ func TestPostgreSQLAsItIsDeployed(t *testing.T) {
 		if status, text := p.ask(http.MethodPost, "/v1/transact", "(z)"); status != http.StatusServiceUnavailable || !strings.Contains(text, "read-only") {
 			t.Errorf("a write gives %d %s", status, text)
 		}
-		p.get(t, "/healthz")
+		p.awaitHealth(t, http.StatusOK)
 	})
 }
 
@@ -159,7 +176,7 @@ func TestAFrozenPostgreSQL(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	output(t, "(a)", "load", "-", "--db", c.URL())
-	p := startServer(t, "--db", c.URL(), "--timeout", "2s")
+	p := startServer(t, "--db", c.URL(), "--timeout", "6s")
 
 	// The first write is caught between its settle and its commit.
 	release, first := c.lock("LOCK tms_history IN SHARE MODE"), make(chan string, 1)
@@ -222,7 +239,7 @@ func TestOnlyAWriterThatIsRunningKeepsTheLock(t *testing.T) {
 	succeed(t, suspended.Start())
 	defer (&process{Cmd: suspended}).kill()
 	c.awaitWaiter()
-	succeed(t, suspended.Process.Signal(syscall.SIGSTOP))
+	suspend(t, suspended.Process)
 	release()
 	eventually(t, "the suspended load to get the lock", func() bool { return c.count("pg_locks WHERE NOT granted") == 0 })
 	output(t, "(c)", "load", "-", "--db", c.URL())

@@ -279,8 +279,9 @@ func TestThreeServersAgree(t *testing.T) {
 	})
 }
 
-func TestPostgreSQLAnnouncesCommits(t *testing.T) {
-	address := dbtest.New(t, "postgres")
+func TestPostgreSQLAnnouncesCommits(t *testing.T) { requireAnnouncement(t, dbtest.New(t, "postgres")) }
+
+func requireAnnouncement(t *testing.T, address string) {
 	db, err := database.Open(address, false)
 	if err != nil {
 		t.Fatal(err)

@@ -23,6 +23,7 @@ func openPostgres(address string) (*Database, error) {
 		return nil, err
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
+	config.RuntimeParams["client_encoding"] = "UTF8" // that of Go; the server does not know libpq's "auto"
 	// A pooler gives each transaction another connection, where a named statement is unknown.
 	if !strings.Contains(address, "default_query_exec_mode") {
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe

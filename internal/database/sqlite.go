@@ -35,7 +35,7 @@ func openSQLite(path string, writing bool) (*Database, error) {
 		return nil, err
 	}
 	if hasStaleLog(absolute) {
-		return nil, fmt.Errorf("%s: the log %[1]s%s is of a database that this file has replaced, and would damage it; stop what uses the database, and remove the log and %[1]s%[3]s",
+		return nil, fmt.Errorf("%s: the log %[1]s%s is of a database that this file has replaced, and would damage it; stop what uses the database, and use tms restore, or remove the log and %[1]s%[3]s",
 			path, logSuffix, indexSuffix)
 	}
 	// Even a reader asks for mode=rw, which creates nothing and lets the last to leave remove the write-ahead log.

@@ -139,10 +139,10 @@ func (s *session) execLong(ctx context.Context, statement string, args ...any) e
 	if statement == "" {
 		return nil
 	}
-	s.lease.mu.Lock()
-	defer s.lease.mu.Unlock()
-	_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
-	return s.failure(err)
+	return s.failure(s.lease.use(func() error {
+		_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
+		return err
+	}))
 }
 
 func (s *session) createTables(ctx context.Context) error {

@@ -71,15 +71,16 @@ func (l *lease) use(statement func() error) error {
 }
 
 // run knows an expiry by the server's last words or, since writing to a closed connection
-// can fail before they are read, by the time.
+// can fail before they are read, by the time. That is taken after the statement, since the
+// process may be suspended in the middle of it.
 func (l *lease) run(statement func() error) error {
-	now := time.Now()
-	overdue := now.Sub(l.renewed) > leaseTerm
-	l.renewed = now
+	heard := l.renewed
+	l.renewed = time.Now()
 	err := statement()
 	if err == nil {
 		return nil
 	}
+	overdue := time.Since(heard) > leaseTerm
 	if _, cut := errors.AsType[*net.OpError](err); says(err, leaseExpired) || overdue && (cut || errors.Is(err, driver.ErrBadConn)) {
 		return errLeaseExpired
 	}
