@@ -248,3 +248,25 @@ func TestStoredSourcesAndHistoryAgreeWithAModel(t *testing.T) {
 		})
 	}
 }
+
+// The files of one command are one stream, however it is cut, and the same command again changes nothing.
+func TestSeveralFilesAreOneStreamAndMayBeLoadedAgain(t *testing.T) {
+	for seed := range uint64(30) {
+		random, dir := rand.New(rand.NewPCG(seed, 17)), t.TempDir()
+		var inputs []tms.Input
+		var stream string
+		for i := range 3 {
+			text := strings.Join(printed(randomForms(random, 3)), " ") + " (settle) " + strings.Join(printed(randomForms(random, 3)), " ")
+			inputs, stream = append(inputs, savedFile(t, dir, fmt.Sprint(i, ".edn"), text)), stream+text
+		}
+		want := dump(t, loaded(t, tms.Options{}, stream).View)
+		for _, e := range []*tms.Engine{must(tms.New(tms.Options{ReloadFiles: true})), connect(t, dbtest.New(t, "sqlite")).open(t)} {
+			for _, again := range [][]tms.Input{inputs, inputs, inputs[:1], inputs[2:], inputs[1:2], inputs} {
+				must(e.Load(t.Context(), again...))
+				if same(t, dump(t, e.View), want); t.Failed() {
+					t.Fatal("seed", seed)
+				}
+			}
+		}
+	}
+}

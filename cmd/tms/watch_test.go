@@ -59,6 +59,19 @@ func TestWatchStoresEachSave(t *testing.T) {
 	}
 }
 
+func TestASaveUndoesNoRetractionAndEmptiesNoSource(t *testing.T) {
+	inScratch(t, map[string]string{"a.edn": "(p 1) (p 2)"})
+	s := watching(t, "a.edn", "--db", "kb.db")
+	piped(t, "(retract (p 2))", "load", "-", "--db", "kb.db")
+	saveText(t, "a.edn", "(p 1) (p 2) (p 3)")
+	s.expect("a.edn: 1 added; 1 premise retracted since")
+	saveText(t, "a.edn", "; nothing")
+	s.expect("would wipe out its last load", "nothing of this save is applied")
+	if got, _ := piped(t, "", "dump", "--db", "kb.db"); got != "in monotonic (p 1)\nin monotonic (p 3)\n" {
+		t.Errorf("the database has %q", got)
+	}
+}
+
 func TestWatchStoresNothingOfARefusedSave(t *testing.T) {
 	inScratch(t, map[string]string{"a.edn": "; nothing yet"})
 	s := watching(t, "a.edn", "--db", "kb.db")
