@@ -1,15 +1,19 @@
 package tms
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/premise"
 )
 
 // CrossCheck returns a [*RefusalError] if the tables and JSON that the engine has read would be
 // refused for a rule with the query's body: say, it sums a column that ends in its total. It does
 // so only for a query with a guard or an aggregate, whose wrong answer would look like a right
-// one. It costs about as much as a load's own checks, so call it once for a query.
+// one. It costs about as much as a load's own checks. After that the same query is cheap, also
+// with other constants of the kind of their columns, until the rules change or another file or table is read.
 func (v View) CrossCheck(ctx context.Context, q *Query) error {
 	if !q.form.Guarded {
 		return nil
@@ -50,6 +54,36 @@ func (t *txn) audit(out *Outcome) (*audit.Report, error) {
 		out.Warnings = append(out.Warnings, Warning{WarnInput, position(w.Source, w.Pos), w.Message})
 	}
 	return report, refusalOf(t.ctx, report)
+}
+
+// keepEvidence has the database keep what the inputs of a write showed.
+func (w *write) keepEvidence() {
+	for i, line := range audit.Describe(w.audited) {
+		in := &w.change.Inputs[w.auditedAt[i]]
+		in.Evidence = cmp.Or(line, in.Evidence) // an export brings its own
+	}
+}
+
+// auditedAs returns the inputs of a write under the labels that their facts have been given.
+func (w *write) auditedAs(labels []string) []audit.Input {
+	inputs := slices.Clone(w.audited)
+	for i := range inputs {
+		inputs[i].Name = labels[w.auditedAt[i]]
+	}
+	return inputs
+}
+
+// recall gives the engine what a database keeps of its tables, whichever process read them.
+func (t *txn) recall(d *premise.Directory) {
+	if d == t.recalled {
+		return
+	}
+	for _, o := range d.All() {
+		if o.State != premise.Retired {
+			t.auditor.Recall(o.Label, o.Evidence)
+		}
+	}
+	t.recalled = d
 }
 
 // remember keeps what later loads need to know of a transaction that has committed.

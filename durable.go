@@ -174,6 +174,10 @@ func (s *store) open(ctx context.Context) error {
 
 // fill gives an empty engine the premises of a snapshot, which a second goroutine reads.
 func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) error {
+	d, err := snapshot.Directory(ctx)
+	if err != nil {
+		return err
+	}
 	reading, stop := context.WithCancel(ctx)
 	changes := make(chan *premise.Change, chunksAhead)
 	var readErr error
@@ -189,7 +193,8 @@ func (s *store) fill(ctx context.Context, k *base, snapshot *journal.Snapshot) e
 		for range changes {
 		}
 	}()
-	_, err := k.transact(ctx, plan{stored: true, audited: s.overlay.audited, begun: func(t *txn) error {
+	_, err = k.transact(ctx, plan{stored: true, audited: s.overlay.audited, begun: func(t *txn) error {
+		t.recall(d)
 		for c := range changes {
 			if err := t.replay(&s.reader, c); err != nil {
 				return err
@@ -228,9 +233,17 @@ func (e *Engine) Sync(ctx context.Context) error {
 
 func (s *store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	if snapshot.Use(&s.origins); s.lost == nil {
-		err := snapshot.Since(ctx, s.at, func(m journal.Mark, c *premise.Change) error {
+		if s.at == snapshot.Head {
+			return nil
+		}
+		d, err := snapshot.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		recall := func(t *txn) error { t.recall(d); return nil }
+		err = snapshot.Since(ctx, s.at, func(m journal.Mark, c *premise.Change) error {
 			s.stamps.add(m)
-			_, err := s.run(ctx, plan{stored: true}, c)
+			_, err := s.run(ctx, plan{stored: true, begun: recall}, c)
 			if err == nil {
 				s.at = m
 			}
@@ -256,6 +269,7 @@ func (s *store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 	}
 	defer s.lock.admit()
 	s.engine, s.ledger, s.version, s.lost, s.at = fresh.base.engine, fresh.base.ledger, fresh.base.version, nil, snapshot.Head
+	s.auditor, s.recalled = fresh.base.auditor, fresh.base.recalled
 	s.stamps.begin(s.at)
 	s.schemas.Store(fresh.base.schemas.Load())
 	s.profiling.Store(fresh.base.profiling.Load())

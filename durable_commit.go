@@ -36,7 +36,9 @@ type write struct {
 	ctx     context.Context
 	changes bool
 	change  *premise.Change
-	audited []audit.Input
+
+	audited   []audit.Input
+	auditedAt []int // the index of each among the inputs of the change
 
 	validate func(*txn) error // unless nil, checks what was assumed of the premises when it was read
 
@@ -150,7 +152,7 @@ func (s *store) commitAlone(g *group) error {
 	s.stamps.add(mark)
 	var commitErr error // the outcome is wanted even so, since a commit in doubt may turn out well
 	g.flush.begin()
-	out, err := s.run(w.ctx, plan{changes: w.changes, begun: w.validate, audited: w.audited, reloaded: sourceChanges(result.Differences[0], true), settled: func(_ *txn, out *Outcome) error {
+	out, err := s.run(w.ctx, plan{changes: w.changes, begun: w.validate, audited: w.auditedAs(result.Labels), reloaded: sourceChanges(result.Differences[0], true), settled: func(_ *txn, out *Outcome) error {
 		w.out, commitErr = *out, g.flush.run(&s.lock, writer.Commit)
 		return commitErr
 	}}, result.Effect...)

@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/conform"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/nearmiss"
+	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
@@ -40,8 +41,9 @@ type base struct {
 	txn     txn    // the one in progress
 	feed    feed
 
-	auditor audit.Auditor
-	schemas atomic.Pointer[conform.Snapshot] // as of the last commit, for tables that are read without the lock
+	auditor  *audit.Auditor
+	recalled *premise.Directory               // the last that the auditor was told of
+	schemas  atomic.Pointer[conform.Snapshot] // as of the last commit, for tables that are read without the lock
 
 	store *store // nil unless the engine is from Open
 	lost  error  // why belief is not to be read until the store has rebuilt it
@@ -57,7 +59,7 @@ func New(o Options) (*Engine, error) {
 }
 
 func (c *config) newEngine() *Engine {
-	e := &Engine{View{base: &base{config: c, engine: settle.New(c.settle)}}}
+	e := &Engine{View{base: &base{config: c, auditor: new(audit.Auditor), engine: settle.New(c.settle)}}}
 	e.base.ledger = ledger.New(e.base.engine)
 	if e.base.lock.init(); c.Profile != nil {
 		e.StartProfile(*c.Profile)

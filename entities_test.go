@@ -50,6 +50,7 @@ var entityCases = []entityCase{
 		`[{:db/id [:user/email "b"] :user/boss (:user/email "a")} [:db/retract [:user/email "a"] :role :ops]]`},
 		"(and (:user/email ?e ?x) (:user/boss ?e ?boss) (:role ?boss ?y))", []string{`"b" :dev`}},
 	{"a lookup reference with no schema", []string{`(:user/email ann "a")`, `{:db/id [:user/email "a"] :age 3}`}, "(:age ?x ?y)", []string{"ann 3"}},
+	{"one as a value", []string{`(:email ann "a")`, `{:db/id bob :boss [:email "a"]}`}, "(:boss ?x ?y)", []string{"bob ann"}},
 	{"idents", []string{peopleSchema, `{:db/id ann :user/level :level/senior} {:db/id :level/senior :rank 3}`},
 		"(and (:user/level ?x ?l) (:db/ident ?l :level/senior) (:rank ?l ?y))", []string{"ann 3"}},
 	{"reversed keys", []string{peopleSchema, `{:user/email "a"}`, `{:db/id al :user/_boss [[:user/email "a"] {:user/email "b"}]}`},

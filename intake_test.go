@@ -36,9 +36,10 @@ func TestFilesAreCheckedAgainstOneAnother(t *testing.T) {
 		`this header has the columns of a/pay.csv:1 in another order; add (set/schema (pay [w :any] [a :any]))`: texts("a/pay.csv", "w,a\nbob,1\n", "b/pay.csv", "A,w\n10,ann\n"),
 		`change its schema to (set/schema (suspended [id :symbol]))`: texts("suspended.csv", "id\nann\n", "r.edn", denyRule+
 			"(set/schema (suspended [id :string])) (set/schema (staff [id :symbol])) (staff ann) (implies (staff ?u) (user ?u))"),
-		`joins "04" here with 4`:               texts("suspended.csv", "id\n004\n04\n", "r.edn", denyRule+`(user "004") (user 4)`),
-		`(transitive parent) joins its column`: texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
-		`this row repeats pay.csv:2`:           texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
+		`joins "04" here with 4`:                              texts("suspended.csv", "id\n004\n04\n", "r.edn", denyRule+`(user "004") (user 4)`),
+		`(transitive parent) joins its column`:                texts("parent.csv", "ann,bob\nbob,cat\n", "r.edn", "(transitive parent)"),
+		`this row repeats pay.csv:2`:                          texts("pay.csv", "id,w,a\n1,ann,10\n2,ann,10\n", "r.edn", sumRule+"(set/schema (pay [w :string] [a :int]))"),
+		`the rule at r.edn:1 reads suspended with 1 argument`: texts("suspended.csv", "u,why\nann,x\n", "r.edn", denyRule+"(implies (suspended _ ?w) (reason ?w))"),
 		`read before the schema of suspended was known`: {
 			tms.Text("suspended.csv", "b,a\nx,y\n"), tms.Reader("stdin", strings.NewReader("(set/schema (suspended [a :any] [b :any]))"))},
 	} {
@@ -56,6 +57,7 @@ func TestWhatIsNoMisreadingLoads(t *testing.T) {
 		texts("r.edn", denyRule+`(user 7) (set/schema (user [id :any])) (set/schema (suspended [id :string]))`, "suspended.csv", "id\n7\n"),
 		texts("r.edn", `(implies (and (unknown (a ?x)) (unknown (b ?x))) (none)) (a 1)`, "b.csv", "id\n01\n"),
 		texts("r.edn", denyRule+`(word "name")`, "suspended.csv", "name\nbob\n"),
+		texts("r.edn", denyRule+"(implies (suspended ?u _) (suspended ?u))", "suspended.csv", "u,why\nann,x\n"),
 		texts("r.edn", sumRule, "pay.csv", "w,a\nann,10\n", "pay.csv", "w,a\nann,10\n"),
 		texts("r.edn", "(implies (a ?x) (both ?x)) (implies (b ?x) (both ?x))", "a.csv", "v\n3.10\n", "b.csv", "v\n3.1\n"),
 	} {
@@ -72,6 +74,23 @@ func TestRulesThatComeLaterAreCheckedToo(t *testing.T) {
 	fails(t, err, "and load pay.csv again")
 	must(e.Load(t.Context(), table.With(tms.InputOptions{Distinct: true})))
 	must(e.Load(t.Context(), tms.Text("r.edn", sumRule)))
+}
+
+func TestWhatWasRepeatedEarlierCanBeSettled(t *testing.T) {
+	const order = `{"db/id": 1, "prices": [10, 10, 5]}`
+	rule := tms.Text("r.edn", "(implies (agg/sum ?n ?a (:prices _ ?a)) (paid ?n))")
+	for _, edit := range []tms.Edit{
+		tms.Retract("(:prices 1 10)"),
+		tms.Tell("(set/schema (:prices [order :any] [price :int]) :distinct)"),
+		tms.TellFrom(tms.Text("o.json", order).With(tms.InputOptions{Distinct: true})),
+	} {
+		e := must(tms.New(tms.Options{}))
+		must(e.Apply(t.Context(), tms.TellFrom(tms.Text("o.json", order))))
+		_, err := e.Load(t.Context(), rule)
+		fails(t, err, "an option is for the reading of o.json")
+		must(e.Apply(t.Context(), edit))
+		must(e.Load(t.Context(), rule))
+	}
 }
 
 func TestASingleEditIsNotCrossChecked(t *testing.T) {
@@ -168,6 +187,7 @@ func TestAQueryIsCrossCheckedOnRequest(t *testing.T) {
 		"(agg/count ?n (visit _))":               "this row repeats visit.csv:2",
 		"(and (user ?u) (unknown (pay ?u _)))":   `the query joins "ann" here with ann at r.edn:1`,
 		"(unknown (pay bob _))":                  "with bob at the query",
+		"(unknown (pay _))":                      "the query reads pay with 1 argument",
 		"(agg/count ?n ?w (visit ?w))":           "",
 		"(and (user ?u) (pay ?u ?a) (> ?a 100))": "",
 	} {
@@ -177,6 +197,78 @@ func TestAQueryIsCrossCheckedOnRequest(t *testing.T) {
 			fails(t, err, want)
 		}
 	}
+}
+
+func TestAQueryThatHasPassedHidesNoFault(t *testing.T) {
+	e := must(tms.New(tms.Options{}))
+	check := func(body string) error { return e.CrossCheck(t.Context(), must(e.NewQuery(body))) }
+	must(e.Load(t.Context(), tms.Text("suspended.csv", "alice\nbob\n")))
+	for _, passing := range []string{`(unknown (suspended "zoe"))`, `(unknown (suspended zoe))`, `(agg/sum ?n ?a (pay _ ?a))`} {
+		same(t, check(passing), nil)
+	}
+	fails(t, check(`(unknown (suspended "alice"))`), "not read as data")
+	fails(t, check(`(unknown (suspended bob))`), "differs only in kind")
+	must(e.Load(t.Context(), tms.Text("pay.csv", "w,a\nann,10\nann,10\n")))
+	fails(t, check(`(agg/sum ?n ?a (pay _ ?a))`), "this row repeats")
+}
+
+func TestATableIsCheckedUnderTheNameOfItsSource(t *testing.T) {
+	check := func(t *testing.T, e *tms.Engine) {
+		must(e.Load(t.Context(), tms.Text("r.edn", sumRule+denyRule+"(user alice)")))
+		_, err := e.Load(t.Context(), tms.Text("pay.csv", "w,a\nann,10\nbob,20\nSum,30\n").As("payroll"))
+		fails(t, err, "payroll:4:1: in column a this last row is the sum")
+		_, err = e.Load(t.Context(), tms.Text("suspended.csv", "user\nalice\n").As("hr"))
+		fails(t, err, "differs only in kind")
+
+		t.Chdir(t.TempDir())
+		same(t, os.WriteFile("pay.csv", []byte("w,a\nann,10\nbob,20\n"), 0o600), nil)
+		must(e.Load(t.Context(), tms.File("pay.csv")))
+		same(t, os.WriteFile("pay.csv", []byte("w,a\nann,10\nbob,20\nSum,30\n"), 0o600), nil)
+		_, err = e.Load(t.Context(), tms.File("./pay.csv"))
+		fails(t, err, "the sum of the others")
+	}
+	check(t, must(tms.New(tms.Options{ReloadFiles: true})))
+	eachDatabase(t, func(t *testing.T, db testDB) { check(t, db.open(t)) })
+}
+
+func TestADatabaseKeepsWhatItsTablesShowed(t *testing.T) {
+	const summed, guarded = "(agg/sum ?n ?a (pay _ ?a))", `(and (user ?u) (unknown (suspended ?u)))`
+	for _, c := range []struct{ name, text, clean, body, want string }{
+		{"pay.csv", "w,a\nann,10\nbob,20\nSum,30\n", "w,a\nann,10\nbob,20\n", summed, "the sum of the others"},
+		{"pay.csv", "w,a\nann,10\nann,10\n", "w,a\nann,10\n", summed, "this row repeats"},
+		{"suspended.csv", "alice\nbob\n", "user\nalice\nbob\n", guarded, "not read as data"},
+		{"suspended.csv", "user,why\nalice,x\n", "user\nalice\n", guarded, "has 2 columns"},
+		{"o.json", `{"prices": [10, 10]}`, `{"prices": [10, 5]}`, "(agg/sum ?n ?a (:prices _ ?a))", "has 10 twice"},
+	} {
+		eachDatabase(t, func(t *testing.T, db testDB) {
+			early, rule := db.open(t), tms.Text("r.edn", "(implies "+c.body+" (seen))")
+			must(db.open(t).Load(t.Context(), tms.Text("u.edn", `(user "alice")`), tms.Text(c.name, c.text).As("data")))
+			for _, e := range []*tms.Engine{db.open(t), early} {
+				_, err := e.Load(t.Context(), rule)
+				fails(t, err, c.want)
+			}
+			restored := must(tms.Restore(t.Context(), db.Database, tms.Options{}))
+			fails(t, restored.CrossCheck(t.Context(), must(restored.NewQuery(c.body))), c.want)
+
+			must(db.open(t).Load(t.Context(), tms.Text(c.name, c.clean).As("data").Forced()))
+			must(early.Load(t.Context(), rule))
+		})
+	}
+}
+
+func TestAnExportKeepsWhatATableShowed(t *testing.T) {
+	var export strings.Builder
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		e := db.open(t)
+		must(e.Load(t.Context(), tms.Text("pay.csv", "w,a\nann,10\nann,10\n"), tms.Text("s.edn", "(set/schema (pay [w :symbol] [a :int]))")))
+		export.Reset()
+		same(t, e.ExportSources(t.Context(), &export), nil)
+	})
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		must(db.open(t).Load(t.Context(), tms.Text("export.edn", export.String())))
+		_, err := db.open(t).Load(t.Context(), tms.Text("r.edn", sumRule))
+		fails(t, err, "change its schema to (set/schema (pay [w :symbol] [a :int] [row :row]))")
+	})
 }
 
 func TestEachRequestIsCheckedByItself(t *testing.T) {

@@ -17,6 +17,7 @@ type recorder struct {
 	loader
 	claims []premise.Input // of the inputs that are yet to end, in order
 	at     int             // the first of those among the change's inputs; negative until it is there
+	ends   []int           // where those that have ended, and that tell, are among them
 	change *premise.Change
 	text   []byte
 }
@@ -26,6 +27,9 @@ func (k *base) newRecorder(ctx context.Context, p plan) *recorder {
 }
 
 func (r *recorder) record(inputs []Input, retract bool) error {
+	if retract {
+		defer func(ends []int) { r.ends = ends }(r.ends)
+	}
 	return r.streamInto(r.ctx, inputs, retract, false).drain(r, &r.faults)
 }
 
@@ -57,6 +61,7 @@ func (r *recorder) direct(d *premise.Directive) {
 func (r *recorder) ended(s InputSummary, notes []Warning) {
 	r.loader.ended(s, notes)
 	s.describe(&r.change.Inputs[r.current()].File)
+	r.ends = append(r.ends, r.current())
 	r.claims, r.at = r.claims[1:], -1
 }
 
@@ -80,11 +85,14 @@ func (r *recorder) flush() (Outcome, error) {
 	if err := r.faults.err(); err != nil {
 		return Outcome{}, err
 	}
-	w := &write{ctx: r.ctx, changes: r.plan.changes, change: r.change, audited: r.intake.take()}
+	w := &write{ctx: r.ctx, changes: r.plan.changes, change: r.change, audited: r.intake.take(), auditedAt: r.ends}
+	if r.store != nil {
+		w.keepEvidence()
+	}
 	if facts := r.intake.facts; facts != nil && facts.opened && !r.splits {
 		w.validate = facts.validate
 	}
-	r.change, r.at = new(premise.Change), -1
+	r.change, r.ends, r.at = new(premise.Change), nil, -1
 	for i := range r.claims {
 		if r.claims[i].Mode == premise.Replaces {
 			r.claims[i].Mode = premise.Continues

@@ -172,7 +172,6 @@ func sourceError(err error) error {
 
 // revise carries out a write in an engine that has no database.
 func (k *base) revise(p plan, w *write) (Outcome, error) {
-	p.audited = w.audited
 	t, err := k.begin(w.ctx, p)
 	if err != nil {
 		return Outcome{}, err
@@ -190,7 +189,7 @@ func (k *base) revise(p plan, w *write) (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
-	t.reloaded = sourceChanges(result.Differences[0], true)
+	t.reloaded, t.audited = sourceChanges(result.Differences[0], true), w.auditedAs(result.Labels)
 	return t.finish()
 }
 

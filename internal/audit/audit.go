@@ -25,7 +25,6 @@ import (
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/internal/value"
 	"github.com/tms/tms/settle"
 )
@@ -62,11 +61,14 @@ type Finding struct {
 type Auditor struct {
 	tables    map[string][]*table // by predicate; the latest of each source
 	documents map[string]bool     // the sources that were JSON
+	recalled  map[string]string   // by source, what a database last said of it
 
 	graph   *graph
 	program *chain.Program // that the graph is of,
 	version uint64         // and when
 	passes  int
+
+	passed shapes // of queries
 }
 
 // A Report is the result of [Auditor.Check].
@@ -75,6 +77,9 @@ type Report struct {
 
 	tables    []*table
 	documents []string
+	replaced  []string // the files, whose earlier tables are done with
+
+	byConstants bool // a query's constants meet values of other kinds, so others in their place might be refused
 }
 
 // A pass is one run of the checks.
@@ -101,9 +106,9 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 	for i := range inputs {
 		in := &inputs[i]
 		if p.take(in); in.IsFile {
-			p.rows, p.hasFile = p.rows+sampleOfAFile, true
+			p.rows, p.hasFile, p.replaced = p.rows+sampleOfAFile, true, append(p.replaced, in.Name)
 		}
-		p.rows += in.Rows
+		p.rows, p.sources[in.Name] = p.rows+in.Rows, true
 		worthwhile = worthwhile || in.IsFile || in.Format != "edn" || len(in.Repeats) > 0
 	}
 	if !worthwhile || !p.knowsData() {
@@ -114,26 +119,6 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 	}
 	p.findRepeats()
 	return p.run(p.checkSchema, p.checkHeaders, p.checkArity, p.checkHeader, p.checkOrder, p.checkSpellings, p.checkTotal, p.checkRepeats)
-}
-
-// CheckQuery checks what has been loaded against a query, as it would against a new rule. Readers may call it.
-func (a *Auditor) CheckQuery(ctx context.Context, e *settle.Engine, query *rule.Rule) *Report {
-	own := &Auditor{tables: a.tables, documents: a.documents}
-	p := &pass{Auditor: own, ctx: ctx, e: e, newRules: true, hasFile: true, rows: sampleOfAFile, query: &chain.Premise{Form: query}}
-	if !p.knowsData() {
-		return nil
-	}
-	own.graph = newGraph(e.Program)
-	own.graph.addWritten(p.query)
-	p.values = e.Program.Values.Overlay()
-	for _, joins := range own.graph.joins {
-		for _, j := range joins {
-			for _, k := range j.constants {
-				p.values.Intern(k.value)
-			}
-		}
-	}
-	return p.run(p.checkHeader, p.checkTotal, p.checkRepeats)
 }
 
 func (p *pass) knowsData() bool {
@@ -164,10 +149,20 @@ const maxFaults = 20
 // Keep remembers the inputs of a transaction that has committed.
 func (a *Auditor) Keep(r *Report) {
 	if a.tables == nil {
-		a.tables, a.documents = map[string][]*table{}, map[string]bool{}
+		a.tables, a.documents, a.recalled = map[string][]*table{}, map[string]bool{}, map[string]string{}
+	}
+	a.passed.clear()
+	for _, source := range r.replaced {
+		a.forget(source)
+	}
+	for _, source := range r.documents { // what an earlier one repeated goes, as a table's does with the next
+		for predicate, tables := range a.tables {
+			a.tables[predicate] = slices.DeleteFunc(tables, func(t *table) bool { return t.source == source && t.format == "" })
+		}
 	}
 	for _, t := range r.tables {
 		t.fresh, t.Rows, t.Floats = false, nil, nil
+		delete(a.recalled, t.source)
 		others := slices.DeleteFunc(a.tables[t.predicate], func(old *table) bool { return old.source == t.source })
 		a.tables[t.predicate] = append(others, t)
 	}
@@ -176,8 +171,16 @@ func (a *Auditor) Keep(r *Report) {
 	}
 }
 
+// forget drops what is known of a source.
+func (a *Auditor) forget(source string) {
+	for predicate, tables := range a.tables {
+		a.tables[predicate] = slices.DeleteFunc(tables, func(t *table) bool { return t.source == source })
+	}
+	delete(a.documents, source)
+	delete(a.recalled, source)
+}
+
 func (p *pass) take(in *Input) {
-	p.sources[in.Name] = true
 	if isJSON(in.Format) {
 		p.Report.documents = append(p.Report.documents, in.Name)
 	}
@@ -196,7 +199,7 @@ func (p *pass) take(in *Input) {
 
 func isJSON(format string) bool { return format == "json" || format == "jsonl" }
 
-// isDataName reports whether a source has the name of a table or of JSON, which is all that a database keeps of it.
+// isDataName reports whether a source has the name of a table or of JSON, which is all that a database of format version 1 kept of it.
 func isDataName(source string) bool {
 	format := input.NamedFormat(source)
 	return format != "" && format != "edn"
@@ -211,7 +214,7 @@ func (p *pass) toCheck() []*table {
 	for _, name := range slices.Sorted(maps.Keys(p.Auditor.tables)) {
 		standing := p.sourcesOf(name)
 		for _, t := range p.Auditor.tables[name] {
-			if standing[t.source] && p.tableOf(name, t.source) == t {
+			if standing[t.source] && p.tableOf(name, t.source) == t && !slices.Contains(p.replaced, t.source) {
 				tables = append(tables, t)
 			}
 		}
@@ -248,12 +251,7 @@ func (p *pass) tableOf(predicate, source string) *table {
 	return nil
 }
 
-// stands reports whether a fact of a table's relation is still told at a place.
-func (p *pass) stands(t *table, at Place) bool {
-	_, _, ok := p.rowAt(t, at)
-	return ok
-}
-
+// rowAt returns the fact of a table's relation that is still told at a place.
 func (p *pass) rowAt(t *table, at Place) (*chain.Relation, relation.Row, bool) {
 	if rel := relationOf(p.e.Program, t.signature()); rel != nil {
 		for row := range rel.Premises() {

@@ -200,9 +200,13 @@ func (p *pass) checkColumn(s *side, done map[[2]*side]bool) (nearMiss, bool) {
 			continue
 		}
 		done[[2]*side{s, other}] = true
-		if p.checkLookalikes(s, other, by); p.isOfOneKind(s, other) {
+		if p.query == nil { // which gets no warnings
+			p.checkLookalikes(s, other, by)
+		}
+		if p.isOfOneKind(s, other) {
 			continue
 		}
+		p.byConstants = p.byConstants || slices.ContainsFunc(other.constants, func(k constant) bool { return k.in == p.query })
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
 			if m, ok := p.findNearMiss(pair[0], pair[1], by); ok {
 				return m, true

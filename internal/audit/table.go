@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/edn"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/prose"
@@ -93,7 +94,13 @@ func (p *pass) checkHeaders(t *table) {
 
 func (p *pass) checkArity(t *table) {
 	readers := p.graph.readersOf(t.predicate)
-	if t.rows == 0 || len(readers) == 0 || readers[t.Arity] != nil {
+	if readers[t.Arity] != nil { // then another arity is a slip only if nothing can give it a row
+		readers = maps.Clone(p.graph.readers[t.predicate])
+		maps.DeleteFunc(readers, func(arity int, by *chain.Premise) bool {
+			return arity == t.Arity || !t.fresh && !p.isLoaded(by) || p.isSupplied(signature{name: t.predicate, arity: arity})
+		})
+	}
+	if t.rows == 0 || len(readers) == 0 {
 		return
 	}
 	read := slices.Min(slices.Collect(maps.Keys(readers)))
@@ -112,6 +119,16 @@ func (p *pass) checkArity(t *table) {
 	}
 	p.refuse(t.at(t.Start), "this table has %s, but %s reads %s with %s, and so none of its rows; %s",
 		prose.Count(t.Arity, "column"), p.cite(readers[read]), t.predicate, prose.Count(read, "argument"), fix)
+}
+
+// isSupplied reports whether a relation or its denial is told, or may be concluded.
+func (p *pass) isSupplied(s signature) bool {
+	for _, s.denied = range []bool{false, true} {
+		if rel := relationOf(p.e.Program, s); rel != nil && (isTold(rel) || len(rel.Concluders) > 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pass) checkHeader(t *table) {
@@ -133,8 +150,8 @@ func (p *pass) checkHeader(t *table) {
 			}
 			asData = "add " + s.String()
 		}
-		p.refuse(t.at(cell.Pos), "this row was not read as data, but %s joins its column with the %s at %s; if the row is data, %s; if it is the header, give InputOptions{Header: true}",
-			p.cite(by), p.brief(found.id), found.place, asData)
+		p.refuse(t.at(cell.Pos), "this row was not read as data, but %s joins its column with the %s at %s; if the row is data, %s; if it is the header, give InputOptions{Header: true}%s",
+			p.cite(by), p.brief(found.id), found.place, asData, t.reminder())
 		return
 	}
 }
@@ -205,14 +222,14 @@ func declare(t *table, s *schema.Schema) string {
 }
 
 func (p *pass) checkTotal(t *table) {
-	if len(t.Totals) == 0 || !p.hasOwnLabel(t) {
+	if len(t.Totals) == 0 || p.declares(t, schema.NoTotal) || !p.hasOwnLabel(t) {
 		return
 	}
 	const fix = "give InputOptions{Total: true} if it is a total, or InputOptions{NoTotal: true} if it is data"
 	for _, i := range t.Totals {
 		if tally, ok := p.graph.tallyOf(t.column(i)); ok {
-			p.refuse(t.at(t.Last), "in column %s this last row is the sum of the others, and %s would take it into %s; %s",
-				t.columnName(i), p.cite(tally.by), tally.fold, fix)
+			p.refuse(t.at(t.Last), "in column %s this last row is the sum of the others, and %s would take it into %s; %s%s",
+				t.columnName(i), p.cite(tally.by), tally.fold, fix, t.reminder())
 			return
 		}
 	}
@@ -270,7 +287,7 @@ func (p *pass) findRepeats() {
 
 func (p *pass) checkRepeats(t *table) {
 	r := t.repeat
-	if r == nil || !t.fresh && t.format != "" && !p.stands(t, r.first) {
+	if r == nil || p.declares(t, schema.Distinct) || !t.fresh && !p.stillRepeats(t) {
 		return
 	}
 	what := fmt.Sprintf("this row repeats %s", r.first)
@@ -279,14 +296,43 @@ func (p *pass) checkRepeats(t *table) {
 	}
 	for i := wholeRow; i < t.Arity; i++ {
 		if tally, ok := p.graph.tallyOf(t.column(i)); ok {
-			p.refuse(r.again, "%s, and a fact is told once, so %s would take it into %s once; give InputOptions{Distinct: true} if that is right, or else %s",
-				what, p.cite(tally.by), tally.fold, p.keepApart(t))
+			p.refuse(r.again, "%s, and a fact is told once, so %s would take it into %s once; give InputOptions{Distinct: true} if that is right, or else %s%s",
+				what, p.cite(tally.by), tally.fold, p.keepApart(t), t.reminder())
 			return
 		}
 	}
 	if t.fresh && t.format != "" && len(p.graph.readersOf(t.predicate)) == 0 {
 		p.warn(r.again, "%s, and a fact is told once; give InputOptions{Distinct: true} to confirm that, or a schema with a column of kind :row to keep each", what)
 	}
+}
+
+// declares reports whether a table's predicate has a schema with some trait, which may have come after the table.
+func (p *pass) declares(t *table, trait schema.Traits) bool {
+	s := p.e.Schemas().Of(t.predicate)
+	return s != nil && s.Traits&trait != 0
+}
+
+// stillRepeats reports whether the fact that an earlier load gave twice is still told.
+func (p *pass) stillRepeats(t *table) bool {
+	if t.format != "" {
+		_, _, ok := p.rowAt(t, t.repeat.first)
+		return ok
+	}
+	values := p.sideOf(t.column(1))
+	for i, id := range values.values(1) {
+		if p.occurrence(values, i).place.Source == t.source && p.brief(id) == t.repeat.value {
+			return true
+		}
+	}
+	return false
+}
+
+// reminder ends advice to give an option, which reaches only what is being read.
+func (t *table) reminder() string {
+	if t.fresh {
+		return ""
+	}
+	return "; an option is for the reading of " + t.source
 }
 
 // keepApart words the edit that makes each occurrence a fact of its own.

@@ -49,7 +49,11 @@ func (x *Expander) datom(b *edn.Batch, v *edn.Value) error {
 	e := edge{key: &parts[1], attribute: &parts[1], schema: x.attribute(parts[1].Text)}
 	var keys []key
 	if len(parts) == 3 {
-		e.object = &parts[2]
+		if e.object = &parts[2]; op != state {
+			if err := x.resolvePair(&e, e.object); err != nil {
+				return err
+			}
+		}
 		// Only an addition can bring in a temporary id, so in the others an unknown one is a name.
 		if literal := op != add && isSpelled(e.object) && x.defined(e.object) == nil; !literal {
 			if err := x.resolveObject(&e, subject); err != nil {

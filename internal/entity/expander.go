@@ -239,7 +239,10 @@ func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err
 	m := x.nodes[self].name
 	e := edge{key: &entry[0], attribute: &entry[0], subject: m, schema: x.attribute(entry[0].Text), pos: m.Pos}
 	if !x.json && !e.schema.declared {
-		if err := x.reverse(&e, entry[1:]); err != nil {
+		if err := x.reverse(&e, entry[1:], id != nil); err != nil {
+			return err
+		}
+		if err := x.resolvePair(&e, &entry[1]); err != nil {
 			return err
 		}
 	}
@@ -300,8 +303,9 @@ func (x *Expander) valuesOf(e *edge, value []edn.Value) ([]edn.Value, error) {
 func isSequence(v *edn.Value) bool { return v.Kind == edn.Vector || v.Kind == edn.List }
 
 // reverse turns an edge round if its key is like :_child. With no schema to go by, the values
-// must look like entities, since :_id and its like are also plain attributes.
-func (x *Expander) reverse(e *edge, value []edn.Value) error {
+// must look like entities, since :_id and its like are also plain attributes. A number or a keyword
+// may be either, unless a namespace or an id shows that the data was written for Datomic.
+func (x *Expander) reverse(e *edge, value []edn.Value, hasID bool) error {
 	name := forward(e.key.Text)
 	if name == "" {
 		return nil
@@ -319,6 +323,10 @@ func (x *Expander) reverse(e *edge, value []edn.Value) error {
 		}
 		if a.declared {
 			return edn.Errorf(e.key.Pos, "%s reverses %s, whose values are not entities; give that :db/valueType :db.type/ref", e.key.Brief(), edn.Excerpt(name))
+		}
+		if !hasID && !strings.Contains(name, "/") && len(each) > 0 && (each[0].Kind == edn.Int || each[0].Kind == edn.Keyword) {
+			return edn.Errorf(e.key.Pos, "%s may be an attribute, or the reverse of %s; before it put {:db/ident %[1]s :db/cardinality :db.cardinality/many} "+
+				"for the first, or {:db/ident %[2]s :db/valueType :db.type/ref} for the second", e.key.Brief(), edn.Excerpt(name))
 		}
 	}
 	e.attribute, e.schema = &edn.Value{Kind: edn.Keyword, Pos: e.key.Pos, Text: name}, a

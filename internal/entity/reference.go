@@ -98,6 +98,17 @@ func (x *Expander) isLookup(v *edn.Value, a attribute) bool {
 	return x.attribute(by).unique || isPair(v) && (a.ref || strings.Contains(by, "/"))
 }
 
+// resolvePair looks up the whole value v of an edge that has no schema, if it is a pair that starts with an attribute in use.
+func (x *Expander) resolvePair(e *edge, v *edn.Value) error {
+	if e.schema.declared || !isPair(v) || x.isLookup(v, e.schema) {
+		return nil
+	}
+	if by := v.Items[0].Text; len(x.current(by, nil, &v.Items[1])) == 0 && len(x.current(by, nil, nil)) == 0 {
+		return nil
+	}
+	return x.lookUp(v)
+}
+
 // lookUp replaces a lookup reference with the entity that it finds.
 func (x *Expander) lookUp(v *edn.Value) error {
 	written, k := v.Clone(), key{v.Items[0].Text, &v.Items[1]}

@@ -108,6 +108,24 @@ func (t *tally) endsInTotal(tolerance float64) bool {
 	return math.Abs(t.sum-t.latest) <= tolerance*math.Abs(t.latest)
 }
 
+// roundingShare is the most that a total may be off by, where its terms were rounded for show.
+const roundingShare = 0.005
+
+// slack returns the share of the latest number by which it may differ from the sum, and be it:
+// in a column of fractions, each number may be off by half a unit in its last place.
+func (t *tally) slack() float64 {
+	const exact = 1e-12
+	isWhole := func(x float64) bool { return math.Abs(x-math.Round(x)) <= exact*math.Abs(x) }
+	scale := 1.0
+	for scale < 1/exact && !(isWhole(t.sum*scale) && isWhole(t.latest*scale)) {
+		scale *= 10
+	}
+	if scale == 1 {
+		return exact
+	}
+	return max(exact, min(roundingShare, float64(t.terms+1)/2/scale/math.Abs(t.latest)))
+}
+
 func (t *table) evidence() *Evidence {
 	e := &Evidence{Schema: t.schema, Arity: t.arity, Start: t.start, Guessed: t.guessed, Last: t.last, Rows: t.rows}
 	e.Spaced = len(t.fields) > 0 && strings.Contains(t.fields[0].first, " ")
@@ -115,7 +133,7 @@ func (t *table) evidence() *Evidence {
 		f := &t.fields[i]
 		e.Floats = append(e.Floats, f.floats)
 		// Two equal rows are no sign of a total, unless the second has no label.
-		if enough := f.terms > 1 || f.terms == 1 && t.lastHasGap; enough && f.latest != 0 && f.endsInTotal(1e-12) && !t.opts.NoTotal && !t.opts.Total {
+		if enough := f.terms > 1 || f.terms == 1 && t.lastHasGap; enough && f.latest != 0 && f.endsInTotal(f.slack()) && !t.opts.NoTotal && !t.opts.Total {
 			e.Totals = append(e.Totals, i)
 		}
 	}

@@ -160,7 +160,6 @@ func (t *table) passTotal(pos edn.Pos) error {
 
 // isTotal reports whether some cell of the row at hand is the sum of its column, but for rounding.
 func (t *table) isTotal(pos edn.Pos) bool {
-	const rounding = 0.005
 	return slices.ContainsFunc(t.fields, func(f field) bool {
 		var v edn.Value
 		f.floats = Floats{} // f is a copy, and is not to write to the field's log
@@ -168,7 +167,7 @@ func (t *table) isTotal(pos edn.Pos) bool {
 			return false
 		}
 		f.add(&v)
-		return f.endsInTotal(rounding)
+		return f.endsInTotal(roundingShare)
 	})
 }
 

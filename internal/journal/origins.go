@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"strings"
 
 	"github.com/tms/tms/internal/premise"
 )
@@ -40,6 +41,7 @@ func (s *Snapshot) origins(ctx context.Context) (all []premise.Origin, _ error) 
 		if o.ID == s.origin {
 			o.Latest = s.Head.Number
 		}
+		o.Header, o.Evidence, _ = strings.Cut(o.Header, "\n")
 		all = append(all, o)
 		return nil
 	})
@@ -49,6 +51,9 @@ func (s *Snapshot) origins(ctx context.Context) (all []premise.Origin, _ error) 
 func (s *session) storeOrigins(ctx context.Context, origins []premise.Origin) error {
 	var tuples []any
 	for _, o := range origins {
+		if o.Evidence != "" { // it is the column's second line
+			o.Header += "\n" + o.Evidence
+		}
 		tuples = append(tuples, int64(o.ID), []byte(o.Label), []byte(o.Path), []byte(o.Resolved),
 			[]byte(o.Source), []byte(o.Predicate), []byte(o.Header), int64(o.State), o.Latest)
 	}

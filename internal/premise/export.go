@@ -36,7 +36,7 @@ type field struct {
 func (in *Input) fields() []field {
 	return []field{
 		{":name", &in.Source}, {":label", &in.Label}, {":path", &in.Path}, {":resolved", &in.Resolved},
-		{":predicate", &in.Predicate}, {":header", &in.Header},
+		{":predicate", &in.Predicate}, {":header", &in.Header}, {":evidence", &in.Evidence},
 	}
 }
 

@@ -97,7 +97,7 @@ func (u *Update) resolve(t *transaction) error {
 	for _, s := range t.sources {
 		for _, o := range s.replaced {
 			if !r.taken[o.ID] {
-				o.State = Retired
+				o.State, o.Evidence = Retired, ""
 				r.save(o)
 			}
 		}
@@ -110,11 +110,12 @@ func (r *resolver) place(i int) (placed bool, _ error) {
 	switch {
 	case in.Mode == Adds:
 		name := cmp.Or(in.Source, in.Name)
+		o := Origin{Source: name, Label: name}
 		if id, known := r.directory.labels[name]; known {
-			r.assign(i, *r.directory.Origin(id))
-		} else {
-			r.assign(i, Origin{Source: name, Label: name})
+			o = *r.directory.Origin(id)
 		}
+		o.Evidence = cmp.Or(in.Evidence, o.Evidence)
+		r.assign(i, o)
 		return true, nil
 	case in.Mode == Forgets:
 		return true, r.forget(i)

@@ -42,6 +42,7 @@ type File struct {
 	Path, Resolved string // absolute, and the same without symbolic links
 	Predicate      string
 	Header         string // from [Header]
+	Evidence       string // one line, for the cross-checks: what it showed, and its premises do not
 }
 
 // FileAt returns the File at path, which is empty unless it is a regular file that can be read again.

@@ -185,6 +185,7 @@ type Result struct {
 	Unmarked    []OriginID         // their marks go
 	Marked      []Mark             // and then these come
 	Differences [][]Difference     // of each transaction, by source
+	Labels      []string           // that explanations cite for each input of the last transaction
 
 	// Effect takes an engine through the last transaction.
 	Effect []*Change
@@ -206,7 +207,14 @@ func (u *Update) Finish() (Result, error) {
 			m.Origin = t.origins[m.Origin]
 			u.marks = append(u.marks, m)
 		}
-		r.Differences = append(r.Differences, differences)
+		r.Differences, r.Labels = append(r.Differences, differences), r.Labels[:0]
+		for _, id := range t.origins {
+			var label string // of an input that only forgets
+			if o := u.directory.Origin(id); o != nil {
+				label = o.Label
+			}
+			r.Labels = append(r.Labels, label)
+		}
 	}
 	for id := range u.edited {
 		o := *u.directory.Origin(id)

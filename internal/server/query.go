@@ -31,6 +31,9 @@ func (s *server) query(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	if err := x.engine.CrossCheck(ctx, q); err != nil {
+		return inParameters(nil, err)
+	}
 	if count {
 		tally, err := x.engine.Count(ctx, q)
 		if err != nil {
