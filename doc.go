@@ -10,8 +10,8 @@
 // # Doubt
 //
 // A contradiction is a result and never an error. The beliefs in one are contested,
-// and what rests on them, or on a computation that failed, is doubtful. [View.Holds],
-// [View.Any] and [Answers.Firm] leave both out, so bad data fails closed.
+// and what could fall if it were settled, or if a failed computation were mended, is doubtful.
+// [View.Holds], [View.Any] and [Answers.Firm] leave both out, so bad data fails closed.
 //
 // # Concurrency
 //

@@ -31,8 +31,8 @@ func (x *Explainer) sayDoubt(n jtms.Node) {
 	if path.Failure != jtms.None {
 		failed, _ := x.p.Locate(path.Failure)
 		r := x.failure(failed.Origin.Twin, x.net.Support(path.Failure).Antecedents)
-		r.Kind, r.Text = Doubt, strings.TrimSuffix(r.Text, itMatched)+"; if that hides a match"+x.consequences(nil, path.Links)
-		r.Text = leading(r.Text, itMatched, r.From)
+		r.Kind, r.Text = Doubt, strings.TrimSuffix(r.Text, itMatched)+"; if it would otherwise match"+x.consequences(nil, path.Links)
+		r.Text = leading(r.Text, "; see", r.From)
 		x.say(r)
 		return
 	}

@@ -201,17 +201,25 @@ func (t *trace) expandThreat(c *chain.Clause, m *chain.Supposition) bool {
 	return true
 }
 
+// expandGuard looks behind the open matches of a guard's goal. A match of beliefs may go, with any
+// that is in doubt; another may come, with its sentences that are not believed. An unknown makes a
+// belief fall only by a match that comes, and another sentence hold only by one that goes.
 func (t *trace) expandGuard(guard *chain.Clause, inputs []value.ID) bool {
 	because := Blocks
 	if guard.Aggregate {
 		because = Counts
 	}
+	unbelieved := func(f chain.Fact) bool { return t.belief(f) == jtms.None }
 	return t.openMatches(guard, inputs, func(m *chain.Supposition) bool {
+		comes := slices.ContainsFunc(m.Facts(), unbelieved)
+		if !guard.Aggregate && comes == t.at.Supposed {
+			return true
+		}
 		for _, f := range m.Facts() {
-			if n := t.belief(f); n != jtms.None && t.open(f) {
-				t.cause(chain.Fact{Node: n}, because)
-			} else if t.open(f) {
+			if unbelieved(f) {
 				t.cause(f, because)
+			} else if !comes && t.open(f) {
+				t.cause(chain.Fact{Node: t.belief(f)}, because)
 			}
 		}
 		return true
