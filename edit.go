@@ -39,6 +39,7 @@ type Edit struct {
 	input     *Input
 
 	forgotten []string
+	final     bool // no more is to be told
 
 	parts     []part
 	undo      *ledger.Undo // that the parts belong to

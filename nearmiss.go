@@ -28,6 +28,29 @@ func (v View) NearMisses(ctx context.Context, queries ...*Query) (all []Finding,
 	return all, r.err()
 }
 
+// RefuseNearMisses returns an edit for [Engine.WhatIf] alone, which is then refused if there
+// would be any [View.NearMisses] with its other edits.
+func RefuseNearMisses() Edit { return Edit{final: true} }
+
+// vetNames refuses a transaction that has settled, for the near misses that its plan looks for.
+func (t *txn) vetNames() error {
+	var misses []nearmiss.Miss
+	if !t.stored {
+		misses = t.functions.Misses(t.engine, t.engine.Added())
+	}
+	if len(misses) == 0 && t.final {
+		r, err := t.view().borrow(t.ctx)
+		if err != nil {
+			return err
+		}
+		defer r.release()
+		if misses = nearmiss.Final(r.engine, r.runner); r.err() != nil {
+			return r.err()
+		}
+	}
+	return t.refuseMisses(misses)
+}
+
 func (k *base) missFinding(m nearmiss.Miss) Finding {
 	source := ""
 	if m.Premise != nil {

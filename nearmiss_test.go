@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
 )
 
 const denyByNetwork = `(implies (and (request ?ip) (in-cidr ?ip "10.0.0.0/8")) (not (allow ?ip)))`
@@ -31,6 +32,26 @@ func TestALiteralThatIsNearlyAFunctionIsRefused(t *testing.T) {
 	} {
 		loaded(t, withInCIDR(), denyByNetwork+meant)
 	}
+}
+
+func TestWhatIsRolledBackDefinesNothing(t *testing.T) {
+	for _, text := range []string{`(in-cidr "" "")`, "(implies (pair ?a ?b) (in-cidr ?a ?b))"} {
+		e := loaded(t, withInCIDR(), `(request "10.0.0.1")`)
+		_, _, err := e.WhatIf(t.Context(), explain.Options{}, tms.Tell(text), tms.Tell(denyByNetwork))
+		same(t, err, nil)
+		_, err = e.Apply(t.Context(), tms.Tell(denyByNetwork))
+		fails(t, err, "did you mean the function")
+	}
+}
+
+func TestAWhatIfCanRefuseNearMisses(t *testing.T) {
+	e, rule := loaded(t, tms.Options{}, "(user Ann)"), tms.Tell("(implies (and (user ?u) (unknown (banned? ?u))) (allow ?u))")
+	_, _, err := e.WhatIf(t.Context(), explain.Options{}, rule, tms.RefuseNearMisses())
+	fails(t, as[*tms.RefusalError](t, err), "nothing tells or concludes banned?")
+	_, _, err = e.WhatIf(t.Context(), explain.Options{}, rule, tms.Tell("(banned? Bob)"), tms.RefuseNearMisses())
+	same(t, err, nil)
+	_, err = e.Apply(t.Context(), rule, tms.RefuseNearMisses())
+	fails(t, err, "is for a what-if")
 }
 
 func TestAStoredNearMissStillOpens(t *testing.T) {

@@ -30,6 +30,7 @@ type plan struct {
 	changes bool // list what changed
 	discard bool // roll back even if all goes well, and tell no subscriber
 	stored  bool // its premises are in a database already, so it is too late to suspect their spelling
+	final   bool // nothing is to be told after it, so any near miss refuses it
 
 	noted    *ledger.Undo   // unless nil, is to note how each premise stood
 	reloaded []SourceChange // for its outcome
@@ -62,6 +63,9 @@ type txn struct {
 func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
 	if slices.ContainsFunc(edits, func(e Edit) bool { return e.forgotten != nil }) && p.discard {
 		return Outcome{}, refusef("a what-if cannot forget a source; retract its premises")
+	}
+	if p.final = slices.ContainsFunc(edits, func(e Edit) bool { return e.final }); p.final && !p.discard {
+		return Outcome{}, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")
 	}
 	if !p.discard && (k.store != nil || slices.ContainsFunc(edits, k.concernsSource)) {
 		return k.record(ctx, p, edits)
@@ -191,10 +195,8 @@ func (t *txn) finish() (Outcome, error) {
 	if err := t.engine.Settle(); err != nil {
 		return Outcome{}, t.engineError(err)
 	}
-	if !t.stored {
-		if err := t.refuseMisses(t.functions.Misses(t.engine, t.engine.Added())); err != nil {
-			return Outcome{}, err
-		}
+	if err := t.vetNames(); err != nil {
+		return Outcome{}, err
 	}
 	warnings, err := t.warnings()
 	if err != nil {

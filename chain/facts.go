@@ -34,7 +34,7 @@ func (p *Program) noteTold(rel *Relation, row relation.Row) {
 	if len(rel.told) == 0 {
 		p.told = append(p.told, rel)
 		if rel.Role == Sentences {
-			rel.Predicate.supplied = true
+			p.supply(rel.Predicate)
 		}
 	}
 	if last := len(rel.told) - 1; last >= 0 && rel.told[last].end == row {

@@ -54,8 +54,9 @@ type Program struct {
 
 	// The transaction in progress.
 	undo      []undoer
-	unsorted  []*Premise  // added since the strata were last checked
-	bare      []*Relation // created, and not yet given the rules of their declarations
+	supplied  []*Predicate // for the first time; not in undo, since taking that back changes no plan
+	unsorted  []*Premise   // added since the strata were last checked
+	bare      []*Relation  // created, and not yet given the rules of their declarations
 	fresh     []*Rule
 	swept     []*Rule // those that have had a full join in place of their changes
 	retired   []*Rule
@@ -105,6 +106,9 @@ func (p *Program) Rollback() {
 	for _, u := range slices.Backward(p.undo) {
 		u.undo(p)
 	}
+	for _, pred := range p.supplied {
+		pred.supplied = false
+	}
 	if len(p.undo) > 0 {
 		p.epoch++
 		p.version++
@@ -120,7 +124,7 @@ func (p *Program) endTransaction() {
 	for _, r := range p.swept {
 		r.unrun, r.sweeps = false, 0
 	}
-	p.swept, p.retired = slab.Emptied(p.swept), slab.Emptied(p.retired)
+	p.swept, p.retired, p.supplied = slab.Emptied(p.swept), slab.Emptied(p.retired), slab.Emptied(p.supplied)
 	for _, rel := range p.told {
 		rel.told = slab.Emptied(rel.told)
 	}

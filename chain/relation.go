@@ -17,12 +17,19 @@ type Predicate struct {
 	id       uint32
 	mentions int32 // by declarations, as their object
 	carries  bool  // it has been the R of an inheritance
-	supplied bool  // a fact of it has been told, or a rule that concludes it, whether or not that stayed
+	supplied bool  // a fact of it has been told, or a rule that concludes it, even if that was retracted since
 }
 
 // Defined reports whether the predicate has been told or concluded, or a declaration names it.
 func (pred *Predicate) Defined() bool {
 	return pred.supplied || pred.mentions > 0 || len(pred.Declarations) > 0
+}
+
+// supply notes that a predicate has been told or concluded, unless the transaction is rolled back.
+func (p *Program) supply(pred *Predicate) {
+	if !pred.supplied {
+		pred.supplied, p.supplied = true, append(p.supplied, pred)
+	}
 }
 
 // Vertex is a node of the dependency graph: a predicate, or its denial.

@@ -45,7 +45,7 @@ func (p *Program) compileBranch(pr *Premise, items []rule.Item, concl int) {
 	b := p.newBuilder(len(pr.Form.Vars), false)
 	head := &pr.Form.Heads[concl]
 	c := branch{premise: pr, items: items, head: b.relation(head), guards: make([]*Guard, len(items))}
-	c.head.Predicate.supplied = true
+	p.supply(c.head.Predicate)
 	r := &Rule{Kind: Written, Premise: pr, Strength: pr.Strength, Items: items, Concl: concl}
 	for i := range items {
 		item := &items[i]

@@ -76,11 +76,12 @@ func runWhatif(c *call, proposals []proposal, o explain.Options) error {
 		return err
 	}
 	defer c.console.progress("trying the edits")()
-	diff, warnings, err := kb.WhatIf(c.ctx, o, c.editsOf(proposals)...)
-	if err != nil {
-		return err
+	edits := c.editsOf(proposals)
+	if !c.vetted { // the edits may tell what the files lack, or have a slip of their own
+		edits = append(edits, tms.RefuseNearMisses())
 	}
-	if err := c.vetNames(); err != nil { // only now, since the edits may tell what the files lack
+	diff, warnings, err := kb.WhatIf(c.ctx, o, edits...)
+	if err != nil {
 		return err
 	}
 	// The load has warned of the failures that stand, and the result lists those that would.
