@@ -103,6 +103,9 @@ func readings() map[string]reading {
 		"prices":   {listing, "p.csv", "name,price\ntea,3.10\njam,3.10\nham,2.5\n", "", advice{}, `"ham" 2.5,"jam" 3.1,"tea" 3.1`, false},
 		"thousands": {listing, "p.csv", "name;n\nann;1,234\n", "decimals or thousands",
 			advice{option: "InputOptions{Decimal: '.'}", options: tms.InputOptions{Decimal: '.'}}, `"ann" 1234`, false},
+		"thousands beside decimal commas": {listing, "p.tsv", "n\trate\n1.200\t0,5\n", "decimals or thousands",
+			advice{option: "InputOptions{Decimal: ','}", options: tms.InputOptions{Decimal: ','}}, "1200 0.5", false},
+		"decimal points beside a list": {listing, "p.tsv", "n\tids\n1.205\t1,5\n2.5\tx\n", "", advice{}, `1.205 "1,5",2.5 "x"`, false},
 
 		"inches":     {listing, "p.tsv", "id\tsize\n1\t\"big\n2\tmid\n3\t5\"\n", "", advice{}, `1 "\"big",2 "mid",3 "5\""`, false},
 		"exact text": {listing, "p.facts", " x\t\n", "", advice{}, `" x" ""`, false},

@@ -143,6 +143,10 @@ func (t *table) setShortNumber(v *edn.Value, cell string, pos edn.Pos) (places i
 
 const sayTheMark = "give InputOptions{Decimal: '.'} or InputOptions{Decimal: ','} to say which mark is decimal"
 
+func eitherMark(pos edn.Pos, mark byte, cell string) error {
+	return edn.Errorf(pos, "the %c in %s could mark decimals or thousands; %s", mark, cell, sayTheMark)
+}
+
 // digits returns a cell with its decimal mark as a point, and how it spells a number. It
 // returns "" for a number whose mark is not the table's.
 func (t *table) digits(cell string, pos edn.Pos) (string, numeral, error) {
@@ -163,7 +167,7 @@ func (t *table) digits(cell string, pos edn.Pos) (string, numeral, error) {
 	case n.mark != 0 && t.decimal != 0 && n.mark != t.decimal:
 		return "", numeral{}, nil
 	case n.thousands && t.decimal == 0 && n.mark != t.shownDecimal:
-		return "", n, edn.Errorf(pos, "the %c in %s could mark decimals or thousands; %s", n.mark, cell, sayTheMark)
+		return "", n, eitherMark(pos, n.mark, cell)
 	case n.mark == ',':
 		cell, t.summary.DecimalComma = strings.Replace(cell, ",", ".", 1), true
 	}

@@ -46,7 +46,10 @@ func (t *table) survey() error {
 	if strings.Contains(rows[0].cells[0], "\x00") {
 		return edn.Errorf(rows[0].pos(), "this row holds NUL bytes, so the file is binary, or UTF-16 with no byte-order mark; save it as CSV in UTF-8, or give InputOptions{Encoding: \"utf-16le\"}")
 	}
-	if t.chooseDecimal(rows); t.schema != nil {
+	if err := t.chooseDecimal(rows); err != nil {
+		return err
+	}
+	if t.schema != nil {
 		err = t.layOutBySchema(rows)
 	} else {
 		err = t.layOut(rows)
@@ -184,22 +187,32 @@ func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 
 // chooseDecimal admits decimal commas where cells are split at semicolons, which is
 // how spreadsheets save CSV in the countries that write them. A mark that could
-// separate thousands is decimal only if other cells show it to be.
-func (t *table) chooseDecimal(rows []sampleRow) {
+// separate thousands is decimal only if other cells show it to be, or, at other
+// delimiters, if none shows a comma to be.
+func (t *table) chooseDecimal(rows []sampleRow) error {
 	if t.decimal = byte(t.opts.Decimal); t.decimal != 0 {
-		return
+		return nil
 	}
-	if t.delimiter != ';' {
-		t.decimal = '.'
-		return
-	}
+	shown := map[byte]bool{}
+	var doubt error
 	for _, r := range rows {
 		for _, cell := range r.cells {
-			if n := scanNumeral(cell); n.mark != 0 && !n.thousands {
-				if t.shownDecimal = n.mark; n.mark == ',' {
-					return
-				}
+			if n := scanNumeral(cell); !n.thousands {
+				shown[n.mark] = true
+			} else if n.mark == '.' && doubt == nil {
+				doubt = eitherMark(r.pos(), n.mark, cell)
 			}
 		}
 	}
+	switch {
+	case t.delimiter != ';':
+		if t.decimal = '.'; shown[','] && !shown['.'] && t.schema == nil && !t.exact {
+			return doubt
+		}
+	case shown[',']:
+		t.shownDecimal = ','
+	case shown['.']:
+		t.shownDecimal = '.'
+	}
+	return nil
 }
