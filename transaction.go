@@ -86,12 +86,13 @@ func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, err
 	defer t.end()
 	l := loader{base: k, txn: t, faults: found}
 	for i, edit := range edits {
-		if edit.input != nil {
+		switch {
+		case edit.input != nil:
 			l.intake.startEdits(k, edits)
 			err = l.read(ctx, []Input{*edit.input}, edit.retract)
-		} else if edit.undo != nil && len(l.faults) == 0 {
+		case edit.undo != nil && len(l.faults) == 0:
 			err = k.ledger.Revert(edit.undo, func() error { return t.applyParts(checked[i]) })
-		} else if len(l.faults) == 0 {
+		case len(l.faults) == 0:
 			err = t.applyParts(checked[i])
 		}
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/relation"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // sayDoubt says how a tie or a failure could make a belief fall, however far off that is.
@@ -117,37 +116,6 @@ func (x *Explainer) linkText(l doubt.Link) string {
 		return "(not " + text + "))"
 	}
 	return text + ")"
-}
-
-// failing is a branch of a rule or nogood that has failed matches.
-type failing struct {
-	rule    *chain.Rule
-	matches *least[settle.Failure]
-}
-
-// failures returns what has failed matches, in the order told, with the first k of each.
-func (x *Explainer) failures(k int) []failing {
-	var found []failing
-	index := map[*chain.Rule]int{}
-	for f := range x.e.Failures() {
-		if !x.r.Spend(16) {
-			break
-		}
-		i, ok := index[f.Rule]
-		if !ok {
-			i = len(found)
-			index[f.Rule], found = i, append(found, failing{rule: f.Rule, matches: newLeast[settle.Failure](k)})
-		}
-		found[i].matches.offer(x.key(x.net.Support(f.Node).Antecedents...), func() settle.Failure { return f })
-	}
-	slices.SortFunc(found, func(a, b failing) int { return compareRules(a.rule, b.rule) })
-	return found
-}
-
-// compareRules orders rules as they were told, and the branches of one as written.
-func compareRules(a, b *chain.Rule) int {
-	return cmp.Or(cmp.Compare(a.Premise.Sequence, b.Premise.Sequence),
-		cmp.Compare(slices.Index(a.Premise.Rules, a), slices.Index(b.Premise.Rules, b)))
 }
 
 func (x *Explainer) faultOf(r *chain.Rule, nodes []jtms.Node) fault {

@@ -123,11 +123,12 @@ func (c *call) sortArguments(args []string) error {
 		return nil
 	}
 	for _, arg := range args {
-		if isForm(arg) {
+		switch {
+		case isForm(arg):
 			c.forms = append(c.forms, arg)
-		} else if cmd.files == onlyDatabase {
+		case cmd.files == onlyDatabase:
 			c.words = append(c.words, arg)
-		} else {
+		default:
 			c.files = append(c.files, fileOf(arg))
 		}
 	}

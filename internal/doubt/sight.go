@@ -204,7 +204,7 @@ func (s *sight) commit(ms *marks) {
 	s.rests.Commit()
 	var leaving map[*view][]relation.Row
 	for _, n := range s.idle {
-		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && !(v.watched && ms.inDoubt(nodeOf(v.of, args))) {
+		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && (!v.watched || !ms.inDoubt(nodeOf(v.of, args))) {
 			if leaving == nil {
 				leaving = map[*view][]relation.Row{}
 			}
