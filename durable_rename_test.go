@@ -42,6 +42,22 @@ func TestAReloadRenamesNoEntityThatAnotherSourceTellsOf(t *testing.T) {
 	})
 }
 
+func TestEditingARecordDoesNotCountAsRemovingIt(t *testing.T) {
+	const record = `{"id": %d, "a": 1, "b": 2, "c": 3, "d": {"e": 4, "f": 5}}`
+	e, dir := must(tms.New(tms.Options{ReloadFiles: true})), t.TempDir()
+	load := func(ids ...int) error {
+		var text strings.Builder
+		for _, id := range ids {
+			fmt.Fprintf(&text, record, id)
+		}
+		_, err := e.Load(t.Context(), savedFile(t, dir, "records.json", text.String()))
+		return err
+	}
+	same(t, load(1, 2, 3), nil)
+	same(t, load(4, 5, 6), nil)
+	fails(t, load(7), "would remove 15 of the 21 premises")
+}
+
 // The sample's files share a #db/id, which its release took for one entity, and two of them share a name.
 func TestAReloadAfterMigrationUndoesNothing(t *testing.T) {
 	const sample = "testdata/format1/reloads"

@@ -39,8 +39,26 @@ func (u *Update) noteRenames() {
 		if r.went = append(r.went, t); entity.NamesItsSubject(fact) {
 			r.keyed[t.name] = true
 		}
+		t.pair(-1)
 	})
-	u.traitsOnlyIn(u.after, u.before, func(t namedTrait, _ []byte) { r.came[t.trait] = append(r.came[t.trait], t.name) })
+	u.traitsOnlyIn(u.after, u.before, func(t namedTrait, _ []byte) {
+		r.came[t.trait] = append(r.came[t.trait], t.name)
+		t.pair(+1)
+	})
+}
+
+// pair notes that a fact has come or gone, and counts it as renamed if its like has done the opposite.
+func (t trait) pair(change int) {
+	s := t.source
+	if t.place > 0 { // the fact is counted already
+		return
+	} else if s.unpaired == nil {
+		s.unpaired = map[string]int{}
+	}
+	if s.unpaired[t.text]*change < 0 {
+		s.renamed++
+	}
+	s.unpaired[t.text] += change
 }
 
 func (u *Update) traitsOnlyIn(these, those []Telling, visit func(_ namedTrait, fact []byte)) {

@@ -38,6 +38,8 @@ type source struct {
 	held            map[OriginID]bool // the replaced origins that had a telling or a mark
 	kept            int               // tellings of the last load that stay
 	dropped         int               // and those that it no longer tells at any strength
+	renamed         int               // of those, the ones that it tells under other generated names
+	unpaired        map[string]int    // see [trait.pair]
 }
 
 func (s *source) remember(m Mark) {
@@ -93,9 +95,9 @@ func (s *source) check(t *transaction) error {
 			return refuse(t.Inputs[i].Name, "this is empty, and would wipe out its last load; if that is meant, give Input.Forced, or forget the source %s", s.Name)
 		}
 	}
-	if s.dropped > max(s.kept, fewRemoved) {
+	if lost := s.dropped - s.renamed; lost > max(s.kept+s.renamed, fewRemoved) {
 		return refuse(t.Inputs[slices.Index(t.partOf, s)].Name, "this would remove %s of the %s of the source %s; if that is meant, give Input.Forced",
-			prose.Number(s.dropped), prose.Count(s.dropped+s.kept, "premise"), s.Name)
+			prose.Number(lost), prose.Count(s.dropped+s.kept, "premise"), s.Name)
 	}
 	return nil
 }
