@@ -164,7 +164,7 @@ func fromKeeper[T any](ctx context.Context, v View, ask func(context.Context, pr
 
 // sourceError returns a refusal of package premise in this package's terms, and any other error as it is.
 func sourceError(err error) error {
-	if r, ok := errors.AsType[*premise.Refusal](err); ok {
+	if r, ok := errors.AsType[*premise.RefusalError](err); ok {
 		return &RefusalError{[]Fault{{Position: Position{Source: r.Input}, Message: r.Message}}}
 	}
 	return err

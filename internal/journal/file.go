@@ -27,7 +27,7 @@ func (j *Journal) GuardFile(ctx context.Context) error {
 	}
 	opened, err := os.Stat(path)
 	if err != nil {
-		return nil //nolint:nilerr // the driver has a file system of its own
+		return nil // the driver has a file system of its own
 	}
 	j.Dialect = j.Dialect.Guarded(func() error {
 		now, err := os.Stat(path)

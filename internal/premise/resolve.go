@@ -13,16 +13,16 @@ import (
 	"github.com/tms/tms/internal/rule"
 )
 
-// A Refusal says why an input cannot be loaded as it was given.
-type Refusal struct {
+// A RefusalError says why an input cannot be loaded as it was given.
+type RefusalError struct {
 	Input   string // its name; empty if there is no place to cite
 	Message string
 }
 
-func (r *Refusal) Error() string { return r.Message }
+func (r *RefusalError) Error() string { return r.Message }
 
 func refuse(input, format string, args ...any) error {
-	return &Refusal{input, fmt.Sprintf(format, args...)}
+	return &RefusalError{input, fmt.Sprintf(format, args...)}
 }
 
 // Related returns the origins that an input may turn out to replace, and whether there are others that it may be taken for.
