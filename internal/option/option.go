@@ -16,9 +16,10 @@ var pattern = regexp.MustCompile(`InputOptions(?:\.(\w+)|\{(\w+): (?:'(.)'|"([^"
 func reword(message string, spell func(name, value string) string) string {
 	return pattern.ReplaceAllStringFunc(message, func(mention string) string {
 		m := pattern.FindStringSubmatch(mention)
-		if m[7] == "Forced" {
+		switch m[7] {
+		case "Forced":
 			return spell("force", "true")
-		} else if m[7] == "As" {
+		case "As":
 			return spell("source", m[8])
 		}
 		return spell(strings.ToLower(m[1]+m[2]+m[6]), m[3]+m[4]+m[5])
