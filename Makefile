@@ -17,13 +17,13 @@ lint:
 
 # For example: make bench BENCH='-workloads all -scale 0.1'
 bench: build
-	go run ./internal/workload/race -tms ./tms $(BENCH)
-	go run ./internal/workload/features -tms ./tms
-	go test -run '^$$' -bench 'Edits/(reach|pointsto|birds|access|wordnet)$$' -benchtime 1x ./internal/workload
+	go run ./internal/testing/workload/race -tms ./tms $(BENCH)
+	go run ./internal/testing/workload/features -tms ./tms
+	go test -run '^$$' -bench 'Edits/(reach|pointsto|birds|access|wordnet)$$' -benchtime 1x ./internal/testing/workload
 
 # The profile that guides the compiler when it builds the command.
 pgo:
-	go test -trimpath -run '^$$' -bench Edits -benchtime 1x -o /tmp/workload.test -cpuprofile cmd/tms/default.pgo ./internal/workload
+	go test -trimpath -run '^$$' -bench Edits -benchtime 1x -o /tmp/workload.test -cpuprofile cmd/tms/default.pgo ./internal/testing/workload
 
 dist: $(PLATFORMS:%=dist-%)
 

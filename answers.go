@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // maxFailures bounds the failed matches that a [Tally] describes.

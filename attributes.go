@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/entity"
+	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/settle"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/lint"
+	"github.com/tms/tms/internal/check/lint"
 )
 
 // A FindingKind says what a [Finding] is about.

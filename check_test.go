@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/naive"
+	"github.com/tms/tms/internal/testing/naive"
 )
 
 func TestLints(t *testing.T) {

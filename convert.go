@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // ValueOf returns a Go value as a [Value]:

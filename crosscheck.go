@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/premise"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/premise"
 )
 

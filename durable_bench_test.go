@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // BenchmarkReopen opens a million premises, and loads the same from EDN, turn about.

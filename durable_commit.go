@@ -19,8 +19,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tms/tms/internal/audit"
-	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/check/audit"
+	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // together makes some writes share a commit, which calls commit in its own place, and returns their errors.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // Each sample was written once, by the first release of its format. Never write one again:

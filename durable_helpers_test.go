@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // A testDB is an empty database, reached through a tap.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/premise"
 )
 

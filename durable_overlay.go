@@ -6,11 +6,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tms/tms/internal/audit"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/schema"
 )
 
 // An overlay is premises that hold in one engine and are not stored.

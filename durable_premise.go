@@ -6,8 +6,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/rule"
 )
 
 // Export writes the premises as EDN that loads back to the same beliefs: rules and nogoods,

@@ -4,7 +4,7 @@ import (
 	"hash/fnv"
 	"sync"
 
-	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/premise"
 )
 

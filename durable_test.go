@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 func TestEveryCaseSurvivesStorageAndExport(t *testing.T) {

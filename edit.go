@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/jtms"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/conform"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/conform"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/settle"
 )
 

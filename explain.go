@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // Verdict returns the verdict on s. Where [View.Status] says [Absent], it searches the

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/settle"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/naive"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/testing/naive"
 )
 
 // bodies returns queries for a history: its rules' bodies, and guards over its predicates.

@@ -3,11 +3,11 @@ package tms
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/audit"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/entity"
+	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/input"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // An intake is what the inputs of one load or transaction share while they are read. The zero

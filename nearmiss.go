@@ -3,9 +3,9 @@ package tms
 import (
 	"context"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/nearmiss"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // NearMisses returns the [LintUndefined] findings that are all but certain to be mistakes once

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )

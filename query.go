@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A Query is a rule body that has been read and checked, to be run any number of times.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/settle"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/settle"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/naive"
+	"github.com/tms/tms/internal/testing/naive"
 	"github.com/tms/tms/profile"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tms/tms/internal/conform"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/conform"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )

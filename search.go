@@ -14,9 +14,9 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/doubt"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 )
 
 type search struct {

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tms/tms/internal/journal"
+	"github.com/tms/tms/internal/durable/journal"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/internal/rule"
 )
 
 // As returns the input as the whole of the source with a name. Loading it applies what differs

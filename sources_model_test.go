@@ -12,7 +12,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // A modelSource is a source as the manual describes it.

@@ -12,11 +12,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tms/tms/internal/audit"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/rule"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tms/tms/internal/audit"
+	"github.com/tms/tms/internal/check/audit"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )

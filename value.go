@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A Value is an immutable EDN value. Two are == exactly when the language has them

@@ -3,8 +3,8 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 

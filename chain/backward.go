@@ -1,8 +1,8 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

@@ -3,7 +3,7 @@ package chain
 import (
 	"errors"
 
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // holds is what a condition that is true, and has no other result, gives.

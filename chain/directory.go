@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A hundred thousand rules may read, guard or conclude one relation, and only a few of them fit any

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // Alternatives must be sought one belief at a time, in order of rank, and each search is a

@@ -3,8 +3,8 @@ package chain
 import (
 	"iter"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 

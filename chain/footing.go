@@ -1,8 +1,8 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
 

@@ -1,7 +1,7 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
 

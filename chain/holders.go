@@ -3,9 +3,9 @@ package chain
 import (
 	"iter"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // holders says which of the enrolled relations may have a row of given values. It lists each

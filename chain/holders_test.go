@@ -5,8 +5,8 @@ import (
 	"slices"
 	gotest "testing" // the package has a constant of that name
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
 )
 
 func TestARowThatKeepsComingBackIsListedTwiceAtTheMost(t *gotest.T) {

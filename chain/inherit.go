@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
 

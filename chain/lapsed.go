@@ -1,7 +1,7 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 

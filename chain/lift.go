@@ -3,7 +3,7 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // lifter fits premises into the strata by raising each vertex that an edge leaves too low or

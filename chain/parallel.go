@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // A join that examines many rows for each new conclusion is shared between goroutines. While

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 )
 
 // A rule has a plan for each way into it: from nothing, from its head, and from a

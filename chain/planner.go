@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // The planner orders a body from live sizes and fan-outs, so its written order does not

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
 

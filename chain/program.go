@@ -15,9 +15,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

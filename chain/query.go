@@ -1,8 +1,8 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // Query is a body compiled for readers: it computes its guards on the spot and

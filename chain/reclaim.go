@@ -3,8 +3,8 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/slab"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // Size counts what a program holds, in units of about one row.

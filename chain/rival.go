@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // Others yields the other literals of t's rule, each with the arguments that it must have when

@@ -3,8 +3,8 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // Thousands of rules may share a literal, and differ only in the constants of another:

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

@@ -3,9 +3,9 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A crowded probe is often followed by one that few of its rows pass, and the two may

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A recursive rule often carries one column through unchanged: in

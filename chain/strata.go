@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // Strata come from the strongly connected components of the dependency graph, in

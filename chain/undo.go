@@ -3,7 +3,7 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // An undoer takes back one change to the schema. A taxonomy adds a premise, a relation and a

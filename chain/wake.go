@@ -1,7 +1,7 @@
 package chain
 
 import (
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
 

@@ -3,7 +3,7 @@ package chain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
 

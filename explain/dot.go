@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/doubt"
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/settle"

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/naive"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/testing/naive"
 )
 
 // judge checks explanations against the written premises and the naive evaluator.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

@@ -3,8 +3,8 @@ package explain
 import (
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

@@ -3,7 +3,7 @@ package explain
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )

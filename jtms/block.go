@@ -1,6 +1,6 @@
 package jtms
 
-import "github.com/tms/tms/internal/slab"
+import "github.com/tms/tms/internal/store/slab"
 
 // BlockSize is how many consecutive nodes share one allocation.
 const BlockSize = 1 << blockBits

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/keymap"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/keymap"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // Once the network is linked, each node has a list of the nodes that have had it as an

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 type entry struct {

@@ -1,7 +1,7 @@
 package jtms
 
 import (
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // Node names a node of a [Network]. The caller numbers them; every number below 2³¹ but

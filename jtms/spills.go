@@ -1,7 +1,7 @@
 package jtms
 
 import (
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // The antecedents that do not fit in their record are spilled to a chunked array. An edge is

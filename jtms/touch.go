@@ -1,6 +1,6 @@
 package jtms
 
-import "github.com/tms/tms/internal/slab"
+import "github.com/tms/tms/internal/store/slab"
 
 // An update reads a little of many nodes that lie all over memory. Loading what it will
 // need for a whole batch first lets the cache misses overlap.

@@ -1,7 +1,7 @@
 package jtms
 
 import (
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 )
 
 // Withdrawal visits the nodes that have lost their support in order of rank. Each

@@ -9,7 +9,7 @@ package nogood
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
 

@@ -2,7 +2,7 @@ package settle
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/profile"

@@ -3,8 +3,8 @@ package settle
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A Batch is checked forms, with the values of their facts packed for the table. Packing

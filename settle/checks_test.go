@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/jtms"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/doubt"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/profile"

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
 )
 
 // ErrTooManySources says that an engine has been told by more named sources than it can number.

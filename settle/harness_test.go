@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // try applies the forms of text and settles them, and leaves the transaction open.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/naive"
+	"github.com/tms/tms/internal/testing/naive"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )

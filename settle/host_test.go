@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 func TestAHostIsCalledOnlyWhereTheOtherConditionsHold(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/naive"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/testing/naive"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )

@@ -16,8 +16,8 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/cover"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )

@@ -2,10 +2,10 @@ package settle
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/conform"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/conform"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

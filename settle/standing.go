@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/relation"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/doubt"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 

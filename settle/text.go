@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/jtms"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tms/tms/internal/database"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 func backupCommand() command {

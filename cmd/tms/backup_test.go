@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // backedUp makes kb.db, which has (a) and (b), and backup.db, from before (b).

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/database"
-	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/front/render"
 )
 
 // A call is one run of a command.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/database"
+	"github.com/tms/tms/internal/durable/database"
 )
 
 func exportCommand() command {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/front/render"
 )
 
 func dumpCommand() command {

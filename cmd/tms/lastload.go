@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/database"
+	"github.com/tms/tms/internal/durable/database"
 )
 
 const rememberedKey = "remembered" // annotates a flag that changes what files mean

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tms/tms/internal/journal/dbtest"
 	"github.com/tms/tms/internal/testing/daemon"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // smallDisk mounts a file system of its own, which takes root, as CI is.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/journal/dbtest"
 	"github.com/tms/tms/internal/testing/daemon"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 // A cluster is a PostgreSQL of the test's own, with a connection to it.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/profile"
 )
 

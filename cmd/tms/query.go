@@ -7,8 +7,8 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/render"
 )
 
 func queryCommand() command {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 const (

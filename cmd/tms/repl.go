@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/repl"
 	"github.com/tms/tms/internal/input"
-	"github.com/tms/tms/internal/repl"
 	"github.com/tms/tms/profile"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/repl"
+	"github.com/tms/tms/internal/front/repl"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/profile"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/render"
-	"github.com/tms/tms/internal/repl"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/repl"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // A verb is a command of the REPL.

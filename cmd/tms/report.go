@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/front/report"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/report"
 )
 
 func reportCommand() command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/server"
+	"github.com/tms/tms/internal/front/server"
 	"github.com/tms/tms/profile"
 )
 

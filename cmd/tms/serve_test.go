@@ -20,8 +20,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tms/tms/internal/database"
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 var killRounds = flag.Int("kills", 5, "rounds of kill -9 on each database")

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/render"
+	"github.com/tms/tms/internal/front/render"
 )
 
 // sourceFlags are those of load that say what its files do to their sources.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/internal/journal/dbtest"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 func TestTheServerKeepsSources(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/render"
-	"github.com/tms/tms/internal/repl"
-	"github.com/tms/tms/internal/repl/watch"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/repl"
+	"github.com/tms/tms/internal/front/repl/watch"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/invariants"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/slab"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 

@@ -2,8 +2,8 @@ package doubt
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // A memo remembers what guards have given for their inputs.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/value"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )

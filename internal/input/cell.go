@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // A numeral is how a cell spells a number, if it does.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/schema"
 )
 
 // adopt takes the schema of the table's predicate, if there is one, and its traits as options.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 const (

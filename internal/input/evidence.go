@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/repeat"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/input/repeat"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // Evidence is what a table showed and its facts do not. Whether any of it is a fault depends

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/entity"
+	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // forms reads EDN. Lists go through as they are, and the rest is expanded.

@@ -13,8 +13,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // valuePattern matches a date, an e-mail address, a URL, an IPv4 address or a UUID.

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/entity"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // Options say how to read one file. The zero value works it out from the file's

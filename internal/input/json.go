@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // objects reads JSON and JSON Lines alike: any number of objects, or arrays of them.

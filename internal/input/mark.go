@@ -7,7 +7,7 @@ package input
 import (
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // Mark returns the cell that is read as the given text.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 func TestApostrophes(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // A splitter cuts rows into cells. Quoting is that of RFC 4180; spaces around a cell

@@ -6,7 +6,7 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 // A scanner is a place in a window on the input. A record (a row, or a JSON object)

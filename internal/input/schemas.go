@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 // Schemas are those that the tables of a load are to be read by, by predicate.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/repeat"
+	"github.com/tms/tms/internal/input/repeat"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tms/tms/internal/edn"
+	"github.com/tms/tms/internal/input/repeat"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/prose"
-	"github.com/tms/tms/internal/repeat"
-	"github.com/tms/tms/internal/schema"
 )
 
 // A table gives one fact for each row of a CSV, TSV or Soufflé file.

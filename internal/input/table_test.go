@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/schema"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/schema"
 )
 
 func TestTablesAsTheyAreSaved(t *testing.T) {

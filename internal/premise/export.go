@@ -16,8 +16,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/tms/tms/internal/edn"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // patterns are the retractions by pattern of an update. A fact is read only if its text starts as one of theirs does.

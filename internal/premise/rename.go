@@ -10,7 +10,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tms/tms/internal/entity"
+	"github.com/tms/tms/internal/input/entity"
 )
 
 // A trait is a fact that a source tells of an entity, with its generated names left out.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // A RefusalError says why an input cannot be loaded as it was given.

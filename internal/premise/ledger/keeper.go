@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )

@@ -3,9 +3,9 @@ package ledger
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/relation"
-	"github.com/tms/tms/internal/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )

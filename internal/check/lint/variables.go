@@ -1,0 +1,106 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/jtms"
+)
+
+// singletons finds the variables that are written once. One that names what an aggregate
+// ranges over reads better than _, so it is reported only if it looks like a slip.
+func (l *linter) singletons(w written) {
+	type use struct {
+		*edn.Value
+		aggregated bool
+	}
+	var first []use
+	counts := map[string]int{}
+	var walk func(v *edn.Value, aggregated bool) // no deeper than the reader lets a form nest
+	walk = func(v *edn.Value, aggregated bool) {
+		if v.Kind == edn.Symbol && strings.HasPrefix(v.Text, "?") {
+			if counts[v.Text]++; counts[v.Text] == 1 {
+				first = append(first, use{v, aggregated})
+			}
+		}
+		for i := range v.Items {
+			walk(&v.Items[i], aggregated || i == len(v.Items)-1 && v.Items[0].Kind == edn.Symbol && strings.HasPrefix(v.Items[0].Text, "agg/"))
+		}
+	}
+	walk(&w.Form.Source, false)
+	names := make([]string, len(first))
+	for i, u := range first {
+		names[i] = u.Text[1:]
+	}
+	for _, u := range first {
+		if counts[u.Text] > 1 || strings.HasPrefix(u.Text, "?_") || !l.r.Spend(len(names)) {
+			continue
+		}
+		advice := fmt.Sprintf("if any value will do, write _ or ?_%s", u.Text[1:])
+		if near, ok := rule.Nearest(u.Text[1:], slices.Values(names)); ok {
+			advice = fmt.Sprintf("did you mean ?%s? Or, %s", near, advice)
+		} else if u.aggregated {
+			continue
+		}
+		l.add(Singleton, w.place.at(u.Value), w.name, fmt.Sprintf("%s is used only once in %s, so it joins nothing", u.Text, w.title), advice)
+	}
+}
+
+// crossProduct finds a body whose parts share no variable, but for three idioms: a
+// parameter, a table of fallbacks, and a nogood that compares its members.
+func (l *linter) crossProduct(w written) {
+	if _, _, found := w.Form.Unjoined(); !found || l.isFallback(w) {
+		return
+	}
+	if w.IsNogood() && slices.ContainsFunc(w.Form.Branches[0], func(item rule.Item) bool { return item.Kind == rule.Test }) {
+		return
+	}
+	rest := rule.Rule{Vars: w.Form.Vars}
+	for _, items := range w.Form.Branches {
+		rest.Branches = append(rest.Branches, slices.DeleteFunc(slices.Clone(items), func(item rule.Item) bool { return l.isParameter(&item, items) }))
+	}
+	if a, b, found := rest.Unjoined(); found {
+		l.add(CrossProduct, w.place, w.name, fmt.Sprintf("nothing joins %s to %s, so %s tries every pair of them", a, b, w.title),
+			"share a variable between the two parts, unless every pair is meant")
+	}
+}
+
+// isParameter reports whether an item is a literal with one belief to match, such as
+// (limit ?most), whose variables are only for tests and expressions.
+func (l *linter) isParameter(item *rule.Item, branch []rule.Item) bool {
+	if item.Kind != rule.Match || l.believed(&item.Literal) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(item.Literal.Args, func(t rule.Term) bool {
+		matched, read := 0, false
+		for i := range branch {
+			if read = read || slices.Contains(branch[i].Inputs, t.Var); mentions(branch[i].Literal, t.Var) {
+				matched++
+			}
+		}
+		return t.Var != rule.NoVar && (matched > 1 || !read)
+	})
+}
+
+func mentions(literal rule.Literal, v rule.Var) bool {
+	return slices.ContainsFunc(literal.Args, func(t rule.Term) bool { return t.Var == v })
+}
+
+// isFallback reports whether a rule gives defeasible values to a functional predicate, and drops no variable.
+func (l *linter) isFallback(w written) bool {
+	if w.Strength == jtms.Monotonic || len(w.Form.Heads) != 1 {
+		return false
+	}
+	head := w.Form.Heads[0]
+	for v := range w.Form.Vars {
+		if !mentions(head, rule.Var(v)) {
+			return false
+		}
+	}
+	rel := l.relation(&head)
+	return rel != nil && slices.ContainsFunc(rel.Clashes, func(t chain.Trigger) bool { return t.Rule.Kind == chain.Tie })
+}

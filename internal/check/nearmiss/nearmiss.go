@@ -1,0 +1,184 @@
+// Package nearmiss finds the literals that read an empty relation by mistake: a misspelt
+// predicate or function, or a function that the program does not have. Such a literal never
+// matches, so a rule that denies with it is silent and a guard that reads it is open.
+//
+// Only a predicate that is undefined is suspect: nothing has told or concluded it, and no
+// declaration or schema names it. No row is read, so the cost goes with the rules alone.
+package nearmiss
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/settle"
+)
+
+// A Miss is the first literal that reads a suspect predicate.
+type Miss struct {
+	Premise         *chain.Premise // nil for a query
+	Pos             edn.Pos
+	Name            string
+	Message, Advice string
+}
+
+// A use is a literal in the body of a rule, a nogood or a query.
+type use struct {
+	premise *chain.Premise
+	*rule.Literal
+}
+
+// uses yields the literals of the premises and then of the queries, those of goals included.
+func uses(premises iter.Seq[*chain.Premise], queries []*rule.Rule) iter.Seq[use] {
+	return func(yield func(use) bool) {
+		for pr := range premises {
+			if pr.Form != nil && !walk(pr, yield, pr.Form.Branches...) {
+				return
+			}
+		}
+		for _, q := range queries {
+			if !walk(nil, yield, q.Branches...) {
+				return
+			}
+		}
+	}
+}
+
+func walk(pr *chain.Premise, yield func(use) bool, conjunctions ...[]rule.Item) bool {
+	for _, items := range conjunctions {
+		for i := range items {
+			if items[i].Kind == rule.Match && !yield(use{pr, &items[i].Literal}) || !walk(pr, yield, items[i].Goal) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// undefined returns the first use of each undefined predicate.
+func undefined(e *settle.Engine, all iter.Seq[use]) (first []use) {
+	seen := map[string]bool{}
+	for u := range all {
+		if pred := e.Program.FindPredicate(e.Program.Values.Lookup(u.Pred)); pred != nil && pred.Defined() {
+			continue
+		}
+		if name := u.Pred.String(); !seen[name] && e.Schemas().Of(name) == nil && !rule.Reserved(name) {
+			seen[name], first = true, append(first, u)
+		}
+	}
+	return first
+}
+
+func (u use) miss(message, advice string) Miss {
+	name := u.Pred.String()
+	schema := "(" + name
+	for i := range u.Args {
+		schema += fmt.Sprintf(" [arg%d :any]", i+1)
+	}
+	return Miss{u.premise, u.Pred.Pos, name, "nothing tells or concludes " + name + message,
+		fmt.Sprintf("%s If %s is a predicate that may be empty, add (set/schema %s))", advice, name, schema)}
+}
+
+// Functions is the names of a program's host functions.
+type Functions index
+
+// NewFunctions prepares some names for comparison.
+func NewFunctions(names iter.Seq[string]) Functions { return Functions(newIndex(names)) }
+
+// Misses returns the undefined predicates of some premises and queries that are nearly functions.
+func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries ...*rule.Rule) (misses []Miss) {
+	if len(f) == 0 || len(premises)+len(queries) == 0 {
+		return nil
+	}
+	for _, u := range undefined(e, uses(slices.Values(premises), queries)) {
+		if u.Pred.Kind != edn.Symbol { // no keyword is ever a call
+			continue
+		}
+		if near := index(f).near(u.Pred.Text); len(near) > 0 {
+			misses = append(misses, u.miss("", "did you mean the function "+near[0]+"?"))
+		}
+	}
+	return misses
+}
+
+// Final returns the misses of a knowledge base that will be told nothing more, and of some
+// queries on it: the undefined predicates whose names end in a question mark, or are nearly
+// that of a predicate which no rule reads. They are incomplete if r has been stopped.
+func Final(e *settle.Engine, r *chain.Runner, queries ...*rule.Rule) (misses []Miss) {
+	suspects := undefined(e, uses(e.Program.Premises(), queries))
+	if len(suspects) == 0 {
+		return nil
+	}
+	unread := unreadRelations(e)
+	names := newIndex(func(yield func(string) bool) {
+		for s := range unread {
+			if !yield(s.name) {
+				return
+			}
+		}
+	})
+	for i := 0; i < len(suspects) && r.Spend(64); i++ {
+		u, name := suspects[i], suspects[i].Pred.String()
+		near := slices.DeleteFunc(names.near(name), func(other string) bool {
+			concluders, ok := unread[shape{other, len(u.Args)}]
+			return !ok || allRead(concluders, name)
+		})
+		if len(near) > 0 {
+			misses = append(misses, u.miss(", and no rule reads "+near[0], "did you mean "+near[0]+"?"))
+		} else if strings.HasSuffix(name, "?") {
+			misses = append(misses, u.miss(", and there is no such function", "a host function exists only in the Go program that registers it."))
+		}
+	}
+	return misses
+}
+
+// allRead reports whether there are some rules, and each reads a name. What only they conclude
+// is meant to differ from it, as in (implies (approve ?x) (approved ?x)).
+func allRead(rules []*chain.Premise, name string) bool {
+	for _, pr := range rules {
+		if walk(pr, func(u use) bool { return u.Pred.String() != name }, pr.Form.Branches...) {
+			return false
+		}
+	}
+	return len(rules) > 0
+}
+
+type shape struct {
+	name  string
+	arity int
+}
+
+// unreadRelations returns those that have beliefs, rules or a schema and that no rule reads,
+// each with the rules that conclude it.
+func unreadRelations(e *settle.Engine) map[shape][]*chain.Premise {
+	p := e.Program
+	read, concluders := map[string]bool{}, map[shape][]*chain.Premise{}
+	for u := range uses(p.Premises(), nil) {
+		read[u.Pred.String()] = true
+	}
+	for rel := range p.Relations() {
+		if rel.Role == chain.Sentences && rel.Census().Believed > 0 {
+			concluders[shape{p.Values.String(rel.Predicate.Name), rel.Arity()}] = nil
+		}
+	}
+	for pr := range e.Schemas().All() {
+		concluders[shape{pr.Form.Schema.Predicate, len(pr.Form.Schema.Columns)}] = nil
+	}
+	for pr := range p.Premises() {
+		if pr.Declaration == rule.Genl {
+			read[p.Values.String(pr.Subject.Name)] = true
+		} else if pr.Form != nil {
+			for _, head := range pr.Form.Heads {
+				s := shape{head.Pred.String(), len(head.Args)}
+				concluders[s] = append(concluders[s], pr)
+			}
+		}
+	}
+	maps.DeleteFunc(concluders, func(s shape, _ []*chain.Premise) bool { return read[s.name] || rule.Reserved(s.name) })
+	return concluders
+}

@@ -1,0 +1,108 @@
+// Package report writes verdicts, proofs and a profile as one self-contained HTML page.
+//
+// The page is a fixed style and script, and one block of JSON. The script puts users' text
+// into the document only as text nodes, and the page's Content-Security-Policy allows
+// that one script and style and nothing else.
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"sync"
+
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/profile"
+)
+
+// A Page is a report. Any part may be left out.
+type Page struct {
+	Title    string          // what was loaded
+	Contents *Contents       // from [Gather]
+	Profile  *profile.Report // to draw as charts
+
+	// Live adds a box that asks the server of the page, by GET v1/query?q= and
+	// v1/explain?s=, with a bearer token if one is typed or follows #token= in its URL.
+	// With no Contents and no Profile, such a page holds nothing of the knowledge base, and
+	// can be served to anyone. Once it has the token, it gets its [Data] from v1/report.
+	Live bool
+}
+
+//go:embed page
+var files embed.FS
+
+type assets struct {
+	layout        *template.Template
+	style, script string
+}
+
+var loadAssets = sync.OnceValue(func() assets {
+	read := func(names ...string) (text string) {
+		for _, name := range names {
+			data, err := files.ReadFile("page/" + name)
+			if err != nil {
+				panic(err)
+			}
+			text += string(data)
+		}
+		return text
+	}
+	return assets{
+		layout: template.Must(template.New("page").Parse(read("page.html"))),
+		style:  read("page.css"),
+		script: read("dom.js", "proof.js", "graph.js", "verdicts.js", "profile.js", "live.js", "main.js"),
+	}
+})
+
+// Policy returns the Content-Security-Policy that the page carries. A server that sends one too should start from this.
+func (p Page) Policy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	a := loadAssets()
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; require-trusted-types-for 'script'; " +
+		"style-src " + hash(a.style) + "; script-src " + hash(a.script)
+	if p.Live {
+		policy += "; connect-src 'self'"
+	}
+	return policy
+}
+
+// Data is what the script of a page draws.
+type Data struct {
+	Title    string              `json:"title"`
+	Contents *Contents           `json:"contents"`
+	Profile  *render.ProfileJSON `json:"profile"`
+}
+
+// Data returns that of the page.
+func (p Page) Data() Data {
+	d := Data{Title: clip(p.Title), Contents: p.Contents}
+	if p.Profile != nil {
+		d.Profile = charts(p.Profile)
+	}
+	return d
+}
+
+// Write writes the page.
+func (p Page) Write(w io.Writer) error {
+	a, d := loadAssets(), p.Data()
+	p.Title = d.Title
+	return a.layout.Execute(w, struct {
+		Page
+		Data   Data
+		Style  template.CSS
+		Script template.JS
+	}{p, d, template.CSS(a.style), template.JS(a.script)})
+}
+
+// IsPage reports whether r holds a page that any version of [Page.Write] wrote.
+func IsPage(r io.Reader) bool {
+	const mark, within = `<span class="mark">tms</span>`, 64 << 10 // it follows the title and the style
+	head, err := io.ReadAll(io.LimitReader(r, within))
+	return err == nil && bytes.Contains(head, []byte(mark))
+}

@@ -1,0 +1,212 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/report"
+)
+
+const plainText = "text/plain; charset=utf-8"
+
+func (s *server) newRoutes() map[string]*route {
+	const get, post = http.MethodGet, http.MethodPost
+	routes := map[string]*route{
+		"/v1/transact": {method: post, answer: s.writing((*exchange).edit), parameters: withInput("changes", "source", "replace", "force")},
+		"/v1/forget":   {method: post, answer: s.writing((*exchange).forgetting), parameters: []string{"changes", "source"}},
+		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withInput("after", "at", "limit")},
+		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "at", "firm", "count"}, untimed: true},
+		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "at", "all", "depth", "limit"}},
+		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after", "at"}},
+		"/v1/sources":  {method: get, answer: s.reading(s.sources), parameters: []string{"after"}},
+		"/v1/log":      {method: get, answer: s.log, parameters: []string{"s"}},
+		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
+		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
+		"/v1/report":   {method: get, answer: s.report},
+		"/metrics":     {method: get, answer: s.metrics},
+		"/healthz":     {method: get, answer: s.health, untimed: true, public: true},
+		"/":            {method: get, answer: s.page, public: true},
+	}
+	for path, r := range routes {
+		r.meter = s.meters.forRoute(path)
+	}
+	return routes
+}
+
+func (s *server) routeNames() (names []string) {
+	for path, r := range s.routes {
+		names = append(names, r.method+" "+path)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// reading makes an answer reflect at least the transaction in the parameter "after", or just that of "at".
+func (s *server) reading(answer func(*exchange) error) func(*exchange) error {
+	return func(x *exchange) error {
+		if x.engine = s.engine; x.query.Has("at") {
+			return s.answerAt(x, answer)
+		}
+		after, err := x.number("after")
+		if err != nil {
+			return err
+		}
+		version, err := s.reach(x, uint64(after))
+		if err != nil {
+			return err
+		}
+		if version < uint64(after) {
+			return problemf(http.StatusConflict, "no_such_transaction", "there is no transaction %d; the latest is %d", after, version)
+		}
+		x.setTransaction(version)
+		return answer(x)
+	}
+}
+
+// reach returns the engine's version, once it has tried for the one wanted. The database
+// has every transaction that any server has acknowledged, so there is nothing to wait for.
+func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
+	version, err := s.engine.Version(x.ctx)
+	if err != nil || version >= wanted {
+		return version, err
+	}
+	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
+	defer cancel()
+	if err := s.engine.Sync(ctx); err != nil {
+		return 0, s.blameOutage(err)
+	}
+	return s.engine.Version(x.ctx)
+}
+
+// An update is what a transaction changed.
+type update struct {
+	Transaction uint64                `json:"transaction"`
+	Changes     []render.Change       `json:"changes,omitzero"`
+	Omitted     int                   `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
+	Sources     []render.SourceChange `json:"sources,omitzero"`
+	Warnings    []remark              `json:"warnings,omitzero"`
+}
+
+func (s *server) writing(editOf func(*exchange) (tms.Edit, error)) func(*exchange) error {
+	return func(x *exchange) error { return s.transact(x, editOf) }
+}
+
+func (s *server) transact(x *exchange, editOf func(*exchange) (tms.Edit, error)) error {
+	listed, listedErr := x.flag("changes", true)
+	edit, editErr := editOf(x)
+	if err := cmp.Or(listedErr, editErr); err != nil {
+		return err
+	}
+	transact := s.engine.Apply
+	if listed {
+		transact = s.engine.Transact
+	}
+	out, err := transact(x.ctx, edit)
+	if err := inParameters(out.Warnings, err); err != nil {
+		return s.blameOutage(err)
+	}
+	result := update{Transaction: out.Version, Sources: render.SourceChanges(out.Sources), Warnings: remarksOf(out.Warnings)}
+	if listed {
+		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
+	}
+	x.setTransaction(out.Version)
+	return x.json(result)
+}
+
+func (s *server) whatIf(x *exchange) error {
+	limit, limitErr := x.number("limit")
+	edit, editErr := x.edit()
+	if err := cmp.Or(limitErr, editErr); err != nil {
+		return err
+	}
+	diff, warnings, err := x.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, edit)
+	if err := inParameters(warnings, err); err != nil {
+		return err
+	}
+	return x.json(struct {
+		explain.Diff
+		Warnings []remark `json:"warnings"`
+	}{diff, remarksOf(warnings)})
+}
+
+func (s *server) explain(x *exchange) error {
+	all, allErr := x.flag("all", false)
+	depth, depthErr := x.number("depth")
+	limit, limitErr := x.number("limit")
+	if err := cmp.Or(allErr, depthErr, limitErr); err != nil {
+		return err
+	}
+	o := explain.Options{All: all, Depth: depth, Limit: limit}
+	if !x.query.Has("s") {
+		summary, err := x.engine.ExplainAll(x.ctx, o)
+		if err != nil {
+			return err
+		}
+		return x.json(summary)
+	}
+	joined := explain.Answer{Explanations: []explain.Explanation{}}
+	for _, sentence := range x.query["s"] {
+		answer, err := x.engine.ExplainMatches(x.ctx, sentence, o)
+		if err != nil {
+			return err
+		}
+		joined.Explanations = append(joined.Explanations, answer.Explanations...)
+		joined.Omitted, joined.Cut = joined.Omitted+answer.Omitted, cmp.Or(answer.Cut, joined.Cut)
+	}
+	return x.json(joined)
+}
+
+func (s *server) dump(x *exchange) error {
+	x.setType(plainText)
+	return x.engine.Dump(x.ctx, x)
+}
+
+func (s *server) profile(x *exchange) error {
+	report := s.engine.Profile()
+	if report == nil {
+		return problemf(http.StatusNotFound, "not_found", "the profiler is off")
+	}
+	return x.json(render.NewProfileJSON(report))
+}
+
+func (s *server) health(x *exchange) error {
+	if s.adrift() {
+		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
+	}
+	_, err := io.WriteString(x, `{"status":"ok"}`+"\n")
+	return err
+}
+
+func (s *server) fullPage(ctx context.Context) (report.Page, error) {
+	profile := s.engine.Profile()
+	contents, err := report.Gather(ctx, s.engine.View, report.DefaultSentences)
+	return report.Page{Title: cmp.Or(s.Title, "tms"), Contents: contents, Profile: profile, Live: true}, err
+}
+
+func (s *server) report(x *exchange) error {
+	page, err := s.fullPage(x.ctx)
+	if err != nil {
+		return err
+	}
+	return x.json(page.Data())
+}
+
+// page shows nothing of the knowledge base to a request without the token, as a browser's
+// is: that gets the live box alone, which asks for it.
+func (s *server) page(x *exchange) (err error) {
+	page := report.Page{Title: "tms", Live: true}
+	if s.gate.trusts(x.request) {
+		if page, err = s.fullPage(x.ctx); err != nil {
+			return err
+		}
+	}
+	x.setType("text/html; charset=utf-8")
+	x.Header().Set("Content-Security-Policy", page.Policy()+"; frame-ancestors 'none'")
+	return page.Write(x)
+}

@@ -1,0 +1,344 @@
+package entity
+
+// A record is expanded in three passes over its maps and their values, each linear but for
+// sorting keys. The first, from the inside out, resolves references and gives each map its id
+// or the digest of its content. The second, from the outside in, makes names of the digests.
+// The third gives the facts.
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// Options describe one input.
+type Options struct {
+	Source  string // its name
+	Whole   string // the name of a source that it replaces, if that was given
+	Retract bool   // its facts are to be retracted, so it names what has been told
+
+	// Note reports something that was read by the rules, but perhaps not as meant.
+	Note func(pos edn.Pos, format string, args ...any)
+
+	// Repeated, unless nil, reports the first value that a map lists twice under each attribute.
+	Repeated func(attribute, v *edn.Value)
+}
+
+// An Expander turns the values of one input into forms. It overwrites parts of the values.
+type Expander struct {
+	Records  int // top-level maps and datoms so far
+	Entities int // maps, nested ones included
+
+	*Scope
+	whole   string
+	source  string
+	input   int32
+	earlier int32 // the last input of the same source, whose entities this one tells again; zero for none
+	retract bool
+	json    bool
+	notes   func(pos edn.Pos, format string, args ...any)
+	noted   map[string]bool // by format
+	tx      transaction
+
+	postponed []edn.Value // facts, for Finish
+
+	repeated func(attribute, v *edn.Value)
+	repeats  map[string]bool // the attributes that it has been given
+
+	// Of the records at hand.
+	nodes []node
+	edges []edge
+	keys  []key // of the maps that are open
+
+	content []byte
+	order   []int
+	touched uint64 // keeps the loads of Flush from being optimised away
+	pending []edn.Value
+	plain   []edn.Value
+}
+
+// A node is a map of a record. An outer one comes before those inside it.
+type node struct {
+	name         *edn.Value // where the map was
+	anonymous    bool       // name is only its first choice so far
+	content      digest
+	link, sample int // indexes of edges, or -1; see occurrence
+}
+
+// An edge is one value of one key of a map.
+type edge struct {
+	key, attribute  *edn.Value // they differ if the key is reversed
+	subject, object *edn.Value
+	schema          attribute
+	pos             edn.Pos
+}
+
+func (e *edge) reversed() bool { return e.key != e.attribute }
+
+// NewExpander returns the expander of the next input.
+func (s *Scope) NewExpander(o Options) *Expander {
+	s.inputs++
+	source := filepath.Clean(o.Source)
+	x := &Expander{Scope: s, source: source, input: s.inputs, whole: o.Whole, earlier: s.latest[o.Whole+source], retract: o.Retract, notes: o.Note, repeated: o.Repeated}
+	if s.latest == nil {
+		s.latest = map[string]int32{}
+	}
+	s.latest[o.Whole+source] = x.input
+	return x
+}
+
+// note makes each kind of note once.
+func (x *Expander) note(pos edn.Pos, format string, args ...any) {
+	if x.noted == nil {
+		x.noted = map[string]bool{}
+	}
+	if !x.noted[format] {
+		x.noted[format] = true
+		x.notes(pos, format, args...)
+	}
+}
+
+// Object adds the facts of a JSON object to b, or none of them, by the next [Expander.Flush].
+// JSON has no temporary ids and no reversed keys.
+func (x *Expander) Object(b *edn.Batch, object *edn.Value) error {
+	x.open()
+	x.json = true
+	m := &b.Alloc(1)[0]
+	if *m = *object; x.schema.exists {
+		return x.record(b, m)
+	}
+	// With no schema, no object depends on another, so their cache misses can overlap.
+	x.Records++
+	return x.resolveRecord(m)
+}
+
+// Flush adds the facts that calls of [Expander.Object] have held back.
+func (x *Expander) Flush(b *edn.Batch) error {
+	for i := range x.nodes {
+		x.touched += x.claims.touch(x.nodes[i].content.key())
+	}
+	return x.giveFacts(b)
+}
+
+// record adds the forms of a map or a datom, or none of them.
+func (x *Expander) record(b *edn.Batch, v *edn.Value) (err error) {
+	x.Records++
+	before := len(b.Forms)
+	if v.Kind == edn.Map {
+		err = x.entityMap(b, v)
+	} else {
+		err = x.datom(b, v)
+	}
+	if err != nil {
+		b.Forms = b.Forms[:before]
+	}
+	return err
+}
+
+func (x *Expander) entityMap(b *edn.Batch, m *edn.Value) error {
+	if err := x.resolveRecord(m); err != nil {
+		return err
+	}
+	return x.giveFacts(b)
+}
+
+// resolveRecord adds the nodes and edges of a top-level map, or none of them.
+func (x *Expander) resolveRecord(m *edn.Value) error {
+	nodes, edges := x.nodes, x.edges
+	err := x.resolveMap(m)
+	if err != nil {
+		x.nodes, x.edges = nodes, edges
+	}
+	return err
+}
+
+// giveFacts turns the nodes and edges into facts.
+func (x *Expander) giveFacts(b *edn.Batch) error {
+	defer func() { x.nodes, x.edges = x.nodes[:0], x.edges[:0] }()
+	for i := range x.nodes {
+		if n := &x.nodes[i]; n.anonymous {
+			if name := x.claim(occurrence{n.content, x.edge(n.link), x.edge(n.sample)}); name != n.content {
+				*n.name = name.symbol(n.name.Pos)
+			}
+		}
+	}
+	for i := range x.edges {
+		e := &x.edges[i]
+		subject, object := e.subject, e.object
+		if e.reversed() {
+			subject, object = object, subject
+		}
+		if err := x.assert(b, e.pos, e.attribute, e.schema, subject, object); err != nil {
+			return err
+		}
+	}
+	return x.checkDeclarations()
+}
+
+func (x *Expander) edge(i int) *edge {
+	if i < 0 {
+		return nil
+	}
+	return &x.edges[i]
+}
+
+// resolveMap adds the nodes and edges of the map m, and replaces m with a name.
+func (x *Expander) resolveMap(m *edn.Value) error {
+	x.Entities++
+	self, outerKeys := len(x.nodes), len(x.keys)
+	x.nodes = append(x.nodes, node{name: m, link: -1, sample: -1})
+	id, err := idOf(m)
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(m.Items); i += 2 {
+		if &m.Items[i+1] != id {
+			if err := x.resolveEntry(self, id, m.Items[i:i+2]); err != nil {
+				return err
+			}
+		}
+	}
+	keys := x.keys[outerKeys:]
+	x.keys = x.keys[:outerKeys]
+	switch pos := m.Pos; {
+	case id != nil:
+		if isUnnumbered(id) {
+			err = x.resolveTempID(id, keys, new(x.contentOf(m.Items)))
+		} else {
+			err = x.resolveSubject(id, keys)
+		}
+		rename(m, id)
+	case len(keys) > 0:
+		*m, err = x.upsert(keys, pos)
+	default:
+		n := &x.nodes[self]
+		n.anonymous, n.content = true, x.contentOf(m.Items)
+		*m = n.content.symbol(pos)
+	}
+	return err
+}
+
+// idOf checks the keys of a map, and returns its id or nil.
+func idOf(m *edn.Value) (id *edn.Value, _ error) {
+	for i := 0; i < len(m.Items); i += 2 {
+		switch key := &m.Items[i]; {
+		case key.Kind != edn.Keyword:
+			return nil, edn.Errorf(key.Pos, "%s cannot be an attribute; the keys of an entity map are keywords, such as :name", key.Brief())
+		case key.Text == dbID:
+			if id = &m.Items[i+1]; id.Kind == edn.Nil {
+				return nil, edn.Errorf(id.Pos, ":db/id is nil, which would merge unrelated entities; give an id, or leave the key out")
+			}
+		}
+	}
+	return id, nil
+}
+
+// resolveEntry adds an edge for each value of one entry, which is a key and what follows it.
+func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err error) {
+	m := x.nodes[self].name
+	e := edge{key: &entry[0], attribute: &entry[0], subject: m, schema: x.attribute(entry[0].Text), pos: m.Pos}
+	if !x.json && !e.schema.declared {
+		if err := x.reverse(&e, entry[1:], id != nil); err != nil {
+			return err
+		}
+		if err := x.resolvePair(&e, &entry[1]); err != nil {
+			return err
+		}
+	}
+	each, err := x.valuesOf(&e, entry[1:])
+	if len(each) > 1 && x.repeated != nil && !x.repeats[e.attribute.Text] {
+		x.findRepeat(e.attribute, each)
+	}
+	for i := 0; i < len(each) && err == nil; i++ {
+		e.object = &each[i]
+		if child := len(x.nodes); e.object.Kind == edn.Map {
+			err = x.resolveMap(e.object)
+			x.nodes[child].link = len(x.edges)
+		} else {
+			if !x.json {
+				err = x.resolveObject(&e, id)
+			}
+			x.nodes[self].sample = len(x.edges)
+		}
+		if x.edges = append(x.edges, e); e.schema.unique && !e.reversed() && isKeyValue(e.key.Text, e.object) {
+			x.keys = append(x.keys, key{e.key.Text, e.object})
+		}
+	}
+	return err
+}
+
+// findRepeat looks for a value that would give the same fact twice. A map never does, unless it has an id.
+func (x *Expander) findRepeat(attribute *edn.Value, values []edn.Value) {
+	x.plain = x.plain[:0]
+	for i := range values {
+		if values[i].Kind != edn.Map && !isTagged(&values[i]) {
+			x.plain = append(x.plain, values[i])
+		}
+	}
+	if again := edn.Repeated(x.plain); again != nil {
+		if x.repeats == nil {
+			x.repeats = map[string]bool{}
+		}
+		x.repeats[strings.Clone(attribute.Text)] = true
+		x.repeated(attribute, again)
+	}
+}
+
+// valuesOf returns the values that value[0] stands for, under an edge's key.
+func (x *Expander) valuesOf(e *edge, value []edn.Value) ([]edn.Value, error) {
+	v := &value[0]
+	switch {
+	case v.Kind != edn.Set && !isSequence(v), e.schema.whole && !e.reversed(), x.isLookup(v, e.schema):
+		return value[:1], nil
+	case e.schema.one && !e.reversed() && len(v.Items) > 1:
+		return nil, edn.Errorf(v.Pos, "%s has :db.cardinality/one, and %s is several entities; give one", e.key.Brief(), v.Brief())
+	case !e.schema.declared && isPair(v):
+		x.note(v.Pos, "%s gives one fact for each element; write it as a set to confirm that, or declare %s unique if this is a lookup reference",
+			v.Brief(), v.Items[0].Brief())
+	}
+	return v.Items, nil
+}
+
+func isSequence(v *edn.Value) bool { return v.Kind == edn.Vector || v.Kind == edn.List }
+
+// reverse turns an edge round if its key is like :_child. With no schema to go by, the values
+// must look like entities, since :_id and its like are also plain attributes. A number or a keyword
+// may be either, unless a namespace or an id shows that the data was written for Datomic.
+func (x *Expander) reverse(e *edge, value []edn.Value, hasID bool) error {
+	name := forward(e.key.Text)
+	if name == "" {
+		return nil
+	}
+	a := x.attribute(name)
+	if !a.ref {
+		each := value
+		if v := &value[0]; v.Kind == edn.Set || isSequence(v) && !x.isLookup(v, attribute{}) {
+			each = v.Items
+		}
+		for i := range each {
+			if !x.mayBeEntity(&each[i]) {
+				return nil
+			}
+		}
+		if a.declared {
+			return edn.Errorf(e.key.Pos, "%s reverses %s, whose values are not entities; give that :db/valueType :db.type/ref", e.key.Brief(), edn.Excerpt(name))
+		}
+		if !hasID && !strings.Contains(name, "/") && len(each) > 0 && (each[0].Kind == edn.Int || each[0].Kind == edn.Keyword) {
+			return edn.Errorf(e.key.Pos, "%s may be an attribute, or the reverse of %s; before it put {:db/ident %[1]s :db/cardinality :db.cardinality/many} "+
+				"for the first, or {:db/ident %[2]s :db/valueType :db.type/ref} for the second", e.key.Brief(), edn.Excerpt(name))
+		}
+	}
+	e.attribute, e.schema = &edn.Value{Kind: edn.Keyword, Pos: e.key.Pos, Text: name}, a
+	return nil
+}
+
+func (x *Expander) mayBeEntity(v *edn.Value) bool {
+	switch v.Kind {
+	case edn.Map, edn.Symbol, edn.Keyword, edn.Int:
+		return true
+	case edn.String:
+		return x.defined(v) != nil
+	}
+	return isTagged(v) || x.isLookup(v, attribute{})
+}

@@ -1,0 +1,149 @@
+package entity
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// The attributes of attributes. A schema is no more than their facts.
+const (
+	dbID          = ":db/id"
+	dbIdent       = ":db/ident"
+	dbUnique      = ":db/unique"
+	dbCardinality = ":db/cardinality"
+	dbValueType   = ":db/valueType"
+)
+
+// An attribute is what the schema says of one. The zero value is for one that it leaves out.
+type attribute struct {
+	declared bool
+	ref      bool // its values are entities
+	one      bool // a new value takes the place of the old
+	whole    bool // a vector is one value
+	unique   bool // no two entities have the same value
+	identity bool // and a new entity with that value is the old one
+}
+
+func builtIn(name string) (attribute, bool) {
+	switch name {
+	case dbIdent:
+		return attribute{declared: true, one: true, unique: true, identity: true}, true
+	case dbUnique, dbCardinality, dbValueType:
+		return attribute{declared: true, one: true}, true
+	}
+	return attribute{}, false
+}
+
+// A schema remembers the attributes that have been looked up since it last changed.
+type schema struct {
+	exists     bool
+	attributes map[string]attribute
+}
+
+// touch says that the facts of an attribute have changed.
+func (s *schema) touch(name string) {
+	if _, describes := builtIn(name); describes {
+		s.exists, s.attributes = true, nil
+	}
+}
+
+func (s *Scope) attribute(name string) attribute {
+	if a, ok := builtIn(name); ok || !s.schema.exists {
+		return a
+	}
+	a, known := s.schema.attributes[name]
+	if !known {
+		if a = s.readAttribute(name); s.schema.attributes == nil {
+			s.schema.attributes = map[string]attribute{}
+		}
+		s.schema.attributes[strings.Clone(name)] = a
+	}
+	return a
+}
+
+func (s *Scope) readAttribute(name string) (a attribute) {
+	ident := edn.Value{Kind: edn.Keyword, Text: name}
+	var many, tuple bool
+	for _, holder := range append(s.current(dbIdent, nil, &ident), Fact{Entity: ident}) {
+		for _, property := range [...]string{dbUnique, dbCardinality, dbValueType} {
+			for _, f := range s.current(property, &holder.Entity, nil) {
+				a.declared = true
+				a.unique = a.unique || property == dbUnique
+				a.identity = a.identity || isKeyword(&f.Value, ":db.unique/identity")
+				a.one = a.one || isKeyword(&f.Value, ":db.cardinality/one")
+				a.ref = a.ref || isKeyword(&f.Value, ":db.type/ref")
+				many = many || isKeyword(&f.Value, ":db.cardinality/many")
+				tuple = tuple || isKeyword(&f.Value, ":db.type/tuple")
+			}
+		}
+	}
+	a.whole = a.one && !a.ref || tuple && !many
+	return a
+}
+
+// checkDeclaration refuses a fact that newly constrains an attribute whose facts break the
+// constraint. They were read without it, and would stay as two entities or two values.
+func (s *Scope) checkDeclaration(property string, e, v *edn.Value, pos edn.Pos) error {
+	unique := property == dbUnique
+	if !unique && !isKeyword(v, ":db.cardinality/one") || s.wasDeclared(property, e, v) {
+		return nil
+	}
+	for _, name := range s.identsOf(e) {
+		var keys []string
+		for _, f := range s.current(name, nil, nil) {
+			if !unique {
+				keys = append(keys, printed(&f.Entity))
+			} else if f.Value.Kind != edn.Nil {
+				keys = append(keys, printed(&f.Value))
+			}
+		}
+		slices.Sort(keys)
+		for i := 1; i < len(keys); i++ {
+			if keys[i] != keys[i-1] {
+				continue
+			}
+			fault := "the entity %[2]s has two values of %[1]s already"
+			if unique {
+				fault = "two entities have %s %s already"
+			}
+			return edn.Errorf(pos, fault+"; load the schema before the data, or retract one", edn.Excerpt(name), edn.Excerpt(keys[i]))
+		}
+	}
+	return nil
+}
+
+// wasDeclared reports whether an earlier transaction said the same of the attribute that e is.
+func (s *Scope) wasDeclared(property string, e, v *edn.Value) bool {
+	return slices.ContainsFunc(s.identsOf(e), func(name string) bool {
+		ident := edn.Value{Kind: edn.Keyword, Text: name}
+		return slices.ContainsFunc(append(s.committed(dbIdent, nil, &ident), Fact{Entity: ident}), func(holder Fact) bool {
+			return len(s.committed(property, &holder.Entity, v)) > 0
+		})
+	})
+}
+
+func (s *Scope) identsOf(e *edn.Value) (names []string) {
+	for _, f := range append(s.current(dbIdent, e, nil), Fact{Value: *e}) {
+		if f.Value.Kind == edn.Keyword {
+			names = append(names, f.Value.Text)
+		}
+	}
+	return slices.Compact(names)
+}
+
+func isKeyword(v *edn.Value, name string) bool { return v.Kind == edn.Keyword && v.Text == name }
+
+// forward returns :ns/child for :ns/_child, and "" for a name that is not reversed.
+func forward(name string) string {
+	i := max(strings.IndexByte(name, '/'), 0) + 1
+	if i+1 >= len(name) || name[i] != '_' {
+		return ""
+	}
+	plain, err := edn.NewKeyword(name[:i] + name[i+1:])
+	if err != nil {
+		return ""
+	}
+	return plain.Text
+}

@@ -1,0 +1,123 @@
+package rule
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
+)
+
+// A role is what a symbol means at the head of a list.
+type role uint8
+
+const (
+	ordinary role = iota
+	declaring
+	topLevel   // a word of top-level forms
+	connective // a word of rule bodies
+	namespaced // under set/, agg/ or str/, whether or not it exists
+)
+
+// roleOf is on the path of every fact, so it is a switch and no map.
+func roleOf(name string) role {
+	switch name {
+	case "implies", "exceptWhen", "nogood", "retract":
+		return topLevel
+	case "and", "or", "not", "unknown", "evaluate", "=", "not=", "<", "<=", ">", ">=", "==":
+		return connective
+	}
+	if len(name) > 3 && name[3] == '/' && (name[:3] == "set" || name[:3] == "agg" || name[:3] == "str") {
+		return namespaced
+	}
+	if DeclarationOf(name) != NoDeclaration {
+		return declaring
+	}
+	return ordinary
+}
+
+// Reserved reports whether name cannot be a predicate of the user's: it heads a
+// form, an item or a declaration, or is under set/, agg/ or str/. The word settle
+// is not among these, since it is reserved only with no arguments.
+func Reserved(name string) bool { return roleOf(name) != ordinary }
+
+// headOf returns the symbol that the list v starts with, or "".
+func headOf(v *edn.Value) string {
+	if v.Kind != edn.List || len(v.Items) == 0 || v.Items[0].Kind != edn.Symbol {
+		return ""
+	}
+	return v.Items[0].Text
+}
+
+func isVariable(v *edn.Value) bool {
+	return v.Kind == edn.Symbol && v.Text != "" && (v.Text[0] == '?' || v.Text == "_")
+}
+
+// findVariable returns the first variable in v for which wanted is true, or nil.
+func findVariable(v *edn.Value, wanted func(*edn.Value) bool) *edn.Value {
+	if isVariable(v) && wanted(v) {
+		return v
+	}
+	for i := range v.Items {
+		if found := findVariable(&v.Items[i], wanted); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func firstVariable(v *edn.Value) *edn.Value { return findVariable(v, isVariable) }
+
+// An operator is a test, a function or an aggregate.
+type operator interface {
+	~uint8
+	fmt.Stringer
+}
+
+// names yields the written names of the operators from first to last.
+func names[T operator](first, last T) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for op := first; op <= last && yield(op.String()); op++ {
+		}
+	}
+}
+
+// named returns the first operator from first to last that is written as name.
+func named[T operator](name string, first, last T) (T, bool) {
+	for op := first; op <= last; op++ {
+		if op.String() == name {
+			return op, true
+		}
+	}
+	return 0, false
+}
+
+func testNamed(name string) (value.Test, bool) { return named(name, value.Equal, value.Matches) }
+func foldNamed(name string) (value.Fold, bool) { return named(name, value.Count, value.Avg) }
+func funcNamed(name string) (value.Func, bool) { return named(name, value.Add, value.Str) }
+
+// misplaced refuses a reserved word that stands where a predicate should.
+func misplaced(word *edn.Value) error {
+	what, known, place := "", slices.Values([]string{word.Text}), "in the body of a rule"
+	switch name := word.Text; {
+	case strings.HasPrefix(name, "set/"):
+		what, place = "wrapper", "at the top level, around a fact or a rule"
+		known = slices.Values([]string{"set/default", "set/defaultRule", "set/monotonic", "set/name", "set/priority", "set/schema"})
+	case strings.HasPrefix(name, "agg/"):
+		what, known = "aggregate", names(value.CountDistinct, value.Avg)
+	case strings.HasPrefix(name, "str/"):
+		what, known = "string test", names(value.StartsWith, value.Matches)
+	case name == "not":
+		return refuse(word, "a denial cannot be denied; write the atom itself, or (unknown (not ATOM)) in a rule's body")
+	case name == "retract" || name == "settle":
+		place = "at the top level, with nothing around it"
+	case roleOf(name) == topLevel:
+		place = "at the top level"
+	}
+	if !slices.Contains(slices.Collect(known), word.Text) {
+		return unknownName(word, what, known)
+	}
+	return refuse(word, "%s is a reserved word, not a predicate; it belongs %s", word.Text, place)
+}

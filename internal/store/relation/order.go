@@ -1,0 +1,81 @@
+package relation
+
+import (
+	"math"
+
+	"github.com/google/btree"
+
+	"github.com/tms/tms/internal/store/value"
+)
+
+// order keeps rows in a B-tree, by the position of their value in one column.
+type order struct{ tree *btree.BTreeG[positioned] }
+
+type positioned struct {
+	value.Position
+	row Row
+}
+
+func newOrder() *order {
+	const degree = 16
+	return &order{btree.NewG(degree, func(a, b positioned) bool {
+		switch {
+		case a.Scale != b.Scale:
+			return a.Scale < b.Scale
+		case a.High != b.High:
+			return a.High < b.High
+		case a.Low != b.Low:
+			return a.Low < b.Low
+		}
+		return a.row < b.row
+	})}
+}
+
+func (o *order) add(p positioned)    { o.tree.ReplaceOrInsert(p) }
+func (o *order) remove(p positioned) { o.tree.Delete(p) }
+func (o *order) clear()              { o.tree.Clear(false) }
+
+// bytes allows for nodes that are two thirds full.
+func (o *order) bytes() int { return 48 * o.tree.Len() }
+
+func (ix *Index) positioned(r Row) positioned {
+	return positioned{ix.table.store.Values.Position(ix.table.Args(r)[ix.columns[0]]), r}
+}
+
+// Ordered returns the index that finds rows by a range of one column, with [Index.Within].
+func (t *Table) Ordered(column int) *Index { return t.index([]int{column}, true) }
+
+// Advance is [Index.Sync] for an ordered index, as far as so many rows. It reports whether that was all.
+func (ix *Index) Advance(rows int) bool {
+	if ix.seen.Load() != ix.table.adds {
+		ix.catchUp(Row(rows))
+	}
+	return ix.seen.Load() == ix.table.adds
+}
+
+// Within appends to rows all but those whose value is certainly below one position or above
+// another. Either may be on no scale, to leave that side open. A value on another scale than the
+// bounds' is neither. It gives up, and returns false, if there are no bounds or more than most rows.
+func (ix *Index) Within(rows []Row, from, to value.Position, most int) ([]Row, bool) {
+	switch {
+	case from.Scale == value.NoScale && to.Scale == value.NoScale:
+		return rows, false
+	case from.Scale == value.NoScale:
+		from = value.Position{Scale: to.Scale}
+	case to.Scale != from.Scale:
+		to = value.Position{High: math.MaxUint64, Low: math.MaxUint64, Scale: from.Scale}
+	}
+	take := func(p positioned) bool {
+		rows = append(rows, p.row)
+		return len(rows) <= most
+	}
+	tree := ix.order.tree
+	tree.AscendRange(positioned{Position: from}, positioned{to, math.MaxUint32}, take)
+	if least, _ := tree.Min(); least.Scale < from.Scale {
+		tree.AscendLessThan(positioned{Position: value.Position{Scale: from.Scale}}, take)
+	}
+	if greatest, _ := tree.Max(); greatest.Scale > from.Scale {
+		tree.AscendGreaterOrEqual(positioned{Position: value.Position{Scale: from.Scale + 1}}, take)
+	}
+	return rows, len(rows) <= most
+}

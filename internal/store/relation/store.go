@@ -1,0 +1,112 @@
+// Package relation stores rows of interned values in flat, pointer-free pages,
+// with their indexes, and gives each row a node of the truth-maintenance network.
+//
+// A row is present from its first mention until the commit after it is removed,
+// whether or not it is believed. Rows added since the last commit roll back by
+// watermark. One goroutine may write, or many may read: readers build indexes
+// and estimates by need, under the store's lock.
+package relation
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Row numbers a row within its table.
+type Row uint32
+
+// TableID numbers a table within its store.
+type TableID uint32
+
+// A page of rows is one block of nodes, so a row and its node convert by arithmetic.
+const pageSize = jtms.BlockSize
+
+type page struct {
+	table TableID
+	first Row
+}
+
+// Key returns values, or nodes, as the key of a Go map.
+func Key[T ~uint32](ids []T) string {
+	bytes := make([]byte, 0, 32)
+	for _, id := range ids {
+		bytes = binary.LittleEndian.AppendUint32(bytes, uint32(id))
+	}
+	return string(bytes)
+}
+
+// Store owns a set of tables and the network that labels their rows.
+type Store struct {
+	Net    jtms.Network
+	Values *value.Table // of the rows; only ordered indexes read it
+
+	pages     []page // by block of nodes; block 0 holds jtms.None and no rows
+	freePages []jtms.Node
+	rows      int
+
+	touched []*Table      // the tables changed since the last commit
+	retold  []retoldEntry // the premises changed since then, on rows that are older
+
+	missing missing
+	pool    slab.Pool
+	rests   uint64
+	byNeed  sync.Mutex
+}
+
+// Rows returns how many rows are present in all tables.
+func (s *Store) Rows() int { return s.rows }
+
+// Rest says that no slice from an index is in use. It is for the writer.
+func (s *Store) Rest() { s.rests++ }
+
+// Locate returns the table and row of a node.
+func (s *Store) Locate(n jtms.Node) (TableID, Row) {
+	p := s.pages[n/pageSize]
+	return p.table, p.first + Row(n%pageSize)
+}
+
+func (s *Store) newPage(p page) jtms.Node {
+	if last := len(s.freePages) - 1; last >= 0 {
+		base := s.freePages[last]
+		s.freePages, s.pages[base/pageSize] = s.freePages[:last], p
+		return base
+	}
+	if len(s.pages) == 0 {
+		s.pages = append(s.pages, page{})
+	}
+	s.pages = append(s.pages, p)
+	return jtms.Node(len(s.pages)-1) * pageSize
+}
+
+// Commit keeps every change to rows, premises and labels.
+func (s *Store) Commit() {
+	s.Net.Commit()
+	for _, t := range s.touched {
+		t.commit()
+	}
+	s.clearLogs()
+}
+
+// Rollback restores rows, premises and labels as of the last commit.
+func (s *Store) Rollback() {
+	s.Net.Rollback()
+	for i := len(s.retold) - 1; i >= 0; i-- {
+		e := s.retold[i]
+		*e.table.premise(e.row) = e.old
+	}
+	for _, t := range s.touched {
+		t.rollback()
+	}
+	s.clearLogs()
+}
+
+func (s *Store) clearLogs() {
+	s.pool.End()
+	clear(s.touched)
+	clear(s.retold)
+	s.touched, s.retold = s.touched[:0], s.retold[:0]
+}

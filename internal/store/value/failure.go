@@ -1,0 +1,48 @@
+package value
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// ErrTooLarge marks a result past the table's size limit. It is a limit, which
+// stops a transaction, where any other error of this package is a failure.
+var ErrTooLarge = errors.New("the value is too large")
+
+var (
+	errFailedInput   = errors.New("an input failed")
+	errFailedMatch   = errors.New("a match of its goal failed")
+	errDivideByZero  = errors.New("division by zero")
+	errOverflow      = errors.New("the result overflows a 64-bit integer")
+	errNotFinite     = errors.New("the result is not a finite float")
+	errTooManyDigits = errors.New("exact arithmetic overflows at 10,000 digits")
+	errInexact       = errors.New("no float equals the exact result; keep to M decimals, or to floats")
+)
+
+// A failure is an error about one or two values, put into words only when read.
+type failure struct {
+	format   string // each %s stands for the next of the subjects
+	subjects [2]key
+}
+
+// fail returns a failure that shares no memory with a table.
+func fail(format string, subjects ...key) error {
+	f := &failure{format: format}
+	for i, k := range subjects {
+		f.subjects[i] = k.detach()
+	}
+	return f
+}
+
+func (f *failure) Error() string {
+	var b strings.Builder
+	for i, part := range strings.Split(f.format, "%s") {
+		if i > 0 {
+			b.WriteString(edn.Excerpt(string(f.subjects[i-1].append(nil))))
+		}
+		b.WriteString(part)
+	}
+	return b.String()
+}

@@ -1,0 +1,152 @@
+package value
+
+import (
+	"runtime"
+
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/slab"
+)
+
+// Keys is a list of values that are ready to be looked up. It belongs to no table, so one
+// goroutine can make it while another uses the table, and it is a fraction of the size of
+// the values, so it is cheap to hand over. The zero value is empty.
+type Keys struct {
+	packed []packed
+	texts  []string // of the long keys, which hold their places here; shared with the values
+}
+
+// Reset empties the list and keeps its memory.
+func (k *Keys) Reset() {
+	clear(k.packed) // takes the memory back from another core in one go, and not store by store
+	clear(k.texts)
+	k.packed, k.texts = k.packed[:0], k.texts[:0]
+}
+
+// Len returns the number of values.
+func (k *Keys) Len() int { return len(k.packed) }
+
+// Append adds values to the end of the list.
+func (k *Keys) Append(values []edn.Value) {
+	list := slab.Roomy(k.packed, len(values))
+	for i := range values {
+		var p packed
+		v := &values[i]
+		text := v.Text
+		if isWord(v.Kind) || isCollection(v.Kind) {
+			flat := keyOf(v)
+			p, text = flat.pack(), flat.text
+		} else {
+			p = packText(v.Kind, text)
+		}
+		if p.long() {
+			p.low, k.texts = uint64(len(k.texts)), append(k.texts, text)
+		}
+		list = append(list, p)
+	}
+	k.packed = list
+}
+
+func (k *Keys) text(p packed) string {
+	if p.long() {
+		return k.texts[p.low]
+	}
+	return ""
+}
+
+const (
+	together     = 128     // the probes whose cache misses are overlapped
+	cachedGroups = 1 << 10 // a table up to this size has no misses to overlap
+)
+
+// InternAll fills dst with the ids of the keys from start on, as [Table.Intern] would in that order.
+func (t *Table) InternAll(dst []ID, keys *Keys, start int) { t.findAll(dst, keys, start, true) }
+
+// LookupAll fills dst with the ids of the keys from start on, as [Table.Lookup] would.
+func (t *Table) LookupAll(dst []ID, keys *Keys, start int) { t.findAll(dst, keys, start, false) }
+
+func (t *Table) findAll(dst []ID, keys *Keys, start int, add bool) {
+	if t.bulk == nil {
+		t.bulk = new(bulk)
+	}
+	b := t.bulk
+	for list := keys.packed[start:][:len(dst)]; len(list) > 0; {
+		some := list[:min(len(list), together)]
+		n := b.recall(dst, some)
+		if len(t.groups) > cachedGroups && n > 2 {
+			t.touchGroups(b.hashes[:n])
+			t.touchKeys(b.hashes[:n], len(keys.texts) > 0)
+		}
+		for j, hash := range b.hashes[:n] {
+			p := some[b.places[j]]
+			id := t.find(p, keys.text(p), hash)
+			if id == None && add {
+				id = t.add(p, keys.text(p), hash)
+			} else if id != None && !p.long() {
+				b.recent[p.recentAt()] = found{p, id}
+			}
+			dst[b.places[j]] = id
+		}
+		list, dst = list[len(some):], dst[len(some):]
+	}
+}
+
+// bulk is what a table keeps for looking up many keys.
+type bulk struct {
+	recent [1 << recentBits]found // short keys that have come twice, as predicates and small domains do
+	hashes [together]uint64
+	places [together]uint8
+}
+
+const recentBits = 9
+
+type found struct {
+	key packed
+	id  ID
+}
+
+func (p packed) recentAt() uint64 { return (p.low + p.high*31) * golden >> (64 - recentBits) }
+
+// recall sets the ids that need no probe, notes the hashes and places of the other keys, and counts those.
+func (b *bulk) recall(dst []ID, keys []packed) (n int) {
+	for i, p := range keys {
+		if r := &b.recent[p.recentAt()]; r.key == p && r.id != None {
+			dst[i] = r.id
+		} else if dst[i] = p.inline(); dst[i] == None {
+			b.hashes[n], b.places[n] = p.hash(), uint8(i)
+			n++
+		}
+	}
+	return n
+}
+
+// touchGroups reads both ends of the group that each hash leads to. Here and in touchKeys
+// no load in a loop depends on another, so their misses overlap.
+func (t *Table) touchGroups(hashes []uint64) {
+	sum, groups := uint64(0), t.groups
+	for _, hash := range hashes {
+		g := &groups[hash&uint64(len(groups)-1)]
+		sum += g.tags + uint64(g.ids[len(g.ids)-1])
+	}
+	runtime.KeepAlive(sum)
+}
+
+// touchKeys reads the cell, and if asked the long text, that each hash most likely stands for.
+func (t *Table) touchKeys(hashes []uint64, texts bool) {
+	var ids [together]ID
+	n, sum, groups := 0, byte(0), t.groups
+	for _, hash := range hashes {
+		g := &groups[hash&uint64(len(groups)-1)]
+		m := g.matches(hash)
+		ids[n%together] = g.ids[firstSlot(m)]
+		n += int((m | -m) >> 63) // no branch to mispredict
+	}
+	for _, id := range ids[:n] {
+		sum += t.cell(id)[0]
+	}
+	for i := 0; texts && i < n; i++ {
+		if p := t.cell(ids[i]).get(); p.long() {
+			sum += t.texts.text(span(p.low))[0]
+		}
+	}
+	runtime.KeepAlive(sum)
+}

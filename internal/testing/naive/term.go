@@ -1,0 +1,155 @@
+package naive
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// A class is the strength of a premise or a belief. The priorities 1 to 250 stand for themselves.
+type class int
+
+const (
+	absent    class = -1
+	byDefault class = 0
+	monotonic class = 251
+)
+
+func (c class) String() string {
+	switch c {
+	case byDefault:
+		return "default"
+	case monotonic:
+		return "monotonic"
+	}
+	return strconv.Itoa(int(c))
+}
+
+// A term is a value or a variable. Two terms are equal when their texts are.
+type term struct {
+	text  string
+	value *edn.Value
+}
+
+func newTerm(v edn.Value) term { return term{string(edn.AppendValue(nil, &v)), &v} }
+
+// failed is the failed value. Only possible sentences hold it.
+var failed = term{text: "#failed"}
+
+// fits reports whether two values could be the same.
+func (t term) fits(u term) bool { return t.text == u.text || t == failed || u == failed }
+
+func variable(name string) term { return term{text: "?" + name} }
+
+func (t term) isVariable() bool { return strings.HasPrefix(t.text, "?") }
+
+// A node is a vertex of the dependency graph: a predicate, or its denial.
+type node struct {
+	denied    bool
+	predicate string
+}
+
+func atomNode(predicate string) node { return node{predicate: predicate} }
+
+func (n node) opposite() node { return node{!n.denied, n.predicate} }
+
+// A relation is a node at one arity.
+type relation struct {
+	node
+	arity int
+}
+
+// A literal is an atom or a denial. One with no variable is a sentence.
+type literal struct {
+	node
+	args []term
+}
+
+func atom(predicate string, args ...term) literal { return literal{atomNode(predicate), args} }
+
+func (l literal) relation() relation { return relation{l.node, len(l.args)} }
+
+func (l literal) hasFailed() bool { return slices.Contains(l.args, failed) }
+
+func (l literal) negated() literal { return literal{l.opposite(), l.args} }
+
+func (l literal) String() string {
+	text := append(make([]byte, 0, 64), l.predicate...)
+	for _, arg := range l.args {
+		text = append(append(text, ' '), arg.text...)
+	}
+	if l.denied {
+		return "(not (" + string(text) + "))"
+	}
+	return "(" + string(text) + ")"
+}
+
+// bindings is an immutable list of variables and their values; nil binds nothing.
+type bindings struct {
+	name  string
+	value term
+	rest  *bindings
+}
+
+// resolve returns the value of t, and false if t is an unbound variable.
+func (b *bindings) resolve(t term) (term, bool) {
+	if !t.isVariable() {
+		return t, true
+	}
+	for ; b != nil; b = b.rest {
+		if b.name == t.text {
+			return b.value, true
+		}
+	}
+	return t, false
+}
+
+// unify makes pattern equal to value, and reports whether it can be.
+func (b *bindings) unify(pattern, value term) (*bindings, bool) {
+	if known, ok := b.resolve(pattern); ok {
+		return b, known.fits(value)
+	}
+	if value == failed {
+		return b, true
+	}
+	return &bindings{pattern.text, value, b}, true
+}
+
+func (b *bindings) unifyLiteral(pattern, sentence literal) (*bindings, bool) {
+	ok := pattern.relation() == sentence.relation()
+	for i := 0; ok && i < len(pattern.args); i++ {
+		b, ok = b.unify(pattern.args[i], sentence.args[i])
+	}
+	return b, ok
+}
+
+// substitute gives the failed value to the variables that are not bound.
+func (b *bindings) substitute(l literal) literal {
+	args := make([]term, len(l.args))
+	for i, arg := range l.args {
+		var bound bool
+		if args[i], bound = b.resolve(arg); !bound {
+			args[i] = failed
+		}
+	}
+	return literal{l.node, args}
+}
+
+type set[T comparable] map[T]bool
+
+func (s set[T]) add(members ...T) {
+	for _, m := range members {
+		s[m] = true
+	}
+}
+
+func (s set[T]) hasAll(members []T) bool {
+	for _, m := range members {
+		if !s[m] {
+			return false
+		}
+	}
+	return true
+}
