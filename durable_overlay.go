@@ -23,7 +23,7 @@ type overlay struct {
 
 func (s *store) readOverlay(ctx context.Context, inputs []Input) error {
 	r := s.newRecorder(ctx, plan{})
-	if r.intake.start(nil, inputs); slices.ContainsFunc(inputs, func(in Input) bool { return !input.IsForms(in.Name, in.Options.Format) }) {
+	if r.intake.start(nil, inputs); slices.ContainsFunc(inputs, func(in Input) bool { return !in.isForms() }) {
 		s.noteStoredSchemas(ctx, r.intake.schemas)
 	}
 	for _, in := range inputs {

@@ -79,6 +79,10 @@ func (in Input) With(o InputOptions) Input {
 	return in
 }
 
+func (in *Input) isForms() bool {
+	return input.FormatOf(in.Name, in.Options.Format).Shape == input.Forms
+}
+
 // rereadable reports whether the input gives the same text each time that it is opened.
 func (in *Input) rereadable() bool {
 	if in.stat == nil {

@@ -67,7 +67,7 @@ func (in *intake) opened(name string) {
 // makes no difference, the first table has those that are still to come searched for schemas.
 func (s *stream) schemaOf(predicate string) *schema.Schema {
 	for _, later := range s.intake.ahead {
-		if later.rereadable() && input.IsForms(later.Name, later.Options.Format) && s.mentionsSchema(&later) {
+		if later.rereadable() && later.isForms() && s.mentionsSchema(&later) {
 			s.lookAhead(&later)
 		}
 	}

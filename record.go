@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/settle"
@@ -229,7 +230,7 @@ func (k *base) recordLoad(l *loader, inputs []Input, claims []premise.Input) (Lo
 // describe notes which table an input has turned out to be.
 func (s *InputSummary) describe(f *premise.File) {
 	f.Predicate = cmp.Or(s.Predicate, f.Predicate)
-	if slices.Contains([]string{"csv", "tsv", "facts"}, s.Format) && s.Rows+len(s.Header) > 0 {
+	if input.FormatNamed(s.Format).Shape == input.Table && s.Rows+len(s.Header) > 0 {
 		f.Header = premise.Header(s.Header)
 	}
 }

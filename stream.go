@@ -208,7 +208,7 @@ func (s *stream) open(in *Input) (err error) {
 	o := s.options(in)
 	o.Scope, o.Whole, o.Retract = &s.intake.scope, in.identity, s.retract
 	o.Recycler, o.Schema = &s.texts, s.schemaOf
-	s.forms = input.IsForms(in.Name, o.Format)
+	s.forms = in.isForms()
 	s.source, err = input.Open(in.Name, s.file, o)
 	return err
 }

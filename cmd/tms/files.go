@@ -71,10 +71,10 @@ func missingFileHint(path string) string {
 // formatCertainty ranks how surely a name tells its format. --input-format is for the files
 // that rank lowest, so that "rules.edn person=- --input-format csv" reads the rules as EDN.
 func formatCertainty(f file) int {
-	switch input.NamedFormat(f.path) {
-	case "":
+	switch input.FormatOfFile(f.path).Shape {
+	case input.NoShape:
 		return 0
-	case "edn":
+	case input.Forms:
 		return 2
 	}
 	return 1
@@ -157,8 +157,4 @@ func (m meteredFiles) Open(path string) (fs.File, error) {
 	}
 	m.console.reading.Store(metered)
 	return metered, nil
-}
-
-func isTableFormat(format string) bool {
-	return slices.Contains([]string{"csv", "tsv", "facts"}, strings.TrimSuffix(strings.ToLower(format), ".gz"))
 }

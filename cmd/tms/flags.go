@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/rule"
 )
 
@@ -111,7 +112,7 @@ func (s *settings) engineFlags(fs *pflag.FlagSet) *pflag.FlagSet {
 
 func (s *settings) inputFlags() *pflag.FlagSet {
 	fs, in := newFlagSet(), &s.input
-	fs.StringVar(&in.Format, "input-format", "", "read `F`: edn, csv, tsv, facts, json or jsonl, or F.gz")
+	fs.StringVar(&in.Format, "input-format", "", "read `F`: "+input.ListFormats()+", or F.gz")
 	fs.StringVar(&in.Encoding, "encoding", "", "read text in `E`, such as windows-1252 (default UTF-8)")
 	valueFlag(fs, &in.Delimiter, "delimiter", parseCharacter, "split cells at `C`, one character or tab")
 	valueFlag(fs, &in.Decimal, "decimal", parseCharacter, "take `C`, a point or a comma, as the decimal mark")

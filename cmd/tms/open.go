@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/input"
 )
 
 // open returns the knowledge base that the command line names, settled, and prints its warnings.
@@ -115,7 +116,7 @@ func (c *call) checkFiles() error {
 		switch {
 		case f.path == "":
 			return usagef("an argument is empty; is a variable of the shell unset?")
-		case isStdin(f) && f.predicate == "" && isTableFormat(c.input.Format):
+		case isStdin(f) && f.predicate == "" && input.FormatNamed(c.input.Format).Shape == input.Table:
 			return usagef("a table on standard input has no name to be its predicate; give one, as in person=-")
 		}
 	}

@@ -24,9 +24,9 @@ const (
 
 var fileStart = edn.Pos{Line: 1, Column: 1}
 
-// decode returns the UTF-8 text of r. Bytes that are not UTF-8 pass through, for the
-// format to refuse with their position.
-func decode(r io.Reader, zipped bool, opts *Options) (io.Reader, error) {
+// Text returns the UTF-8 text that [Open] would parse, to which positions refer. Bytes that
+// are not UTF-8 pass through, for the format to refuse with their position.
+func Text(name string, r io.Reader, opts Options) (io.Reader, error) {
 	var fallback transform.Transformer = transform.Nop
 	if opts.Encoding != "" {
 		encoding, err := htmlindex.Get(opts.Encoding)
@@ -37,7 +37,8 @@ func decode(r io.Reader, zipped bool, opts *Options) (io.Reader, error) {
 			fallback = encoding.NewDecoder()
 		}
 	}
-	if zipped {
+	_, byName := cutGzip(name)
+	if _, byFormat := cutGzip(opts.Format); byName || byFormat {
 		ratio := opts.Expansion
 		if ratio <= 0 {
 			ratio = defaultExpansion

@@ -2,6 +2,7 @@ package input
 
 import (
 	"errors"
+	"io"
 	"math"
 	"strings"
 
@@ -19,27 +20,35 @@ type forms struct {
 // An expander is the part of a format that makes facts of entities.
 type expander struct{ *entity.Expander }
 
-func newExpander(name string, opts *Options, summary *Summary) expander {
-	o := entity.Options{Source: name, Whole: opts.Whole, Retract: opts.Retract, Note: summary.note}
-	if !opts.Distinct {
+func newExpander(f *file) expander {
+	o := entity.Options{Source: f.name, Whole: f.opts.Whole, Retract: f.opts.Retract, Note: f.summary.note}
+	if !f.opts.Distinct {
 		o.Repeated = func(attribute, v *edn.Value) {
-			summary.Repeats = append(summary.Repeats, Repeat{v.Pos, strings.Clone(attribute.Text), strings.Clone(v.Brief())})
+			f.summary.Repeats = append(f.summary.Repeats, Repeat{v.Pos, strings.Clone(attribute.Text), strings.Clone(v.Brief())})
 		}
 	}
-	return expander{opts.Scope.NewExpander(o)}
+	return expander{f.opts.Scope.NewExpander(o)}
 }
 
 func (x expander) report(s *Summary) { s.Rows, s.Entities = x.Records, x.Entities }
 
-func newForms(in edn.Window, x expander, limits edn.Limits) *forms {
-	f := &forms{expander: x, reader: edn.NewWindowReader(in, limits), limits: limits}
-	f.reader.StreamVectors = true
-	return f
+// finishAt returns the error of a fill, after adding the forms that are due if it is the end of the input.
+func (x expander) finishAt(b *edn.Batch, err error) error {
+	if errors.Is(err, io.EOF) {
+		x.Finish(b)
+	}
+	return err
+}
+
+func openForms(f *file) (reader, error) {
+	r := edn.NewWindowReader(f.text, f.opts.Limits)
+	r.StreamVectors = true
+	return &forms{newExpander(f), r, f.opts.Limits}, nil
 }
 
 func (f *forms) fill(b *edn.Batch) error {
 	if err := f.reader.Fill(b); err != nil {
-		return err
+		return f.finishAt(b, err)
 	}
 	return f.Forms(b, f.lookahead)
 }

@@ -4,13 +4,14 @@
 //
 // A fault in the data is an [*edn.Error]. Where a file can be read in two ways, the
 // message names the option that settles it, in the words that package option describes.
+//
+// A [Source] is for one goroutine at a time, and so are all that share an [entity.Scope].
 package input
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,7 +25,7 @@ import (
 // name and first rows. Predicate aside, a format ignores the options of the others,
 // so one value can serve every file of a load.
 type Options struct {
-	Format   string // edn, csv, tsv, facts, json or jsonl, with or without .gz
+	Format   string // the name of a [Format], with or without .gz
 	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
 
 	Predicate string // a symbol or keyword; for tables only
@@ -53,88 +54,64 @@ type Options struct {
 	Recycler *edn.Recycler
 }
 
-// A Source yields the forms of one file. It is for one goroutine at a time.
+// A Source yields the forms of one file.
 type Source struct {
-	format  format
-	scope   *entity.Scope
-	summary Summary
-	err     error
+	file
+	reader reader
+	err    error
 }
 
-// A format reads one kind of file.
-type format interface {
-	// fill adds forms to the empty batch b. It may add none, and it may add some
-	// and then fail. It waits for input only while b is empty.
+// A file is what a format's reader is given.
+type file struct {
+	name    string
+	format  Format
+	opts    Options
+	text    edn.Window
+	summary Summary // for the reader to keep up
+}
+
+// A reader reads the files of one format.
+type reader interface {
+	// fill adds forms to the empty batch b. It may add none, and it may add some and then
+	// fail, or give [io.EOF]. It waits for input only while b is empty.
 	fill(b *edn.Batch) error
 	// report adds what is known only from the whole of what has been read.
 	report(s *Summary)
 }
 
-var formats = []string{"edn", "csv", "tsv", "facts", "json", "jsonl"}
-
-// Open returns the source that reads r, in the format of name's extension; an
-// extension that names no format means EDN. It checks opts and reads nothing yet.
+// Open returns the source that reads r, in the format that [FormatOf] gives. It checks opts and reads nothing yet.
 func Open(name string, r io.Reader, opts Options) (*Source, error) {
-	stem, kind, zipped := splitName(filepath.Base(name))
-	if opts.Format != "" {
-		var also bool
-		kind, also = strings.CutSuffix(strings.ToLower(opts.Format), ".gz")
-		zipped = zipped || also
-	} else if err := checkExtension(name); err != nil {
+	format := FormatOf(name, opts.Format)
+	if opts.Format == "" {
+		if err := checkExtension(name); err != nil {
+			return nil, err
+		}
+	}
+	if err := opts.check(format); err != nil {
 		return nil, err
 	}
-	if err := opts.check(kind); err != nil {
-		return nil, err
-	}
-	opts.Limits = opts.Limits.OrDefault()
-	text, err := decode(r, zipped, &opts)
+	text, err := Text(name, r, opts)
 	if err != nil {
 		return nil, err
 	}
-
-	in := edn.NewWindow(text, opts.Recycler)
+	opts.Limits = opts.Limits.OrDefault()
 	if opts.Scope == nil {
 		opts.Scope = new(entity.Scope)
 	}
-	s := &Source{scope: opts.Scope, summary: Summary{Format: kind}}
-	switch kind {
-	case "edn":
-		s.format = newForms(in, newExpander(name, &opts, &s.summary), opts.Limits)
-	case "json", "jsonl":
-		s.format = newObjects(in, newExpander(name, &opts, &s.summary), opts.Limits, &s.summary)
-	default:
-		predicate, err := predicateOf(stem, opts.Predicate)
-		if err != nil {
-			return nil, err
-		}
-		s.format = newTable(name, in, predicate, opts, &s.summary)
+	s := &Source{file: file{name, format, opts, edn.NewWindow(text, opts.Recycler), Summary{Format: format.Name}}}
+	if s.reader, err = format.open(&s.file); err != nil {
+		return nil, err
 	}
 	return s, nil
 }
 
-func splitName(base string) (stem, kind string, zipped bool) {
-	if zipped = strings.EqualFold(filepath.Ext(base), ".gz"); zipped {
-		base = base[:len(base)-len(".gz")]
-	}
-	extension := filepath.Ext(base)
-	kind = strings.ToLower(strings.TrimPrefix(extension, "."))
-	if format, ok := synonyms[kind]; ok {
-		kind = format
-	} else if !slices.Contains(formats, kind) {
-		kind = "edn"
-	}
-	return strings.TrimSuffix(base, extension), kind, zipped
-}
-
-func isTable(kind string) bool { return kind == "csv" || kind == "tsv" || kind == "facts" }
-
-func (o *Options) check(kind string) error {
+func (o *Options) check(format Format) error {
 	switch {
-	case !slices.Contains(formats, kind):
-		return fmt.Errorf("%s is not an input format; use one of %s", edn.Excerpt(o.Format), strings.Join(formats, ", "))
-	case o.Predicate != "" && !isTable(kind):
-		return fmt.Errorf("only a table takes a predicate, and this is read as %s; remove the predicate %s, or give InputOptions.Format as csv, tsv or facts",
-			kind, edn.Excerpt(o.Predicate))
+	case format.Name == "":
+		return fmt.Errorf("%s is not an input format; use one of %s", edn.Excerpt(o.Format), strings.Join(FormatNames(), ", "))
+	case o.Predicate != "" && format.Shape != Table:
+		return fmt.Errorf("only a table takes a predicate, and this is read as %s; remove the predicate %s, or give InputOptions.Format as %s",
+			format.Name, edn.Excerpt(o.Predicate), ListFormats(Table))
 	case o.Header && o.NoHeader:
 		return errors.New("InputOptions.Header and InputOptions.NoHeader contradict each other; give one")
 	case o.Total && o.NoTotal:
@@ -149,22 +126,6 @@ func (o *Options) check(kind string) error {
 	return nil
 }
 
-func predicateOf(stem, given string) (edn.Value, error) {
-	name, build := stem, edn.NewSymbol
-	if given != "" {
-		name = given
-	}
-	if strings.HasPrefix(name, ":") {
-		build = edn.NewKeyword
-	}
-	predicate, err := build(name)
-	if err != nil || name == "_" || name == "-" || name[0] == '?' {
-		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this table; name one with InputOptions.Predicate, as a symbol such as person`,
-			edn.Excerpt(name))
-	}
-	return predicate, nil
-}
-
 // Fill replaces the contents of b with the next forms. It gives either at least one
 // form and nil, or no form and an error, which is [io.EOF] at the end and is the
 // answer from then on. No row or entity is given in part.
@@ -172,13 +133,10 @@ func (s *Source) Fill(b *edn.Batch) error {
 	b.Reset()
 	for s.err == nil && len(b.Forms) == 0 {
 		b.Reset()
-		s.scope.Begin(b)
-		s.err = s.format.fill(b)
-		if x, ok := s.format.(interface{ Finish(*edn.Batch) }); ok && errors.Is(s.err, io.EOF) {
-			x.Finish(b)
-		}
-		s.scope.End()
-		if e := (*edn.Error)(nil); s.err != nil && errors.As(s.err, &e) && e.Msg == edn.NotUTF8 {
+		s.opts.Scope.Begin(b)
+		s.err = s.reader.fill(b)
+		s.opts.Scope.End()
+		if e, ok := errors.AsType[*edn.Error](s.err); ok && e.Msg == edn.NotUTF8 {
 			e.Msg += `, or name its encoding, as in InputOptions{Encoding: "windows-1252"}`
 		}
 	}
@@ -192,6 +150,6 @@ func (s *Source) Fill(b *edn.Batch) error {
 func (s *Source) Summary() Summary {
 	summary := s.summary
 	summary.Notes = slices.Clone(summary.Notes)
-	s.format.report(&summary)
+	s.reader.report(&summary)
 	return summary
 }

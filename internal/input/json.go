@@ -33,19 +33,19 @@ const (
 	afterComma
 )
 
-func newObjects(in edn.Window, x expander, limits edn.Limits, summary *Summary) *objects {
-	return &objects{scanner: newScanner(in, limits), expander: x, summary: summary}
+func openJSON(f *file) (reader, error) {
+	return &objects{scanner: newScanner(f), expander: newExpander(f), summary: &f.summary}, nil
 }
 
 func (o *objects) fill(b *edn.Batch) error {
-	return o.records(b, func(b *edn.Batch) error {
+	return o.finishAt(b, o.records(b, func(b *edn.Batch) error {
 		const together = 32 // objects
 		err := o.step(b)
 		if err != nil || b.Full() || o.Records%together == 0 {
 			err = cmp.Or(o.Flush(b), err)
 		}
 		return err
-	})
+	}))
 }
 
 // step takes one object, or one character of what lies between them.

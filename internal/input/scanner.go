@@ -27,8 +27,8 @@ type place struct {
 
 var errShort = errors.New("input: the window ends inside a record")
 
-func newScanner(in edn.Window, limits edn.Limits) scanner {
-	return scanner{place: place{line: 1}, in: in, limits: limits}
+func newScanner(f *file) scanner {
+	return scanner{place: place{line: 1}, in: f.text, limits: f.opts.Limits}
 }
 
 func (s *scanner) pos() edn.Pos {

@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"io"
-	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
@@ -31,14 +30,6 @@ func (known Schemas) Note(forms []edn.Value, retract bool) {
 			}
 		}
 	}
-}
-
-// IsForms reports whether an input of some name, and of some [Options.Format], is read as EDN.
-func IsForms(name, format string) bool {
-	if format == "" {
-		format = NamedFormat(name)
-	}
-	return format == "" || strings.HasPrefix(strings.ToLower(format), "edn")
 }
 
 // MentionsSchema reports whether a text may hold a schema, many times quicker than it could be parsed.

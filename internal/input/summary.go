@@ -10,7 +10,7 @@ import (
 
 // A Summary says what was made of a file, so that nothing is dropped or retyped silently.
 type Summary struct {
-	Format   string // edn, csv, tsv, facts, json or jsonl
+	Format   string // the name of a [Format]
 	Rows     int    // rows of a table, or top-level entities and datoms
 	Entities int    // entity maps, nested ones included
 
@@ -47,8 +47,9 @@ func (s *Summary) note(pos edn.Pos, format string, args ...any) {
 // String returns one line, without the notes, that is safe to print on a terminal.
 // It is empty for a file of plain forms, where there is nothing to say.
 func (s Summary) String() string {
-	if !isTable(s.Format) {
-		if s.Format == "edn" && s.Rows == 0 {
+	format := FormatNamed(s.Format)
+	if format.Shape != Table {
+		if format.Shape == Forms && s.Rows == 0 {
 			return ""
 		}
 		return prose.Count(s.Rows, "record") + " with " + prose.Count(s.Entities, "entity")
@@ -57,7 +58,7 @@ func (s Summary) String() string {
 	if s.Header != nil {
 		parts[1] = fmt.Sprintf("header on line %d: %s", s.HeaderLine, listCells(s.Header))
 	}
-	if s.Delimiter != 0 && s.Delimiter != usualDelimiter(s.Format) {
+	if s.Delimiter != 0 && s.Delimiter != format.delimiter {
 		parts = append(parts, "split at "+nameDelimiter(s.Delimiter))
 	}
 	if s.DecimalComma {

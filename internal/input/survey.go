@@ -147,7 +147,7 @@ func usualWidth(rows []sampleRow) (width, votes int) {
 func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 	t.delimiter = declared
 	if declared == 0 {
-		t.delimiter = byte(usualDelimiter(t.summary.Format))
+		t.delimiter = byte(t.format.delimiter)
 	}
 	best, err := t.sample(t.delimiter, size)
 	score := func(rows []sampleRow) int {

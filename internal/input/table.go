@@ -2,8 +2,10 @@ package input
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tms/tms/internal/input/repeat"
 	"github.com/tms/tms/internal/lang/edn"
@@ -14,11 +16,8 @@ import (
 // A table gives one fact for each row of a CSV, TSV or Soufflé file.
 type table struct {
 	splitter
+	*file
 	predicate edn.Value
-	opts      Options
-	summary   *Summary
-
-	name string // of the file
 
 	// Set by survey.
 	surveyed     bool
@@ -38,23 +37,27 @@ type table struct {
 	lastHasGap  bool
 }
 
-func usualDelimiter(format string) rune {
-	if format == "csv" {
-		return ','
+func openTable(f *file) (reader, error) {
+	predicate, err := predicateOf(f.name, f.opts.Predicate)
+	if o := &f.opts; f.format.Exact {
+		o.NoHeader, o.NoTotal, o.Distinct = !o.Header, !o.Total, true
 	}
-	return '\t'
+	f.summary.Predicate = predicate.Text
+	return &table{splitter: splitter{scanner: newScanner(f), exact: f.format.Exact}, file: f, predicate: predicate}, err
 }
 
-func newTable(name string, in edn.Window, predicate edn.Value, opts Options, summary *Summary) *table {
-	souffle := summary.Format == "facts" // whose relations are sets, and have no totals
-	if souffle {
-		opts.NoHeader, opts.NoTotal, opts.Distinct = !opts.Header, !opts.Total, true
+func predicateOf(path, given string) (edn.Value, error) {
+	stem, _ := splitName(path)
+	name, build := cmp.Or(given, stem), edn.NewSymbol
+	if strings.HasPrefix(name, ":") {
+		build = edn.NewKeyword
 	}
-	summary.Predicate = predicate.Text
-	return &table{
-		splitter:  splitter{scanner: newScanner(in, opts.Limits), exact: souffle},
-		predicate: predicate, opts: opts, summary: summary, name: name,
+	predicate, err := build(name)
+	if err != nil || name == "_" || name == "-" || name[0] == '?' {
+		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this table; name one with InputOptions.Predicate, as a symbol such as person`,
+			edn.Excerpt(name))
 	}
+	return predicate, nil
 }
 
 func (t *table) fill(b *edn.Batch) error {

@@ -109,7 +109,7 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 			p.rows, p.hasFile, p.replaced = p.rows+sampleOfAFile, true, append(p.replaced, in.Name)
 		}
 		p.rows, p.sources[in.Name] = p.rows+in.Rows, true
-		worthwhile = worthwhile || in.IsFile || in.Format != "edn" || len(in.Repeats) > 0
+		worthwhile = worthwhile || in.IsFile || input.FormatNamed(in.Format).Shape != input.Forms || len(in.Repeats) > 0
 	}
 	if !worthwhile || !p.knowsData() {
 		return nil
@@ -181,7 +181,7 @@ func (a *Auditor) forget(source string) {
 }
 
 func (p *pass) take(in *Input) {
-	if isJSON(in.Format) {
+	if in.isDocument() {
 		p.Report.documents = append(p.Report.documents, in.Name)
 	}
 	if in.Evidence != nil {
@@ -197,12 +197,11 @@ func (p *pass) take(in *Input) {
 	}
 }
 
-func isJSON(format string) bool { return format == "json" || format == "jsonl" }
+func (in *Input) isDocument() bool { return input.FormatNamed(in.Format).Shape == input.Document }
 
 // isDataName reports whether a source has the name of a table or of JSON, which is all that a database of format version 1 kept of it.
 func isDataName(source string) bool {
-	format := input.NamedFormat(source)
-	return format != "" && format != "edn"
+	return input.FormatOf(source, "").Shape != input.Forms
 }
 
 // toCheck returns the tables of this load and, if there are new rules, the earlier ones that still have a fact told.

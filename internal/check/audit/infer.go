@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/settle"
@@ -44,7 +45,7 @@ func infer(e *settle.Engine, of signature, t *table) *schema.Schema {
 		}
 		s.Columns = append(s.Columns, c)
 	}
-	if t != nil && t.header == nil && t.format != "facts" && t.format != "" {
+	if t != nil && t.header == nil && t.format != "" && !input.FormatNamed(t.format).Exact {
 		s.Traits |= schema.NoHeader
 	}
 	return s

@@ -125,7 +125,7 @@ func (p *pass) checkLookalikes(a, b *side, by *chain.Premise) {
 		for i, across := range [2]bitSet{inB, inA} {
 			here, there := m.values[i], m.values[1-i]
 			// A program's facts, such as identifiers, are exact.
-			if !across.has(uint32(here.id)) && p.isData(m.sides[i], here) && input.NamedFormat(here.place.Source) != "facts" && p.hasPartIn(m) {
+			if !across.has(uint32(here.id)) && p.isData(m.sides[i], here) && !input.FormatOfFile(here.place.Source).Exact && p.hasPartIn(m) {
 				p.warn(here.place, `%s joins "%s" here with "%s" at %s, which differs only in case, spaces, a full stop or Unicode form, so they never match; `+
 					"if they are the same, spell them alike", p.cite(by), edn.CodePoints(edn.Excerpt(pair[i].text)), edn.CodePoints(edn.Excerpt(pair[1-i].text)), there.place)
 				return

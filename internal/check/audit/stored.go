@@ -58,7 +58,7 @@ func Describe(inputs []Input) []string {
 	p.findRepeats()
 	lines := make([]string, len(inputs))
 	for i := range inputs {
-		stored := storedInput{Document: isJSON(inputs[i].Format)}
+		stored := storedInput{Document: inputs[i].isDocument()}
 		for _, t := range p.Report.tables[ends[i]:ends[i+1]] {
 			stored.Tables = append(stored.Tables, t.stored())
 		}

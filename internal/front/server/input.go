@@ -3,11 +3,10 @@ package server
 import (
 	"cmp"
 	"errors"
-	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/option"
 )
 
@@ -27,7 +26,7 @@ func (x *exchange) inputOptions() (tms.InputOptions, error) {
 	o.Skip, errs[4] = x.number("skip")
 	o.Delimiter, errs[5] = x.character("delimiter")
 	o.Decimal, errs[6] = x.character("decimal")
-	if slices.Contains([]string{"csv", "tsv"}, strings.TrimSuffix(strings.ToLower(o.Format), ".gz")) && !x.query.Has("header") {
+	if f := input.FormatNamed(o.Format); f.Shape == input.Table && !f.Exact && !x.query.Has("header") {
 		return o, badRequestf("a table needs header=true if its first row names the columns, or header=false if that row is data")
 	}
 	return o, cmp.Or(errs[:]...)
