@@ -8,19 +8,19 @@ import (
 	"github.com/tms/tms/internal/store/slab"
 )
 
-// Once the network is linked, each node has a list of the nodes that have had it as an
-// antecedent. A list is only ever added to, so a change of support and a rollback cost
-// it nothing: whoever reads it checks each entry against the support that the node has
-// now. Stale entries are weeded out when a list is full, or is found to be mostly stale.
+// dependents has, for each node, a list of the nodes that have had it as an antecedent. A list is
+// only ever added to, so a change of support and a rollback cost it nothing: whoever reads it
+// checks each entry against the support that the node has now. Stale entries are weeded out when
+// a list is full, or is found to be mostly stale.
 //
-// The dependents below a middle node are listed apart from the others, so that the two
-// halves can be built at once.
-type links struct {
-	linked   bool
-	middle   Node
-	halves   [2]half
-	size     int    // about how many links there are
-	unlisted []link // new links wait here, so that the cache misses of listing them overlap
+// The order of a list steers a withdrawal, and depends on when the list was built and weeded. So
+// a withdrawal uses only lists that it owns, which [Network.Dependents] leaves as they are.
+type dependents struct {
+	built, owned bool
+	middle       Node // the dependents below it are listed apart, so that the two halves can be built at once
+	halves       [2]half
+	size         int    // about how many links there are
+	unlisted     []link // new links wait here, so that the cache misses of listing them overlap
 }
 
 type half struct {
@@ -31,79 +31,121 @@ type half struct {
 
 type link struct{ antecedent, dependent Node }
 
-func (net *Network) halfOf(dependent Node) *half {
-	if dependent < net.middle {
-		return &net.halves[0]
+// Link builds the lists of dependents that [Network.Withdraw] needs. They are kept up until a
+// [Network.Reset], or a transaction that adds so much that building them again is the cheaper.
+// Withdraw calls it, so a network that only grows never pays. It may run beside readers that do not ask for dependents.
+func (net *Network) Link() {
+	d := &net.dependents
+	if !d.owned {
+		d.build(&net.nodes, net.Parallel)
+		d.owned = true
 	}
-	return &net.halves[1]
+	d.listIfMany(&net.nodes)
 }
 
-// shedLinks drops the lists once so many links await them that building them again, by need, is the cheaper.
-// It must not be called during a withdrawal.
-func (net *Network) shedLinks() {
-	const listingCost = 8 // of one link, in links built
-	if len(net.unlisted) > net.size/listingCost+worthHalving {
-		net.links = links{}
-	}
-}
+// Linked reports whether the lists of dependents have been built.
+func (net *Network) Linked() bool { return net.dependents.built }
 
-// listLinks brings the lists up to date.
-func (net *Network) listLinks() {
-	if len(net.unlisted) == 0 {
-		return
-	}
-	for part := range slices.Chunk(net.unlisted, together) {
-		net.touchLists(part)
-		for _, l := range part {
-			if h := net.halfOf(l.dependent); h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
-				net.refit(h, l.antecedent, l.dependent)
-				h.Push(&h.pool, uint32(l.antecedent), l.dependent)
-			}
-		}
-	}
-	net.size, net.unlisted = net.size+len(net.unlisted), slab.Emptied(net.unlisted)
-}
+// Prepared reports whether [Network.Link] has built them, so that a withdrawal will not.
+func (net *Network) Prepared() bool { return net.dependents.owned }
 
-// stale reports whether d does not have n as an antecedent, and no rollback can give it that.
-func (net *Network) stale(d, n Node) bool {
-	r := net.record(d)
-	return r.label().time&logged == 0 && !net.names(r, n)
-}
-
-// refit weeds a list of n, takes without out of it too, and moves it to where it has room.
-func (net *Network) refit(h *half, n, without Node) {
-	var one [1]Node
-	list := h.Find(uint32(n))
-	entries := h.Items(list, &one)
-	net.Touch(entries)
-	entries = slices.DeleteFunc(entries, func(d Node) bool { return d == without || net.stale(d, n) })
-	slices.Sort(entries)
-	h.Move(&h.pool, uint32(n), slices.Compact(entries))
-	h.Release(list)
-}
-
-// Dependents yields each node whose support names n, perhaps more than once. The loop
-// may undermine nodes, and must not change the network otherwise.
+// Dependents yields each node whose support names n, perhaps more than once. The loop may undermine
+// nodes, and must not change the network otherwise. Asking changes the course of no later
+// withdrawal, unless the network is prepared and has changed since the last link, commit or rollback.
 func (net *Network) Dependents(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		net.Link()
-		net.listLinks()
-		for _, d := range net.dependents([]Node{n}, nil) {
-			if net.label(d).supported() && !yield(d) {
+		t, d := &net.nodes, &net.dependents
+		if !d.built {
+			d.build(t, net.Parallel)
+		}
+		d.listIfMany(t)
+		found := d.find(t, []Node{n}, nil, !d.owned)
+		for _, l := range d.unlisted {
+			if l.antecedent == n && t.names(t.record(l.dependent), n) {
+				found = append(found, l.dependent)
+			}
+		}
+		for _, dependent := range found {
+			if t.label(dependent).supported() && !yield(dependent) {
 				return
 			}
 		}
 	}
 }
 
-// dependents appends the nodes whose supports name any of up to [together] nodes, as far as
+func (d *dependents) halfOf(dependent Node) *half {
+	if dependent < d.middle {
+		return &d.halves[0]
+	}
+	return &d.halves[1]
+}
+
+// note queues the links that n gains by a change of antecedents.
+func (d *dependents) note(n Node, old, antecedents []Node) {
+	for i, a := range antecedents {
+		if a != None && (i >= len(old) || old[i] != a) {
+			d.unlisted = append(slab.Roomy(d.unlisted, 1), link{a, n})
+		}
+	}
+}
+
+// dropIfBehind drops the lists once so many links await them that building them again, by need, is the cheaper.
+// It must not be called during a withdrawal.
+func (d *dependents) dropIfBehind() {
+	if len(d.unlisted) > d.size/listingCost+worthHalving {
+		*d = dependents{}
+	}
+}
+
+const listingCost = 8
+
+func (d *dependents) listIfMany(t *table) {
+	if len(d.unlisted) >= together {
+		d.list(t)
+	}
+}
+
+// list brings the lists up to date.
+func (d *dependents) list(t *table) {
+	if len(d.unlisted) == 0 {
+		return
+	}
+	for part := range slices.Chunk(d.unlisted, together) {
+		d.touchLists(t, part)
+		for _, l := range part {
+			h := d.halfOf(l.dependent)
+			for h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
+				h.weed(t, l.antecedent, l.dependent)
+			}
+		}
+	}
+	d.size, d.unlisted = d.size+len(d.unlisted), slab.Emptied(d.unlisted)
+}
+
+// weed moves the list of n to where it has room. It leaves out the entry without, and the nodes
+// that do not have n as an antecedent and that no rollback can give it.
+func (h *half) weed(t *table, n, without Node) {
+	var one [1]Node
+	list := h.Find(uint32(n))
+	entries := h.Items(list, &one)
+	t.touch(entries)
+	entries = slices.DeleteFunc(entries, func(d Node) bool {
+		r := t.record(d)
+		return d == without || r.label().time&logged == 0 && !t.names(r, n)
+	})
+	slices.Sort(entries)
+	h.Move(&h.pool, uint32(n), slices.Compact(entries))
+	h.Release(list)
+}
+
+// find appends the nodes whose supports name any of up to [together] nodes, as far as
 // they are listed. It loads the memory of each stage for them all before it reads any.
-func (net *Network) dependents(nodes, found []Node) []Node {
+func (d *dependents) find(t *table, nodes, found []Node, mayWeed bool) []Node {
 	var lists [together]keymap.List
 	var one [1]Node
-	for i := range net.halves {
-		h := &net.halves[i]
-		if i == 0 && net.middle == 0 {
+	for i := range d.halves {
+		h := &d.halves[i]
+		if i == 0 && d.middle == 0 {
 			continue
 		}
 		for j, n := range nodes {
@@ -116,19 +158,20 @@ func (net *Network) dependents(nodes, found []Node) []Node {
 				found = append(found, h.Items(list, &one)...)
 			}
 		}
-		net.touchNext(found[kept:])
+		d.touchNext(t, found[kept:])
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
-			for _, d := range entries {
-				if r := net.record(d); !net.names(r, nodes[j]) {
+			for _, dependent := range entries {
+				if r := t.record(dependent); !t.names(r, nodes[j]) {
 					stale++
 				} else if r.label().supported() {
-					found[kept] = d
+					found[kept] = dependent
 					kept++
 				}
 			}
-			if next += len(entries); stale > len(entries)/2+together {
-				net.refit(h, nodes[j], None)
+			next += len(entries)
+			if mayWeed && stale > len(entries)/2+together {
+				h.weed(t, nodes[j], None)
 			}
 		}
 		found = found[:kept]

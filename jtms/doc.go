@@ -8,4 +8,6 @@
 // [Network] is the layer beneath, for a reasoner that can find justifications again
 // and so need not store them. It keeps one well-founded support for each node, in
 // flat arrays, withdraws regions, and can roll back.
+//
+// A TMS is for one goroutine. A Network has one writer, or many readers.
 package jtms

@@ -10,14 +10,14 @@ package jtms
 func (net *Network) Forecast(weight func(Node) int, labels int) int {
 	const samples, enough = 256, 32
 	records := 0
-	for i := range net.blocks {
-		records += int(net.blocks[i].used)
+	for i := range net.nodes.blocks {
+		records += int(net.nodes.blocks[i].used)
 	}
 	taken, total, each := 0, 0, labels/8
 	var stack []Node
 	for ; taken < samples && labels > each && records > 0 && (taken < enough || total > 0 && total < taken); taken++ {
 		// Steps of the golden ratio spread any number of samples evenly, and in step with no pattern.
-		n := net.nth(int(uint64(uint32(taken+1)*0x9E3779B9) * uint64(records) >> 32))
+		n := net.nodes.nth(int(uint64(uint32(taken+1)*0x9E3779B9) * uint64(records) >> 32))
 		if net.Class(n) == Out {
 			continue
 		}
@@ -27,22 +27,13 @@ func (net *Network) Forecast(weight func(Node) int, labels int) int {
 			if stack = stack[:len(stack)-1]; next == None {
 				continue
 			}
-			r := net.record(next)
+			r := net.nodes.record(next)
 			if !r.label().supported() {
 				total += weight(n)
 				break
 			}
-			stack = append(stack, net.antecedents(r)...)
+			stack = append(stack, net.nodes.antecedents(r)...)
 		}
 	}
 	return total * records / max(taken, 1)
-}
-
-// nth returns the node of the i'th record that may not be blank.
-func (net *Network) nth(i int) Node {
-	at := 0
-	for ; i >= int(net.blocks[at].used); at++ {
-		i -= int(net.blocks[at].used)
-	}
-	return Node(at<<blockBits | i)
 }

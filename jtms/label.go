@@ -11,7 +11,7 @@ package jtms
 //
 //	believed   it has a class, and the stamp says when it took it
 //	barred     no class; the stamp holds the length of its support and the class it was offered
-//	lapsed     no class and no stamp. It has been withdrawn, and keeps its last support, which
+//	withdrawn  no class and no stamp. It keeps its last support, which
 //	           counts for nothing: if it comes back by the same one, it is linked already
 //	blank      all zero
 //

@@ -10,60 +10,51 @@ import (
 // worthHalving is the fewest antecedents whose sort repays a second goroutine.
 const worthHalving = 1 << 16 / invariants.Shrink / invariants.Shrink
 
-// Link builds the lists of dependents, by a counting sort of each half, and they are kept up
-// until a [Network.Reset], or a transaction that adds so much that building them again is
-// the cheaper. Whatever needs them calls it, so a network that only grows never pays.
-// It may run beside readers that do not ask for dependents.
-func (net *Network) Link() {
-	if net.linked {
-		return
-	}
+// build makes the lists afresh, by a counting sort of each half.
+func (d *dependents) build(t *table, parallel bool) {
 	records, slots := 0, 0
-	for i := range net.blocks {
-		records, slots = records+int(net.blocks[i].used), slots+net.blocks[i].slots()
+	for i := range t.blocks {
+		records, slots = records+int(t.blocks[i].used), slots+t.blocks[i].slots()
 	}
 	middle := 0
 	for below := 0; slots >= worthHalving && 2*below < slots; middle++ {
-		below += net.blocks[middle].slots()
+		below += t.blocks[middle].slots()
 	}
-	net.linked, net.middle, net.size = true, Node(middle<<blockBits), slots
+	*d = dependents{built: true, middle: Node(middle << blockBits), size: slots}
 	sort := func(h *half, first, last int) {
-		edges := func(yield func([]uint32, []Node) bool) { net.edges(first, last, yield) }
+		edges := func(yield func([]uint32, []Node) bool) { t.edges(first, last, yield) }
 		h.Build(&h.pool, edges, max(records, slots), true)
 		h.pool.End()
 	}
 	var lower sync.WaitGroup
-	if net.Parallel && middle > 0 {
-		lower.Go(func() { sort(&net.halves[0], 0, middle) })
+	if parallel && middle > 0 {
+		lower.Go(func() { sort(&d.halves[0], 0, middle) })
 	} else {
-		sort(&net.halves[0], 0, middle)
+		sort(&d.halves[0], 0, middle)
 	}
-	sort(&net.halves[1], middle, len(net.blocks))
+	sort(&d.halves[1], middle, len(t.blocks))
 	lower.Wait()
 }
-
-// Linked reports whether the lists of dependents have been built.
-func (net *Network) Linked() bool { return net.linked }
 
 func (b *block) slots() int { return int(b.used) * max(0, int(b.stride)-labelWords) }
 
 // edges yields the antecedents of the blocks from first up to last with their dependents, and
 // those that a rollback would bring back.
-func (net *Network) edges(first, last int, yield func(antecedents []uint32, dependents []Node) bool) {
+func (t *table) edges(first, last int, yield func(antecedents []uint32, dependents []Node) bool) {
 	var e edgeList
-	for i := range net.log {
-		if n := net.log[i].node; first <= int(n>>blockBits) && int(n>>blockBits) < last {
-			e.add(net.antecedents(net.log[i].old[:]), 1, n, 0)
+	for i := range t.log {
+		if n := t.log[i].node; first <= int(n>>blockBits) && int(n>>blockBits) < last {
+			e.add(t.antecedents(t.log[i].old[:]), 1, n, 0)
 		}
 	}
 	for at := last - 1; at >= first; at-- {
-		b := &net.blocks[at]
+		b := &t.blocks[at]
 		for end := 0; end < int(b.used) && b.stride > labelWords; {
 			start := end
 			r, n := b.record(start), Node(at<<blockBits|start)
-			width := net.width(r.label())
+			width := t.width(r.label())
 			if end++; spilled(r.label(), width) {
-				e.add(net.antecedents(r), 1, n, 0)
+				e.add(t.antecedents(r), 1, n, 0)
 				continue
 			}
 			// Most records are in long runs of beliefs of one rule, which are read a slot at a time.

@@ -1,9 +1,5 @@
 package jtms
 
-import (
-	"github.com/tms/tms/internal/store/slab"
-)
-
 // Node names a node of a [Network]. The caller numbers them; every number below 2³¹ but
 // [None] is a node, and is out until it is given a support. Storage comes in
 // blocks of [BlockSize] consecutive numbers, so dense numbering is the cheapest.
@@ -48,40 +44,28 @@ type Network struct {
 	// Parallel lets [Network.Link] use a second goroutine. It changes no result.
 	Parallel bool
 
-	blocks   []block
-	spills   spills
-	widths   []uint16 // by informant: the length of its supports
-	clock    uint32   // the stamp of beliefs made now
-	pool     slab.Pool
-	outgrown [labelWords + mostSlots + 1][]Node // by stride: the memory of a whole block, to use again
-
-	links
-	suspects suspects
-	doomed   []Node
-	fallen   int    // of the doomed
-	hit      []Node // scratch
-	sole     []bool // scratch
-
-	log    []entry  // the records below their block's watermark that have changed
-	grown  []uint32 // the blocks that have records above it
-	former *Network // as of the last commit, if there has been a Reset since
+	nodes      table
+	clock      uint32 // the stamp of beliefs made now
+	dependents dependents
+	withdrawal withdrawal
+	former     *Network // as of the last commit, if there has been a Reset since
 }
 
 // Class returns how strongly n is believed, which is [Out] for a barred node.
-func (net *Network) Class(n Node) Class { return net.label(n).class() }
+func (net *Network) Class(n Node) Class { return net.nodes.label(n).class() }
 
 // Rank returns the rank of n. A node that is out ranks after every belief.
-func (net *Network) Rank(n Node) Rank { return net.label(n).rank() }
+func (net *Network) Rank(n Node) Rank { return net.nodes.label(n).rank() }
 
 // Barred returns the class that n was offered and refused, or [Out] if it is not barred.
-func (net *Network) Barred(n Node) Class { return net.label(n).barredAt() }
+func (net *Network) Barred(n Node) Class { return net.nodes.label(n).barredAt() }
 
 // Offered returns the class at which n is believed or barred.
-func (net *Network) Offered(n Node) Class { return net.label(n).offered() }
+func (net *Network) Offered(n Node) Class { return net.nodes.label(n).offered() }
 
 // Informant returns the informant of n's support.
 func (net *Network) Informant(n Node) Informant {
-	if l := net.label(n); l.supported() {
+	if l := net.nodes.label(n); l.supported() {
 		return l.informant()
 	}
 	return Unsupported
@@ -89,19 +73,16 @@ func (net *Network) Informant(n Node) Informant {
 
 // Support returns the support of n. Its antecedents are the network's own
 // memory: read them before it next changes.
-func (net *Network) Support(n Node) Support { return net.support(net.record(n)) }
+func (net *Network) Support(n Node) Support { return net.nodes.support(net.nodes.record(n)) }
 
-func (net *Network) support(r record) Support {
-	if l := r.label(); l.supported() {
-		return Support{l.informant(), net.antecedents(r)}
-	}
-	return Support{}
-}
+// Reserve has the whole block of n allocated at once, for a caller about to fill it.
+func (net *Network) Reserve(n Node) { net.nodes.block(n).whole = true }
 
 // Tick makes the beliefs that follow younger than all before. Call it between
 // believing a node and using it as an antecedent at the same class.
 func (net *Network) Tick() {
-	if net.clock++; net.clock < 2*restampAt {
+	net.clock++
+	if net.clock < 2*restampAt {
 		net.clock += tick - 1
 	}
 }
@@ -113,16 +94,16 @@ const tick = 8
 // believed and offered before. Each antecedent must be believed at a class above c, or
 // at c since before the last [Network.Tick]. If n is offered c or more already, nothing changes.
 func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class) {
-	r := net.record(n)
+	r := net.nodes.record(n)
 	l := r.label()
 	switch believed, offered = l.class(), l.offered(); {
 	case offered >= c:
 	case offered == Out && l.informant() == s.Informant && s.Informant != Unsupported && len(s.Antecedents) <= mostSlots && r.startsWith(s.Antecedents):
-		r = net.edit(n, 0) // it comes back by the support that it had
+		r = net.nodes.edit(n, 0) // it comes back by the support that it had
 		r.setLabel(r.label().with(c, net.clock, s.Informant))
 	default:
 		net.relabel(n, c, net.clock, s)
-		net.shedLinks()
+		net.dependents.dropIfBehind()
 	}
 	return believed, offered
 }
@@ -131,12 +112,12 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 // lie end to end in s. It is for nodes that have never had a label and follow all those
 // of their block that have: for any others it does nothing, and returns false.
 func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
-	b, start, width := net.block(first), int(first%BlockSize), len(s.Antecedents)/count
-	if start < int(b.used) || start+count > BlockSize || width > mostSlots || net.linked {
+	b, start, width := net.nodes.block(first), int(first%BlockSize), len(s.Antecedents)/count
+	if start < int(b.used) || start+count > BlockSize || width > mostSlots || net.dependents.built {
 		return false
 	}
-	net.edit(first+Node(count-1), width)
-	net.noteWidth(s.Informant, width)
+	net.nodes.edit(first+Node(count-1), width)
+	net.nodes.noteWidth(s.Informant, width)
 	l, stride := label{}.with(c, net.clock, s.Informant), int(b.stride)
 	words := b.record(start)[:count*stride]
 	for i := 0; i < len(words); i += stride {
@@ -155,20 +136,20 @@ func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 // should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
 	net.relabel(n, Out, uint32(len(s.Antecedents))<<8|uint32(c), s)
-	net.shedLinks()
+	net.dependents.dropIfBehind()
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every
 // antecedent must precede.
 func (net *Network) Resupport(n Node, s Support) {
-	l := net.label(n)
+	l := net.nodes.label(n)
 	net.relabel(n, l.class(), l.stamp(), s)
 }
 
 // Lapse takes n out, and leaves its dependents to the caller. The memory of its
 // support stays taken until it has another, or is cleared.
 func (net *Network) Lapse(n Node) {
-	r := net.edit(n, 0)
+	r := net.nodes.edit(n, 0)
 	if l := r.label(); l.barredAt() == Out {
 		r.setLabel(l.with(Out, 0, l.informant()))
 	} else {
@@ -181,37 +162,34 @@ func (net *Network) Clear(n Node) { net.relabel(n, Out, 0, Support{}) }
 
 // Forget is [Network.Clear] for a node that is out, just after a commit, and cannot be rolled back.
 func (net *Network) Forget(n Node) {
-	if r := net.record(n); r.label() != (label{}) {
-		net.spills.free.add(net.spill(r))
+	if r := net.nodes.record(n); r.label() != (label{}) {
+		net.nodes.spills.free.add(net.nodes.spill(r))
 		r.setLabel(label{})
 	}
 }
 
 // relabel gives n a class, a stamp and a support.
 func (net *Network) relabel(n Node, c Class, stamp uint32, s Support) {
-	width, slots := len(s.Antecedents), len(s.Antecedents)
-	spills := spilled(label{}.with(c, stamp, 0), width)
+	t, slots := &net.nodes, len(s.Antecedents)
+	spills := spilled(label{}.with(c, stamp, 0), slots)
 	if spills {
 		slots = 1
 	}
-	r := net.edit(n, slots)
-	l := r.label()
-	if old := net.antecedents(r); net.linked || len(old) > 0 {
-		for i := 0; i < width && net.linked; i++ {
-			if a := s.Antecedents[i]; a != None && (i >= len(old) || old[i] != a) {
-				net.unlisted = append(slab.Roomy(net.unlisted, 1), link{a, n})
-			}
-		}
-		if spilled(l, len(old)) {
-			net.spills.release(net.spill(r))
-		}
+	r := t.edit(n, slots)
+	l, old := r.label(), t.antecedents(r)
+	if net.dependents.built {
+		net.dependents.note(n, old, s.Antecedents)
 	}
-	next := l.with(c, stamp, s.Informant)
-	if r.setLabel(next); next.barredAt() == Out {
-		net.noteWidth(s.Informant, width)
+	if spilled(l, len(old)) {
+		t.spills.release(t.spill(r))
+	}
+	l = l.with(c, stamp, s.Informant)
+	r.setLabel(l)
+	if l.barredAt() == Out {
+		t.noteWidth(s.Informant, len(s.Antecedents))
 	}
 	if spills {
-		r[labelWords] = Node(net.spills.store(&net.pool, s.Antecedents))
+		r[labelWords] = Node(t.spills.store(&t.pool, s.Antecedents))
 		return
 	}
 	for i, a := range s.Antecedents {

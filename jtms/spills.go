@@ -25,9 +25,7 @@ func (f *freeRuns) add(r span) {
 	if r.count == 0 {
 		return
 	}
-	if int(r.count) >= len(*f) {
-		*f = resized(*f, int(r.count)+1)
-	}
+	*f = slab.Extended(*f, int(r.count)+1)
 	(*f)[r.count] = append(slab.Roomy((*f)[r.count], 1), r.first)
 }
 

@@ -15,7 +15,7 @@ type TMS struct {
 	net            Network
 	nodes          []node          // by Node, from 1
 	justifications []Justification // by Informant, from firstJustification
-	standing       map[Node]bool   // the contradictions that are believed
+	believed       map[Node]bool   // the contradictions that are believed
 	agenda         [Monotonic + 1][]Node
 }
 
@@ -83,7 +83,8 @@ func (t *TMS) Justify(j Justification) {
 	if len(j.Antecedents) > MaxAntecedents || len(t.justifications) > MaxInformant-int(firstJustification) {
 		panic("jtms: too many justifications, or too many antecedents in one")
 	}
-	if j.Antecedents = slices.Clone(j.Antecedents); j.Strength == Out || j.Strength > Monotonic {
+	j.Antecedents = slices.Clone(j.Antecedents)
+	if j.Strength == Out || j.Strength > Monotonic {
 		j.Strength = Monotonic
 	}
 	consequent, antecedents := t.node(j.Consequent), make([]*node, len(j.Antecedents))
@@ -134,7 +135,7 @@ func (t *TMS) Assumptions(n Node) []Node {
 }
 
 // Contradictions returns the contradictions that are believed, in ascending order.
-func (t *TMS) Contradictions() []Node { return slices.Sorted(maps.Keys(t.standing)) }
+func (t *TMS) Contradictions() []Node { return slices.Sorted(maps.Keys(t.believed)) }
 
 func (t *TMS) confers(j *Justification) Class {
 	c := j.Strength
@@ -173,10 +174,10 @@ func (t *TMS) label(n Node, c Class) {
 	t.net.Tick()
 	t.net.Believe(n, c, s)
 	if t.node(n).contradictory {
-		if t.standing == nil {
-			t.standing = map[Node]bool{}
+		if t.believed == nil {
+			t.believed = map[Node]bool{}
 		}
-		t.standing[n] = true
+		t.believed[n] = true
 	}
 	for _, i := range t.node(n).consequences {
 		t.queue(t.justification(i).Consequent, t.confers(t.justification(i)))
@@ -211,7 +212,7 @@ func (t *classic) Alternative(n Node, limit Rank) (Support, bool) {
 }
 
 func (t *classic) Withdrawn(n Node, c Class, _ bool) bool {
-	delete(t.standing, n)
+	delete(t.believed, n)
 	(*TMS)(t).queue(n, c)
 	return true
 }

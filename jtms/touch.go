@@ -9,14 +9,16 @@ import "github.com/tms/tms/internal/store/slab"
 const together = slab.Together
 
 // Touch loads the labels and supports of nodes that are about to be read.
-func (net *Network) Touch(nodes []Node) {
+func (net *Network) Touch(nodes []Node) { net.nodes.touch(nodes) }
+
+func (t *table) touch(nodes []Node) {
 	for len(nodes) >= slab.WorthLoading {
 		var places [together]*Node
 		part := nodes[:min(len(nodes), together)]
 		for i, n := range part {
 			places[i] = &blank[0]
-			if at := int(n >> blockBits); at < len(net.blocks) {
-				b := &net.blocks[at]
+			if at := int(n >> blockBits); at < len(t.blocks) {
+				b := &t.blocks[at]
 				if word := int(n%BlockSize) * int(b.stride); word < len(b.words) {
 					places[i] = &b.words[word]
 				}
@@ -29,14 +31,14 @@ func (net *Network) Touch(nodes []Node) {
 
 // touchNext is [Network.Touch] for nodes that may be withdrawn next. If they are too few for their
 // misses to overlap one another, they can overlap those of their lists.
-func (net *Network) touchNext(nodes []Node) {
+func (d *dependents) touchNext(t *table, nodes []Node) {
 	if len(nodes) >= slab.WorthLoading {
-		net.Touch(nodes)
+		t.touch(nodes)
 		return
 	}
 	var places [3 * slab.WorthLoading]*uint32
 	for i, n := range nodes {
-		places[3*i], places[3*i+1], places[3*i+2] = (*uint32)(&net.record(n)[0]), net.halves[0].Place(uint32(n)), net.halves[1].Place(uint32(n))
+		places[3*i], places[3*i+1], places[3*i+2] = (*uint32)(&t.record(n)[0]), d.halves[0].Place(uint32(n)), d.halves[1].Place(uint32(n))
 	}
 	slab.Load(places[:3*len(nodes)])
 }
@@ -53,33 +55,34 @@ func (net *Network) Weaken(classes []Class, nodes []Node) {
 // [Network.Precede] may read. It is for the writer.
 func (net *Network) TouchSupports(nodes []Node) {
 	net.Touch(nodes)
-	below := net.hit[:0]
+	below := net.withdrawal.found[:0]
 	for _, n := range nodes {
-		below = append(below, net.antecedents(net.record(n))...)
+		below = append(below, net.nodes.antecedents(net.nodes.record(n))...)
 	}
 	net.Touch(below)
-	net.hit = below
+	net.withdrawal.found = below
 }
 
 // touchLists loads the lists that up to [together] links are to join.
-func (net *Network) touchLists(links []link) {
+func (d *dependents) touchLists(t *table, links []link) {
 	var antecedents [together]uint32
+	var firsts [together]Node
 	var one [1]Node
-	for i := 0; i < len(net.halves) && len(links) >= slab.WorthLoading; i++ {
+	for i := 0; i < len(d.halves) && len(links) >= slab.WorthLoading; i++ {
 		count := 0
 		for _, l := range links {
-			if antecedents[count] = uint32(l.antecedent); net.halfOf(l.dependent) == &net.halves[i] {
+			antecedents[count] = uint32(l.antecedent)
+			if d.halfOf(l.dependent) == &d.halves[i] {
 				count++
 			}
 		}
-		h, firsts := &net.halves[i], net.hit[:0]
+		h, full := &d.halves[i], firsts[:0]
 		h.FindAll(antecedents[:count])
 		for _, list := range antecedents[:count] {
 			if entries := h.Items(list, &one); len(entries) == 1 { // it is full, and will be weeded
-				firsts = append(firsts, entries[0])
+				full = append(full, entries[0])
 			}
 		}
-		net.Touch(firsts)
-		net.hit = firsts
+		t.touch(full)
 	}
 }

@@ -8,7 +8,17 @@ import (
 // is offered to the Supporter for another support made of better-ranked nodes,
 // all of which have been visited already. If there is one, the node keeps its
 // rank and its dependents never notice. If not, it goes out and its dependents
-// lose their support in turn. The cost is the region that goes out and its rim.
+// lose their support in turn. The cost is the region that goes out and the nodes next to it.
+
+// withdrawal is the work that [Network.Withdraw] has yet to do.
+type withdrawal struct {
+	suspects suspects // each needs a search for another support
+	lost     []Node   // beliefs that had no other justification, and need none
+	followed int      // those of lost whose dependents have been undermined
+
+	found []Node // scratch
+	sole  []bool // scratch
+}
 
 // Supporter knows the justifications that a [Network] does not store.
 type Supporter interface {
@@ -25,7 +35,7 @@ type Supporter interface {
 	// Withdrawn says that n, which was believed or barred at class c, is out. It may
 	// have a younger or weaker support: the Supporter looks after the withdrawal ends,
 	// which is what keeps a cycle from holding itself up.
-	// Returning false stops the withdrawal, with suspects left standing.
+	// Returning false stops the withdrawal, with its work unfinished.
 	Withdrawn(n Node, c Class, believed bool) bool
 
 	// Fallen is Withdrawn for beliefs that have lost their sole supports.
@@ -34,35 +44,39 @@ type Supporter interface {
 
 // Undermine drops the support of n, which keeps its class until [Network.Withdraw].
 func (net *Network) Undermine(n Node) {
-	if net.label(n).supported() {
-		net.suspects.heap.push(net.suspect(n, false))
+	if net.nodes.label(n).supported() {
+		net.withdrawal.suspects.heap.push(net.suspect(n, false))
 	}
 }
 
 // Doom is [Network.Undermine] for a belief that is known to have no other justification.
 func (net *Network) Doom(n Node) {
-	if net.label(n).supported() {
-		net.doomed = append(slab.Roomy(net.doomed, 1), net.suspect(n, false).node)
+	if net.nodes.label(n).supported() {
+		w := &net.withdrawal
+		w.lost = append(slab.Roomy(w.lost, 1), net.suspect(n, false).node)
 	}
 }
 
 // Undermined reports whether [Network.Withdraw] has work to do.
-func (net *Network) Undermined() bool { return net.suspects.len()+len(net.doomed) > 0 }
+func (net *Network) Undermined() bool {
+	return net.withdrawal.suspects.len()+len(net.withdrawal.lost) > 0
+}
 
 // Expel makes [Network.Withdraw] take n out even if it has another support.
 func (net *Network) Expel(n Node) {
 	if net.Offered(n) != Out {
-		net.suspects.heap.push(net.suspect(n, true))
+		net.withdrawal.suspects.heap.push(net.suspect(n, true))
 	}
 }
 
 // Waiting returns how many nodes await [Network.Withdraw], with a search and without one.
 func (net *Network) Waiting() (suspects, doomed int) {
-	return net.suspects.len(), len(net.doomed) - net.fallen
+	w := &net.withdrawal
+	return w.suspects.len(), len(w.lost) - w.followed
 }
 
 func (net *Network) suspect(n Node, expelled bool) suspect {
-	r := net.edit(n, 0)
+	r := net.nodes.edit(n, 0)
 	l := r.label()
 	l.state |= suspected
 	r.setLabel(l)
@@ -75,16 +89,17 @@ func (net *Network) suspect(n Node, expelled bool) suspect {
 func (net *Network) Withdraw(s Supporter) {
 	// The links that the loop makes lead from nodes that stay, so they can wait.
 	net.Link()
-	net.listLinks()
-	for _, n := range net.doomed {
+	net.dependents.list(&net.nodes)
+	w := &net.withdrawal
+	for _, n := range w.lost {
 		net.Lapse(n)
 	}
-	for more := net.takeOutDoomed(s); more && net.suspects.len() > 0; {
-		if coming := net.suspects.comeUp(); len(coming) > 0 {
+	for more := w.cascade(net, s); more && w.suspects.len() > 0; {
+		if coming := w.suspects.comeUp(); len(coming) > 0 {
 			s.Expect(coming)
 		}
-		next := net.suspects.next()
-		l := net.label(next.node)
+		next := w.suspects.next()
+		l := net.nodes.label(next.node)
 		if l.offered() == Out {
 			continue // it was a suspect twice
 		}
@@ -95,45 +110,47 @@ func (net *Network) Withdraw(s Supporter) {
 			}
 		}
 		net.Lapse(next.node)
-		net.pursue([]Node{next.node}, s)
-		more = s.Withdrawn(next.node, l.offered(), l.class() != Out) && net.takeOutDoomed(s)
+		w.undermineDependents(net, []Node{next.node}, s)
+		more = s.Withdrawn(next.node, l.offered(), l.class() != Out) && w.cascade(net, s)
 	}
-	net.forgetSuspects()
+	w.clear()
 }
 
-func (net *Network) forgetSuspects() {
-	net.fallen, net.hit, net.sole = 0, slab.Emptied(net.hit[:0]), slab.Emptied(net.sole[:0])
-	net.suspects.clear()
-	net.doomed = slab.Emptied(net.doomed)
+func (w *withdrawal) clear() {
+	w.followed, w.found, w.sole = 0, slab.Emptied(w.found[:0]), slab.Emptied(w.sole[:0])
+	w.suspects.clear()
+	w.lost = slab.Emptied(w.lost)
 }
 
-// takeOutDoomed follows up the beliefs that need no search, and so need not wait their turn.
-func (net *Network) takeOutDoomed(s Supporter) bool {
-	for net.fallen < len(net.doomed) {
-		part := net.doomed[net.fallen:min(len(net.doomed), net.fallen+together)]
-		net.fallen += len(part)
-		if net.pursue(part, s); !s.Fallen(part) {
+// cascade undermines the dependents of the lost beliefs, which need not wait their turn. It reports whether to go on.
+func (w *withdrawal) cascade(net *Network, s Supporter) bool {
+	for w.followed < len(w.lost) {
+		part := w.lost[w.followed:min(len(w.lost), w.followed+together)]
+		w.followed += len(part)
+		w.undermineDependents(net, part, s)
+		if !s.Fallen(part) {
 			return false
 		}
 	}
-	net.doomed, net.fallen = net.doomed[:0], 0
+	w.lost, w.followed = w.lost[:0], 0
 	return true
 }
 
-// pursue undermines the dependents of up to [together] nodes that have gone out. Those that
-// have no other justification go out at once, and are doomed.
-func (net *Network) pursue(nodes []Node, s Supporter) {
-	if net.hit = net.dependents(nodes, net.hit[:0]); len(net.hit) == 0 {
+// undermineDependents is for up to [together] nodes that have gone out. Those of their dependents
+// that have no other justification go out at once, and join the lost.
+func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter) {
+	w.found = net.dependents.find(&net.nodes, nodes, w.found[:0], true)
+	if len(w.found) == 0 {
 		return
 	}
-	sole := slab.Sized(&net.sole, len(net.hit))
-	s.Sole(net.hit, sole)
-	net.doomed = slab.Roomy(net.doomed, len(net.hit))
-	for i, d := range net.hit {
-		r := net.edit(d, 0)
+	sole := slab.Sized(&w.sole, len(w.found))
+	s.Sole(w.found, sole)
+	w.lost = slab.Roomy(w.lost, len(w.found))
+	for i, d := range w.found {
+		r := net.nodes.edit(d, 0)
 		if l := r.label(); sole[i] && l.class() != Out && l.supported() {
 			r.setLabel(l.with(Out, 0, l.informant()))
-			net.doomed = append(net.doomed, d)
+			w.lost = append(w.lost, d)
 		} else {
 			net.Undermine(d)
 		}
@@ -150,20 +167,21 @@ func (net *Network) Precede(n Node, limit Rank) bool {
 }
 
 func (net *Network) precede(n Node, limit Rank, budget *int) bool {
-	r := net.record(n)
+	r := net.nodes.record(n)
 	l := r.label()
 	if l.rank() < limit {
 		return true
 	}
-	if *budget--; *budget < 0 || l.class() != limit.Class() || !l.supported() || uint32(limit) == 0 {
+	*budget--
+	if *budget < 0 || l.class() != limit.Class() || !l.supported() || uint32(limit) == 0 {
 		return false
 	}
-	for _, a := range net.antecedents(r) {
+	for _, a := range net.nodes.antecedents(r) {
 		if a != None && !net.precede(a, limit-1, budget) {
 			return false
 		}
 	}
-	r = net.edit(n, 0)
+	r = net.nodes.edit(n, 0)
 	r.setLabel(r.label().with(l.class(), uint32(limit-1), l.informant()))
 	return true
 }

@@ -31,3 +31,11 @@ func Sized[T any](s *[]T, n int) []T {
 	*s = (*s)[:n]
 	return *s
 }
+
+// Extended pads a list with zeros to a length of at least n.
+func Extended[S ~[]T, T any](s S, n int) S {
+	if n > len(s) {
+		return append(s, make(S, n-len(s))...)
+	}
+	return s
+}
