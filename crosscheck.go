@@ -91,7 +91,7 @@ func (t *txn) remember(report *audit.Report) {
 	if report != nil {
 		t.auditor.Keep(report)
 	}
-	if now := t.engine.Schemas().Snapshot(t.engine.Sources()); now != t.schemas.Load() {
+	if now := t.engine.Rules.Schemas.Snapshot(t.engine.Sources()); now != t.schemas.Load() {
 		t.schemas.Store(now)
 	}
 }

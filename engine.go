@@ -10,12 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/store/value"
@@ -188,7 +189,7 @@ func newConfig(o Options) (*config, error) {
 		read:    edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes}.OrDefault(),
 		settle: settle.Options{
 			Threads:    o.Threads,
-			Limits:     chain.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
+			Limits:     limit.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
 			ValueBytes: l.ValueBytes,
 		},
 	}
@@ -198,7 +199,7 @@ func newConfig(o Options) (*config, error) {
 	if len(o.Funcs) == 0 {
 		return c, nil
 	}
-	hosts := make(map[string]chain.HostFunc, len(o.Funcs))
+	hosts := make(map[string]join.HostFunc, len(o.Funcs))
 	for name, f := range o.Funcs {
 		if f == nil || Symbol(name).check() != nil || rule.Reserved(name) || builtIn(name) {
 			return nil, fmt.Errorf("%q cannot be a function; give a Func under a symbol that the language does not use", name)
@@ -219,7 +220,7 @@ func builtIn(name string) bool {
 	return false
 }
 
-func (c *config) host(f Func) chain.HostFunc {
+func (c *config) host(f Func) join.HostFunc {
 	return func(args []edn.Value) (edn.Value, error) {
 		values := make([]Value, len(args))
 		for i := range args {

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/settle"
 )
 
@@ -126,14 +126,14 @@ func (e *LimitError) Error() string { return e.Message }
 var readingLimits = [...]Limit{edn.DepthBound: LimitDepth, edn.ValueBytesBound: LimitValueBytes, edn.ExpansionBound: LimitExpansion}
 
 var reasoningLimits = [...]Limit{
-	chain.Beliefs: LimitBeliefs, chain.Steps: LimitSteps, chain.Branches: LimitBranches,
-	chain.Memory: LimitMemory, chain.ValueBytes: LimitValueBytes, chain.Schema: "",
+	limit.Beliefs: LimitBeliefs, limit.Steps: LimitSteps, limit.Branches: LimitBranches,
+	limit.Memory: LimitMemory, limit.ValueBytes: LimitValueBytes, limit.Schema: "",
 }
 
 // stopCause returns what stopped a runner, in this package's terms.
 func stopCause(err error) error {
-	if limit, ok := errors.AsType[*chain.LimitError](err); ok {
-		return &LimitError{reasoningLimits[limit.Limit], limit.Error()}
+	if passed, ok := errors.AsType[*limit.Error](err); ok {
+		return &LimitError{reasoningLimits[passed.Kind], passed.Error()}
 	}
 	return err
 }

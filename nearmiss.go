@@ -36,7 +36,7 @@ func RefuseNearMisses() Edit { return Edit{final: true} }
 func (t *txn) vetNames() error {
 	var misses []nearmiss.Miss
 	if !t.stored {
-		misses = t.functions.Misses(t.engine, t.engine.Added())
+		misses = t.functions.Misses(t.engine, t.engine.Rules.Added())
 	}
 	if len(misses) == 0 && t.final {
 		r, err := t.view().borrow(t.ctx)

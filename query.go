@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
@@ -169,8 +169,9 @@ func (v View) search(ctx context.Context, q *Query, args []any, s *search) error
 // A compiledQuery is a query as planned for one engine.
 type compiledQuery struct {
 	*Query
-	plan   *chain.Query
-	guards [][]*chain.Clause // by branch
+	epoch    uint64
+	branches []*join.Query
+	guards   [][]*join.Clause // by branch
 }
 
 // compile returns q ready for the reader's engine. Each reader remembers its own, so
@@ -178,7 +179,7 @@ type compiledQuery struct {
 func (r *reader) compile(q *Query) (_ *compiledQuery, err error) {
 	const most = 256
 	c := r.compiled[q]
-	if c != nil && r.engine.Program.Current(c.plan) {
+	if c != nil && c.epoch == r.engine.Program.Epoch() {
 		return c, nil
 	}
 	c = &compiledQuery{Query: q}
@@ -193,10 +194,12 @@ func (r *reader) compile(q *Query) (_ *compiledQuery, err error) {
 	if r.compiled == nil || len(r.compiled) >= most {
 		r.compiled = map[*Query]*compiledQuery{}
 	}
-	c.plan, r.compiled[q] = r.engine.Program.NewQuery(c.form, len(q.params)), c
-	c.guards = make([][]*chain.Clause, len(c.plan.Branches))
-	for i := 0; i < len(c.guards) && c.form.Guarded; i++ {
-		c.guards[i] = chain.NewClause(c.plan.Branches[i]).Guards
+	c.epoch, r.compiled[q], c.guards = r.engine.Program.Epoch(), c, make([][]*join.Clause, len(c.form.Branches))
+	for i, items := range c.form.Branches {
+		c.branches = append(c.branches, r.engine.Program.NewQuery(items, len(c.form.Vars), join.Consecutive(0, len(q.params))...))
+		if c.form.Guarded {
+			c.guards[i] = c.branches[i].Clause().Guards
+		}
 	}
 	return c, nil
 }

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/chain"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/doubt"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -38,7 +38,7 @@ type search struct {
 }
 
 type guardInputs struct {
-	guard  *chain.Clause
+	guard  *join.Clause
 	inputs string
 }
 
@@ -48,7 +48,7 @@ func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 		return r.err()
 	}
 	if l := q.literal(); l != nil && !s.keep && !s.first && len(l.Args) == len(q.vars) {
-		rel := q.plan.Branches[0].Reads[0]
+		rel := r.engine.Program.RelationOf(q.branches[0].Tables[0])
 		if s.tally.Count = rel.Census().Believed; s.doubts != nil {
 			s.tally.InDoubt = s.doubts.Count(rel)
 		}
@@ -57,9 +57,9 @@ func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 	if q.repeats && !s.first {
 		s.seen = newRowSet(7)
 	}
-	visit := chain.Search{Visit: s.visit, Failed: true}
-	for s.branch = range q.plan.Branches {
-		if !r.runner.Ask(q.plan.Branches[s.branch], params, visit) {
+	visit := join.Search{Visit: s.visit, Failed: true}
+	for s.branch = range q.branches {
+		if !q.branches[s.branch].All(r.runner, visit, params...) {
 			break
 		}
 	}
@@ -73,7 +73,7 @@ func (s *search) run(r *reader, q *compiledQuery, params []value.ID) error {
 	return nil
 }
 
-func (s *search) visit(m *chain.Match) bool {
+func (s *search) visit(m *join.Match) bool {
 	if _, failed := m.Failed(); failed {
 		s.fail(m)
 		return true
@@ -101,11 +101,11 @@ func (s *search) count(status Status) {
 	}
 }
 
-func (s *search) add(m *chain.Match, status Status) {
+func (s *search) add(m *join.Match, status Status) {
 	start, bound := len(s.cells), s.query.bound[s.branch]
 	if cap(s.cells)-start < len(bound) {
 		var fits bool
-		if s.cells, fits = chain.Grow(s.runner, s.cells, 8*len(bound)); !fits {
+		if s.cells, fits = join.Grow(s.runner, s.cells, 8*len(bound)); !fits {
 			return
 		}
 	}
@@ -132,7 +132,7 @@ func (s *search) add(m *chain.Match, status Status) {
 	s.runner.Hold()
 }
 
-func (s *search) fail(m *chain.Match) {
+func (s *search) fail(m *join.Match) {
 	if s.tally.Failed++; len(s.tally.Failures) == maxFailures {
 		return
 	}
@@ -140,7 +140,7 @@ func (s *search) fail(m *chain.Match) {
 	for i := range params {
 		params[i] = m.Value(rule.Var(i))
 	}
-	if item, cause := s.explainer(explain.Options{}).Fault(s.query.form, m.Rule().Items, m.Nodes(), params); item != nil {
+	if item, cause := s.explainer(explain.Options{}).Fault(s.query.form, s.query.form.Branches[s.branch], m.Nodes(), params); item != nil {
 		f := Failure{Position: position("", item.Source.Pos), Sentences: s.sentences(m.Nodes())}
 		f.describe(item, cause)
 		s.tally.Failures = append(s.tally.Failures, f)
@@ -148,20 +148,20 @@ func (s *search) fail(m *chain.Match) {
 }
 
 // judge returns the status of one match.
-func (s *search) judge(m *chain.Match) Status {
+func (s *search) judge(m *join.Match) Status {
 	status := Believed
 	for _, n := range m.Nodes() {
 		status = min(status, s.status(n))
 	}
-	if status == Believed && slices.ContainsFunc(s.query.guards[s.branch], func(guard *chain.Clause) bool { return !s.isSure(m, guard) }) {
+	if status == Believed && slices.ContainsFunc(s.query.guards[s.branch], func(guard *join.Clause) bool { return !s.isSure(m, guard) }) {
 		return Doubtful
 	}
 	return status
 }
 
 // isSure reports whether no tie or failure could change what a guard gives for a match.
-func (s *search) isSure(m *chain.Match, guard *chain.Clause) bool {
-	if s.inputs = m.Inputs(s.inputs[:0], guard); !guard.Aggregate {
+func (s *search) isSure(m *join.Match, guard *join.Clause) bool {
+	if s.inputs = m.Inputs(s.inputs[:0], guard); !guard.Aggregate() {
 		return s.doubts.Sure(s.runner, guard, s.inputs)
 	}
 	key := guardInputs{guard, relation.Key(s.inputs)}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
@@ -101,7 +101,7 @@ func (v View) enter(ctx context.Context) (rwlock.Stripe, error) {
 // No function of the caller's may run meanwhile, and no result may point into the engine.
 type reader struct {
 	*base
-	runner   *chain.Runner
+	runner   *join.Runner
 	stripe   rwlock.Stripe
 	compiled map[*Query]*compiledQuery
 }

@@ -3,6 +3,7 @@ package chain
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
@@ -28,15 +29,14 @@ func level(stratum uint32, ph phase, c jtms.Class) Level {
 	return Level(stratum)<<10 | Level(ph)<<8 | Level(^c)
 }
 
-func (p *Program) level(rel *Relation, c jtms.Class) Level {
-	s := p.standing(rel.vertex)
+func (rel *Relation) level(s strata.Position, c jtms.Class) Level {
 	switch {
 	case rel.phase == lastPhase:
 		return level(^uint32(0), lastPhase, c)
-	case c > jtms.Default && !s.late:
+	case c > jtms.Default && !s.Late:
 		return level(0, rel.phase, c)
 	}
-	return level(s.stratum+1, rel.phase, c)
+	return level(s.Stratum+1, rel.phase, c)
 }
 
 // Work is a kind of [Task].
@@ -65,37 +65,65 @@ type Task struct {
 	steps  counter // of its rule, when it was parked
 }
 
-// agenda holds the tasks of a settle. It knows only of levels that have work.
-type agenda struct {
+// schedule is what the agenda keeps in each rule.
+type schedule struct {
+	awaitsFullJoin bool  // so changes need not wake it
+	fullJoins      uint8 // those that have stood in for its changes, in this transaction
+	tasks          []*Task
+	steps          counter // the successive rounds in which it has computed new beliefs
+}
+
+// counter counts within one level of one transaction.
+type counter struct {
+	transaction uint64
+	level       Level
+	count       int
+}
+
+func (c *counter) next(transaction uint64, level Level) int {
+	if c.transaction != transaction || c.level != level {
+		*c = counter{transaction: transaction, level: level}
+	}
+	c.count++
+	return c.count
+}
+
+// Agenda holds the tasks of a settle, and hands them out in order of level. It knows only of levels that have work.
+type Agenda struct {
+	p           *Program
 	queue       taskQueue
 	spare       []*Task
+	rejoined    []*Rule // those that have had a full join in place of their changes
 	numbered    int64
 	transaction uint64
 }
 
 // task returns the queued task for some work on a rule, or else on rel, and queues one if need be.
-func (p *Program) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
-	queued := &rel.tasks
-	if r != nil {
-		queued = &r.tasks
-	}
+func (a *Agenda) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
+	queued := tasksOf(rel, r)
 	for _, t := range *queued {
 		if t.Work == work && t.Class == c {
 			return t
 		}
 	}
-	a, s := &p.agenda, p.standing(rel.vertex)
-	t := a.newTask()
-	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order = work, c, rel, r, p.level(rel, c), s.order
+	s, t := a.p.Strata.Of(rel.vertex), a.newTask()
+	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order = work, c, rel, r, rel.level(s, c), s.Order
 	if work == Reviewing {
-		t.Level = level(s.stratum+1, guardPhase, c)
+		t.Level = level(s.Stratum+1, guardPhase, c)
 	}
 	*queued = append(*queued, t)
 	a.queue.push(t)
 	return t
 }
 
-func (a *agenda) newTask() (t *Task) {
+func tasksOf(rel *Relation, r *Rule) *[]*Task {
+	if r != nil {
+		return &r.tasks
+	}
+	return &rel.tasks
+}
+
+func (a *Agenda) newTask() (t *Task) {
 	if last := len(a.spare) - 1; last >= 0 {
 		t, a.spare = a.spare[last], a.spare[:last]
 	} else {
@@ -113,25 +141,22 @@ func (t *Task) add(at int, rows []relation.Row) {
 	t.deltas[at] = append(slab.Roomy(t.deltas[at], len(rows)), rows...)
 }
 
-// Next takes the first task off the agenda, or returns nil. Give it back with [Program.Done].
-func (p *Program) Next() *Task {
-	p.Store.Rest()
-	t := p.agenda.next()
+// Next takes the first task off the agenda, or returns nil. Give it back with [Agenda.Done].
+func (a *Agenda) Next() *Task {
+	a.p.Store.Rest()
+	t := a.pop()
 	if t != nil && t.Work == Joining {
-		p.agenda.split(t)
+		a.split(t)
 	}
 	return t
 }
 
-func (a *agenda) next() *Task {
+func (a *Agenda) pop() *Task {
 	if len(a.queue) == 0 {
 		return nil
 	}
 	t := a.queue.pop()
-	queued := &t.Relation.tasks
-	if t.Rule != nil {
-		queued = &t.Rule.tasks
-	}
+	queued := tasksOf(t.Relation, t.Rule)
 	if i := slices.Index(*queued, t); i >= 0 {
 		*queued = slices.Delete(*queued, i, i+1)
 	}
@@ -139,9 +164,7 @@ func (a *agenda) next() *Task {
 }
 
 // Done recycles a task.
-func (p *Program) Done(t *Task) { p.agenda.done(t) }
-
-func (a *agenda) done(t *Task) {
+func (a *Agenda) Done(t *Task) {
 	const mostSpare = 64
 	if len(a.spare) == mostSpare {
 		return
@@ -153,72 +176,77 @@ func (a *agenda) done(t *Task) {
 	a.spare = append(a.spare, t)
 }
 
-func (a *agenda) clear() {
-	for t := a.next(); t != nil; t = a.next() {
-		a.done(t)
+func (a *Agenda) clear() {
+	for t := a.pop(); t != nil; t = a.pop() {
+		a.Done(t)
 	}
 }
 
-// Schedule queues what the transaction has told, and the first join of each rule that it has added.
-func (p *Program) Schedule() {
-	p.scheduleTold()
-	for _, r := range p.fresh {
-		if r.unrun && !r.removed {
-			p.task(Joining, r.Strength, r.Head, r)
+// End empties the agenda. It comes before each commit and rollback of the program.
+func (a *Agenda) End() {
+	a.clear()
+	for _, r := range a.rejoined {
+		r.awaitsFullJoin, r.fullJoins = false, 0
+	}
+	a.rejoined = slab.Emptied(a.rejoined)
+	a.transaction++
+}
+
+// Schedule queues what the transaction has told, each row at the level of its strength, and the
+// first join of each rule that it has added.
+func (a *Agenda) Schedule() {
+	for _, rel := range a.p.Facts.pending {
+		for _, span := range rel.told {
+			for start := span.start; start < span.end; {
+				strength, end := rel.ToldAlike(start, span.end)
+				if strength != jtms.Out {
+					t := a.task(Supporting, strength, rel, nil)
+					t.Rows = rel.Listed(slab.Roomy(t.Rows, int(end-start)), start, end)
+				}
+				start = end
+			}
+		}
+	}
+	a.p.Facts.clear()
+	for _, r := range a.p.fresh {
+		if r.awaitsFullJoin && !r.removed {
+			a.task(Joining, r.Strength, r.Head, r)
 		}
 	}
 }
 
 // Restart takes every row out, empties the agenda and schedules every premise afresh.
-func (p *Program) Restart() {
+func (a *Agenda) Restart() {
+	p := a.p
 	p.Store.Net.Reset()
-	p.agenda.clear()
-	p.restarted = true
+	a.clear()
+	p.Garbage.restarted = true
 	for rel := range p.relations.all() {
 		rel.Lose(rel.Census().Believed)
 		for row := range rel.Premises() {
-			p.noteTold(rel, row)
+			p.Facts.note(rel, row)
 		}
 		if rel.Role == Demands {
-			assign(p, &rel.Guard.groups, new(groups))
+			Assign(&p.Undo, &rel.Guard.groups, new(groups))
 		}
 	}
 	for r := range p.Rules() {
 		if !r.fresh {
 			p.fresh = append(p.fresh, r)
 		}
-		r.fresh, r.unrun, r.steps = true, r.Kind != Failure, counter{}
+		r.fresh, r.awaitsFullJoin, r.steps = true, r.Kind != Failure, counter{}
 	}
-	p.Schedule()
+	a.Schedule()
 }
 
-// Fresh returns the rules added in this transaction, with any that it removed again.
-func (p *Program) Fresh() []*Rule { return p.fresh }
-
-// Removed reports whether the rule is out of service.
-func (r *Rule) Removed() bool { return r.removed }
-
 // Reconsider queues rows to be given their strongest support, if that is of class c or weaker.
-func (p *Program) Reconsider(rel *Relation, c jtms.Class, rows ...relation.Row) {
-	t := p.task(Supporting, c, rel, nil)
+func (a *Agenda) Reconsider(rel *Relation, c jtms.Class, rows ...relation.Row) {
+	t := a.task(Supporting, c, rel, nil)
 	t.Rows = append(t.Rows, rows...)
 }
 
 // Challenge queues rows that are newly of class c, to see what they defeat.
-func (p *Program) Challenge(rel *Relation, c jtms.Class, rows []relation.Row) {
-	t := p.task(Challenging, c, rel, nil)
+func (a *Agenda) Challenge(rel *Relation, c jtms.Class, rows []relation.Row) {
+	t := a.task(Challenging, c, rel, nil)
 	t.Rows = append(t.Rows, rows...)
-}
-
-// Announce queues rows that are newly of class c for the rules and guards that read them.
-func (p *Program) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
-	p.wakeReaders(rel, c, rows)
-	p.Alert(rel, rows...)
-}
-
-// wake queues a join at the strongest class that it could conclude.
-func (p *Program) wake(t Trigger, c jtms.Class, rows []relation.Row) {
-	if r := t.Rule; !r.unrun && c >= r.Floor {
-		p.task(Joining, min(c, r.Strength), r.Head, r).add(t.At, rows)
-	}
 }

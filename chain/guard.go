@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
@@ -11,143 +12,119 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// Guard is an aggregate, or an unknown that one probe cannot decide. Its value for
-// some inputs is a fold over the matches of its goal. A query computes that on the
-// spot. A rule keeps a group for each input that is in demand: the group is folded
-// once, and from then on takes in only the matches that come and go.
+// Guard keeps the results of an aggregate, or of an unknown that one probe cannot decide. It has a
+// group for each input that is in demand: the group is folded once, and from then on takes in only
+// the matches that come and go.
 type Guard struct {
-	Item             *rule.Item
-	Demands, Results *Relation // nil in a query
+	*join.Guard
+	Demands, Results *Relation
 
-	inputs []reg
-	goal   *Rule // with the inputs as parameters
-	of     reg   // in goal: what is folded
-
-	changes   *Rule // the goal joined with Demands, which is its last literal
-	changedOf reg
-	groups    *groups
-	folder    folder // the writer's
+	p       *Program
+	reads   []*Relation // of the goal
+	changes join.Query  // the goal joined with Demands, which is its last literal
+	of      join.Reg    // in changes: what is folded
+	groups  *groups
+	folder  join.Folder // the writer's
 }
 
-func (b *builder) newGuard(item *rule.Item) *Guard {
-	g := &Guard{Item: item, inputs: registers(item.Inputs)}
-	g.folder = folder{guard: g, whole: true}
-	inner := b.p.newBuilder(b.registers, b.reader)
-	inner.params = g.inputs
-	g.of = inner.goal(item)
-	g.goal = inner.finish(&Rule{Items: item.Goal})
+// NewGuard compiles a guard of a rule that has so many variables and concludes head. The caller
+// adds the rules that conclude its demands and its results.
+func (p *Program) NewGuard(item *rule.Item, variables int, scope join.Scope, head *Relation) *Guard {
+	g := &Guard{Guard: join.NewGuard(item, variables, scope), p: p, groups: new(groups)}
+	g.Memo, g.reads, g.folder = g, p.RelationsOf(g.Goal.Tables), join.Folder{Guard: g.Guard, Whole: true}
+	g.Demands, g.Results = p.NewRelation(Demands, len(g.Inputs), head), p.NewRelation(Results, len(g.Inputs)+1, head)
+	g.Demands.Guard, g.Results.Guard = g, g
+	b := join.NewBuilder(variables, scope)
+	g.of = b.Goal(item)
+	b.Literal(&g.Demands.Table, g.Inputs)
+	g.changes = b.Finish()
 	return g
 }
 
-// goal adds the goal of a guard, and returns the register that the guard folds.
-func (b *builder) goal(item *rule.Item) reg {
-	for i := range item.Goal {
-		b.item(&item.Goal[i])
+// Recall returns the result for a demand. The first call for each comes from the writer, at a level where the goal is final.
+func (g *Guard) Recall(r *join.Runner, demand jtms.Node) value.ID {
+	_, row := g.p.Store.Locate(demand)
+	gs := g.groups
+	if found := gs.find(row); found != nil {
+		return found.result
 	}
-	if item.Kind == rule.Unknown || item.Fold == value.Count {
-		return noReg
+	acc := g.folder.Fold(r, g.Demands.Args(row))
+	if int(row) >= len(gs.byRow) {
+		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
 	}
-	return b.term(item.Of)
+	made := &gs.byRow[row]
+	*made = group{acc: acc, live: true}
+	made.result, _ = g.Result(r.Values, &made.acc)
+	g.p.groups.created(gs, row)
+	return made.result
 }
 
-// member returns what a match of the goal adds to its group.
-func (x *Match) member(of reg) value.ID {
-	switch {
-	case x.failed > 0:
-		return value.Failed
-	case of == noReg:
-		return holds
+// Known returns the result for some inputs, if they have a group.
+func (g *Guard) Known(inputs []value.ID) (value.ID, bool) {
+	if demand, ok := g.Demands.Find(inputs); ok && g.groups.find(demand) != nil {
+		return g.groups.find(demand).result, true
 	}
-	return x.regs[of]
+	return value.None, false
 }
 
-// matches visits the matches of the goal for the inputs that regs hold, failed ones too.
-func (g *Guard) matches(r *Runner, regs []value.ID, visit func(*Match) bool) {
-	x := r.search(g.goal, Search{Visit: visit, Failed: true})
-	for _, input := range g.inputs {
-		x.regs[input] = regs[input]
+// resultNode returns the node that holds a group's result, or None.
+func (g *Guard) resultNode(row relation.Row) jtms.Node {
+	var buffer [8]value.ID
+	if result, ok := g.Results.Find(append(append(buffer[:0], g.Demands.Args(row)...), g.groups.find(row).result)); ok {
+		return g.Results.Node(result)
 	}
-	x.all()
-	r.close(x)
+	return jtms.None
 }
 
-// A folder accumulates the matches of a guard's goal, for one input after another.
-type folder struct {
-	guard *Guard
-	whole bool // otherwise an unknown stops at its first true match
-	visit func(*Match) bool
-
-	acc   value.Accumulator
-	cause error // of the first failed match
+// absorb adds to their groups the matches of the goal that have one of some gained rows at a
+// literal, or removes those that had one of some lost rows. Each match is found exactly once, from
+// the first of its literals that changed. It appends the groups that it is the first to touch.
+func (g *Guard) absorb(r *join.Runner, first int, rows []relation.Row, gained bool, touched []relation.Row) []relation.Row {
+	net, demands := &g.p.Store.Net, len(g.reads)
+	g.changes.Through(r, first, join.Search{
+		Failed: true,
+		Admit: func(at int, n jtms.Node) bool {
+			is, was := net.Class(n) != jtms.Out, net.WasIn(n)
+			return at == demands || is && was || at >= first && (gained && is || !gained && was)
+		},
+		Visit: func(x *join.Match) bool {
+			_, row := g.p.Store.Locate(x.Nodes()[demands])
+			if grp := g.groups.find(row); grp != nil {
+				if !grp.touched {
+					grp.touched, touched = true, append(touched, row)
+				}
+				g.p.groups = append(g.p.groups, groupChange{groups: g.groups, row: row, member: x.Member(g.of), result: grp.result, added: gained})
+				grp.change(r.Values, x.Member(g.of), gained)
+			}
+			return true
+		},
+	}, rows...)
+	return touched
 }
 
-func (f *folder) fold(r *Runner, regs []value.ID) {
-	if f.visit == nil {
-		f.visit = f.add
+func (g *Guard) prepare() {
+	g.Goal.PrepareAll()
+	for at := range g.reads {
+		g.changes.Prepare(at)
 	}
-	f.acc, f.cause = value.NewAccumulator(value.Count), nil
-	if item := f.guard.Item; item.Kind == rule.Aggregate {
-		f.acc = value.NewAccumulator(item.Fold)
+}
+
+func (g *Guard) keepValues(marks *value.Marks) {
+	marks.Keep(g.Goal.Constants()...)
+	for i := range g.groups.byRow {
+		marks.Keep(g.groups.byRow[i].result)
+		g.groups.byRow[i].acc.Keep(marks)
 	}
-	f.guard.matches(r, regs, f.visit)
-}
-
-func (f *folder) add(x *Match) bool {
-	f.acc.Add(x.runner.Values, x.member(f.guard.of))
-	if x.failed > 0 && f.cause == nil {
-		f.cause = x.fault.Err
-	}
-	return f.whole || f.guard.Item.Kind == rule.Aggregate || x.failed > 0
-}
-
-func (g *Guard) result(values *value.Table, acc *value.Accumulator) (value.ID, error) {
-	switch {
-	case g.Item.Kind == rule.Aggregate:
-		return acc.Result(values)
-	case acc.Len() > 0:
-		return value.None, nil
-	case acc.Failures() > 0:
-		return value.Failed, nil
-	}
-	return holds, nil
-}
-
-type foldKey struct {
-	guard  *Guard
-	inputs string
-}
-
-type folded struct {
-	value value.ID
-	err   error
-}
-
-// foldOnce computes a guard on the spot, once for each input in one join.
-func (x *Match) foldOnce(g *Guard) (value.ID, error) {
-	key := foldKey{g, relation.Key(x.key(g.inputs))}
-	f, ok := x.folded[key]
-	if !ok {
-		once := &folder{guard: g}
-		once.fold(x.runner, x.regs)
-		if f.value, f.err = g.result(x.runner.Values, &once.acc); once.cause != nil {
-			f.err = once.cause
-		}
-		if x.folded == nil {
-			x.folded = map[foldKey]folded{}
-		}
-		x.folded[key] = f
-	}
-	return f.value, f.err
 }
 
 // groups has the group of each row of a guard's Demands whose result has been asked for.
 type groups struct{ byRow []group }
 
 type group struct {
-	acc    value.Accumulator
-	result value.ID
-	live   bool
-	dirty  bool
+	acc     value.Accumulator
+	result  value.ID
+	live    bool
+	touched bool // its result is to be worked out again
 }
 
 func (gs *groups) find(row relation.Row) *group {
@@ -163,8 +140,18 @@ func (gs *groups) forget(row relation.Row) {
 	}
 }
 
-// regroup is an entry of the log that rolls groups back.
-type regroup struct {
+func (g *group) change(values *value.Table, member value.ID, add bool) {
+	if add {
+		g.acc.Add(values, member)
+	} else {
+		g.acc.Remove(values, member)
+	}
+}
+
+// groupLog rolls groups back.
+type groupLog []groupChange
+
+type groupChange struct {
 	groups *groups
 	row    relation.Row
 	member value.ID // None if the group was created
@@ -173,54 +160,25 @@ type regroup struct {
 	more   uint16 // the groups of so many following rows were created too
 }
 
-func (e regroup) undo(values *value.Table) {
-	g := e.groups.find(e.row)
-	switch g.result, g.dirty = e.result, false; {
-	case e.member == value.None:
-		clear(e.groups.byRow[e.row:][:1+int(e.more)])
-	case e.added:
-		g.acc.Remove(values, e.member)
-	default:
-		g.acc.Add(values, e.member)
-	}
-}
-
-// recall returns the result for the demand that x has matched. The first call for a
-// demand comes from the writer, at a level where the goal is final.
-func (g *Guard) recall(x *Match) value.ID {
-	r, gs := x.runner, g.groups
-	_, row := r.p.Store.Locate(x.nodes[0])
-	if found := gs.find(row); found != nil {
-		return found.result
-	}
-	g.folder.fold(r, x.regs)
-	result, _ := g.result(r.Values, &g.folder.acc)
-	if int(row) >= len(gs.byRow) {
-		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
-	}
-	gs.byRow[row], g.folder.acc = group{acc: g.folder.acc, result: result, live: true}, value.Accumulator{}
-	r.p.logGroup(gs, row)
-	return result
-}
-
-// logGroup logs a new group. A load makes them in the order of their rows, and one entry serves for many.
-func (p *Program) logGroup(gs *groups, row relation.Row) {
-	if n := len(p.regroups); n > 0 {
-		if e := &p.regroups[n-1]; e.groups == gs && e.member == value.None && e.row+relation.Row(e.more)+1 == row && e.more < math.MaxUint16 {
+// created logs a new group. A load makes them in the order of their rows, and one entry serves for many.
+func (l *groupLog) created(gs *groups, row relation.Row) {
+	if n := len(*l); n > 0 {
+		if e := &(*l)[n-1]; e.groups == gs && e.member == value.None && e.row+relation.Row(e.more)+1 == row && e.more < math.MaxUint16 {
 			e.more++
 			return
 		}
 	}
-	p.regroups = append(slab.Roomy(p.regroups, 1), regroup{groups: gs, row: row})
+	*l = append(slab.Roomy(*l, 1), groupChange{groups: gs, row: row})
 }
 
-// resultNode returns the node that holds a group's result, or None.
-func (g *Guard) resultNode(row relation.Row) jtms.Node {
-	if found := g.groups.find(row); found != nil {
-		var buffer [8]value.ID
-		if result, ok := g.Results.Find(append(append(buffer[:0], g.Demands.Args(row)...), found.result)); ok {
-			return g.Results.Node(result)
+func (l *groupLog) undo(values *value.Table) {
+	for _, e := range slices.Backward(*l) {
+		if e.member == value.None {
+			clear(e.groups.byRow[e.row:][:1+int(e.more)])
+			continue
 		}
+		g := e.groups.find(e.row)
+		g.result, g.touched = e.result, false
+		g.change(values, e.member, !e.added)
 	}
-	return jtms.None
 }

@@ -2,8 +2,8 @@ package chain
 
 import (
 	"iter"
-	"slices"
 
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
@@ -45,29 +45,15 @@ type Counters struct {
 
 // busiest is the join of a written rule or nogood that has examined the most rows at one go.
 type busiest struct {
-	rule *Rule
-	plan *plan
-	work uint64
+	order join.Order
+	work  uint64
 }
 
 // JoinOrder returns the written items in the order that the premise's busiest join took them.
-func (pr *Premise) JoinOrder() (items []*rule.Item) {
-	if pr.busiest.plan == nil {
-		return nil
-	}
-	for s := pr.busiest.plan.start; s != nil; s = s.next {
-		var item *rule.Item
-		if s.cond != nil {
-			item = s.cond.item
-		} else if s.at >= 0 {
-			item = pr.busiest.rule.body.read(s.at).item
-		}
-		if item != nil && !slices.Contains(items, item) {
-			items = append(items, item)
-		}
-	}
-	return items
-}
+func (pr *Premise) JoinOrder() []*rule.Item { return pr.busiest.order.Items() }
+
+// Removed reports whether the transaction in progress has retracted the premise.
+func (pr *Premise) Removed() bool { return pr.removed }
 
 // IsNogood reports whether the premise is a written nogood.
 func (pr *Premise) IsNogood() bool {
@@ -78,9 +64,7 @@ func (pr *Premise) IsNogood() bool {
 func (pr *Premise) IsSchema() bool { return pr.Form != nil && pr.Form.Schema != nil }
 
 // Inherits reports whether the premise declares inheritance.
-func (pr *Premise) Inherits() bool {
-	return pr.Declaration == rule.TransitiveInArg || pr.Declaration == rule.TransitiveInArgInverse
-}
+func (pr *Premise) Inherits() bool { return pr.Declaration.Definition().Inherits }
 
 // Premises yields the rules, nogoods and declarations, [Program.Negation] first.
 func (p *Program) Premises() iter.Seq[*Premise] {
@@ -93,6 +77,9 @@ func (p *Program) Premises() iter.Seq[*Premise] {
 	}
 }
 
+// PremiseCount returns how many premises have numbers.
+func (p *Program) PremiseCount() int { return p.premises.count }
+
 // Premise returns the premise with a number, which may just have been removed, or nil.
 func (p *Program) Premise(id PremiseID) *Premise {
 	if int(id) >= len(p.premises.items) {
@@ -101,19 +88,15 @@ func (p *Program) Premise(id PremiseID) *Premise {
 	return p.premises.items[id]
 }
 
-// AddPremise adds a premise, and compiles it if it is written. A declaration gets
-// its rules relation by relation, from [Program.Instantiate]. If the writer is stopped,
-// the premise may lack some of its rules.
-func (p *Program) AddPremise(pr *Premise, writer *Runner) {
+// AddPremise adds a premise that has no rules yet.
+func (p *Program) AddPremise(pr *Premise) {
 	p.sequence++
 	p.version++
 	pr.ID, pr.Sequence = PremiseID(p.premises.add(pr)), p.sequence
-	p.unsorted = append(p.unsorted, pr)
 	if pr.Form != nil {
-		p.compile(pr, writer)
 		return
 	}
-	p.log((*declaration)(pr))
+	p.Undo.add((*addedDeclaration)(pr))
 	pr.Subject.Declarations = append(pr.Subject.Declarations, pr)
 	if pr.Object != nil {
 		pr.Object.mentions++
@@ -121,32 +104,27 @@ func (p *Program) AddPremise(pr *Premise, writer *Runner) {
 	}
 }
 
-// RemovePremise takes out a premise and its rules. [Runner.Unwire] must follow.
+// RemovePremise takes out a premise and its rules. [Chainer.Unwire] must follow.
 func (p *Program) RemovePremise(pr *Premise) {
-	assign(p, &pr.removed, true)
+	Assign(&p.Undo, &pr.removed, true)
 	p.version++
-	p.removeRules(pr)
+	p.RemoveRules(pr)
 	if pr.Form != nil {
 		return
 	}
-	delist(p, &pr.Subject.Declarations, pr)
+	delist(&p.Undo, &pr.Subject.Declarations, pr)
 	if pr.Object != nil {
-		assign(p, &pr.Object.mentions, pr.Object.mentions-1)
-	}
-	if pr.Inherits() {
-		p.Disinherit(pr.Subject)
-	} else {
-		p.dropFootings(pr)
+		Assign(&p.Undo, &pr.Object.mentions, pr.Object.mentions-1)
 	}
 }
 
-// FreePremise frees the numbers of a premise that a commit has removed for good, or
-// that a rollback has taken back.
-func (p *Program) FreePremise(pr *Premise) { p.premises.remove(uint32(pr.ID)) }
-
-func (p *Program) removeRules(pr *Premise) {
+// RemoveRules takes out the rules of a premise. [Chainer.Unwire] must follow.
+func (p *Program) RemoveRules(pr *Premise) {
 	for _, r := range pr.Rules {
 		p.removeRule(r)
 	}
-	assign(p, &pr.Rules, nil)
+	Assign(&p.Undo, &pr.Rules, nil)
 }
+
+// FreePremise frees the number of a premise that a commit has removed for good, or that a rollback has taken back.
+func (p *Program) FreePremise(pr *Premise) { p.premises.remove(uint32(pr.ID)) }

@@ -1,20 +1,25 @@
-// Package chain runs rules. It compiles written rules and declarations to one kind
-// of [Rule], orders them into levels, plans their joins, and hands what they
-// conclude to a [Gate], which decides what is believed.
+// Package chain is the engine's catalogue of rules, and its forward chainer.
 //
-// Everything that is not a plain join is reduced to one, over hidden relations
-// whose rows are nodes like any other: the results of guards, failed matches, the
-// links of a transitive predicate, standing nogoods. The same compiled rule runs
-// forwards from a change and backwards from a conclusion, so there is one evaluator.
+//   - A [Program] holds predicates, relations, premises and the compiled rules that carry them out.
+//   - An [Agenda] holds the work that changes have left, by level.
+//   - A [Chainer] does that work, keeps the results of guards up to date, and hands
+//     conclusions to a [Gate], which decides what is believed.
 //
-// A [Program] has one writer or many readers, each with a [Runner] of its own.
+// There is one kind of [Rule]: a conjunction with one head. Everything that is not a plain join has been
+// lowered to one, over hidden relations whose rows are nodes like any other.
+//
+// A program has one writer, or many readers. The agenda and the chainer are the writer's.
 // The package's API is for the engine's other packages, and may change.
 package chain
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/lang/strata"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -26,52 +31,41 @@ import (
 type Program struct {
 	Store  relation.Store
 	Values *value.Table
+	Limits limit.Limits
+	Strata strata.Order
+
+	Facts   Facts
+	Garbage Garbage
+	Undo    UndoLog
 
 	// Negation owns the nogoods of an atom and its denial, which nobody tells.
 	Negation *Premise
 
-	limits Limits
-	hosts  *Hosts
-
+	hosts      *join.Hosts
 	byName     map[value.ID]*Predicate
 	predicates registry[Predicate]
 	relations  registry[Relation]
 	rules      registry[Rule]
 	premises   registry[Premise]
-	nothing    Relation      // what a reader reads in place of a relation that does not exist
-	copies     map[int]*Rule // by arity, the body and plans that all genl edges share
-	strata     []standing    // by vertex
-	holders    *holders      // by need
-	tried      int           // paired places tried for want of them
-	agenda     agenda
-
-	lapsed  []jtms.Node
-	leaving []*Relation // scratch
+	nothing    Relation // what a reader reads in place of a relation that does not exist
 
 	sequence uint64 // premises ever added
 	epoch    uint64 // changes when a relation or a value may have come or gone
 	version  uint64 // changes when a premise or a rule has
 
 	// The transaction in progress.
-	undo      []undoer
-	supplied  []*Predicate // for the first time; not in undo, since taking that back changes no plan
-	unsorted  []*Premise   // added since the strata were last checked
-	bare      []*Relation  // created, and not yet given the rules of their declarations
-	fresh     []*Rule
-	swept     []*Rule // those that have had a full join in place of their changes
-	retired   []*Rule
-	removing  []*Rule     // removed, and still in the lists of their relations
-	told      []*Relation // those with rows in their told list
-	idle      []jtms.Node // rows that may have nothing left to keep them
-	regroups  []regroup
-	restarted bool // so any row may be idle
-	unwired   bool // some rule has left its lists
+	supplied []*Predicate // for the first time; not in Undo, since taking that back changes no plan
+	created  []*Relation  // and not yet given the rules of their declarations
+	fresh    []*Rule
+	retired  []*Rule
+	unwired  int // those of retired that have left the lists of their relations
+	groups   groupLog
 }
 
 // NewProgram returns an empty program over the given values. hosts may be nil.
-func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
-	p := &Program{Values: values, limits: limits.orDefault(), hosts: hosts, byName: map[value.ID]*Predicate{}}
-	p.Store.Values = values
+func NewProgram(values *value.Table, limits limit.Limits, hosts *join.Hosts) *Program {
+	p := &Program{Values: values, Limits: limits.OrDefault(), hosts: hosts, byName: map[value.ID]*Predicate{}}
+	p.Store.Values, p.Facts.p, p.Garbage.p = values, p, p
 	p.nothing.Init(&p.Store, 0, 0)
 	p.predicates.reserve(1)
 	p.relations.reserve(1)
@@ -82,36 +76,46 @@ func NewProgram(values *value.Table, limits Limits, hosts *Hosts) *Program {
 	return p
 }
 
+// NewReader returns a runner for one reader.
+func (p *Program) NewReader() *join.Runner { return join.NewReader(&p.Store, p.Limits, p.hosts) }
+
 // Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
 
+// Epoch changes whenever what [Program.NewQuery] has returned must be compiled again.
+func (p *Program) Epoch() uint64 { return p.epoch }
+
+// NewQuery compiles a conjunction for readers. It creates nothing, so a name that is not known
+// has no rows, and it computes its guards on the spot. The items and parameters must bind every input.
+func (p *Program) NewQuery(items []rule.Item, variables int, params ...join.Reg) *join.Query {
+	table := func(l *rule.Literal) *relation.Table {
+		return &cmp.Or(p.FindRelation(p.Values.Lookup(l.Pred), len(l.Args), l.Denied), &p.nothing).Table
+	}
+	b := join.NewBuilder(variables, join.Scope{Values: p.Values, Table: table}, params...)
+	b.Items(items)
+	return new(b.Finish())
+}
+
 // Commit keeps the transaction.
 func (p *Program) Commit() {
-	if p.Store.Commit(); p.restarted {
-		p.freeUnsupported()
-	} else {
-		p.freeLapsed()
-		p.lapsed, p.idle = p.idle, p.lapsed
-	}
+	p.Store.Commit()
+	p.Garbage.commit()
 	p.endTransaction()
 }
 
 // Rollback leaves the program as it was at the last commit.
 func (p *Program) Rollback() {
-	p.agenda.clear()
-	for _, g := range slices.Backward(p.regroups) {
-		g.undo(p.Values)
-	}
+	p.groups.undo(p.Values)
 	p.Store.Rollback()
-	for _, u := range slices.Backward(p.undo) {
-		u.undo(p)
+	if len(p.Undo.steps) > 0 {
+		p.epoch++
+		p.version++
+	}
+	for _, step := range slices.Backward(p.Undo.steps) {
+		step.undo(p)
 	}
 	for _, pred := range p.supplied {
 		pred.supplied = false
-	}
-	if len(p.undo) > 0 {
-		p.epoch++
-		p.version++
 	}
 	p.endTransaction()
 }
@@ -119,53 +123,39 @@ func (p *Program) Rollback() {
 func (p *Program) endTransaction() {
 	for _, r := range p.fresh {
 		r.fresh = false
-		r.start()
+		r.listen()
 	}
-	for _, r := range p.swept {
-		r.unrun, r.sweeps = false, 0
-	}
-	p.swept, p.retired, p.supplied = slab.Emptied(p.swept), slab.Emptied(p.retired), slab.Emptied(p.supplied)
-	for _, rel := range p.told {
-		rel.told = slab.Emptied(rel.told)
-	}
-	p.agenda.transaction++
-	p.restarted, p.unwired = false, false
-	p.undo, p.unsorted, p.bare = slab.Emptied(p.undo), slab.Emptied(p.unsorted), slab.Emptied(p.bare)
-	p.fresh, p.told, p.idle, p.regroups = slab.Emptied(p.fresh), slab.Emptied(p.told), slab.Emptied(p.idle), slab.Emptied(p.regroups)
+	p.Facts.clear()
+	p.Garbage.idle, p.Garbage.restarted = slab.Emptied(p.Garbage.idle), false
+	p.Undo.steps, p.groups, p.unwired = slab.Emptied(p.Undo.steps), slab.Emptied(p.groups), 0
+	p.supplied, p.created = slab.Emptied(p.supplied), slab.Emptied(p.created)
+	p.fresh, p.retired = slab.Emptied(p.fresh), slab.Emptied(p.retired)
 }
 
-// registry numbers things densely, and reuses the numbers of those that go.
-type registry[T any] struct {
-	items []*T
-	free  []uint32
-	count int
-}
-
-// reserve keeps the first n numbers from being given out.
-func (r *registry[T]) reserve(n int) { r.items = make([]*T, n, 16) }
-
-func (r *registry[T]) add(x *T) uint32 {
-	r.count++
-	if last := len(r.free) - 1; last >= 0 {
-		id := r.free[last]
-		r.items[id], r.free = x, r.free[:last]
-		return id
+// checkSize keeps nodes and informants within their bits: a relation takes a block of nodes.
+func (p *Program) checkSize() error {
+	const mostRelations = 1_500_000
+	if p.relations.count > mostRelations || p.rules.count > 4*mostRelations {
+		return &limit.Error{Kind: limit.Schema, Max: mostRelations}
 	}
-	r.items = append(r.items, x)
-	return uint32(len(r.items) - 1)
+	return nil
 }
 
-func (r *registry[T]) remove(id uint32) {
-	r.items[id], r.free = nil, append(r.free, id)
-	r.count--
-}
-
-func (r *registry[T]) all() iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		for _, x := range r.items {
-			if x != nil && !yield(x) {
-				return
-			}
+// Prepare builds the plans and indexes that updates will need, and the lists of dependents.
+func (p *Program) Prepare() {
+	p.Store.Net.Link()
+	for rel := range p.relations.all() {
+		if ix := rel.indexes[reading]; ix != nil {
+			ix.Prepare()
+		}
+	}
+	for r := range p.Rules() {
+		r.Prepare(join.Head)
+		for at := 0; at < len(r.Reads) && r.Kind != Failure; at++ {
+			r.Prepare(at)
+		}
+		if r.Kind == Fold {
+			r.Head.Guard.prepare()
 		}
 	}
 }

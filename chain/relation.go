@@ -1,59 +1,17 @@
 package chain
 
 import (
+	"cmp"
 	"iter"
 
+	"github.com/tms/tms/internal/lang/strata"
+	"github.com/tms/tms/internal/ruleindex"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
-
-// Predicate is a name, with its relations at every arity and sign.
-type Predicate struct {
-	Name         value.ID
-	Relations    []*Relation
-	Declarations []*Premise // those whose first argument it is
-
-	id       uint32
-	mentions int32 // by declarations, as their object
-	carries  bool  // it has been the R of an inheritance
-	supplied bool  // a fact of it has been told, or a rule that concludes it, even if that was retracted since
-}
-
-// Defined reports whether the predicate has been told or concluded, or a declaration names it.
-func (pred *Predicate) Defined() bool {
-	return pred.supplied || pred.mentions > 0 || len(pred.Declarations) > 0
-}
-
-// supply notes that a predicate has been told or concluded, unless the transaction is rolled back.
-func (p *Program) supply(pred *Predicate) {
-	if !pred.supplied {
-		pred.supplied, p.supplied = true, append(p.supplied, pred)
-	}
-}
-
-// Vertex is a node of the dependency graph: a predicate, or its denial.
-type Vertex uint32
-
-// Vertex returns the vertex of the predicate's atoms, or of their denials.
-func (pred *Predicate) Vertex(denied bool) Vertex {
-	if denied {
-		return Vertex(2*pred.id + 1)
-	}
-	return Vertex(2 * pred.id)
-}
-
-func (v Vertex) opposite() Vertex { return v ^ 1 }
-
-// Relation returns the predicate's relation of an arity and sign, or nil.
-func (pred *Predicate) Relation(arity int, denied bool) *Relation {
-	for _, rel := range pred.Relations {
-		if rel.Arity() == arity && rel.Denied == denied {
-			return rel
-		}
-	}
-	return nil
-}
 
 // Role says what the rows of a relation are. All but Sentences are hidden.
 type Role uint8
@@ -62,7 +20,7 @@ type Role uint8
 const (
 	Sentences Role = iota
 	Grounds        // a sentence of Predicate has a support other than its transitivity, or its inheritance
-	Footings       // it has such a ground and is believed: it is a link, or a claim
+	Links          // it has such a ground and is believed; for inheritance, that is called a claim
 	Undercuts      // denials, with the claims above and the sentences below them
 	Demands        // the inputs of Guard, for some match of its rule
 	Results        // those inputs, and what Guard gives for them
@@ -76,29 +34,26 @@ type Relation struct {
 	relation.Table
 	Role      Role
 	Denied    bool
-	Predicate *Predicate // of Sentences, Grounds and Footings
+	Predicate *Predicate // of Sentences, Grounds and Links
 	Guard     *Guard     // of Demands and Results
 	Origin    *Rule      // the one rule that concludes Failures or Nogoods
 
 	Concluders []*Rule   // the rules whose head it is
-	Clashes    []Trigger // the literals of nogoods that read it
+	Triggers   []Trigger // the literals that read it
+	Clashes    []Trigger // those of them that are members of nogoods
+	Watches    []Trigger // the guards that read it
 	Supers     []*Rule   // the genl edges that lead from it
-	Probes     int64     // lookups by the writer's joins
 
-	vertex   Vertex
+	vertex   strata.Vertex
 	phase    phase
-	bare     bool // it has yet to get the rules of its declarations
-	picked   bool // some rule has named it with a constant
-	heeded   bool // some rule that reads it has had its first join
+	created  bool // it has yet to get the rules of its declarations
+	constant bool // some rule has named it with a constant
+	listened bool // some rule that reads it has had its first join
 	uses     int  // by rules
-	readers  int  // those of the uses that read it
 	subtypes int  // the genl edges among those that conclude it
 
-	triggers    []Trigger // the literals that read it
-	watches     []Trigger // the guards that read it
-	footings    [2]*footing
-	directories *[lists]*directory // by need
-	listing     *holders           // that it was last enrolled in
+	closures [2]*closure
+	indexes  [lists]*ruleindex.Index[Trigger] // nil where every place is tried
 
 	told    []rowSpan      // told in this transaction, and not yet on the agenda
 	leaving []relation.Row // scratch
@@ -106,35 +61,22 @@ type Relation struct {
 }
 
 // Vertex returns the relation's place in the dependency graph.
-func (rel *Relation) Vertex() Vertex { return rel.vertex }
+func (rel *Relation) Vertex() strata.Vertex { return rel.vertex }
 
 // MayHaveSubtypes reports false only if no genl edge leads to the relation.
 func (rel *Relation) MayHaveSubtypes() bool { return rel.subtypes > 0 }
 
-// Predicate returns the predicate of a name, and creates it if need be.
-func (p *Program) Predicate(name value.ID) *Predicate {
-	pred := p.byName[name]
-	if pred == nil {
-		pred = &Predicate{Name: name}
-		p.byName[name], pred.id = pred, p.predicates.add(pred)
-	}
-	return pred
-}
-
-// FindPredicate returns the predicate of a name, or nil.
-func (p *Program) FindPredicate(name value.ID) *Predicate { return p.byName[name] }
-
-// Predicates yields every predicate, including some that nothing mentions any more.
-func (p *Program) Predicates() iter.Seq[*Predicate] { return p.predicates.all() }
+// Used reports whether some rule reads or concludes the relation.
+func (rel *Relation) Used() bool { return rel.uses > 0 }
 
 // Relation returns a relation of sentences, and creates it if need be.
 func (p *Program) Relation(pred *Predicate, arity int, denied bool) *Relation {
 	rel := pred.Relation(arity, denied)
 	if rel == nil {
-		rel = p.newRelation(Sentences, arity, pred.Vertex(denied), mainPhase)
-		rel.Predicate, rel.Denied, rel.bare = pred, denied, true
+		rel = p.NewRelation(Sentences, arity, nil)
+		rel.vertex, rel.Predicate, rel.Denied, rel.created = pred.Vertex(denied), pred, denied, true
 		pred.Relations = append(pred.Relations, rel)
-		p.bare = append(p.bare, rel)
+		p.created = append(p.created, rel)
 		p.epoch++
 	}
 	return rel
@@ -148,22 +90,32 @@ func (p *Program) FindRelation(name value.ID, arity int, denied bool) *Relation 
 	return nil
 }
 
-// NewPatterns returns a relation for the nodes of written nogoods.
-func (p *Program) NewPatterns() *Relation {
-	rel := p.newRelation(Patterns, 1, 0, mainPhase)
-	rel.uses++
-	return rel
-}
-
-func (p *Program) newRelation(role Role, arity int, v Vertex, ph phase) *Relation {
-	rel := &Relation{Role: role, vertex: v, phase: ph}
+// NewRelation returns a hidden relation that is worked out together with another, if that is not nil.
+func (p *Program) NewRelation(role Role, arity int, with *Relation) *Relation {
+	rel := &Relation{Role: role, phase: mainPhase}
+	if with != nil {
+		rel.vertex, rel.phase = with.vertex, with.phase
+	}
+	switch role {
+	case Undercuts:
+		rel.phase = earlyPhase
+	case Nogoods:
+		rel.phase = lastPhase
+	case Patterns:
+		rel.uses++ // no rule does, and it must outlast a sweep
+	}
 	rel.Init(&p.Store, relation.TableID(p.relations.add(rel)), arity)
-	p.log((*addedRelation)(rel))
+	p.Undo.add((*addedRelation)(rel))
 	return rel
 }
 
 // Relations yields every relation, hidden ones included.
 func (p *Program) Relations() iter.Seq[*Relation] { return p.relations.all() }
+
+// RelationOf returns the relation of a table that a query reads. It has no rows if the query's scope had none.
+func (p *Program) RelationOf(t *relation.Table) *Relation {
+	return cmp.Or(p.relations.items[t.ID()], &p.nothing)
+}
 
 // Locate returns the relation and row of a node.
 func (p *Program) Locate(n jtms.Node) (*Relation, relation.Row) {
@@ -171,17 +123,37 @@ func (p *Program) Locate(n jtms.Node) (*Relation, relation.Row) {
 	return p.relations.items[id], row
 }
 
-// NextBare returns a relation of sentences that was created in this transaction and
+// Runs yields the rows of some nodes, in order, a run of one relation at a time, in scratch memory.
+func (p *Program) Runs(nodes []jtms.Node, scratch *[]relation.Row) iter.Seq2[*Relation, []relation.Row] {
+	return func(yield func(*Relation, []relation.Row) bool) {
+		for len(nodes) > 0 {
+			rows := slab.Sized(scratch, min(len(nodes), tuning.BatchLen))
+			table, _ := p.Store.Locate(nodes[0])
+			for i, n := range nodes[:len(rows)] {
+				var other relation.TableID
+				if other, rows[i] = p.Store.Locate(n); other != table {
+					rows = rows[:i]
+					break
+				}
+			}
+			if nodes = nodes[len(rows):]; !yield(p.relations.items[table], rows) {
+				return
+			}
+		}
+	}
+}
+
+// NextCreated returns a relation of sentences that was created in this transaction and
 // has not been returned yet, or nil. The caller gives it the rules of its declarations.
-func (p *Program) NextBare() *Relation {
-	if len(p.bare) == 0 {
+func (p *Program) NextCreated() *Relation {
+	if len(p.created) == 0 {
 		return nil
 	}
-	last := len(p.bare) - 1
-	rel := p.bare[last]
-	p.bare[last], p.bare, rel.bare = nil, p.bare[:last], false
+	last := len(p.created) - 1
+	rel := p.created[last]
+	p.created[last], p.created, rel.created = nil, p.created[:last], false
 	return rel
 }
 
-// Bare reports whether [Program.NextBare] has yet to return the relation.
-func (rel *Relation) Bare() bool { return rel.bare }
+// Created reports whether [Program.NextCreated] has yet to return the relation.
+func (rel *Relation) Created() bool { return rel.created }

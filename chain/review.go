@@ -3,6 +3,7 @@ package chain
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -10,19 +11,19 @@ import (
 
 // Review brings a rule's guards up to date with the strata below, which are final.
 // It looks only at net changes, against the last commit.
-func (r *Runner) Review(t *Task) {
-	work := r.work
+func (c *Chainer) Review(t *Task) {
+	work := c.Runner.Work()
 	if t.Rule.Kind == Fold {
-		r.regroup(t, t.Rule.Head.Guard)
+		c.reviewGroups(t, t.Rule.Head.Guard)
 	} else {
-		r.reviewAbsences(t)
+		c.reviewAbsences(t)
 	}
-	t.Rule.Premise.Tried += int64(r.work - work)
+	t.Rule.Premise.Tried += int64(c.Runner.Work() - work)
 }
 
 // changed keeps the rows that are newly believed or no longer are, and puts the former first.
-func (r *Runner) changed(rel *Relation, rows []relation.Row) (gained, lost []relation.Row) {
-	net := &r.p.Store.Net
+func (c *Chainer) changed(rel *Relation, rows []relation.Row) (gained, lost []relation.Row) {
+	net := &c.p.Store.Net
 	kept, split := 0, 0
 	for _, row := range rows {
 		n := rel.Node(row)
@@ -30,7 +31,8 @@ func (r *Runner) changed(rel *Relation, rows []relation.Row) (gained, lost []rel
 		if is == net.WasIn(n) {
 			continue
 		}
-		if rows[kept] = row; is {
+		rows[kept] = row
+		if is {
 			rows[kept], rows[split] = rows[split], row
 			split++
 		}
@@ -41,29 +43,26 @@ func (r *Runner) changed(rel *Relation, rows []relation.Row) (gained, lost []rel
 
 // reviewAbsences questions the conclusions of the matches that a new blocker shuts,
 // and queues the joins that a lost one may open.
-func (r *Runner) reviewAbsences(t *Task) {
-	rl := t.Rule
+func (c *Chainer) reviewAbsences(t *Task) {
+	r := t.Rule
 	for at, rows := range t.deltas {
 		if len(rows) == 0 {
 			continue
 		}
-		gained, lost := r.changed(rl.Reads[at], rows)
-		if gained = rl.oneOfEachKey(at, gained); len(gained) > 0 {
-			x := r.open(rl, visiting)
-			x.visit, x.blockers, x.enough, x.lenient = r.question, before, jtms.Default, rl.lenient()
-			x.from(at, gained)
-			r.close(x)
+		gained, lost := c.changed(r.Reads[at], rows)
+		if gained = r.oneOfEachKey(at, gained); len(gained) > 0 {
+			r.Blocked(c.Runner, at, gained, c.question)
 		}
-		if lost = rl.oneOfEachKey(at, lost); len(lost) > 0 {
-			r.p.wake(Trigger{rl, at}, rl.Strength, lost)
+		if lost = r.oneOfEachKey(at, lost); len(lost) > 0 {
+			c.Agenda.wake(Trigger{r, at}, r.Strength, lost)
 		}
 	}
 }
 
 // oneOfEachKey drops the rows that an absence cannot tell from an earlier one.
 func (r *Rule) oneOfEachKey(at int, rows []relation.Row) []relation.Row {
-	args := r.body.absences[at-r.Literals()].args
-	if len(rows) < 2 || !slices.Contains(args, noReg) {
+	args := r.Args(at)
+	if len(rows) < 2 || !slices.Contains(args, join.NoReg) {
 		return rows
 	}
 	seen := map[string]bool{}
@@ -71,7 +70,7 @@ func (r *Rule) oneOfEachKey(at int, rows []relation.Row) []relation.Row {
 	return slices.DeleteFunc(rows, func(row relation.Row) bool {
 		key = key[:0]
 		for column, v := range r.Reads[at].Args(row) {
-			if args[column] != noReg {
+			if args[column] != join.NoReg {
 				key = append(key, v)
 			}
 		}
@@ -82,61 +81,33 @@ func (r *Rule) oneOfEachKey(at int, rows []relation.Row) []relation.Row {
 	})
 }
 
-// regroup applies the changed matches of a goal to their groups, each exactly once: a
-// match is found from the first of its literals that changed.
-func (r *Runner) regroup(t *Task, g *Guard) {
-	p, net := r.p, &r.p.Store.Net
-	demands := len(g.goal.Reads)
-	var dirty []relation.Row
-	for first, rows := range t.deltas {
+// reviewGroups applies the changed matches of a goal to their groups, and replaces each result that then differs.
+func (c *Chainer) reviewGroups(t *Task, g *Guard) {
+	var touched []relation.Row
+	for at, rows := range t.deltas {
 		if len(rows) == 0 {
 			continue
 		}
-		gained, lost := r.changed(g.goal.Reads[first], rows)
-		for i, rows := range [...][]relation.Row{gained, lost} {
-			added := i == 0
-			if len(rows) == 0 {
-				continue
-			}
-			r.Through(Trigger{g.changes, first}, Search{
-				Failed: true,
-				Admit: func(at int, n jtms.Node) bool {
-					is, was := net.Class(n) != jtms.Out, net.WasIn(n)
-					return at == demands || is && was || at >= first && (added && is || !added && was)
-				},
-				Visit: func(x *Match) bool {
-					_, row := p.Store.Locate(x.nodes[demands])
-					if grp := g.groups.find(row); grp != nil {
-						if !grp.dirty {
-							grp.dirty, dirty = true, append(dirty, row)
-						}
-						p.apply(g.groups, row, x.member(g.changedOf), added)
-					}
-					return true
-				},
-			}, rows...)
+		gained, lost := c.changed(g.reads[at], rows)
+		if len(gained) > 0 {
+			touched = g.absorb(c.Runner, at, gained, true, touched)
+		}
+		if len(lost) > 0 {
+			touched = g.absorb(c.Runner, at, lost, false, touched)
 		}
 	}
-	for i, row := range dirty {
+	net := &c.p.Store.Net
+	for i, row := range touched {
 		grp, held := g.groups.find(row), g.resultNode(row)
-		result, _ := g.result(r.Values, &grp.acc)
-		if grp.dirty = false; result == grp.result {
+		result, _ := g.Result(c.p.Values, &grp.acc)
+		grp.touched = false
+		if result == grp.result {
 			continue
 		}
 		grp.result = result
 		net.Expel(held)
-		if c := net.Class(g.Demands.Node(row)); c != jtms.Out {
-			p.wake(Trigger{t.Rule, 0}, c, dirty[i:i+1])
+		if class := net.Class(g.Demands.Node(row)); class != jtms.Out {
+			c.Agenda.wake(Trigger{t.Rule, 0}, class, touched[i:i+1])
 		}
-	}
-}
-
-func (p *Program) apply(gs *groups, row relation.Row, member value.ID, added bool) {
-	g := gs.find(row)
-	p.regroups = append(p.regroups, regroup{groups: gs, row: row, member: member, result: g.result, added: added})
-	if added {
-		g.acc.Add(p.Values, member)
-	} else {
-		g.acc.Remove(p.Values, member)
 	}
 }

@@ -2,11 +2,11 @@ package chain
 
 import (
 	"iter"
-	"slices"
 
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/store/relation"
-	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -17,10 +17,10 @@ type Kind uint8
 const (
 	Written      Kind = iota // one branch and one head of a written rule
 	Genl                     // (A args…) → (B args…)
-	Symmetry                 // (P a b) → (P b a)
-	Transitivity             // the link (P a b), (P b c) → (P a c)
+	Declared                 // any other plain rule of a declaration
+	Transitivity             // one that reads the links of the relation that it concludes
 	Inheritance              // a claim, and an R belief for each argument that moves → the moved sentence
-	Footing                  // a ground and its sentence → a link, or a claim
+	Link                     // a ground and its sentence → a link
 	Undercut                 // the steps from a denial to the inheritance that it stops
 	Demand                   // the literals of a rule → the inputs of one of its guards
 	Fold                     // those inputs → the guard's result
@@ -29,44 +29,38 @@ const (
 	Tie                      // two values of a functional key → the key
 )
 
-// Rule is a conjunction with one head, ready to join.
+// Rule is a conjunction with one head.
 type Rule struct {
-	ID       jtms.Informant
+	join.Query
 	Kind     Kind
-	Premise  *Premise
 	Strength jtms.Class
-	Floor    jtms.Class // it reads no belief weaker than this
+	Premise  *Premise
 
-	// Reads has the relation of each literal, in the order of a support's
-	// antecedents, and then of each absence. A written rule's own literals come
-	// first, followed by the result of each guard that is more than an absence.
+	// Reads has the relation of each of the query's tables. A written rule's own literals
+	// come first, followed by the result of each guard that is more than an absence.
 	Reads []*Relation
 	Head  *Relation
 
-	Items   []rule.Item // the branch that a written rule or nogood was compiled from
-	Concl   int         // and the index of its head
-	Marks   []*Premise  // the declaration behind each R belief of an inheritance
-	Guarded []Vertex    // what its guards read
-	Failure *Rule       // the twin that concludes its failed matches, if it can fail
-	Twin    *Rule       // for a Failure, or a rule whose head is Grounds: the rule that it shadows
+	Items   []rule.Item     // the branch that a written rule or nogood was compiled from
+	Concl   int             // and the index of its head
+	Marks   []*Premise      // the declaration behind each R belief of an inheritance
+	Guarded []strata.Vertex // what its guards read
+	Failure *Rule           // the twin that concludes its failed matches, if it can fail
+	Twin    *Rule           // for a Failure, or a rule whose head is Grounds: the rule that it shadows
 
-	body    *body
-	regs    []value.ID // the registers at the start of a join: constants, and None
-	foreign []constant // for a reader, the constants that were not interned
-	plans   *plans
-
-	fresh   bool  // added in this transaction
-	unrun   bool  // a full join is still to come, so changes need not wake it
-	sweeps  uint8 // the full joins that have stood in for its changes, in this transaction
+	fresh   bool // added in this transaction
 	removed bool
-	tasks   []*Task
-	steps   counter // the successive rounds in which it has computed new beliefs
+	schedule
 }
 
 func (r *Rule) isEdge() bool { return r.Kind == Genl && r.Twin == nil }
 
-// Literals returns the number of antecedents of the rule's supports.
-func (r *Rule) Literals() int { return len(r.body.literals) }
+// Removed reports whether the rule is out of service.
+func (r *Rule) Removed() bool { return r.removed }
+
+// Stated reports whether the rule says something of its own, and is no part of the upkeep of
+// another's guards or failures.
+func (r *Rule) Stated() bool { return r.Kind != Demand && r.Kind != Fold && r.Kind != Failure }
 
 // WrittenLiteral returns the index in r.Items of what the rule reads at a place, or
 // -1 if that is not an item of the first branch of a written rule or nogood.
@@ -74,13 +68,43 @@ func (r *Rule) WrittenLiteral(at int) int {
 	if at < 0 || len(r.Items) == 0 || &r.Items[0] != &r.Premise.Form.Branches[0][0] {
 		return -1
 	}
-	read := r.body.read(at)
 	for i := range r.Items {
-		if &r.Items[i] == read.item {
+		if &r.Items[i] == r.Item(at) {
 			return i
 		}
 	}
 	return -1
+}
+
+// Sources yields each relation that a stated rule reads, and whether it does so in a guard.
+func (r *Rule) Sources() iter.Seq2[*Relation, bool] {
+	return func(yield func(*Relation, bool) bool) {
+		for at, rel := range r.Reads {
+			reads := r.Reads[at : at+1]
+			if rel.Role == Results {
+				reads = rel.Guard.reads
+			}
+			for _, read := range reads {
+				if !yield(read, read != rel || at >= r.Literals()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Members returns the sentences of a row of a Clash or Failure rule's head: one for
+// each written literal, so a sentence may come twice.
+func (r *Rule) Members(row relation.Row, into []jtms.Node) []jtms.Node {
+	for at, rel := range r.Reads[:r.Literals()] {
+		if rel.Role != Sentences {
+			continue
+		}
+		if member, ok := rel.Find(r.Pattern(at, join.Head, r.Head.Args(row))); ok {
+			into = append(into, rel.Node(member))
+		}
+	}
+	return into
 }
 
 // Rule returns the rule with an ID.
@@ -97,97 +121,87 @@ func (p *Program) Rules() iter.Seq[*Rule] {
 	}
 }
 
-// addRule puts r to work for its premise. Its first join is a full one.
-func (p *Program) addRule(r *Rule) *Rule {
-	r.ID, r.fresh, r.unrun = jtms.Informant(p.rules.add(r)), true, r.Kind != Failure
-	p.log((*addedRule)(r))
+// Fresh returns the rules added in this transaction, with any that it removed again.
+func (p *Program) Fresh() []*Rule { return p.fresh }
+
+// Retired returns the rules removed in this transaction.
+func (p *Program) Retired() []*Rule { return p.retired }
+
+// AddRule puts r to work for its premise. It must have its query and head. Its first join is a full one.
+func (p *Program) AddRule(r *Rule) *Rule {
+	r.ID, r.Owner, r.Into = jtms.Informant(p.rules.add(r)), uint32(r.Premise.ID), &r.Head.Table
+	r.Reads, r.fresh, r.awaitsFullJoin = p.RelationsOf(r.Tables), true, r.Kind != Failure
+	p.Undo.add((*addedRule)(r))
 	p.fresh = append(p.fresh, r)
 	p.version++
 	r.count(+1)
-	if r.Head.Role == Failures || r.Head.Role == Nogoods {
+	switch {
+	case r.Head.Role == Failures || r.Head.Role == Nogoods:
 		r.Head.Origin = r
+	case r.Kind == Written:
+		p.supply(r.Head.Predicate)
+	}
+	if r.Kind == Failure {
+		r.Twin.Failure, r.Twin.OnFailure = r, &r.Query
 	}
 	r.Premise.Rules = append(r.Premise.Rules, r)
-	p.wire(r, enlist, enlist)
-	r.Head.file(concluding, Trigger{r, -1})
-	r.readings((*Relation).file)
-	for _, f := range r.Head.footings {
-		p.shadow(r, f)
+	r.wire(&p.Undo, enlist, enlist)
+	p.index(r.Head, concluding, Trigger{r, join.Head})
+	r.readings(p.index)
+	for _, c := range r.Head.closures {
+		c.shadow(p, r)
 	}
 	return r
 }
 
-// wire adds r to, or takes it from, each list through which relations find it.
-func (p *Program) wire(r *Rule, rules func(*Program, *[]*Rule, *Rule), triggers func(*Program, *[]Trigger, Trigger)) {
-	p.unwired = p.unwired || r.removed
-	rules(p, &r.Head.Concluders, r)
-	if r.isEdge() {
-		rules(p, &r.Reads[0].Supers, r)
+// RelationsOf is [Program.RelationOf] for each of some tables.
+func (p *Program) RelationsOf(tables []*relation.Table) []*Relation {
+	relations := make([]*Relation, len(tables))
+	for i, t := range tables {
+		relations[i] = p.RelationOf(t)
 	}
-	r.readings(func(rel *Relation, l list, t Trigger) { triggers(p, rel.readings(l), t) })
+	return relations
 }
 
-// readings visits each place where r or its guard reads a relation, once for each list that it belongs in.
-func (r *Rule) readings(visit func(*Relation, list, Trigger)) {
-	if r.Kind == Failure {
-		return
+// removeRule takes r out of service as of the next [Program.unwire], so that removing n rules of
+// one relation reads its lists once and not n times. Its ID stays taken until a sweep, since
+// supports that a rollback may restore still name it.
+func (p *Program) removeRule(r *Rule) {
+	if !r.removed {
+		Assign(&p.Undo, &r.removed, true)
+		p.version++
+		p.retired = append(p.retired, r)
 	}
-	for at, rel := range r.Reads {
-		t := Trigger{r, at}
-		if at >= r.Literals() {
-			visit(rel, watching, t)
-			continue
-		}
-		visit(rel, reading, t)
-		if (r.Kind == Clash || r.Kind == Tie && at == 0) && rel.Role == Sentences {
-			visit(rel, clashing, t)
-		}
+}
+
+// unwire takes the rules that have been removed since the last call out of their lists, and returns them.
+func (p *Program) unwire() []*Rule {
+	const few = 8 // rules that are quicker to look for one by one
+	rules := p.retired[p.unwired:]
+	p.unwired = len(p.retired)
+	dropRule, dropTrigger := listEdit[*Rule](delist[*Rule]), listEdit[Trigger](delist[Trigger])
+	if len(rules) > few {
+		dropRule, dropTrigger = delistAll((*Rule).Removed), delistAll(func(t Trigger) bool { return t.Rule.removed })
 	}
-	if r.Kind == Fold {
-		for at, rel := range r.Head.Guard.goal.Reads {
-			visit(rel, watching, Trigger{r, at})
-		}
+	for _, r := range rules {
+		r.wire(&p.Undo, dropRule, dropTrigger)
 	}
+	return rules
 }
 
 // count adjusts the uses of each relation that r needs.
 func (r *Rule) count(by int) {
-	if r.Head.uses += by; r.isEdge() {
+	r.Head.uses += by
+	if r.isEdge() {
 		r.Head.subtypes += by
 	}
 	for _, rel := range r.Reads {
 		rel.uses += by
-		rel.readers += by
+		rel.Queries += by
 	}
 	if r.Kind == Fold {
-		for _, rel := range r.Head.Guard.goal.Reads {
+		for _, rel := range r.Head.Guard.reads {
 			rel.uses += by
 		}
 	}
-}
-
-// Members returns the sentences of a row of a Clash or Failure rule's head: one for
-// each written literal, so a sentence may come twice.
-func (r *Rule) Members(row relation.Row, into []jtms.Node) []jtms.Node {
-	regs := slices.Clone(r.regs)
-	for i, v := range r.Head.Args(row) {
-		regs[r.body.head[i]] = v
-	}
-	var args []value.ID
-	for at, literal := range r.body.literals {
-		if rel := r.Reads[at]; rel.Role == Sentences {
-			args = gather(args[:0], regs, literal.args)
-			if member, ok := rel.Find(args); ok {
-				into = append(into, rel.Node(member))
-			}
-		}
-	}
-	return into
-}
-
-func gather(dst, regs []value.ID, from []reg) []value.ID {
-	for _, r := range from {
-		dst = append(dst, regs[r])
-	}
-	return dst
 }

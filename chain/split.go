@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // A recursive rule often carries one column through unchanged: in
@@ -18,19 +19,14 @@ import (
 // parked until everything that those lead to is done. Each closure is still found
 // breadth first, so its proofs stay short, and it is found while its rows are in cache.
 
-const (
-	largeRound = 1024 / invariants.Shrink
-	part       = max(1, 128/invariants.Shrink)
-)
-
 // carried returns a column that the rule's one recursive literal, at a place, passes to
 // the same column of the head, or -1.
 func (r *Rule) carried(at int) int {
 	if at >= r.Literals() || slices.Index(r.Reads, r.Head) != at || slices.Contains(r.Reads[at+1:], r.Head) {
 		return -1
 	}
-	for column, reg := range r.body.literals[at].args {
-		if r.body.head[column] == reg && r.regs[reg] == value.None {
+	for column, reg := range r.Args(at) {
+		if r.Args(join.Head)[column] == reg && r.Constant(reg) == value.None {
 			return column
 		}
 	}
@@ -40,26 +36,27 @@ func (r *Rule) carried(at int) int {
 func (t *Task) parked() bool { return t.number > math.MaxInt64/2 }
 
 // split parks most of a large round that t would join.
-func (a *agenda) split(t *Task) {
+func (a *Agenda) split(t *Task) {
+	switches := &a.p.Store.Switches
 	if t.parked() {
 		t.Rule.steps = t.steps // the parts lie side by side, so their steps are not successive
 	}
-	if r := t.Rule; r.unrun && r.Head.Census().Believed > largeRound {
+	if r := t.Rule; r.awaitsFullJoin && r.Head.Census().Believed > tuning.LargeRound {
 		// Its first join can be split too: every match has a belief at the recursive literal.
-		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 && r.worthListing(at) {
-			r.start()
+		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 && r.WorthListing(at) && switches.Use(tuning.SplitClosures) {
+			r.listen()
 			t.add(at, r.Head.Beliefs())
 		}
 	}
-	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > largeRound })
-	if at < 0 || t.Rule.carried(at) < 0 {
+	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > tuning.LargeRound })
+	if at < 0 || t.Rule.carried(at) < 0 || !switches.Use(tuning.SplitClosures) {
 		return
 	}
 	rel, column, rows := t.Rule.Head, t.Rule.carried(at), t.deltas[at]
 	if !t.parked() {
 		rel.SortBy(column, rows)
 	}
-	end := part
+	end := tuning.ClosurePart
 	for end < len(rows) && rel.Args(rows[end])[column] == rel.Args(rows[end-1])[column] {
 		end++
 	}

@@ -2,15 +2,17 @@ package chain
 
 import (
 	"iter"
+	"slices"
 
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/ruleindex"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
-// The lookups here build directories by need, so one goroutine at a time may call them,
-// beside any other readers.
-
-// Trigger is a place where a rule reads a relation: Rule.Reads[At].
+// Trigger is a place where a rule names a relation: Rule.Reads[At], or its head. For a
+// rule of kind Fold among the watches, it is a place in the goal of its guard.
 type Trigger struct {
 	Rule *Rule
 	At   int
@@ -27,15 +29,55 @@ const (
 	lists
 )
 
+// query returns the query that a trigger of a list is a place of.
+func (t Trigger) query(l list) *join.Query {
+	if l == watching && t.Rule.Kind == Fold {
+		return &t.Rule.Head.Guard.Goal
+	}
+	return &t.Rule.Query
+}
+
 // readings returns one of the lists other than the concluding.
 func (rel *Relation) readings(l list) *[]Trigger {
 	switch l {
 	case reading:
-		return &rel.triggers
+		return &rel.Triggers
 	case clashing:
 		return &rel.Clashes
 	}
-	return &rel.watches
+	return &rel.Watches
+}
+
+// readings visits each place where r or its guard reads a relation, once for each list that it belongs in.
+func (r *Rule) readings(visit func(*Relation, list, Trigger)) {
+	if r.Kind == Failure {
+		return
+	}
+	for at, rel := range r.Reads {
+		t := Trigger{r, at}
+		if at >= r.Literals() {
+			visit(rel, watching, t)
+			continue
+		}
+		visit(rel, reading, t)
+		if (r.Kind == Clash || r.Kind == Tie && at == 0) && rel.Role == Sentences {
+			visit(rel, clashing, t)
+		}
+	}
+	if r.Kind == Fold {
+		for at, rel := range r.Head.Guard.reads {
+			visit(rel, watching, Trigger{r, at})
+		}
+	}
+}
+
+// wire adds r to, or takes it from, each list through which relations find it.
+func (r *Rule) wire(log *UndoLog, rules listEdit[*Rule], triggers listEdit[Trigger]) {
+	rules(log, &r.Head.Concluders, r)
+	if r.isEdge() {
+		rules(log, &r.Reads[0].Supers, r)
+	}
+	r.readings(func(rel *Relation, l list, t Trigger) { triggers(log, rel.readings(l), t) })
 }
 
 func (rel *Relation) count(l list) int {
@@ -45,132 +87,95 @@ func (rel *Relation) count(l list) int {
 	return len(*rel.readings(l))
 }
 
-func (rel *Relation) place(l list, i int) Trigger {
-	if l == concluding {
-		return Trigger{rel.Concluders[i], -1}
-	}
-	return (*rel.readings(l))[i]
-}
-
-// directory returns the directory of a list, or nil if it is quicker to try every place.
-func (p *Program) directory(rel *Relation, l list) *directory {
+// index enters the latest place of a list in the list's index. It builds one when the list
+// first has several places and a constant, or enough for routes, and again when most of the places in it have gone.
+func (p *Program) index(rel *Relation, l list, t Trigger) {
 	const few = 2
-	if n := rel.count(l); n < manyPlaces && (n <= few || !rel.picked) {
-		return nil
+	rel.constant = rel.constant || ruleindex.HasConstant(t.query(l), t.At)
+	switch ix := rel.indexes[l]; {
+	case ix != nil && ix.Len() < 2*rel.count(l):
+		t.file(ix, l, &p.Store.Switches)
+	case ix != nil || rel.constant && rel.count(l) > few || l == reading && rel.count(l) > tuning.WorthRouting:
+		Assign(&p.Undo, &rel.indexes[l], rel.newIndex(l, &p.Store.Switches))
 	}
-	if rel.directories == nil || rel.directories[l] == nil {
-		p.compileDirectory(rel, l)
-	}
-	return rel.directories[l]
 }
 
-func (p *Program) compileDirectory(rel *Relation, l list) {
-	d := &directory{latest: map[uint64]int32{}}
+func (rel *Relation) newIndex(l list, switches *tuning.Switches) *ruleindex.Index[Trigger] {
+	ix := new(ruleindex.Index[Trigger])
 	for i := range rel.count(l) {
-		d.add(rel, l, rel.place(l, i))
+		if l == concluding {
+			Trigger{rel.Concluders[i], join.Head}.file(ix, l, switches)
+		} else {
+			(*rel.readings(l))[i].file(ix, l, switches)
+		}
 	}
-	if rel.directories == nil {
-		rel.directories = new([lists]*directory)
-	}
-	if rel.directories[l] = d; p.unwired {
-		p.OnRollback(func() { rel.directories = nil }) // it lacks the rules that come back
-	}
+	return ix
 }
 
-// file enters a place in a directory, if there is one and it is not mostly stale.
-func (rel *Relation) file(l list, t Trigger) {
-	var buffer [8]int
-	rel.picked = rel.picked || len(t.constants(l, buffer[:0])) > 0
-	if rel.directories == nil || rel.directories[l] == nil {
+func (t Trigger) file(ix *ruleindex.Index[Trigger], l list, switches *tuning.Switches) {
+	if l != reading {
+		switches = nil // the others are looked up for rows that need no partners yet
+	}
+	ix.Add(t, t.query(l), t.At, switches)
+}
+
+// fitting yields the wanted places in a list of rel that some rows of from may match, oldest first.
+func (rel *Relation) fitting(l list, from *Relation, rows []relation.Row, wanted func(Trigger) bool, yield func(Trigger, ruleindex.Fit) bool) {
+	if ix := rel.indexes[l]; ix != nil {
+		ix.Fitting(&from.Table, rows, wanted, yield)
 		return
 	}
-	if d := rel.directories[l]; len(d.places) < 2*rel.count(l) {
-		d.add(rel, l, t)
-	} else {
-		rel.directories[l] = nil
-	}
-}
-
-// prepareDirectories builds what lookups in the lists of a relation would.
-func (p *Program) prepareDirectories(rel *Relation) {
-	for l := range lists {
-		d := p.directory(rel, l)
-		if d == nil {
-			continue
-		}
-		if d.begin(p, 0); len(d.paired) >= manyPlaces {
-			d.listPartners(p)
+	for _, t := range *rel.readings(l) {
+		if wanted(t) && !yield(t, ruleindex.Fit{Rows: rows}) {
+			return
 		}
 	}
 }
 
-// Fit is those of some rows that a literal may match.
-type Fit struct {
-	Rows   []relation.Row
-	places []int32 // nil if it is all of them
-}
+func (t Trigger) inService() bool { return !t.Rule.removed }
 
-// Index returns where Rows[i] is among all the rows.
-func (f Fit) Index(i int) int {
-	if f.places == nil {
-		return i
+// ClashesOf yields those of rel.Clashes that the values of some rows of from may match, in their order.
+func (rel *Relation) ClashesOf(from *Relation, rows ...relation.Row) iter.Seq2[Trigger, ruleindex.Fit] {
+	return func(yield func(Trigger, ruleindex.Fit) bool) {
+		rel.fitting(clashing, from, rows, Trigger.inService, yield)
 	}
-	return int(f.places[i])
 }
 
-// fitting yields the places in a list of rel that some of the rows of from may match, oldest first.
-func (p *Program) fitting(rel *Relation, l list, from *Relation, rows []relation.Row, yield func(Trigger, Fit) bool) {
-	d := p.directory(rel, l)
-	if d == nil {
-		for _, t := range *rel.readings(l) {
-			if !yield(t, Fit{Rows: rows}) {
-				break
+// TriggersOf yields those of rel.Triggers that some rows may match, in their order.
+func (rel *Relation) TriggersOf(rows ...relation.Row) iter.Seq2[Trigger, ruleindex.Fit] {
+	return func(yield func(Trigger, ruleindex.Fit) bool) {
+		rel.fitting(reading, rel, rows, Trigger.inService, yield)
+	}
+}
+
+// ConcludersOf yields those of rel.Concluders that may conclude args, in their order.
+func (rel *Relation) ConcludersOf(args []value.ID) iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		if ix := rel.indexes[concluding]; ix != nil {
+			ix.Matching(args, func(t Trigger) bool { return t.Rule.removed || yield(t.Rule) })
+			return
+		}
+		for _, r := range rel.Concluders {
+			if !yield(r) {
+				return
 			}
 		}
-		return
 	}
-	d.begin(p, len(rows))
-	for i, row := range rows {
-		d.look(i, from.Args(row))
-	}
-	d.found(func(t Trigger, hits []uint64) bool {
-		if len(hits) == 0 {
-			return yield(t, Fit{Rows: rows})
-		}
-		if l == reading && t.Rule.unrun {
-			return true // it will read every row
-		}
-		d.fit = Fit{d.fit.Rows[:0], d.fit.places[:0]}
-		for _, hit := range hits {
-			d.fit = Fit{append(d.fit.Rows, rows[uint32(hit)]), append(d.fit.places, int32(hit))}
-		}
-		return yield(t, d.fit)
-	})
 }
 
-// Clashes yields those of rel.Clashes that the values of some rows of from may match, in their order.
-func (r *Runner) Clashes(rel, from *Relation, rows ...relation.Row) iter.Seq2[Trigger, Fit] {
-	return func(yield func(Trigger, Fit) bool) { r.p.fitting(rel, clashing, from, rows, yield) }
-}
-
-// Triggers yields the literals that some rows may match.
-func (r *Runner) Triggers(rel *Relation, rows ...relation.Row) iter.Seq2[Trigger, Fit] {
-	return func(yield func(Trigger, Fit) bool) { r.p.fitting(rel, reading, rel, rows, yield) }
-}
-
-// Concluders returns those of rel.Concluders that may conclude args, in their order. They
-// are good until the next call.
-func (r *Runner) Concluders(rel *Relation, args []value.ID) []*Rule {
-	d := r.p.directory(rel, concluding)
-	if d == nil {
-		return rel.Concluders
+// Readers yields the stated rules that read the relation, in a literal or a guard, some more than once.
+func (rel *Relation) Readers() iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		for _, t := range slices.Concat(rel.Triggers, rel.Watches) {
+			readers := []Trigger{t}
+			if t.Rule.Kind == Fold {
+				readers = t.Rule.Head.Triggers
+			}
+			for _, reader := range readers {
+				if reader.Rule.Stated() && !yield(reader.Rule) {
+					return
+				}
+			}
+		}
 	}
-	d.begin(r.p, 1)
-	d.look(0, args)
-	r.rules = r.rules[:0]
-	for t := range d.found {
-		r.rules = append(r.rules, t.Rule)
-	}
-	r.Spend(len(r.rules))
-	return r.rules
 }

@@ -6,63 +6,81 @@ import (
 	"github.com/tms/tms/internal/store/slab"
 )
 
-// An undoer takes back one change to the schema. A taxonomy adds a premise, a relation and a
-// rule for each edge, so those are pointers in another guise, which cost no allocation.
-// Changes are undone latest first, so what was added is by then the last of each of its lists.
-type undoer interface{ undo(p *Program) }
+// UndoLog lists the changes that a transaction has made to the catalogue. They are undone
+// latest first, so what was added is by then the last of each of its lists.
+type UndoLog struct{ steps []undoStep }
+
+// A taxonomy adds a premise, a relation and a rule for each edge, so the steps
+// that undo those are the pointers themselves, which cost no allocation.
+type undoStep interface{ undo(p *Program) }
 
 type (
-	undoFunc      func()
-	declaration   Premise
-	addedRule     Rule
-	addedRelation Relation
+	undoFunc         func()
+	addedDeclaration Premise
+	addedRule        Rule
+	addedRelation    Relation
 )
 
 func (f undoFunc) undo(*Program) { f() }
 
-func (pr *declaration) undo(p *Program) {
-	if dropLast(p, &pr.Subject.Declarations, nil); pr.Object != nil {
+func (pr *addedDeclaration) undo(p *Program) {
+	dropLast(&p.Undo, &pr.Subject.Declarations, nil)
+	if pr.Object != nil {
 		pr.Object.mentions--
 	}
 }
 
 func (rel *addedRelation) undo(p *Program) {
-	if p.relations.remove(uint32(rel.ID())); rel.Role == Sentences {
-		dropLast(p, &rel.Predicate.Relations, nil)
+	p.relations.remove(uint32(rel.ID()))
+	if rel.Role == Sentences {
+		dropLast(&p.Undo, &rel.Predicate.Relations, nil)
 	}
 }
 
 func (r *addedRule) undo(p *Program) {
 	p.rules.remove(uint32(r.ID))
 	(*Rule)(r).count(-1)
-	r.removed = true // a directory may still list it
-	p.wire((*Rule)(r), dropLast, dropLast)
-	dropLast(p, &r.Premise.Rules, nil)
+	r.removed = true // an index may still list it
+	(*Rule)(r).wire(&p.Undo, dropLast, dropLast)
+	dropLast(&p.Undo, &r.Premise.Rules, nil)
 }
 
-// OnRollback arranges for undo to run if the transaction is rolled back, after
-// everything that is arranged later.
-func (p *Program) OnRollback(undo func()) { p.log(undoFunc(undo)) }
+// OnRollback arranges for undo to run if the transaction is rolled back, after everything that is arranged later.
+func (l *UndoLog) OnRollback(undo func()) { l.add(undoFunc(undo)) }
 
-func (p *Program) log(u undoer) { p.undo = append(slab.Roomy(p.undo, 1), u) }
+func (l *UndoLog) add(step undoStep) { l.steps = append(slab.Roomy(l.steps, 1), step) }
 
-// enlist and dropLast have the form of delist, for [Program.wire]. They log nothing.
-func enlist[T any](_ *Program, list *[]T, x T) { *list = append(*list, x) }
+// Assign sets a field, until rollback.
+func Assign[T any](l *UndoLog, field *T, x T) {
+	old := *field
+	*field = x
+	l.OnRollback(func() { *field = old })
+}
 
-func dropLast[T any](_ *Program, list *[]T, _ T) {
+// A listEdit puts an element in a list, or takes it out.
+type listEdit[T any] func(l *UndoLog, list *[]T, x T)
+
+// enlist and dropLast log nothing: they are the doing and undoing of one step.
+func enlist[T any](_ *UndoLog, list *[]T, x T) { *list = append(*list, x) }
+
+func dropLast[T any](_ *UndoLog, list *[]T, _ T) {
 	*list = slices.Delete(*list, len(*list)-1, len(*list))
 }
 
 // delist takes x out of a list, until rollback. The others keep their order.
-func delist[T comparable](p *Program, list *[]T, x T) {
+func delist[T comparable](l *UndoLog, list *[]T, x T) {
 	i := slices.Index(*list, x)
 	*list = slices.Delete(*list, i, i+1)
-	p.OnRollback(func() { *list = slices.Insert(*list, i, x) })
+	l.OnRollback(func() { *list = slices.Insert(*list, i, x) })
 }
 
-// assign sets a field, until rollback.
-func assign[T any](p *Program, field *T, x T) {
-	old := *field
-	*field = x
-	p.OnRollback(func() { *field = old })
+// delistAll returns a stand-in for delist that takes all that has gone out of a list, the first time it meets that list.
+func delistAll[T any](gone func(T) bool) listEdit[T] {
+	done := map[*[]T]bool{}
+	return func(l *UndoLog, list *[]T, _ T) {
+		if !done[list] {
+			done[list] = true
+			Assign(l, list, slices.DeleteFunc(slices.Clone(*list), gone))
+		}
+	}
 }

@@ -1,79 +1,69 @@
 package chain
 
 import (
+	"github.com/tms/tms/internal/ruleindex"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
 
-// wakeReaders queues rows that are newly of class c for the rules that they may match.
-func (p *Program) wakeReaders(rel *Relation, c jtms.Class, rows []relation.Row) {
-	if p.noteRows(rel, rows); !rel.heeded {
-		return
+// Announce queues rows that are newly of class c for the rules and guards that they may match.
+func (a *Agenda) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
+	if rel.listened {
+		loading := len(rows) >= tuning.WorthPlanning && len(rel.Triggers) >= tuning.ManyRules && (rel.WasEmpty() || a.p.Garbage.restarted)
+		listening := func(t Trigger) bool { return !t.Rule.removed && !t.Rule.awaitsFullJoin }
+		rel.fitting(reading, rel, rows, listening, func(t Trigger, fit ruleindex.Fit) bool {
+			if !loading || !a.joinInFull(t.Rule, c) {
+				a.wake(t, c, fit.Rows)
+			}
+			return true
+		})
 	}
-	loading := len(rows) >= worthPlanning && len(rel.triggers) >= manyPlaces && (rel.WasEmpty() || p.restarted)
-	p.fitting(rel, reading, rel, rows, func(t Trigger, fit Fit) bool {
-		if !loading || !p.joinAfresh(t.Rule, c) {
-			p.wake(t, c, fit.Rows)
-		}
-		return true
-	})
+	a.Alert(rel, rows...)
 }
 
-// Watched reports whether any guard reads the relation.
-func (rel *Relation) Watched() bool { return len(rel.watches) > 0 }
+// wake queues a join at the strongest class that it could conclude.
+func (a *Agenda) wake(t Trigger, c jtms.Class, rows []relation.Row) {
+	if r := t.Rule; !r.awaitsFullJoin && c >= r.Floor {
+		a.task(Joining, min(c, r.Strength), r.Head, r).add(t.At, rows)
+	}
+}
 
 // Alert queues rows that have come or gone for the guards that may read them. A fresh rule is
 // passed over: it has concluded nothing yet, and will read the outcome.
-func (p *Program) Alert(rel *Relation, rows ...relation.Row) {
-	if len(rel.watches) == 0 || rel.watches[0].Rule.fresh { // the oldest, so they all are
+func (a *Agenda) Alert(rel *Relation, rows ...relation.Row) {
+	if len(rel.Watches) == 0 || rel.Watches[0].Rule.fresh { // the oldest, so they all are
 		return
 	}
-	p.fitting(rel, watching, rel, rows, func(t Trigger, fit Fit) bool {
-		if r := t.Rule; !r.fresh {
-			p.task(Reviewing, jtms.Default, r.Head, r).add(t.At, fit.Rows)
-		}
+	settled := func(t Trigger) bool { return !t.Rule.removed && !t.Rule.fresh }
+	rel.fitting(watching, rel, rows, settled, func(t Trigger, fit ruleindex.Fit) bool {
+		a.task(Reviewing, jtms.Default, t.Rule.Head, t.Rule).add(t.At, fit.Rows)
 		return true
 	})
 }
 
-// joinAfresh queues a full join in place of the changes of class c or weaker, and reports whether it could.
+// joinInFull queues a full join in place of the changes of class c or weaker, and reports whether it could.
 //
 // When a relation with many readers is loaded, handing each its rows costs rows times readers,
-// where a full join would start from the rule's most selective literal. All its matches are new,
-// so a few full joins cost no more than a few times what must be found anyway.
-func (p *Program) joinAfresh(r *Rule, c jtms.Class) bool {
-	const mostSweeps = 4
-	strongerToCome := c < r.Strength && p.standing(r.Head.vertex).late
-	if r.unrun || r.Literals() < 2 || r.crowdedPair() || c < r.Floor || r.sweeps == mostSweeps || strongerToCome {
+// where a full join would start from the rule's most selective literal.
+func (a *Agenda) joinInFull(r *Rule, c jtms.Class) bool {
+	strongerToCome := c < r.Strength && a.p.Strata.Of(r.Head.vertex).Late
+	if r.Literals() < 2 || c < r.Floor || r.fullJoins == tuning.MostFullJoins || strongerToCome {
 		return false
 	}
-	if r.sweeps++; r.sweeps == 1 {
-		p.swept = append(p.swept, r)
+	if r.fullJoins == 0 {
+		a.rejoined = append(a.rejoined, r)
 	}
-	r.unrun = true
-	p.task(Joining, min(c, r.Strength), r.Head, r)
+	r.fullJoins++
+	r.awaitsFullJoin = true
+	a.task(Joining, min(c, r.Strength), r.Head, r)
 	return true
 }
 
-// start ends a rule's wait for a full join: from now on, changes wake it.
-func (r *Rule) start() {
-	r.unrun = false
+// listen ends a rule's wait for a full join: from now on, changes wake it.
+func (r *Rule) listen() {
+	r.awaitsFullJoin = false
 	for _, rel := range r.Reads {
-		rel.heeded = true
+		rel.listened = true
 	}
-}
-
-// StartIdleNogoods spares new nogoods a first join that would read one member's every
-// row for each of its many partners. One that has no match yet can wait for changes.
-func (p *Program) StartIdleNogoods() {
-	for _, r := range p.fresh {
-		if r.crowdedPair() && min(r.Reads[0].Census().Believed, r.Reads[1].Census().Believed) == 0 {
-			r.start()
-		}
-	}
-}
-
-// crowdedPair reports whether r is a declared nogood of two relations that are each in many.
-func (r *Rule) crowdedPair() bool {
-	return r.Kind == Clash && r.Items == nil && len(r.Reads) == 2 && min(len(r.Reads[0].Clashes), len(r.Reads[1].Clashes)) >= manyPlaces
 }

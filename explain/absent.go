@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -15,7 +17,7 @@ import (
 
 // absence returns the verdict on a goal that is no believed or defeated sentence.
 func (x *Explainer) absence(g *goal) Verdict {
-	stop := func(*chain.Match) bool { return false }
+	stop := func(*join.Match) bool { return false }
 	rules := x.concluders(g)
 	switch {
 	case !g.ground() && x.occurs(g):
@@ -37,7 +39,7 @@ func (x *Explainer) concluders(g *goal) []*chain.Rule {
 
 // concluding visits the matches of some items of a written rule whose head fits g.
 // What the rule computes is left unbound, since a failure there fits any value.
-func (x *Explainer) concluding(r *chain.Rule, items []rule.Item, g *goal, failed bool, visit func(*chain.Match) bool) bool {
+func (x *Explainer) concluding(r *chain.Rule, items []rule.Item, g *goal, failed bool, visit func(*join.Match) bool) bool {
 	b, ok := x.unify(r, g)
 	if !ok {
 		return true
@@ -48,7 +50,7 @@ func (x *Explainer) concluding(r *chain.Rule, items []rule.Item, g *goal, failed
 		}
 	}
 	head, args := r.Premise.Form.Heads[r.Concl].Args, make([]value.ID, len(g.args))
-	return x.probe(items, b, chain.Search{Failed: failed, Visit: func(m *chain.Match) bool {
+	return x.probe(items, b, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
 		for i, t := range head {
 			if args[i] = x.valueOf(t, b); t.Var != rule.NoVar {
 				args[i] = m.Value(t.Var)
@@ -61,14 +63,14 @@ func (x *Explainer) concluding(r *chain.Rule, items []rule.Item, g *goal, failed
 
 func isUnknown(item rule.Item) bool { return item.Kind == rule.Unknown }
 
-func (x *Explainer) failedMatches(r *chain.Rule, g *goal, visit func(*chain.Match) bool) bool {
+func (x *Explainer) failedMatches(r *chain.Rule, g *goal, visit func(*join.Match) bool) bool {
 	return r.Failure == nil || r.Failure.Head.Census().Believed == 0 || x.concluding(r, r.Items, g, true, visit)
 }
 
-func (x *Explainer) blockedMatches(r *chain.Rule, g *goal, visit func(*chain.Match) bool) bool {
+func (x *Explainer) blockedMatches(r *chain.Rule, g *goal, visit func(*join.Match) bool) bool {
 	switch {
 	case r.Kind == chain.Inheritance && r.Strength == jtms.Default && g.ground():
-		return x.r.Unblocked(r, g.args, chain.Search{Visit: visit})
+		return r.Unblocked(x.r, g.args, join.Search{Visit: visit})
 	case slices.ContainsFunc(r.Items, isUnknown):
 		return x.concluding(r, slices.DeleteFunc(slices.Clone(r.Items), isUnknown), g, false, visit)
 	}
@@ -134,7 +136,7 @@ func (x *Explainer) concludable(g *goal) bool {
 
 // sayObstacles says the first match that search finds for each premise that has not been told of yet.
 func (x *Explainer) sayObstacles(g *goal, told map[*chain.Premise]bool,
-	search func(*chain.Rule, *goal, func(*chain.Match) bool) bool, say func(*chain.Rule, []jtms.Node),
+	search func(*chain.Rule, *goal, func(*join.Match) bool) bool, say func(*chain.Rule, []jtms.Node),
 ) {
 	room, cut := x.room(5)
 	omitted := 0
@@ -143,7 +145,7 @@ func (x *Explainer) sayObstacles(g *goal, told map[*chain.Premise]bool,
 			continue
 		}
 		matches := newLeast[[]jtms.Node](1)
-		search(r, g, func(m *chain.Match) bool {
+		search(r, g, func(m *join.Match) bool {
 			x.keep(matches, m)
 			return true
 		})
@@ -163,7 +165,7 @@ func (x *Explainer) sayBlocked(r *chain.Rule, g *goal, nodes []jtms.Node) {
 	pr, given := x.premise(r.Premise), x.sentences(nodes)
 	if r.Kind == chain.Inheritance {
 		text := pr.Label + " would pass it down from " + given[0] + ", but a nearer denial wins:"
-		x.say(Reason{Kind: Blocker, Text: text, Rule: pr, From: []int{x.cite(x.p.Undercutter(r, nodes[0], g.args))}, Detail: &Detail{Given: given}})
+		x.say(Reason{Kind: Blocker, Text: text, Rule: pr, From: []int{x.cite(lower.Undercutter(x.p, r, nodes[0], g.args))}, Detail: &Detail{Given: given}})
 		return
 	}
 	opening := pr.Label + " applies, but "

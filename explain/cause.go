@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -171,7 +172,7 @@ func (d differ) regrouped(items []rule.Item, b bindings) (text string) {
 	return d.guards(items, b, func(item *rule.Item, o outcome) string {
 		changed := false
 		if item.Kind == rule.Aggregate {
-			d.probe(item.Goal, b, chain.Search{Admit: d.everIn, Visit: func(m *chain.Match) bool {
+			d.probe(item.Goal, b, join.Search{Admit: d.everIn, Visit: func(m *join.Match) bool {
 				changed = slices.ContainsFunc(m.Nodes(), func(n jtms.Node) bool { return d.net.WasIn(n) != (d.net.Class(n) != jtms.Out) })
 				return !changed
 			}})
@@ -217,7 +218,7 @@ func (d differ) opening(n jtms.Node) string {
 		return ""
 	}
 	b := d.bind(unbound(r.Premise.Form), r.Items, s.Antecedents)
-	wasIn := chain.Search{Admit: func(_ int, n jtms.Node) bool { return d.net.WasIn(n) }, Visit: func(*chain.Match) bool { return false }}
+	wasIn := join.Search{Admit: func(_ int, n jtms.Node) bool { return d.net.WasIn(n) }, Visit: func(*join.Match) bool { return false }}
 	return d.guards(r.Items, b, func(item *rule.Item, _ outcome) string {
 		if item.Kind == rule.Unknown && !d.probe(item.Goal, b, wasIn) {
 			return d.guardedText(item, b) + " no longer holds"

@@ -93,7 +93,7 @@ func (x *Explainer) defeatText(n jtms.Node, defeat nogood.Defeat) (text string, 
 	if text != "" {
 		it = "that"
 	}
-	switch pr = x.e.Declared(defeat.Premise()); {
+	switch pr = x.e.Rules.Declared(defeat.Premise()); {
 	case pr == nil:
 		return text + "the opposite is stronger:", nil
 	case len(defeat.Winners()) == 0:

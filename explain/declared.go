@@ -53,7 +53,7 @@ func (x *Explainer) subtypes(g *goal, k int) *least[*chain.Premise] {
 	})
 	lows := promising.sorted()
 	x.eachSubtype(g, func(n jtms.Node, sub value.ID) bool {
-		if pr := x.e.Declared(n); pr != nil {
+		if pr := x.e.Rules.Declared(n); pr != nil {
 			leads := len(lows) > 0 && (lows[0] == sub || x.find(pair(x.r.Values.Intern(&genl), lows[0], sub)) != jtms.None)
 			edges.offer(x.rankedKey(leads, n), func() *chain.Premise { return pr })
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
@@ -28,14 +29,14 @@ type Explainer struct {
 	e   *settle.Engine
 	p   *chain.Program
 	net *jtms.Network
-	r   *chain.Runner
+	r   *join.Runner
 
 	options                 Options
 	depth, missDepth, limit int
 
 	draft
 	rules    map[ruleKey]*ruleWords
-	probes   map[probeKey]*chain.Rule
+	probes   map[probeKey]*join.Query
 	freed    map[*rule.Item][]rule.Item
 	outlines map[jtms.Node]outline // of large ties, by their first members
 	nogoods  nogood.Lookup
@@ -71,7 +72,7 @@ type subject struct {
 }
 
 // New returns an explainer that joins with r, a reader of the engine's program.
-func New(e *settle.Engine, r *chain.Runner, o Options) *Explainer {
+func New(e *settle.Engine, r *join.Runner, o Options) *Explainer {
 	return &Explainer{
 		e: e, p: e.Program, net: &e.Program.Store.Net, r: r,
 		options: o, depth: bound(o.Depth, 24), missDepth: bound(o.Depth, 4), limit: bound(o.Limit, 100),

@@ -108,9 +108,12 @@ func (x *Explainer) each(g *goal, visit func(n jtms.Node, args []value.ID) bool)
 		n := x.find(g)
 		return n == jtms.None || visit(n, g.args)
 	}
-	return x.r.Like(rel, g.args, func(row relation.Row) bool {
-		return !x.offered(0, rel.Node(row)) || !g.fits(rel.Args(row)) || visit(rel.Node(row), rel.Args(row))
-	})
+	for row := range rel.Like(g.args) {
+		if !x.r.Spend(1) || x.offered(0, rel.Node(row)) && g.fits(rel.Args(row)) && !visit(rel.Node(row), rel.Args(row)) {
+			return false
+		}
+	}
+	return true
 }
 
 // offered admits the defeated to a search, as well as the believed.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
@@ -83,11 +84,11 @@ type probeKey struct {
 }
 
 // probe visits the matches of some items under b.
-func (x *Explainer) probe(items []rule.Item, b bindings, s chain.Search) bool {
-	given := make([]byte, len(b.values))
+func (x *Explainer) probe(items []rule.Item, b bindings, s join.Search) bool {
+	given, params := make([]byte, len(b.values)), []join.Reg(nil)
 	for i, v := range b.values {
 		if v != value.None {
-			given[i] = 1
+			given[i], params = 1, append(params, join.Reg(i))
 		}
 	}
 	key := probeKey{count: len(items), given: string(given)}
@@ -97,18 +98,18 @@ func (x *Explainer) probe(items []rule.Item, b bindings, s chain.Search) bool {
 	compiled := x.probes[key]
 	if compiled == nil {
 		if x.probes == nil {
-			x.probes = map[probeKey]*chain.Rule{}
+			x.probes = map[probeKey]*join.Query{}
 		}
-		compiled = x.p.NewProbe(items, b.values)
+		compiled = x.p.NewQuery(items, len(given), params...)
 		x.probes[key] = compiled
 	}
-	return x.r.Ask(compiled, b.values, s)
+	return compiled.All(x.r, s, b.values...)
 }
 
 // firstMatches returns the nodes of the first k true matches of some items, or of their failed ones.
 func (x *Explainer) firstMatches(items []rule.Item, b bindings, k int, failed bool) *least[[]jtms.Node] {
 	matches := newLeast[[]jtms.Node](k)
-	x.probe(items, b, chain.Search{Failed: failed, Visit: func(m *chain.Match) bool {
+	x.probe(items, b, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
 		if _, is := m.Failed(); is == failed {
 			x.keep(matches, m)
 		}
@@ -117,7 +118,7 @@ func (x *Explainer) firstMatches(items []rule.Item, b bindings, k int, failed bo
 	return matches
 }
 
-func (x *Explainer) keep(matches *least[[]jtms.Node], m *chain.Match) {
+func (x *Explainer) keep(matches *least[[]jtms.Node], m *join.Match) {
 	matches.offer(x.key(m.Nodes()...), func() []jtms.Node { return slices.Clone(m.Nodes()) })
 }
 
@@ -147,7 +148,7 @@ func (x *Explainer) try(items []rule.Item, i int, b bindings) (o outcome) {
 			x.freed[item] = alone
 		}
 	}
-	x.probe(alone, b, chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
+	x.probe(alone, b, join.Search{Failed: true, Visit: func(m *join.Match) bool {
 		fault, failed := m.Failed()
 		if o = (outcome{holds: !failed, failed: failed, cause: fault.Err}); !failed {
 			o.value = m.Value(spare)
@@ -212,7 +213,7 @@ func (x *Explainer) unfit(item *rule.Item, b bindings, cause error) []jtms.Node 
 		return nil
 	}
 	members := newLeast[[]jtms.Node](1)
-	x.probe(item.Goal, b, chain.Search{Visit: func(m *chain.Match) bool {
+	x.probe(item.Goal, b, join.Search{Visit: func(m *join.Match) bool {
 		group := value.NewAccumulator(item.Fold)
 		group.Add(x.r.Values, x.r.Values.Int(0))
 		group.Add(x.r.Values, m.Value(item.Of.Var))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/value"
@@ -145,7 +146,7 @@ func (x *Explainer) extend(items []rule.Item, a attempt) (ways []attempt, seen i
 		return []attempt{a.after(i, b, jtms.None, price)}, 0
 	}
 	matches, believed := newLeast[jtms.Node](beam), false
-	x.probe(items[i:i+1], a.bindings, chain.Search{Admit: x.offered, Visit: func(m *chain.Match) bool {
+	x.probe(items[i:i+1], a.bindings, join.Search{Admit: x.offered, Visit: func(m *join.Match) bool {
 		n := m.Nodes()[0]
 		believed = believed || x.net.Class(n) != jtms.Out
 		matches.offer(x.key(n), func() jtms.Node { return n })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/value"
@@ -28,7 +29,7 @@ func (x *Explainer) support(n jtms.Node) jtms.Support {
 
 // groundOf returns the hidden node that has the proof of a link or claim, and any other node as it is.
 func (x *Explainer) groundOf(n jtms.Node) jtms.Node {
-	if rel, _ := x.p.Locate(n); rel.Role == chain.Footings {
+	if rel, _ := x.p.Locate(n); rel.Role == chain.Links {
 		return x.net.Support(n).Antecedents[0]
 	}
 	return n
@@ -36,7 +37,7 @@ func (x *Explainer) groundOf(n jtms.Node) jtms.Node {
 
 // sentenceOf returns the sentence of a link, a claim or the ground of one, and any other node as it is.
 func (x *Explainer) sentenceOf(n jtms.Node) jtms.Node {
-	if rel, row := x.p.Locate(n); rel.Role == chain.Footings || rel.Role == chain.Grounds {
+	if rel, row := x.p.Locate(n); rel.Role == chain.Links || rel.Role == chain.Grounds {
 		return x.find(rowGoal(rel, row))
 	}
 	return n
@@ -155,7 +156,7 @@ func (x *Explainer) sayAlternatives(n jtms.Node, shown jtms.Support) {
 	left, omitted := x.limit, 0
 	for _, r := range rel.Concluders {
 		matches := newLeast[[]jtms.Node](max(left, 1))
-		x.r.Concluding(r, rel.Args(row), chain.Search{Visit: func(m *chain.Match) bool {
+		r.Concluding(x.r, rel.Args(row), join.Search{Visit: func(m *join.Match) bool {
 			if !x.repeats(r, m.Nodes(), shown) {
 				x.keep(matches, m)
 			}

@@ -145,7 +145,7 @@ func (x *Explainer) gather() map[Kind][]*gathering {
 
 func (x *Explainer) defeatKey(n jtms.Node) groupKey {
 	_, defeat := nogood.Recorded(x.p, n)
-	key := groupKey{kind: Defeat, nogood: x.e.Declared(defeat.Premise()), sides: [2]side{x.sideOf(n)}}
+	key := groupKey{kind: Defeat, nogood: x.e.Rules.Declared(defeat.Premise()), sides: [2]side{x.sideOf(n)}}
 	if winners := defeat.Winners(); len(winners) > 0 {
 		key.sides[1] = x.sideOf(winners[0])
 	}

@@ -74,7 +74,7 @@ func (d differ) tie(r *chain.Rule, key []value.ID, seen map[string]bool) (shifts
 	}
 	seen[name] = true
 	var was, is []jtms.Node
-	d.r.Like(r.Reads[0], append(slices.Clone(key), value.None), func(row relation.Row) bool {
+	for row := range r.Reads[0].Like(append(slices.Clone(key), value.None)) {
 		n := r.Reads[0].Node(row)
 		if d.net.WasIn(n) {
 			was = append(was, n)
@@ -82,8 +82,7 @@ func (d differ) tie(r *chain.Rule, key []value.ID, seen map[string]bool) (shifts
 		if d.net.Class(n) != jtms.Out {
 			is = append(is, n)
 		}
-		return true
-	})
+	}
 	row, ok := r.Head.Find(key)
 	if !ok {
 		return nil

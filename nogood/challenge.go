@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -20,7 +21,7 @@ func (f *Finder) MayDefeat(rel *chain.Relation, c jtms.Class) bool {
 
 // Challenge expels the beliefs that rows of rel, which are newly of class c, help to defeat.
 func (f *Finder) Challenge(rel *chain.Relation, c jtms.Class, rows []relation.Row) {
-	for t, fit := range f.runner.Clashes(rel, rel, rows...) {
+	for t, fit := range rel.ClashesOf(rel, rows...) {
 		if slices.ContainsFunc(t.Rule.Reads, func(member *chain.Relation) bool { return mayLose(member, c) }) {
 			f.challenge(t, fit.Rows)
 		}
@@ -40,7 +41,7 @@ func (f *Finder) challenge(t chain.Trigger, rows []relation.Row) {
 	if t.Rule.Kind == chain.Tie && len(rows) > 1 {
 		rows = firstOfEachKey(t.Rule.Reads[0], rows)
 	}
-	f.runner.Through(t, chain.Search{Admit: anyRow, Visit: f.judge, NoHost: true}, rows...)
+	t.Rule.Through(f.runner, t.At, join.Search{Admit: anyRow, Visit: f.judge, NoHost: true}, rows...)
 }
 
 func anyRow(int, jtms.Node) bool { return true }
@@ -56,7 +57,7 @@ func firstOfEachKey(rel *chain.Relation, rows []relation.Row) (firsts []relation
 }
 
 // judge expels, at and below each member of a match, what is weaker than all the others.
-func (f *Finder) judge(m *chain.Match) bool {
+func (f *Finder) judge(m *join.Match) bool {
 	for _, member := range m.Nodes() {
 		others := jtms.Monotonic
 		for _, other := range m.Nodes() {
@@ -81,9 +82,8 @@ func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
 			net.Expel(n)
 		}
 		rel, row := f.p.Locate(n)
-		concluders := f.runner.Concluders(rel, rel.Args(row))
-		for _, edge := range concluders {
-			if !isEdge(edge) {
+		for edge := range rel.ConcludersOf(rel.Args(row)) {
+			if !f.runner.Spend(1) || !isEdge(edge) {
 				continue
 			}
 			sub := edge.Reads[0]
@@ -94,7 +94,6 @@ func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
 				seen[sub.Node(found)], stack = true, append(stack, sub.Node(found))
 			}
 		}
-		f.runner.Spend(len(concluders))
 	}
 }
 
@@ -108,7 +107,7 @@ func (f *Finder) ChallengeFresh() {
 		switch {
 		case r.Removed() || r.Twin != nil:
 		case r.Kind == chain.Clash:
-			f.runner.All(r, chain.Search{Visit: f.judge})
+			r.All(f.runner, join.Search{Visit: f.judge})
 		case r.Kind == chain.Tie:
 			rel := r.Reads[0]
 			class := func(row relation.Row) jtms.Class { return f.p.Store.Net.Class(rel.Node(row)) }

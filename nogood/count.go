@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -46,7 +47,7 @@ func Tables(p *chain.Program, role chain.Role) (tables []Table) {
 // Count returns how many dilemmas and conflicts stand. It visits the nogoods of a table only if
 // it is not distinct, or the classes in its members' relations leave the verdict open.
 // The counts are incomplete if r has been stopped.
-func Count(p *chain.Program, r *chain.Runner) (dilemmas, conflicts int) {
+func Count(p *chain.Program, r *join.Runner) (dilemmas, conflicts int) {
 	seen := distinct{}
 	for _, t := range Tables(p, chain.Nogoods) {
 		weakest, strongest := jtms.Monotonic, jtms.Monotonic // that the class of a nogood may be

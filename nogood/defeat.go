@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
 
@@ -100,11 +101,11 @@ func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class, by jtms.Informant
 // those that have one, in memory appended to arena, which it returns.
 func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
 	for _, general := range f.Threats(rel) {
-		for t, fit := range f.runner.Clashes(general, rel, rows...) {
+		for t, fit := range general.ClashesOf(rel, rows...) {
 			if !couldWin(t, c) {
 				continue
 			}
-			o, genl := f.runner.Oppose(t, c, nil), jtms.None
+			o, genl := t.Rule.Oppose(f.runner, t.At, c, nil), jtms.None
 			for i, row := range fit.Rows {
 				defeat := &defeats[fit.Index(i)]
 				if *defeat != nil {
@@ -128,13 +129,13 @@ func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row,
 // DefeatAmong looks for a defeat at class c by the stronger beliefs that admit accepts. The
 // sentence is one of rel, and has the values of a row of from. One goroutine at a time may call it,
 // after [Finder.NewLevel] if what admit accepts may have changed.
-func (f *Finder) DefeatAmong(r *chain.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class, from *chain.Relation, row relation.Row) Defeat {
+func (f *Finder) DefeatAmong(r *join.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class, from *chain.Relation, row relation.Row) Defeat {
 	for _, general := range f.Threats(rel) {
-		for t := range r.Clashes(general, from, row) {
+		for t := range general.ClashesOf(from, row) {
 			if !couldWin(t, c) {
 				continue
 			}
-			o := r.Oppose(t, c, admit)
+			o := t.Rule.Oppose(r, t.At, c, admit)
 			members := slices.Clone(f.against(r, o, t, c, from.Args(row)))
 			if o.Close(); members != nil {
 				return append(Defeat{t.Rule.Premise.Node, f.genl(rel, general)}, members...)
@@ -176,8 +177,7 @@ type crowdedKey struct {
 	key   string
 }
 
-func (f *Finder) against(r *chain.Runner, o chain.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
-	const crowd = 32 / invariants.Shrink
+func (f *Finder) against(r *join.Runner, o join.Opposition, t chain.Trigger, c jtms.Class, args []value.ID) []jtms.Node {
 	if t.Rule.Kind != chain.Tie {
 		return o.Against(args)
 	}
@@ -195,7 +195,7 @@ func (f *Finder) against(r *chain.Runner, o chain.Opposition, t chain.Trigger, c
 	}
 	work := r.Work()
 	members := o.Against(args)
-	if r.Work()-work > crowd {
+	if r.Work()-work > tuning.CrowdedTie {
 		if f.crowded == nil {
 			f.crowded = map[crowdedKey]jtms.Node{}
 		}

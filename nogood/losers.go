@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -13,7 +13,7 @@ import (
 // Losers yields the defeated sentences that have a belief among their recorded winners, each once.
 // It looks only at the rows that could share a nogood with the belief, and at those below them
 // by genl. Readers may call it.
-func Losers(p *chain.Program, r *chain.Runner, winner jtms.Node) iter.Seq[jtms.Node] {
+func Losers(p *chain.Program, r *join.Runner, winner jtms.Node) iter.Seq[jtms.Node] {
 	return func(yield func(jtms.Node) bool) {
 		seen := map[jtms.Node]bool{}
 		visit := func(n jtms.Node) bool {
@@ -29,23 +29,25 @@ func Losers(p *chain.Program, r *chain.Runner, winner jtms.Node) iter.Seq[jtms.N
 			if !r.Spend(8) {
 				return
 			}
-			for rival, pattern := range t.Others(rel.Args(row)) {
-				for _, below := range specialisations(rival) {
-					if !eachLike(r, below, pattern, visit) {
-						return
-					}
+			for at, rival := range t.Rule.Reads {
+				if at != t.At && !eachBelow(r, rival, t.Rule.Pattern(at, t.At, rel.Args(row)), visit) {
+					return
 				}
 			}
 		}
 	}
 }
 
-func eachLike(r *chain.Runner, rel *chain.Relation, pattern []value.ID, visit func(jtms.Node) bool) bool {
-	if slices.Contains(pattern, value.None) {
-		return r.Like(rel, pattern, func(row relation.Row) bool { return visit(rel.Node(row)) })
+// eachBelow visits the rows that fit a pattern, in a relation and in those below it.
+func eachBelow(r *join.Runner, rel *chain.Relation, pattern []value.ID, visit func(jtms.Node) bool) bool {
+	for _, below := range specialisations(rel) {
+		for row := range below.Like(pattern) {
+			if !r.Spend(1) || !visit(below.Node(row)) {
+				return false
+			}
+		}
 	}
-	row, ok := rel.Find(pattern)
-	return r.Spend(1) && (!ok || visit(rel.Node(row)))
+	return true
 }
 
 // specialisations returns rel, and then each relation from which genl edges lead to it.

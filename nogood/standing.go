@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -49,18 +50,8 @@ func At(p *chain.Program, rel *chain.Relation, row relation.Row) Nogood {
 }
 
 func tied(p *chain.Program, rel *chain.Relation, key []value.ID) (members []jtms.Node) {
-	rows := rel.All()
-	if len(key) > 0 {
-		columns := make([]int, len(key))
-		for i := range columns {
-			columns[i] = i
-		}
-		ix := rel.Index(columns)
-		ix.Sync()
-		rows = slices.Values(ix.Rows(ix.Bucket(key), new([1]relation.Row)))
-	}
-	for row := range rows {
-		if n := rel.Node(row); p.Store.Net.Class(n) != jtms.Out && slices.Equal(rel.Args(row)[:len(key)], key) {
+	for row := range rel.Like(append(slices.Clone(key), value.None)) {
+		if n := rel.Node(row); p.Store.Net.Class(n) != jtms.Out {
 			members = append(members, n)
 		}
 	}
@@ -151,7 +142,7 @@ func (l *Lookup) at(p *chain.Program, standing jtms.Node) Nogood {
 }
 
 // Of yields the standing nogoods that a belief is a member of, each once. Their members must not be changed.
-func (l *Lookup) Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Seq[Nogood] {
+func (l *Lookup) Of(p *chain.Program, r *join.Runner, member jtms.Node) iter.Seq[Nogood] {
 	return func(yield func(Nogood) bool) {
 		rel, row := p.Locate(member)
 		seen, more := distinct{}, true
@@ -159,7 +150,7 @@ func (l *Lookup) Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Se
 			if !more || t.Rule.Head.Census().Believed == 0 {
 				continue
 			}
-			r.Through(t, chain.Search{Visit: func(m *chain.Match) bool {
+			t.Rule.Through(r, t.At, join.Search{Visit: func(m *join.Match) bool {
 				standing, _ := m.Conclusion()
 				n := l.at(p, standing)
 				more = !seen.add(p, n) || yield(n)
@@ -169,18 +160,17 @@ func (l *Lookup) Of(p *chain.Program, r *chain.Runner, member jtms.Node) iter.Se
 	}
 }
 
-// Contested reports whether a belief is a member of a standing nogood. One goroutine at a
-// time may call it, beside any readers.
-func Contested(r *chain.Runner, rel *chain.Relation, row relation.Row) bool {
-	for t := range r.Clashes(rel, rel, row) {
-		if t.Rule.Head.Census().Believed > 0 && !r.Through(t, chain.Search{Visit: stop}, row) {
+// Contested reports whether a belief is a member of a standing nogood. Readers may call it.
+func Contested(r *join.Runner, rel *chain.Relation, row relation.Row) bool {
+	for t := range rel.ClashesOf(rel, row) {
+		if t.Rule.Head.Census().Believed > 0 && !t.Rule.Through(r, t.At, join.Search{Visit: stop}, row) {
 			return true
 		}
 	}
 	return false
 }
 
-func stop(*chain.Match) bool { return false }
+func stop(*join.Match) bool { return false }
 
 type distinct map[string]bool
 

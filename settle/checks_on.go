@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -56,13 +57,13 @@ func (c *checks) kept(e *Engine) {
 		return
 	}
 	c.labels = takeSnapshot(e)
-	lapsed := map[jtms.Node]bool{}
-	for _, n := range e.Program.Lapsed() {
-		lapsed[n] = true
+	tombstones := map[jtms.Node]bool{}
+	for _, n := range e.Program.Garbage.Tombstones() {
+		tombstones[n] = true
 	}
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
-			if n := rel.Node(row); e.net.Offered(n) == jtms.Out && !lapsed[n] {
+			if n := rel.Node(row); e.net.Offered(n) == jtms.Out && !tombstones[n] {
 				violated("a row of role %d has outlived its support", rel.Role)
 			}
 			if found, ok := rel.Find(rel.Args(row)); !ok || found != row {
@@ -132,7 +133,7 @@ func checkCounts(e *Engine) {
 }
 
 // checkSupport requires a row's support to be a match of its rule that gives its class, and to be well-founded.
-func checkSupport(e *Engine, r *chain.Runner, rel *chain.Relation, row relation.Row) {
+func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.Row) {
 	n := rel.Node(row)
 	s, c := e.net.Support(n), e.net.Offered(n)
 	if c < rel.Told(row).Strength() {
@@ -158,19 +159,19 @@ func checkSupport(e *Engine, r *chain.Runner, rel *chain.Relation, row relation.
 		return
 	}
 	rule := e.Program.Rule(s.Informant)
-	other := func(m *chain.Match) bool { return !slices.Equal(m.Nodes(), s.Antecedents) }
-	if rule == nil || rule.Removed() || rule.Head != rel || rule.Strength < c || r.Concluding(rule, rel.Args(row), chain.Search{Visit: other, Failed: true}) {
+	other := func(m *join.Match) bool { return !slices.Equal(m.Nodes(), s.Antecedents) }
+	if rule == nil || rule.Removed() || rule.Head != rel || rule.Strength < c || rule.Concluding(r, rel.Args(row), join.Search{Visit: other, Failed: true}) {
 		violated("the support of node %d, of role %d, is no match of its rule", n, rel.Role)
 	}
 }
 
 // checkClosed requires every match of a rule to have been offered at its class.
-func checkClosed(e *Engine, r *chain.Runner, rule *chain.Rule) {
+func checkClosed(e *Engine, r *join.Runner, rule *chain.Rule) {
 	if rule.Kind == chain.Failure {
 		return
 	}
-	failed := rule.Failure != nil || rule.Kind == chain.Demand || rule.Kind == chain.Fold
-	r.All(rule, chain.Search{Failed: failed, Visit: func(m *chain.Match) bool {
+	failed := rule.Lenient()
+	rule.All(r, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
 		c := rule.Strength
 		for _, a := range m.Nodes() {
 			c = min(c, e.net.Class(a))
@@ -180,7 +181,7 @@ func checkClosed(e *Engine, r *chain.Runner, rule *chain.Rule) {
 			violated("a match of a rule of kind %d was not offered at class %v", rule.Kind, c)
 		}
 		s := e.net.Support(n)
-		if e.net.Class(n) != jtms.Out && e.sole(n) && (s.Informant != by.ID || !slices.Equal(s.Antecedents, m.Nodes())) {
+		if e.net.Class(n) != jtms.Out && e.withdrawer.sole(n) && (s.Informant != by || !slices.Equal(s.Antecedents, m.Nodes())) {
 			violated("node %d has two justifications and is not marked", n)
 		}
 		return true

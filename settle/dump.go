@@ -8,13 +8,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
 
 // Dump writes a line for everything that the engine holds, sorted bytewise. Readers may call it.
-func (e *Engine) Dump(r *chain.Runner, w io.Writer) error {
+func (e *Engine) Dump(r *join.Runner, w io.Writer) error {
 	d := dump{runner: r}
 	for n := range e.Sentences() {
 		if !r.Spend(4) {
@@ -64,7 +64,7 @@ func (e *Engine) texts(nodes []jtms.Node) []string {
 
 // dump is lines laid end to end in one buffer.
 type dump struct {
-	runner *chain.Runner
+	runner *join.Runner
 	text   []byte
 	lines  []line
 	ties   []*tie
@@ -82,8 +82,8 @@ func (d *dump) add(text []byte) {
 	if len(d.lines) > 0 {
 		start = d.lines[len(d.lines)-1].end
 	}
-	text, textFits := chain.Grow(d.runner, text, 2*(len(text)-start)+256)
-	lines, lineFits := chain.Grow(d.runner, d.lines, 1)
+	text, textFits := join.Grow(d.runner, text, 2*(len(text)-start)+256)
+	lines, lineFits := join.Grow(d.runner, d.lines, 1)
 	if !textFits || !lineFits {
 		d.text = text[:start]
 		return
@@ -102,7 +102,7 @@ func (d *dump) addSet(word string, members ...string) {
 
 // sort orders lines that agree on their first depth bytes, eight bytes at a time, so
 // that comparisons read no text: lines share long prefixes and lie all over memory.
-func (d *dump) sort(r *chain.Runner, lines []line, depth int) {
+func (d *dump) sort(r *join.Runner, lines []line, depth int) {
 	const few, deepest = 8, 256
 	if len(lines) <= few || depth >= deepest {
 		slices.SortFunc(lines, func(a, b line) int { return bytes.Compare(d.text[a.start:a.end], d.text[b.start:b.end]) })

@@ -15,8 +15,12 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/doubt"
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/lang/lower"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/profile"
@@ -24,34 +28,42 @@ import (
 
 // Options configure an [Engine]. The zero value works.
 type Options struct {
-	Limits     chain.Limits
-	ValueBytes int // the limit on a computed value
-	Threads    int // the most goroutines that may work on one settle; it changes no result
-	Hosts      map[string]chain.HostFunc
+	Limits     limit.Limits
+	ValueBytes int                 // the limit on a computed value
+	Threads    int                 // the most goroutines that may work on one settle; it changes no result
+	Without    tuning.Optimisation // switched off; it changes no belief
+	Hosts      map[string]join.HostFunc
 }
 
 // Engine is a knowledge base.
 type Engine struct {
-	// Program is for reading: only the engine changes it.
+	core
+	gate       gate
+	withdrawer withdrawer
+	edits      editor
+	loop
+
+	sources  []string
+	sourceID map[string]relation.SourceID
+
+	prepared bool // so its next update is not to pay for the lists of dependents
+	checks   checks
+}
+
+// core is what the parts of an engine all work on.
+type core struct {
+	// Program and Rules are for reading: only the engine changes them.
 	Program *chain.Program
+	Rules   *lower.Installer
 
 	net      *jtms.Network
-	writer   *chain.Runner
+	chainer  *chain.Chainer
+	writer   *join.Runner
 	nogoods  *nogood.Finder
 	doubts   *doubt.Doubts
 	profiler *profile.Profiler // nil when off
 
-	schema
-	sources  []string
-	sourceID map[string]relation.SourceID
-
-	prepared           bool // so its next update is not to pay for the lists of dependents
 	counts, keptCounts Counts
-	swept              struct{ rows, others int } // the program's size when garbage was last collected
-
-	edits
-	settling
-	checks checks
 }
 
 // Counts are running totals.
@@ -62,20 +74,31 @@ type Counts struct {
 	Failures int // likewise
 }
 
+func (c *Counts) add(role chain.Role, n int) {
+	switch role {
+	case chain.Sentences:
+		c.Beliefs += n
+	case chain.Nogoods:
+		c.Nogoods += n
+	case chain.Failures:
+		c.Failures += n
+	}
+}
+
 // New returns an empty engine.
 func New(o Options) *Engine {
-	var hosts *chain.Hosts
+	var hosts *join.Hosts
 	if len(o.Hosts) > 0 {
-		hosts = chain.NewHosts(o.Hosts)
+		hosts = join.NewHosts(o.Hosts)
 	}
 	p := chain.NewProgram(value.NewTable(o.ValueBytes), o.Limits, hosts)
-	e := &Engine{Program: p, net: &p.Store.Net, sourceID: map[string]relation.SourceID{}}
-	e.net.Parallel = o.Threads > 1
-	e.writer = p.NewWriter((*gate)(e), o.Threads)
+	p.Store.Net.Parallel, p.Store.Switches.Off = o.Threads > 1, o.Without
+	e := &Engine{core: core{Program: p, net: &p.Store.Net}, sourceID: map[string]relation.SourceID{}}
+	e.edits.core, e.withdrawer, e.gate = &e.core, withdrawer{core: &e.core, large: isLarge}, gate{core: &e.core, withdrawer: &e.withdrawer}
+	e.chainer = chain.NewChainer(p, &e.gate, o.Threads)
+	e.writer, e.Rules, e.enter = e.chainer.Runner, lower.NewInstaller(p, e.chainer), e.enterLiteral
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
-	e.largeRegion, e.enter = largeRegion, e.enterLiteral
-	e.written, e.declared = map[string]*chain.Premise{}, map[jtms.Node]*chain.Premise{}
 	return e
 }
 
@@ -111,56 +134,47 @@ func (e *Engine) Begin(ctx context.Context) {
 func (e *Engine) Commit() {
 	e.profiler.Enter(profile.Finish)
 	e.doubts.Commit()
+	e.chainer.Agenda.End()
 	e.Program.Commit()
 	e.keptCounts = e.counts
-	e.end(e.retired)
-	e.profiler.Leave()
-	e.endSettle()
+	e.end(true)
 }
 
 // Rollback leaves the engine as it was at the last commit, whatever has happened since.
 func (e *Engine) Rollback() {
 	e.profiler.Enter(profile.Finish)
 	e.doubts.Rollback()
+	e.chainer.Agenda.End()
 	e.Program.Rollback()
-	e.refile()
-	e.counts, e.recent = e.keptCounts, recentRelations{}
-	e.end(e.added)
-	e.profiler.Leave()
-	e.endSettle()
+	e.counts, e.edits.recent = e.keptCounts, recentRelations{}
+	e.end(false)
 }
 
-// end frees the premises that the transaction's outcome leaves unused.
-func (e *Engine) end(unused []*chain.Premise) {
-	for _, pr := range unused {
+// end frees what the transaction's outcome leaves unused, and closes its spans.
+func (e *Engine) end(committed bool) {
+	for _, pr := range e.Rules.End(committed) {
 		e.profiler.Forget(profile.RuleID(pr.ID))
 		e.Program.FreePremise(pr)
 	}
-	e.added, e.retired = nil, nil
-	if e.collect(); e.prepared && !e.restarted {
+	if e.Program.Garbage.Due() {
+		e.sweep()
+	}
+	if e.prepared && !e.withdrawer.restarted {
 		e.net.Link() // a transaction that adds much drops the lists
 	}
 	e.checks.kept(e)
-}
-
-// collect sweeps the program once it may hold as much garbage as a sweep must walk,
-// so that the cost for each edit is constant.
-func (e *Engine) collect() {
-	const slack = 1 << 13
-	rows, others := e.Program.Size()
-	if e.swept.others == 0 && rows > 0 {
-		e.swept.others = others // a first load has little garbage
+	e.profiler.Leave()
+	if e.settled {
+		e.profiler.EndSettle(e.region, e.passes, e.cause)
 	}
-	if e.swept.rows = max(e.swept.rows, rows); others > 2*e.swept.others+rows/4+slack || 4*rows+slack < e.swept.rows {
-		e.sweep()
-	}
+	e.settled = false
+	e.edits.clear()
 }
 
 func (e *Engine) sweep() {
 	e.doubts.Discard() // they hold values and rules that the sweep may free
-	e.Program.Sweep()
-	e.recent = recentRelations{}
-	e.swept.rows, e.swept.others = e.Program.Size()
+	e.Program.Garbage.Sweep()
+	e.edits.recent = recentRelations{}
 }
 
 // Prepare builds what is otherwise built by need, so that the next update or

@@ -9,7 +9,10 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/lang/strata"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/relation"
 )
 
@@ -18,7 +21,7 @@ var ErrTooManySources = fmt.Errorf("more than %d sources have different names", 
 
 // StopError says that a limit or the context stopped a transaction.
 type StopError struct {
-	Cause error // a *chain.LimitError, or the context's cause
+	Cause error // a *limit.Error, or the context's cause
 	Place       // of the form or rule at work; Line is 0 if there was none
 
 	Rule   string   // its name, if it was a rule
@@ -37,8 +40,8 @@ func (s *StopError) Unwrap() error { return s.Cause }
 func (e *Engine) stopped(cause error) error {
 	s := &StopError{Cause: cause}
 	var pr *chain.Premise
-	if limit := (*chain.LimitError)(nil); errors.As(cause, &limit) {
-		pr = limit.Premise
+	if passed, ok := errors.AsType[*limit.Error](cause); ok {
+		pr = e.Program.Premise(chain.PremiseID(passed.Premise))
 	}
 	if e.task != nil && e.task.Rule != nil {
 		pr, s.Latest = e.task.Rule.Premise, e.latest(e.task.Rule.Head)
@@ -75,21 +78,21 @@ type Fault struct {
 
 func (r *CycleError) Error() string { return r.Faults[0].Message }
 
-func (e *Engine) refuse(cycles []chain.Cycle) error {
+func (e *Engine) refuse(cycles []lower.Cycle) error {
 	r := new(CycleError)
 	for _, cycle := range cycles {
-		latest := slices.MaxFunc(cycle.Steps, func(a, b chain.Step) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
+		latest := slices.MaxFunc(cycle.Steps, func(a, b strata.Step[*chain.Premise]) int { return cmp.Compare(a.Premise.Sequence, b.Premise.Sequence) })
 		r.Faults = append(r.Faults, Fault{place(latest.Premise), e.describeCycle(cycle)})
 	}
 	slices.SortFunc(r.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line)) })
 	return r
 }
 
-func (e *Engine) describeCycle(cycle chain.Cycle) string {
+func (e *Engine) describeCycle(cycle lower.Cycle) string {
 	const mostSteps = 12
-	name := func(s chain.Step) string {
-		text := e.Program.Values.String(s.To.Name)
-		if s.Denied {
+	name := func(s strata.Step[*chain.Premise]) string {
+		text := e.Program.Values.String(e.Program.Numbered()[s.To.Predicate()].Name)
+		if s.To.Denied() {
 			return "(not " + text + ")"
 		}
 		return text

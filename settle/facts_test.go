@@ -19,7 +19,7 @@ func premisesOf(e *Engine) (all []string) {
 
 func TestInterleavedFactsAreToldAsOneByOne(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, predicates := range []int{3, 3 * trays} {
+	for _, predicates := range []int{3, 3 * bins} {
 		var lines []string
 		for range 3 * together {
 			fact := fmt.Sprintf("(p%d%s)", rng.IntN(predicates), strings.Repeat(fmt.Sprint(" x", rng.IntN(30)), rng.IntN(8)/3))
@@ -45,7 +45,7 @@ func TestDeclarationsKeepTheirOrder(t *testing.T) {
 	must(t, e, "(symmetric a) (p x) (transitive b) (symmetric c) (p y) (transitive d)")
 	var got []string
 	for pr := range e.Program.Premises() {
-		if pr.Subject != nil && e.declared[pr.Node] == pr {
+		if pr.Subject != nil && e.Rules.Declared(pr.Node) == pr {
 			got = append(got, e.Program.Values.String(pr.Subject.Name))
 		}
 	}

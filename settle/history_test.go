@@ -13,6 +13,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/testing/naive"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )
@@ -33,7 +34,7 @@ type setting struct {
 var settings = []setting{
 	{name: "plain"},
 	{name: "profiled", set: func(e *Engine) { e.StartProfile(profile.Options{}) }},
-	{name: "restarting", set: func(e *Engine) { e.largeRegion = func(falls, _ int) bool { return falls > searchCost } }},
+	{name: "restarting", set: func(e *Engine) { e.withdrawer.large = func(falls, _ int) bool { return falls > tuning.SearchCost } }},
 	{name: "on three threads", options: Options{Threads: 3}},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},

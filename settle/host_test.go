@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -17,7 +17,7 @@ func TestAHostIsCalledOnlyWhereTheOtherConditionsHold(t *testing.T) {
 		"(agg/count 1 (and (q ?y) (evaluate ?y (host ?x)))) (unknown (skip ?x))",
 	} {
 		var calls []int64
-		e := New(Options{Hosts: map[string]chain.HostFunc{"host": func(args []edn.Value) (edn.Value, error) {
+		e := New(Options{Hosts: map[string]join.HostFunc{"host": func(args []edn.Value) (edn.Value, error) {
 			calls = append(calls, args[0].Int)
 			return args[0], nil
 		}}})
@@ -30,7 +30,7 @@ func TestAHostIsCalledOnlyWhereTheOtherConditionsHold(t *testing.T) {
 
 func TestAHostInANogoodSeesNoDefeatedSentence(t *testing.T) {
 	var calls []int64
-	e := New(Options{Hosts: map[string]chain.HostFunc{"host": func(args []edn.Value) (edn.Value, error) {
+	e := New(Options{Hosts: map[string]join.HostFunc{"host": func(args []edn.Value) (edn.Value, error) {
 		calls = append(calls, args[0].Int)
 		return edn.NewBool(args[0].Int == 1), nil
 	}}})

@@ -2,55 +2,45 @@ package settle
 
 import (
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )
 
-// settling is the state of a settle in progress.
-type settling struct {
-	level    chain.Level
-	passes   int
-	task     *chain.Task
-	hopeless jtms.Node // the node being withdrawn, if it has no support of any rank
-	settled  *settleRecord
-	record   settleRecord
+// loop is the state of a settle in progress.
+type loop struct {
+	level  chain.Level
+	passes int
+	task   *chain.Task
+	enter  func(literal int)
 
-	largeRegion func(falls, rows int) bool
-	enter       func(literal int)
-	withdrawal
-	needlessRestart bool // the last withdrawal restarted, and to little effect
-	scratch
-}
-
-type settleRecord struct {
-	region int
-	cause  profile.Cause
+	settled bool // and neither committed nor rolled back
+	region  int  // for the profiler: the nodes that it changed,
+	cause   profile.Cause
 }
 
 // Settle brings belief up to date with the premises. It visits only the levels that
 // have work queued, in order. Defeats and guards read only earlier levels, and
 // withdrawal reaches only later ones, so no level is reopened and nothing oscillates.
 func (e *Engine) Settle() error {
-	p, prof := e.Program, e.profiler
-	e.level, e.passes, e.withdrawal = 0, 0, withdrawal{}
+	prof := e.profiler
+	e.level, e.passes, e.withdrawer.account = 0, 0, account{}
 	defer e.unwind(prof.Depth())
 	prof.BeginSettle()
 	if err := e.install(); err != nil {
 		return err
 	}
-	p.Schedule()
+	e.chainer.Agenda.Schedule()
 	prof.Enter(e.firstCentre())
 	e.nogoods.ChallengeFresh()
 	for e.withdraw(); e.next(); e.withdraw() {
 		switch t := e.task; t.Work {
 		case chain.Supporting:
 			prof.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
-			e.support(t.Relation, t.Class, t.Rows)
+			e.gate.support(t.Relation, t.Class, t.Rows)
 		case chain.Joining:
-			e.writer.Join(t, e.enter)
+			e.chainer.Join(t, e.enter)
 		case chain.Reviewing:
 			e.enterLiteral(profile.NoLiteral)
-			e.writer.Review(t)
+			e.chainer.Review(t)
 		case chain.Challenging:
 			prof.Switch(profile.Discovery, profile.NoRule, profile.NoLiteral)
 			e.nogoods.Challenge(t.Relation, t.Class, t.Rows)
@@ -59,15 +49,34 @@ func (e *Engine) Settle() error {
 	return e.finish()
 }
 
+// install gives the program the transaction's net changes to rules, nogoods and declarations.
+func (e *Engine) install() error {
+	cycles, err := e.Rules.Install(e.SourceName)
+	switch {
+	case e.writer.Err() != nil:
+		return e.stopped(e.writer.Err())
+	case len(cycles) > 0:
+		return e.refuse(cycles)
+	}
+	return err
+}
+
+// withdraw takes out what has lost its support, or starts again from the first level.
+func (e *Engine) withdraw() {
+	if e.net.Undermined() && e.withdrawer.withdraw() {
+		e.level = 0
+	}
+}
+
 // next moves on to the next task, and reports whether there is one.
 func (e *Engine) next() bool {
 	if e.writer.Err() != nil {
 		return false
 	}
 	if e.task != nil {
-		e.Program.Done(e.task)
+		e.chainer.Agenda.Done(e.task)
 	}
-	if e.task = e.Program.Next(); e.task == nil {
+	if e.task = e.chainer.Agenda.Next(); e.task == nil {
 		return false
 	}
 	if e.task.Level != e.level {
@@ -104,15 +113,15 @@ func (e *Engine) enterLiteral(literal int) {
 func (e *Engine) finish() error {
 	if e.writer.Poll() == nil { // a small transaction may not have met a poll
 		e.profiler.Switch(profile.Finish, profile.NoRule, profile.NoLiteral)
-		e.doubts.Update(e.writer, e.restarted)
+		e.doubts.Update(e.writer, e.withdrawer.restarted)
 	}
 	if err := e.writer.Err(); err != nil {
 		return e.stopped(err)
 	}
 	e.checks.settled(e)
-	e.judgeRestart()
-	if e.settled = &e.record; e.profiler != nil {
-		e.record = settleRecord{e.net.Changed(), e.cause()}
+	e.settled = true
+	if e.profiler != nil {
+		e.region, e.cause = e.net.Changed(), e.describeEdits()
 	}
 	return nil
 }
@@ -120,15 +129,8 @@ func (e *Engine) finish() error {
 // unwind closes the spans of a settle that did not finish.
 func (e *Engine) unwind(depth int) {
 	e.writer.Rest()
-	if e.task = nil; e.settled == nil {
+	e.task = nil
+	if !e.settled {
 		e.profiler.Unwind(depth)
 	}
-}
-
-func (e *Engine) endSettle() {
-	if e.settled != nil {
-		e.profiler.EndSettle(e.settled.region, e.passes, e.settled.cause)
-	}
-	e.settled = nil
-	e.clearEdits()
 }

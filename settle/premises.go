@@ -20,7 +20,7 @@ type Told struct {
 func (e *Engine) Premises() iter.Seq[Told] {
 	return func(yield func(Told) bool) {
 		for pr := range e.Program.Premises() {
-			if pr.Form != nil && e.written[pr.Form.Key] == pr && !yield(toldRule(pr)) {
+			if pr.Form != nil && e.Rules.Written(pr.Form.Key) == pr && !yield(toldRule(pr)) {
 				return
 			}
 		}
@@ -35,7 +35,7 @@ func (e *Engine) Premises() iter.Seq[Told] {
 // Premise returns the premise that a form would tell or retract, if it is among [Engine.Premises].
 func (e *Engine) Premise(f *rule.Form) (Told, bool) {
 	if f.Kind != rule.Fact {
-		if pr := e.written[f.Rule.Key]; pr != nil {
+		if pr := e.Rules.Written(f.Rule.Key); pr != nil {
 			return toldRule(pr), true
 		}
 	} else if n := e.Find(f.Denied, f.Atom); n != jtms.None {

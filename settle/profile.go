@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )
 
@@ -93,4 +94,27 @@ func (e *Engine) withRelations(report *profile.Report) *profile.Report {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
 	})
 	return report
+}
+
+// describeEdits describes the transaction to the profiler.
+func (e *Engine) describeEdits() profile.Cause {
+	if e.edits.count == 0 {
+		return profile.Cause{}
+	}
+	first := e.edits.first
+	cause := profile.Cause{Source: e.sources[first.Source], Line: int(first.Line), Edits: e.edits.count}
+	switch {
+	case !e.profiler.WantsCause():
+		return cause
+	case first.rule != nil:
+		cause.Form = first.rule.Source.String()
+	case first.node != jtms.None:
+		cause.Form = e.Text(first.node)
+	default:
+		return cause
+	}
+	if first.retract {
+		cause.Form = "(retract " + cause.Form + ")"
+	}
+	return cause
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/testing/naive"
@@ -98,7 +99,7 @@ func mendedFailures(e *Engine, random *rand.Rand) (edits []string) {
 		}
 		rel, row := e.Program.Locate(f.Node)
 		head := f.Rule.Premise.Form.Heads[f.Rule.Concl]
-		r.Concluding(rel.Origin, rel.Args(row), chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
+		rel.Origin.Concluding(r, rel.Args(row), join.Search{Failed: true, Visit: func(m *join.Match) bool {
 			atom := edn.NewList(*head.Pred)
 			for _, arg := range head.Args {
 				v := edn.NewInt(random.Int64N(4))

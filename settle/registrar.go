@@ -3,7 +3,6 @@ package settle
 import (
 	"slices"
 
-	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
@@ -23,14 +22,14 @@ type Registrar interface {
 }
 
 // Register gives the engine its registrar, before anything is told.
-func (e *Engine) Register(r Registrar) { e.registrar = r }
+func (e *Engine) Register(r Registrar) { e.edits.registrar = r }
 
 // OtherTellings returns the tellings of a fact, or else of a rule, beside the one that counts.
 func (e *Engine) OtherTellings(n jtms.Node, r *rule.Rule) []Told {
-	if e.registrar == nil {
+	if e.edits.registrar == nil {
 		return nil
 	}
-	return e.registrar.Others(n, r)
+	return e.edits.registrar.Others(n, r)
 }
 
 // ToldAt returns the source, strength and line of a fact, without the fact.
@@ -40,21 +39,13 @@ func ToldAt(p relation.Premise) Told {
 	return told
 }
 
-func (e *Engine) register(source relation.SourceID, f *rule.Form, n jtms.Node, was Told) {
+func (e *editor) register(source relation.SourceID, f *rule.Form, n jtms.Node, was Told) {
 	switch {
 	case e.registrar == nil:
 	case f.Retract:
 		e.registrar.Retracted(source, f, n, was)
 	case was.Source != source:
 		e.registrar.Retold(source, f, n, was)
-	}
-}
-
-func (e *Engine) registerRule(source relation.SourceID, f *rule.Form, was *chain.Premise) {
-	if was != nil {
-		e.register(source, f, jtms.None, toldRule(was))
-	} else if f.Retract {
-		e.register(source, f, jtms.None, Told{})
 	}
 }
 
@@ -87,6 +78,3 @@ func (e *Engine) ToldMatches(denied bool, atom *edn.Value) (matches []jtms.Node)
 	}
 	return matches
 }
-
-// Written returns the rule, nogood or schema with a key as of the last settle, or nil.
-func (e *Engine) Written(key string) *chain.Premise { return e.written[key] }

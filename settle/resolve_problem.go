@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/cover"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -18,7 +19,7 @@ type dilemmas struct {
 	cover.Problem
 	Standing
 	engine *Engine
-	reader *chain.Runner
+	reader *join.Runner
 
 	items      map[jtms.Node]int
 	nodes      []jtms.Node      // by item
@@ -38,7 +39,7 @@ type dilemmas struct {
 const mostSupports = 256
 
 // dilemmas states the problem, unless the reader is stopped first.
-func (e *Engine) dilemmas(reader *chain.Runner) *dilemmas {
+func (e *Engine) dilemmas(reader *join.Runner) *dilemmas {
 	d := &dilemmas{
 		engine: e, reader: reader,
 		generals: map[*chain.Relation][]*chain.Relation{}, labels: map[*chain.Premise]Label{},
@@ -162,7 +163,7 @@ func (d *dilemmas) supports(i int) [][]int {
 	}
 	var found [][]jtms.Node
 	anchored, matched := rel.Told(row).Strength() != jtms.Out, false
-	search := chain.Search{Visit: func(m *chain.Match) bool {
+	search := join.Search{Visit: func(m *join.Match) bool {
 		if matched = true; !anchored {
 			fallible := d.fallible(m.Nodes())
 			found = append(found, fallible)
@@ -170,9 +171,9 @@ func (d *dilemmas) supports(i int) [][]int {
 		}
 		return !anchored
 	}}
-	for _, r := range d.reader.Concluders(rel, rel.Args(row)) {
+	for r := range rel.ConcludersOf(rel.Args(row)) {
 		matched = false
-		d.reader.Concluding(r, rel.Args(row), search)
+		r.Concluding(d.reader, rel.Args(row), search)
 		if least := &d.concluders[i]; matched && (*least == nil || e.precedes(r.Premise, *least)) {
 			*least = r.Premise
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/limit"
 )
 
 func TestAPredicateDoesNotTakeTheStratumOfOneThatWasSwept(t *testing.T) {
@@ -29,18 +29,18 @@ func TestAPredicateDoesNotTakeTheStratumOfOneThatWasSwept(t *testing.T) {
 
 func TestStepsCountTheLongestChainOnly(t *testing.T) {
 	world := "(implies (and (n ?k ?x) (< ?x 20) (evaluate ?y (+ ?x 1))) (n ?k ?y))" + each(3000, func(i int) string { return fmt.Sprintf("(n k%d 0)", i) })
-	must(t, New(Options{Limits: chain.Limits{Steps: 20}}), world)
-	err := transact(t.Context(), New(Options{Limits: chain.Limits{Steps: 19}}), world)
-	if limit, _ := errors.AsType[*chain.LimitError](err); limit == nil || limit.Limit != chain.Steps {
+	must(t, New(Options{Limits: limit.Limits{Steps: 20}}), world)
+	err := transact(t.Context(), New(Options{Limits: limit.Limits{Steps: 19}}), world)
+	if passed, _ := errors.AsType[*limit.Error](err); passed == nil || passed.Kind != limit.Steps {
 		t.Errorf("20 steps under a limit of 19: got %v", err)
 	}
 }
 
 func TestTheLimitOnBeliefsHoldsForSmallTransactions(t *testing.T) {
-	e := New(Options{Limits: chain.Limits{Beliefs: 10}})
+	e := New(Options{Limits: limit.Limits{Beliefs: 10}})
 	must(t, e, each(10, func(i int) string { return fmt.Sprintf("(p %d)", i) }))
 	err := transact(t.Context(), e, "(p 10)")
-	if limit, _ := errors.AsType[*chain.LimitError](err); limit == nil || limit.Limit != chain.Beliefs {
+	if passed, _ := errors.AsType[*limit.Error](err); passed == nil || passed.Kind != limit.Beliefs {
 		t.Errorf("11 beliefs under a limit of 10: got %v", err)
 	}
 	must(t, e, "(retract (p 0))")

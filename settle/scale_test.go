@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/limit"
 )
 
 // These tests count the rows that the engine examines, which depends on no clock.
@@ -151,7 +151,7 @@ func TestLargeHistoriesAgreeWithAFreshLoad(t *testing.T) {
 			edit += "(retract " + gone + ")"
 		}
 		must(t, e, edit+strings.Join(facts, "\n"))
-		if e.restarted {
+		if e.withdrawer.restarted {
 			restarts++
 		}
 		fresh := New(Options{})
@@ -181,7 +181,7 @@ func TestFailingOverDoesNotKeepRestarting(t *testing.T) {
 			if err := try(t.Context(), e, "(retract "+active+")"); err != nil {
 				t.Fatal(err)
 			}
-			if end(e); e.restarted {
+			if end(e); e.withdrawer.restarted {
 				restarts++
 			}
 			must(t, e, active)
@@ -203,7 +203,7 @@ func TestEverNewNamesAndValuesAreReclaimed(t *testing.T) {
 		}
 		must(t, e, strings.Join(forms, " "))
 		must(t, e, "(retract "+strings.Join(forms, ") (retract ")+")")
-		rows, others := e.Program.Size()
+		rows, others := e.Program.Garbage.Size()
 		most = max(most, rows+others)
 		if i == 1000 {
 			defer func(early int) {
@@ -217,20 +217,20 @@ func TestEverNewNamesAndValuesAreReclaimed(t *testing.T) {
 
 func TestALimitLeavesNothingBehind(t *testing.T) {
 	for _, c := range []struct {
-		limit chain.Limit
+		limit limit.Kind
 		text  string
 	}{
-		{chain.Steps, "(set/name runaway (implies (and (n ?x) (evaluate ?y (+ ?x 1))) (n ?y)))"},
-		{chain.Beliefs, "(set/name runaway (implies (and (m ?a) (m ?b) (m ?c)) (cube ?a ?b ?c)))"},
-		{chain.ValueBytes, "(set/name runaway (implies (and (n ?x) (evaluate ?y (str ?x ?x))) (n ?y)))"},
+		{limit.Steps, "(set/name runaway (implies (and (n ?x) (evaluate ?y (+ ?x 1))) (n ?y)))"},
+		{limit.Beliefs, "(set/name runaway (implies (and (m ?a) (m ?b) (m ?c)) (cube ?a ?b ?c)))"},
+		{limit.ValueBytes, "(set/name runaway (implies (and (n ?x) (evaluate ?y (str ?x ?x))) (n ?y)))"},
 	} {
-		e := New(Options{Limits: chain.Limits{Steps: 500, Beliefs: 5000}, ValueBytes: 1000})
+		e := New(Options{Limits: limit.Limits{Steps: 500, Beliefs: 5000}, ValueBytes: 1000})
 		must(t, e, "(n 0)"+each(100, func(i int) string { return fmt.Sprintf("(m %d)", i) }))
 		before := dumped(e)
 		err := transact(t.Context(), e, "(retract (m 0)) (n 1)"+c.text)
 		stopped, _ := errors.AsType[*StopError](err)
-		limit, _ := errors.AsType[*chain.LimitError](err)
-		if limit == nil || limit.Limit != c.limit || stopped.Rule != "runaway" || len(stopped.Latest) == 0 {
+		passed, _ := errors.AsType[*limit.Error](err)
+		if passed == nil || passed.Kind != c.limit || stopped.Rule != "runaway" || len(stopped.Latest) == 0 {
 			t.Fatalf("%s: got %#v", c.text, err)
 		}
 		if !slices.Equal(dumped(e), before) {
@@ -244,17 +244,12 @@ func TestRepeatedEditsCostWhatTheyChange(t *testing.T) {
 		return "(implies (and (shop ?s) (agg/sum ?n ?v (sale ?s _ ?v))) (takings ?s ?n)) (shop S) (shop T)" +
 			each(n, func(i int) string { return fmt.Sprintf("(sale S t%d %[1]d)", i) })
 	}
-	flat := func(n int) string {
-		return "(t1 x) (set/default (t2 y))" + each(n, func(i int) string { return fmt.Sprintf("(genl t%d thing) (t%[1]d x%[1]d)", i) })
-	}
 	for name, c := range map[string]struct {
 		world      func(n int) string
 		more, edit string
 	}{
-		"a sum beside a row in doubt":         {sales, "(sale T t 1) (not (sale T t 1))", "(sale S new 5)"},
-		"a sum over a row in doubt":           {sales, "(sale S t 1) (not (sale S t 1))", "(sale S new 5)"},
-		"a second way into a very wide type":  {flat, "(retract (t1 x)) (set/default (t1 x))", "(t7 x)"},
-		"a denial of a row of very wide type": {flat, "(not (thing other))", "(not (thing y))"},
+		"a sum beside a row in doubt": {sales, "(sale T t 1) (not (sale T t 1))", "(sale S new 5)"},
+		"a sum over a row in doubt":   {sales, "(sale S t 1) (not (sale S t 1))", "(sale S new 5)"},
 	} {
 		cost := func(n int) (last uint64) {
 			e := New(Options{})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -69,7 +70,7 @@ type Summary struct{ Beliefs, Defeated, Dilemmas, Conflicts, Failures int }
 
 // Summary counts most nogoods and failures without visiting them: see [nogood.Count].
 // It is incomplete if r has been stopped.
-func (e *Engine) Summary(r *chain.Runner) Summary {
+func (e *Engine) Summary(r *join.Runner) Summary {
 	s := Summary{Beliefs: e.counts.Beliefs, Defeated: e.counts.Defeated}
 	if e.counts.Nogoods > 0 {
 		s.Dilemmas, s.Conflicts = nogood.Count(e.Program, r)
@@ -81,7 +82,7 @@ func (e *Engine) Summary(r *chain.Runner) Summary {
 }
 
 // countFailures counts the sets of sentences that some rule has failed on.
-func (e *Engine) countFailures(r *chain.Runner) (count int) {
+func (e *Engine) countFailures(r *join.Runner) (count int) {
 	failed := map[string]bool{}
 	for _, t := range nogood.Tables(e.Program, chain.Failures) {
 		if t.Distinct {

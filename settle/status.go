@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/doubt"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -43,12 +44,12 @@ func (e *Engine) Find(denied bool, atom *edn.Value) jtms.Node {
 }
 
 func (e *Engine) state() doubt.State {
-	return doubt.State{Troubled: e.counts.Nogoods+e.counts.Failures > 0, Defeats: e.counts.Defeated > 0, Pending: e.settled != nil}
+	return doubt.State{Troubled: e.counts.Nogoods+e.counts.Failures > 0, Defeats: e.counts.Defeated > 0, Pending: e.settled}
 }
 
 // Doubts returns the doubts, for a reader's questions. It returns nil if every belief is firm,
 // or if r is stopped while they are first built, and then r has the error.
-func (e *Engine) Doubts(r *chain.Runner) *doubt.Doubts {
+func (e *Engine) Doubts(r *join.Runner) *doubt.Doubts {
 	if !e.state().Troubled || e.doubts.Ensure(r) != nil {
 		return nil
 	}
@@ -57,7 +58,7 @@ func (e *Engine) Doubts(r *chain.Runner) *doubt.Doubts {
 
 // Status returns the status of a node. Readers may call it. If r is stopped while
 // the doubts are first built, it returns Absent, and r has the error.
-func (e *Engine) Status(r *chain.Runner, n jtms.Node) Status {
+func (e *Engine) Status(r *join.Runner, n jtms.Node) Status {
 	s := doubt.Firm
 	if e.net.Class(n) != jtms.Out && e.state().Troubled {
 		if e.doubts.Ensure(r) != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -12,34 +13,34 @@ import (
 // bounds reads guards and nogoods between the firm and the possible sentences. It changes neither.
 type bounds struct {
 	*Doubts
-	runner *chain.Runner
+	runner *join.Runner
 
 	blocked memo[bool] // by the guards that one probe decides, for as long as nothing possible changes
 	inputs  []value.ID // scratch
 }
 
-func noTables(*chain.Relation) *chain.Relation { return nil }
+func noTables(*relation.Table) *relation.Table { return nil }
 
-func anyRow(int, chain.Fact) jtms.Class { return jtms.Default }
+func anyRow(int, join.Fact) jtms.Class { return jtms.Default }
 
-func stop(*chain.Supposition) bool { return false }
+func stop(*join.Supposition) bool { return false }
 
 // noGuard is for a goal or a nogood, which has none.
-func noGuard(*chain.Clause, []value.ID) value.ID { return value.Failed }
+func noGuard(*join.Clause, []value.ID) value.ID { return value.Failed }
 
 // possibly returns the class at which a fact is possible. A belief that is possible at a
 // greater class than its own is two facts.
-func (b *bounds) possibly(_ int, f chain.Fact) jtms.Class {
+func (b *bounds) possibly(_ int, f join.Fact) jtms.Class {
 	if f.Supposed {
 		return b.sight.store.Net.Class(f.Node)
 	}
 	return b.net.Class(f.Node)
 }
 
-func (b *bounds) firmly(_ int, f chain.Fact) jtms.Class { return b.marks.class(f.Node) }
+func (b *bounds) firmly(_ int, f join.Fact) jtms.Class { return b.marks.class(f.Node) }
 
 // belief returns the belief that a fact is a sentence of, or None.
-func (b *bounds) belief(f chain.Fact) jtms.Node {
+func (b *bounds) belief(f join.Fact) jtms.Node {
 	n := f.Node
 	if f.Supposed {
 		n = nodeOf(b.sight.sentence(f))
@@ -51,7 +52,7 @@ func (b *bounds) belief(f chain.Fact) jtms.Node {
 }
 
 // open reports whether a fact is possible and not firm.
-func (b *bounds) open(f chain.Fact) bool {
+func (b *bounds) open(f join.Fact) bool {
 	if n := b.belief(f); n != jtms.None {
 		return b.marks.inDoubt(n)
 	}
@@ -59,12 +60,12 @@ func (b *bounds) open(f chain.Fact) bool {
 }
 
 // openMatches visits the possible matches of a guard's goal that have an open fact, some more than once.
-func (b *bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(*chain.Supposition) bool) bool {
+func (b *bounds) openMatches(guard *join.Clause, inputs []value.ID, visit func(*join.Supposition) bool) bool {
 	for first, rel := range guard.Literals {
-		if b.sight.table(rel) == nil {
+		if b.sight.supposed(rel) == nil {
 			continue
 		}
-		class := func(at int, f chain.Fact) jtms.Class {
+		class := func(at int, f join.Fact) jtms.Class {
 			switch {
 			case at != first:
 				return b.possibly(at, f)
@@ -73,8 +74,8 @@ func (b *bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(
 			}
 			return jtms.Out
 		}
-		join := b.runner.Suppose(guard, chain.Supposing{Tables: b.sight.table, Class: class, Guard: noGuard, Visit: visit})
-		if !join.Given(inputs).OnlySupposed(first).Run() {
+		search := guard.Suppose(b.runner, join.Supposing{Tables: b.sight.supposed, Class: class, Guard: noGuard, Visit: visit})
+		if !search.Given(inputs).OnlySupposed(first).Run() {
 			return false
 		}
 	}
@@ -82,15 +83,15 @@ func (b *bounds) openMatches(guard *chain.Clause, inputs []value.ID, visit func(
 }
 
 // unsure reports whether a guard's goal has more possible matches than firm ones.
-func (b *bounds) unsure(guard *chain.Clause, inputs []value.ID) bool {
+func (b *bounds) unsure(guard *join.Clause, inputs []value.ID) bool {
 	return !b.openMatches(guard, inputs, stop)
 }
 
 // guard returns the value of a guard in a possible match. There, an unknown that holds is as good as one that fails.
-func (b *bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
-	if !guard.Aggregate {
-		failed := (*chain.Supposition).Failed
-		if b.runner.Suppose(guard, chain.Supposing{Tables: noTables, Class: b.firmly, Guard: noGuard, Visit: failed}).Given(inputs).Run() {
+func (b *bounds) guard(guard *join.Clause, inputs []value.ID) value.ID {
+	if !guard.Aggregate() {
+		failed := (*join.Supposition).Failed
+		if guard.Suppose(b.runner, join.Supposing{Tables: noTables, Class: b.firmly, Guard: noGuard, Visit: failed}).Given(inputs).Run() {
 			return value.Failed
 		}
 		return value.None
@@ -98,22 +99,27 @@ func (b *bounds) guard(guard *chain.Clause, inputs []value.ID) value.ID {
 	if b.unsure(guard, inputs) {
 		return value.Failed
 	}
-	return b.runner.Fold(guard, inputs)
+	v, _ := guard.Guard.Value(b.runner, inputs)
+	return v
 }
 
 // openGuards yields those guards of a rule that one probe decides and that read rows of the
 // sight, each with the inputs that a support gives it.
-func (b *bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID) bool) bool {
+func (b *bounds) openGuards(s jtms.Support, yield func(*join.Clause, []value.ID) bool) bool {
 	r := b.program.Rule(s.Informant)
 	if !slices.ContainsFunc(r.Reads[r.Literals():], func(rel *chain.Relation) bool { return b.sight.table(rel) != nil }) {
 		return true
 	}
 	c := b.sight.clause(r)
+	args := func(at int) []value.ID {
+		rel, row := b.program.Locate(s.Antecedents[at])
+		return rel.Args(row)
+	}
 	for _, guard := range c.Guards {
 		if guard.Results != nil {
 			continue
 		}
-		if b.inputs = c.InputsOf(b.inputs[:0], guard, b.program, s.Antecedents); !yield(guard, b.inputs) {
+		if b.inputs = c.InputsOf(b.inputs[:0], guard, args); !yield(guard, b.inputs) {
 			return false
 		}
 	}
@@ -122,14 +128,14 @@ func (b *bounds) openGuards(s jtms.Support, yield func(*chain.Clause, []value.ID
 
 // result returns the guard whose result is in a row, and its inputs. The guard is nil if it
 // reads no row of the sight, or has a failure for an input.
-func (b *bounds) result(rel *chain.Relation, row relation.Row) (*chain.Clause, []value.ID) {
+func (b *bounds) result(rel *chain.Relation, row relation.Row) (*join.Clause, []value.ID) {
 	inputs := rel.Args(row)[:rel.Arity()-1]
 	if b.sight.store.Rows() == 0 || slices.Contains(inputs, value.Failed) {
 		return nil, nil
 	}
 	for r := range rel.Readers() {
 		if c := b.sight.openClause(r); c != nil {
-			return c.Guards[slices.IndexFunc(c.Guards, func(g *chain.Clause) bool { return g.Results == rel })], inputs
+			return c.Guards[slices.IndexFunc(c.Guards, func(g *join.Clause) bool { return g.Results == &rel.Table })], inputs
 		}
 	}
 	return nil, nil
@@ -148,7 +154,7 @@ func failing(r *chain.Rule) bool {
 
 // threats visits the nogoods, failed ones too, that a belief which is not contested, or a
 // generalisation of it, makes with sentences that are possible at class c or above.
-func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
+func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, visit func(*clause, *join.Supposition) bool) bool {
 	if len(rel.Clashes)+len(rel.Supers) == 0 {
 		return true
 	}
@@ -161,12 +167,12 @@ func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, vi
 				}
 			}
 		}
-		for t := range b.runner.Clashes(general, rel, row) {
+		for t := range general.ClashesOf(rel, row) {
 			if (failing(t.Rule) || general != rel && standing(t.Rule)) && !b.sight.touches(t.Rule) {
 				places = append(places, place{clause: b.sight.clause(t.Rule), at: t.At})
 			}
 		}
-		if len(places) > 0 && !b.complete(places, chain.Fact{Node: nodeOf(general, rel.Args(row))}, rel.Args(row), c, visit) {
+		if len(places) > 0 && !b.complete(places, join.Fact{Node: nodeOf(general, rel.Args(row))}, rel.Args(row), c, visit) {
 			return false
 		}
 	}
@@ -175,8 +181,8 @@ func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, vi
 
 // complete visits the matches of some nogoods that have a member at their places, and at the
 // others that member again or sentences that are possible at class c or above.
-func (b *bounds) complete(places []place, member chain.Fact, args []value.ID, c jtms.Class, visit func(*chain.Clause, *chain.Supposition) bool) bool {
-	class := func(at int, f chain.Fact) jtms.Class {
+func (b *bounds) complete(places []place, member join.Fact, args []value.ID, c jtms.Class, visit func(*clause, *join.Supposition) bool) bool {
+	class := func(at int, f join.Fact) jtms.Class {
 		if f == member {
 			return jtms.Monotonic
 		}
@@ -186,9 +192,9 @@ func (b *bounds) complete(places []place, member chain.Fact, args []value.ID, c 
 		return jtms.Out
 	}
 	return !slices.ContainsFunc(places, func(pl place) bool {
-		matched := func(m *chain.Supposition) bool { return visit(pl.clause, m) }
-		join := b.runner.Suppose(pl.clause, chain.Supposing{Tables: b.sight.table, Class: class, Guard: noGuard, Visit: matched})
-		return !join.RunFrom(pl.at, member, args)
+		matched := func(m *join.Supposition) bool { return visit(pl.clause, m) }
+		search := pl.clause.Suppose(b.runner, join.Supposing{Tables: b.sight.supposed, Class: class, Guard: noGuard, Visit: matched})
+		return !search.RunFrom(pl.at, member, args)
 	})
 }
 
@@ -201,7 +207,7 @@ func (b *bounds) supportClass(s jtms.Support) jtms.Class {
 	for _, a := range s.Antecedents {
 		c = min(c, b.marks.class(a))
 	}
-	if c < r.Floor || !b.openGuards(s, func(guard *chain.Clause, inputs []value.ID) bool { return !b.blocked.get(guard, inputs, b.unsure) }) {
+	if c < r.Floor || !b.openGuards(s, func(guard *join.Clause, inputs []value.ID) bool { return !b.blocked.get(guard, inputs, b.unsure) }) {
 		return jtms.Out
 	}
 	return c
@@ -232,19 +238,19 @@ func (b *bounds) strongest(rel *chain.Relation, row relation.Row) (best jtms.Cla
 	if told := rel.Told(row).Strength(); told > best {
 		best, support = told, jtms.Support{Informant: chain.Told}
 	}
-	search := chain.Search{
+	search := join.Search{
 		Admit: func(_ int, a jtms.Node) bool { return b.marks.class(a) > best },
-		Visit: func(m *chain.Match) bool {
-			s := jtms.Support{Informant: m.Rule().ID, Antecedents: m.Nodes()}
+		Visit: func(m *join.Match) bool {
+			s := jtms.Support{Informant: m.Informant(), Antecedents: m.Nodes()}
 			if c := b.supportClass(s); c > best {
 				best, support = c, jtms.Support{Informant: s.Informant, Antecedents: slices.Clone(s.Antecedents)}
 			}
-			return best < min(enough, m.Rule().Strength)
+			return best < min(enough, b.program.Rule(s.Informant).Strength)
 		},
 	}
-	for _, r := range b.runner.Concluders(rel, rel.Args(row)) {
+	for r := range rel.ConcludersOf(rel.Args(row)) {
 		if best < min(enough, r.Strength) {
-			b.runner.Concluding(r, rel.Args(row), search)
+			r.Concluding(b.runner, rel.Args(row), search)
 		}
 	}
 	return best, support

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -62,7 +63,7 @@ func (d *Doubts) Discard() {
 }
 
 // Ensure builds the doubts, unless they are built. Readers may call it together.
-func (d *Doubts) Ensure(r *chain.Runner) error {
+func (d *Doubts) Ensure(r *join.Runner) error {
 	if d.built.Load() {
 		return nil
 	}
@@ -83,7 +84,7 @@ func (d *Doubts) Ensure(r *chain.Runner) error {
 }
 
 // work runs a pass with r. A reader may not add to the program's values, so what it computes is kept apart.
-func (d *Doubts) work(r *chain.Runner, run func()) {
+func (d *Doubts) work(r *join.Runner, run func()) {
 	if own := r.Values; own != d.program.Values {
 		if r.Values = d.sight.private; r.Values == nil {
 			r.Values = d.program.Values.Overlay()
@@ -100,7 +101,7 @@ func (d *Doubts) work(r *chain.Runner, run func()) {
 }
 
 // extend works out what is possible as far as guards on some relations would see it. No mark changes.
-func (d *Doubts) extend(r *chain.Runner, watched []*chain.Relation) {
+func (d *Doubts) extend(r *join.Runner, watched []*chain.Relation) {
 	var rules []*chain.Rule
 	if d.sight == nil {
 		d.sight, rules = newSight(d.program), slices.Collect(d.program.Rules())
@@ -117,7 +118,7 @@ func (d *Doubts) extend(r *chain.Runner, watched []*chain.Relation) {
 
 // Begin readies the doubts for a transaction. Values that a reader has kept apart would not
 // survive it, so the writer works those sentences out again. If r is stopped, r has the error.
-func (d *Doubts) Begin(r *chain.Runner) {
+func (d *Doubts) Begin(r *join.Runner) {
 	if d.built.Load() && (d.sight == nil || d.sight.private != nil) {
 		watched := d.sight.watched()
 		d.sight = nil
@@ -126,7 +127,7 @@ func (d *Doubts) Begin(r *chain.Runner) {
 }
 
 // Update brings the doubts up to date with a settle. If the writer r is stopped, a rollback must follow.
-func (d *Doubts) Update(r *chain.Runner, restarted bool) {
+func (d *Doubts) Update(r *join.Runner, restarted bool) {
 	if !d.built.Load() {
 		return
 	}
@@ -197,13 +198,14 @@ func (d *Doubts) Question(n jtms.Node, by jtms.Informant) {
 
 // Sure reports whether the firm and the possible sentences agree on a guard that the beliefs
 // decide, for some inputs, which it may overwrite. If r is stopped, r has the error.
-func (d *Doubts) Sure(r *chain.Runner, guard *chain.Clause, inputs []value.ID) bool {
+func (d *Doubts) Sure(r *join.Runner, guard *join.Clause, inputs []value.ID) bool {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	for !d.sight.watches(guard.Literals) {
+	relations := d.program.RelationsOf(guard.Literals)
+	for !d.sight.watches(relations) {
 		d.mu.RUnlock()
 		d.mu.Lock()
-		d.extend(r, guard.Literals)
+		d.extend(r, relations)
 		d.mu.Unlock()
 		if d.mu.RLock(); r.Err() != nil {
 			return false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
@@ -124,7 +125,7 @@ func (f *firm) isClean(rel *chain.Relation, row relation.Row) bool {
 	n := rel.Node(row)
 	c := f.net.Class(n)
 	return f.restsOnClean(n) && f.storedClass(rel, row) == c && !nogood.Contested(f.runner, rel, row) &&
-		f.threats(rel, row, c, func(*chain.Clause, *chain.Supposition) bool { return false })
+		f.threats(rel, row, c, func(*clause, *join.Supposition) bool { return false })
 }
 
 func (f *firm) restsOnClean(n jtms.Node) bool {
@@ -136,7 +137,7 @@ func (f *firm) spread() {
 	f.fallen = slices.DeleteFunc(f.fallen, func(n jtms.Node) bool {
 		rel, _ := f.program.Locate(n)
 		f.suspectWitnessed(n)
-		return !rel.Leads()
+		return len(rel.Triggers) == len(rel.Clashes)
 	})
 	if slices.Sort(f.fallen); f.net.Linked() || !f.joinDependents() {
 		f.each(f.fallen, func(n jtms.Node) {
@@ -167,8 +168,8 @@ func (f *firm) joinDependents() bool {
 	const linksPerRow = 8 * invariants.Shrink // that can be built for the cost of joining one
 	start, budget := f.runner.Work(), uint64(f.program.Store.Rows()/linksPerRow)
 	defer func() { f.joined += f.runner.Work() - start }()
-	search := chain.Search{Visit: func(m *chain.Match) bool {
-		if n, r := m.Conclusion(); f.net.Informant(n) == r.ID && slices.Equal(f.net.Support(n).Antecedents, m.Nodes()) {
+	search := join.Search{Visit: func(m *join.Match) bool {
+		if n, by := m.Conclusion(); f.net.Informant(n) == by && slices.Equal(f.net.Support(n).Antecedents, m.Nodes()) {
 			f.suspectClean(n)
 		}
 		return f.joined+f.runner.Work()-start <= budget
@@ -177,8 +178,8 @@ func (f *firm) joinDependents() bool {
 	for rel, rows := range f.program.Runs(f.fallen, &f.located) {
 		f.net.Touch(left[:len(rows)])
 		left = left[len(rows):]
-		for t, fit := range f.runner.Triggers(rel, rows...) {
-			if subject(t.Rule.Head) && !f.runner.Through(t, search, fit.Rows...) {
+		for t, fit := range rel.TriggersOf(rows...) {
+			if subject(t.Rule.Head) && !t.Rule.Through(f.runner, t.At, search, fit.Rows...) {
 				return false
 			}
 		}
@@ -223,9 +224,9 @@ func (f *firm) retry(n jtms.Node) {
 // the same, and whether every threat to it could be circular.
 func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclusion {
 	e := exclusion{node: rel.Node(row)}
-	f.threats(rel, row, c, func(_ *chain.Clause, m *chain.Supposition) bool {
-		supposed := slices.ContainsFunc(m.Facts(), func(f chain.Fact) bool { return f.Supposed })
-		e.excluded, e.circular = true, supposed && m.Strength() == jtms.Default && f.loops().Through(rel)
+	f.threats(rel, row, c, func(_ *clause, m *join.Supposition) bool {
+		supposed := slices.ContainsFunc(m.Facts(), func(f join.Fact) bool { return f.Supposed })
+		e.excluded, e.circular = true, supposed && m.Strength() == jtms.Default && f.loops().Through(rel.Vertex())
 		return e.circular
 	})
 	if e.circular && f.lenient {
@@ -237,13 +238,13 @@ func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclu
 // chain retries what the risen may support.
 func (f *firm) chain() {
 	for rel, rows := range f.program.Runs(f.risen, &f.located) {
-		for t, fit := range f.runner.Triggers(rel, rows...) {
+		for t, fit := range rel.TriggersOf(rows...) {
 			if !f.Among(t.Rule.Head) {
 				continue
 			}
-			f.runner.Through(t, chain.Search{
+			t.Rule.Through(f.runner, t.At, join.Search{
 				Admit: func(_ int, n jtms.Node) bool { return f.marks.class(n) >= t.Rule.Floor },
-				Visit: func(m *chain.Match) bool {
+				Visit: func(m *join.Match) bool {
 					n, _ := m.Conclusion()
 					f.reconsider(n)
 					return true

@@ -1,7 +1,7 @@
 package doubt
 
 import (
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -10,7 +10,7 @@ import (
 type memo[T any] struct{ known map[guardKey]T }
 
 type guardKey struct {
-	guard *chain.Clause
+	guard *join.Clause
 	first [2]value.ID
 	rest  string
 }
@@ -23,7 +23,7 @@ func (m *memo[T]) forget() {
 	clear(m.known)
 }
 
-func (m *memo[T]) get(guard *chain.Clause, inputs []value.ID, compute func(*chain.Clause, []value.ID) T) T {
+func (m *memo[T]) get(guard *join.Clause, inputs []value.ID, compute func(*join.Clause, []value.ID) T) T {
 	key := guardKey{guard: guard}
 	if rest := inputs[copy(key.first[:], inputs):]; len(rest) > 0 {
 		key.rest = relation.Key(rest)

@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/lang/lower"
+	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -26,7 +29,7 @@ type pass struct {
 	lenient bool
 	spared  []jtms.Node // beliefs whose threats have been lifted
 
-	looping *chain.Loops
+	looping *strata.Loops
 	version uint64 // of the program, when looping was worked out
 }
 
@@ -35,9 +38,9 @@ func (w *pass) reset(d *Doubts) {
 	*w = pass{bounds: bounds{Doubts: d, runner: w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, relay: relay{pass: w}, survey: survey{pass: w}}
 }
 
-func (w *pass) loops() *chain.Loops {
+func (w *pass) loops() *strata.Loops {
 	if w.looping == nil || w.version != w.program.Version() {
-		w.looping, w.version = w.program.Loops(), w.program.Version()
+		w.looping, w.version = strata.FindLoops(lower.Graph{Program: w.program}), w.program.Version()
 	}
 	return w.looping
 }
@@ -70,7 +73,7 @@ func (w *pass) update() {
 			w.beliefChanged(change)
 		}
 	}
-	for _, n := range w.program.Idle() {
+	for _, n := range w.program.Garbage.Idle() {
 		w.Question(n, chain.Told)
 	}
 	w.rulesChanged()
@@ -144,7 +147,7 @@ func (w *pass) sentenceChanged(v *view, row relation.Row, old jtms.Change) {
 		w.possible.suspects, w.sight.idle = append(w.possible.suspects, supposed), append(w.sight.idle, supposed)
 	}
 	if class != old.Class {
-		w.alert(v, event{fact: chain.Fact{Node: n}, firm: true, possible: true})
+		w.alert(v, event{fact: join.Fact{Node: n}, firm: true, possible: true})
 	}
 }
 
@@ -164,25 +167,25 @@ func (w *pass) clashChanged(rel *chain.Relation, row relation.Row) {
 		} else {
 			w.firm.suspect(member)
 		}
-		w.relay.suspectBelow(w.sight.sentence(chain.Fact{Node: member}))
+		w.relay.suspectBelow(w.sight.sentence(join.Fact{Node: member}))
 	}
 }
 
 // memberChanged follows a belief that has another class into its nogoods, whose other members it may now threaten or not.
 func (w *pass) memberChanged(rel *chain.Relation, row relation.Row) {
 	var members []jtms.Node
-	search := chain.Search{Failed: true, Visit: func(m *chain.Match) bool {
+	search := join.Search{Failed: true, Visit: func(m *join.Match) bool {
 		members = append(members, m.Nodes()...)
 		return true
 	}}
-	for t := range w.runner.Clashes(rel, rel, row) {
+	for t := range rel.ClashesOf(rel, row) {
 		if failing(t.Rule) || standing(t.Rule) && slices.ContainsFunc(t.Rule.Reads, (*chain.Relation).MayHaveSubtypes) {
-			w.runner.Through(t, search, row)
+			t.Rule.Through(w.runner, t.At, search, row)
 		}
 	}
 	for _, member := range members {
 		w.firm.suspect(member)
-		w.relay.suspectBelow(w.sight.sentence(chain.Fact{Node: member}))
+		w.relay.suspectBelow(w.sight.sentence(join.Fact{Node: member}))
 	}
 }
 
@@ -195,7 +198,7 @@ func (w *pass) firmChanged(n jtms.Node, fell bool) {
 	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {
 		w.sight.idle = append(w.sight.idle, supposed)
 	}
-	if w.alert(v, event{fact: chain.Fact{Node: n}, firm: true}); !fell || len(rel.Clashes) == 0 {
+	if w.alert(v, event{fact: join.Fact{Node: n}, firm: true}); !fell || len(rel.Clashes) == 0 {
 		return
 	}
 	for loser := range w.sight.rests.Dependents(n) {

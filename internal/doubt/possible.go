@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -17,7 +18,7 @@ type possible struct {
 
 	suspects []jtms.Node // of the sight
 	retries  []jtms.Node // of the program: sentences that may be possible above their class
-	joins    []join
+	joins    []rerun
 	risen    []jtms.Node // of the sight: labelled, and not yet joined
 	before   changes
 
@@ -26,9 +27,9 @@ type possible struct {
 }
 
 // A join is some matches of a clause.
-type join struct {
-	clause *chain.Clause
-	run    func(*chain.Supposition) bool
+type rerun struct {
+	clause *clause
+	run    func(*join.Supposition) bool
 }
 
 // An offer is a sentence that is concluded at a class above any that it has.
@@ -37,7 +38,7 @@ type offer struct {
 	args  []value.ID
 	class jtms.Class
 	by    jtms.Informant
-	facts []chain.Fact
+	facts []join.Fact
 }
 
 func (p *possible) pending() bool { return len(p.suspects)+len(p.retries)+len(p.joins) > 0 }
@@ -56,7 +57,7 @@ func (p *possible) settle() {
 		p.run(j)
 	}
 	for i := 0; i < len(p.risen) && p.runner.Err() == nil; i++ {
-		fact := chain.Fact{Node: p.risen[i], Supposed: true}
+		fact := join.Fact{Node: p.risen[i], Supposed: true}
 		v, args := p.sight.locate(fact.Node)
 		for _, pl := range v.places {
 			if pl.guard == nil && p.concludes(pl.clause) {
@@ -68,18 +69,18 @@ func (p *possible) settle() {
 	for n, was := range p.before.drain {
 		if p.sight.store.Net.Class(n) != was {
 			v, _ := p.sight.locate(n)
-			p.alert(v, event{fact: chain.Fact{Node: n, Supposed: true}, possible: true})
+			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
 		}
 	}
 }
 
 // concludes reports whether what a clause concludes is in sight.
-func (p *possible) concludes(c *chain.Clause) bool {
+func (p *possible) concludes(c *clause) bool {
 	return !c.Rule.Removed() && p.sight.sees(c.Rule.Head)
 }
 
-func from(pl place, f chain.Fact, args []value.ID) join {
-	return join{pl.clause, func(m *chain.Supposition) bool { return m.RunFrom(pl.at, f, args) }}
+func from(pl place, f join.Fact, args []value.ID) rerun {
+	return rerun{pl.clause, func(m *join.Supposition) bool { return m.RunFrom(pl.at, f, args) }}
 }
 
 // withdraw takes out the suspects and all that rests on them, and returns those.
@@ -110,20 +111,20 @@ func (p *possible) derive(v *view, args []value.ID) {
 	}
 	for _, c := range v.concluders {
 		if p.concludes(c) {
-			p.run(join{c, func(m *chain.Supposition) bool { return m.Concluding(c.Rule, args).Run() }})
+			p.run(rerun{c, func(m *join.Supposition) bool { return m.Concluding(&c.Rule.Query, args).Run() }})
 		}
 	}
 }
 
 // run offers the heads of some matches.
-func (p *possible) run(j join) {
+func (p *possible) run(j rerun) {
 	r := j.clause.Rule
 	head := p.sight.view(r.Head)
 	var args []value.ID
 	var seen map[string]jtms.Class
-	j.run(p.runner.Suppose(j.clause, chain.Supposing{Tables: p.sight.table, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *chain.Supposition) bool {
+	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.sight.supposed, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *join.Supposition) bool {
 		c := min(m.Strength(), r.Strength)
-		if args = m.Head(args[:0], r); c < r.Floor || c <= p.held(head, args) {
+		if args = m.Head(args[:0], &r.Query); c < r.Floor || c <= p.held(head, args) {
 			return true
 		}
 		if seen == nil {
@@ -142,7 +143,7 @@ func (p *possible) run(j join) {
 	p.sight.store.Rest()
 }
 
-func (p *possible) guardOnce(guard *chain.Clause, inputs []value.ID) value.ID {
+func (p *possible) guardOnce(guard *join.Clause, inputs []value.ID) value.ID {
 	return p.guards.get(guard, inputs, p.guard)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -21,13 +22,13 @@ type relay struct {
 // An event is a sentence that is firm, or possible, at another class.
 type event struct {
 	view           *view
-	fact           chain.Fact
+	fact           join.Fact
 	firm, possible bool
 }
 
 // A delivery is the key of some work that many events may call for.
 type delivery struct {
-	clause             *chain.Clause
+	clause             *join.Clause
 	key                string
 	toFirm, toPossible bool
 }
@@ -56,21 +57,21 @@ func (r *relay) first(d delivery) bool {
 	return true
 }
 
-// deliverAt carries an event through one place. The literals of rules hear of it only if join is set.
-func (r *relay) deliverAt(pl place, e event, join bool) {
+// deliverAt carries an event through one place. The literals of rules hear of it only if toRules is set.
+func (r *relay) deliverAt(pl place, e event, toRules bool) {
 	_, args := r.sight.sentence(e.fact)
 	switch {
 	case pl.guard != nil:
 		r.throughGuard(pl, e, args)
 	case isNogood(pl.clause.Rule):
 		r.throughNogood(pl, e, args)
-	case join && e.possible && r.possibly(0, e.fact) != jtms.Out && r.possible.concludes(pl.clause):
+	case toRules && e.possible && r.possibly(0, e.fact) != jtms.Out && r.possible.concludes(pl.clause):
 		r.possible.joins = append(r.possible.joins, from(pl, e.fact, args))
 	}
 }
 
-func (r *relay) outline(c *chain.Clause, visit func(*chain.Supposition)) *chain.Supposition {
-	return r.runner.Suppose(c, chain.Supposing{Tables: r.sight.table, Class: anyRow, Visit: func(m *chain.Supposition) bool {
+func (r *relay) outline(c *join.Clause, visit func(*join.Supposition)) *join.Supposition {
+	return c.Suppose(r.runner, join.Supposing{Tables: r.sight.supposed, Class: anyRow, Visit: func(m *join.Supposition) bool {
 		visit(m)
 		return true
 	}})
@@ -80,12 +81,12 @@ func (r *relay) outline(c *chain.Clause, visit func(*chain.Supposition)) *chain.
 func (r *relay) throughNogood(pl place, e event, args []value.ID) {
 	toFirm, toPossible := e.possible && !r.frozen, e.firm
 	if pl.clause.Rule.Kind == chain.Tie { // all the values of a key are rivals, so they are found once for them all
-		if args = append(slices.Clip(args[:len(args)-1]), value.Failed); !r.first(delivery{pl.clause, relation.Key(args), toFirm, toPossible}) {
+		if args = append(slices.Clip(args[:len(args)-1]), value.Failed); !r.first(delivery{pl.clause.Clause, relation.Key(args), toFirm, toPossible}) {
 			return
 		}
 	}
-	var members []chain.Fact
-	r.outline(pl.clause, func(m *chain.Supposition) { members = append(members, m.Facts()...) }).RunFrom(pl.at, e.fact, args)
+	var members []join.Fact
+	r.outline(pl.clause.Clause, func(m *join.Supposition) { members = append(members, m.Facts()...) }).RunFrom(pl.at, e.fact, args)
 	for _, f := range members {
 		switch {
 		case f.Supposed && toPossible:
@@ -108,16 +109,15 @@ func (r *relay) suspectBelow(rel *chain.Relation, args []value.ID) {
 	for stack := []*chain.Relation{rel}; len(stack) > 0; {
 		general := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		edges := general.Concluders // the directory knows only of the program's rows
+		edges := slices.Values(general.Concluders) // the index knows only of the program's rows
 		if r.sight.table(general) == nil {
-			edges = r.runner.Concluders(general, args)
+			edges = general.ConcludersOf(args)
 		}
-		for _, edge := range edges {
-			if edge.Kind == chain.Genl && !seen[edge.Reads[0]] && r.suspect(edge.Reads[0], args) {
+		for edge := range edges {
+			if r.runner.Spend(1) && edge.Kind == chain.Genl && !seen[edge.Reads[0]] && r.suspect(edge.Reads[0], args) {
 				seen[edge.Reads[0]], stack = true, append(stack, edge.Reads[0])
 			}
 		}
-		r.runner.Spend(len(edges))
 	}
 }
 
@@ -149,13 +149,13 @@ func (r *relay) suspectAll(rel *chain.Relation) {
 func (r *relay) throughGuard(pl place, e event, args []value.ID) {
 	guard := pl.guard
 	// What a belief does to a guard that one probe decides, the settle itself has followed.
-	toFirm := !r.frozen && (guard.Aggregate || e.possible && (e.fact.Supposed || guard.Results != nil))
-	toPossible := (guard.Aggregate || e.firm) && r.possible.concludes(pl.clause)
+	toFirm := !r.frozen && (guard.Aggregate() || e.possible && (e.fact.Supposed || guard.Results != nil))
+	toPossible := (guard.Aggregate() || e.firm) && r.possible.concludes(pl.clause)
 	if !toFirm && !toPossible {
 		return
 	}
 	var found [][]value.ID
-	r.outline(guard, func(m *chain.Supposition) {
+	r.outline(guard, func(m *join.Supposition) {
 		if inputs := unknowns(m.Inputs(nil, guard)); r.first(delivery{guard, relation.Key(inputs), toFirm, toPossible}) {
 			found = append(found, inputs)
 		}
@@ -165,14 +165,14 @@ func (r *relay) throughGuard(pl place, e event, args []value.ID) {
 			r.suspectGuarded(pl, inputs)
 		}
 		if toPossible {
-			r.rejoin(join{pl.clause, func(m *chain.Supposition) bool { return m.Feeding(guard, inputs).Run() }})
+			r.rejoin(rerun{pl.clause, func(m *join.Supposition) bool { return m.Feeding(guard, inputs).Run() }})
 		}
 	}
 }
 
 // suspectGuarded suspects the beliefs that may rest on a guard for some inputs.
 func (r *relay) suspectGuarded(pl place, inputs []value.ID) {
-	like := func(rel *chain.Relation, pattern []value.ID) {
+	like := func(rel *relation.Table, pattern []value.ID) {
 		for row := range rel.Like(pattern) {
 			r.firm.suspect(rel.Node(row))
 		}
@@ -183,20 +183,20 @@ func (r *relay) suspectGuarded(pl place, inputs []value.ID) {
 	}
 	var head []value.ID
 	rule := pl.clause.Rule
-	r.runner.Suppose(pl.clause, chain.Supposing{Tables: noTables, Class: r.possibly, Visit: func(m *chain.Supposition) bool {
-		head = m.Head(head[:0], rule)
-		like(rule.Head, head)
+	pl.clause.Suppose(r.runner, join.Supposing{Tables: noTables, Class: r.possibly, Visit: func(m *join.Supposition) bool {
+		head = m.Head(head[:0], &rule.Query)
+		like(rule.Into, head)
 		return true
 	}}).Feeding(pl.guard, inputs).Run()
 }
 
 // rejoin suspects the rows of the sight that some matches may have supported, and has the matches joined again.
-func (r *relay) rejoin(j join) {
+func (r *relay) rejoin(j rerun) {
 	rule := j.clause.Rule
 	if rows := r.sight.table(rule.Head); rows != nil {
 		var head []value.ID
-		j.run(r.outline(j.clause, func(m *chain.Supposition) {
-			head = m.Head(head[:0], rule)
+		j.run(r.outline(j.clause.Clause, func(m *join.Supposition) {
+			head = m.Head(head[:0], &rule.Query)
 			for row := range rows.Like(unknowns(head)) {
 				if n := rows.Node(row); r.sight.store.Net.Informant(n) == rule.ID {
 					r.possible.suspects = append(r.possible.suspects, n)
@@ -228,6 +228,6 @@ func (r *relay) failureChanged(failure *chain.Rule, match []value.ID) {
 
 func (r *relay) rejoinFailure(rule, failure *chain.Rule, match []value.ID) {
 	if !rule.Removed() && r.sight.sees(rule.Head) {
-		r.rejoin(join{r.sight.open(rule), func(m *chain.Supposition) bool { return m.Concluding(failure, match).Run() }})
+		r.rejoin(rerun{r.sight.open(rule), func(m *join.Supposition) bool { return m.Concluding(&failure.Query, match).Run() }})
 	}
 }

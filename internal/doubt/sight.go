@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -23,9 +24,9 @@ type sight struct {
 	rests   jtms.Network
 	private *value.Table // the values that only readers have computed, if there are any
 
-	views   []*view         // by relation, or nil
-	ordered []*view         // as they were made; a view's place is the number of its table
-	opened  []*chain.Clause // by rule, or nil
+	views   []*view   // by relation, or nil
+	ordered []*view   // as they were made; a view's place is the number of its table
+	opened  []*clause // by rule, or nil
 
 	idle []jtms.Node // rows that may have nothing left to keep them
 	undo []func()
@@ -42,16 +43,29 @@ type view struct {
 
 	// Only the open rules: those that read some view's rows, or have failed matches.
 	places     []place
-	concluders []*chain.Clause
+	concluders []*clause
+}
+
+// A clause is a stated rule, as a supposing join sees it.
+type clause struct {
+	*join.Clause
+	Rule *chain.Rule
+}
+
+func newClause(r *chain.Rule) *clause {
+	c := &clause{r.Clause(), r}
+	c.Exact = r.Kind == chain.Link // a link needs the very sentence of its ground
+	return c
 }
 
 // A place is a literal of a clause, or of one of its guards.
 type place struct {
-	clause, guard *chain.Clause
-	at            int
+	clause *clause
+	guard  *join.Clause
+	at     int
 }
 
-func placesOf(c *chain.Clause, yield func(*chain.Relation, place)) {
+func placesOf(c *clause, yield func(*relation.Table, place)) {
 	for at, rel := range c.Literals {
 		yield(rel, place{c, nil, at})
 	}
@@ -68,7 +82,7 @@ func newSight(p *chain.Program) *sight { return &sight{program: p} }
 func (s *sight) view(rel *chain.Relation) *view { return element(s.views, int(rel.ID())) }
 
 // openClause returns the clause of a rule that is open, or nil.
-func (s *sight) openClause(r *chain.Rule) *chain.Clause { return element(s.opened, int(r.ID)) }
+func (s *sight) openClause(r *chain.Rule) *clause { return element(s.opened, int(r.ID)) }
 
 // enter returns the view of a relation, and makes it if need be.
 func (s *sight) enter(rel *chain.Relation) *view {
@@ -119,6 +133,14 @@ func (s *sight) table(rel *chain.Relation) *chain.Relation {
 	return nil
 }
 
+// supposed is [sight.table] for the table of a relation.
+func (s *sight) supposed(t *relation.Table) *relation.Table {
+	if rows := s.table(s.program.RelationOf(t)); rows != nil {
+		return &rows.Table
+	}
+	return nil
+}
+
 // touches reports whether a rule reads a relation of which the sight has rows.
 func (s *sight) touches(r *chain.Rule) bool {
 	for rel := range r.Sources() {
@@ -130,24 +152,24 @@ func (s *sight) touches(r *chain.Rule) bool {
 }
 
 // open lists a rule in the views of what it reads and concludes, and returns its clause.
-func (s *sight) open(r *chain.Rule) *chain.Clause {
+func (s *sight) open(r *chain.Rule) *clause {
 	c := s.openClause(r)
 	if c != nil {
 		return c
 	}
-	c = chain.NewClause(r)
+	c = newClause(r)
 	*grown(&s.opened, int(r.ID)), s.undo = c, append(s.undo, func() { s.opened[r.ID] = nil })
-	placesOf(c, func(rel *chain.Relation, pl place) { push(s, &s.enter(rel).places, pl) })
+	placesOf(c, func(t *relation.Table, pl place) { push(s, &s.enter(s.program.RelationOf(t)).places, pl) })
 	push(s, &s.enter(r.Head).concluders, c)
 	return c
 }
 
 // clause returns the clause of a rule, whether or not it is open.
-func (s *sight) clause(r *chain.Rule) *chain.Clause {
+func (s *sight) clause(r *chain.Rule) *clause {
 	if c := s.openClause(r); c != nil {
 		return c
 	}
-	return chain.NewClause(r)
+	return newClause(r)
 }
 
 func push[T any](s *sight, list *[]T, x T) {
@@ -189,7 +211,7 @@ func (s *sight) locate(n jtms.Node) (*view, []value.ID) {
 }
 
 // sentence returns the relation and the values of a fact.
-func (s *sight) sentence(f chain.Fact) (*chain.Relation, []value.ID) {
+func (s *sight) sentence(f join.Fact) (*chain.Relation, []value.ID) {
 	if f.Supposed {
 		v, args := s.locate(f.Node)
 		return v.of, args

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
 
@@ -61,10 +63,10 @@ func (s *survey) concerns(r *chain.Rule) bool {
 
 // join opens a rule, and takes it through the sight's rows and its own failed matches.
 func (s *survey) join(r *chain.Rule) {
-	placesOf(s.sight.open(r), func(rel *chain.Relation, pl place) {
-		if rows := s.sight.table(rel); rows != nil {
+	placesOf(s.sight.open(r), func(t *relation.Table, pl place) {
+		if rows := s.sight.supposed(t); rows != nil {
 			for row := range rows.All() {
-				f := chain.Fact{Node: rows.Node(row), Supposed: true}
+				f := join.Fact{Node: rows.Node(row), Supposed: true}
 				s.relay.deliverAt(pl, event{fact: f, firm: true, possible: s.possibly(0, f) != jtms.Out}, true)
 			}
 		}

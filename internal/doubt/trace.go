@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -41,21 +42,21 @@ const (
 // A trace searches breadth first, from a belief towards the causes of its doubt, so it finds a shortest path.
 type trace struct {
 	bounds
-	queue  []chain.Fact
-	effect map[chain.Fact]effect
-	at     chain.Fact
+	queue  []join.Fact
+	effect map[join.Fact]effect
+	at     join.Fact
 
 	origin  jtms.Node // a failed match, once one is found,
 	because Because   // and how the fact in hand follows from it
 }
 
 type effect struct {
-	on      chain.Fact
+	on      join.Fact
 	because Because
 }
 
 // Trace returns a path to the doubtful belief n. It returns false only if r is stopped.
-func (d *Doubts) Trace(r *chain.Runner, n jtms.Node) (path Path, ok bool) {
+func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.sight == nil {
@@ -67,8 +68,8 @@ func (d *Doubts) Trace(r *chain.Runner, n jtms.Node) (path Path, ok bool) {
 		r.Values = d.sight.private.Overlay()
 		defer func() { r.Values = own }()
 	}
-	start := chain.Fact{Node: n}
-	t := trace{bounds: bounds{Doubts: d, runner: r}, queue: []chain.Fact{start}, effect: map[chain.Fact]effect{start: {}}}
+	start := join.Fact{Node: n}
+	t := trace{bounds: bounds{Doubts: d, runner: r}, queue: []join.Fact{start}, effect: map[join.Fact]effect{start: {}}}
 	for i := 0; i < len(t.queue) && r.Spend(16); i++ {
 		if t.at = t.queue[i]; !t.at.Supposed && d.marks.of(t.at.Node) == contested {
 			return t.path(Supports), true
@@ -83,15 +84,15 @@ func (d *Doubts) Trace(r *chain.Runner, n jtms.Node) (path Path, ok bool) {
 }
 
 // order sorts facts as they are printed, so that a path does not depend on the order of rows.
-func (t *trace) order(facts []chain.Fact) {
-	keys := make(map[chain.Fact]string, len(facts))
+func (t *trace) order(facts []join.Fact) {
+	keys := make(map[join.Fact]string, len(facts))
 	for _, f := range facts {
 		keys[f] = t.key(f)
 	}
-	slices.SortStableFunc(facts, func(a, b chain.Fact) int { return strings.Compare(keys[a], keys[b]) })
+	slices.SortStableFunc(facts, func(a, b join.Fact) int { return strings.Compare(keys[a], keys[b]) })
 }
 
-func (t *trace) key(f chain.Fact) string {
+func (t *trace) key(f join.Fact) string {
 	rel, args := t.sight.sentence(f)
 	if rel.Predicate != nil {
 		args = append([]value.ID{rel.Predicate.Name}, args...)
@@ -133,22 +134,22 @@ func (t *trace) texts(args []value.ID) []string {
 	return texts
 }
 
-func (t *trace) cause(f chain.Fact, because Because) {
+func (t *trace) cause(f join.Fact, because Because) {
 	if _, seen := t.effect[f]; !seen {
 		t.effect[f], t.queue = effect{t.at, because}, append(t.queue, f)
 	}
 }
 
 // failed notes a failed match as the origin, if the beliefs have it and it is the least so far.
-func (t *trace) failed(r *chain.Rule, m *chain.Supposition, because Because) {
+func (t *trace) failed(r *chain.Rule, m *join.Supposition, because Because) {
 	if r.Twin != nil {
 		r = r.Twin
 	}
 	if !m.Failed() || r.Failure == nil {
 		return
 	}
-	n := nodeOf(r.Failure.Head, m.Head(nil, r.Failure))
-	if t.net.Class(n) != jtms.Out && (t.origin == jtms.None || t.key(chain.Fact{Node: n}) < t.key(chain.Fact{Node: t.origin})) {
+	n := nodeOf(r.Failure.Head, m.Head(nil, &r.Failure.Query))
+	if t.net.Class(n) != jtms.Out && (t.origin == jtms.None || t.key(join.Fact{Node: n}) < t.key(join.Fact{Node: t.origin})) {
 		t.origin, t.because = n, because
 	}
 }
@@ -172,7 +173,7 @@ func (t *trace) expand() {
 	s := t.net.Support(t.at.Node)
 	for _, a := range s.Antecedents {
 		if t.weakened(a) {
-			t.cause(chain.Fact{Node: a}, Supports)
+			t.cause(join.Fact{Node: a}, Supports)
 		}
 	}
 	if s.Informant != chain.Told {
@@ -181,7 +182,7 @@ func (t *trace) expand() {
 }
 
 // expandThreat looks behind a nogood that the belief in hand, or a generalisation, may complete.
-func (t *trace) expandThreat(c *chain.Clause, m *chain.Supposition) bool {
+func (t *trace) expandThreat(c *clause, m *join.Supposition) bool {
 	supposed := false
 	for _, f := range m.Facts() {
 		if f.Supposed {
@@ -194,7 +195,7 @@ func (t *trace) expandThreat(c *chain.Clause, m *chain.Supposition) bool {
 	}
 	rel, args := t.sight.sentence(t.at)
 	for _, general := range t.nogoods.Threats(rel) {
-		if f := (chain.Fact{Node: nodeOf(general, args)}); slices.Contains(m.Facts(), f) {
+		if f := (join.Fact{Node: nodeOf(general, args)}); slices.Contains(m.Facts(), f) {
 			t.cause(f, General)
 		}
 	}
@@ -204,22 +205,22 @@ func (t *trace) expandThreat(c *chain.Clause, m *chain.Supposition) bool {
 // expandGuard looks behind the open matches of a guard's goal. A match of beliefs may go, with any
 // that is in doubt; another may come, with its sentences that are not believed. An unknown makes a
 // belief fall only by a match that comes, and another sentence hold only by one that goes.
-func (t *trace) expandGuard(guard *chain.Clause, inputs []value.ID) bool {
+func (t *trace) expandGuard(guard *join.Clause, inputs []value.ID) bool {
 	because := Blocks
-	if guard.Aggregate {
+	if guard.Aggregate() {
 		because = Counts
 	}
-	unbelieved := func(f chain.Fact) bool { return t.belief(f) == jtms.None }
-	return t.openMatches(guard, inputs, func(m *chain.Supposition) bool {
+	unbelieved := func(f join.Fact) bool { return t.belief(f) == jtms.None }
+	return t.openMatches(guard, inputs, func(m *join.Supposition) bool {
 		comes := slices.ContainsFunc(m.Facts(), unbelieved)
-		if !guard.Aggregate && comes == t.at.Supposed {
+		if !guard.Aggregate() && comes == t.at.Supposed {
 			return true
 		}
 		for _, f := range m.Facts() {
 			if unbelieved(f) {
 				t.cause(f, because)
 			} else if !comes && t.open(f) {
-				t.cause(chain.Fact{Node: t.belief(f)}, because)
+				t.cause(join.Fact{Node: t.belief(f)}, because)
 			}
 		}
 		return true
@@ -233,24 +234,24 @@ func (t *trace) expandPossible(v *view, args []value.ID) {
 		_, defeat := nogood.Recorded(t.program, n)
 		for _, winner := range defeat.Winners() {
 			if t.marks.class(winner) <= class && t.weakened(winner) {
-				t.cause(chain.Fact{Node: winner}, Defeats)
+				t.cause(join.Fact{Node: winner}, Defeats)
 			}
 		}
 	}
 	for _, c := range v.concluders {
-		visit := func(m *chain.Supposition) bool {
-			if min(m.Strength(), c.Rule.Strength) >= class && slices.Equal(m.Head(nil, c.Rule), args) {
+		visit := func(m *join.Supposition) bool {
+			if min(m.Strength(), c.Rule.Strength) >= class && slices.Equal(m.Head(nil, &c.Rule.Query), args) {
 				t.expandMatch(c, m)
 			}
 			return true
 		}
 		if !c.Rule.Removed() {
-			t.runner.Suppose(c, chain.Supposing{Tables: t.sight.table, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(c.Rule, args).Run()
+			c.Suppose(t.runner, join.Supposing{Tables: t.sight.supposed, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(&c.Rule.Query, args).Run()
 		}
 	}
 }
 
-func (t *trace) expandMatch(c *chain.Clause, m *chain.Supposition) {
+func (t *trace) expandMatch(c *clause, m *join.Supposition) {
 	t.failed(c.Rule, m, Supports)
 	for _, f := range m.Facts() {
 		if f.Supposed {

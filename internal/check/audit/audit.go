@@ -101,7 +101,7 @@ type pass struct {
 
 // Check checks a transaction that has read inputs and has settled. Its report is incomplete if ctx has ended.
 func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *Report {
-	p := &pass{Auditor: a, ctx: ctx, e: e, values: e.Program.Values, newRules: len(e.Added()) > 0, sources: map[string]bool{}}
+	p := &pass{Auditor: a, ctx: ctx, e: e, values: e.Program.Values, newRules: len(e.Rules.Added()) > 0, sources: map[string]bool{}}
 	worthwhile := p.newRules
 	for i := range inputs {
 		in := &inputs[i]

@@ -37,8 +37,8 @@ type constant struct {
 	in    *chain.Premise
 }
 
-// A join is the columns and constants that a premise compares with one another.
-type join struct {
+// A comparison is the columns and constants that a premise compares with one another.
+type comparison struct {
 	columns   []column
 	constants []constant
 	by        *chain.Premise
@@ -49,7 +49,7 @@ type graph struct {
 	to, from  map[column][]column   // a rule copies values, or whole rows, from one to the other
 	computes  map[column][]column   // a rule computes the other from it
 	constants map[column][]constant // that heads give
-	joins     map[column][]*join
+	joins     map[column][]*comparison
 
 	generals, specifics map[string][]string         // by genl
 	declarations        map[string][]*chain.Premise // that compare columns, by each predicate they name
@@ -72,7 +72,7 @@ type tally struct {
 func newGraph(p *chain.Program) *graph {
 	g := &graph{
 		to: map[column][]column{}, from: map[column][]column{}, computes: map[column][]column{},
-		constants: map[column][]constant{}, joins: map[column][]*join{},
+		constants: map[column][]constant{}, joins: map[column][]*comparison{},
 		generals: map[string][]string{}, specifics: map[string][]string{},
 		declarations: map[string][]*chain.Premise{}, names: map[*chain.Predicate]string{},
 		readBy:  map[string][]*chain.Premise{},
@@ -108,7 +108,7 @@ func (g *graph) addDeclaration(p *chain.Program, pr *chain.Premise) {
 		g.addCopy(second, first)
 		g.noteReader(pr, first.signature)
 	case rule.Transitive, rule.Irreflexive, rule.Asymmetric, rule.AntiTransitive:
-		g.addJoin(&join{columns: []column{first, second}, by: pr})
+		g.addJoin(&comparison{columns: []column{first, second}, by: pr})
 		g.noteReader(pr, first.signature)
 	case rule.NoDeclaration, rule.Functional:
 	}
@@ -118,7 +118,7 @@ func (g *graph) addCopy(from, to column) {
 	g.to[from], g.from[to] = append(g.to[from], to), append(g.from[to], from)
 }
 
-func (g *graph) addJoin(j *join) {
+func (g *graph) addJoin(j *comparison) {
 	if len(j.columns)+len(j.constants) > 1 {
 		for _, c := range j.columns {
 			g.joins[c] = append(g.joins[c], j)
@@ -200,7 +200,7 @@ func (g *graph) addConjunction(pr *chain.Premise, items []rule.Item, s scope) {
 		}
 	}
 	for _, v := range vars {
-		g.addJoin(&join{columns: s.bound[v], by: pr})
+		g.addJoin(&comparison{columns: s.bound[v], by: pr})
 	}
 }
 
@@ -210,7 +210,7 @@ func (g *graph) addLiteral(pr *chain.Premise, l *rule.Literal, s scope, vars []r
 	g.noteReader(pr, read)
 	for i, arg := range l.Args {
 		if arg.Const != nil {
-			g.addJoin(&join{[]column{{read, i}}, []constant{{arg.Const, pr}}, pr})
+			g.addJoin(&comparison{[]column{{read, i}}, []constant{{arg.Const, pr}}, pr})
 			continue
 		}
 		if s.bound[arg.Var] = append(s.bound[arg.Var], column{read, i}); !slices.Contains(vars, arg.Var) {
@@ -221,7 +221,7 @@ func (g *graph) addLiteral(pr *chain.Premise, l *rule.Literal, s scope, vars []r
 }
 
 func (g *graph) addComparison(pr *chain.Premise, s scope, terms ...rule.Term) {
-	j := &join{by: pr}
+	j := &comparison{by: pr}
 	for _, t := range terms {
 		if j.columns = append(j.columns, s.bound[t.Var]...); t.Const != nil {
 			j.constants = append(j.constants, constant{t.Const, pr})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/settle"
@@ -53,11 +54,11 @@ func infer(e *settle.Engine, of signature, t *table) *schema.Schema {
 
 // Schemas returns a schema for each predicate that has none, is told at one arity and is
 // concluded by no rule, sorted by name. Readers may call it. The result is incomplete if r has been stopped.
-func (a *Auditor) Schemas(e *settle.Engine, r *chain.Runner) (all []*schema.Schema) {
+func (a *Auditor) Schemas(e *settle.Engine, r *join.Runner) (all []*schema.Schema) {
 	for pred := range e.Program.Predicates() {
 		name := e.Program.Values.String(pred.Name)
 		arity, ok := toldArity(pred)
-		if !ok || rule.Reserved(name) || e.Schemas().Of(name) != nil {
+		if !ok || rule.Reserved(name) || e.Rules.Schemas.Of(name) != nil {
 			continue
 		}
 		var t *table

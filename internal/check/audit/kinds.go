@@ -227,7 +227,7 @@ func (p *pass) mayDiffer(sides ...*side) (meant bool) {
 		if s.rel == nil {
 			continue
 		}
-		declared := p.e.Schemas().Of(s.name)
+		declared := p.e.Rules.Schemas.Of(s.name)
 		if declared == nil {
 			return false
 		}

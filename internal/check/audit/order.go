@@ -108,7 +108,7 @@ func (p *pass) checkOrder(t *table) {
 // namesOf returns the names, folded, of a side's predicate and of its column.
 func (p *pass) namesOf(s *side) []string {
 	names := []string{s.name}
-	if declared := p.e.Schemas().Of(s.name); declared != nil && s.index < len(declared.Columns) {
+	if declared := p.e.Rules.Schemas.Of(s.name); declared != nil && s.index < len(declared.Columns) {
 		names = append(names, declared.Columns[s.index].Name)
 	}
 	for _, t := range slices.Concat(p.Report.tables, p.Auditor.tables[s.name]) {

@@ -105,13 +105,13 @@ func (g *graph) partners(start column, negation *chain.Premise) *partners {
 }
 
 // declaredJoins returns those of a column that hold at every arity: with its denial, and by declarations.
-func (g *graph) declaredJoins(c column, negation *chain.Premise) []*join {
+func (g *graph) declaredJoins(c column, negation *chain.Premise) []*comparison {
 	opposite := c
 	opposite.denied = !c.denied
-	joins := []*join{{columns: []column{c, opposite}, by: negation}}
+	joins := []*comparison{{columns: []column{c, opposite}, by: negation}}
 	for _, pr := range g.declarations[c.name] {
 		subject, object := g.names[pr.Subject], g.names[pr.Object]
-		j := &join{columns: []column{c.named(subject), c.named(object)}, by: pr}
+		j := &comparison{columns: []column{c.named(subject), c.named(object)}, by: pr}
 		if pr.Inherits() {
 			j.columns[0].index, j.columns[1] = pr.Argument, column{signature{name: object, arity: 2}, 1}
 			if pr.Declaration == rule.TransitiveInArgInverse {

@@ -53,7 +53,7 @@ func (t *table) columnName(i int) string {
 }
 
 func (p *pass) checkSchema(t *table) {
-	s := p.e.Schemas().Of(t.predicate)
+	s := p.e.Rules.Schemas.Of(t.predicate)
 	if t.fresh && t.format != "" && s != nil && (t.Schema == nil || t.Schema.String() != s.String()) {
 		p.refuse(t.at(t.Start), "this table was read before the schema of %s was known; name a file with that schema before it", t.predicate)
 	}
@@ -308,7 +308,7 @@ func (p *pass) checkRepeats(t *table) {
 
 // declares reports whether a table's predicate has a schema with some trait, which may have come after the table.
 func (p *pass) declares(t *table, trait schema.Traits) bool {
-	s := p.e.Schemas().Of(t.predicate)
+	s := p.e.Rules.Schemas.Of(t.predicate)
 	return s != nil && s.Traits&trait != 0
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
@@ -52,7 +53,7 @@ func isStrict(r *chain.Rule) bool {
 }
 
 func (l *linter) refute(rel *chain.Relation, refuted map[*chain.Premise]*refutation) {
-	first := chain.Search{Visit: func(*chain.Match) bool { return false }}
+	first := join.Search{Visit: func(*join.Match) bool { return false }}
 	for row := range rel.All() {
 		n := rel.Node(row)
 		if !l.r.Spend(1) {
@@ -61,9 +62,9 @@ func (l *linter) refute(rel *chain.Relation, refuted map[*chain.Premise]*refutat
 		if l.p.Store.Net.Barred(n) == jtms.Out {
 			continue
 		}
-		for _, r := range l.r.Concluders(rel, rel.Args(row)) {
+		for r := range rel.ConcludersOf(rel.Args(row)) {
 			f := refuted[r.Premise]
-			if !isStrict(r) || f != nil && f.last == n || l.r.Concluding(r, rel.Args(row), first) {
+			if !isStrict(r) || f != nil && f.last == n || r.Concluding(l.r, rel.Args(row), first) {
 				continue
 			}
 			if f == nil {
@@ -84,7 +85,7 @@ func (l *linter) suspects(w written, f *refutation) (least string) {
 		if !isStrict(r) || r.Head != f.rel {
 			continue
 		}
-		l.r.Concluding(r, f.rel.Args(f.row), chain.Search{Visit: func(m *chain.Match) bool {
+		r.Concluding(l.r, f.rel.Args(f.row), join.Search{Visit: func(m *join.Match) bool {
 			var weak []string
 			for _, n := range m.Nodes() {
 				if rel, _ := l.p.Locate(n); rel.Role == chain.Sentences && l.p.Store.Net.Class(n) < jtms.Monotonic {

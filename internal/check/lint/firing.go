@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 )
 
@@ -65,9 +66,9 @@ func (l *linter) neverFires() {
 
 // fires reports whether a rule has a match. A failed one counts, since it is reported as a failure.
 func (l *linter) fires(w written) bool {
-	first := chain.Search{Failed: true, Visit: func(*chain.Match) bool { return false }}
+	first := join.Search{Failed: true, Visit: func(*join.Match) bool { return false }}
 	return slices.ContainsFunc(w.Rules, func(r *chain.Rule) bool {
-		return r.Kind == chain.Written && r.Twin == nil && r.Concl == 0 && !l.r.All(r, first)
+		return r.Kind == chain.Written && r.Twin == nil && r.Concl == 0 && !r.All(l.r, first)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/settle"
 )
@@ -66,7 +67,7 @@ type written struct {
 type linter struct {
 	e *settle.Engine
 	p *chain.Program
-	r *chain.Runner
+	r *join.Runner
 
 	written []written // by place
 	vocabulary
@@ -74,7 +75,7 @@ type linter struct {
 }
 
 // Run returns the findings, by place. They are incomplete if r, a reader, has been stopped.
-func Run(e *settle.Engine, r *chain.Runner) []Finding {
+func Run(e *settle.Engine, r *join.Runner) []Finding {
 	l := &linter{e: e, p: e.Program, r: r}
 	for pr := range l.p.Premises() {
 		if pr.Form == nil || pr.IsSchema() {

@@ -188,7 +188,7 @@ func (l *linter) arities() {
 func (l *linter) undefined() {
 	var missing []signature
 	for s, u := range l.uses {
-		mayBeEmpty := !s.denied && l.e.Schemas().Of(s.name) != nil
+		mayBeEmpty := !s.denied && l.e.Rules.Schemas.Of(s.name) != nil
 		if u.read.count > 0 && !l.hasSource(s) && !mayBeEmpty && !l.misshapen[signature{name: s.name, arity: s.arity}] {
 			missing = append(missing, s)
 		}

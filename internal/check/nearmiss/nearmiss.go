@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/settle"
@@ -67,7 +68,7 @@ func undefined(e *settle.Engine, all iter.Seq[use]) (first []use) {
 		if pred := e.Program.FindPredicate(e.Program.Values.Lookup(u.Pred)); pred != nil && pred.Defined() {
 			continue
 		}
-		if name := u.Pred.String(); !seen[name] && e.Schemas().Of(name) == nil && !rule.Reserved(name) {
+		if name := u.Pred.String(); !seen[name] && e.Rules.Schemas.Of(name) == nil && !rule.Reserved(name) {
 			seen[name], first = true, append(first, u)
 		}
 	}
@@ -109,7 +110,7 @@ func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries .
 // Final returns the misses of a knowledge base that will be told nothing more, and of some
 // queries on it: the undefined predicates whose names end in a question mark, or are nearly
 // that of a predicate which no rule reads. They are incomplete if r has been stopped.
-func Final(e *settle.Engine, r *chain.Runner, queries ...*rule.Rule) (misses []Miss) {
+func Final(e *settle.Engine, r *join.Runner, queries ...*rule.Rule) (misses []Miss) {
 	suspects := undefined(e, uses(e.Program.Premises(), queries))
 	if len(suspects) == 0 {
 		return nil
@@ -166,7 +167,7 @@ func unreadRelations(e *settle.Engine) map[shape][]*chain.Premise {
 			concluders[shape{p.Values.String(rel.Predicate.Name), rel.Arity()}] = nil
 		}
 	}
-	for pr := range e.Schemas().All() {
+	for pr := range e.Rules.Schemas.All() {
 		concluders[shape{pr.Form.Schema.Predicate, len(pr.Form.Schema.Columns)}] = nil
 	}
 	for pr := range p.Premises() {

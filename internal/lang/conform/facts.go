@@ -28,7 +28,7 @@ func (k *checker) checkFacts(fresh []*chain.Premise) {
 		}
 	}
 	var name [64]byte
-	for _, rel := range k.Program.Telling() {
+	for _, rel := range k.Program.Facts.Pending() {
 		if rel.Role != chain.Sentences {
 			continue
 		}

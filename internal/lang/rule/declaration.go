@@ -1,53 +1,92 @@
 package rule
 
-import "github.com/tms/tms/internal/lang/edn"
+import (
+	"strings"
 
-var declarations = [...]struct {
-	name  string
-	arity int
-	usage string // the arguments, for messages
-}{
-	Genl:                   {"genl", 2, "SPECIFIC GENERAL"},
-	Symmetric:              {"symmetric", 1, "PREDICATE"},
-	Transitive:             {"transitive", 1, "PREDICATE"},
-	TransitiveInArg:        {"transitiveInArg", 3, "PREDICATE N RELATION"},
-	TransitiveInArgInverse: {"transitiveInArgInverse", 3, "PREDICATE N RELATION"},
-	Disjoint:               {"disjoint", 2, "PREDICATE PREDICATE"},
-	Functional:             {"functional", 1, "PREDICATE"},
-	Irreflexive:            {"irreflexive", 1, "PREDICATE"},
-	Asymmetric:             {"asymmetric", 1, "PREDICATE"},
-	AntiTransitive:         {"antiTransitive", 1, "PREDICATE"},
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// Declaration names the head of a declaration: a fact that stands for rules or nogoods about
+// the predicates that it names. To add one, give it a constant and a row of definitions.
+type Declaration uint8
+
+// The declarations.
+const (
+	NoDeclaration Declaration = iota
+	Genl
+	Symmetric
+	Transitive
+	TransitiveInArg
+	TransitiveInArgInverse
+	Disjoint
+	Functional
+	Irreflexive
+	Asymmetric
+	AntiTransitive
+)
+
+// Definition says how a declaration is written, and what it means for each relation of its subject,
+// which is its first argument: Body implies Head or, if there is no Head, Body is a nogood.
+type Definition struct {
+	Name      string
+	Arguments []string // for messages
+
+	Body []Template
+	Head *Template
+
+	Keyed    bool // the members of the nogood differ in their last column, and in no other
+	Inherits bool // it has no Body: a sentence of the subject holds again with one argument moved along the object
+	Inverse  bool // and the argument moves from the object's first column to its second
+}
+
+// Template is a literal of a [Definition].
+type Template struct {
+	Object bool  // its predicate is the declaration's last argument, and not its first
+	Vars   []int // the variable of each column; nil for one to a column, at any arity
+	Link   bool  // it matches only the beliefs that rest on more than this declaration
+}
+
+func subject(vars ...int) Template { return Template{Vars: vars} }
+
+var (
+	object       = Template{Object: true}
+	onePredicate = []string{"PREDICATE"}
+	inheritance  = []string{"PREDICATE", "N", "RELATION"}
+)
+
+var definitions = [...]Definition{
+	Genl:                   {Name: "genl", Arguments: []string{"SPECIFIC", "GENERAL"}, Body: []Template{subject()}, Head: &object},
+	Symmetric:              {Name: "symmetric", Arguments: onePredicate, Body: []Template{subject(0, 1)}, Head: new(subject(1, 0))},
+	Transitive:             {Name: "transitive", Arguments: onePredicate, Body: []Template{{Vars: []int{0, 1}, Link: true}, subject(1, 2)}, Head: new(subject(0, 2))},
+	TransitiveInArg:        {Name: "transitiveInArg", Arguments: inheritance, Inherits: true},
+	TransitiveInArgInverse: {Name: "transitiveInArgInverse", Arguments: inheritance, Inherits: true, Inverse: true},
+	Disjoint:               {Name: "disjoint", Arguments: []string{"PREDICATE", "PREDICATE"}, Body: []Template{subject(), object}},
+	Functional:             {Name: "functional", Arguments: onePredicate, Body: []Template{subject(), subject()}, Keyed: true},
+	Irreflexive:            {Name: "irreflexive", Arguments: onePredicate, Body: []Template{subject(0, 0)}},
+	Asymmetric:             {Name: "asymmetric", Arguments: onePredicate, Body: []Template{subject(0, 1), subject(1, 0)}},
+	AntiTransitive:         {Name: "antiTransitive", Arguments: onePredicate, Body: []Template{subject(0, 1), subject(1, 2), subject(0, 2)}},
+}
+
+// Definition returns the declaration's definition, which must not be changed.
+func (d Declaration) Definition() *Definition { return &definitions[d] }
+
+// Governs reports whether the definition's Body is about relations of some arity.
+func (def *Definition) Governs(arity int) bool {
+	return def.Body != nil && (def.Body[0].Vars == nil || len(def.Body[0].Vars) == arity) && (!def.Keyed || arity > 0)
 }
 
 // String returns the declaration's head, or "" for NoDeclaration.
-func (d Declaration) String() string { return declarations[d].name }
+func (d Declaration) String() string { return definitions[d].Name }
 
 // Arity returns the number of the declaration's arguments.
-func (d Declaration) Arity() int { return declarations[d].arity }
+func (d Declaration) Arity() int { return len(definitions[d].Arguments) }
 
 // DeclarationOf returns the declaration whose head is name, or NoDeclaration.
 func DeclarationOf(name string) Declaration {
-	switch name {
-	case "genl":
-		return Genl
-	case "symmetric":
-		return Symmetric
-	case "transitive":
-		return Transitive
-	case "transitiveInArg":
-		return TransitiveInArg
-	case "transitiveInArgInverse":
-		return TransitiveInArgInverse
-	case "disjoint":
-		return Disjoint
-	case "functional":
-		return Functional
-	case "irreflexive":
-		return Irreflexive
-	case "asymmetric":
-		return Asymmetric
-	case "antiTransitive":
-		return AntiTransitive
+	for d := range definitions {
+		if definitions[d].Name == name {
+			return Declaration(d)
+		}
 	}
 	return NoDeclaration
 }
@@ -60,12 +99,12 @@ func (d Declaration) checkShape(literal, atom *edn.Value) error {
 	if len(atom.Items)-1 == d.Arity() {
 		return nil
 	}
-	return needArguments(atom, d.Arity(), "("+d.String()+" "+declarations[d].usage+")")
+	return needArguments(atom, d.Arity(), "("+d.String()+" "+strings.Join(definitions[d].Arguments, " ")+")")
 }
 
 // checkArguments checks the arguments of a declaration that is told.
 func (d Declaration) checkArguments(atom *edn.Value, opts *Options) error {
-	inherits := d == TransitiveInArg || d == TransitiveInArgInverse
+	inherits := definitions[d].Inherits
 	for i := 1; i < len(atom.Items); i++ {
 		switch arg := &atom.Items[i]; {
 		case inherits && i == 2:

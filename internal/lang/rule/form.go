@@ -37,24 +37,6 @@ type Form struct {
 	Rule *Rule
 }
 
-// Declaration names the head of a declaration.
-type Declaration uint8
-
-// The declarations.
-const (
-	NoDeclaration Declaration = iota
-	Genl
-	Symmetric
-	Transitive
-	TransitiveInArg
-	TransitiveInArgInverse
-	Disjoint
-	Functional
-	Irreflexive
-	Asymmetric
-	AntiTransitive
-)
-
 // Rule is a checked rule, nogood, schema or query. It is immutable, shares no memory
 // with the reader, and names no interned value, so engines can share it.
 type Rule struct {

@@ -19,7 +19,7 @@ import (
 func (l *Ledger) Reset(edits []rule.Form, source relation.SourceID, f *rule.Form) []rule.Form {
 	n, pr := jtms.None, (*chain.Premise)(nil)
 	if f.Rule != nil {
-		pr = l.engine.Written(f.Rule.Key)
+		pr = l.engine.Rules.Written(f.Rule.Key)
 	} else {
 		n = l.engine.Find(f.Denied, f.Atom)
 	}
@@ -50,7 +50,7 @@ func (l *Ledger) reset(edits []rule.Form, source relation.SourceID, f *rule.Form
 		rel.Tell(row, place)
 	}
 	if f.Declaration != rule.NoDeclaration {
-		pr = l.engine.Declared(n)
+		pr = l.engine.Rules.Declared(n)
 	}
 	if pr != nil {
 		l.move(pr, source, f.Pos)
@@ -61,7 +61,7 @@ func (l *Ledger) reset(edits []rule.Form, source relation.SourceID, f *rule.Form
 func (l *Ledger) move(pr *chain.Premise, source relation.SourceID, to edn.Pos) {
 	was, line, column := pr.Source, pr.Line, pr.Column
 	pr.Source, pr.Line, pr.Column = source, to.Line, to.Column
-	l.engine.Program.OnRollback(func() { pr.Source, pr.Line, pr.Column = was, line, column })
+	l.engine.Program.Undo.OnRollback(func() { pr.Source, pr.Line, pr.Column = was, line, column })
 }
 
 // A Replacement makes the premises those that some forms leave. A premise is unnamed from the start

@@ -4,15 +4,12 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // A pattern has a value for each column, or value.None for any. These lookups are for callers
 // that have no plan. No row may be added during one.
-
-// Small is the number of rows up to which scanning beats keeping an index.
-const Small = 8 / invariants.Shrink
 
 func boundColumns(columns []int, pattern []value.ID) []int {
 	for column, v := range pattern {
@@ -29,7 +26,7 @@ func (t *Table) Estimate(pattern []value.ID) float64 {
 	switch columns := boundColumns(buffer[:0], pattern); {
 	case len(columns) == t.arity:
 		return 0.5
-	case len(columns) == 0 || t.Len() <= Small:
+	case len(columns) == 0 || t.Len() <= tuning.SmallTable:
 		return float64(t.Len())
 	default:
 		return t.FanOut(columns)
@@ -64,7 +61,7 @@ func (t *Table) Like(pattern []value.ID) iter.Seq[Row] {
 			if row, ok := t.Find(pattern); ok {
 				yield(row)
 			}
-		case len(columns) == 0 || t.Len() <= Small:
+		case len(columns) == 0 || t.Len() <= tuning.SmallTable:
 			t.scan(pattern, value.None, yield)
 		default:
 			rows = t.bucket(t.Narrowest(columns), pattern, &one)
@@ -100,7 +97,7 @@ func (t *Table) fewest(pattern []value.ID, ones *[2][1]Row) (same, failed []Row,
 	var best *Index
 	var buckets [2]Bucket
 	least := t.Len()
-	for column := 0; column < t.arity && least > Small; column++ {
+	for column := 0; column < t.arity && least > tuning.SmallTable; column++ {
 		if pattern[column] == value.None {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // regret is what clustering by one column has cost a transaction, against another.
@@ -33,7 +34,7 @@ func (t *Table) review(args []value.ID) {
 	if r.runs > 0 {
 		r.runs = max(0, r.runs+every*(present-runs(args, r.column, k)))
 	}
-	if r.runs > t.Len()/2 {
+	if r.runs > t.Len()/2 && t.store.Switches.Use(tuning.Reclustering) {
 		t.recluster(r.column)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
 
@@ -43,6 +44,8 @@ func Key[T ~uint32](ids []T) string {
 type Store struct {
 	Net    jtms.Network
 	Values *value.Table // of the rows; only ordered indexes read it
+
+	Switches tuning.Switches
 
 	pages     []page // by block of nodes; block 0 holds jtms.None and no rows
 	freePages []jtms.Node

@@ -11,6 +11,10 @@ import (
 
 // Table is a set of rows of one arity.
 type Table struct {
+	// The writer keeps these for the planner and the profile.
+	Queries int   // the queries that read it, which share the cost of an index
+	Probes  int64 // lookups by the writer's joins
+
 	store *Store
 	id    TableID
 	arity int

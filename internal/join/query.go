@@ -1,0 +1,157 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/jtms"
+)
+
+// Query is a conjunction that is ready to join, with a head if it concludes anything.
+// A place in it is an index of Tables, or [Head].
+type Query struct {
+	ID    jtms.Informant // of the supports that it gives
+	Owner uint32         // the premise to blame for a value that is too large
+	Floor jtms.Class     // it reads no belief weaker than this
+
+	// A match in which a computation fails is dropped, unless one of these says otherwise.
+	Tolerant     bool   // it concludes the head like any other
+	OnlyFailures bool   // and no other match does
+	OnFailure    *Query // it concludes the head of this one, which has the same body
+
+	Tables []*relation.Table // of each literal, in the order of a support's antecedents, and then of each absence
+	Into   *relation.Table   // of the head
+
+	body *body
+}
+
+// Head is the place of a query's head.
+const Head = -1
+
+// A Reg is a register of a join. The written variables come first, under their
+// own numbers; constants and temporaries follow.
+type Reg int32
+
+// NoReg stands for a column or a result that nothing reads.
+const NoReg Reg = -1
+
+// body is a conjunction over registers, in no order yet. Queries over different tables may share it.
+type body struct {
+	params     []Reg // bound before the join starts
+	literals   []atom
+	absences   []atom // literals that must have no match
+	conditions []*condition
+	head       []Reg
+	projects   bool // matches that agree on the head are as good as one
+
+	regs    []value.ID // the registers at the start of a join: constants, and None
+	foreign []constant // for a reader, the constants that were not interned
+	plans   plans
+}
+
+type atom struct {
+	args   []Reg
+	item   *rule.Item // nil in a rule that nobody wrote
+	result *Guard     // the guard whose stored results it reads, if any
+}
+
+type constant struct {
+	reg   Reg
+	value *edn.Value
+}
+
+// read returns the literal or absence at a place.
+func (b *body) read(at int) atom {
+	if at < len(b.literals) {
+		return b.literals[at]
+	}
+	return b.absences[at-len(b.literals)]
+}
+
+// Literals returns the number of antecedents of the query's supports.
+func (q *Query) Literals() int { return len(q.body.literals) }
+
+// Item returns the written item at a place other than the head, or nil.
+func (q *Query) Item(at int) *rule.Item { return q.body.read(at).item }
+
+// Args returns the register of each column at a place. They must not be changed.
+func (q *Query) Args(at int) []Reg {
+	if at == Head {
+		return q.body.head
+	}
+	return q.body.read(at).args
+}
+
+// Constant returns the constant in a register, or value.None.
+func (q *Query) Constant(r Reg) value.ID {
+	if r == NoReg {
+		return value.None
+	}
+	return q.body.regs[r]
+}
+
+// Constants returns every constant of the query, among some that are value.None.
+func (q *Query) Constants() []value.ID { return q.body.regs }
+
+// Pattern returns the values that a row must have at one place, given those at another.
+// A column that they leave open has value.None.
+func (q *Query) Pattern(at, given int, args []value.ID) []value.ID {
+	pattern := make([]value.ID, len(q.Args(at)))
+	for column, r := range q.Args(at) {
+		if pattern[column] = q.Constant(r); pattern[column] == value.None && r != NoReg {
+			if from := slices.Index(q.Args(given), r); from >= 0 {
+				pattern[column] = args[from]
+			}
+		}
+	}
+	return pattern
+}
+
+// CanFail reports whether a computation in the query can fail.
+func (q *Query) CanFail() bool {
+	return slices.ContainsFunc(q.body.conditions, func(c *condition) bool { return c.fallible })
+}
+
+// Computes reports whether the head holds a value that the query computes.
+func (q *Query) Computes() bool {
+	return slices.ContainsFunc(q.body.conditions, func(c *condition) bool { return c.binds && slices.Contains(q.body.head, c.out) })
+}
+
+// Lenient reports whether anything is concluded from a failed match.
+func (q *Query) Lenient() bool { return q.OnFailure != nil || q.Tolerant }
+
+// Failing returns a query whose matches are the failed ones of q, and whose head has other registers.
+func (q *Query) Failing(head []Reg) Query {
+	b := *q.body
+	b.head, b.plans = head, newPlans(&b)
+	return Query{Floor: q.Floor, Tolerant: true, OnlyFailures: true, Tables: q.Tables, body: &b}
+}
+
+// Copying returns a model of the queries that copy a row of some arity from one table to another.
+// Its copies need only their Tables and Into, and share its plans, which depend on no table.
+func Copying(arity int) Query {
+	b := NewBuilder(arity, Scope{})
+	b.Literal(nil, Consecutive(0, arity))
+	q := b.Conclude(Consecutive(0, arity))
+	q.body.plans.shared = true
+	return q
+}
+
+// Consecutive returns the n registers from first on.
+func Consecutive(first, n int) []Reg {
+	regs := make([]Reg, n)
+	for i := range regs {
+		regs[i] = Reg(first + i)
+	}
+	return regs
+}
+
+func gather(dst, regs []value.ID, from []Reg) []value.ID {
+	for _, r := range from {
+		dst = append(dst, regs[r])
+	}
+	return dst
+}

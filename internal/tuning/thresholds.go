@@ -1,0 +1,113 @@
+package tuning
+
+import "github.com/tms/tms/internal/invariants"
+
+const shrink = invariants.Shrink
+
+// Joins.
+const (
+	// PollEvery rows take well under a millisecond, so cancellation is noticed that soon.
+	PollEvery = 1 << 11
+
+	// BatchLen conclusions, or partial matches, fit in the first-level cache.
+	BatchLen = max(5, 512/shrink)
+
+	// WorthBulk is the fewest rows that repay a pass over them for each step of a plan.
+	WorthBulk = max(2, 8/shrink)
+
+	// SmallTable is the number of rows up to which scanning beats keeping an index.
+	SmallTable = 8 / shrink
+
+	// CrowdedKey is the fan-out from which a second way to the same rows repays an index, or a semi-join its memory.
+	CrowdedKey = max(1, 16/shrink)
+
+	// LabelsPerRow can be read for the cost of joining one row.
+	LabelsPerRow = 8
+
+	// OrderingCost is what building a B-tree of a table costs, in scans of it.
+	OrderingCost = 32 / shrink
+
+	// WorthOrdering is the fewest rows for which a B-tree beats a scan.
+	WorthOrdering = 256 / shrink
+
+	// SemiJoinMisses more misses than hits show that the keys of a semi-join do not repeat.
+	SemiJoinMisses = 1 << 12
+
+	// MostSemiJoined keys and rows keep the memory of one semi-join within about a megabyte.
+	MostSemiJoined = 1 << 16
+
+	// CachedRows is about how many rows stay in the processor's cache. Loading ahead pays only above it.
+	CachedRows = 1 << 15 / shrink / shrink
+
+	// PrefetchedRows of each probe are as many as a search for one support is likely to reach.
+	PrefetchedRows = 4
+
+	// MostPrefetchedRules bounds the joins that prefetching runs, since a search often ends at the first.
+	MostPrefetchedRules = 8
+)
+
+// Sharing a join between goroutines.
+const (
+	// WorthSharing rows to examine repay waking the workers.
+	WorthSharing = 1 << 15 / shrink / shrink
+
+	// SharedWorkPerRow is the fewest rows examined for each new conclusion. Below it, adding rows, which is serial, is most of the cost.
+	SharedWorkPerRow = 4 / shrink
+
+	// MostShared conclusions end a round, so that they are still in cache when the writer adds them.
+	MostShared = 1 << 15 / shrink
+
+	// MostThreads can be kept busy by one writer.
+	MostThreads = 16
+)
+
+// Chaining.
+const (
+	// WorthPlanning is the fewest changed rows that repay any thought about how to join them.
+	WorthPlanning = max(3, 64/shrink)
+
+	// LargeRound is the number of changed rows whose consequences no longer fit in the cache.
+	LargeRound = 1024 / shrink
+
+	// ClosurePart rows of a large round are joined before the rest. Their closure should fit in the cache.
+	ClosurePart = max(1, 128/shrink)
+
+	// ManyRules read one relation before a load into it joins each in full, rather than handing each every row.
+	ManyRules = max(2, 32/shrink)
+
+	// MostFullJoins may stand in for a rule's changes in one transaction. A few cost a few times what must be found anyway.
+	MostFullJoins = 4
+
+	// WorthRouting rules under one key of an index repay a probe of a sibling literal to tell them apart.
+	WorthRouting = ManyRules / 2
+
+	// MostRoutes bounds those probes, which every new row pays.
+	MostRoutes = 16
+
+	// CrowdedTie rows examined for one functional key make its outcome worth remembering for the rest of the level.
+	CrowdedTie = 32 / shrink
+
+	// ProbeCost and PlanningCost are in rows of a plain pass over a table.
+	ProbeCost, PlanningCost = 2 / shrink, 256 / shrink
+
+	// SortedPerLifted premises can be sorted into strata for the cost of fitting one among the others.
+	SortedPerLifted = max(1, 8/shrink)
+)
+
+// Withdrawal. Its costs are in falls: a belief that needs no search for another support falls for about what deriving it cost.
+const (
+	// SearchCost is that of a belief for which another support must be sought.
+	SearchCost = 8
+
+	// RestartSlack keeps a small knowledge base, where either way is quick, from restarting.
+	RestartSlack = 2048 * SearchCost
+
+	// WorthForecasting is the fewest rows at which a withdrawal that is begun and given up is felt.
+	WorthForecasting = 1 << 14 / shrink / shrink
+
+	// SuspectsPerCheck are found between two looks at whether to restart.
+	SuspectsPerCheck = 256 / shrink
+
+	// SweepSlack, in rows, keeps a small knowledge base from being swept at every edit.
+	SweepSlack = 1 << 13
+)
