@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -15,8 +16,8 @@ import (
 
 // MayConclude is a quick test that spares most of a table's many queries a search.
 func (q *Query) MayConclude(args []value.ID) bool {
-	for column, reg := range q.body.head {
-		if constant := q.body.regs[reg]; constant != value.None && constant != args[column] {
+	for column, reg := range q.body.Head {
+		if constant := q.body.Regs[reg]; constant != value.None && constant != args[column] {
 			return false
 		}
 	}
@@ -47,7 +48,7 @@ func (q *Query) Repair(r *Runner, args []value.ID, limit jtms.Rank) (antecedents
 func (r *Runner) seek(x *Match, head []value.ID) {
 	best := x.best
 	x.lenient = x.query.Tolerant
-	x.with(fromHead, head)
+	x.with(plan.FromHead, head)
 	if x.best > best {
 		r.found, x.bestNodes = x.bestNodes, r.found
 	}
@@ -61,13 +62,13 @@ func (r *Runner) seek(x *Match, head []value.ID) {
 func (q *Query) Prefetch(r *Runner, rows []relation.Row) {
 	x := r.open(q, prefetching)
 	defer r.close(x)
-	if !x.prepare(fromHead, 0) {
+	if !x.prepare(plan.FromHead, 0) {
 		return
 	}
 	for part := range slices.Chunk(rows, tuning.BatchLen/tuning.PrefetchedRows) {
-		f := x.bulk.frame(x.plan.start, nil)
+		f := x.bulk.frame(x.plan.Start, nil)
 		f.rows = append(f.rows, part...)
-		x.bulk.advance(f, f.step.next)
+		x.bulk.advance(f, f.step.Next)
 	}
 }
 
@@ -81,7 +82,7 @@ func (q *Query) Oppose(r *Runner, at int, c jtms.Class, admit func(at int, n jtm
 	x := r.open(q, seeking)
 	x.admit = admit
 	x.enough, x.trust, x.limit, x.assumed.table = c+1, c+1, jtms.RankBelow(c+1), q.Tables[at]
-	x.prepare(entry(at), 1)
+	x.prepare(plan.Entry(at), 1)
 	return Opposition{x}
 }
 
@@ -93,7 +94,7 @@ func (o Opposition) Against(args []value.ID) []jtms.Node {
 		return nil
 	}
 	x.assumed.args, x.best = args, jtms.Out
-	x.given(x.plan.start, args)
+	x.given(x.plan.Start, args)
 	if x.best == jtms.Out {
 		return nil
 	}

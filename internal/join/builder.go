@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -19,7 +20,7 @@ type Scope struct {
 // Builder assembles one [Query]. Its items may come in any order, but each after those that compute its inputs.
 type Builder struct {
 	scope Scope
-	body
+	body  body
 
 	registers    int
 	constants    []constant
@@ -30,7 +31,7 @@ type Builder struct {
 // NewBuilder returns an empty builder whose first registers are so many variables.
 // Some may be parameters, which are bound before the join starts.
 func NewBuilder(variables int, s Scope, params ...Reg) *Builder {
-	return &Builder{scope: s, registers: variables, body: body{params: params}}
+	return &Builder{scope: s, registers: variables, body: body{Body: plan.Body{Params: params}}}
 }
 
 // Temporary returns a new register.
@@ -69,23 +70,23 @@ func registers(vars []rule.Var) []Reg {
 }
 
 // Literal adds a literal that nobody wrote.
-func (b *Builder) Literal(t *relation.Table, args []Reg) { b.literal(t, atom{args: args}) }
+func (b *Builder) Literal(t *relation.Table, args []Reg) { b.literal(t, plan.Atom{Args: args}) }
 
-func (b *Builder) literal(t *relation.Table, a atom) {
-	b.literals, b.reads = append(b.literals, a), append(b.reads, t)
+func (b *Builder) literal(t *relation.Table, a plan.Atom) {
+	b.body.Literals, b.reads = append(b.body.Literals, a), append(b.reads, t)
 }
 
 // Absence adds a literal that must have no match. A column may have [NoReg].
-func (b *Builder) Absence(t *relation.Table, args []Reg) { b.absence(t, atom{args: args}) }
+func (b *Builder) Absence(t *relation.Table, args []Reg) { b.absence(t, plan.Atom{Args: args}) }
 
-func (b *Builder) absence(t *relation.Table, a atom) {
-	b.absences, b.lacks = append(b.absences, a), append(b.lacks, t)
+func (b *Builder) absence(t *relation.Table, a plan.Atom) {
+	b.body.Absences, b.lacks = append(b.body.Absences, a), append(b.lacks, t)
 }
 
 // Distinct adds the test that two registers differ.
 func (b *Builder) Distinct(x, y Reg) {
-	b.conditions = append(b.conditions,
-		&condition{op: testing, test: value.NotEqual, left: x, right: y, inputs: []Reg{x, y}, out: NoReg})
+	b.body.Conditions = append(b.body.Conditions,
+		&plan.Condition{Op: plan.Testing, Test: value.NotEqual, Left: x, Right: y, Inputs: []Reg{x, y}, Out: NoReg})
 }
 
 // Items adds written items.
@@ -99,14 +100,14 @@ func (b *Builder) Items(items []rule.Item) {
 func (b *Builder) Item(item *rule.Item) {
 	switch {
 	case item.Kind == rule.Match:
-		b.literal(b.scope.Table(&item.Literal), atom{args: b.Terms(item.Literal.Args), item: item})
+		b.literal(b.scope.Table(&item.Literal), plan.Atom{Args: b.Terms(item.Literal.Args), Item: item})
 	case item.Kind == rule.Test:
-		c := b.condition(testing, item)
-		c.test, c.left, c.right = item.Test, b.term(item.Left), b.term(item.Right)
-		c.fallible = c.test != value.Equal && c.test != value.NotEqual || b.readsComputed(item)
+		c := b.condition(plan.Testing, item)
+		c.Test, c.Left, c.Right = item.Test, b.term(item.Left), b.term(item.Right)
+		c.Fallible = c.Test != value.Equal && c.Test != value.NotEqual || b.readsComputed(item)
 	case item.Kind == rule.Evaluate:
-		c := b.condition(evaluating, item)
-		c.expr, c.callsHost = b.expr(&item.Expr), item.CallsHost()
+		c := b.condition(plan.Evaluating, item)
+		c.Expr, c.CallsHost = b.expr(&item.Expr), item.CallsHost()
 	case b.IsAbsence(item):
 		goal := &item.Goal[0].Literal
 		args := b.Terms(goal.Args)
@@ -115,21 +116,22 @@ func (b *Builder) Item(item *rule.Item) {
 				args[i] = NoReg
 			}
 		}
-		b.absence(b.scope.Table(goal), atom{args: args, item: item})
+		b.absence(b.scope.Table(goal), plan.Atom{Args: args, Item: item})
 	default:
-		c := b.condition(folding, item)
-		c.guard, c.callsHost = NewGuard(item, b.registers, b.scope), item.CallsHost()
+		b.condition(plan.Folding, item).CallsHost = item.CallsHost()
+		b.body.guards = append(b.body.guards, NewGuard(item, b.registers, b.scope))
 	}
 }
 
 // Result adds a guard as a literal, over a table of its inputs and its results.
 func (b *Builder) Result(g *Guard, results *relation.Table) {
 	result := b.Temporary()
-	b.literal(results, atom{append(slices.Clone(g.Inputs), result), g.Item, g})
-	c := b.condition(evaluating, g.Item)
-	c.expr, c.inputs = expr{reg: result}, []Reg{result}
+	b.body.guards = append(b.body.guards, g)
+	b.literal(results, plan.Atom{Args: append(slices.Clone(g.Inputs), result), Item: g.Item, Result: true})
+	c := b.condition(plan.Evaluating, g.Item)
+	c.Expr, c.Inputs = plan.Expr{Reg: result}, []Reg{result}
 	if g.Item.Kind == rule.Unknown {
-		c.out = result
+		c.Out = result
 	}
 }
 
@@ -137,7 +139,8 @@ func (b *Builder) Result(g *Guard, results *relation.Table) {
 // the builder's first literal to bind the guard's inputs.
 func (b *Builder) Recall(g *Guard) Reg {
 	result := b.Temporary()
-	b.conditions = append(b.conditions, &condition{op: recalling, item: g.Item, guard: g, inputs: g.Inputs, out: result, binds: true})
+	b.body.guards = append(b.body.guards, g)
+	b.body.Conditions = append(b.body.Conditions, &plan.Condition{Op: plan.Recalling, Item: g.Item, Inputs: g.Inputs, Out: result, Binds: true})
 	return result
 }
 
@@ -150,26 +153,26 @@ func (b *Builder) Goal(item *rule.Item) Reg {
 	return b.term(item.Of)
 }
 
-func (b *Builder) condition(op operation, item *rule.Item) *condition {
-	c := &condition{op: op, item: item, inputs: registers(item.Inputs), out: NoReg, fallible: true}
+func (b *Builder) condition(op plan.Operation, item *rule.Item) *plan.Condition {
+	c := &plan.Condition{Op: op, Item: item, Inputs: registers(item.Inputs), Out: NoReg, Fallible: true}
 	if item.Kind == rule.Evaluate || item.Kind == rule.Aggregate {
-		if c.out, c.binds = b.term(item.Out), item.Binds; c.binds {
-			b.computed = append(b.computed, c.out)
+		if c.Out, c.Binds = b.term(item.Out), item.Binds; c.Binds {
+			b.computed = append(b.computed, c.Out)
 		}
 	}
-	b.conditions = append(b.conditions, c)
+	b.body.Conditions = append(b.body.Conditions, c)
 	return c
 }
 
-func (b *Builder) expr(e *rule.Expr) expr {
+func (b *Builder) expr(e *rule.Expr) plan.Expr {
 	if e.Func == value.NoFunc && e.Host == "" {
-		return expr{reg: b.term(e.Term)}
+		return plan.Expr{Reg: b.term(e.Term)}
 	}
-	args := make([]expr, len(e.Args))
+	args := make([]plan.Expr, len(e.Args))
 	for i := range e.Args {
 		args[i] = b.expr(&e.Args[i])
 	}
-	return expr{fn: e.Func, host: e.Host, reg: NoReg, args: args}
+	return plan.Expr{Fn: e.Func, Host: e.Host, Reg: NoReg, Args: args}
 }
 
 func (b *Builder) readsComputed(item *rule.Item) bool {
@@ -194,12 +197,13 @@ func (b *Builder) IsAbsence(item *rule.Item) bool {
 // Finish returns the query, with no head.
 func (b *Builder) Finish() Query {
 	finished := b.body
-	finished.plans, finished.regs = newPlans(&finished), make([]value.ID, b.registers)
+	finished.Regs = make([]value.ID, b.registers)
+	finished.Seal()
 	for _, c := range b.constants {
 		if b.scope.Intern {
-			finished.regs[c.reg] = b.scope.Values.Intern(c.value)
-		} else if finished.regs[c.reg] = b.scope.Values.Lookup(c.value); finished.regs[c.reg] == value.None {
-			finished.regs[c.reg], finished.foreign = value.Failed, append(finished.foreign, c)
+			finished.Regs[c.reg] = b.scope.Values.Intern(c.value)
+		} else if finished.Regs[c.reg] = b.scope.Values.Lookup(c.value); finished.Regs[c.reg] == value.None {
+			finished.Regs[c.reg], finished.foreign = value.Failed, append(finished.foreign, c)
 		}
 	}
 	return Query{Floor: jtms.Default, Tables: slices.Concat(b.reads, b.lacks), body: &finished}
@@ -207,6 +211,6 @@ func (b *Builder) Finish() Query {
 
 // Conclude returns the query, with a head. The caller sets its table.
 func (b *Builder) Conclude(head []Reg) Query {
-	b.head, b.projects = head, true
+	b.body.Head, b.body.Projects = head, true
 	return b.Finish()
 }

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -17,27 +18,9 @@ import (
 // the level or has a failure, is handed back to the nested loops, and so is each that comes
 // to a step that cannot be taken in bulk. These functions return false if the work is to stop.
 
-// markBulk marks the steps from s on that can be taken in bulk, given the literals ahead of them.
-func (pl *plan) markBulk(s *step, ahead []int) {
-	for ; s != nil; s = s.next {
-		switch s.ahead = ahead; {
-		case s.cond != nil:
-			s.bulk = s.cond.plain()
-		case s.absent:
-			s.bulk = s.access == lookingUp
-		case s.at >= 0:
-			s.bulk = s.access == lookingUp || !s.once && s.depth <= pl.cut
-			ahead = append(slices.Clip(ahead), s.at)
-		}
-		if other := s.swapped; other != nil {
-			other.bulk, other.next.bulk, other.ahead = s.bulk, true, s.ahead
-		}
-	}
-}
-
 // ordinary reports whether the partial match that has come to s can give conclusions of the level's class.
-func (x *bulk) ordinary(s *step) bool {
-	for _, at := range s.ahead {
+func (x *bulk) ordinary(s *plan.Step) bool {
+	for _, at := range s.Ahead {
 		if x.reads[at].class < x.enough {
 			return false
 		}
@@ -46,7 +29,7 @@ func (x *bulk) ordinary(s *step) bool {
 }
 
 // start is [Match.rows] for a step that is marked bulk.
-func (x *bulk) start(s *step, rows []relation.Row) bool {
+func (x *bulk) start(s *plan.Step, rows []relation.Row) bool {
 	if len(rows) > tuning.BatchLen {
 		return x.runParts(s, rows)
 	}
@@ -57,38 +40,38 @@ func (x *bulk) start(s *step, rows []relation.Row) bool {
 
 // filled goes on from a frame that has the candidates of its step.
 func (x *bulk) filled(f *frame) bool {
-	s, r := f.step, &x.reads[f.step.at]
+	s, r := f.step, &x.reads[f.step.At]
 	f.trusted, f.verified = r.trusted, r.trusted && (f.parent == nil || f.parent.verified)
 	if x.purpose == prefetching {
-		return x.advance(f, s.next)
+		return x.advance(f, s.Next)
 	}
 	if !x.runner.Spend(len(f.rows)) {
 		return false
 	}
-	for i := 0; i < len(s.checks) && len(f.rows) > 0; i++ {
-		want, got, keep := x.tuples(f, []Reg{s.checks[i].reg}), slab.Sized(&x.more, len(f.rows)), slab.Sized(&x.keep, len(f.rows))
-		r.table.Column(got, 1, f.rows, s.checks[i].column)
+	for i := 0; i < len(s.Checks) && len(f.rows) > 0; i++ {
+		want, got, keep := x.tuples(f, []Reg{s.Checks[i].Reg}), slab.Sized(&x.more, len(f.rows)), slab.Sized(&x.keep, len(f.rows))
+		r.table.Column(got, 1, f.rows, s.Checks[i].Column)
 		for i := range keep {
 			keep[i] = got[i] == want[i]
 		}
 		f.retain(keep)
 	}
 	// Where many rows are out, it is cheaper to drop them than to extend them.
-	if !r.trusted && 8*r.table.Census().Believed < 7*r.table.Len() && !x.verify(f, s.next) {
+	if !r.trusted && 8*r.table.Census().Believed < 7*r.table.Len() && !x.verify(f, s.Next) {
 		return false
 	}
-	return x.advance(f, s.next)
+	return x.advance(f, s.Next)
 }
 
 // advance takes the partial matches of a frame through the steps from s on.
-func (x *bulk) advance(f *frame, s *step) bool {
-	for ; s != nil && x.takes(s) && len(f.rows) > 0; s = s.next {
+func (x *bulk) advance(f *frame, s *plan.Step) bool {
+	for ; s != nil && x.takes(s) && len(f.rows) > 0; s = s.Next {
 		switch {
-		case s.access == probing:
+		case s.Access == plan.Probing:
 			return x.expand(f, s)
-		case s.access == scanning:
+		case s.Access == plan.Scanning:
 			return x.singly(f, s)
-		case s.access == lookingUp:
+		case s.Access == plan.LookingUp:
 			f = x.lookUp(f, s)
 		case !x.verify(f, s):
 			return false
@@ -111,11 +94,11 @@ func (x *bulk) advance(f *frame, s *step) bool {
 }
 
 // takes reports whether a step is taken in bulk. Prefetching goes as far as there are rows to find by a key.
-func (x *bulk) takes(s *step) bool {
+func (x *bulk) takes(s *plan.Step) bool {
 	if x.purpose == prefetching {
-		return s.access == lookingUp || s.access == probing && !s.absent
+		return s.Access == plan.LookingUp || s.Access == plan.Probing && !s.Absent
 	}
-	return s.bulk
+	return s.Bulk
 }
 
 // touchSupports loads the labels that a repair would compare, for each row of a frame's matches.
@@ -130,7 +113,7 @@ func (x *bulk) touchSupports(f *frame) {
 }
 
 // singly takes each partial match through the steps from s on in the nested loops.
-func (x *bulk) singly(f *frame, s *step) bool {
+func (x *bulk) singly(f *frame, s *plan.Step) bool {
 	for i := range f.rows {
 		if !x.resume(f, i, s) {
 			return false
@@ -139,42 +122,42 @@ func (x *bulk) singly(f *frame, s *step) bool {
 	return true
 }
 
-func (x *bulk) resume(f *frame, i int, s *step) bool { return !x.load(f, i) || x.run(s) != halt }
+func (x *bulk) resume(f *frame, i int, s *plan.Step) bool { return !x.load(f, i) || x.run(s) != halt }
 
 // expand extends each partial match by the rows that a probe finds for it.
-func (x *bulk) expand(f *frame, s *step) bool {
+func (x *bulk) expand(f *frame, s *plan.Step) bool {
 	g := x.frame(s, f)
 	buckets := slab.Sized(&g.buckets, len(f.rows))
-	s.index.Buckets(x.tuples(f, s.key), buckets)
-	x.reads[s.at].probes += int64(len(buckets))
-	if s.swapped == nil || x.purpose == prefetching {
+	s.Index.Buckets(x.tuples(f, s.Key), buckets)
+	x.reads[s.At].probes += int64(len(buckets))
+	if s.Swapped == nil || x.purpose == prefetching {
 		return x.fill(g, buckets)
 	}
 	g.buckets = slices.Grow(buckets, len(buckets))
 	buckets, others := g.buckets, g.buckets[len(buckets):2*len(buckets)]
-	s.swapped.index.Buckets(x.tuples(f, s.swapped.key), others)
+	s.Swapped.Index.Buckets(x.tuples(f, s.Swapped.Key), others)
 	var one [1]relation.Row
 	for i := range buckets {
-		if len(s.index.Rows(buckets[i], &one)) > len(s.swapped.index.Rows(others[i], &one)) {
+		if len(s.Index.Rows(buckets[i], &one)) > len(s.Swapped.Index.Rows(others[i], &one)) {
 			buckets[i] = 0
 		} else {
 			others[i] = 0
 		}
 	}
-	return x.fill(g, buckets) && x.fill(x.frame(s.swapped, f), others)
+	return x.fill(g, buckets) && x.fill(x.frame(s.Swapped, f), others)
 }
 
 // fill fills g, again and again, from the bucket of each partial match of its parent.
 func (x *bulk) fill(g *frame, buckets []relation.Bucket) bool {
-	s, r := g.step, &x.reads[g.step.at]
+	s, r := g.step, &x.reads[g.step.At]
 	g.semiJoinRun.keys, g.semiJoinRun.end = g.semiJoinRun.keys[:0], 0
 	var one [1]relation.Row
 	into, from, n := slab.Sized(&g.rows, tuning.BatchLen), slab.Sized(&g.from, tuning.BatchLen), 0
 	for i, b := range buckets {
-		rows := s.index.Rows(b, &one)
+		rows := s.Index.Rows(b, &one)
 		if x.purpose == prefetching {
 			rows = rows[:min(len(rows), tuning.PrefetchedRows)]
-		} else if s.semiJoin != nil && len(rows) >= tuning.CrowdedKey {
+		} else if s.SemiJoin != nil && len(rows) >= tuning.CrowdedKey {
 			rows = x.filterRun(g, i, rows)
 		}
 		for _, row := range r.trim(rows) {
@@ -191,13 +174,13 @@ func (x *bulk) fill(g *frame, buckets []relation.Bucket) bool {
 }
 
 // lookUp takes a step whose every column is bound, and returns the frame to go on with.
-func (x *bulk) lookUp(f *frame, s *step) *frame {
-	r, g := &x.reads[s.at], x.frame(s, f)
-	keys := x.tuples(f, s.key)
+func (x *bulk) lookUp(f *frame, s *plan.Step) *frame {
+	r, g := &x.reads[s.At], x.frame(s, f)
+	keys := x.tuples(f, s.Key)
 	found := slab.Sized(&x.keep, len(f.rows))
 	r.table.FindAll(keys, slab.Sized(&g.rows, len(found)), found)
 	r.probes += int64(len(found))
-	if s.absent {
+	if s.Absent {
 		believed := r.table.AllAtLeast(jtms.Default)
 		for i, is := range found {
 			found[i] = !is || !believed && x.net.Class(r.table.Node(g.rows[i])) == jtms.Out
@@ -220,12 +203,12 @@ func (f *frame) follow(trusted bool, keep []bool) {
 }
 
 // computeAll runs a condition, and returns the frame to go on with, or nil to stop.
-func (x *bulk) computeAll(f *frame, s *step) *frame {
-	c, g := s.cond, x.frame(s, f)
-	inputs, results := x.tuples(f, c.inputs), slab.Sized(&g.rows, len(f.rows))
+func (x *bulk) computeAll(f *frame, s *plan.Step) *frame {
+	c, g := s.Cond, x.frame(s, f)
+	inputs, results := x.tuples(f, c.Inputs), slab.Sized(&g.rows, len(f.rows))
 	for i := range results {
-		for j, input := range c.inputs {
-			x.regs[input] = inputs[i*len(c.inputs)+j]
+		for j, input := range c.Inputs {
+			x.regs[input] = inputs[i*len(c.Inputs)+j]
 		}
 		v, _ := x.compute(c) // the nested loops will meet the error again
 		if results[i] = relation.Row(v); x.runner.err != nil {
@@ -235,18 +218,18 @@ func (x *bulk) computeAll(f *frame, s *step) *frame {
 			if !x.resume(f, i, s) {
 				return nil
 			}
-			inputs = x.tuples(f, c.inputs)
+			inputs = x.tuples(f, c.Inputs)
 		}
 	}
 	var want []value.ID
-	if c.out != NoReg && !s.assigns {
-		want = x.tuples(f, []Reg{c.out})
+	if c.Out != NoReg && !s.Assigns {
+		want = x.tuples(f, []Reg{c.Out})
 	}
 	keep := slab.Sized(&x.keep, len(results))
 	for i, v := range results {
 		keep[i] = value.ID(v) > value.Failed && (want == nil || want[i] == value.ID(v))
 	}
-	if !s.assigns {
+	if !s.Assigns {
 		f.retain(keep)
 		return f
 	}
@@ -256,7 +239,7 @@ func (x *bulk) computeAll(f *frame, s *step) *frame {
 
 // verify reads the labels that have not been read, and keeps the partial matches that are of the level's
 // class. Those that are weaker go on from the step next in the nested loops.
-func (x *bulk) verify(f *frame, next *step) bool {
+func (x *bulk) verify(f *frame, next *plan.Step) bool {
 	if f.verified || len(f.rows) == 0 {
 		return true
 	}
@@ -265,7 +248,7 @@ func (x *bulk) verify(f *frame, next *step) bool {
 	for g := f; g != nil && !g.verified; g = g.parent {
 		if !g.trusted {
 			nodes := slab.Sized(&x.nodesScratch, len(classes))
-			x.reads[g.step.at].table.Nodes(nodes, 1, x.rowsAt(f, g))
+			x.reads[g.step.At].table.Nodes(nodes, 1, x.rowsAt(f, g))
 			x.net.Weaken(classes, nodes)
 		}
 	}
@@ -294,11 +277,11 @@ func (x *bulk) conclude(f *frame) bool {
 		x.column(args[i:], len(x.head), f, r)
 	}
 	for g := f; g != nil; g = g.parent {
-		if at := g.step.at; at >= 0 {
+		if at := g.step.At; at >= 0 {
 			x.reads[at].table.Nodes(antecedents[at:], len(x.nodes), x.rowsAt(f, g))
 		}
 		if g.parent == nil {
-			for _, at := range g.step.ahead {
+			for _, at := range g.step.Ahead {
 				repeat(antecedents[at:], len(x.nodes), x.nodes[at])
 			}
 		}

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -24,27 +25,27 @@ type Clause struct {
 	Results *relation.Table // nil unless they are stored
 
 	args       [][]Reg // by literal
-	conditions []*condition
+	conditions []*plan.Condition
 	inputs     []Reg
 }
 
 // Clause returns the query's clause. Its literals are the first of the query's, in their order.
 func (q *Query) Clause() *Clause {
-	c := &Clause{Query: q, conditions: q.body.conditions}
+	c := &Clause{Query: q, conditions: q.body.Conditions}
 	for at, t := range q.Tables {
-		switch read := q.body.read(at); {
+		switch read := q.body.Read(at); {
 		case at >= q.Literals():
-			inputs := slices.DeleteFunc(slices.Clone(read.args), func(arg Reg) bool { return arg == NoReg || q.Constant(arg) != value.None })
-			c.Guards = append(c.Guards, &Clause{Query: q, Literals: []*relation.Table{t}, args: [][]Reg{read.args}, inputs: inputs})
-		case read.result != nil:
-			c.Guards = append(c.Guards, read.result.clause(t))
+			inputs := slices.DeleteFunc(slices.Clone(read.Args), func(arg Reg) bool { return arg == NoReg || q.Constant(arg) != value.None })
+			c.Guards = append(c.Guards, &Clause{Query: q, Literals: []*relation.Table{t}, args: [][]Reg{read.Args}, inputs: inputs})
+		case read.Result:
+			c.Guards = append(c.Guards, q.body.guard(read.Item).clause(t))
 		default:
-			c.Literals, c.args = append(c.Literals, t), append(c.args, read.args)
+			c.Literals, c.args = append(c.Literals, t), append(c.args, read.Args)
 		}
 	}
 	for _, cond := range c.conditions {
-		if cond.op == folding {
-			c.Guards = append(c.Guards, cond.guard.clause(nil))
+		if cond.Op == plan.Folding {
+			c.Guards = append(c.Guards, q.body.guard(cond.Item).clause(nil))
 		}
 	}
 	return c

@@ -3,56 +3,19 @@ package join
 import (
 	"errors"
 
-	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/value"
 )
 
-type operation uint8
-
-const (
-	testing    operation = iota // test(left, right)
-	evaluating                  // expr; with no out, it must be truthy
-	folding                     // guard, computed on the spot
-	recalling                   // guard, from its memo
-)
-
-// condition is an item that is computed, not matched. It gives a value, a failure,
-// or nothing, which makes the match false.
-type condition struct {
-	op     operation
-	item   *rule.Item
-	inputs []Reg
-	out    Reg
-	binds  bool // it alone computes out; otherwise it tests out
-
-	test        value.Test
-	left, right Reg
-	expr        expr
-	guard       *Guard
-
-	fallible  bool
-	callsHost bool // so it runs last
-}
-
-type expr struct {
-	fn   value.Func
-	host string
-	reg  Reg // when there is neither
-	args []expr
-}
-
 // holds is what a condition that is true, and has no other result, gives.
 const holds = ^value.ID(0)
 
-// plain reports whether a condition reads nothing but its inputs, and calls nobody.
-func (c *condition) plain() bool { return !c.callsHost && (c.op == testing || c.op == evaluating) }
-
 // check runs a condition. A failure does not end the match: an item further on may
 // still be false, and only a match with no false item is a failed one.
-func (x *Match) check(s *step) int {
-	c := s.cond
-	if c.callsHost && x.noHost {
+func (x *Match) check(s *plan.Step) int {
+	c := s.Cond
+	if c.CallsHost && x.noHost {
 		return x.matched()
 	}
 	v, err := x.compute(c)
@@ -66,16 +29,16 @@ func (x *Match) check(s *step) int {
 	case v == value.None || failed && !x.lenient:
 		return onward
 	}
-	next := s.next
+	next := s.Next
 	switch {
-	case c.out == NoReg:
-	case failed && !c.binds:
-		if s.assigns {
-			next = s.orElse
+	case c.Out == NoReg:
+	case failed && !c.Binds:
+		if s.Assigns {
+			next = s.OrElse
 		}
-	case s.assigns:
-		x.regs[c.out] = v
-	case x.regs[c.out] != v:
+	case s.Assigns:
+		x.regs[c.Out] = v
+	case x.regs[c.Out] != v:
 		return onward
 	}
 	if !failed {
@@ -83,7 +46,7 @@ func (x *Match) check(s *step) int {
 	}
 	outer := x.fault
 	if x.failed++; x.failed == 1 || x.fault.Err == nil {
-		x.fault = Fault{c.item, err}
+		x.fault = Fault{c.Item, err}
 	}
 	resume := x.run(next)
 	x.failed, x.fault = x.failed-1, outer
@@ -91,33 +54,33 @@ func (x *Match) check(s *step) int {
 }
 
 // compute returns a condition's value: value.None if it is false, value.Failed if it fails.
-func (x *Match) compute(c *condition) (value.ID, error) {
-	for _, input := range c.inputs {
+func (x *Match) compute(c *plan.Condition) (value.ID, error) {
+	for _, input := range c.Inputs {
 		if x.regs[input] == value.Failed {
 			return value.Failed, nil
 		}
 	}
 	values := x.runner.Values
-	switch c.op {
-	case testing:
-		ok, err := values.Test(c.test, x.regs[c.left], x.regs[c.right])
+	switch c.Op {
+	case plan.Testing:
+		ok, err := values.Test(c.Test, x.regs[c.Left], x.regs[c.Right])
 		if err != nil {
 			return value.Failed, err
 		}
-		if c.test >= value.Includes {
+		if c.Test >= value.Includes {
 			_ = x.runner.Poll() // a long text may have taken any time; check sees the error
 		}
 		return truth(ok), nil
-	case evaluating:
-		v, err := x.evaluate(&c.expr)
-		if c.out == NoReg && v != value.Failed {
+	case plan.Evaluating:
+		v, err := x.evaluate(&c.Expr)
+		if c.Out == NoReg && v != value.Failed {
 			return truth(values.Truthy(v)), nil
 		}
 		return v, err
-	case folding:
-		return x.foldOnce(c.guard)
+	case plan.Folding:
+		return x.foldOnce(x.query.body.guard(c.Item))
 	}
-	return c.guard.Memo.Recall(x.runner, x.nodes[0]), nil
+	return x.query.body.guard(c.Item).Memo.Recall(x.runner, x.nodes[0]), nil
 }
 
 func truth(ok bool) value.ID {
@@ -127,13 +90,13 @@ func truth(ok bool) value.ID {
 	return value.None
 }
 
-func (x *Match) evaluate(e *expr) (value.ID, error) {
-	if e.reg != NoReg {
-		return x.regs[e.reg], nil
+func (x *Match) evaluate(e *plan.Expr) (value.ID, error) {
+	if e.Reg != NoReg {
+		return x.regs[e.Reg], nil
 	}
 	base := len(x.stack)
-	for i := range e.args {
-		v, err := x.evaluate(&e.args[i])
+	for i := range e.Args {
+		v, err := x.evaluate(&e.Args[i])
 		if v == value.Failed {
 			x.stack = x.stack[:base]
 			return v, err
@@ -142,10 +105,10 @@ func (x *Match) evaluate(e *expr) (value.ID, error) {
 	}
 	args := x.stack[base:]
 	x.stack = x.stack[:base]
-	if e.host != "" {
-		return x.runner.call(e.host, args)
+	if e.Host != "" {
+		return x.runner.call(e.Host, args)
 	}
-	v, err := x.runner.Values.Apply(e.fn, args)
+	v, err := x.runner.Values.Apply(e.Fn, args)
 	if !v.Inline() {
 		_ = x.runner.Poll() // a large value takes both time and memory
 	}

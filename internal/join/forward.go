@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -45,14 +46,14 @@ type Forward struct{ x *Match }
 func (q *Query) Forward(r *Runner, c jtms.Class) Forward {
 	x := r.open(q, offering)
 	x.trust, x.enough, x.lenient = c, c, q.Lenient()
-	x.batch.Query, x.batch.Class, x.batch.Pruned, x.head = q, c, false, q.body.head
+	x.batch.Query, x.batch.Class, x.batch.Pruned, x.head = q, c, false, q.body.Head
 	return Forward{x}
 }
 
 // All joins everything believed, by a plan that is made for the present sizes.
 func (f Forward) All() {
 	x, q := f.x, f.x.query
-	q.body.plans.forget(fromNothing)
+	q.body.Forget(plan.FromNothing)
 	if at := slices.IndexFunc(q.Tables[:q.Literals()], mostlyOut); at >= 0 && q.WorthListing(at) {
 		x.from(at, q.Tables[at].Beliefs())
 	} else {
@@ -67,17 +68,17 @@ func mostlyOut(t *relation.Table) bool { return 8*t.Census().Believed < t.Len() 
 // full join would. Many queries may read one table, each through an index and for a few of its rows.
 func (q *Query) WorthListing(at int) bool {
 	t := q.Tables[at]
-	return float64(max(t.Len()/tuning.LabelsPerRow, t.Census().Believed)) <= q.bestPlan(fromNothing).cost
+	return float64(max(t.Len()/tuning.LabelsPerRow, t.Census().Believed)) <= q.body.Cost(q.Tables)
 }
 
 // Cost estimates the rows that a full join would examine. It is infinite if the query
 // calls the host or a guard, or wants failed matches.
 func (q *Query) Cost() float64 {
-	if q.Tolerant || slices.ContainsFunc(q.body.conditions, func(c *condition) bool { return !c.plain() }) {
+	if q.Tolerant || slices.ContainsFunc(q.body.Conditions, func(c *plan.Condition) bool { return !c.Plain() }) {
 		return math.Inf(1)
 	}
-	q.body.plans.forget(fromNothing)
-	return q.bestPlan(fromNothing).cost
+	q.body.Forget(plan.FromNothing)
+	return q.body.Cost(q.Tables)
 }
 
 // Before allows the join to pass over the rows from end on at a literal, until the next call of [Forward.From] returns.
@@ -106,7 +107,7 @@ func (f Forward) Close() (fired int64, order Order) {
 // Order is the order in which a plan takes the items of its query. The zero Order has none.
 type Order struct {
 	body *body
-	plan *plan
+	plan *plan.Plan
 }
 
 // Items returns the written items, in that order.
@@ -114,12 +115,12 @@ func (o Order) Items() (items []*rule.Item) {
 	if o.plan == nil {
 		return nil
 	}
-	for s := o.plan.start; s != nil; s = s.next {
+	for s := o.plan.Start; s != nil; s = s.Next {
 		var item *rule.Item
-		if s.cond != nil {
-			item = s.cond.item
-		} else if s.at >= 0 {
-			item = o.body.read(s.at).item
+		if s.Cond != nil {
+			item = s.Cond.Item
+		} else if s.At >= 0 {
+			item = o.body.Read(s.At).Item
 		}
 		if item != nil && !slices.Contains(items, item) {
 			items = append(items, item)
@@ -136,7 +137,7 @@ func (x *Match) offer(c jtms.Class) bool {
 			x.runner.Stop(errNeedsWriter)
 			return false
 		}
-		x.runner.sink.Postpone(q, x.key(q.body.head), c)
+		x.runner.sink.Postpone(q, x.key(q.body.Head), c)
 		x.retrust()
 		return x.runner.err == nil
 	}
@@ -169,5 +170,5 @@ func (x *Match) flush() {
 		x.runner.sink.Offer(b)
 		x.retrust()
 	}
-	b.Len, b.Args, b.Antecedents, b.Pruned = 0, b.Args[:0], b.Antecedents[:0], x.plan != nil && x.plan.prunes
+	b.Len, b.Args, b.Antecedents, b.Pruned = 0, b.Args[:0], b.Antecedents[:0], x.plan != nil && x.plan.Prunes
 }

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -11,7 +12,7 @@ import (
 // it took there, and its place in the frame before. What was bound ahead of the first
 // frame is the same for them all, and is in the join's registers.
 type frame struct {
-	step     *step
+	step     *plan.Step
 	parent   *frame
 	rows     []relation.Row // or the values that the step computed
 	from     []int32        // with a parent
@@ -38,11 +39,11 @@ type bulk struct {
 }
 
 // frame returns the empty frame of a step.
-func (x *bulk) frame(s *step, parent *frame) *frame {
-	for len(x.frames) <= s.depth {
+func (x *bulk) frame(s *plan.Step, parent *frame) *frame {
+	for len(x.frames) <= s.Depth {
 		x.frames = append(x.frames, new(frame))
 	}
-	f := x.frames[s.depth]
+	f := x.frames[s.Depth]
 	f.step, f.parent, f.rows, f.from = s, parent, f.rows[:0], f.from[:0]
 	return f
 }
@@ -88,15 +89,15 @@ func (x *bulk) rowsAt(f, g *frame) []relation.Row {
 // column writes the value of a register in each partial match to every stride'th place of dst.
 func (x *bulk) column(dst []value.ID, stride int, f *frame, r Reg) {
 	for g := f; g != nil; g = g.parent {
-		if s := g.step; s.assigns && s.cond.out == r {
+		if s := g.step; s.Assigns && s.Cond.Out == r {
 			for i, v := range x.rowsAt(f, g) {
 				dst[i*stride] = value.ID(v)
 			}
 			return
 		}
-		for _, b := range g.step.binds {
-			if b.reg == r {
-				x.source(g.step).Column(dst, stride, x.rowsAt(f, g), b.column)
+		for _, b := range g.step.Binds {
+			if b.Reg == r {
+				x.source(g.step).Column(dst, stride, x.rowsAt(f, g), b.Column)
 				return
 			}
 		}
@@ -105,11 +106,11 @@ func (x *bulk) column(dst []value.ID, stride int, f *frame, r Reg) {
 }
 
 // source returns the relation whose rows a step takes.
-func (x *bulk) source(s *step) *relation.Table {
-	if s.at < 0 {
+func (x *bulk) source(s *plan.Step) *relation.Table {
+	if s.At < 0 {
 		return x.query.Into
 	}
-	return x.reads[s.at].table
+	return x.reads[s.At].table
 }
 
 // tuples returns the values of some registers in each partial match, end to end.
@@ -130,14 +131,14 @@ func repeat[T any](dst []T, stride int, v T) {
 // load makes the i'th partial match of f the join's current one, and reports whether its rows all count.
 func (x *bulk) load(f *frame, i int) bool {
 	for ; f != nil; f = f.parent {
-		if s, row := f.step, f.rows[i]; s.assigns {
-			x.regs[s.cond.out] = value.ID(row)
+		if s, row := f.step, f.rows[i]; s.Assigns {
+			x.regs[s.Cond.Out] = value.ID(row)
 		} else {
-			r := &x.reads[s.at]
-			for _, b := range s.binds {
-				x.regs[b.reg] = r.table.Args(row)[b.column]
+			r := &x.reads[s.At]
+			for _, b := range s.Binds {
+				x.regs[b.Reg] = r.table.Args(row)[b.Column]
 			}
-			if x.nodes[s.at], r.class = r.table.Node(row), x.trust; !f.trusted && !x.admits(s.at, x.nodes[s.at]) {
+			if x.nodes[s.At], r.class = r.table.Node(row), x.trust; !f.trusted && !x.admits(s.At, x.nodes[s.At]) {
 				return false
 			}
 		}

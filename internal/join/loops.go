@@ -3,6 +3,7 @@ package join
 import (
 	"math"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -18,15 +19,15 @@ const (
 )
 
 // prepare picks the plan for so many rows to enter. It returns false if the query can have no match.
-func (x *Match) prepare(e entry, rows int) bool {
+func (x *Match) prepare(e plan.Entry, rows int) bool {
 	for at, t := range x.query.Tables[:len(x.nodes)] {
 		if (t.Len() == 0 || x.admit == nil && t.Census().Believed == 0) && at != int(e) && t != x.assumed.table {
 			return false
 		}
 	}
-	x.plan = x.query.plan(e)
+	x.plan = x.query.body.Plan(x.query.Tables, e)
 	x.order(rows)
-	x.batch.Pruned = x.batch.Pruned || x.plan.prunes
+	x.batch.Pruned = x.batch.Pruned || x.plan.Prunes
 	x.retrust()
 	return true
 }
@@ -43,29 +44,29 @@ func (x *Match) retrust() {
 
 // all runs the whole join.
 func (x *Match) all() bool {
-	if !x.prepare(fromNothing, 1) {
+	if !x.prepare(plan.FromNothing, 1) {
 		return true
 	}
-	first := x.plan.start.next
-	if x.plan.groupBy < 0 || x.purpose != offering {
+	first := x.plan.Start.Next
+	if x.plan.GroupBy < 0 || x.purpose != offering {
 		return x.run(first) != halt
 	}
-	t := x.reads[first.at].table
+	t := x.reads[first.At].table
 	rows := t.Listed(nil, 0, t.End())
-	t.SortBy(x.plan.groupBy, rows)
+	t.SortBy(x.plan.GroupBy, rows)
 	return x.rows(first, rows) != halt
 }
 
 // from runs the join from rows of the relation that the query reads at a place.
 func (x *Match) from(at int, rows []relation.Row) bool {
-	if !x.prepare(entry(at), len(rows)) {
+	if !x.prepare(plan.Entry(at), len(rows)) {
 		return true
 	}
 	if at < len(x.nodes) {
-		return x.rows(x.plan.start, rows) != halt
+		return x.rows(x.plan.Start, rows) != halt
 	}
 	for _, row := range rows {
-		if x.given(x.plan.start, x.reads[at].table.Args(row)) == halt {
+		if x.given(x.plan.Start, x.reads[at].table.Args(row)) == halt {
 			return false
 		}
 	}
@@ -73,102 +74,90 @@ func (x *Match) from(at int, rows []relation.Row) bool {
 }
 
 // with runs the join from values for its head, or for a literal.
-func (x *Match) with(e entry, args []value.ID) bool {
-	return !x.prepare(e, 1) || x.given(x.plan.start, args) != halt
+func (x *Match) with(e plan.Entry, args []value.ID) bool {
+	return !x.prepare(e, 1) || x.given(x.plan.Start, args) != halt
 }
 
 // given takes args, which need be no row, as the match of a step.
-func (x *Match) given(s *step, args []value.ID) int {
-	if !s.unify(x.regs, args) {
+func (x *Match) given(s *plan.Step, args []value.ID) int {
+	if !s.Unify(x.regs, args) {
 		return onward
 	}
-	if s.at >= 0 {
-		x.nodes[s.at], x.reads[s.at].class = jtms.None, jtms.Monotonic
+	if s.At >= 0 {
+		x.nodes[s.At], x.reads[s.At].class = jtms.None, jtms.Monotonic
 	}
-	return x.run(s.next)
+	return x.run(s.Next)
 }
 
-func (s *step) unify(regs, args []value.ID) bool {
-	for _, b := range s.binds {
-		regs[b.reg] = args[b.column]
-	}
-	for _, c := range s.checks {
-		if regs[c.reg] != args[c.column] {
-			return false
-		}
-	}
-	return true
-}
-
-func (x *Match) run(s *step) int {
+func (x *Match) run(s *plan.Step) int {
 	if s == nil {
 		return x.matched()
 	}
-	if s.access == computing {
+	if s.Access == plan.Computing {
 		return x.check(s)
 	}
-	r := &x.reads[s.at]
+	r := &x.reads[s.At]
 	r.probes++
 	var rows []relation.Row
-	switch s.access {
-	case probing:
-		if rows = x.probe(s); s.swapped != nil && len(rows) > len(x.probe(s.swapped)) {
-			return x.run(s.swapped)
+	switch s.Access {
+	case plan.Probing:
+		if rows = x.probe(s); s.Swapped != nil && len(rows) > len(x.probe(s.Swapped)) {
+			return x.run(s.Swapped)
 		}
-		if s.semiJoin != nil {
+		if s.SemiJoin != nil {
 			rows = x.filterCached(s, rows)
 		}
 		rows = r.trim(rows)
-	case lookingUp:
+	case plan.LookingUp:
 		var found bool
-		if r.one[0], found = r.table.Find(x.key(s.key)); found {
+		if r.one[0], found = r.table.Find(x.key(s.Key)); found {
 			rows = r.one[:]
 		}
 	}
 	resume := onward
 	switch {
-	case s.absent && x.blocked(s, rows):
-	case s.absent:
-		resume = x.run(s.next)
-	case s.access == scanning:
+	case s.Absent && x.blocked(s, rows):
+	case s.Absent:
+		resume = x.run(s.Next)
+	case s.Access == plan.Scanning:
 		resume = x.scan(s)
 	case len(rows) > 0:
 		resume = x.rows(s, rows)
 	}
-	if r.table == x.assumed.table && resume >= s.depth && x.keyFits(s, x.assumed.args) {
+	if r.table == x.assumed.table && resume >= s.Depth && x.keyFits(s, x.assumed.args) {
 		return x.given(s, x.assumed.args)
 	}
 	return resume
 }
 
 // probe returns the candidates of a step that has an index.
-func (x *Match) probe(s *step) []relation.Row {
-	return s.index.Rows(s.index.Bucket(x.key(s.key)), &x.reads[s.at].one)
+func (x *Match) probe(s *plan.Step) []relation.Row {
+	return s.Index.Rows(s.Index.Bucket(x.key(s.Key)), &x.reads[s.At].one)
 }
 
-func (x *Match) keyFits(s *step, args []value.ID) bool {
-	for i, column := range s.columns {
-		if args[column] != x.regs[s.key[i]] {
+func (x *Match) keyFits(s *plan.Step, args []value.ID) bool {
+	for i, column := range s.Columns {
+		if args[column] != x.regs[s.Key[i]] {
 			return false
 		}
 	}
 	return true
 }
 
-func (x *Match) scan(s *step) int {
-	t, f, together := x.reads[s.at].table, x.bulk.frame(s, nil), relation.Row(64)
-	if s.bounds != nil && x.reads[s.at].ordered {
+func (x *Match) scan(s *plan.Step) int {
+	t, f, together := x.reads[s.At].table, x.bulk.frame(s, nil), relation.Row(64)
+	if s.Bounds != nil && x.reads[s.At].ordered {
 		var narrowed bool
 		if f.listed, narrowed = x.within(s, f.listed[:0]); narrowed {
 			return x.rows(s, f.listed)
 		}
 	}
-	if x.purpose == offering && s.bulk {
+	if x.purpose == offering && s.Bulk {
 		together = 64 * tuning.BatchLen // enough to share between goroutines
 	}
 	for start, end := relation.Row(0), t.End(); start < end; start += together {
 		f.listed = t.Listed(f.listed[:0], start, min(start+together, end))
-		if resume := x.rows(s, f.listed); resume < s.depth {
+		if resume := x.rows(s, f.listed); resume < s.Depth {
 			return resume
 		}
 	}
@@ -177,39 +166,39 @@ func (x *Match) scan(s *step) int {
 
 // rows is the inner loop of the engine. Where the next step probes one column it does
 // that itself, and first, since most rows of a selective join go no further.
-func (x *Match) rows(s *step, rows []relation.Row) int {
-	if len(rows) >= tuning.WorthBulk && s.bulk && x.purpose == offering && x.bulk.ordinary(s) {
+func (x *Match) rows(s *plan.Step, rows []relation.Row) int {
+	if len(rows) >= tuning.WorthBulk && s.Bulk && x.purpose == offering && x.bulk.ordinary(s) {
 		if !x.bulk.start(s, rows) {
 			return halt
 		}
 		return onward
 	}
-	r, runner, regs, next := &x.reads[s.at], x.runner, x.regs, s.next
-	peek := next != nil && next.simple && x.assumed.table == nil
+	r, runner, regs, next := &x.reads[s.At], x.runner, x.regs, s.Next
+	peek := next != nil && next.Simple && x.assumed.table == nil
 	for _, row := range rows {
 		if runner.work++; runner.work%tuning.PollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}
-		if s.access == scanning && !r.trusted && x.admit == nil && x.net.Class(r.table.Node(row)) == jtms.Out || !s.unify(regs, r.table.Args(row)) {
+		if s.Access == plan.Scanning && !r.trusted && x.admit == nil && x.net.Class(r.table.Node(row)) == jtms.Out || !s.Unify(regs, r.table.Args(row)) {
 			continue
 		}
 		var partners []relation.Row
 		if peek {
-			x.reads[next.at].probes++
-			if partners = next.index.Rows(next.index.BucketOf(regs[next.key[0]]), &x.reads[next.at].one); next.semiJoin != nil {
+			x.reads[next.At].probes++
+			if partners = next.Index.Rows(next.Index.BucketOf(regs[next.Key[0]]), &x.reads[next.At].one); next.SemiJoin != nil {
 				partners = x.filterCached(next, partners)
 			}
-			if partners = x.reads[next.at].trim(partners); len(partners) == 0 {
+			if partners = x.reads[next.At].trim(partners); len(partners) == 0 {
 				continue
 			}
 		}
 		n := r.table.Node(row)
 		if r.trusted {
 			r.class = x.trust
-		} else if !x.admits(s.at, n) {
+		} else if !x.admits(s.At, n) {
 			continue
 		}
-		x.nodes[s.at] = n
+		x.nodes[s.At] = n
 		failures := x.failures
 		var resume int
 		if peek {
@@ -217,11 +206,11 @@ func (x *Match) rows(s *step, rows []relation.Row) int {
 		} else {
 			resume = x.run(next)
 		}
-		if resume < s.depth {
+		if resume < s.Depth {
 			return resume
 		}
-		if s.once && x.failures == failures && x.suffices(r.class) {
-			return s.depth - 1
+		if s.Once && x.failures == failures && x.suffices(r.class) {
+			return s.Depth - 1
 		}
 	}
 	return onward
@@ -249,9 +238,9 @@ func (x *Match) admits(at int, n jtms.Node) bool {
 
 // blocked reports whether an absence has a match among the given rows, or any row if it
 // scans. Once the runner is stopped, it may say so falsely.
-func (x *Match) blocked(s *step, rows []relation.Row) bool {
-	t := x.reads[s.at].table
-	if s.access != scanning {
+func (x *Match) blocked(s *plan.Step, rows []relation.Row) bool {
+	t := x.reads[s.At].table
+	if s.Access != plan.Scanning {
 		for i, row := range rows {
 			if x.blocks(s, t, row) || (i+1)%tuning.PollEvery == 0 && !x.runner.Spend(tuning.PollEvery) {
 				return true
@@ -259,7 +248,7 @@ func (x *Match) blocked(s *step, rows []relation.Row) bool {
 		}
 		return false
 	}
-	if len(s.columns) == 0 {
+	if len(s.Columns) == 0 {
 		return x.blockers&now != 0 && t.Census().Believed > 0 || x.blockers&before != 0 && x.blockedBefore(!t.WasEmpty())
 	}
 	for row := range t.End() {
@@ -270,8 +259,8 @@ func (x *Match) blocked(s *step, rows []relation.Row) bool {
 	return false
 }
 
-func (x *Match) blocks(s *step, t *relation.Table, row relation.Row) bool {
-	if len(s.checks) > 0 && !s.unify(x.regs, t.Args(row)) {
+func (x *Match) blocks(s *plan.Step, t *relation.Table, row relation.Row) bool {
+	if len(s.Checks) > 0 && !s.Unify(x.regs, t.Args(row)) {
 		return false
 	}
 	n := t.Node(row)
@@ -331,7 +320,7 @@ func (x *Match) matched() int {
 		}
 	}
 	if c == x.enough && c != jtms.Out && x.failed == 0 {
-		return x.plan.cut
+		return x.plan.Cut
 	}
 	return onward
 }

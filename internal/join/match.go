@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -32,7 +33,7 @@ type Match struct {
 	worker *worker // if it joins parts for the writer
 	net    *jtms.Network
 	query  *Query
-	plan   *plan
+	plan   *plan.Plan
 
 	purpose  purpose
 	visit    func(*Match) bool
@@ -114,7 +115,7 @@ func (x *Match) Informant() jtms.Informant { return x.query.ID }
 // Conclusion returns the node of the head, or of the failed match, if it has a row, and the query that concludes it.
 func (x *Match) Conclusion() (jtms.Node, jtms.Informant) {
 	q := x.concluder()
-	row, ok := q.Into.Find(x.key(q.body.head))
+	row, ok := q.Into.Find(x.key(q.body.Head))
 	if !ok {
 		return jtms.None, q.ID
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/tuning"
@@ -56,7 +57,7 @@ func (r *Runner) SharedRounds() int { return r.pool.rounds }
 func (r *Runner) Rest() { r.pool.workers = nil }
 
 // runParts is [bulk.start] for more rows than one frame holds.
-func (x *bulk) runParts(s *step, rows []relation.Row) bool {
+func (x *bulk) runParts(s *plan.Step, rows []relation.Row) bool {
 	r, head := x.runner, x.query.Into
 	pays, sharable := false, r.pool.threads > 1 && !x.inParts
 	defer func(was bool) { x.inParts = was }(x.inParts)
@@ -73,26 +74,26 @@ func (x *bulk) runParts(s *step, rows []relation.Row) bool {
 		}
 		rows, work = rows[taken:], r.work-work
 		pays = sharable && len(rows) > tuning.BatchLen && work >= uint64(tuning.SharedWorkPerRow*(head.Len()-before)) &&
-			work*uint64(len(rows)) >= uint64(tuning.WorthSharing*taken) && !x.query.Tolerant && x.independent(s.next)
+			work*uint64(len(rows)) >= uint64(tuning.WorthSharing*taken) && !x.query.Tolerant && x.independent(s.Next)
 	}
 	return r.err == nil
 }
 
 // independent reports whether the steps from s on call nobody, and see no row that the join
 // itself adds. An index does not, unless the sink brings it up to date.
-func (x *bulk) independent(s *step) bool {
+func (x *bulk) independent(s *plan.Step) bool {
 	switch head := x.query.Into; {
 	case s == nil:
 		return true
-	case s.cond != nil && !s.bulk, s.at >= 0 && x.reads[s.at].table == head && (s.access != probing || x.runner.sink.Reindexes(x.query)):
+	case s.Cond != nil && !s.Bulk, s.At >= 0 && x.reads[s.At].table == head && (s.Access != plan.Probing || x.runner.sink.Reindexes(x.query)):
 		return false
 	}
-	return x.independent(s.orElse) && x.independent(s.swapped) && x.independent(s.next)
+	return x.independent(s.OrElse) && x.independent(s.Swapped) && x.independent(s.Next)
 }
 
 // share joins the first parts of some rows on several goroutines. It returns how many rows it
 // has dealt with, and whether no part was given up.
-func (x *bulk) share(s *step, rows []relation.Row) (taken int, whole bool) {
+func (x *bulk) share(s *plan.Step, rows []relation.Row) (taken int, whole bool) {
 	c := &x.runner.pool
 	parts := slab.Sized(&c.parts, (len(rows)+tuning.BatchLen-1)/tuning.BatchLen)
 	for len(c.workers) < min(c.threads, tuning.MostThreads) {
@@ -148,7 +149,7 @@ func (h *worker) fork(x *Match) *Match {
 }
 
 // join takes parts until there are none, or enough has been kept, or one is given up.
-func (h *worker) join(x *Match, s *step, rows []relation.Row) {
+func (h *worker) join(x *Match, s *plan.Step, rows []relation.Row) {
 	c, values := h.pool, h.Values.Len()
 	for c.kept.Load() < tuning.MostShared {
 		i := int(c.next.Add(1)) - 1

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
@@ -31,31 +32,17 @@ type Query struct {
 // Head is the place of a query's head.
 const Head = -1
 
-// A Reg is a register of a join. The written variables come first, under their
-// own numbers; constants and temporaries follow.
-type Reg int32
+// A Reg is a register of a join.
+type Reg = plan.Reg
 
 // NoReg stands for a column or a result that nothing reads.
-const NoReg Reg = -1
+const NoReg = plan.NoReg
 
-// body is a conjunction over registers, in no order yet. Queries over different tables may share it.
+// body is what the queries that differ only in their tables share.
 type body struct {
-	params     []Reg // bound before the join starts
-	literals   []atom
-	absences   []atom // literals that must have no match
-	conditions []*condition
-	head       []Reg
-	projects   bool // matches that agree on the head are as good as one
-
-	regs    []value.ID // the registers at the start of a join: constants, and None
+	plan.Body
+	guards  []*Guard
 	foreign []constant // for a reader, the constants that were not interned
-	plans   plans
-}
-
-type atom struct {
-	args   []Reg
-	item   *rule.Item // nil in a rule that nobody wrote
-	result *Guard     // the guard whose stored results it reads, if any
 }
 
 type constant struct {
@@ -63,26 +50,23 @@ type constant struct {
 	value *edn.Value
 }
 
-// read returns the literal or absence at a place.
-func (b *body) read(at int) atom {
-	if at < len(b.literals) {
-		return b.literals[at]
-	}
-	return b.absences[at-len(b.literals)]
+// guard returns the guard that an item was compiled to.
+func (b *body) guard(item *rule.Item) *Guard {
+	return b.guards[slices.IndexFunc(b.guards, func(g *Guard) bool { return g.Item == item })]
 }
 
 // Literals returns the number of antecedents of the query's supports.
-func (q *Query) Literals() int { return len(q.body.literals) }
+func (q *Query) Literals() int { return len(q.body.Literals) }
 
 // Item returns the written item at a place other than the head, or nil.
-func (q *Query) Item(at int) *rule.Item { return q.body.read(at).item }
+func (q *Query) Item(at int) *rule.Item { return q.body.Read(at).Item }
 
 // Args returns the register of each column at a place. They must not be changed.
 func (q *Query) Args(at int) []Reg {
 	if at == Head {
-		return q.body.head
+		return q.body.Head
 	}
-	return q.body.read(at).args
+	return q.body.Read(at).Args
 }
 
 // Constant returns the constant in a register, or value.None.
@@ -90,11 +74,11 @@ func (q *Query) Constant(r Reg) value.ID {
 	if r == NoReg {
 		return value.None
 	}
-	return q.body.regs[r]
+	return q.body.Regs[r]
 }
 
 // Constants returns every constant of the query, among some that are value.None.
-func (q *Query) Constants() []value.ID { return q.body.regs }
+func (q *Query) Constants() []value.ID { return q.body.Regs }
 
 // Pattern returns the values that a row must have at one place, given those at another.
 // A column that they leave open has value.None.
@@ -112,12 +96,12 @@ func (q *Query) Pattern(at, given int, args []value.ID) []value.ID {
 
 // CanFail reports whether a computation in the query can fail.
 func (q *Query) CanFail() bool {
-	return slices.ContainsFunc(q.body.conditions, func(c *condition) bool { return c.fallible })
+	return slices.ContainsFunc(q.body.Conditions, func(c *plan.Condition) bool { return c.Fallible })
 }
 
 // Computes reports whether the head holds a value that the query computes.
 func (q *Query) Computes() bool {
-	return slices.ContainsFunc(q.body.conditions, func(c *condition) bool { return c.binds && slices.Contains(q.body.head, c.out) })
+	return slices.ContainsFunc(q.body.Conditions, func(c *plan.Condition) bool { return c.Binds && slices.Contains(q.body.Head, c.Out) })
 }
 
 // Lenient reports whether anything is concluded from a failed match.
@@ -126,7 +110,8 @@ func (q *Query) Lenient() bool { return q.OnFailure != nil || q.Tolerant }
 // Failing returns a query whose matches are the failed ones of q, and whose head has other registers.
 func (q *Query) Failing(head []Reg) Query {
 	b := *q.body
-	b.head, b.plans = head, newPlans(&b)
+	b.Head = head
+	b.Seal()
 	return Query{Floor: q.Floor, Tolerant: true, OnlyFailures: true, Tables: q.Tables, body: &b}
 }
 
@@ -136,7 +121,7 @@ func Copying(arity int) Query {
 	b := NewBuilder(arity, Scope{})
 	b.Literal(nil, Consecutive(0, arity))
 	q := b.Conclude(Consecutive(0, arity))
-	q.body.plans.shared = true
+	q.body.Shared = true
 	return q
 }
 
@@ -155,3 +140,10 @@ func gather(dst, regs []value.ID, from []Reg) []value.ID {
 	}
 	return dst
 }
+
+// Prepare builds the plan that is entered at a place, with its indexes and what their first removal
+// would build. It is for the writer.
+func (q *Query) Prepare(at int) { q.body.Plan(q.Tables, plan.Entry(at)).Prepare() }
+
+// PrepareAll is [Query.Prepare] for the plan of a full join.
+func (q *Query) PrepareAll() { q.body.Plan(q.Tables, plan.FromNothing).Prepare() }

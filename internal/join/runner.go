@@ -54,7 +54,7 @@ func (r *Runner) open(q *Query, p purpose) *Match {
 	}
 	x.query, x.purpose, x.limit, x.trust, x.blockers = q, p, jtms.RankBelow(q.Floor), q.Floor, now
 	x.enough, x.best, x.lenient, x.fired, x.plan = jtms.Out, jtms.Out, false, 0, nil
-	x.regs = append(x.regs[:0], q.body.regs...)
+	x.regs = append(x.regs[:0], q.body.Regs...)
 	for _, c := range q.body.foreign {
 		x.regs[c.reg] = r.Values.Intern(c.value)
 	}

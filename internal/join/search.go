@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -39,7 +40,7 @@ func (q *Query) Through(r *Runner, at int, s Search, rows ...relation.Row) bool 
 func (q *Query) Concluding(r *Runner, args []value.ID, s Search) bool {
 	x := r.search(q, s)
 	defer r.close(x)
-	return x.with(fromHead, args)
+	return x.with(plan.FromHead, args)
 }
 
 // Unblocked is [Query.Concluding], as if every absence held.
@@ -47,7 +48,7 @@ func (q *Query) Unblocked(r *Runner, args []value.ID, s Search) bool {
 	x := r.search(q, s)
 	defer r.close(x)
 	x.blockers = 0
-	return x.with(fromHead, args)
+	return x.with(plan.FromHead, args)
 }
 
 // Blocked visits a match for each conclusion that some new rows block at an absence, and

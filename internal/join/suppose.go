@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -87,7 +88,7 @@ func (m *Supposition) Feeding(guard *Clause, inputs []value.ID) *Supposition {
 
 // Concluding passes over the rows that give the head of the clause's query, or of its OnFailure, other values than args.
 func (m *Supposition) Concluding(q *Query, args []value.ID) *Supposition {
-	return m.wanting(q.body.head, args)
+	return m.wanting(q.body.Head, args)
 }
 
 func (m *Supposition) wanting(regs []Reg, values []value.ID) *Supposition {
@@ -127,7 +128,7 @@ func (m *Supposition) Failed() bool { return m.failed }
 // Head appends the values that the match gives to the head of the clause's query, or of its OnFailure.
 // In outline, those that are computed are None.
 func (m *Supposition) Head(into []value.ID, q *Query) []value.ID {
-	return gather(into, m.x.regs, q.body.head)
+	return gather(into, m.x.regs, q.body.Head)
 }
 
 // Inputs is [Match.Inputs]. The guard may be the clause itself.
@@ -147,8 +148,8 @@ func (m *Supposition) known(r Reg) value.ID {
 		return m.want[r]
 	}
 	for _, c := range m.clause.conditions {
-		if c.op == testing && c.test == value.Equal && (c.left == r || c.right == r) && regs[c.left+c.right-r] > value.Failed {
-			return regs[c.left+c.right-r]
+		if c.Op == plan.Testing && c.Test == value.Equal && (c.Left == r || c.Right == r) && regs[c.Left+c.Right-r] > value.Failed {
+			return regs[c.Left+c.Right-r]
 		}
 	}
 	return value.None
@@ -265,8 +266,8 @@ func (m *Supposition) unwind(mark int) {
 // refuted reports whether a test is false already.
 func (m *Supposition) refuted() bool {
 	regs := m.x.regs
-	return slices.ContainsFunc(m.clause.conditions, func(c *condition) bool {
-		if c.op != testing || regs[c.left] <= value.Failed || regs[c.right] <= value.Failed {
+	return slices.ContainsFunc(m.clause.conditions, func(c *plan.Condition) bool {
+		if c.Op != plan.Testing || regs[c.Left] <= value.Failed || regs[c.Right] <= value.Failed {
 			return false
 		}
 		v, _ := m.x.compute(c)
@@ -294,21 +295,21 @@ func (m *Supposition) finish(c jtms.Class) bool {
 }
 
 // compute returns the value of an item, and the register that is to have it.
-func (m *Supposition) compute(cond *condition) (value.ID, Reg) {
+func (m *Supposition) compute(cond *plan.Condition) (value.ID, Reg) {
 	for _, guard := range m.clause.Guards {
 		switch {
-		case guard.Guard == nil || guard.Guard.Item != cond.item:
+		case guard.Guard == nil || guard.Guard.Item != cond.Item:
 		case guard.Aggregate():
-			return m.guard(guard), cond.out
+			return m.guard(guard), cond.Out
 		default:
 			return m.guard(guard), NoReg
 		}
 	}
-	if cond.out != NoReg && !m.believed() {
-		return value.Failed, cond.out // so the sentences that could be supposed are finitely many
+	if cond.Out != NoReg && !m.believed() {
+		return value.Failed, cond.Out // so the sentences that could be supposed are finitely many
 	}
 	v, _ := m.x.compute(cond)
-	return v, cond.out
+	return v, cond.Out
 }
 
 func (m *Supposition) guard(guard *Clause) value.ID {

@@ -1,4 +1,4 @@
-package join
+package plan
 
 import (
 	"math"
@@ -14,14 +14,14 @@ import (
 // and the host's functions last.
 
 type draft struct {
-	step
+	Step
 	fallback, other []draft
 }
 
 // planner is a plan in the making.
 type planner struct {
-	query *Query
-	entry entry
+	query
+	entry Entry
 	uses  []uint8 // by register: how many parts of the rule name it, up to 2
 	bound []bool  // by register
 	done  []bool  // by literal, absence and condition, in that order
@@ -31,37 +31,37 @@ type planner struct {
 	rows, cost float64 // estimates, for each row that enters
 }
 
-func newPlanner(q *Query, e entry) *planner {
-	b := q.body
-	parts := len(q.Tables) + len(b.conditions)
-	flags := make([]bool, len(b.regs)+parts)
+func newPlanner(q query, e Entry) *planner {
+	b := q.Body
+	parts := len(q.tables) + len(b.Conditions)
+	flags := make([]bool, len(b.Regs)+parts)
 	pn := &planner{
-		query: q, entry: e, uses: b.uses(), bound: flags[:len(b.regs)], done: flags[len(b.regs):],
+		query: q, entry: e, uses: b.uses(), bound: flags[:len(b.Regs)], done: flags[len(b.Regs):],
 		eager: true, rows: 1, steps: make([]draft, 0, parts+1),
 	}
-	for i, v := range b.regs {
+	for i, v := range b.Regs {
 		pn.bound[i] = v != value.None
 	}
-	for _, param := range b.params {
+	for _, param := range b.Params {
 		pn.bound[param] = true
 	}
-	first := step{access: entering, at: -1}
+	first := Step{Access: Entering, At: -1}
 	switch at := int(e); {
-	case e == fromHead:
-		pn.unify(&first, b.head)
-	case at >= len(b.literals):
-		pn.unify(&first, b.absences[at-len(b.literals)].args)
+	case e == FromHead:
+		pn.unify(&first, b.Head)
+	case at >= len(b.Literals):
+		pn.unify(&first, b.Absences[at-len(b.Literals)].Args)
 	case at >= 0:
-		first.at, pn.done[at] = at, true
-		pn.unify(&first, b.literals[at].args)
+		first.At, pn.done[at] = at, true
+		pn.unify(&first, b.Literals[at].Args)
 	}
-	pn.steps = append(pn.steps, draft{step: first})
+	pn.steps = append(pn.steps, draft{Step: first})
 	pn.filter()
 	return pn
 }
 
-func (b *body) uses() []uint8 {
-	uses := make([]uint8, len(b.regs))
+func (b *Body) uses() []uint8 {
+	uses := make([]uint8, len(b.Regs))
 	count := func(regs ...Reg) {
 		for _, r := range regs {
 			if r != NoReg {
@@ -69,16 +69,16 @@ func (b *body) uses() []uint8 {
 			}
 		}
 	}
-	count(b.head...)
-	for _, a := range b.literals {
-		count(a.args...)
+	count(b.Head...)
+	for _, a := range b.Literals {
+		count(a.Args...)
 	}
-	for _, a := range b.absences {
-		count(a.args...)
+	for _, a := range b.Absences {
+		count(a.Args...)
 	}
-	for _, c := range b.conditions {
-		count(c.out)
-		count(c.inputs...)
+	for _, c := range b.Conditions {
+		count(c.Out)
+		count(c.Inputs...)
 	}
 	return uses
 }
@@ -101,9 +101,9 @@ func (pn *planner) firstChoices() []int {
 	const most = 8
 	var choices []int
 	large := false
-	for at := range pn.query.body.literals {
+	for at := range pn.Literals {
 		if !pn.done[at] {
-			choices, large = append(choices, at), large || pn.query.Tables[at].Len() > tuning.SmallTable
+			choices, large = append(choices, at), large || pn.tables[at].Len() > tuning.SmallTable
 		}
 	}
 	if !large || len(choices) < 2 || len(choices) > most {
@@ -114,10 +114,10 @@ func (pn *planner) firstChoices() []int {
 
 // complete adds the remaining literals, least fan-out first, and then the host's calls.
 func (pn *planner) complete() {
-	b := pn.query.body
+	b := pn.Body
 	for {
 		best, least := -1, math.Inf(1)
-		for at := range b.literals {
+		for at := range b.Literals {
 			if !pn.done[at] {
 				if fanOut := pn.fanOut(at); fanOut < least {
 					best, least = at, fanOut
@@ -136,9 +136,9 @@ func (pn *planner) complete() {
 
 // awaitsHost reports whether a literal is the result of a guard whose inputs only the host can now give.
 func (pn *planner) awaitsHost(at int) bool {
-	args := pn.query.body.literals[at].args
-	for other, l := range pn.query.body.literals {
-		if !pn.done[other] && l.result == nil {
+	args := pn.Literals[at].Args
+	for other, l := range pn.Literals {
+		if !pn.done[other] && !l.Result {
 			return false
 		}
 	}
@@ -146,8 +146,8 @@ func (pn *planner) awaitsHost(at int) bool {
 }
 
 func (pn *planner) callHost() bool {
-	for i, c := range pn.query.body.conditions {
-		if done := &pn.done[len(pn.query.Tables)+i]; !*done && pn.allBound(c.inputs) {
+	for i, c := range pn.Conditions {
+		if done := &pn.done[len(pn.tables)+i]; !*done && pn.allBound(c.Inputs) {
 			*done = true
 			pn.compute(c)
 			pn.filter()
@@ -159,7 +159,7 @@ func (pn *planner) callHost() bool {
 
 // fanOut estimates how many ways a literal will extend each partial match.
 func (pn *planner) fanOut(at int) float64 {
-	t, args := pn.query.Tables[at], pn.query.body.literals[at].args
+	t, args := pn.tables[at], pn.Literals[at].Args
 	var buffer [8]int
 	columns := pn.boundColumns(buffer[:0], args)
 	switch {
@@ -167,7 +167,7 @@ func (pn *planner) fanOut(at int) float64 {
 		return 0.5
 	case pn.existential(args):
 		return 0.9
-	case pn.query.body.literals[at].result != nil && len(columns) == len(args)-1 && !pn.bound[args[len(args)-1]]:
+	case pn.Literals[at].Result && len(columns) == len(args)-1 && !pn.bound[args[len(args)-1]]:
 		return 1
 	case len(columns) == 0:
 		if b := pn.bounds(at); b != nil {
@@ -191,7 +191,7 @@ func (pn *planner) boundColumns(columns []int, args []Reg) []int {
 
 // existential reports whether nothing else names the variables that a literal would bind.
 func (pn *planner) existential(args []Reg) bool {
-	return pn.query.body.projects && !slices.ContainsFunc(args, func(r Reg) bool { return !pn.bound[r] && pn.uses[r] > 1 })
+	return pn.Projects && !slices.ContainsFunc(args, func(r Reg) bool { return !pn.bound[r] && pn.uses[r] > 1 })
 }
 
 func (pn *planner) allBound(regs []Reg) bool {
@@ -199,24 +199,24 @@ func (pn *planner) allBound(regs []Reg) bool {
 }
 
 func (pn *planner) match(at int) {
-	args := pn.query.body.literals[at].args
+	args := pn.Literals[at].Args
 	fanOut, once := pn.fanOut(at), pn.existential(args)
 	var before *planner
 	if fanOut >= tuning.CrowdedKey && !once {
 		before = pn.fork()
 	}
 	s := pn.read(at, args)
-	s.once = once
-	if s.access == probing && pn.entry == fromNothing && len(pn.query.body.params) == 0 {
-		t := pn.query.Tables[at] // the queries that read it share the cost of an index
-		pn.cost += 2 * float64(t.Unindexed(s.columns)) / float64(max(1, t.Queries/2))
+	s.Once = once
+	if s.Access == Probing && pn.entry == FromNothing && len(pn.Params) == 0 {
+		t := pn.tables[at] // the queries that read it share the cost of an index
+		pn.cost += 2 * float64(t.Unindexed(s.Columns)) / float64(max(1, t.Queries/2))
 	}
 	pn.cost += pn.rows * (1 + fanOut)
-	if pn.rows *= fanOut; pn.entry == fromNothing { // after a restart, most rows are out
-		pn.rows *= float64(pn.query.Tables[at].Census().Believed+1) / float64(pn.query.Tables[at].Len()+1)
+	if pn.rows *= fanOut; pn.entry == FromNothing { // after a restart, most rows are out
+		pn.rows *= float64(pn.tables[at].Census().Believed+1) / float64(pn.tables[at].Len()+1)
 	}
-	pn.steps = append(pn.steps, draft{step: s})
-	if before != nil && s.access == probing {
+	pn.steps = append(pn.steps, draft{Step: s})
+	if before != nil && s.Access == Probing {
 		pn.intersect(before, fanOut)
 	}
 	pn.filter()
@@ -228,15 +228,15 @@ func (pn *planner) match(at int) {
 // rows each time, so that a crowded key on one side costs nothing.
 func (pn *planner) intersect(before *planner, fanOut float64) {
 	const alike = 16 // beyond this ratio the other side is seldom the smaller
-	literals, first := pn.query.body.literals, len(pn.steps)-1
-	at := pn.steps[first].at
+	literals, first := pn.Literals, len(pn.steps)-1
+	at := pn.steps[first].At
 	for other, l := range literals {
-		if pn.done[other] || !pn.allBound(l.args) || before.allBound(l.args) || before.fanOut(other) > alike*fanOut {
+		if pn.done[other] || !pn.allBound(l.Args) || before.allBound(l.Args) || before.fanOut(other) > alike*fanOut {
 			continue
 		}
 		swapped := before.fork()
-		if probe := swapped.read(other, l.args); probe.access == probing && swapped.allBound(literals[at].args) {
-			pn.steps[first].other = []draft{{step: probe}, {step: swapped.read(at, literals[at].args)}}
+		if probe := swapped.read(other, l.Args); probe.Access == Probing && swapped.allBound(literals[at].Args) {
+			pn.steps[first].other = []draft{{Step: probe}, {Step: swapped.read(at, literals[at].Args)}}
 			pn.match(other)
 			return
 		}
@@ -244,51 +244,51 @@ func (pn *planner) intersect(before *planner, fanOut float64) {
 }
 
 // read returns the step that finds the rows of a literal or an absence.
-func (pn *planner) read(at int, args []Reg) step {
-	s := step{access: probing, at: at, columns: pn.boundColumns(nil, args)}
-	if len(s.columns) == 0 {
-		s.bounds = pn.bounds(at)
+func (pn *planner) read(at int, args []Reg) Step {
+	s := Step{Access: Probing, At: at, Columns: pn.boundColumns(nil, args)}
+	if len(s.Columns) == 0 {
+		s.Bounds = pn.bounds(at)
 	}
 	pn.done[at] = true
-	switch t := pn.query.Tables[at]; {
-	case len(s.columns) == len(args):
-		s.access, s.key = lookingUp, args
+	switch t := pn.tables[at]; {
+	case len(s.Columns) == len(args):
+		s.Access, s.Key = LookingUp, args
 		return s
-	case len(s.columns) == 0 || t.Len() <= tuning.SmallTable:
-		s.access = scanning
+	case len(s.Columns) == 0 || t.Len() <= tuning.SmallTable:
+		s.Access = Scanning
 	default:
-		s.columns = t.Narrowest(s.columns)
+		s.Columns = t.Narrowest(s.Columns)
 	}
-	for _, column := range s.columns {
-		s.key = append(s.key, args[column])
+	for _, column := range s.Columns {
+		s.Key = append(s.Key, args[column])
 	}
 	pn.unify(&s, args)
-	if s.access == probing && len(s.columns) == 1 { // such an index is exact
-		s.checks = slices.DeleteFunc(s.checks, func(check slot) bool { return check.column == s.columns[0] })
+	if s.Access == Probing && len(s.Columns) == 1 { // such an index is exact
+		s.Checks = slices.DeleteFunc(s.Checks, func(check Slot) bool { return check.Column == s.Columns[0] })
 	}
 	return s
 }
 
-func (pn *planner) unify(s *step, args []Reg) {
+func (pn *planner) unify(s *Step, args []Reg) {
 	for column, r := range args {
 		switch {
 		case r == NoReg:
 		case pn.bound[r]:
-			s.checks = append(s.checks, slot{column, r})
+			s.Checks = append(s.Checks, Slot{column, r})
 		default:
-			s.binds, pn.bound[r] = append(s.binds, slot{column, r}), true
+			s.Binds, pn.bound[r] = append(s.Binds, Slot{column, r}), true
 		}
 	}
 }
 
 // filter adds the absences and conditions that can run now.
 func (pn *planner) filter() {
-	b := pn.query.body
+	b := pn.Body
 	for progress := true; progress; {
 		progress = false
-		for i, c := range b.conditions {
-			done := &pn.done[len(pn.query.Tables)+i]
-			if *done || c.callsHost {
+		for i, c := range b.Conditions {
+			done := &pn.done[len(pn.tables)+i]
+			if *done || c.CallsHost {
 				continue
 			}
 			if c = pn.runnable(c); c != nil {
@@ -297,48 +297,48 @@ func (pn *planner) filter() {
 			}
 		}
 	}
-	for i, a := range b.absences {
-		if at := len(b.literals) + i; !pn.done[at] && pn.allBound(a.args) {
-			s := pn.read(at, a.args)
-			s.absent = true
+	for i, a := range b.Absences {
+		if at := len(b.Literals) + i; !pn.done[at] && pn.allBound(a.Args) {
+			s := pn.read(at, a.Args)
+			s.Absent = true
 			pn.cost += pn.rows
-			pn.steps = append(pn.steps, draft{step: s})
+			pn.steps = append(pn.steps, draft{Step: s})
 		}
 	}
 }
 
 // runnable returns c, or what does its work, if that can run now.
-func (pn *planner) runnable(c *condition) *condition {
-	if c.op == recalling && !pn.done[0] {
+func (pn *planner) runnable(c *Condition) *Condition {
+	if c.Op == Recalling && !pn.done[0] {
 		return nil // it reads the row of its demand, and not only the values
 	}
-	if pn.allBound(c.inputs) {
-		if c.out == NoReg || c.binds || pn.bound[c.out] || pn.eager {
+	if pn.allBound(c.Inputs) {
+		if c.Out == NoReg || c.Binds || pn.bound[c.Out] || pn.eager {
 			return c
 		}
 		return nil
 	}
-	if c.op != testing || c.test != value.Equal || c.fallible || pn.bound[c.left] == pn.bound[c.right] {
+	if c.Op != Testing || c.Test != value.Equal || c.Fallible || pn.bound[c.Left] == pn.bound[c.Right] {
 		return nil
 	}
-	known, other := c.left, c.right
+	known, other := c.Left, c.Right
 	if pn.bound[other] {
 		known, other = other, known
 	}
-	return &condition{op: evaluating, item: c.item, inputs: []Reg{known}, expr: expr{reg: known}, out: other}
+	return &Condition{Op: Evaluating, Item: c.Item, Inputs: []Reg{known}, Expr: Expr{Reg: known}, Out: other}
 }
 
-func (pn *planner) compute(c *condition) {
-	d := draft{step: step{access: computing, at: -1, cond: c, assigns: c.out != NoReg && !pn.bound[c.out]}}
-	if d.assigns && !c.binds && c.fallible {
+func (pn *planner) compute(c *Condition) {
+	d := draft{Step: Step{Access: Computing, At: -1, Cond: c, Assigns: c.Out != NoReg && !pn.bound[c.Out]}}
+	if d.Assigns && !c.Binds && c.Fallible {
 		rest := pn.fork()
 		rest.eager = false
 		rest.filter()
 		rest.complete()
 		d.fallback = rest.steps
 	}
-	if pn.cost += pn.rows; d.assigns {
-		pn.bound[c.out] = true
+	if pn.cost += pn.rows; d.Assigns {
+		pn.bound[c.Out] = true
 	} else {
 		pn.rows *= 0.7
 	}
@@ -350,21 +350,21 @@ func (pn *planner) compute(c *condition) {
 // order brings the conclusions that share a value together, in time and in memory.
 func (pn *planner) grouping() int {
 	const several = 4
-	if pn.entry != fromNothing || len(pn.steps) < 3 || pn.steps[1].access != scanning || pn.steps[1].absent || len(pn.query.body.head) < 2 {
+	if pn.entry != FromNothing || len(pn.steps) < 3 || pn.steps[1].Access != Scanning || pn.steps[1].Absent || len(pn.Head) < 2 {
 		return -1
 	}
 	first := &pn.steps[1]
-	size, partners := pn.query.Tables[first.at].Len(), 0
-	for at, t := range pn.query.Tables {
-		if at != first.at {
+	size, partners := pn.tables[first.At].Len(), 0
+	for at, t := range pn.tables {
+		if at != first.At {
 			partners += t.Len()
 		}
 	}
 	// Where the partners are far fewer, most rows are likely to have none, whatever the estimate.
 	if size > tuning.LargeRound && size <= several*partners && pn.rows >= several*float64(size) {
-		for _, r := range pn.query.body.head {
-			if i := slices.IndexFunc(first.binds, func(b slot) bool { return b.reg == r }); i >= 0 {
-				return first.binds[i].column
+		for _, r := range pn.Head {
+			if i := slices.IndexFunc(first.Binds, func(b Slot) bool { return b.Reg == r }); i >= 0 {
+				return first.Binds[i].Column
 			}
 		}
 	}
