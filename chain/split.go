@@ -38,18 +38,21 @@ func (t *Task) parked() bool { return t.number > math.MaxInt64/2 }
 // split parks most of a large round that t would join.
 func (a *Agenda) split(t *Task) {
 	switches := &a.p.Store.Switches
+	if switches.Off&tuning.SplitClosures != 0 {
+		return
+	}
 	if t.parked() {
 		t.Rule.steps = t.steps // the parts lie side by side, so their steps are not successive
 	}
 	if r := t.Rule; r.awaitsFullJoin && r.Head.Census().Believed > tuning.LargeRound {
 		// Its first join can be split too: every match has a belief at the recursive literal.
-		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 && r.WorthListing(at) && switches.Use(tuning.SplitClosures) {
+		if at := slices.Index(r.Reads, r.Head); at >= 0 && r.carried(at) >= 0 && r.WorthListing(at) {
 			r.listen()
 			t.add(at, r.Head.Beliefs())
 		}
 	}
 	at := slices.IndexFunc(t.deltas, func(rows []relation.Row) bool { return len(rows) > tuning.LargeRound })
-	if at < 0 || t.Rule.carried(at) < 0 || !switches.Use(tuning.SplitClosures) {
+	if at < 0 || t.Rule.carried(at) < 0 {
 		return
 	}
 	rel, column, rows := t.Rule.Head, t.Rule.carried(at), t.deltas[at]
@@ -60,7 +63,7 @@ func (a *Agenda) split(t *Task) {
 	for end < len(rows) && rel.Args(rows[end])[column] == rel.Args(rows[end-1])[column] {
 		end++
 	}
-	if end == len(rows) {
+	if end == len(rows) || !switches.Use(tuning.SplitClosures) {
 		return
 	}
 	parked := a.newTask()

@@ -61,7 +61,7 @@ func (c *Chainer) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) 
 
 // Prefetch loads what [Chainer.Alternative] will read first for some rows.
 func (c *Chainer) Prefetch(rel *Relation, rows []relation.Row) {
-	pays := len(rows) >= tuning.PrefetchedRows && rel.Len() >= tuning.CachedRows && len(rel.Concluders) <= tuning.MostPrefetchedRules
+	pays := len(rows) >= tuning.WorthPrefetching && rel.Len() >= tuning.CachedRows && len(rel.Concluders) <= tuning.MostPrefetchedRules
 	if !pays || !c.p.Store.Switches.Use(tuning.PrefetchSupports) {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/bits"
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
@@ -36,6 +37,7 @@ var settings = []setting{
 	{name: "profiled", set: func(e *Engine) { e.StartProfile(profile.Options{}) }},
 	{name: "restarting", set: func(e *Engine) { e.withdrawer.large = func(falls, _ int) bool { return falls > tuning.SearchCost } }},
 	{name: "on three threads", options: Options{Threads: 3}},
+	{name: "without optimisations", options: Options{Without: tuning.All}},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},
 	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.Discard() }},
@@ -134,7 +136,8 @@ func TestHistoriesAgreeWithTheNaiveEvaluator(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*worlds; seed++ {
 		history := naive.History(seed)
 		want := expected(history)
-		for _, s := range settings {
+		one := tuning.Optimisation(1) << (seed % uint64(bits.OnesCount(uint(tuning.All))))
+		for _, s := range append(slices.Clip(settings), setting{name: fmt.Sprint("without optimisation ", one), options: Options{Without: one}}) {
 			if replay(s, history, want) == "" {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/internal/limit"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // These tests count the rows that the engine examines, which depends on no clock.
@@ -162,6 +163,9 @@ func TestLargeHistoriesAgreeWithAFreshLoad(t *testing.T) {
 	}
 	if restarts == 0 || restarts == 16 {
 		t.Errorf("%d of 16 edits restarted, so one of the ways to withdraw went untested", restarts)
+	}
+	if e.Program.Store.Switches.Fired()&tuning.SplitClosures == 0 {
+		t.Error("no round was large enough to be parked")
 	}
 }
 

@@ -54,6 +54,7 @@ func (x *bulk) filterRun(g *frame, i int, rows []relation.Row) []relation.Row {
 		v.end++
 	}
 	if v.end == i+1 || !x.runner.store.Switches.Use(tuning.SemiJoinCache) {
+		v.end = i + 1
 		return rows
 	}
 	x.regs[regs[0]], x.regs[regs[1]] = key[0], key[1]

@@ -42,6 +42,9 @@ const (
 	// PrefetchedRows of each probe are as many as a search for one support is likely to reach.
 	PrefetchedRows = 4
 
+	// WorthPrefetching is the fewest searches whose cache misses are enough to overlap.
+	WorthPrefetching = max(2, 4/shrink)
+
 	// MostPrefetchedRules bounds the joins that prefetching runs, since a search often ends at the first.
 	MostPrefetchedRules = 8
 )
