@@ -1,11 +1,17 @@
 package tms
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/check/lint"
+	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/query"
 )
 
 // A FindingKind says what a [Finding] is about.
@@ -142,17 +148,49 @@ func placeOf(g explain.Group, first *explain.Explanation) Position {
 	return Position{}
 }
 
-func (v View) lints(ctx context.Context, allowed []Allowance) (all []Finding, _ error) {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer r.release()
-	for _, f := range lint.Run(r.engine, r.runner) {
-		found := Finding{Kind: FindingKind(f.Kind), Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice}
-		if !found.Allowed(allowed) {
-			all = append(all, found)
+func (v View) lints(ctx context.Context, allowed []Allowance) ([]Finding, error) {
+	return ask(ctx, v, func(r *kb.Reader) (all []Finding) {
+		for _, f := range lint.Run(r.Engine, r.Runner) {
+			found := Finding{Kind: FindingKind(f.Kind), Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice}
+			if !found.Allowed(allowed) {
+				all = append(all, found)
+			}
 		}
+		return all
+	})
+}
+
+// NearMisses returns the [LintUndefined] findings that are all but certain to be mistakes once
+// every input is in: a rule, a nogood or one of the queries reads a predicate that nothing has
+// told or concluded, and its name ends in a question mark or is nearly that of a predicate which
+// no rule reads. A schema exempts a predicate. Unlike [View.Check], it reads no facts.
+func (v View) NearMisses(ctx context.Context, queries ...*Query) (all []Finding, _ error) {
+	forms := convert(queries, func(q *Query) *rule.Rule { return q.body.Form })
+	return ask(ctx, v, func(r *kb.Reader) []Finding {
+		return convert(nearmiss.Final(r.Engine, r.Runner, forms...), func(m nearmiss.Miss) Finding {
+			return Finding{Kind: LintUndefined, Position: Position(query.MissAt(r.Engine, m)), Subject: m.Name, Message: m.Message, Advice: m.Advice}
+		})
+	})
+}
+
+// CrossCheck returns a [*RefusalError] if the tables and JSON that the engine has read would be
+// refused for a rule with the query's body: say, it sums a column that ends in its total. It does
+// so only for a query with a guard or an aggregate, whose wrong answer would look like a right
+// one. It costs about as much as a load's own checks. After that the same query is cheap, also
+// with other constants of the kind of their columns, until the rules change or another file or table is read.
+func (v View) CrossCheck(ctx context.Context, q *Query) error {
+	if !q.body.Form.Guarded {
+		return nil
 	}
-	return all, r.err()
+	refused, err := ask(ctx, v, func(r *kb.Reader) error { return kb.Refusal(ctx, r.Auditor.CheckQuery(ctx, r.Engine, q.body.Form)) })
+	return cmp.Or(err, public(refused))
+}
+
+// InferSchemas returns a set/schema form for each predicate that has none, is told at one arity
+// and is concluded by no rule, sorted by predicate. Each has the narrowest kinds that fit, and the
+// names from the header of the predicate's table if this engine has read one.
+func (v View) InferSchemas(ctx context.Context) (forms []string, _ error) {
+	return ask(ctx, v, func(r *kb.Reader) []string {
+		return convert(r.Auditor.Schemas(r.Engine, r.Runner), (*schema.Schema).String)
+	})
 }

@@ -1,15 +1,20 @@
 package tms
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"io"
+	"io/fs"
+	"os"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/tms/tms/internal/check/audit"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/jtms"
 )
 
@@ -29,45 +34,26 @@ func Priority(n int) Class { return jtms.Priority(n) }
 // checks nothing, and the transaction reports its faults. A (settle) in an edit does
 // nothing, since a transaction is one step. The zero Edit is empty.
 type Edit struct {
-	source  string
-	retract bool
-	class   Class // for sentences; Out if unmarked
+	edit load.Edit // without the parts of its text and sentences
 
-	text      string
+	source    string
 	args      []any
 	sentences []Sentence
-	input     *Input
-
-	forgotten []string
-	final     bool // no more is to be told
-
-	parts     []part
-	undo      *ledger.Undo // that the parts belong to
-	checkedBy *config      // of the parts
-}
-
-// A part is checked forms of one source.
-type part struct {
-	source string
-	forms  []rule.Form
-}
-
-// kept returns a form that outlasts the batch that it was read in.
-func kept(f rule.Form) rule.Form {
-	if f.Rule == nil {
-		f.Atom = new(f.Atom.Clone())
-	}
-	return f
+	class     Class      // for sentences; Out if unmarked
+	final     bool       // no more is to be told
+	undoes    *kb.Config // of the engine whose transaction it undoes, or nil
 }
 
 // Tell tells the forms of text. The symbols $1, $2 and so on stand for args, each as by
 // [ValueOf]. An argument is only ever a value: never a predicate, a variable or a form.
 // For text that is not the program's own, use [TellFrom] and [Text].
-func Tell(text string, args ...any) Edit { return Edit{text: text, args: args} }
+func Tell(text string, args ...any) Edit { return Edit{edit: load.Edit{Text: text}, args: args} }
 
 // Retract retracts the forms of text, with args as in [Tell]. A literal with variables
 // stands for the told facts that match it.
-func Retract(text string, args ...any) Edit { return Edit{retract: true, text: text, args: args} }
+func Retract(text string, args ...any) Edit {
+	return Edit{edit: load.Edit{Retract: true, Text: text}, args: args}
+}
 
 // TellFacts tells sentences, as facts with no set/ wrapper.
 func TellFacts(sentences ...Sentence) Edit { return Edit{sentences: sentences} }
@@ -78,83 +64,78 @@ func TellFactsAt(strength Class, sentences ...Sentence) Edit {
 }
 
 // RetractFacts retracts sentences, at whatever strength they were told.
-func RetractFacts(sentences ...Sentence) Edit { return Edit{retract: true, sentences: sentences} }
+func RetractFacts(sentences ...Sentence) Edit {
+	return Edit{edit: load.Edit{Retract: true}, sentences: sentences}
+}
 
 // TellFrom applies the forms of an input. Readers of the engine wait while it is read,
 // so take a slow stream into memory first.
-func TellFrom(in Input) Edit { return Edit{input: &in} }
+func TellFrom(in Input) Edit { return Edit{edit: load.Edit{Input: new(in.internal())}} }
 
 // RetractFrom retracts each form of an input.
-func RetractFrom(in Input) Edit { return Edit{retract: true, input: &in} }
+func RetractFrom(in Input) Edit {
+	return Edit{edit: load.Edit{Retract: true, Input: new(in.internal())}}
+}
+
+// Forget withdraws all that some sources have told. What they retracted stays retracted. A
+// file's source may also be given by its path, or by its last element if no other has that.
+func Forget(sources ...string) Edit { return Edit{edit: load.Edit{Forgotten: sources}} }
+
+// RefuseNearMisses returns an edit for [Engine.WhatIf] alone, which is then refused if there
+// would be any [View.NearMisses] with its other edits.
+func RefuseNearMisses() Edit { return Edit{final: true} }
 
 // From returns the edit under the name of a source, which errors and explanations cite.
 // Sentences count as one line each. An engine keeps every name, so use few.
 func (e Edit) From(source string) Edit {
-	if e.source = source; e.input != nil {
-		e.input = new(*e.input)
-		e.input.Name = source
+	e.source = source
+	if e.edit.Input != nil {
+		e.edit.Input = new(*e.edit.Input)
+		e.edit.Input.Name = source
 	}
 	return e
 }
 
-func (e *Edit) name() string {
-	if e.source == "" {
-		return "edit"
+// check returns the edit with the forms of its text and sentences, and adds their faults to found.
+func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) (load.Edit, error) {
+	checked, name := e.edit, cmp.Or(e.source, "edit")
+	if e.undoes != nil && e.undoes != c {
+		return checked, fault.Refusef("this edit undoes a transaction of another engine; apply it there")
+	} else if e.undoes != nil {
+		return checked, nil
 	}
-	return e.source
-}
-
-// checkEdit returns the forms of an edit that has no input, and adds its faults to found.
-func (c *config) checkEdit(ctx context.Context, e *Edit, found *faults) ([]part, error) {
-	if e.checkedBy != nil && e.checkedBy != c {
-		return nil, refusef("this edit undoes a transaction of another engine; apply it there")
-	} else if e.checkedBy != nil {
-		return e.parts, nil
-	}
-	values, err := c.parse(e.text, e.args)
+	values, err := parse(c.Reading, checked.Text, e.args)
 	if err != nil {
-		return nil, found.add(inputError(e.name(), err))
+		return checked, found.Take(fault.In(name, err))
 	}
 	forms := make([]rule.Form, len(values)+len(e.sentences))
 	for i := range forms {
 		if ctx.Err() != nil {
-			return nil, cancelled(ctx)
+			return checked, fault.Cancelled(ctx)
 		}
 		if i < len(values) {
-			err = c.checkForm(&values[i], e.retract, &forms[i])
+			err = load.CheckForm(&values[i], &c.Checking, checked.Retract, &forms[i])
 		} else {
-			err = c.checkFact(e, i, &forms[i])
+			err = e.checkFact(c, i, &forms[i])
 		}
 		if err == nil {
 			continue
 		}
-		if err = found.add(inputError(e.name(), err)); err != nil {
-			return nil, err
+		if err = found.Take(fault.In(name, err)); err != nil {
+			return checked, err
 		}
 	}
-	return []part{{e.name(), slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle })}}, nil
+	checked.Parts = []kb.Part{{Source: name, Forms: slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle })}}
+	return checked, nil
 }
 
-func (c *config) checkForm(v *edn.Value, retract bool, out *rule.Form) error {
-	err := rule.Check(v, &c.check, out)
-	if err != nil && retract && rule.CheckRetracted(v, &c.check, out) == nil { // a pattern
-		return nil
-	} else if err != nil || !retract {
-		return err
-	}
-	if out.Retract {
-		return edn.Errorf(v.Pos, "this retraction would itself be retracted; give the form without (retract …)")
-	}
-	out.Retract = true
-	return nil
-}
-
-func (c *config) checkFact(e *Edit, i int, out *rule.Form) error {
+func (e *Edit) checkFact(c *kb.Config, i int, out *rule.Form) error {
 	pos := edn.Pos{Line: int32(i + 1)}
-	if err := c.checkSentence(e.sentences[i], pos, out); err != nil {
+	if err := e.sentences[i].check(c, pos, out); err != nil {
 		return err
 	}
-	switch out.Retract, out.Pos = e.retract, pos; {
+	out.Retract, out.Pos = e.edit.Retract, pos
+	switch {
 	case e.class == jtms.Out:
 	case e.class > Monotonic:
 		return edn.Errorf(pos, "%d is not a class; use Default, Priority or Monotonic", uint8(e.class))
@@ -166,98 +147,132 @@ func (c *config) checkFact(e *Edit, i int, out *rule.Form) error {
 	return nil
 }
 
-// parse returns the forms of text, with args in place of $1, $2 and so on.
-func (c *config) parse(text string, args []any) ([]edn.Value, error) {
-	if text == "" && len(args) == 0 {
-		return nil, nil
-	}
-	forms, err := edn.Parse(text, c.read)
-	if err != nil {
-		return nil, err
-	}
-	return forms, c.bind(forms, args)
+// An Input is a file or stream of premises: EDN forms, entity maps and datoms, a table
+// or JSON, any of them gzipped. It is opened when its turn comes to be read.
+type Input struct {
+	// Name is what errors and explanations cite. Its extension gives the format, and
+	// the rest of its last element the predicate of a table.
+	Name    string
+	Options InputOptions
+
+	rest load.Input // all but those two
 }
 
-// parseBound is parse for exactly one form.
-func (c *config) parseBound(text string, args []any) (*edn.Value, error) {
-	form, err := parseOne(text, c.read)
-	if err != nil {
-		return nil, err
-	}
-	return form, c.bind([]edn.Value{*form}, args)
+// InputOptions say how to read an input. The zero value works it out from the name
+// and the first rows. Predicate aside, a format ignores the options of the others.
+type InputOptions struct {
+	Format   string // edn, csv, tsv, facts, json or jsonl, with or without .gz
+	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
+
+	Predicate string // of a table's rows
+	Delimiter rune   // one ASCII character
+	Decimal   rune   // '.' or ','
+	Header    bool   // the first row is the header, whatever it looks like
+	NoHeader  bool   // the first row is data
+	Skip      int    // lines to pass over at the top of a table
+	Ragged    bool   // pad short rows with nil, and keep long rows whole
+	Total     bool   // the last row is a total, and is passed over
+	NoTotal   bool   // the last row is data, even if it is the sum of the others
+	Distinct  bool   // rows, and elements of an attribute, that repeat are meant to count once
 }
 
-func (c *config) bind(forms []edn.Value, args []any) error {
-	b := binder{config: c, args: args, used: make([]bool, len(args))}
-	for i := range forms {
-		if err := b.within(&forms[i]); err != nil {
-			return err
-		}
+func (in Input) internal() load.Input {
+	o := &in.Options
+	in.rest.Name, in.rest.Options = in.Name, input.Options{
+		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
+		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged, Total: o.Total, NoTotal: o.NoTotal, Distinct: o.Distinct,
 	}
-	if i := slices.Index(b.used, false); i >= 0 {
-		return edn.Errorf(edn.Pos{}, "the text has no $%d for its argument; use every argument", i+1)
-	}
-	return nil
+	return in.rest
 }
 
-type binder struct {
-	*config
-	args []any
-	used []bool
+// File returns the input that reads the file at path.
+func File(path string) Input {
+	stat := func() (fs.FileInfo, error) { return os.Stat(path) }
+	return Input{Name: path, rest: load.Input{Path: path, Stat: stat, Open: func() (io.Reader, io.Closer, error) {
+		f, err := os.Open(path)
+		return f, f, err
+	}}}
 }
 
-// within binds the parameters among v's items. It recurses no deeper than the reader let v nest.
-func (b *binder) within(v *edn.Value) (err error) {
-	for i := range v.Items {
-		item := &v.Items[i]
-		n, isParameter := parameter(item)
-		switch pos := item.Pos; {
-		case !isParameter:
-			err = b.within(item)
-		case i == 0 && v.Kind == edn.List:
-			err = edn.Errorf(pos, "%s is a value, and cannot start a list; use Atom for a predicate that varies", item.Text)
-		case n > len(b.args):
-			err = edn.Errorf(pos, "%s has no argument; give one after the text", item.Text)
-		default:
-			*item, err = b.argument(b.args[n-1])
-			item.Pos, b.used[n-1], err = pos, true, at(pos, err)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if len(b.args) == 0 {
-		return nil
-	}
-	return v.CheckMembers()
+// FSFile returns the input that reads the named file of fsys.
+func FSFile(fsys fs.FS, name string) Input {
+	stat := func() (fs.FileInfo, error) { return fs.Stat(fsys, name) }
+	return Input{Name: name, rest: load.Input{Stat: stat, Open: func() (io.Reader, io.Closer, error) {
+		f, err := fsys.Open(name)
+		return f, f, err
+	}}}
 }
 
-func parameter(v *edn.Value) (n int, ok bool) {
-	digits, ok := strings.CutPrefix(v.Text, "$")
-	if !ok || v.Kind != edn.Symbol {
-		return 0, false
-	}
-	n, err := strconv.Atoi(digits)
-	return n, err == nil && n > 0
+// Text returns the input that reads text.
+func Text(name, text string) Input { return Input{Name: name, rest: load.Text(text)} }
+
+// Reader returns the input that reads r, such as standard input, and does not close it.
+// A load that ends early does not wait for a call of Read that is blocked: that call
+// lingers until r gives it something, which is dropped.
+func Reader(name string, r io.Reader) Input {
+	return Input{Name: name, rest: load.Input{Open: func() (io.Reader, io.Closer, error) { return r, nil, nil }}}
 }
 
-func (c *config) argument(x any) (edn.Value, error) {
-	v, err := ValueOf(x)
-	if err != nil {
-		return edn.Value{}, err
-	}
-	return c.admit(v)
+// With returns the input with other options.
+func (in Input) With(o InputOptions) Input {
+	in.Options = o
+	return in
 }
 
-// at gives the error of a Go value, if any, the position of its use.
-func at(pos edn.Pos, err error) error {
-	if err == nil {
-		return nil
+// As returns the input as the whole of the source with a name. Loading it applies what differs
+// from that source's last load: a premise that it no longer tells goes, unless another source
+// tells it too, and a form that it had before is not applied again. Several inputs of one
+// transaction may share a source. Explanations cite the source.
+//
+// In an engine from [Open], or with [Options.ReloadFiles], a regular [File] is a source in this
+// way already, and is known by its path. Other inputs only add.
+func (in Input) As(source string) Input {
+	in.rest.Source, in.rest.Cited = source, false
+	return in
+}
+
+// Replacing is [Input.As] for an input that is no file, and that explanations cite by its own name.
+func (in Input) Replacing(source string) Input {
+	in.rest.Path, in.rest.Source, in.rest.Cited = "", source, true
+	return in
+}
+
+// OfFile returns the input as the source that a [File] at path is, for a caller that opens the file its own way.
+func (in Input) OfFile(path string) Input {
+	in.rest.Path, in.rest.Source = path, ""
+	return in
+}
+
+// Forced returns an input that may replace its source even though it is empty, would remove
+// most of it, or is a table with another header. Otherwise each of those is refused.
+func (in Input) Forced() Input {
+	in.rest.Force = true
+	return in
+}
+
+// An InputSummary says what was made of an input, so that nothing is dropped or retyped silently.
+type InputSummary struct {
+	Name     string
+	Format   string // edn, csv, tsv, facts, json or jsonl
+	Rows     int    // rows of a table, or top-level entities and datoms
+	Entities int    // entity maps, nested ones included
+
+	// For tables.
+	Predicate    string
+	Header       []string // nil when no row was taken as the header
+	HeaderLine   int
+	Delimiter    rune
+	DecimalComma bool
+	Skipped      int // lines passed over at the top
+	Blank        int // blank rows passed over
+
+	// Description says all that in one line. It is empty for a file of plain forms.
+	Description string
+}
+
+func summaryOf(s audit.Input) InputSummary {
+	return InputSummary{
+		s.Name, s.Format, s.Rows, s.Entities,
+		s.Predicate, s.Header, s.HeaderLine, s.Delimiter, s.DecimalComma, s.Skipped, s.Blank, s.String(),
 	}
-	placed := edn.Error{Msg: err.Error()}
-	if e, ok := errors.AsType[*edn.Error](err); ok {
-		placed = *e
-	}
-	placed.Pos = pos
-	return &placed
 }

@@ -7,18 +7,19 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
-	"sync/atomic"
+	"sync"
 	"time"
 
-	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/limit"
-	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -30,87 +31,57 @@ type Engine struct {
 	View
 }
 
-// base is the state that an engine and its views share.
-type base struct {
-	*config
-	lock      lock
-	engine    *settle.Engine
-	ledger    *ledger.Ledger
-	profiling atomic.Bool
-
-	version uint64 // transactions committed
-	txn     txn    // the one in progress
-	feed    feed
-
-	auditor  *audit.Auditor
-	recalled *premise.Directory               // the last that the auditor was told of
-	schemas  atomic.Pointer[conform.Snapshot] // as of the last commit, for tables that are read without the lock
-
-	store *store // nil unless the engine is from Open
-	lost  error  // why belief is not to be read until the store has rebuilt it
-}
-
 // New returns an empty engine. It fails only for options that make no sense.
 func New(o Options) (*Engine, error) {
-	c, err := newConfig(o)
+	return newEngine(o, func(c *kb.Config) (*kb.Base, error) { return kb.New(c), nil })
+}
+
+// newEngine returns the engine of a base that is made under some options.
+func newEngine(o Options, makeBase func(*kb.Config) (*kb.Base, error)) (*Engine, error) {
+	c, err := o.config()
 	if err != nil {
 		return nil, err
 	}
-	return c.newEngine(), nil
+	k, err := makeBase(c)
+	if err != nil {
+		return nil, public(err)
+	}
+	return engineOf(k), nil
 }
 
-func (c *config) newEngine() *Engine {
-	e := &Engine{View{base: &base{config: c, auditor: new(audit.Auditor), engine: settle.New(c.settle)}}}
-	e.base.ledger = ledger.New(e.base.engine)
-	if e.base.lock.init(); c.Profile != nil {
-		e.StartProfile(*c.Profile)
-	}
-	return e
+func engineOf(k *kb.Base) *Engine {
+	f := &feed.Feed[Change]{Copier: copyChange}
+	k.Observer = f
+	return &Engine{View{base: kb.View{Base: k}, feed: f}}
 }
 
 // Prepare builds the indexes, links and marks that are otherwise built by need, so
 // that the next update pays for none of them. A service calls it after its first load.
-func (e *Engine) Prepare(ctx context.Context) error {
-	k := e.base
-	if err := k.lock.exclude(ctx, k.MaxReadWait); err != nil {
-		return err
-	}
-	defer k.lock.admit()
-	if err := k.engine.Prepare(ctx); err != nil {
-		return k.engineError(err)
-	}
-	return nil
-}
+func (e *Engine) Prepare(ctx context.Context) error { return public(e.base.Prepare(ctx)) }
 
 // StartProfile starts a run of the profiler, in place of any that is on. Like the other calls
 // on the profiler, it waits for a transaction and for no reader.
 func (e *Engine) StartProfile(o profile.Options) {
-	e.base.lock.Between(func() {
-		e.base.engine.StartProfile(o)
-		e.base.profiling.Store(true)
-	})
+	e.base.Between(func(e *settle.Engine) { e.StartProfile(o) })
 }
 
 // Profile reports the profiler's run so far, or returns nil if it is off.
 func (e *Engine) Profile() (report *profile.Report) {
-	e.base.lock.Between(func() { report = e.base.engine.Profile() })
+	e.base.Between(func(e *settle.Engine) { report = e.Profile() })
 	return report
 }
 
 // StopProfile ends the profiler's run and reports it, or returns nil if it is off.
 func (e *Engine) StopProfile() (report *profile.Report) {
-	e.base.lock.Between(func() {
-		report = e.base.engine.StopProfile()
-		e.base.profiling.Store(false)
-	})
+	e.base.Between(func(e *settle.Engine) { report = e.StopProfile() })
 	return report
 }
 
 // Printing calls f, and charges its time to the profile's stage of printing.
 func (e *Engine) Printing(f func() error) error {
-	if k := e.base; k.profiling.Load() {
-		k.lock.Between(func() { k.engine.Profiler().EnterStage(profile.Printing) })
-		defer k.lock.Between(func() { k.engine.Profiler().Leave() })
+	if e.base.Profiling() {
+		e.base.Between(func(e *settle.Engine) { e.Profiler().EnterStage(profile.Printing) })
+		defer e.base.Between(func(e *settle.Engine) { e.Profiler().Leave() })
 	}
 	return f()
 }
@@ -167,34 +138,25 @@ type Limits struct {
 // An error or a panic makes a failed value. As a test, any result but nil and false holds.
 type Func func(args ...Value) (Value, error)
 
-// config is Options, checked and in the terms of the packages below. It never changes.
-type config struct {
-	Options
-	check  rule.Options
-	read   edn.Limits
-	settle settle.Options
-
-	functions nearmiss.Functions
-}
-
-func newConfig(o Options) (*config, error) {
+// config checks the options, and returns them in the terms of the packages below.
+func (o Options) config() (*kb.Config, error) {
 	l := &o.Limits
 	if min(o.Threads, l.Depth, l.ValueBytes, l.Items, l.Branches, l.Steps, l.Beliefs, l.Expansion) < 0 || l.Memory < 0 || o.MaxReadWait < 0 {
 		return nil, errors.New("a limit or a number of threads is negative; give zero for its default")
 	}
-	o.Threads, o.MaxReadWait = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxReadWait, 5*time.Second)
-	c := &config{
-		Options: o,
-		check:   rule.Options{MaxItems: l.Items, MaxBranches: l.Branches},
-		read:    edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes}.OrDefault(),
-		settle: settle.Options{
-			Threads:    o.Threads,
+	c := &kb.Config{
+		Reading:  edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes}.OrDefault(),
+		Checking: rule.Options{MaxItems: l.Items, MaxBranches: l.Branches},
+		Settling: settle.Options{
+			Threads:    cmp.Or(o.Threads, runtime.GOMAXPROCS(0)),
 			Limits:     limit.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
 			ValueBytes: l.ValueBytes,
 		},
+		Profile: o.Profile, Expansion: l.Expansion, MaxChanges: o.MaxChanges, ReloadFiles: o.ReloadFiles,
+		MaxReadWait: cmp.Or(o.MaxReadWait, 5*time.Second),
 	}
 	if o.DefaultFacts {
-		c.check.UnmarkedFacts = Default
+		c.Checking.UnmarkedFacts = Default
 	}
 	if len(o.Funcs) == 0 {
 		return c, nil
@@ -204,10 +166,10 @@ func newConfig(o Options) (*config, error) {
 		if f == nil || Symbol(name).check() != nil || rule.Reserved(name) || builtIn(name) {
 			return nil, fmt.Errorf("%q cannot be a function; give a Func under a symbol that the language does not use", name)
 		}
-		hosts[name] = c.host(f)
+		hosts[name] = f.host(c.Reading)
 	}
-	c.functions = nearmiss.NewFunctions(maps.Keys(hosts))
-	c.settle.Hosts, c.check.Hosts = hosts, func(name string) bool { return hosts[name] != nil }
+	c.Functions = nearmiss.NewFunctions(maps.Keys(hosts))
+	c.Settling.Hosts, c.Checking.Hosts = hosts, func(name string) bool { return hosts[name] != nil }
 	return c, nil
 }
 
@@ -220,16 +182,76 @@ func builtIn(name string) bool {
 	return false
 }
 
-func (c *config) host(f Func) join.HostFunc {
+func (f Func) host(limits edn.Limits) join.HostFunc {
 	return func(args []edn.Value) (edn.Value, error) {
-		values := make([]Value, len(args))
-		for i := range args {
-			values[i] = fromEDN(&args[i])
-		}
-		result, err := f(values...)
+		result, err := f(valuesOf(args)...)
 		if err != nil {
 			return edn.Value{}, err
 		}
-		return c.admit(result)
+		return result.admit(limits)
 	}
+}
+
+// Rules are premises that have been read and checked once, with the options of the
+// engines that are to start from them. They never change, and goroutines may share them.
+type Rules struct {
+	config   *kb.Config
+	parts    []kb.Part
+	warnings []fault.Warning
+	schemas  *conform.Snapshot
+	idle     sync.Pool // of *Engine that hold just the rules, for With
+}
+
+// Compile reads inputs as one transaction of rules, nogoods, declarations and facts.
+// It settles them once, so it makes every refusal that [Engine.Load] would.
+func Compile(ctx context.Context, o Options, inputs ...Input) (*Rules, error) {
+	c, err := o.config()
+	if err != nil {
+		return nil, err
+	}
+	k := kb.New(c)
+	parts, out, err := load.Compile(ctx, k, convert(inputs, Input.internal))
+	if err != nil {
+		return nil, public(err)
+	}
+	return &Rules{config: c, parts: parts, warnings: out.Warnings, schemas: k.Schemas.Load()}, nil
+}
+
+// Warnings returns those of the inputs, and of settling them.
+func (r *Rules) Warnings() []Warning { return convert(r.warnings, warningOf) }
+
+// New returns an engine whose first transaction is the rules and then the edits.
+func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
+	e := engineOf(kb.New(r.config))
+	e.base.Schemas.Store(r.schemas)
+	if _, err := e.transact(ctx, kb.Plan{Begun: func(t *kb.Txn) error { return t.ApplyParts(r.parts) }}, edits); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// ErrViewExpired says that a view was used after the call of [Rules.With] that lent it had returned.
+var ErrViewExpired = kb.ErrViewExpired
+
+// With calls f with a view of an engine that holds the rules and the edits, and nothing
+// else, and returns its error. It is [Rules.New] for one request, at a fraction of the
+// cost: the engine has the rules compiled already, and is rolled back and kept for the next
+// call. Any number of goroutines may call With at once. The view expires when f returns.
+func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) (err error) {
+	e, ok := r.idle.Get().(*Engine)
+	if !ok {
+		if e, err = r.New(ctx); err != nil {
+			return err
+		}
+	}
+	_, err = e.transact(ctx, kb.Plan{Discard: true, Settled: func(t *kb.Txn) error {
+		return t.Lend(func(lent kb.View) error { return f(View{base: lent, feed: e.feed}) })
+	}}, edits)
+	r.idle.Put(e)
+	return err
+}
+
+// NewQuery is [View.NewQuery] for the engines that the rules make.
+func (r *Rules) NewQuery(body string, params ...string) (*Query, error) {
+	return newQuery(r.config, body, params)
 }

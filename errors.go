@@ -1,18 +1,14 @@
 package tms
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"strconv"
 	"strings"
 
-	"github.com/tms/tms/internal/lang/conform"
+	"github.com/tms/tms/internal/durable/journal"
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/limit"
-	"github.com/tms/tms/settle"
 )
 
 // A Position is a place in an input. Line and Column start at 1, and are 0 if unknown.
@@ -21,30 +17,10 @@ type Position struct {
 	Line, Column int
 }
 
-func position(source string, pos edn.Pos) Position {
-	return Position{source, int(pos.Line), int(pos.Column)}
-}
-
 // String returns "source:line:column", without the parts that are unknown.
-func (p Position) String() string {
-	text := p.Source
-	for _, n := range [...]int{p.Line, p.Column} {
-		if n > 0 {
-			text += ":" + strconv.Itoa(n)
-		}
-	}
-	return edn.Printable(strings.TrimPrefix(text, ":"))
-}
+func (p Position) String() string { return fault.Position(p).String() }
 
-func (p Position) prefix(message string) string {
-	if p == (Position{}) {
-		return edn.Printable(message)
-	}
-	return p.String() + ": " + edn.Printable(message)
-}
-
-// maxFaults is the most that one refusal reports.
-const maxFaults = 20
+func (p Position) prefix(message string) string { return fault.Position(p).Prefix(message) }
 
 // A RefusalError says that a transaction, query or sentence is malformed, or that an
 // input could not be read. Nothing of a refused transaction is kept.
@@ -64,13 +40,7 @@ type Fault struct {
 func (f Fault) String() string { return f.Position.prefix(f.Message) }
 
 // Error returns one line for each fault.
-func (e *RefusalError) Error() string {
-	lines := make([]string, len(e.Faults))
-	for i, f := range e.Faults {
-		lines[i] = f.String()
-	}
-	return strings.Join(lines, "\n")
-}
+func (e *RefusalError) Error() string { return strings.Join(convert(e.Faults, Fault.String), "\n") }
 
 // Unwrap returns the errors of files and readers among the faults.
 func (e *RefusalError) Unwrap() (errs []error) {
@@ -123,6 +93,50 @@ type LimitError struct {
 
 func (e *LimitError) Error() string { return e.Message }
 
+// Causes of a [StorageError].
+var (
+	ErrNoKnowledgeBase = journal.ErrEmpty
+	ErrDamaged         = journal.ErrDamaged
+)
+
+// A StorageError says that the database failed. Unless the outcome is unknown, nothing
+// of the transaction is kept.
+type StorageError struct {
+	Err error
+
+	// Unknown says that the database was lost during the commit, and stayed away. The
+	// transaction is there whole or not at all, and the next write or Sync finds out which.
+	Unknown bool
+}
+
+func (e *StorageError) Error() string {
+	if e.Unknown {
+		return "the database was lost during the commit, so the transaction may or may not be stored; send it again: " + e.Err.Error()
+	}
+	return e.Err.Error()
+}
+
+func (e *StorageError) Unwrap() error { return e.Err }
+
+// public returns an error of the packages below as the one that this package documents. Any other stays as it is.
+func public(err error) error {
+	switch e := err.(type) { //nolint:errorlint // these are never wrapped on the way, and a caller's own error is not ours to open
+	case *fault.Refusal:
+		return &RefusalError{convert(e.Faults, func(f fault.Fault) Fault { return Fault{Position(f.Position), f.Message, f.Incomplete, f.Err} })}
+	case *fault.Stop:
+		return &StopError{stopCause(e.Err), Position(e.Position), e.Rule, e.Latest}
+	case *fault.Storage:
+		return (*StorageError)(e)
+	}
+	return err
+}
+
+// refusef returns the refusal of something that a Go caller gave.
+func refusef(format string, args ...any) error { return public(fault.Refusef(format, args...)) }
+
+// refusal returns the public error for one from reading or checking a text that has no name.
+func refusal(err error) error { return public(fault.In("", err)) }
+
 var readingLimits = [...]Limit{edn.DepthBound: LimitDepth, edn.ValueBytesBound: LimitValueBytes, edn.ExpansionBound: LimitExpansion}
 
 var reasoningLimits = [...]Limit{
@@ -130,95 +144,18 @@ var reasoningLimits = [...]Limit{
 	limit.Memory: LimitMemory, limit.ValueBytes: LimitValueBytes, limit.Schema: "",
 }
 
-// stopCause returns what stopped a runner, in this package's terms.
+// stopCause returns a [*LimitError] for the passing of any limit, and a context's cause as it is.
 func stopCause(err error) error {
-	if passed, ok := errors.AsType[*limit.Error](err); ok {
-		return &LimitError{reasoningLimits[passed.Kind], passed.Error()}
+	if e, ok := errors.AsType[*limit.Error](err); ok {
+		return &LimitError{reasoningLimits[e.Kind], e.Error()}
+	} else if e, ok := errors.AsType[*edn.Error](err); ok {
+		return &LimitError{readingLimits[e.Passed], e.Msg}
+	} else if e, ok := errors.AsType[*rule.Error](err); ok && e.Wide {
+		return &LimitError{LimitItems, e.Msg}
+	} else if ok {
+		return &LimitError{LimitBranches, e.Msg}
+	} else if errors.Is(err, fault.ErrTooLarge) {
+		return &LimitError{LimitMemory, err.Error()}
 	}
 	return err
-}
-
-func cancelled(ctx context.Context) error { return &StopError{Err: context.Cause(ctx)} }
-
-// inputError returns an error from reading or checking a source as a [*RefusalError]
-// with one fault, or as a [*StopError].
-func inputError(source string, err error) error {
-	if stop, ok := errors.AsType[*StopError](err); ok {
-		return &StopError{Err: stop.Err, Position: Position{Source: source}}
-	}
-	fault := Fault{Position: Position{Source: source}, Message: err.Error(), Err: err}
-	passed, limit := false, LimitBranches
-	if e, ok := errors.AsType[*edn.Error](err); ok {
-		fault, passed, limit = Fault{position(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Limit, readingLimits[e.Passed]
-	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
-		fault.Message = "cannot " + e.Op + " it: " + e.Err.Error()
-	} else if e, ok := errors.AsType[*rule.Error](err); ok {
-		if fault, passed = (Fault{Position: position(source, e.Pos), Message: e.Msg}), e.Limit; e.Wide {
-			limit = LimitItems
-		}
-	}
-	if passed {
-		return &StopError{Err: &LimitError{limit, fault.Message}, Position: fault.Position}
-	}
-	return &RefusalError{[]Fault{fault}}
-}
-
-// refusef returns the refusal of something that a Go caller gave.
-func refusef(format string, args ...any) error {
-	return &RefusalError{[]Fault{{Message: fmt.Sprintf(format, args...)}}}
-}
-
-// faults gathers the faults of one transaction.
-type faults []Fault
-
-// add takes the faults of a refusal. It returns the error that ends the transaction
-// if there is no point in looking for more.
-func (f *faults) add(err error) error {
-	refusal, ok := errors.AsType[*RefusalError](err)
-	if !ok && len(*f) == 0 {
-		return err
-	}
-	if ok {
-		*f = append(*f, refusal.Faults...)
-	}
-	if !ok || len(*f) >= maxFaults {
-		return f.err()
-	}
-	return nil
-}
-
-func (f faults) err() error {
-	if len(f) == 0 {
-		return nil
-	}
-	return &RefusalError{f[:min(len(f), maxFaults)]}
-}
-
-func (k *base) position(p settle.Place) Position {
-	if p.Line == 0 {
-		return Position{}
-	}
-	return position(k.engine.SourceName(p.Source), p.Pos)
-}
-
-// engineError returns an error of a transaction in this package's terms.
-func (k *base) engineError(err error) error {
-	if refusal, ok := errors.AsType[*settle.CycleError](err); ok {
-		var cycles faults
-		for _, f := range refusal.Faults {
-			cycles = append(cycles, Fault{Position: k.position(f.Place), Message: f.Message})
-		}
-		return cycles.err()
-	}
-	if refusal, ok := errors.AsType[*conform.Error](err); ok {
-		var misfits faults
-		for _, f := range refusal.Faults {
-			misfits = append(misfits, Fault{Position: position(k.engine.SourceName(f.Source), f.Pos), Message: f.Message})
-		}
-		return misfits.err()
-	}
-	if s, ok := errors.AsType[*settle.StopError](err); ok {
-		return &StopError{stopCause(s.Cause), k.position(s.Place), s.Rule, s.Latest}
-	}
-	return &StopError{Err: stopCause(err)}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 )
@@ -28,8 +29,8 @@ func (v View) Explain(ctx context.Context, s Sentence, o explain.Options) (expla
 func (v View) ExplainEach(ctx context.Context, sentences []Sentence, o explain.Options) ([]explain.Explanation, error) {
 	facts := make([]rule.Form, len(sentences))
 	for i, s := range sentences {
-		if err := v.base.checkSentence(s, edn.Pos{}, &facts[i]); err != nil {
-			return nil, inputError("", err)
+		if err := s.check(v.base.Config, edn.Pos{}, &facts[i]); err != nil {
+			return nil, refusal(err)
 		}
 	}
 	return explaining(ctx, v, o, func(x *explain.Explainer) ([]explain.Explanation, error) {
@@ -59,12 +60,12 @@ func (v View) ExplainMatches(ctx context.Context, text string, o explain.Options
 	if err != nil {
 		return explain.Answer{}, err
 	}
-	l := q.literal()
+	l := q.body.Literal()
 	if l == nil {
-		return explain.Answer{}, inputError("", edn.Errorf(q.form.Source.Pos,
-			"only a sentence can be explained, with or without variables; for the matches of %s, use a query", q.form.Source.Brief()))
+		return explain.Answer{}, refusal(edn.Errorf(q.body.Form.Source.Pos,
+			"only a sentence can be explained, with or without variables; for the matches of %s, use a query", q.body.Form.Source.Brief()))
 	}
-	atom := q.form.Branches[0][0].Source
+	atom := q.body.Form.Branches[0][0].Source
 	if l.Denied {
 		atom = &atom.Items[1]
 	}
@@ -80,47 +81,12 @@ func (v View) ExplainAll(ctx context.Context, o explain.Options) (explain.Summar
 // about puts a question on a sentence to an explainer.
 func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, ask func(*explain.Explainer, bool, *edn.Value) (T, error)) (T, error) {
 	var fact rule.Form
-	if err := v.base.checkSentence(s, edn.Pos{}, &fact); err != nil {
-		return *new(T), inputError("", err)
+	if err := s.check(v.base.Config, edn.Pos{}, &fact); err != nil {
+		return *new(T), refusal(err)
 	}
 	return explaining(ctx, v, o, func(x *explain.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
 }
 
-func (r *reader) explainer(o explain.Options) *explain.Explainer {
-	return explain.New(r.engine, r.runner, o)
-}
-
-func explaining[T any](ctx context.Context, v View, o explain.Options, ask func(*explain.Explainer) (T, error)) (none T, _ error) {
-	r, err := v.borrow(ctx)
-	if err != nil {
-		return none, err
-	}
-	defer r.release()
-	answer, err := ask(r.explainer(o))
-	if err != nil {
-		return none, r.err()
-	}
-	return answer, nil
-}
-
-// WhatIf settles edits as one transaction, says what that changed and why, and rolls it
-// back: afterwards every answer and explanation is as it was, and no subscriber has
-// heard of it. It waits for other calls, and fails, as [Engine.Transact] does. Of the
-// options it heeds Limit, which bounds each list, and Only.
-func (e *Engine) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (explain.Diff, []Warning, error) {
-	var diff explain.Diff
-	out, err := e.base.transact(ctx, plan{
-		discard: true,
-		begun: func(t *txn) error {
-			if err := t.engine.TrackDoubt(ctx); err != nil {
-				return t.engineError(err)
-			}
-			return nil
-		},
-		settled: func(t *txn, _ *Outcome) (err error) {
-			diff, err = explaining(ctx, t.view(), o, (*explain.Explainer).Diff)
-			return err
-		},
-	}, edits)
-	return diff, out.Warnings, err
+func explaining[T any](ctx context.Context, v View, o explain.Options, question func(*explain.Explainer) (T, error)) (T, error) {
+	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(r.Explainer(o)) })
 }

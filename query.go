@@ -2,204 +2,285 @@ package tms
 
 import (
 	"context"
+	"fmt"
+	"iter"
+	"reflect"
 	"slices"
+	"strings"
 
-	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/govalue"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
-	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/settle"
 )
 
 // A Query is a rule body that has been read and checked, to be run any number of times.
 // It never changes: goroutines may share it, and so may engines.
-type Query struct {
-	config *config
-	form   *rule.Rule
-	params []string
-
-	vars    []rule.Var // the columns of an answer
-	names   []string
-	bound   [][]bool // by branch and column
-	repeats bool     // two matches may give one answer
-}
+type Query struct{ body *query.Query }
 
 // NewQuery reads a rule body. The variables named in params, such as "?user", are
 // bound to the arguments of each run, and are not among the variables of an answer.
 func (v View) NewQuery(body string, params ...string) (*Query, error) {
-	return v.base.newQuery(body, params)
+	return newQuery(v.base.Config, body, params)
 }
 
-func (c *config) newQuery(body string, params []string) (*Query, error) {
-	form, err := parseOne(body, c.read)
+func newQuery(c *kb.Config, text string, params []string) (*Query, error) {
+	form, err := parseOne(text, c.Reading)
 	if err != nil {
-		return nil, inputError("", err)
+		return nil, refusal(err)
 	}
-	return c.checkQuery(form, params)
-}
-
-func (c *config) checkQuery(body *edn.Value, params []string) (*Query, error) {
-	form, err := rule.CheckQuery(body, &c.check, params)
+	body, err := query.New(form, &c.Checking, params)
 	if err != nil {
-		return nil, inputError("", err)
+		return nil, public(err)
 	}
-	q := &Query{config: c, form: form, params: slices.Clone(params), repeats: len(form.Branches) > 1}
-	binds := make([][]bool, len(form.Branches))
-	for i, items := range form.Branches {
-		binds[i] = boundBy(items, len(form.Vars))
-	}
-	q.bound = make([][]bool, len(binds))
-	for v := len(params); v < len(form.Vars); v++ {
-		switch {
-		case !slices.ContainsFunc(binds, func(bound []bool) bool { return bound[v] }): // local to a guard
-		case form.Vars[v] == "_":
-			q.repeats = true
-		default:
-			q.vars, q.names = append(q.vars, rule.Var(v)), append(q.names, form.Vars[v])
-			for i := range binds {
-				q.bound[i] = append(q.bound[i], binds[i][v])
-			}
-		}
-	}
-	return q, nil
-}
-
-// boundBy returns which variables a match of some items binds.
-func boundBy(items []rule.Item, variables int) []bool {
-	bound := make([]bool, variables)
-	for i := range items {
-		for _, term := range items[i].Literal.Args {
-			if term.Var != rule.NoVar {
-				bound[term.Var] = true
-			}
-		}
-		if items[i].Binds {
-			bound[items[i].Out.Var] = true
-		}
-	}
-	return bound
+	return &Query{body}, nil
 }
 
 // Vars returns the variables of an answer, such as "?x", in the order of their first mention.
-func (q *Query) Vars() []string { return slices.Clone(q.names) }
+func (q *Query) Vars() []string { return slices.Clone(q.body.Names) }
 
 // String returns the body as printed.
-func (q *Query) String() string { return q.form.Source.String() }
-
-// literal returns the query's only item, if that is a literal.
-func (q *Query) literal() *rule.Literal {
-	if b := q.form.Branches; len(b) == 1 && len(b[0]) == 1 && b[0][0].Kind == rule.Match {
-		return &b[0][0].Literal
-	}
-	return nil
-}
+func (q *Query) String() string { return q.body.Form.Source.String() }
 
 // Find returns the answers of a rule body, with args in place of $1, $2 and so on, as in
 // [Tell]. For a body that is run often, [View.NewQuery] and [View.Query] are faster.
 func (v View) Find(ctx context.Context, body string, args ...any) (*Answers, error) {
-	form, err := v.base.parseBound(body, args)
+	form, err := parseBound(v.base.Reading, body, args)
 	if err != nil {
-		return nil, inputError("", err)
+		return nil, refusal(err)
 	}
-	q, err := v.base.checkQuery(form, nil)
+	q, err := query.New(form, &v.base.Checking, nil)
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
-	return v.Query(ctx, q)
+	return v.Query(ctx, &Query{q})
 }
 
 // Query returns the answers of q: the distinct bindings of its variables. There is an
 // argument for each parameter, as by [ValueOf]. It stores nothing in the engine but indexes.
 func (v View) Query(ctx context.Context, q *Query, args ...any) (*Answers, error) {
-	s := search{keep: true}
-	err := v.search(ctx, q, args, &s)
-	return s.answers, err
+	return search(ctx, v, q.body, args, query.All, func(r *kb.Reader, found *query.Result) *Answers {
+		return &Answers{Tally: tallyOf(r, found), names: q.body.Names, values: valuesAt(r, found.Values), cells: found.Cells, statuses: found.Statuses}
+	})
 }
 
 // Count returns the number of answers of q, and how many of them are in doubt. It joins
 // nothing for one literal whose arguments are distinct variables.
 func (v View) Count(ctx context.Context, q *Query, args ...any) (Tally, error) {
-	var s search
-	if err := v.search(ctx, q, args, &s); err != nil {
-		return Tally{}, err
-	}
-	return s.tally, nil
+	return search(ctx, v, q.body, args, query.Count, tallyOf)
 }
 
 // Any reports whether q has an answer that is [Believed], and stops at the first. If it has
 // none and some match failed, the error is a [*FailureError].
 func (v View) Any(ctx context.Context, q *Query, args ...any) (bool, error) {
-	s := search{first: true}
-	if err := v.search(ctx, q, args, &s); err != nil {
-		return false, err
+	t, err := search(ctx, v, q.body, args, query.First, tallyOf)
+	if err != nil || t.Count > 0 {
+		return err == nil, err
 	}
-	if s.tally.Count > 0 {
-		return true, nil
-	}
-	return false, s.tally.Err()
+	return false, t.Err()
 }
 
-func (v View) search(ctx context.Context, q *Query, args []any, s *search) error {
-	if len(args) != len(q.params) {
-		return refusef("the query has the parameters %v, and %d arguments; give one for each", q.params, len(args))
+// search runs a query, and returns what copyOut makes of the result.
+func search[T any](ctx context.Context, v View, q *query.Query, args []any, goal query.Goal, copyOut func(*kb.Reader, *query.Result) T) (none T, _ error) {
+	if len(args) != len(q.Params) {
+		return none, refusef("the query has the parameters %v, and %d arguments; give one for each", q.Params, len(args))
 	}
 	forms := make([]edn.Value, 0, 4)
 	for i, arg := range args {
-		form, err := v.base.argument(arg)
+		form, err := argument(v.base.Reading, arg)
 		if err != nil {
-			return inputError(q.params[i], at(edn.Pos{}, err))
+			return none, public(fault.In(q.Params[i], govalue.At(edn.Pos{}, err)))
 		}
 		forms = append(forms, form)
 	}
-	r, err := v.borrow(ctx)
+	return try(ctx, v, func(r *kb.Reader) (T, error) {
+		found, err := r.Search(q, forms, goal)
+		if err != nil {
+			return none, err
+		}
+		return copyOut(r, found), nil
+	})
+}
+
+// A Tally counts the results of a query.
+type Tally struct {
+	Count    int       // distinct answers, of any status
+	InDoubt  int       // those of them that are contested or doubtful
+	Failed   int       // failed matches, which give no answer
+	Failures []Failure // the first 20 that were met
+}
+
+func tallyOf(r *kb.Reader, found *query.Result) Tally {
+	return Tally{found.Count, found.InDoubt, found.Failed, failuresOf(r, found.Failures)}
+}
+
+// Err returns a [*FailureError] if some match failed, and otherwise nil.
+func (t Tally) Err() error {
+	if t.Failed == 0 {
+		return nil
+	}
+	return &FailureError{t.Failed, t.Failures}
+}
+
+// A FailureError says that matches of a query failed, so that answers may be missing.
+type FailureError struct {
+	Failed   int
+	Failures []Failure // the first 20 that were met
+}
+
+func (e *FailureError) Error() string {
+	if e.Failed == 1 {
+		return e.Failures[0].String()
+	}
+	return fmt.Sprintf("%s (one of %d failed matches)", e.Failures[0], e.Failed)
+}
+
+// Answers are the results of a query: a copy, which later transactions neither change
+// nor wait for. Until [Answers.Sort], their order may depend on the engine's history.
+type Answers struct {
+	Tally
+
+	names    []string
+	values   []Value         // each once
+	cells    []value.ID      // indexes into values, row after row
+	statuses []settle.Status // by row; nil if all are firm
+	order    []uint32        // of the rows; nil until sorted
+}
+
+// Vars returns the variables of each answer, as [Query.Vars] does.
+func (a *Answers) Vars() []string { return slices.Clone(a.names) }
+
+// Firm yields the answers that are [Believed].
+func (a *Answers) Firm() iter.Seq[Answer] {
+	return func(yield func(Answer) bool) {
+		for status, answer := range a.Marked() {
+			if status == Believed && !yield(answer) {
+				return
+			}
+		}
+	}
+}
+
+// Marked yields every answer, after its status: [Believed], [Doubtful] or [Contested],
+// whichever is the best among the matches that give it.
+func (a *Answers) Marked() iter.Seq2[Status, Answer] {
+	return func(yield func(Status, Answer) bool) {
+		for row := range a.Count {
+			if a.order != nil {
+				row = int(a.order[row])
+			}
+			status := Believed
+			if a.statuses != nil {
+				status = Status(a.statuses[row])
+			}
+			if !yield(status, Answer{a, row}) {
+				return
+			}
+		}
+	}
+}
+
+// Sort orders the answers variable by variable: numbers first, by value, and then the
+// other values bytewise as printed. The distinct values are sorted once, and the answers
+// take a counting sort for each variable. If ctx ends first, the order is as it was.
+func (a *Answers) Sort(ctx context.Context) error {
+	order := query.Order(ctx, a.Count, a.cells, a.values, Value.number)
+	if ctx.Err() != nil {
+		return public(fault.Cancelled(ctx))
+	}
+	a.order = order
+	return nil
+}
+
+// An Answer is one binding of a query's variables.
+type Answer struct {
+	of  *Answers
+	row int
+}
+
+// At returns the value of the i'th variable of [Answers.Vars]. It is the zero Value if
+// the answer comes from a branch of an or that does not bind that variable.
+func (a Answer) At(i int) Value {
+	width := len(a.of.names)
+	return a.of.values[a.of.cells[a.row*width:][:width][i]]
+}
+
+// Get returns the value of a variable, such as "?x". It panics if the query has no such variable.
+func (a Answer) Get(name string) Value {
+	i := slices.Index(a.of.names, name)
+	if i < 0 {
+		panic(fmt.Sprintf("tms: %q is not among the variables %v", name, a.of.names))
+	}
+	return a.At(i)
+}
+
+// String returns the bindings as an EDN map, such as {?x Robin ?n 2}.
+func (a Answer) String() string {
+	var parts []string
+	for i, name := range a.of.names {
+		if v := a.At(i); v.kind != KindNone {
+			parts = append(parts, name, v.String())
+		}
+	}
+	return "{" + strings.Join(parts, " ") + "}"
+}
+
+// Scan stores the value of each variable, in the order of [Answers.Vars], as [Value.Scan] does.
+func (a Answer) Scan(dst ...any) error {
+	if len(dst) != len(a.of.names) {
+		return fmt.Errorf("the answer has the variables %v, and Scan has %d arguments; give one for each", a.of.names, len(dst))
+	}
+	for i, name := range a.of.names {
+		if err := a.At(i).Scan(dst[i]); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// ScanStruct fills each exported field of the struct that dst points to from the variable
+// of its name, in any case, or of its tag as in [AtomOf]. A field with no variable is an error.
+func (a Answer) ScanStruct(dst any) error {
+	x := reflect.ValueOf(dst)
+	if x.Kind() != reflect.Pointer || x.Elem().Kind() != reflect.Struct {
+		return fmt.Errorf("cannot scan into a %T; give a pointer to a struct", dst)
+	}
+	fields, err := govalue.Fields(x.Type().Elem())
 	if err != nil {
 		return err
 	}
-	defer r.release()
-	compiled, err := r.compile(q)
-	if err != nil {
-		return err
+	for _, f := range fields {
+		i := slices.IndexFunc(a.of.names, func(name string) bool { return name[1:] == f.Name })
+		if i < 0 {
+			i = slices.IndexFunc(a.of.names, func(name string) bool { return strings.EqualFold(name[1:], f.Name) })
+		}
+		if i < 0 {
+			return fmt.Errorf("?%s is not among the variables %v; name one in the field's tag, or leave it out with `tms:\"-\"`", f.Name, a.of.names)
+		}
+		if err := codec.Scan(a.At(i), x.Elem().Field(f.Index)); err != nil {
+			return fmt.Errorf("%s: %w", a.of.names[i], err)
+		}
 	}
-	params := make([]value.ID, 0, 4)
-	for i := range forms {
-		params = append(params, r.runner.Values.Intern(&forms[i]))
-	}
-	return s.run(r, compiled, params)
+	return nil
 }
 
-// A compiledQuery is a query as planned for one engine.
-type compiledQuery struct {
-	*Query
-	epoch    uint64
-	branches []*join.Query
-	guards   [][]*join.Clause // by branch
-}
-
-// compile returns q ready for the reader's engine. Each reader remembers its own, so
-// that runs on several processors share nothing.
-func (r *reader) compile(q *Query) (_ *compiledQuery, err error) {
-	const most = 256
-	c := r.compiled[q]
-	if c != nil && c.epoch == r.engine.Program.Epoch() {
-		return c, nil
+// Collect returns the firm answers as Go values: by [Answer.ScanStruct] if T is a struct
+// with exported fields, and otherwise by [Answer.Scan] of the only variable. If some match
+// failed, it returns them together with a [*FailureError].
+func Collect[T any](a *Answers) ([]T, error) {
+	scan := func(a Answer, dst any) error { return a.Scan(dst) }
+	if t := reflect.TypeFor[T](); t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported) {
+		scan = Answer.ScanStruct
 	}
-	c = &compiledQuery{Query: q}
-	if q.config != r.config { // the same words may mean a function here and a predicate there
-		if c.Query, err = r.checkQuery(&q.form.Source, q.params); err != nil {
+	var all []T
+	for answer := range a.Firm() {
+		all = append(all, *new(T))
+		if err := scan(answer, &all[len(all)-1]); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.refuseMisses(r.functions.Misses(r.engine, nil, c.form)); err != nil {
-		return nil, err
-	}
-	if r.compiled == nil || len(r.compiled) >= most {
-		r.compiled = map[*Query]*compiledQuery{}
-	}
-	c.epoch, r.compiled[q], c.guards = r.engine.Program.Epoch(), c, make([][]*join.Clause, len(c.form.Branches))
-	for i, items := range c.form.Branches {
-		c.branches = append(c.branches, r.engine.Program.NewQuery(items, len(c.form.Vars), join.Consecutive(0, len(q.params))...))
-		if c.form.Guarded {
-			c.guards[i] = c.branches[i].Clause().Guards
-		}
-	}
-	return c, nil
+	return all, a.Err()
 }

@@ -1,9 +1,13 @@
 package tms
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/govalue"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
@@ -22,6 +26,32 @@ func Atom(predicate string, args ...Value) Sentence {
 	return Sentence{Predicate: predicate, Args: args}
 }
 
+// AtomOf returns the atom whose arguments are the exported fields of a struct, in
+// order, each as by [ValueOf]. A field's tag adjusts that:
+//
+//	User string `tms:",symbol"`   // its strings are symbols; likewise ",keyword"
+//	Note string `tms:"-"`         // it is left out
+//	Doc  string `tms:"r"`         // Answer.ScanStruct fills it from ?r, and not from ?doc
+func AtomOf(predicate string, record any) (Sentence, error) {
+	x := reflect.Indirect(reflect.ValueOf(record))
+	if x.Kind() != reflect.Struct {
+		return Sentence{}, fmt.Errorf("a %T is not a struct; give a struct, or use Atom", record)
+	}
+	fields, err := govalue.Fields(x.Type())
+	if err != nil {
+		return Sentence{}, err
+	}
+	s := Atom(predicate, make([]Value, len(fields))...)
+	for i, f := range fields {
+		form, err := codec.Form(x.Field(f.Index), f.Text)
+		if err != nil {
+			return Sentence{}, fmt.Errorf("field %s: %w", x.Type().Field(f.Index).Name, err)
+		}
+		s.Args[i] = fromEDN(&form)
+	}
+	return s, nil
+}
+
 // Not returns the denial of an atom, or the atom of a denial.
 func (s Sentence) Not() Sentence {
 	s.Denied = !s.Denied
@@ -31,27 +61,30 @@ func (s Sentence) Not() Sentence {
 // ParseSentence returns the sentence that text spells, with args in place of $1, $2
 // and so on, as in [Tell].
 func ParseSentence(text string, args ...any) (Sentence, error) {
-	c := config{read: edn.Limits{}.OrDefault()}
-	return c.sentenceFrom(c.parseBound(text, args))
+	form, err := parseBound(edn.Limits{}.OrDefault(), text, args)
+	return sentenceFrom(new(rule.Options), form, err)
 }
 
-func (c *config) sentenceFrom(form *edn.Value, err error) (Sentence, error) {
+// ParseSentence returns the sentence that text spells, under the engine's limits. Unlike
+// the function of that name it takes $1 for a plain symbol, so it suits a user's text.
+func (v View) ParseSentence(text string) (Sentence, error) {
+	form, err := parseOne(text, v.base.Reading)
+	return sentenceFrom(&v.base.Checking, form, err)
+}
+
+func sentenceFrom(check *rule.Options, form *edn.Value, err error) (Sentence, error) {
 	var checked rule.Form
 	if err == nil {
-		err = rule.CheckSentence(form, &c.check, &checked)
+		err = rule.CheckSentence(form, check, &checked)
 	}
 	if err != nil {
-		return Sentence{}, inputError("", err)
+		return Sentence{}, refusal(err)
 	}
 	return sentenceOf(checked.Denied, checked.Atom), nil
 }
 
 func sentenceOf(denied bool, atom *edn.Value) Sentence {
-	s := Sentence{atom.Items[0].Text, make([]Value, len(atom.Items)-1), denied}
-	for i := range s.Args {
-		s.Args[i] = fromEDN(&atom.Items[i+1])
-	}
-	return s
+	return Sentence{atom.Items[0].Text, valuesOf(atom.Items[1:]), denied}
 }
 
 // Equal reports whether s and t are the same sentence.
@@ -84,28 +117,28 @@ func (s Sentence) predicate() Value {
 	return Symbol(s.Predicate)
 }
 
-// checkSentence describes s in out, as an unmarked fact. Its errors are for inputError.
-func (c *config) checkSentence(s Sentence, pos edn.Pos, out *rule.Form) (err error) {
+// check describes s in out, as an unmarked fact. Its errors are for fault.In.
+func (s Sentence) check(c *kb.Config, pos edn.Pos, out *rule.Form) (err error) {
 	form := &edn.Value{Kind: edn.List, Pos: pos, Items: make([]edn.Value, 1+len(s.Args))}
 	for i := range form.Items {
 		v := s.predicate()
 		if i > 0 {
 			v = s.Args[i-1]
 		}
-		if form.Items[i], err = c.admit(v); err != nil {
-			return at(pos, err)
+		if form.Items[i], err = v.admit(c.Reading); err != nil {
+			return govalue.At(pos, err)
 		}
 		form.Items[i].Pos = pos
 	}
 	if s.Denied {
 		form = &edn.Value{Kind: edn.List, Pos: pos, Items: []edn.Value{Symbol("not").edn(), *form}}
 	}
-	return rule.CheckSentence(form, &c.check, out)
+	return rule.CheckSentence(form, &c.Checking, out)
 }
 
 // node returns the node of a sentence, or None. It allocates nothing for up to eight arguments.
-func (k *base) node(s Sentence) jtms.Node {
-	p := k.engine.Program
+func (s Sentence) node(r *kb.Reader) jtms.Node {
+	p := r.Engine.Program
 	rel := p.FindRelation(s.predicate().lookup(p.Values), len(s.Args), s.Denied)
 	if rel == nil {
 		return jtms.None
@@ -122,32 +155,13 @@ func (k *base) node(s Sentence) jtms.Node {
 	return jtms.None
 }
 
-// sentence returns the sentence of a node, sharing no memory with the engine.
-func (k *base) sentence(n jtms.Node) Sentence {
-	p := k.engine.Program
-	rel, row := p.Locate(n)
-	s := Sentence{fromTable(p.Values, rel.Predicate.Name).text, make([]Value, rel.Arity()), rel.Denied}
-	for i, arg := range rel.Args(row) {
-		s.Args[i] = fromTable(p.Values, arg)
-	}
-	return s
+// sentenceAt returns the sentence of a node, sharing no memory with the engine.
+func sentenceAt(r *kb.Reader, n jtms.Node) Sentence {
+	rel, row := r.Engine.Program.Locate(n)
+	_, _, predicate := r.Runner.Values.Flat(rel.Predicate.Name)
+	return Sentence{strings.Clone(predicate), valuesAt(r, rel.Args(row)), rel.Denied}
 }
 
-// sentences returns the sentences among some nodes, each once, sorted as printed.
-func (k *base) sentences(nodes []jtms.Node) (all []Sentence) {
-	for _, n := range nodes {
-		if rel, _ := k.engine.Program.Locate(n); rel.Predicate != nil {
-			all = append(all, k.sentence(n))
-		}
-	}
-	slices.SortFunc(all, func(a, b Sentence) int { return strings.Compare(a.String(), b.String()) })
-	return slices.CompactFunc(all, Sentence.Equal)
-}
-
-func joinSentences(sentences []Sentence) string {
-	var text []byte
-	for _, s := range sentences {
-		text = s.Append(append(text, ' '))
-	}
-	return strings.TrimPrefix(string(text), " ")
+func sentencesAt(r *kb.Reader, nodes []jtms.Node) []Sentence {
+	return convert(nodes, func(n jtms.Node) Sentence { return sentenceAt(r, n) })
 }

@@ -1,14 +1,17 @@
 package tms
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/tms/tms/internal/check/audit"
-	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/internal/store/relation"
-	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
 
@@ -16,243 +19,202 @@ import (
 // On an error, which is a [*RefusalError], a [*StopError] or [ErrReadOpen], the engine
 // is as it was.
 func (e *Engine) Transact(ctx context.Context, edits ...Edit) (Outcome, error) {
-	return e.base.transact(ctx, plan{changes: true}, edits)
+	l := e.newListing()
+	return l.outcome(e.transact(ctx, l.plan(), edits))
 }
 
 // Apply is [Engine.Transact] without [Outcome.Changes], and without their cost.
 func (e *Engine) Apply(ctx context.Context, edits ...Edit) (Outcome, error) {
-	return e.base.transact(ctx, plan{}, edits)
+	return new(listing).outcome(e.transact(ctx, kb.Plan{}, edits))
 }
 
-// A plan says what a transaction is to do beyond the usual. Its functions may be nil.
-// They run with the engine locked, and an error from one rolls the transaction back.
-type plan struct {
-	changes bool // list what changed
-	discard bool // roll back even if all goes well, and tell no subscriber
-	stored  bool // its premises are in a database already, so it is too late to suspect their spelling
-	final   bool // nothing is to be told after it, so any near miss refuses it
-
-	noted    *ledger.Undo   // unless nil, is to note how each premise stood
-	reloaded []SourceChange // for its outcome
-	audited  []audit.Input  // that it has read, to be checked against the rules
-
-	// held, unless nil, says that the caller has the lock, and takes what is due to subscribers.
-	held func(version uint64, updates []delivery)
-
-	// begun runs before the first form, and may apply forms of its own.
-	begun func(t *txn) error
-	// settled is the last step that can fail. It can read the new state through t.view.
-	settled func(t *txn, out *Outcome) error
-}
-
-// A txn is a transaction in progress, which has the engine to itself:
-//
-//	t, err := k.begin(ctx, plan)
-//	defer t.end()   // rolls back what finish has not committed; call it once
-//	t.apply(source, forms)
-//	t.finish()
-type txn struct {
-	*base
-	plan
-	ctx       context.Context
-	depth     int       // of the profiler's spans
-	unmatched []Warning // of patterns
-	committed bool
-}
-
-func (k *base) transact(ctx context.Context, p plan, edits []Edit) (Outcome, error) {
-	if slices.ContainsFunc(edits, func(e Edit) bool { return e.forgotten != nil }) && p.discard {
-		return Outcome{}, refusef("a what-if cannot forget a source; retract its premises")
+// TransactWithUndo is [Engine.Transact], and also returns the edit that gives each premise
+// that it touched back its strengths and its source lines, or takes it away again.
+func (e *Engine) TransactWithUndo(ctx context.Context, edits ...Edit) (Outcome, Edit, error) {
+	if e.store != nil {
+		return Outcome{}, Edit{}, refusef("an engine from Open shares its premises, so it offers no undo; use Transact or Load")
 	}
-	if p.final = slices.ContainsFunc(edits, func(e Edit) bool { return e.final }); p.final && !p.discard {
-		return Outcome{}, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")
-	}
-	if !p.discard && (k.store != nil || slices.ContainsFunc(edits, k.concernsSource)) {
-		return k.record(ctx, p, edits)
-	}
-	// What is in memory is checked first, while others can still use the engine.
-	var found faults
-	checked := make([][]part, len(edits))
-	for i := range edits {
-		var err error
-		if checked[i], err = k.checkEdit(ctx, &edits[i], &found); err != nil {
-			return Outcome{}, err
-		}
-	}
-	t, err := k.begin(ctx, p)
+	l, undo := e.newListing(), load.Edit{Undo: new(ledger.Undo)}
+	out, err := l.outcome(e.transact(ctx, kb.Plan{Compare: true, Undo: undo.Undo, Settled: func(t *kb.Txn) error {
+		undo.Parts = t.Undoing(undo.Undo)
+		return l.list(t)
+	}}, edits))
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{}, Edit{}, err
 	}
-	defer t.end()
-	l := loader{base: k, txn: t, faults: found}
-	for i, edit := range edits {
-		switch {
-		case edit.input != nil:
-			l.intake.startEdits(k, edits)
-			err = l.read(ctx, []Input{*edit.input}, edit.retract)
-		case edit.undo != nil && len(l.faults) == 0:
-			err = k.ledger.Revert(edit.undo, func() error { return t.applyParts(checked[i]) })
-		case len(l.faults) == 0:
-			err = t.applyParts(checked[i])
-		}
-		if err != nil {
-			return Outcome{}, err
-		}
-	}
-	if err := l.faults.err(); err != nil {
-		return Outcome{}, err
-	}
-	t.audited = append(t.audited, l.intake.take()...)
-	return l.annotate(t.finish())
+	return out, Edit{edit: undo, undoes: e.base.Config}, nil
 }
 
-func (k *base) begin(ctx context.Context, p plan) (_ *txn, err error) {
-	if ctx.Err() != nil {
-		return nil, cancelled(ctx)
+func (e *Engine) target() load.Target { return load.Target{Base: e.base.Base, Store: e.store} }
+
+// transact checks what is in memory first, while others can still use the engine.
+func (e *Engine) transact(ctx context.Context, p kb.Plan, edits []Edit) (out kb.Outcome, err error) {
+	if p.Discard && slices.ContainsFunc(edits, func(e Edit) bool { return e.edit.Forgotten != nil }) {
+		return out, refusef("a what-if cannot forget a source; retract its premises")
 	}
-	if p.held == nil {
-		if err := k.lock.exclude(ctx, k.MaxReadWait); err != nil {
-			return nil, err
-		}
+	p.Final = slices.ContainsFunc(edits, func(e Edit) bool { return e.final })
+	if p.Final && !p.Discard {
+		return out, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")
 	}
-	t, begun := &k.txn, false
-	*t = txn{base: k, plan: p, ctx: ctx, depth: k.engine.Profiler().Depth()}
-	defer func() {
-		if !begun {
-			t.end()
-		}
-	}()
-	if k.lost != nil {
-		return nil, k.lost
+	var found fault.List
+	checked := make([]load.Edit, len(edits))
+	for i := 0; i < len(edits) && err == nil; i++ {
+		checked[i], err = edits[i].check(ctx, e.base.Config, &found)
 	}
-	if p.changes || k.feed.wanted() {
-		if err := k.engine.TrackDoubt(ctx); err != nil {
-			return nil, k.engineError(err)
-		}
+	if err == nil {
+		out, err = e.target().Transact(ctx, p, checked, found)
 	}
-	if k.engine.Begin(ctx); p.begun != nil {
-		if err := p.begun(t); err != nil {
-			return nil, err
-		}
-	}
-	begun = true
-	return t, nil
+	return out, public(err)
 }
 
-// apply applies checked forms, none of them a settle, to the premises.
-func (t *txn) apply(source string, forms []rule.Form) error {
-	if len(forms) == 0 {
-		return nil
-	}
-	return t.edit(source, forms, func(id relation.SourceID) error { return t.engine.Apply(id, forms) })
-}
-
-// applyRun is apply for forms that are packed already.
-func (t *txn) applyRun(source string, run settle.Run) error {
-	return t.edit(source, run.Forms(), func(id relation.SourceID) error { return t.engine.ApplyRun(id, run) })
-}
-
-func (t *txn) edit(source string, forms []rule.Form, apply func(relation.SourceID) error) error {
-	for i := range forms {
-		if forms[i].Kind == rule.Pattern {
-			return t.applyPatterns(source, forms)
-		}
-	}
-	id, err := t.source(source, forms)
-	if err != nil {
+// WhatIf settles edits as one transaction, says what that changed and why, and rolls it
+// back: afterwards every answer and explanation is as it was, and no subscriber has
+// heard of it. It waits for other calls, and fails, as [Engine.Transact] does. Of the
+// options it heeds Limit, which bounds each list, and Only.
+func (e *Engine) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (explain.Diff, []Warning, error) {
+	var diff explain.Diff
+	out, err := e.transact(ctx, kb.Plan{Compare: true, Discard: true, Settled: func(t *kb.Txn) (err error) {
+		diff, err = explaining(ctx, View{base: t.View()}, o, (*explain.Explainer).Diff)
 		return err
-	}
-	t.engine.Profiler().EnterStage(profile.Interning)
-	err = apply(id)
-	if t.engine.Profiler().Leave(); err != nil {
-		return t.engineError(err)
-	}
-	return nil
+	}}, edits)
+	return diff, convert(out.Warnings, warningOf), err
 }
 
-// source returns the number of a source that is about to edit the premises of some forms.
-func (t *txn) source(name string, forms []rule.Form) (relation.SourceID, error) {
-	id, err := t.engine.Source(name)
+// Replace makes the premises those that inputs leave, in one transaction, and returns the
+// net change to belief. It costs the reading of the inputs, and a settle of what differs.
+// An engine from [Open] refuses it; see [Input.As].
+func (e *Engine) Replace(ctx context.Context, inputs ...Input) (Outcome, error) {
+	if e.store != nil {
+		return Outcome{}, refusef("an engine from Open shares its premises, so it cannot replace them all; use Transact or Load")
+	}
+	l := e.newListing()
+	return l.outcome(e.target().Replace(ctx, l.plan(), convert(inputs, Input.internal)))
+}
+
+// LoadOptions adjust [Engine.LoadWith]. The zero value works.
+type LoadOptions struct {
+	// After is called when a transaction has committed, and before the next begins. The
+	// engine is not locked, so it may ask it anything. An error ends the load.
+	After func(Outcome) error
+
+	// Changes fills in [Outcome.Changes] for After.
+	Changes bool
+}
+
+// Loaded says what a load did.
+type Loaded struct {
+	Transactions int            // those that committed
+	Inputs       []InputSummary // of those that were read to their end
+	Sources      []SourceChange // as in [Outcome]
+
+	// Warnings has those of the inputs, the first hundred of the transactions'
+	// retractions, and one more if failed matches stand at the end.
+	Warnings []Warning
+}
+
+// Load reads inputs, in order, as one stream of forms. Each (settle) ends a transaction,
+// and so does the end of the last input, unless no form has come since a (settle).
+//
+// An error is one of those of [Engine.Transact]. The transaction that it ends leaves
+// nothing behind, the earlier ones stay, and the result says how far the load came.
+func (e *Engine) Load(ctx context.Context, inputs ...Input) (Loaded, error) {
+	return e.LoadWith(ctx, LoadOptions{}, inputs...)
+}
+
+// LoadWith is [Engine.Load] with options.
+func (e *Engine) LoadWith(ctx context.Context, o LoadOptions, inputs ...Input) (Loaded, error) {
+	l, p := e.newListing(), kb.Plan{}
+	if o.Changes && o.After != nil {
+		p = l.plan()
+	}
+	total, err := e.target().Load(ctx, p, convert(inputs, Input.internal), func(out kb.Outcome) error {
+		if o.After == nil {
+			return nil
+		}
+		return o.After(l.complete(out))
+	})
+	all := new(listing).complete(total)
+	return Loaded{int(all.Version), all.Inputs, all.Sources, all.Warnings}, public(err)
+}
+
+// DefaultResolveBudget is the time that [Engine.Resolve] searches for, unless told otherwise.
+const DefaultResolveBudget = 10 * time.Second
+
+// ResolveOptions configure [Engine.Resolve]. The zero value works.
+type ResolveOptions struct {
+	// Budget bounds the search for the smallest answer. When it runs out there is still
+	// an answer, whereas the end of the context leaves none. Zero means
+	// [DefaultResolveBudget], and a negative one means no search.
+	Budget time.Duration
+}
+
+// A Resolution is what to give up so that no dilemma stands.
+type Resolution struct {
+	Choices []Choice // by round, and then as printed
+
+	Dilemmas       int // that stand now
+	Conflicts      int // that stand now; no choice is ever made between :monotonic sentences
+	ConflictsAfter int // that would stand after the edits, which may open or shut a guard
+
+	// OutOfTime says that the budget ran out. Fewer choices may then do, though no fewer
+	// than AtLeast; forced ones may lack their mark; and another run may choose otherwise.
+	OutOfTime bool
+	AtLeast   int // the sum of a lower bound for each round; len(Choices) unless OutOfTime
+}
+
+// A Choice is a sentence to give up. It is a weakest member of a dilemma, and never :monotonic.
+type Choice struct {
+	Sentence Sentence
+	Class    Class
+	Position Position // of its premise, or else of a rule that concludes it
+	Rule     string   // the name of that rule; empty if the sentence is told
+
+	Round  int  // 1 for a dilemma that stands now, and n+1 for one that round n uncovers
+	Forced bool // every smallest answer to its round has it
+
+	// Edit is the form that gives it up: (retract S) if its premise is its one support,
+	// and otherwise (nogood S), which defeats it and what is below it by genl.
+	Edit string
+}
+
+// Edit returns the edits of all the choices, for [Engine.Transact] or [Engine.WhatIf].
+func (r Resolution) Edit() Edit {
+	var text strings.Builder
+	for _, c := range r.Choices {
+		text.WriteString(c.Edit)
+		text.WriteByte('\n')
+	}
+	return TellFrom(Text("resolution", text.String()))
+}
+
+// Resolve proposes the fewest sentences to give up so that no dilemma stands, counting on
+// what falls with them. It tries them as a what-if, and repeats for the dilemmas that this
+// uncovers. Among answers of one size, it gives up what comes first as printed.
+//
+// It keeps nothing. It waits for other calls, and fails, as [Engine.Transact] does.
+func (e *Engine) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error) {
+	var found settle.Resolution
+	err := e.base.Alone(ctx, func(s *kb.State) (err error) {
+		found, err = s.Engine.Resolve(ctx, cmp.Or(o.Budget, DefaultResolveBudget))
+		return err
+	})
 	if err != nil {
-		return 0, inputError(name, err)
+		return Resolution{}, public(err)
 	}
-	if t.ledger.Touch(id); t.noted != nil {
-		t.ledger.Note(t.noted, forms)
+	r := Resolution{
+		Choices:  make([]Choice, len(found.Choices)),
+		Dilemmas: found.Before.Dilemmas, Conflicts: found.Before.Conflicts, ConflictsAfter: found.After.Conflicts,
+		OutOfTime: found.Cut, AtLeast: found.AtLeast,
 	}
-	return id, nil
-}
-
-func (t *txn) applyParts(parts []part) error {
-	for _, p := range parts {
-		if err := t.apply(p.source, p.forms); err != nil {
-			return err
+	for i := range found.Choices {
+		c, verb := &found.Choices[i], "(nogood "
+		if c.Retract {
+			verb = "(retract "
+		}
+		r.Choices[i] = Choice{
+			Sentence: sentenceOf(c.Denied, &c.Atom), Class: c.Class, Position: Position{Source: c.Source, Line: c.Line}, Rule: c.By,
+			Round: c.Round, Forced: c.Forced, Edit: verb + c.Text + ")",
 		}
 	}
-	return nil
-}
-
-// finish settles the transaction and, unless the plan says otherwise, commits it.
-func (t *txn) finish() (Outcome, error) {
-	if err := t.engine.Settle(); err != nil {
-		return Outcome{}, t.engineError(err)
-	}
-	if err := t.vetNames(); err != nil {
-		return Outcome{}, err
-	}
-	warnings, err := t.warnings()
-	if err != nil {
-		return Outcome{}, err
-	}
-	out := Outcome{Version: t.version + 1, Sources: t.reloaded, Warnings: warnings}
-	report, err := t.audit(&out)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if t.changes {
-		if out.Changes, out.Omitted, err = t.listChanges(); err != nil {
-			return Outcome{}, err
-		}
-	}
-	var updates []delivery
-	if !t.discard && t.feed.wanted() {
-		if updates, err = t.collectUpdates(); err != nil {
-			return Outcome{}, err
-		}
-	}
-	if t.settled != nil {
-		amended := out // keeps out off the heap when there is no such step
-		if err := t.settled(t, &amended); err != nil {
-			return Outcome{}, err
-		}
-		out = amended
-	}
-	if !t.discard {
-		t.engine.Commit()
-		t.ledger.Commit(int64(out.Version))
-		t.remember(report)
-		t.committed, t.version = true, out.Version
-		if t.held != nil {
-			t.held(out.Version, updates)
-		} else {
-			t.feed.deliver(out.Version, updates)
-		}
-	}
-	return out, nil
-}
-
-// view reads the engine from inside the transaction: before any form is applied, or once
-// it has settled. It is for this goroutine, and not for use after the transaction.
-func (t *txn) view() View { return View{base: t.base, pin: t.lock.PinWriter()} }
-
-func (t *txn) end() {
-	k := t.base
-	if t.held == nil {
-		defer k.lock.admit()
-	}
-	if !t.committed {
-		k.engine.Rollback()
-		k.ledger.Rollback()
-		k.engine.Profiler().Unwind(t.depth)
-	}
-	*t = txn{}
+	return r, nil
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"reflect"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/tms/tms/internal/govalue"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -96,22 +98,46 @@ func Keyword(name string) Value {
 func ParseValue(text string) (Value, error) {
 	form, err := parseOne(text, edn.Limits{})
 	if err != nil {
-		return Value{}, inputError("", err)
+		return Value{}, refusal(err)
 	}
 	return fromEDN(form), nil
 }
 
-func parseOne(text string, limits edn.Limits) (*edn.Value, error) {
-	forms, err := edn.Parse(text, limits)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(forms) == 0:
-		return nil, edn.Errorf(edn.Pos{}, "the text is empty; give one form")
-	case len(forms) > 1:
-		return nil, edn.Errorf(forms[1].Pos, "a second form starts here; give only one, and join the items of a query with (and …)")
+var codec = govalue.Codec[Value]{
+	KindOf: func(v Value) edn.Kind { return edn.Kind(max(v.kind, KindNil) - 1) },
+	FormOf: func(v Value) (edn.Value, error) { return v.edn(), v.check() },
+}
+
+// ValueOf returns a Go value as a [Value]:
+//
+//	nil, a nil pointer                   nil
+//	bool, integers, floats, string       the same; a string is never a symbol
+//	*big.Int, *big.Rat                   an integer or a ratio
+//	time.Time                            an instant
+//	a slice or array                     a list
+//	a map                                a map
+//	a pointer                            what it points to
+//	Value                                itself
+func ValueOf(x any) (Value, error) {
+	if v, ok := x.(Value); ok {
+		return v, v.check()
 	}
-	return &forms[0], nil
+	form, err := codec.Form(reflect.ValueOf(x), edn.String)
+	if err != nil {
+		return Value{}, err
+	}
+	return fromEDN(&form), nil
+}
+
+// Scan stores v where dst points, which may be at any type that [ValueOf] takes. A
+// string takes the [Value.Text] of a string, symbol, keyword or UUID, and a float takes
+// any number. Only a pointer or a Value takes nil. A number that does not fit is an error.
+func (v Value) Scan(dst any) error {
+	x := reflect.ValueOf(dst)
+	if x.Kind() != reflect.Pointer || x.IsNil() {
+		return fmt.Errorf("cannot scan into a %T; give a pointer to a variable", dst)
+	}
+	return codec.Scan(v, x.Elem())
 }
 
 // Kind returns the type of v.
@@ -173,14 +199,7 @@ func (v Value) Time() (t time.Time, ok bool) {
 
 // Items returns the elements of a list or set, the keys and values of a map in turn,
 // or the one element of a tagged value.
-func (v Value) Items() []Value {
-	forms := v.edn().Items
-	items := make([]Value, len(forms))
-	for i := range forms {
-		items[i] = fromEDN(&forms[i])
-	}
-	return items
-}
+func (v Value) Items() []Value { return valuesOf(v.edn().Items) }
 
 // Append appends the printed form of v, which reads back as v and is safe on a terminal.
 // For the zero Value it is _.
@@ -214,20 +233,36 @@ func fromEDN(form *edn.Value) Value {
 	}
 }
 
-// fromTable returns a value that shares no memory with the table.
-func fromTable(t *value.Table, id value.ID) Value {
-	v := peek(t, id)
-	v.text = strings.Clone(v.text)
-	return v
+func valuesOf(forms []edn.Value) []Value {
+	values := make([]Value, len(forms))
+	for i := range forms {
+		values[i] = fromEDN(&forms[i])
+	}
+	return values
 }
 
-// peek returns a value whose text is the table's own memory.
-func peek(t *value.Table, id value.ID) Value {
-	if id == value.None {
-		return Value{}
+// valuesAt returns interned values in memory of their own, which takes one allocation for the texts of each few.
+func valuesAt(r *kb.Reader, ids []value.ID) []Value {
+	values := make([]Value, len(ids))
+	for start := 0; start < len(ids); start += 128 {
+		some, size := values[start:min(start+128, len(ids))], 0
+		for i := range some {
+			if id := ids[start+i]; id != value.None {
+				kind, word, text := r.Runner.Values.Flat(id)
+				some[i], size = Value{kindOf(kind), word, text}, size+len(text)
+			}
+		}
+		var texts strings.Builder
+		texts.Grow(size)
+		for i, v := range some {
+			texts.WriteString(v.text)
+			some[i].text = texts.String()[texts.Len()-len(v.text):]
+		}
+		if !r.Runner.Spend(len(some)) {
+			break
+		}
 	}
-	kind, word, text := t.Flat(id)
-	return Value{kindOf(kind), word, text}
+	return values
 }
 
 // lookup returns the id of v, or None if t does not hold it.
@@ -263,34 +298,68 @@ func (v Value) edn() edn.Value {
 }
 
 // check returns why v cannot be an argument, if it cannot.
-func (v Value) check() (err error) {
-	switch {
-	case v.kind == KindNone:
+func (v Value) check() error {
+	if v.kind == KindNone {
 		return errors.New("the zero Value is no value; use Nil() for nil")
-	case v.kind == KindString && !utf8.ValidString(v.text):
-		return fmt.Errorf("the string %q is not valid UTF-8; convert or encode it", edn.Excerpt(v.text))
-	case v.kind == KindSymbol && (v.text == "_" || strings.HasPrefix(v.text, "?")):
-		return fmt.Errorf("the symbol %s would be a variable; give it as a string", edn.Excerpt(v.text))
-	case v.kind == KindSymbol:
-		_, err = edn.NewSymbol(v.text)
-	case v.kind == KindKeyword:
-		_, err = edn.NewKeyword(v.text)
 	}
-	if err != nil {
-		return fmt.Errorf(`"%s" is not a name: %w`, edn.Excerpt(v.text), err)
-	}
-	return nil
+	return govalue.CheckText(edn.Kind(v.kind-1), v.text)
 }
 
 // admit returns v as a form, if it is one that the reader would have let in.
-func (c *config) admit(v Value) (edn.Value, error) {
-	if len(v.text) > c.read.ValueBytes {
-		return edn.Value{}, c.read.TooLong(edn.Pos{})
+func (v Value) admit(limits edn.Limits) (edn.Value, error) {
+	if len(v.text) > limits.ValueBytes {
+		return edn.Value{}, limits.TooLong(edn.Pos{})
 	}
 	if v.kind.collection() {
-		if _, err := edn.Parse(v.text, c.read); err != nil {
+		if _, err := edn.Parse(v.text, limits); err != nil {
 			return edn.Value{}, err
 		}
 	}
 	return v.edn(), v.check()
+}
+
+func argument(limits edn.Limits, x any) (edn.Value, error) {
+	v, err := ValueOf(x)
+	if err != nil {
+		return edn.Value{}, err
+	}
+	return v.admit(limits)
+}
+
+// parse returns the forms of text, with args in place of $1, $2 and so on.
+func parse(limits edn.Limits, text string, args []any) ([]edn.Value, error) {
+	if text == "" && len(args) == 0 {
+		return nil, nil
+	}
+	forms, err := edn.Parse(text, limits)
+	if err != nil {
+		return nil, err
+	}
+	return forms, bind(limits, forms, args)
+}
+
+// parseBound is parse for exactly one form.
+func parseBound(limits edn.Limits, text string, args []any) (*edn.Value, error) {
+	form, err := parseOne(text, limits)
+	if err != nil {
+		return nil, err
+	}
+	return form, bind(limits, []edn.Value{*form}, args)
+}
+
+func bind(limits edn.Limits, forms []edn.Value, args []any) error {
+	return govalue.Bind(forms, args, func(x any) (edn.Value, error) { return argument(limits, x) })
+}
+
+func parseOne(text string, limits edn.Limits) (*edn.Value, error) {
+	forms, err := edn.Parse(text, limits)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(forms) == 0:
+		return nil, edn.Errorf(edn.Pos{}, "the text is empty; give one form")
+	case len(forms) > 1:
+		return nil, edn.Errorf(forms[1].Pos, "a second form starts here; give only one, and join the items of a query with (and …)")
+	}
+	return &forms[0], nil
 }

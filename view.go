@@ -1,13 +1,19 @@
 package tms
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
-	"sync/atomic"
-	"time"
+	"io"
+	"slices"
+	"strings"
 
-	"github.com/tms/tms/internal/join"
-	"github.com/tms/tms/internal/rwlock"
+	"github.com/tms/tms/internal/durable"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/feed"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -15,42 +21,13 @@ import (
 // A View reads an engine and cannot change it. Each call sees the latest transaction
 // that has committed, and waits for one that is in progress. Get one from [Engine.View].
 type View struct {
-	base *base
-	pin  *rwlock.Pin // nil unless someone holds the lock on the view's behalf
-	lent bool        // once the pin is released, the engine is someone else's
+	base  kb.View
+	feed  *feed.Feed[Change]
+	store *durable.Store // nil unless the engine is from Open
 }
 
 // ErrReadOpen says that a write gave up waiting for a call of [View.Read] to return.
-var ErrReadOpen = errors.New("a call of Read has kept the engine from changing for longer than MaxReadWait; " +
-	"its function must not write, and must ask only the view that it is given")
-
-// lock is an engine's lock, with this package's errors and a spare reader for each stripe.
-type lock struct {
-	rwlock.Lock
-	stripes []stripe
-}
-
-type stripe struct {
-	spare atomic.Pointer[reader]
-	_     [rwlock.Padding - 8]byte
-}
-
-func (l *lock) init() {
-	l.Init()
-	l.stripes = make([]stripe, l.Stripes())
-}
-
-func (l *lock) exclude(ctx context.Context, patience time.Duration) error {
-	switch err := l.Exclude(ctx, patience); {
-	case err == nil:
-		return nil
-	case errors.Is(err, rwlock.ErrPinned):
-		return ErrReadOpen
-	}
-	return cancelled(ctx)
-}
-
-func (l *lock) admit() { l.Admit() }
+var ErrReadOpen = kb.ErrReadOpen
 
 // Read calls f with a view that no transaction changes until f returns, so that several
 // questions get answers from one state. After that the view is an ordinary one.
@@ -58,86 +35,27 @@ func (l *lock) admit() { l.Admit() }
 // Writers wait meanwhile. So f must not write to the engine, nor ask any other view of
 // it; a write that is kept waiting for [Options.MaxReadWait] fails with [ErrReadOpen].
 func (v View) Read(ctx context.Context, f func(View) error) error {
-	s, err := v.enter(ctx)
-	if err != nil {
-		return err
-	}
-	pin := v.base.lock.PinReader(s)
-	defer pin.Release()
-	return f(View{v.base, pin, v.lent})
+	return public(v.base.Pin(ctx, func(pinned kb.View) error { return f(View{pinned, v.feed, v.store}) }))
 }
 
-// enter counts the caller as a reader. Under a pin it never waits.
-func (v View) enter(ctx context.Context) (rwlock.Stripe, error) {
-	if ctx.Err() != nil {
-		return 0, cancelled(ctx)
-	}
-	if v.pin != nil {
-		if s, ok := v.pin.Enter(); ok {
-			return s, nil
-		}
-		if v.lent {
-			return 0, ErrViewExpired
-		}
-	}
-	s, err := v.base.lock.Enter(ctx)
-	if err != nil {
-		return 0, cancelled(ctx)
-	}
-	if v.base.lost != nil {
-		defer v.base.lock.Leave(s)
-		return 0, v.base.lost
-	}
-	return s, nil
+// try puts a question to a reader of the engine. The answer must share no memory with it.
+func try[T any](ctx context.Context, v View, question func(*kb.Reader) (T, error)) (T, error) {
+	answer, err := kb.Ask(ctx, v.base, question)
+	return answer, public(err)
 }
 
-// A reader is one goroutine's use of an engine, under the read lock:
-//
-//	r, err := v.borrow(ctx)
-//	defer r.release()
-//	… r.engine, r.runner, r.node(sentence), r.sentence(node) …
-//	return r.err()   // what the runner found is incomplete unless this is nil
-//
-// No function of the caller's may run meanwhile, and no result may point into the engine.
-type reader struct {
-	*base
-	runner   *join.Runner
-	stripe   rwlock.Stripe
-	compiled map[*Query]*compiledQuery
+// ask is try for a question that only a limit or the context can stop.
+func ask[T any](ctx context.Context, v View, question func(*kb.Reader) T) (T, error) {
+	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(r), nil })
 }
 
-func (v View) borrow(ctx context.Context) (*reader, error) {
-	s, err := v.enter(ctx)
-	if err != nil {
-		return nil, err
+// convert returns f of each item, or nil if there are none.
+func convert[A, B any](items []A, f func(A) B) []B {
+	converted := slices.Grow([]B(nil), len(items))
+	for _, item := range items {
+		converted = append(converted, f(item))
 	}
-	r := v.base.lock.stripes[s].spare.Swap(nil)
-	if r == nil {
-		r = &reader{base: v.base, runner: v.base.engine.Program.NewReader(), stripe: s}
-	}
-	r.runner.Begin(ctx)
-	return r, nil
-}
-
-func (r *reader) release() {
-	k, s := r.base, r.stripe
-	k.lock.stripes[s].spare.Store(r)
-	k.lock.Leave(s)
-}
-
-// err returns what stopped the runner as a [*StopError], or nil.
-func (r *reader) err() error {
-	if err := r.runner.Err(); err != nil {
-		return &StopError{Err: stopCause(err)}
-	}
-	return nil
-}
-
-func (r *reader) status(n jtms.Node) Status {
-	if n == jtms.None {
-		return Absent
-	}
-	return Status(r.engine.Status(r.runner, n))
+	return converted
 }
 
 // A Status is what the engine holds of a sentence, or of an answer. A greater one is surer.
@@ -169,31 +87,181 @@ func (v View) Holds(s Sentence) bool {
 
 // Status returns the status of s, and its class if it is among the beliefs.
 func (v View) Status(ctx context.Context, s Sentence) (Status, Class, error) {
-	r, err := v.borrow(ctx)
+	r, err := v.base.Borrow(ctx)
 	if err != nil {
-		return Absent, jtms.Out, err
+		return Absent, jtms.Out, public(err)
 	}
-	defer r.release()
-	n := r.node(s)
-	status := r.status(n)
+	defer r.Release()
+	n := s.node(r)
+	if n == jtms.None {
+		return Absent, jtms.Out, nil
+	}
+	status := Status(r.Engine.Status(r.Runner, n))
 	if status < Contested {
-		return status, jtms.Out, r.err()
+		return status, jtms.Out, public(r.Err())
 	}
-	return status, r.engine.Program.Store.Net.Class(n), nil
-}
-
-// ParseSentence returns the sentence that text spells, under the engine's limits. Unlike
-// the function of that name it takes $1 for a plain symbol, so it suits a user's text.
-func (v View) ParseSentence(text string) (Sentence, error) {
-	return v.base.sentenceFrom(parseOne(text, v.base.read))
+	return status, r.Engine.Program.Store.Net.Class(n), nil
 }
 
 // Version returns the number of transactions that have committed.
 func (v View) Version(ctx context.Context) (uint64, error) {
-	s, err := v.enter(ctx)
-	if err != nil {
-		return 0, err
+	return ask(ctx, v, func(r *kb.Reader) uint64 { return r.Version })
+}
+
+// A Survey is a bounded look at every sentence that is believed or defeated.
+type Survey struct {
+	Counts map[Status]int
+
+	// Sample is drawn from each status in turn, and within one from each relation in turn,
+	// so that any first part of it shows the rare beside the common. Which sentences of a
+	// relation it has may depend on the engine's history.
+	Sample []Sentence
+}
+
+// Survey takes one pass over the sentences, and copies no more than most of them.
+func (v View) Survey(ctx context.Context, most int) (Survey, error) {
+	return ask(ctx, v, func(r *kb.Reader) Survey {
+		counts, sample := r.Survey(most)
+		s := Survey{map[Status]int{}, sentencesAt(r, sample)}
+		for status := Defeated; status <= Believed; status++ {
+			s.Counts[status] = counts[status]
+		}
+		return s
+	})
+}
+
+// A Summary counts each kind of line that a dump would have.
+type Summary struct {
+	Version uint64 // transactions committed
+
+	Beliefs   int // the contested and doubtful ones included
+	Defeated  int
+	Dilemmas  int
+	Conflicts int
+	Failures  int
+}
+
+// Summary takes time in proportion to the standing nogoods and failures.
+func (v View) Summary(ctx context.Context) (Summary, error) {
+	return ask(ctx, v, func(r *kb.Reader) Summary {
+		s := r.Engine.Summary(r.Runner)
+		return Summary{r.Version, s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures}
+	})
+}
+
+// A Relation is a predicate at one arity, or its denial.
+type Relation struct {
+	Predicate string
+	Arity     int
+	Denied    bool
+	Beliefs   int
+}
+
+// Relations returns those that have a belief, or that a rule concludes or reads, sorted by predicate.
+func (v View) Relations(ctx context.Context) (all []Relation, err error) {
+	return ask(ctx, v, func(r *kb.Reader) (all []Relation) {
+		for _, rel := range r.Relations() {
+			if believed := rel.Census().Believed; believed > 0 || rel.Used() {
+				all = append(all, Relation{r.Engine.Program.Values.String(rel.Predicate.Name), rel.Arity(), rel.Denied, believed})
+			}
+		}
+		return all
+	})
+}
+
+// A Failure is a failed match of a rule, nogood or query: one that has no false item,
+// and an item that could not be computed.
+type Failure struct {
+	Rule      string     // its name; empty for a query
+	Position  Position   // of the rule, or of the item in the query
+	Sentences []Sentence // that it matched, sorted as printed
+	Item      string     // the first item that failed, as written
+	Reason    string
+}
+
+// String returns one line that says all of it.
+func (f Failure) String() string {
+	text := f.Item + " failed"
+	if len(f.Sentences) > 0 {
+		text += " on " + strings.Join(convert(f.Sentences, Sentence.String), " ")
 	}
-	defer v.base.lock.Leave(s)
-	return v.base.version, nil
+	if f.Reason != "" {
+		text += ": " + f.Reason
+	}
+	return (&StopError{Err: errors.New(text), Position: f.Position, Rule: f.Rule}).Error()
+}
+
+func failuresOf(r *kb.Reader, found []query.Failure) []Failure {
+	return convert(found, func(f query.Failure) Failure {
+		return Failure{f.Rule, Position(f.Position), sentencesAt(r, f.Sentences), f.Item, f.Reason}
+	})
+}
+
+// Failures returns the failed matches of rules and nogoods that stand, sorted by their
+// sentences as printed: the first most of them, or all if most is negative.
+func (v View) Failures(ctx context.Context, most int) ([]Failure, error) {
+	return ask(ctx, v, func(r *kb.Reader) []Failure { return failuresOf(r, r.Failures(most)) })
+}
+
+// Dump writes a line for every belief, defeat, doubt, standing nogood and failure, sorted
+// bytewise. The lines are made first, so a slow w holds up no transaction.
+func (v View) Dump(ctx context.Context, w io.Writer) error {
+	r, err := v.base.Borrow(ctx)
+	if err != nil {
+		return public(err)
+	}
+	out := &dumpWriter{ctx, w, r}
+	defer out.release()
+	err = r.Engine.Dump(r.Runner, out)
+	if err != nil && out.reader != nil {
+		err = r.Err()
+	}
+	return public(err)
+}
+
+// A dumpWriter releases the reader at the first write, when the dump is done with the engine.
+type dumpWriter struct {
+	ctx    context.Context
+	w      io.Writer
+	reader *kb.Reader
+}
+
+func (d *dumpWriter) Write(p []byte) (int, error) {
+	d.release()
+	if d.ctx.Err() != nil {
+		return 0, fault.Cancelled(d.ctx)
+	}
+	return d.w.Write(p)
+}
+
+func (d *dumpWriter) release() {
+	if d.reader != nil {
+		d.reader.Release()
+		d.reader = nil
+	}
+}
+
+// Export writes the premises as EDN that loads back to the same beliefs: rules and nogoods,
+// then declarations, then facts, each sorted bytewise and on a line of its own. The lines
+// are made first, so a slow w holds up no transaction.
+func (v View) Export(ctx context.Context, w io.Writer) error {
+	sections, err := ask(ctx, v, (*kb.Reader).Premises)
+	for _, lines := range sections {
+		query.SortUntilDone(ctx, lines, bytes.Compare)
+	}
+	return writeLines(ctx, w, slices.Concat(sections[:]...), err)
+}
+
+func writeLines(ctx context.Context, w io.Writer, lines [][]byte, err error) error {
+	if err != nil {
+		return public(err)
+	}
+	out := bufio.NewWriter(w)
+	for _, line := range lines {
+		if ctx.Err() != nil {
+			return public(fault.Cancelled(ctx))
+		}
+		out.Write(line)
+	}
+	return out.Flush()
 }

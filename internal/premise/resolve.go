@@ -10,19 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/rule"
 )
 
-// A RefusalError says why an input cannot be loaded as it was given.
-type RefusalError struct {
-	Input   string // its name; empty if there is no place to cite
-	Message string
-}
-
-func (r *RefusalError) Error() string { return r.Message }
-
+// refuse says why an input cannot be loaded as it was given. Its name is empty if there is no place to cite.
 func refuse(input, format string, args ...any) error {
-	return &RefusalError{input, fmt.Sprintf(format, args...)}
+	return fault.List{{Position: fault.Position{Source: input}, Message: fmt.Sprintf(format, args...)}}.Err()
 }
 
 // Related returns the origins that an input may turn out to replace, and whether there are others that it may be taken for.

@@ -18,10 +18,14 @@ type Entry struct {
 	Sources []premise.Difference // only their names and counts
 }
 
-// Log visits the transactions in order. The first is where the history starts: the premises
+// Log returns the transactions in order. The first is where the history starts: the premises
 // can be had as they stood after it, and not before.
-func (s *Snapshot) Log(ctx context.Context, visit func(Entry) error) error {
-	return s.entries(ctx, "ORDER BY number", nil, visit)
+func (s *Snapshot) Log(ctx context.Context) (log []Entry, _ error) {
+	err := s.entries(ctx, "ORDER BY number", nil, func(e Entry) error { log = append(log, e); return nil })
+	if err == nil && (len(log) == 0 || s.Head.Number-log[0].Number != int64(len(log)-1)) {
+		err = Damagedf("the history is not whole")
+	}
+	return log, err
 }
 
 func (s *Snapshot) entries(ctx context.Context, clauses string, args []any, visit func(Entry) error) error {

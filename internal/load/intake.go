@@ -1,11 +1,14 @@
-package tms
+package load
 
 import (
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
 )
@@ -23,13 +26,10 @@ type intake struct {
 	ended []audit.Input // since the last transaction
 }
 
-// start gives the intake the schemas that an engine has, but for those that inputs replace.
-func (in *intake) start(k *base, inputs []Input) {
+// start notes the inputs that are to come, and the schemas that are told but for those that the inputs replace.
+func (in *intake) start(told *conform.Snapshot, inputs []Input) {
 	in.schemas, in.ahead = input.Schemas{}, slices.Clone(inputs)
-	if k == nil {
-		return
-	}
-	for _, told := range k.schemas.Load().All() {
+	for _, told := range told.All() {
 		if _, replaced := in.last.inputs[told.Source]; !replaced {
 			in.schemas[told.Schema.Predicate] = told.Schema
 		}
@@ -37,21 +37,26 @@ func (in *intake) start(k *base, inputs []Input) {
 }
 
 // startEdits is start for a transaction, unless it has been done.
-func (in *intake) startEdits(k *base, edits []Edit) {
+func (in *intake) startEdits(told *conform.Snapshot, edits []Edit) {
 	if in.schemas != nil {
 		return
 	}
 	var inputs []Input
 	for i := range edits {
 		switch e := &edits[i]; {
-		case e.retract:
-		case e.input != nil:
-			inputs = append(inputs, *e.input)
-		case e.text != "":
-			inputs = append(inputs, Text("", e.text))
+		case e.Retract:
+		case e.Input != nil:
+			inputs = append(inputs, *e.Input)
+		case e.Text != "":
+			inputs = append(inputs, Text(e.Text))
 		}
 	}
-	in.start(k, inputs)
+	in.start(told, inputs)
+}
+
+// Text returns the input, with no name, that reads text.
+func Text(text string) Input {
+	return Input{IsText: true, Open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
 }
 
 // opened notes that an input is being read.
@@ -78,22 +83,22 @@ func (s *stream) schemaOf(predicate string) *schema.Schema {
 // Faults are passed over in these two, and reported when the input has its turn.
 
 func (s *stream) mentionsSchema(in *Input) bool {
-	file, err := input.OpenInterruptible(s.ctx, in.open)
+	file, err := input.OpenInterruptible(s.ctx, in.Open)
 	if err != nil {
 		return false
 	}
 	defer file.Release()
-	text, err := input.Text(in.Name, file, s.options(in))
+	text, err := input.Text(in.Name, file, in.options(s.Config))
 	return err == nil && input.MentionsSchema(text)
 }
 
 func (s *stream) lookAhead(in *Input) {
-	file, err := input.OpenInterruptible(s.ctx, in.open)
+	file, err := input.OpenInterruptible(s.ctx, in.Open)
 	if err != nil {
 		return
 	}
 	defer file.Release()
-	source, err := input.Open(in.Name, file, s.options(in))
+	source, err := input.Open(in.Name, file, in.options(s.Config))
 	for b := new(edn.Batch); err == nil; s.intake.schemas.Note(b.Forms, false) {
 		err = source.Fill(b)
 	}

@@ -1,25 +1,27 @@
-package tms
-
-// A stream reads and checks its inputs a chunk at a time. It starts on the caller's
-// goroutine. Once the input has turned out to be large, a second goroutine takes over and
-// keeps a few chunks ahead; when it falls behind, it leaves the checking to the caller.
-// Faults travel in the chunks, in order, so the caller meets the same forms and faults either way.
+package load
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/tms/tms/internal/check/audit"
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
+
+// A stream reads and checks its inputs a chunk at a time. It starts on the caller's
+// goroutine. Once the input has turned out to be large, a second goroutine takes over and
+// keeps a few chunks ahead; when it falls behind, it leaves the checking to the caller.
+// Faults travel in the chunks, in order, so the caller meets the same forms and faults either way.
 
 // A chunk is a run of the forms of one input, or the end of that input.
 type chunk struct {
@@ -43,7 +45,7 @@ type breakAt struct {
 }
 
 type stream struct {
-	*config
+	*kb.Config
 	ctx     context.Context
 	cancel  context.CancelFunc
 	retract bool
@@ -60,12 +62,9 @@ type stream struct {
 	held        []*chunk    // that the second goroutine has taken from spent, oldest first
 }
 
-// chunksAhead is enough to hide the jitter of either side, and few enough to stay in cache.
-const chunksAhead = 4
-
 // newStream returns a stream that the caller must close.
-func (c *config) newStream(ctx context.Context, inputs []Input, in *intake, retract bool) *stream {
-	s := &stream{config: c, inputs: inputs, intake: in, retract: retract, texts: edn.Recycler{Lag: chunksAhead}, current: new(chunk)}
+func newStream(ctx context.Context, c *kb.Config, inputs []Input, in *intake, retract bool) *stream {
+	s := &stream{Config: c, inputs: inputs, intake: in, retract: retract, texts: edn.Recycler{Lag: tuning.ChunksAhead}, current: new(chunk)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
@@ -75,21 +74,20 @@ func (c *config) newStream(ctx context.Context, inputs []Input, in *intake, retr
 func (s *stream) next(stage func(profile.Stage)) *chunk {
 	stage(profile.Reading)
 	defer stage(profile.Rest)
-	if s.full == nil && s.Threads > 1 && s.isLarge() {
-		s.full, s.spent = make(chan *chunk, chunksAhead), make(chan *chunk, chunksAhead)
-		for range chunksAhead - 1 {
+	if s.full == nil && s.Settling.Threads > 1 && s.isLarge() {
+		s.full, s.spent = make(chan *chunk, tuning.ChunksAhead), make(chan *chunk, tuning.ChunksAhead)
+		for range tuning.ChunksAhead - 1 {
 			s.spent <- &chunk{batch: s.current.batch.Twin()}
 		}
 		go s.readAhead()
 	}
 	if s.full == nil {
 		s.fill(s.current)
-		stage(profile.Checking)
-		s.checkAll(s.current)
-		return s.current
+	} else {
+		s.spent <- s.current
+		s.current = <-s.full
 	}
-	s.spent <- s.current
-	if s.current = <-s.full; s.current.panic != nil {
+	if s.current.panic != nil {
 		panic(s.current.panic)
 	}
 	if !s.current.checked {
@@ -101,8 +99,7 @@ func (s *stream) next(stage func(profile.Stage)) *chunk {
 
 // isLarge reports whether what has been read so far is worth a second goroutine.
 func (s *stream) isLarge() bool {
-	const large = 128 << 10
-	return s.current.batch.Full() || s.file != nil && s.file.Count() > large
+	return s.current.batch.Full() || s.file != nil && s.file.Count() > tuning.WorthReadingAhead
 }
 
 func (s *stream) readAhead() {
@@ -116,11 +113,13 @@ func (s *stream) readAhead() {
 		c := s.held[0]
 		s.held = slices.Delete(s.held, 0, 1)
 		s.fill(c)
-		if c.checked = len(s.full) > 0; c.checked { // or else the caller has time for it
+		c.checked = len(s.full) > 0 // or else the caller has time for it
+		if c.checked {
 			s.checkAll(c)
 		}
 		last := c.err != nil
-		if s.full <- c; last {
+		s.full <- c
+		if last {
 			return
 		}
 	}
@@ -138,9 +137,9 @@ func (s *stream) hold() bool {
 // awaitSink returns when the sink has taken every chunk but the one being filled. It then does
 // nothing until it is given that one, so whoever is filling may read what the sink writes.
 func (s *stream) awaitSink() error {
-	for s.full != nil && len(s.held) < chunksAhead-1 {
+	for s.full != nil && len(s.held) < tuning.ChunksAhead-1 {
 		if !s.hold() {
-			return cancelled(s.ctx)
+			return fault.Cancelled(s.ctx)
 		}
 	}
 	return nil
@@ -166,7 +165,8 @@ func (s *stream) closeFile() {
 
 func (s *stream) fill(c *chunk) {
 	s.texts.Turn()
-	if c.batch.Reset(); len(s.inputs) == 0 {
+	c.batch.Reset()
+	if len(s.inputs) == 0 {
 		c.summary, c.err = nil, io.EOF
 		return
 	}
@@ -181,16 +181,16 @@ func (s *stream) fill(c *chunk) {
 	switch {
 	case s.ctx.Err() != nil:
 		c.batch.Reset()
-		c.err = inputError(c.source, cancelled(s.ctx))
+		c.err = fault.In(c.source, fault.Cancelled(s.ctx))
 	case s.intake.facts != nil && s.intake.facts.err != nil:
 		c.batch.Reset()
 		c.err = s.intake.facts.err
 	case errors.Is(err, io.EOF) && s.source != nil:
-		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].stat != nil, Summary: s.source.Summary()}
+		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].Stat != nil, Summary: s.source.Summary()}
 		s.inputs = s.inputs[1:]
 		s.closeFile()
 	case err != nil:
-		c.err = inputError(c.source, err)
+		c.err = fault.In(c.source, err)
 	}
 }
 
@@ -198,28 +198,19 @@ func (s *stream) open(in *Input) (err error) {
 	if s.source != nil {
 		return nil
 	}
-	if in.open == nil {
+	if in.Open == nil {
 		return errors.New("the input is empty; make it with File, FSFile, Text or Reader")
 	}
-	if s.file, err = input.OpenInterruptible(s.ctx, in.open); err != nil {
+	if s.file, err = input.OpenInterruptible(s.ctx, in.Open); err != nil {
 		return err
 	}
 	s.intake.opened(in.Name)
-	o := s.options(in)
-	o.Scope, o.Whole, o.Retract = &s.intake.scope, in.identity, s.retract
+	o := in.options(s.Config)
+	o.Scope, o.Whole, o.Retract = &s.intake.scope, in.Source, s.retract
 	o.Recycler, o.Schema = &s.texts, s.schemaOf
 	s.forms = in.isForms()
 	s.source, err = input.Open(in.Name, s.file, o)
 	return err
-}
-
-func (c *config) options(in *Input) input.Options {
-	o := in.Options
-	return input.Options{
-		Format: o.Format, Encoding: o.Encoding, Predicate: o.Predicate, Delimiter: o.Delimiter, Decimal: o.Decimal,
-		Header: o.Header, NoHeader: o.NoHeader, Skip: o.Skip, Ragged: o.Ragged, Total: o.Total, NoTotal: o.NoTotal, Distinct: o.Distinct,
-		Limits: c.read, Expansion: c.Limits.Expansion,
-	}
 }
 
 func (s *stream) checkAll(c *chunk) {
@@ -227,82 +218,44 @@ func (s *stream) checkAll(c *chunk) {
 	c.forms, c.breaks = slices.Grow(c.forms[:0], len(values))[:len(values)], c.breaks[:0]
 	clear(c.forms) // takes the memory back from the other core in one go, and not store by store
 	for i := range values {
-		if err := s.checkForm(&values[i], s.retract, &c.forms[i]); err != nil {
+		if err := CheckForm(&values[i], &s.Checking, s.retract, &c.forms[i]); err != nil {
 			s.checkExported(c, i, err)
 		} else if c.forms[i].Kind == rule.Settle {
 			c.breaks = append(c.breaks, breakAt{index: i})
 		}
 		if c.forms[i].Rule != nil && s.ctx.Err() != nil { // a rule may take milliseconds
-			c.forms, c.breaks, c.err = nil, nil, inputError(c.source, cancelled(s.ctx))
+			c.forms, c.breaks, c.err = nil, nil, fault.In(c.source, fault.Cancelled(s.ctx))
 			break
 		}
 	}
 	c.packed.Pack(c.forms)
 }
 
+// CheckForm checks a form that is told, or with retract, one that is retracted.
+func CheckForm(v *edn.Value, check *rule.Options, retract bool, out *rule.Form) error {
+	err := rule.Check(v, check, out)
+	if err != nil && retract && rule.CheckRetracted(v, check, out) == nil { // a pattern
+		return nil
+	} else if err != nil || !retract {
+		return err
+	}
+	if out.Retract {
+		return edn.Errorf(v.Pos, "this retraction would itself be retracted; give the form without (retract …)")
+	}
+	out.Retract = true
+	return nil
+}
+
 // checkExported makes a break of a form that has been refused, unless it is a premise of an export.
 func (s *stream) checkExported(c *chunk, i int, err error) {
 	b := breakAt{index: i}
 	if !s.retract {
-		b.directive, err = premise.CheckExported(&c.batch.Forms[i], &s.check, &c.forms[i], err)
+		b.directive, err = premise.CheckExported(&c.batch.Forms[i], &s.Checking, &c.forms[i], err)
 	}
 	if err != nil {
-		b.fault = inputError(c.source, err)
+		b.fault = fault.In(c.source, err)
 	} else if b.directive == nil {
 		return
 	}
 	c.forms[i], c.breaks = rule.Form{Kind: rule.Settle}, append(c.breaks, b) // it has nothing to pack
-}
-
-// A sink takes the contents of a stream in order. What it keeps of a fact it must clone,
-// texts included, since the stream uses their memory again.
-type sink interface {
-	stage(profile.Stage)
-	take(source string, run settle.Run) error // run is not empty
-	boundary() error                          // a (settle)
-	ended(InputSummary, []Warning)
-}
-
-// drain hands the stream to a sink. From the first fault it only looks for more, as far
-// as the next boundary that the sink makes an error of.
-func (s *stream) drain(to sink, found *faults) error {
-	defer s.close()
-	var exported string // the source that an export has come to
-	for {
-		c, start := s.next(to.stage), 0
-		for _, b := range append(c.breaks, breakAt{index: len(c.forms)}) {
-			var err error
-			if b.index > start && len(*found) == 0 {
-				err = to.take(cmp.Or(exported, c.source), c.packed.Run(start, b.index))
-			}
-			switch start = b.index + 1; {
-			case err != nil:
-			case b.fault != nil:
-				err = found.add(b.fault)
-			case b.directive != nil:
-				if r, keepsSources := to.(*recorder); keepsSources {
-					r.direct(b.directive)
-				}
-				if b.directive.Source != nil {
-					exported = b.directive.Source.Name
-				}
-			case b.index < len(c.forms):
-				err = to.boundary()
-			}
-			if err != nil {
-				return err
-			}
-		}
-		switch {
-		case c.err == io.EOF: //nolint:errorlint // a refusal may wrap a reader's own
-			return nil
-		case c.err != nil:
-			return cmp.Or(found.add(c.err), found.err())
-		case c.summary != nil:
-			exported = ""
-			if to.ended(summarise(c.source, c.summary.Summary)); !s.retract {
-				s.intake.ended = append(s.intake.ended, *c.summary)
-			}
-		}
-	}
 }

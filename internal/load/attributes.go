@@ -1,4 +1,4 @@
-package tms
+package load
 
 import (
 	"cmp"
@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/durable"
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/input/entity"
+	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/settle"
@@ -26,8 +29,8 @@ type attributeFacts struct {
 	bound map[string]bool          // otherwise, the labels of the sources that can be loaded again
 	marks map[premise.Digest]uint8 // and the greatest strength among the marks of those that this load replaces
 
-	standIn func(context.Context) (*base, error) // unless nil, gives the engine to read in place of the loader's
-	reads   []factRead                           // of the first maxReads, for a write to a database
+	standIn func(context.Context) (*kb.Base, error) // unless nil, gives the engine to read in place of the loader's
+	reads   []factRead                              // of the first maxReads, for a write to a database
 }
 
 // A factRead is a question that was asked of the premises, and a hash of the answer.
@@ -37,14 +40,15 @@ type factRead struct {
 	answer          uint64
 }
 
+// maxReads bounds the memory of the questions that are asked again before a write commits.
 const maxReads = 1 << 14
 
 // errOvertaken refuses a write whose entities were read in the light of premises that have changed since.
-var errOvertaken = refusef("another writer changed the entities of this transaction while it was being read; send it again")
+var errOvertaken = fault.Refusef("another writer changed the entities of this transaction while it was being read; send it again")
 
 // streamInto returns a stream whose entities are read in the light of the loader's engine.
-func (l *loader) streamInto(ctx context.Context, inputs []Input, retract, live bool) *stream {
-	s := l.newStream(ctx, inputs, &l.intake, retract)
+func (l *loader) streamInto(inputs []Input, retract, live bool) *stream {
+	s := newStream(l.ctx, l.Config, inputs, &l.intake, retract)
 	if l.intake.facts == nil {
 		l.intake.facts = &attributeFacts{loader: l, live: live}
 		l.intake.scope.Premises = l.intake.facts
@@ -55,10 +59,10 @@ func (l *loader) streamInto(ctx context.Context, inputs []Input, retract, live b
 
 func (a *attributeFacts) Live() bool { return a.live }
 
-// readSources also brings the engine up to date.
+// readSources fills in bound and marks, and brings the engine up to date.
 func (a *attributeFacts) readSources(ctx context.Context) error {
 	a.bound, a.marks = map[string]bool{}, map[premise.Digest]uint8{}
-	marks, err := fromKeeper(ctx, View{base: a.base}, func(ctx context.Context, k premise.Keeper) ([]premise.Mark, error) {
+	marks, err := durable.Sources(ctx, a.view(), a.Store, func(ctx context.Context, k premise.Keeper) ([]premise.Mark, error) {
 		d, err := k.Directory(ctx)
 		if err != nil {
 			return nil, err
@@ -74,7 +78,7 @@ func (a *attributeFacts) readSources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return (&Engine{View{base: a.base}}).Sync(ctx)
+	return a.Store.Sync(ctx)
 }
 
 // read calls f with the engine, once that has been given every earlier chunk.
@@ -86,24 +90,25 @@ func (a *attributeFacts) read(f func(*settle.Engine)) {
 		return
 	}
 	if a.txn != nil {
-		f(a.engine)
+		f(a.txn.Engine)
 		return
 	}
-	r, err := View{base: a.base}.borrow(a.stream.ctx)
+	r, err := a.view().Borrow(a.stream.ctx)
 	if a.err = err; err == nil {
-		defer r.release()
-		f(r.engine)
+		defer r.Release()
+		f(r.Engine)
 	}
 }
 
 func (a *attributeFacts) Attributes() []string {
 	if a.standIn != nil {
 		k, err := a.standIn(a.stream.ctx)
-		if a.loader, a.err = (&loader{base: k}), err; err != nil {
+		if a.loader, a.err = (&loader{Target: Target{Base: k}}), err; err != nil {
 			return nil
 		}
 	}
-	if a.opened = true; !a.Live() {
+	a.opened = true
+	if !a.live {
 		a.err = a.readSources(a.stream.ctx)
 	}
 	a.read(func(e *settle.Engine) { a.attributes = e.Attributes() })
@@ -128,14 +133,14 @@ func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (fa
 	var answer uint64
 	a.read(func(e *settle.Engine) {
 		for d := range e.Datoms(attributes, subject, object) {
-			if a.store != nil {
+			if a.Store != nil {
 				answer += hashDatom(&d)
 			}
 			input, stale := a.intake.last.inputs[d.Source]
 			facts = append(facts, entity.Fact{Entity: d.Entity, Value: d.Value, Source: cmp.Or(input, d.Source), Pending: !d.Settled, Stale: stale, Bound: a.bound[d.Source]})
 		}
 	})
-	if a.err == nil && a.store != nil && len(a.reads) < maxReads {
+	if a.err == nil && a.Store != nil && len(a.reads) < maxReads {
 		a.reads = append(a.reads, factRead{attributes, cloned(subject), cloned(object), answer})
 	}
 	return facts
@@ -155,13 +160,13 @@ func hashDatom(d *settle.Datom) uint64 {
 }
 
 // validate fails if the engine of a transaction would give other answers than those that were read.
-func (a *attributeFacts) validate(t *txn) error {
-	if !slices.Equal(t.engine.Attributes(), a.attributes) {
+func (a *attributeFacts) validate(t *kb.Txn) error {
+	if !slices.Equal(t.Engine.Attributes(), a.attributes) {
 		return errOvertaken
 	}
 	for _, r := range a.reads {
 		var answer uint64
-		for d := range t.engine.Datoms(r.attributes, r.subject, r.object) {
+		for d := range t.Engine.Datoms(r.attributes, r.subject, r.object) {
 			answer += hashDatom(&d)
 		}
 		if answer != r.answer {

@@ -1,0 +1,176 @@
+package tms
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/feed"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/settle"
+)
+
+// An Outcome is what a transaction did.
+type Outcome struct {
+	Version  uint64         // the number of the transaction, from 1
+	Changes  []Change       // sorted as printed; nil unless they were asked for
+	Omitted  int            // changes left out for [Options.MaxChanges]
+	Inputs   []InputSummary // of the edits that read one; a load has them in [Loaded]
+	Sources  []SourceChange // those that it loaded again or forgot, or that retracted by pattern from a database
+	Warnings []Warning
+}
+
+// A listing takes the changes of a transaction while it has the engine, for its outcome.
+type listing struct {
+	most    int
+	changes []Change
+	omitted int
+}
+
+func (e *Engine) newListing() *listing { return &listing{most: e.base.MaxChanges} }
+
+func (l *listing) plan() kb.Plan { return kb.Plan{Compare: true, Settled: l.list} }
+
+func (l *listing) list(t *kb.Txn) (err error) {
+	l.changes, l.omitted, err = feed.Copier[Change](copyChange).List(t, l.most)
+	return err
+}
+
+func (l *listing) complete(out kb.Outcome) Outcome {
+	swept := slices.DeleteFunc(out.Sources, func(d premise.Difference) bool { return !d.Swept })
+	return Outcome{out.Number, l.changes, l.omitted, convert(out.Inputs, summaryOf), convert(swept, sourceChangeOf), convert(out.Warnings, warningOf)}
+}
+
+func (l *listing) outcome(out kb.Outcome, err error) (Outcome, error) {
+	if err != nil {
+		return Outcome{}, public(err)
+	}
+	return l.complete(out), nil
+}
+
+// A Change is a sentence whose status or class differs from before a transaction.
+// What came and went within the transaction is no change.
+type Change struct {
+	Sentence        Sentence
+	Was, Is         Status
+	WasClass, Class Class // zero where it is not believed
+}
+
+func copyChange(r *kb.Reader, c settle.Change) Change {
+	return Change{sentenceAt(r, c.Node), Status(c.Was), Status(c.Is), c.WasClass, c.Class}
+}
+
+// String returns a line such as "(flies Opus): believed → defeated".
+func (c Change) String() string {
+	was, is := c.Was.String(), c.Is.String()
+	if c.WasClass != c.Class && min(c.WasClass, c.Class) != jtms.Out {
+		was, is = was+" "+c.WasClass.String(), is+" "+c.Class.String()
+	}
+	return c.Sentence.String() + ": " + was + " → " + is
+}
+
+// A SourceChange is what a transaction did through one source.
+type SourceChange struct {
+	Name      string
+	Forgotten bool
+
+	Added     int
+	Removed   int // premises that it no longer tells, or no longer at that strength
+	Retracted int // premises that it took from every source
+	Withheld  int // premises that it tells as its last load did, and that stay retracted
+
+	// In an [Outcome], the first ten premises that came and that went, without their strengths.
+	Came, Went []string
+}
+
+func sourceChangeOf(d premise.Difference) SourceChange {
+	return SourceChange{d.Name, d.Forgotten, d.Added, d.Removed, d.Retracted, d.Withheld, d.Came, d.Went}
+}
+
+// A Warning is something that did not stop a transaction, but may not be as meant.
+type Warning struct {
+	Kind     WarningKind
+	Position Position
+	Message  string
+}
+
+func warningOf(w fault.Warning) Warning {
+	return Warning{WarningKind(w.Kind), Position(w.Position), w.Message}
+}
+
+// A WarningKind says what a [Warning] is about.
+type WarningKind uint8
+
+// The kinds of warning.
+const (
+	WarnNotTold  WarningKind = fault.NotTold  // a retraction changed nothing
+	WarnInput    WarningKind = fault.Input    // an input was read by the rules, but perhaps not as meant
+	WarnFailures WarningKind = fault.Failures // failed matches stand; [View.Failures] lists them
+	WarnMore     WarningKind = fault.More     // there were more warnings than are listed
+)
+
+// String returns the position and the message.
+func (w Warning) String() string { return w.Position.prefix(w.Message) }
+
+var (
+	// ErrLagged ends a subscription whose changes no longer fitted its buffer. Every
+	// update before it was whole. Subscribe again, and read the state afresh.
+	ErrLagged = feed.ErrLagged
+
+	// ErrClosed says that a subscription was closed.
+	ErrClosed = errors.New("the subscription is closed")
+)
+
+// An Update is the changes of one transaction that a subscription asked for. There is at least one.
+type Update struct {
+	Version uint64
+	Changes []Change // sorted as printed
+}
+
+// A Subscription is a queue of updates. The writer never waits for it.
+type Subscription struct {
+	// Since is the version of the engine when the subscription began. It has the
+	// changes of every later transaction.
+	Since uint64
+
+	queue *feed.Queue[Change]
+}
+
+// Subscribe returns a feed of the net changes to sentences that match any of the
+// patterns, or to every sentence if there are none. A pattern is a literal, such as
+// (canRead ?user Handbook). The subscription holds up to buffer changes that
+// [Subscription.Next] has not yet taken. It ends with ctx, or with [Subscription.Close].
+func (v View) Subscribe(ctx context.Context, buffer int, patterns ...string) (*Subscription, error) {
+	if buffer < 1 {
+		return nil, refusef("a subscription needs room for at least one change, and its buffer is %d", buffer)
+	}
+	var literals []*query.Query
+	for _, text := range patterns {
+		q, err := v.NewQuery(text)
+		if err != nil {
+			return nil, err
+		}
+		if q.body.Literal() == nil {
+			return nil, refusef("a pattern is one literal, and %s is not; conclude a sentence from it by a rule, and subscribe to that", q.body.Form.Source.Brief())
+		}
+		literals = append(literals, q.body)
+	}
+	return ask(ctx, v, func(r *kb.Reader) *Subscription {
+		return &Subscription{r.Version, v.feed.Subscribe(ctx, buffer, literals)}
+	})
+}
+
+// Next returns the oldest update, and waits for one if need be. Once the subscription has
+// ended and its queue is empty, Next returns why: [ErrLagged], [ErrClosed], or the cause
+// of the context of [View.Subscribe]. The end of ctx ends only this wait.
+func (s *Subscription) Next(ctx context.Context) (Update, error) {
+	u, err := s.queue.Next(ctx)
+	return Update(u), err
+}
+
+// Close ends the subscription.
+func (s *Subscription) Close() { s.queue.End(ErrClosed) }

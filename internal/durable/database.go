@@ -1,0 +1,143 @@
+// Package durable keeps a base in memory alike with a journal in a database: it fills the
+// base, commits its writes, catches up with other processes, and replays history.
+//
+// Any number of goroutines may use a [Database] or a [Store]. Errors are those of package fault.
+package durable
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tms/tms/internal/durable/journal"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/tuning"
+)
+
+// A Database is a journal, with the premises on top of it that an engine restored from it is to have.
+type Database struct {
+	Journal journal.Journal
+	OnTop   Overlay
+}
+
+var errNoDatabase = errors.New("the database is empty; make it with SQLite or PostgreSQL")
+
+// failure returns an error of the journal as a [*fault.Storage], and one that only passed through it as it is.
+func failure(ctx context.Context, err error) error {
+	switch err.(type) { //nolint:errorlint // these are never wrapped on the way
+	case nil, *fault.Stop, *fault.Refusal, *fault.Storage:
+		return err
+	}
+	switch {
+	case errors.Is(err, kb.ErrReadOpen):
+		return err
+	case ctx.Err() != nil:
+		return fault.Cancelled(ctx)
+	}
+	return &fault.Storage{Err: err}
+}
+
+// Check returns nil if the database holds a knowledge base. It writes nothing.
+func (db Database) Check(ctx context.Context) error {
+	if db.Journal.DB == nil {
+		return errNoDatabase
+	}
+	return failure(ctx, db.Journal.Check(ctx))
+}
+
+// Read puts a question to the latest snapshot. It writes nothing, and creates nothing.
+func Read[T any](ctx context.Context, db Database, ask func(*journal.Snapshot) (T, error)) (none T, _ error) {
+	if err := db.Check(ctx); err != nil {
+		return none, err
+	}
+	snapshot, err := db.Journal.Read(ctx)
+	if err != nil {
+		return none, failure(ctx, err)
+	}
+	defer snapshot.Close()
+	answer, err := ask(snapshot)
+	if err != nil {
+		return none, failure(ctx, err)
+	}
+	return answer, nil
+}
+
+// Sources puts a question to whatever has the sources of a base: its store, or if that is nil, its ledger.
+func Sources[T any](ctx context.Context, v kb.View, s *Store, ask func(context.Context, premise.Keeper) (T, error)) (T, error) {
+	if s != nil {
+		return Read(ctx, s.Database, func(s *journal.Snapshot) (T, error) { return ask(ctx, s) })
+	}
+	return kb.Ask(ctx, v, func(r *kb.Reader) (T, error) {
+		answer, err := ask(ctx, r.Ledger)
+		if err != nil { // a ledger has no other error
+			err = fault.Cancelled(ctx)
+		}
+		return answer, err
+	})
+}
+
+// Restore returns a base that starts from the premises in a database, and has nothing more to do with it.
+func (db Database) Restore(ctx context.Context, c *kb.Config) (*kb.Base, error) {
+	return Read(ctx, db, func(snapshot *journal.Snapshot) (*kb.Base, error) {
+		k, err := db.fill(ctx, c, snapshot, snapshot.Head.Number)
+		if err != nil {
+			return nil, err
+		}
+		var marks []premise.Mark
+		d, err := snapshot.Directory(ctx)
+		if err == nil && c.ReloadFiles {
+			marks, err = premise.MarksOfLoads(ctx, snapshot, d)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return k, k.Alone(ctx, func(s *kb.State) error {
+			defer s.Ledger.Commit(0)
+			return s.Ledger.Adopt(d, marks)
+		})
+	})
+}
+
+// fill returns a base with the premises of a snapshot, as a version. A second goroutine reads them.
+func (db Database) fill(ctx context.Context, c *kb.Config, snapshot *journal.Snapshot, version int64) (*kb.Base, error) {
+	d, err := snapshot.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reading, stop := context.WithCancel(ctx)
+	changes := make(chan *premise.Change, tuning.ChunksAhead)
+	var readErr error
+	go func() {
+		defer close(changes)
+		readErr = snapshot.Premises(reading, func(c *premise.Change) error {
+			changes <- c
+			return reading.Err()
+		})
+	}()
+	defer func() {
+		stop()
+		for range changes {
+		}
+	}()
+	k := kb.New(c)
+	_, err = k.Transact(ctx, kb.Plan{Stored: true, Audited: db.OnTop.audited}, func(t *kb.Txn) error {
+		t.Recall(d)
+		for c := range changes {
+			if err := t.Replay(c); err != nil {
+				return err
+			}
+		}
+		if readErr != nil {
+			return readErr
+		}
+		return t.Replay(&db.OnTop.Change)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return k, k.Alone(ctx, func(s *kb.State) error {
+		s.Version = uint64(version)
+		return nil
+	})
+}

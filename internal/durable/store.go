@@ -1,0 +1,133 @@
+package durable
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/tms/tms/internal/durable/journal"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/premise"
+)
+
+// A Store keeps a base and a database alike. Whoever has its turn takes the database's
+// lock and then the base's, in that order. Input is read and checked before either.
+type Store struct {
+	Database Database
+	Base     *kb.Base
+
+	turn    chan struct{} // full while someone has the turn, which guards the next two
+	at      journal.Mark  // the base has every transaction up to this one
+	origins journal.Cache
+
+	mu      sync.Mutex
+	waiting []*write        // for someone to share a commit with
+	stamps  map[int64]int64 // of the latest transactions, by number; each is here before a reader can see its version
+}
+
+// Open returns the store of a database, and creates the knowledge base there if need be.
+func (db Database) Open(ctx context.Context, c *kb.Config) (*Store, error) {
+	if db.Journal.DB == nil {
+		return nil, errNoDatabase
+	}
+	s := &Store{Database: db, turn: make(chan struct{}, 1)}
+	err := db.Journal.Create(ctx)
+	if err == nil {
+		err = s.Database.Journal.GuardFile(ctx)
+	}
+	if err == nil {
+		err = s.withSnapshot(ctx, func(ctx context.Context, snapshot *journal.Snapshot) (err error) {
+			s.startAt(snapshot.Head)
+			s.Base, err = db.fill(ctx, c, snapshot, snapshot.Head.Number)
+			return err
+		})
+	}
+	s.Database.OnTop.audited = nil
+	return s, failure(ctx, err)
+}
+
+func (s *Store) withSnapshot(ctx context.Context, f func(context.Context, *journal.Snapshot) error) error {
+	snapshot, err := s.Database.Journal.Read(ctx)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	return f(ctx, snapshot)
+}
+
+// Sync brings the base up to date with the database. A nil store has nothing to do.
+func (s *Store) Sync(ctx context.Context) error {
+	if s == nil {
+		return nil
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return fault.Cancelled(ctx)
+	}
+	return failure(ctx, s.withSnapshot(ctx, s.catchUp))
+}
+
+// catchUp replays the history up to a snapshot, or if that no longer reaches the base, builds the base afresh.
+func (s *Store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
+	snapshot.Use(&s.origins)
+	if s.Base.Lost() {
+		return s.rebuild(ctx, snapshot)
+	} else if s.at == snapshot.Head {
+		return nil
+	}
+	d, err := snapshot.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	err = snapshot.Since(ctx, s.at, func(m journal.Mark, c *premise.Change) error {
+		s.noteStamp(m)
+		_, err := s.Base.Transact(ctx, kb.Plan{Stored: true}, func(t *kb.Txn) error {
+			t.Recall(d)
+			return s.Database.OnTop.replay(t, c)
+		})
+		if err == nil {
+			s.at = m
+		}
+		return err
+	})
+	if errors.Is(err, journal.ErrGone) {
+		return s.rebuild(ctx, snapshot)
+	}
+	return err
+}
+
+func (s *Store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
+	fresh, err := s.Database.fill(ctx, s.Base.Config, snapshot, snapshot.Head.Number)
+	if err != nil {
+		return err
+	}
+	if err := fresh.Prepare(ctx); err != nil {
+		return err
+	}
+	return s.Base.Become(ctx, fresh, func() { s.startAt(snapshot.Head) })
+}
+
+func (s *Store) startAt(m journal.Mark) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.at, s.stamps = m, map[int64]int64{m.Number: m.Stamp}
+}
+
+func (s *Store) noteStamp(m journal.Mark) {
+	const kept = 1 << 17 // as the API documents
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stamps[m.Number] = m.Stamp
+	delete(s.stamps, m.Number-kept)
+}
+
+// Stamp tells a version from that of another history or another overlay, if it is among the latest.
+func (s *Store) Stamp(version uint64) (stamp uint64, known bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stored, known := s.stamps[int64(version)]
+	return uint64(stored) ^ s.Database.OnTop.digest, known
+}

@@ -1,0 +1,137 @@
+// Package feed copies out what a transaction has changed: as a list for its caller, and as
+// updates for subscribers. Changes come in the order of their printed sentences, which unlike
+// the order of the engine's log does not depend on history.
+//
+// Only the writer may read a transaction. Any goroutine may use a [Queue], and any reader may subscribe.
+package feed
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/settle"
+)
+
+// A Copier makes a change into a C that shares no memory with the engine.
+type Copier[C any] func(*kb.Reader, settle.Change) C
+
+// List returns the changes of a transaction that has settled. If there are more than most, and that is
+// positive, it lists a sample and counts the rest.
+func (copier Copier[C]) List(t *kb.Txn, most int) (listed []C, omitted int, _ error) {
+	var changes []settle.Change
+	total := 0
+	err := each(t, func(c settle.Change) {
+		total++
+		if most <= 0 || total <= most {
+			changes = append(changes, c)
+		}
+	})
+	if err == nil && total > len(changes) {
+		changes, err = sample(t, most)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	listed, err = copier.sorted(t, changes)
+	return listed, total - len(changes), err
+}
+
+// each visits the changes to sentences, until the context ends.
+func each(t *kb.Txn, visit func(settle.Change)) error {
+	for c := range t.Engine.Changes() {
+		if t.Ctx.Err() != nil {
+			return fault.Cancelled(t.Ctx)
+		}
+		if c.Relation.Role == chain.Sentences {
+			visit(c)
+		}
+	}
+	return nil
+}
+
+// sorted copies some changes in order. Each counts against the limits as an answer of a query does.
+func (copier Copier[C]) sorted(t *kb.Txn, changes []settle.Change) ([]C, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	return kb.Ask(t.Ctx, t.View(), func(r *kb.Reader) ([]C, error) {
+		type keyed struct {
+			text  string
+			index int
+		}
+		keys, sorted := make([]keyed, len(changes)), make([]C, len(changes))
+		for i := 0; i < len(keys) && r.Runner.Spend(8); i++ {
+			r.Runner.Hold()
+			if len(keys) > 1 {
+				keys[i] = keyed{r.Engine.Text(changes[i].Node), i}
+			}
+		}
+		query.SortUntilDone(t.Ctx, keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
+		for i := 0; i < len(keys) && r.Runner.Spend(8); i++ {
+			sorted[i] = copier(r, changes[keys[i].index])
+		}
+		_ = r.Runner.Poll() // a sort that was cut short must show in the reader's error
+		return sorted, nil
+	})
+}
+
+type changeKind struct {
+	relation *chain.Relation
+	was, is  settle.Status
+}
+
+type printedChange struct {
+	settle.Change
+	text string
+}
+
+// A shortlist has the first changes of one kind.
+type shortlist struct {
+	changes []printedChange
+	bound   string // unless it is empty, no later text can be among them
+}
+
+func (l *shortlist) trim(share int) {
+	if len(l.changes) > share {
+		slices.SortFunc(l.changes, func(a, b printedChange) int { return strings.Compare(a.text, b.text) })
+		l.changes, l.bound = l.changes[:share], l.changes[share-1].text
+	}
+}
+
+// sample gives each kind of change an equal share of most, or one at the least, and keeps its first as printed.
+// A kind gathers up to twice its share, sorts them and drops the later half, so memory is that of the changes kept.
+func sample(t *kb.Txn, most int) ([]settle.Change, error) {
+	lists := map[changeKind]*shortlist{}
+	if err := each(t, func(c settle.Change) {
+		if kind := kindOfChange(c); lists[kind] == nil {
+			lists[kind] = new(shortlist)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	share := max(1, most/len(lists))
+	var text []byte
+	err := each(t, func(c settle.Change) {
+		l := lists[kindOfChange(c)]
+		if text = t.Engine.AppendText(text[:0], c.Node); l.bound != "" && string(text) > l.bound {
+			return
+		}
+		if l.changes = append(l.changes, printedChange{c, string(text)}); len(l.changes) == 2*share {
+			l.trim(share)
+		}
+	})
+	var sample []settle.Change
+	for _, l := range lists {
+		l.trim(share)
+		for _, c := range l.changes {
+			sample = append(sample, c.Change)
+		}
+	}
+	return sample, err
+}
+
+func kindOfChange(c settle.Change) changeKind { return changeKind{c.Relation, c.Was, c.Is} }

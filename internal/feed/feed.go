@@ -1,0 +1,193 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/settle"
+)
+
+// ErrLagged ends a queue whose changes no longer fitted it.
+var ErrLagged = errors.New("the subscriber fell too far behind; subscribe again and read the state afresh")
+
+// An Update is the changes of one transaction that a subscriber asked for. There is at least one.
+type Update[C any] struct {
+	Version uint64
+	Changes []C
+}
+
+// A Feed is the [kb.Observer] that serves subscribers. Readers add to it under mu; the writer,
+// who excludes them, needs no lock.
+type Feed[C any] struct {
+	Copier[C]
+	mu     sync.Mutex
+	queues []*Queue[C]
+}
+
+// Subscribe returns a queue with room for some changes, to the sentences that match any of some queries
+// of one literal, or to all if there are none. It ends with ctx. The caller must be a reader of the base.
+func (f *Feed[C]) Subscribe(ctx context.Context, room int, patterns []*query.Query) *Queue[C] {
+	q := &Queue[C]{patterns: patterns, room: room, wake: make(chan struct{}, 1)}
+	q.stop = context.AfterFunc(ctx, func() { q.End(context.Cause(ctx)) })
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.queues) == cap(f.queues) {
+		f.prune()
+	}
+	f.queues = append(f.queues, q)
+	return q
+}
+
+func (f *Feed[C]) prune() {
+	f.queues = slices.DeleteFunc(f.queues, func(q *Queue[C]) bool {
+		_, open := q.space()
+		if !open {
+			q.stop()
+		}
+		return !open
+	})
+}
+
+// Active reports whether anyone has subscribed.
+func (f *Feed[C]) Active() bool { return len(f.queues) > 0 }
+
+// Interrupt ends every queue with [ErrLagged].
+func (f *Feed[C]) Interrupt() {
+	for _, q := range f.queues {
+		q.End(ErrLagged)
+	}
+}
+
+// Observe copies no more of a large transaction than the queues have room for.
+func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
+	type delivery struct {
+		to      *Queue[C]
+		room    int // negative if the changes do not fit
+		matched []settle.Change
+		changes []C
+	}
+	f.prune()
+	all, version := make([]delivery, len(f.queues)), t.Number
+	for i, q := range f.queues {
+		all[i].to = q
+		all[i].room, _ = q.space()
+	}
+	err := each(t, func(c settle.Change) {
+		for i := range all {
+			if d := &all[i]; d.room >= 0 && concerns(t.Engine, d.to.patterns, c) {
+				d.room, d.matched = d.room-1, append(d.matched, c)
+			}
+		}
+	})
+	for i := 0; i < len(all) && err == nil; i++ {
+		if d := &all[i]; d.room >= 0 {
+			d.changes, err = f.sorted(t, d.matched)
+		}
+	}
+	return func() {
+		for _, d := range all {
+			if d.room < 0 {
+				d.to.End(ErrLagged)
+			} else if len(d.changes) > 0 {
+				d.to.put(Update[C]{version, d.changes})
+			}
+		}
+	}, err
+}
+
+func concerns(e *settle.Engine, patterns []*query.Query, c settle.Change) bool {
+	p := e.Program
+	rel, row := p.Locate(c.Node)
+	return patterns == nil || slices.ContainsFunc(patterns, func(pattern *query.Query) bool {
+		l := pattern.Literal()
+		return l.Denied == rel.Denied && len(l.Args) == rel.Arity() && p.Values.Lookup(l.Pred) == rel.Predicate.Name &&
+			fits(p.Values, l.Args, rel.Args(row))
+	})
+}
+
+func fits(values *value.Table, terms []rule.Term, args []value.ID) bool {
+	for i, term := range terms {
+		if term.Var == rule.NoVar && values.Lookup(term.Const) != args[i] || args[slices.Index(terms, term)] != args[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// A Queue holds the updates that a subscriber has yet to take. The writer never waits for it.
+type Queue[C any] struct {
+	patterns []*query.Query
+	wake     chan struct{}
+	stop     func() bool // detaches it from its context
+
+	mu      sync.Mutex
+	updates []Update[C]
+	room    int   // for more changes
+	err     error // why nothing more will be queued
+}
+
+// Next waits for the oldest update. Once the queue has ended and is empty, it returns why.
+func (q *Queue[C]) Next(ctx context.Context) (Update[C], error) {
+	for {
+		if u, err := q.take(); err != nil || u.Changes != nil {
+			q.signal() // another goroutine may be waiting too
+			return u, err
+		}
+		select {
+		case <-q.wake:
+		case <-ctx.Done():
+			return Update[C]{}, context.Cause(ctx)
+		}
+	}
+}
+
+func (q *Queue[C]) take() (u Update[C], err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.updates) == 0 {
+		return u, q.err
+	}
+	u, q.updates[0] = q.updates[0], u
+	q.updates, q.room = q.updates[1:], q.room+len(u.Changes)
+	return u, nil
+}
+
+func (q *Queue[C]) put(u Update[C]) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.room < len(u.Changes) { // earlier transactions of its group have used up the room
+		q.err = cmp.Or(q.err, ErrLagged)
+	} else if q.err == nil {
+		q.updates, q.room = append(q.updates, u), q.room-len(u.Changes)
+	}
+	q.signal()
+}
+
+// End lets no more updates in, unless the queue has ended already.
+func (q *Queue[C]) End(cause error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.err = cmp.Or(q.err, cause)
+	q.signal()
+}
+
+func (q *Queue[C]) signal() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
+
+// space returns how many more changes fit, and whether the queue is still open.
+func (q *Queue[C]) space() (int, bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.room, q.err == nil
+}

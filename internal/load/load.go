@@ -1,0 +1,150 @@
+package load
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tms/tms/internal/durable"
+	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/settle"
+)
+
+// A Target is a base to load into.
+type Target struct {
+	*kb.Base
+	Store *durable.Store // nil unless it has a database
+}
+
+func (to Target) view() kb.View { return kb.View{Base: to.Base} }
+
+// An Edit is part of a transaction: an input, some checked forms, or sources to forget.
+type Edit struct {
+	Input   *Input
+	Retract bool // the input's forms, or those of Text
+
+	Parts []kb.Part
+	Text  string       // that the parts were read from, if any; it may have schemas for an earlier input
+	Undo  *ledger.Undo // that the parts belong to, if any
+
+	Forgotten []string
+}
+
+// Transact makes one transaction of edits. If faults have been found already, it only looks for more.
+func (to Target) Transact(ctx context.Context, p kb.Plan, edits []Edit, found fault.List) (kb.Outcome, error) {
+	if !p.Discard && (to.Store != nil || slices.ContainsFunc(edits, to.concernsSource)) {
+		return to.record(ctx, p, edits, found)
+	}
+	l := loader{Target: to, ctx: ctx, faults: found}
+	return l.transact(p, func(t *kb.Txn) (err error) {
+		for i := 0; i < len(edits) && err == nil; i++ {
+			switch e := &edits[i]; {
+			case e.Input != nil:
+				l.intake.startEdits(to.Schemas.Load(), edits)
+				err = l.drain(l.streamInto([]Input{*e.Input}, e.Retract, true), &l)
+			case len(l.faults) > 0:
+			case e.Undo != nil:
+				err = t.Ledger.Revert(e.Undo, func() error { return t.ApplyParts(e.Parts) })
+			default:
+				err = t.ApplyParts(e.Parts)
+			}
+		}
+		return err
+	})
+}
+
+// concernsSource reports whether an edit depends on what its source has told before.
+func (to Target) concernsSource(e Edit) bool {
+	return e.Forgotten != nil || e.Input != nil && !e.Retract && isWhole(to.claim(e.Input))
+}
+
+// Load reads inputs as one stream, with a transaction for each (settle) and for the end. It calls
+// after when each has committed. It returns the sum of their outcomes, with
+// their count as its Number, even with an error.
+func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func(kb.Outcome) error) (_ kb.Outcome, err error) {
+	r := recorder{loader: loader{Target: to, ctx: ctx, plan: p, after: after, splits: true}}
+	l := &r.loader
+	defer l.end()
+	for i := range inputs {
+		r.claims = append(r.claims, to.claim(&inputs[i]))
+	}
+	if l.intake.last, err = to.lastLoads(ctx, r.claims); err != nil {
+		return kb.Outcome{}, err
+	}
+	l.intake.start(to.Schemas.Load(), inputs)
+	if to.Store != nil || !areNewFiles(r.claims, l.intake.last) {
+		err = r.load(inputs)
+	} else {
+		err = l.load(inputs, r.claims)
+	}
+	if l.failing {
+		l.total.Warnings = append(l.total.Warnings, fault.FailureWarning)
+	}
+	return l.total, err
+}
+
+// Replace makes the premises of a base with no store those that inputs leave, in one transaction.
+func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Outcome, error) {
+	r := replacer{loader: loader{Target: to, ctx: ctx}}
+	return r.transact(p, func(t *kb.Txn) error {
+		r.replacement = t.Ledger.Replace()
+		if err := r.drainAlone(inputs, &r); err != nil {
+			return err
+		}
+		for told := range r.replacement.Unnamed {
+			if err := t.Apply(t.Engine.SourceName(told.Source), []rule.Form{told.Form}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// A replacer is the sink of a Replace.
+type replacer struct {
+	loader
+	replacement *ledger.Replacement
+	edits       []rule.Form
+}
+
+func (r *replacer) take(source string, run settle.Run) error {
+	id, err := r.txn.Source(source, nil)
+	forms := run.Forms()
+	for i := 0; i < len(forms) && err == nil; i++ {
+		r.edits = r.replacement.Take(r.edits, id, &forms[i])
+		// A pattern must not meet a later fact that has been moved into its place already.
+		if i+1 == len(forms) || forms[i].Kind == rule.Pattern {
+			err, r.edits = r.txn.Apply(source, r.edits), r.edits[:0]
+		}
+	}
+	return err
+}
+
+// Compile makes one transaction of inputs in an empty base, and returns their forms for other bases to start from.
+func Compile(ctx context.Context, k *kb.Base, inputs []Input) ([]kb.Part, kb.Outcome, error) {
+	c := compiler{loader: loader{Target: Target{Base: k}, ctx: ctx}}
+	if err := c.drainAlone(inputs, &c); err != nil {
+		return nil, kb.Outcome{}, err
+	}
+	out, err := c.transact(kb.Plan{}, func(t *kb.Txn) error { return t.ApplyParts(c.parts) })
+	return c.parts, out, err
+}
+
+// A compiler is the sink that keeps a stream.
+type compiler struct {
+	loader
+	parts []kb.Part
+}
+
+func (c *compiler) take(source string, run settle.Run) error {
+	forms := slices.Clone(run.Forms())
+	for i := range forms {
+		if f := &forms[i]; f.Rule == nil {
+			f.Atom = new(f.Atom.Clone())
+		}
+	}
+	c.parts = append(c.parts, kb.Part{Source: source, Forms: forms})
+	return nil
+}
