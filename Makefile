@@ -4,7 +4,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test lint bench pgo dist clean
+.PHONY: build test lint bench pgo man dist clean
 
 build:
 	$(BUILD) -o tms ./cmd/tms
@@ -25,19 +25,23 @@ bench: build
 pgo:
 	go test -trimpath -run '^$$' -bench Edits -benchtime 1x -o /tmp/workload.test -cpuprofile cmd/tms/default.pgo ./internal/testing/workload
 
+man:
+	rm -rf dist/man
+	go test -pgo=off -count=1 -run '^TestManPages$$' ./cmd/tms -man '$(CURDIR)/dist/man/man1'
+
 dist: $(PLATFORMS:%=dist-%)
 
-# One archive holding the command, the README, the manual and its examples. Windows gets a zip file.
+# One archive holding the command, its man pages, the README, the manual and its examples. Windows gets a zip file.
 dist-%: os = $(word 1,$(subst -, ,$*))
 dist-%: arch = $(word 2,$(subst -, ,$*))
 dist-%: name = tms-$(VERSION)-$*
 dist-%: archiver = $(if $(filter windows,$(os)),zip,tar)
-dist-%:
+dist-%: man
 	@command -v $(archiver) >/dev/null || { echo "$@ needs $(archiver); install it, or leave $* out of PLATFORMS" >&2; exit 1; }
 	rm -rf dist/$(name) dist/$(name).*
 	mkdir -p dist/$(name)/testdata
 	GOOS=$(os) GOARCH=$(arch) $(BUILD) -o dist/$(name)/ ./cmd/tms
-	cp -R README.md docs dist/$(name)
+	cp -R README.md docs dist/man dist/$(name)
 	cp -R $(addprefix testdata/,facts.edn access config packages) dist/$(name)/testdata
 	cd dist && $(if $(filter windows,$(os)),zip -qr $(name).zip,tar -czf $(name).tar.gz) $(name)
 	rm -r dist/$(name)

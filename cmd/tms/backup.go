@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -31,12 +33,12 @@ Never copy or move a file over a database: SQLite's log would outlive it.`,
 // copyCommand completes a command that copies between --db and a file. Its message takes the
 // file, the database and the transaction.
 func copyCommand(transfer func(ctx context.Context, address, path string) (int64, error), message string, cmd command) command {
-	cmd.usage, cmd.formats, cmd.words = "--db PATH FILE", reportFormats(), func() []string { return nil }
+	cmd.usage, cmd.formats, cmd.files = "--db PATH FILE", request.Formats(), oneWord
 	cmd.define = func(fs *pflag.FlagSet) func(*call) error {
 		address := fs.String("db", "", "the SQLite database is at `PATH`")
 		return func(c *call) error {
-			if len(c.words) == 0 || c.words[0] == "" || !c.hasDatabase() {
-				return usagef("%s needs --db and a FILE, as in: %s", cmd.name, cmd.examples[0])
+			if len(c.words) == 0 || c.words[0] == "" || !fs.Changed("db") {
+				return option.Usagef("%s needs --db and a FILE, as in: %s", cmd.name, cmd.examples[0])
 			}
 			transaction, err := transfer(c.ctx, *address, c.words[0])
 			if err != nil {
@@ -46,10 +48,7 @@ func copyCommand(transfer func(ctx context.Context, address, path string) (int64
 				Backup      string `json:"backup"`
 				Transaction int64  `json:"transaction"`
 			}{c.words[0], transaction}
-			return c.report(result, func() error {
-				c.printf(message, edn.Printable(result.Backup), edn.Printable(*address), transaction)
-				return nil
-			})
+			return c.print(request.Textf(result, message, edn.Printable(result.Backup), edn.Printable(*address), transaction))
 		}
 	}
 	return cmd

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/testing/dbtest"
 )
 
@@ -145,7 +146,7 @@ func TestRestoringWhatIsMissingOrDamaged(t *testing.T) {
 	saveText(t, "altered.db", strings.ReplaceAll(good, "(a)", "(x)"))
 	for _, path := range []string{"cut.db", "altered.db"} {
 		for _, args := range [][]string{{"backup", "--db", path, "new.db"}, {"restore", "--db", "kb.db", path}} {
-			if got := runLine(t, "", args...); got.code != exitRefused || !strings.Contains(got.stderr, "damaged") || exists("new.db") {
+			if got := runLine(t, "", args...); got.code != exitRefused || !strings.Contains(got.stderr, "damaged") || files.Exists("new.db") {
 				t.Errorf("%s gives %+v", args, got)
 			}
 		}

@@ -2,11 +2,19 @@ package main
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/request"
 )
 
-// commands is the one table behind dispatch, help and completion, in the order of the help.
+// commands is the one table behind dispatch, help, completion and the man pages, in the order of the help.
 func commands() []command {
 	return []command{
 		loadCommand(),
@@ -41,15 +49,14 @@ type command struct {
 	detail   string // paragraphs for its help, wrapped at 80 columns
 	examples []string
 
-	files   fileUse
-	form    string          // what usage calls an argument that is a form; empty if it takes none
-	forms   formUse         // how many of those it takes
-	words   func() []string // what its one argument may be, if it reads no files; nil from it means a path
-	formats []string        // for --format, the default first; nil for no such flag
+	files    fileUse
+	forms    request.Arity
+	form     string               // what usage calls a form, if it needs one
+	complete cobra.CompletionFunc // its arguments; nil for paths
+	formats  []render.Format      // for --format, the default first; nil for no such flag
 
-	profiled     bool // it needs a profile, whatever the flags say
-	keepsSources bool // its files may be loaded again, or asked about as sources
-	vets         bool // it looks for near misses itself, later than the load would
+	misses missPolicy
+	tune   func(*tms.Options) // unless nil, amends those of its engine
 
 	// define declares the command's own flags, and returns what runs once they are parsed.
 	define func(*pflag.FlagSet) func(*call) error
@@ -60,29 +67,14 @@ type fileUse uint8
 
 const (
 	noFiles       fileUse = iota
+	oneWord               // no knowledge base, and at most one argument
 	filesOrLast           // with no FILE, those of the last load
 	filesOrNone           // likewise, or else an empty knowledge base
 	filesRequired         // never those of the last load
 	onlyDatabase          // its arguments are words and forms
 )
 
-type formUse uint8
-
-const (
-	noForms formUse = iota
-	oneForm
-	anyForms
-)
-
-// reportFormats returns the formats of every command that reports, and then extra.
-func reportFormats(extra ...string) []string {
-	return append([]string{"text", "json", "edn"}, extra...)
-}
-
-// takesPaths reports whether a shell should complete the command's arguments with files.
-func (cmd command) takesPaths() bool {
-	return cmd.files != noFiles || cmd.words != nil && cmd.words() == nil
-}
+func (cmd command) synopsis() string { return strings.TrimSpace(cmd.name + " " + cmd.usage) }
 
 // withoutFlags is the define of a command with no flags of its own.
 func withoutFlags(run func(*call) error) func(*pflag.FlagSet) func(*call) error {
@@ -101,11 +93,11 @@ func findCommand(name string) (command, error) {
 	if i := slices.Index(names, name); i >= 0 {
 		return commands()[i], nil
 	}
-	if near := nearest(name, names); near != "" {
-		return command{}, usagef("there is no command %q; did you mean %s?", name, near)
+	if near := option.Nearest(name, names); near != "" {
+		return command{}, option.Usagef("there is no command %q; did you mean %s?", name, near)
 	}
-	if exists(name) {
-		return command{}, usagef("%s is a file, and a command must come first, as in: tms load %[1]s", name)
+	if files.Exists(name) {
+		return command{}, option.Usagef("%s is a file, and a command must come first, as in: tms load %[1]s", name)
 	}
-	return command{}, usagef("there is no command %q", name)
+	return command{}, option.Usagef("there is no command %q", name)
 }

@@ -30,6 +30,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tms/tms/internal/front/files"
 )
 
 const module = "github.com/tms/tms"
@@ -75,7 +77,7 @@ func TestDocs(t *testing.T) {
 				p.block(text[m[2]:m[3]], text[m[4]:m[5]])
 			}
 			for _, m := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
-				if !exists(filepath.Join(filepath.Dir(path), m[1])) {
+				if !files.Exists(filepath.Join(filepath.Dir(path), m[1])) {
 					t.Errorf("the link to %s is broken", m[1])
 				}
 			}
@@ -86,8 +88,8 @@ func TestDocs(t *testing.T) {
 func newPage(t *testing.T, root, path string) *page {
 	p := &page{T: t, root: root, dir: t.TempDir()}
 	p.must(os.CopyFS(filepath.Join(p.dir, "testdata"), os.DirFS(filepath.Join(root, "testdata"))))
-	if files := filepath.Join(root, "testdata", "docs", strings.TrimSuffix(filepath.Base(path), ".md")+".txtar"); exists(files) {
-		p.must(txtar.Write(txtar.Parse([]byte(contentOf(t, files))), p.dir))
+	if archive := filepath.Join(root, "testdata", "docs", strings.TrimSuffix(filepath.Base(path), ".md")+".txtar"); files.Exists(archive) {
+		p.must(txtar.Write(txtar.Parse([]byte(contentOf(t, archive))), p.dir))
 	}
 	// The page has a cache of its own, but Go keeps the user's.
 	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOENV").Output()
@@ -114,7 +116,7 @@ func (p *page) block(info, body string) {
 		key, value, _ := strings.Cut(word, "=")
 		marks[key] = cmp.Or(value, key)
 	}
-	if need := marks["needs"]; need != "" && !exists(need) {
+	if need := marks["needs"]; need != "" && !files.Exists(need) {
 		if _, err := exec.LookPath(need); err != nil {
 			p.Logf("%s is not run, for lack of %s", p.where, need)
 			return
@@ -181,7 +183,7 @@ func (p *page) serve(line string) {
 	line, _, _ = strings.Cut(line, "#")
 	args := strings.Fields(line)
 	for i, arg := range args {
-		if path := filepath.Join(p.dir, arg); exists(path) {
+		if path := filepath.Join(p.dir, arg); files.Exists(path) {
 			args[i] = path
 		}
 	}

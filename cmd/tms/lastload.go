@@ -7,7 +7,6 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,13 +16,15 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/front/files"
 )
 
 const rememberedKey = "remembered" // annotates a flag that changes what files mean
 
-// markRemembered marks the flags that fs has so far.
-func markRemembered(fs *pflag.FlagSet) {
+// markRemembered marks the flags that fs has so far, and returns it.
+func markRemembered(fs *pflag.FlagSet) *pflag.FlagSet {
 	fs.VisitAll(func(f *pflag.Flag) { _ = fs.SetAnnotation(f.Name, rememberedKey, []string{}) }) // f is in fs
+	return fs
 }
 
 // lastLoadPath returns the working directory and where its last load is kept, or two empty strings.
@@ -45,7 +46,7 @@ func lastLoadPath() (here, record string) {
 // rememberLoad notes the call's files and flags for later commands, if they can be read again.
 func (c *call) rememberLoad() {
 	here, record := lastLoadPath()
-	if record == "" || !c.hasDatabase() && slices.ContainsFunc(c.files, file.isStream) {
+	if record == "" || !c.db.given && slices.ContainsFunc(c.in.Files, files.File.IsStream) {
 		c.forgetLoad()
 		return
 	}
@@ -55,44 +56,35 @@ func (c *call) rememberLoad() {
 			fields.WriteString("--" + f.Name + "=" + f.Value.String() + "\x00")
 		}
 	})
-	files := c.files
-	if c.hasDatabase() {
-		files = nil
-		fields.WriteString("--db=" + lastingAddress(c.db, here) + "\x00")
+	named := c.in.Files
+	if c.db.given {
+		named = nil
+		fields.WriteString("--db=" + lastingAddress(c.db.address, here) + "\x00")
 	}
-	for _, f := range files {
-		if !filepath.IsAbs(f.path) {
-			f.path = here + string(filepath.Separator) + f.path // not cleaned, since .. may follow a link
+	for _, f := range named {
+		if !filepath.IsAbs(f.Path) {
+			f.Path = here + string(filepath.Separator) + f.Path // not cleaned, since .. may follow a link
 		}
-		fields.WriteString(f.predicate + "=" + f.path + "\x00")
+		fields.WriteString(f.Predicate + "=" + f.Path + "\x00")
 	}
-	if replaceFile(record, fields.String()) != nil {
+	if files.WritePrivate(record, fields.String()) != nil {
 		c.forgetLoad()
 	}
 }
 
 // lastingAddress returns the address of a database as it can be kept.
 func lastingAddress(address, here string) string {
-	if exists(address) && !filepath.IsAbs(address) {
+	if files.Exists(address) && !filepath.IsAbs(address) {
 		return here + string(filepath.Separator) + address
 	}
 	return database.WithoutPassword(address)
 }
 
-// replaceFile writes a private file so that no reader sees part of it.
-func replaceFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return writeWhole(path, 0o600, func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	})
-}
-
 func (c *call) forgetLoad() {
-	if _, record := lastLoadPath(); os.Remove(record) != nil && exists(record) {
-		c.console.warn(tms.Position{}, "cannot change "+record+", so a command with no FILE would use an earlier load; name the files")
+	_, record := lastLoadPath()
+	err := os.Remove(record)
+	if err != nil && files.Exists(record) {
+		c.term.Warn(tms.Position{}, "cannot change "+record+", so a command with no FILE would use an earlier load; name the files")
 	}
 }
 
@@ -104,27 +96,29 @@ func (c *call) recallLoad() bool {
 	if err != nil {
 		return false
 	}
-	var files []file
+	var named []files.File
 	var shown, flags []string
 	for field := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return r == 0 }) {
 		key, value, _ := strings.Cut(field, "=")
 		if name, isFlag := strings.CutPrefix(key, "--"); !isFlag {
-			f := file{strings.TrimPrefix(value, here+string(filepath.Separator)), key}
-			files, shown = append(files, f), append(shown, f.String())
-		} else if c.flags.Lookup(name) != nil && !c.overrides(name) {
+			f := files.File{Path: strings.TrimPrefix(value, here+string(filepath.Separator)), Predicate: key}
+			named, shown = append(named, f), append(shown, f.String())
+		} else if c.flags.Lookup(name) != nil && !overrides(c.flags, name) {
 			if c.flags.Set(name, value) != nil {
 				return false
 			}
 			flags = append(flags, strings.TrimSuffix(strings.Replace(field, "="+here+string(filepath.Separator), "=", 1), "=true"))
 		}
 	}
-	if c.files = files; len(files) > 0 || c.hasDatabase() {
-		c.console.note("using the last load: " + strings.Join(append(shown, flags...), " "))
+	c.in.Files = named
+	found := len(named) > 0 || c.db.given
+	if found {
+		c.term.Note("using the last load: " + strings.Join(append(shown, flags...), " "))
 	}
-	return len(files) > 0 || c.hasDatabase()
+	return found
 }
 
 // overrides reports whether the command line gives a flag, or its opposite.
-func (c *call) overrides(name string) bool {
-	return c.flags.Changed(name) || c.flags.Changed("no-"+name) || c.flags.Changed(strings.TrimPrefix(name, "no-"))
+func overrides(fs *pflag.FlagSet, name string) bool {
+	return fs.Changed(name) || fs.Changed("no-"+name) || fs.Changed(strings.TrimPrefix(name, "no-"))
 }

@@ -1,18 +1,18 @@
 // Command tms settles files of facts, rules and defaults, and says what is believed and why.
 //
-// Each subcommand is a [command] in a file of its own, listed in [commands]. It gets a
-// [call], which holds what they all share: the flags, the knowledge base and the terminal.
+// It has only flags, and the opening of the knowledge base that they name. Each subcommand is a
+// [command], listed in [commands] and dispatched by cobra. It gets a [call], and hands over to a
+// room under internal/front.
 package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
-)
 
-var errInterrupted = errors.New("interrupted")
+	"github.com/tms/tms/internal/front/terminal"
+)
 
 func main() {
 	tuneCollector()
@@ -28,7 +28,7 @@ func interruptible() context.Context {
 	go func() {
 		<-signals
 		signal.Stop(signals)
-		cancel(errInterrupted)
+		cancel(terminal.ErrInterrupted)
 	}()
 	return ctx
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/tms/tms/internal/front/terminal"
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -137,7 +138,7 @@ func TestOutputIsInertAndParses(t *testing.T) {
 	for _, line := range lines {
 		cmd, _ := findCommand(line[0])
 		for _, format := range cmd.formats {
-			got := runLine(t, "", append([]string{"--format", format, "--profile", line[0], facts, table}, line[1:]...)...)
+			got := runLine(t, "", append([]string{"--format", string(format), "--profile", line[0], facts, table}, line[1:]...)...)
 			if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\u009b\u202e\x7f") || !strings.Contains(all, `\`) {
 				t.Errorf("%q as %s: %q", line, format, all)
 			}
@@ -178,7 +179,7 @@ type stalled struct {
 }
 
 func (s stalled) Read([]byte) (int, error) {
-	s.interrupt(errInterrupted)
+	s.interrupt(terminal.ErrInterrupted)
 	<-s.end
 	return 0, io.ErrClosedPipe
 }

@@ -5,13 +5,14 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 // defaultMemoryLimit returns how large the heap may grow before the engine stops the work.
 // It leaves room for what comes between two checks: a table that doubles, and garbage.
-func defaultMemoryLimit() int64 {
+var defaultMemoryLimit = sync.OnceValue(func() int64 {
 	limit := uint64(debug.SetMemoryLimit(-1)) // GOMEMLIMIT, or the greatest int64
 	for _, allowed := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace} {
 		if n, err := allowed(); err == nil && n > 0 {
@@ -19,7 +20,7 @@ func defaultMemoryLimit() int64 {
 		}
 	}
 	return int64(limit)
-}
+})
 
 // A collection costs what it must scan, and facts and beliefs hold no pointers. So the heap
 // may grow by a multiple of the part that does, and by little else: that keeps the peak
@@ -42,8 +43,6 @@ func tuneCollector() {
 	}
 	retune(0, 0)
 }
-
-func heapInUse() uint64 { return metric("/memory/classes/heap/objects:bytes") }
 
 func metric(name string) uint64 {
 	sample := []metrics.Sample{{Name: name}}

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/server"
-	"github.com/tms/tms/internal/option"
 )
 
 // A reading is rules and one file, which must be read rightly or else refused with advice that works.

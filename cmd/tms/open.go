@@ -1,38 +1,44 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/request"
 )
 
-// open returns the knowledge base that the command line names, settled, and prints its warnings.
-func (c *call) open() (*tms.Engine, error) {
-	if c.engine != nil { // the REPL's
-		return c.engine, nil
-	}
+// keptChanges is how many changes of a transaction the REPL, the server and a watch in text can list.
+const keptChanges = 100_000
+
+// A missPolicy says what a command's load does about near misses.
+type missPolicy uint8
+
+const (
+	warnOfMisses       missPolicy = iota // more may be told
+	refuseMisses                         // it has all its input, and answers from that
+	refuseUnlessStored                   // likewise, but what a database holds can always be got out of it
+	leaveMisses                          // its request looks for them, with what the request adds
+)
+
+// open sets c.engine to the knowledge base that the command line names, settled, and prints its warnings.
+func (c *call) open() error {
 	_, err := c.load(tms.LoadOptions{})
-	return c.engine, err
+	return err
 }
 
-// openFor is open for a command whose arguments hold forms. It first gives them to read
-// with an empty engine, so that a slip is refused at once and not after a long load.
-func (c *call) openFor(read func(*tms.Engine) error) (*tms.Engine, error) {
-	if c.engine != nil {
-		return c.engine, nil
-	}
+// openAfter is open that first tries the command's arguments on an empty engine, so that a
+// slip in them is refused at once and not after a long load.
+func (c *call) openAfter(try func(empty *tms.Engine) error) error {
 	if err := c.chooseFiles(); err != nil { // the last load may set limits
-		return nil, err
+		return err
 	}
 	o := c.engineOptions()
 	o.Profile, o.Limits.Beliefs = nil, 1 // it is to read, and not to reason
 	empty, err := tms.New(o)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = try(empty)
 	}
-	if err := read(empty); exitCode(err) == exitRefused {
-		return nil, err
+	if exitCode(err) == exitRefused {
+		return err
 	}
 	return c.open()
 }
@@ -46,79 +52,113 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 		return tms.Loaded{}, err
 	}
 	done := func() {}
-	if !c.readsStdin() || !isTerminal(c.stdin) {
-		done = c.console.progress("settling")
+	if !c.readsStdin() || !c.term.Interactive() {
+		done = c.term.Progress("settling")
 	}
-	loaded, err := c.engine.LoadWith(c.ctx, o, c.inputs()...)
+	loaded, err := c.engine.LoadWith(c.ctx, o, c.in.Inputs()...)
 	done()
-	if c.warn(loaded.Warnings); err == nil && !c.command.vets {
-		err = c.vetNames()
+	c.term.WarnOf(c.ctx, c.engine, loaded.Warnings)
+	switch policy := c.command.misses; {
+	case err != nil || policy == leaveMisses:
+		return loaded, err
+	case policy == refuseMisses || policy == refuseUnlessStored && !c.db.given:
+		return loaded, request.RefuseNearMisses(c.ctx, c.engine)
 	}
+	warnings, err := request.NearMisses(c.ctx, c.engine)
+	c.term.WarnOf(c.ctx, c.engine, warnings)
 	return loaded, err
 }
 
-func (c *call) inputs() []tms.Input {
-	inputs := make([]tms.Input, len(c.files))
-	for i, f := range c.files {
-		inputs[i] = c.inputOf(f)
-	}
-	return inputs
-}
-
-// newEngine sets c.engine to the knowledge base that the files go on top of.
+// newEngine sets c.engine to the knowledge base that the files go on top of, or into.
 func (c *call) newEngine() (err error) {
-	if c.hasDatabase() {
-		return c.openDatabase(c.command.name == loadCommand().name && len(c.files) > 0)
+	if c.db.given {
+		return c.openDatabase(c.command.name == loadName && len(c.in.Files) > 0)
 	} else if c.flags.Changed("at") {
-		return usagef("only a database has a history; give --db with --at")
+		return option.Usagef("only a database has a history; give --db with --at")
 	}
 	c.engine, err = tms.New(c.engineOptions())
 	return err
 }
 
+// openDatabase sets c.engine to the knowledge base of --db, or to a copy of it that keeps nothing.
+func (c *call) openDatabase(writing bool, onTop ...tms.Input) (err error) {
+	past := c.flags.Changed("at")
+	if past && writing {
+		return option.Usagef("the past cannot be changed, so this %s cannot take --at", c.command.name)
+	}
+	if err := c.db.connect(writing); err != nil {
+		return err
+	}
+	defer c.term.Progress("opening")()
+	switch db := c.db.Database.Database; {
+	case writing:
+		c.engine, err = tms.Open(c.ctx, db, c.engineOptions(), onTop...)
+	case past:
+		c.engine, err = tms.RestoreAt(c.ctx, db, c.engineOptions(), c.at)
+	default:
+		c.engine, err = tms.Restore(c.ctx, db, c.engineOptions())
+	}
+	return c.db.Opened(c.ctx, err)
+}
+
+// openSources opens what knows the sources. That is the database alone, with no settle, unless there are files.
+func (c *call) openSources() error {
+	if c.flags.Changed("at") {
+		return option.Usagef("sources are known only as they are now; tms log lists what each did, and explain --at --all cites them")
+	}
+	if err := c.chooseFiles(); err != nil {
+		return err
+	}
+	if len(c.in.Files) == 0 {
+		return c.db.connect(false)
+	}
+	c.command.tune = func(o *tms.Options) { o.ReloadFiles = true }
+	return c.open()
+}
+
+// openHistory connects to the database, if the command line or the last load has one.
+func (c *call) openHistory() error {
+	if len(c.words) > 0 || len(c.forms) > 1 {
+		return option.Usagef("log takes at most one SENTENCE, in brackets and quoted for the shell, as in: %s", c.command.examples[1])
+	}
+	if !c.db.given {
+		c.recallLoad()
+	}
+	if !c.db.given {
+		return nil
+	}
+	return c.db.connect(false)
+}
+
+// opened is to be given the result of reading a database with no engine. It returns any other as it is.
+func (c *call) opened(err error) error {
+	if c.db.Database == nil || c.engine != nil {
+		return err
+	}
+	return c.db.Opened(c.ctx, err)
+}
+
+// base returns what has been opened.
+func (c *call) base() request.Base {
+	b := request.Base{Engine: c.engine, Replay: c.engineOptions()}
+	b.Replay.Profile = nil
+	if c.db.Database != nil {
+		b.Database = &c.db.Database.Database
+	}
+	return b
+}
+
 func (c *call) engineOptions() tms.Options {
-	o := tms.Options{DefaultFacts: c.facts == "default", Threads: c.threads, Limits: c.limits, Profile: c.profileOptions()}
+	o := tms.Options{DefaultFacts: c.facts == "default", Threads: c.threads, Limits: c.limits, Profile: c.profiling.options()}
+	o.Limits.Expansion = c.in.Expansion
 	if o.Limits.Memory == 0 {
 		o.Limits.Memory = defaultMemoryLimit()
 	}
-	if !c.structured() { // a watch in JSON or EDN lists every change
+	if !c.format.Structured() { // a watch in JSON or EDN lists every change
 		o.MaxChanges = keptChanges
 	}
-	o.ReloadFiles = c.command.keepsSources
-	if c.command.name == serveName {
-		return servingOptions(o)
+	if c.command.tune != nil {
+		c.command.tune(&o)
 	}
 	return o
-}
-
-// chooseFiles falls back on the files of the last load if none are named.
-func (c *call) chooseFiles() error {
-	switch {
-	case len(c.files) > 0 || c.hasDatabase():
-		return c.checkFiles()
-	case c.command.files == filesRequired:
-		return usagef("%s needs a FILE, as in: %s", c.command.name, c.command.examples[0])
-	case c.recallLoad() || c.command.files == filesOrNone:
-		return c.checkFiles()
-	}
-	return usagef("no FILE is named, and no load is remembered in this directory; name the files, as in: %s", c.command.examples[0])
-}
-
-func isStdin(f file) bool { return f.path == "-" }
-
-func (c *call) readsStdin() bool { return slices.ContainsFunc(c.files, isStdin) }
-
-func (c *call) checkFiles() error {
-	if i := slices.IndexFunc(c.files, isStdin); i >= 0 && slices.ContainsFunc(c.files[i+1:], isStdin) {
-		return usagef("standard input can be read only once; give - once")
-	}
-	for _, f := range c.files {
-		switch {
-		case f.path == "":
-			return usagef("an argument is empty; is a variable of the shell unset?")
-		case isStdin(f) && f.predicate == "" && input.FormatNamed(c.input.Format).Shape == input.Table:
-			return usagef("a table on standard input has no name to be its predicate; give one, as in person=-")
-		}
-	}
-	return c.checkExports()
 }

@@ -5,6 +5,11 @@ import (
 	"io"
 	"os"
 
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/profile"
 )
@@ -14,57 +19,63 @@ const (
 	tracedSpans     = 1 << 20 // the latest, at 48 bytes each
 )
 
-// profileOptions returns nil unless a flag or the command asks for a profile.
-func (c *call) profileOptions() *profile.Options {
-	if !c.profile && !c.command.profiled && c.pprof == "" && c.trace == "" {
+// profiling is the flags that ask for a profile.
+type profiling struct {
+	report       bool
+	pprof, trace string // the files to write
+}
+
+func (p *profiling) flags() *pflag.FlagSet {
+	fs := option.NewSet()
+	fs.BoolVar(&p.report, "profile", false, "report where the time went")
+	fs.StringVar(&p.pprof, "pprof", "", "write the profile to `FILE`, for go tool pprof")
+	fs.StringVar(&p.trace, "trace", "", "write a trace to `FILE`, for Perfetto")
+	return fs
+}
+
+// options returns nil unless a flag asks for a profile.
+func (p *profiling) options() *profile.Options {
+	switch {
+	case *p == profiling{}:
 		return nil
+	case p.trace == "":
+		return &profile.Options{Recent: recordedSettles}
 	}
-	o := &profile.Options{Recent: recordedSettles}
-	if c.trace != "" {
-		o.Trace = tracedSpans
-	}
-	return o
+	return &profile.Options{Recent: recordedSettles, Trace: tracedSpans}
+}
+
+// alwaysProfile is the tune of a command that needs a profile, whatever the flags say.
+func alwaysProfile(o *tms.Options) {
+	o.Profile = cmp.Or(o.Profile, &profile.Options{Recent: recordedSettles})
 }
 
 // checkExports lets an export replace only another of its kind. In "tms load --trace a.edn b.edn"
 // the first file is no input, and is not meant to be lost either.
-func (c *call) checkExports() error {
+func (p *profiling) checkExports() error {
 	check := func(flag, path string, isExport func(io.Reader) bool) error {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !holds(path, isExport) {
-			return usagef("%s takes the file to write, and %s holds something else, so it is not overwritten; name a new file", flag, path)
+		if files.Occupied(path) && !files.Holds(path, isExport) {
+			return option.Usagef("%s takes the file to write, and %s holds something else, so it is not overwritten; name a new file", flag, path)
 		}
 		return nil
 	}
-	return cmp.Or(c.checkOutputs(c.pprof, c.trace), check("--pprof", c.pprof, render.IsPprof), check("--trace", c.trace, render.IsTrace))
+	return cmp.Or(check("--pprof", p.pprof, render.IsPprof), check("--trace", p.trace, render.IsTrace))
 }
 
-func holds(path string, is func(io.Reader) bool) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return is(f)
-}
-
-// takeProfile ends the profile and writes the files of --pprof and --trace. It returns
-// the report if --profile asks for one, and only once.
-func (c *call) takeProfile() (*profile.Report, error) {
-	if c.engine == nil || c.profileOptions() == nil {
+// take ends the profile of kb, which may be nil, and writes the files of --pprof and --trace.
+// It returns the report if --profile asks for one, and only once.
+func (p *profiling) take(kb *tms.Engine, mode os.FileMode) (*profile.Report, error) {
+	if kb == nil || p.options() == nil {
 		return nil, nil
 	}
-	report := c.engine.StopProfile()
-	if report == nil {
-		return nil, nil
-	}
+	report := kb.StopProfile()
 	export := func(path string, write func(io.Writer, *profile.Report) error) error {
-		if path == "" {
+		if path == "" || report == nil {
 			return nil
 		}
-		return writeWhole(path, c.outputMode(), func(w io.Writer) error { return write(w, report) })
+		return files.Write(path, mode, func(w io.Writer) error { return write(w, report) })
 	}
-	err := cmp.Or(export(c.pprof, render.Pprof), export(c.trace, render.Trace))
-	if !c.profile {
+	err := cmp.Or(export(p.pprof, render.Pprof), export(p.trace, render.Trace))
+	if !p.report {
 		return nil, err
 	}
 	return report, err
@@ -73,12 +84,12 @@ func (c *call) takeProfile() (*profile.Report, error) {
 // profileAside prints a profile that the command has not taken on standard error, so
 // that its results stay as they are without one.
 func (c *call) profileAside() error {
-	report, err := c.takeProfile()
+	report, err := c.profiling.take(c.engine, c.db.outputMode())
 	switch {
 	case report == nil:
 		return err
-	case c.structured():
-		return cmp.Or(err, render.Data(c.console, render.Format(c.format), map[string]*render.ProfileJSON{"profile": render.NewProfileJSON(report)}))
+	case c.format.Structured():
+		return cmp.Or(err, render.Data(c.term.Console, c.format, map[string]*render.ProfileJSON{"profile": render.NewProfileJSON(report)}))
 	}
-	return cmp.Or(err, render.ProfileText(c.console, report, render.ProfileOptions{}))
+	return cmp.Or(err, render.ProfileText(c.term.Console, report, render.ProfileOptions{}))
 }

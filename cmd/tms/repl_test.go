@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	"github.com/tms/tms/internal/front/terminal"
 )
 
 const (
@@ -118,7 +120,7 @@ func TestReplEditsLines(t *testing.T) {
 	s.enter("status", "3  (bird _)")
 	s.enter("profile", "1 settle", "(help)")
 	var many strings.Builder
-	for i := range shownChanges {
+	for i := range terminal.ShownChanges {
 		fmt.Fprintf(&many, "(bird b%d)", i)
 	}
 	s.enter(many.String(), "… and 40 more")

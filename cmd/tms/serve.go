@@ -12,14 +12,12 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/server"
 	"github.com/tms/tms/profile"
 )
 
-const (
-	serveName     = "serve"
-	servedSettles = 1000 // the latest, in /v1/profile
-)
+const servedSettles = 1000 // the latest, in /v1/profile
 
 type serveFlags struct {
 	server.Options
@@ -29,7 +27,7 @@ type serveFlags struct {
 
 func serveCommand() command {
 	return command{
-		name: serveName, usage: "[FILE…]", summary: "answer over HTTP",
+		name: "serve", usage: "[FILE…]", summary: "answer over HTTP",
 		detail: `Takes transactions at POST /v1/transact, and answers /v1/query, /v1/explain,
 /v1/whatif, /v1/dump, /v1/sources, /v1/log, /v1/changes, /v1/profile, /metrics
 and /healthz. The page at / shows the report. With --db, transactions are
@@ -41,13 +39,13 @@ one with --token-file or in the variable ` + tokenVariable + `. Otherwise the se
 one, keeps it in a file that only you can read, and prints a URL that opens the
 page. --timeout bounds each request, by default to 30s.`,
 		examples: []string{"tms serve birds.edn", "tms serve --db postgres://tms@db/tms --listen :7420 --token-file token"},
-		files:    filesOrNone, keepsSources: true,
+		files:    filesOrNone, tune: tuneForServing,
 		define: func(fs *pflag.FlagSet) func(*call) error {
 			f := new(serveFlags)
 			fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
 			f.token.define(fs)
 			fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
-			valueFlag(fs, &f.MaxBody, "max-body", parseSize[int64], "`SIZE` of a request's body (default 16MiB)")
+			option.Value(fs, &f.MaxBody, "max-body", option.Size[int64], "`SIZE` of a request's body (default 16MiB)")
 			return func(c *call) error { return runServe(c, f) }
 		},
 	}
@@ -67,20 +65,19 @@ func runServe(c *call, f *serveFlags) (err error) {
 	}
 	ctx, stop := context.WithCancel(c.untimed)
 	defer stop()
-	if c.database != nil {
-		f.Poll, f.Wake = c.database.Announcements(ctx)
+	if c.db.given {
+		f.Poll, f.Wake = c.db.Announcements(ctx)
 	} else {
-		c.console.note("there is no --db, so transactions last only as long as this process")
+		c.term.Note("there is no --db, so transactions last only as long as this process")
 	}
-	f.Past = c.engineOptions()
-	f.Past.Profile = nil
-	f.Title, f.Timeout, f.Log = c.title(), c.timeout, log.New(c.console, "", log.LstdFlags)
+	f.Past = c.base().Replay
+	f.Title, f.Timeout, f.Log = c.title(), c.timeout, log.New(c.term.Console, "", log.LstdFlags)
 	if f.Token == "" && !f.token.none {
 		var discard func()
-		f.Token, discard = issueToken(c.console, listener.Addr().(*net.TCPAddr))
+		f.Token, discard = issueToken(c.term.Console, listener.Addr().(*net.TCPAddr))
 		defer discard()
 	}
-	c.console.note("listening on http://" + listener.Addr().String())
+	c.term.Note("listening on http://" + listener.Addr().String())
 	return server.Serve(ctx, listener, c.engine, f.Options)
 }
 
@@ -88,21 +85,21 @@ func runServe(c *call, f *serveFlags) (err error) {
 func (f *serveFlags) bind() (net.Listener, error) {
 	host, _, err := net.SplitHostPort(f.listen)
 	if err != nil {
-		return nil, usagef("--listen takes HOST:PORT, such as 127.0.0.1:7420, not %q", f.listen)
+		return nil, option.Usagef("--listen takes HOST:PORT, such as 127.0.0.1:7420, not %q", f.listen)
 	}
 	address, err := net.ResolveTCPAddr("tcp", f.listen)
 	if err != nil {
-		return nil, usagef("cannot listen on %s: %v", f.listen, err)
+		return nil, option.Usagef("cannot listen on %s: %v", f.listen, err)
 	}
 	if !address.IP.IsLoopback() && f.token.none {
-		return nil, usagef("%v; leave out --no-token, or listen on 127.0.0.1", server.ErrNoToken)
+		return nil, option.Usagef("%v; leave out --no-token, or listen on 127.0.0.1", server.ErrNoToken)
 	}
 	if host != "" {
 		f.Hosts = append(f.Hosts, host)
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if op, ok := errors.AsType[*net.OpError](err); ok {
-		return nil, usagef("cannot listen on %s: %v; name another address with --listen", f.listen, op.Err)
+		return nil, option.Usagef("cannot listen on %s: %v; name another address with --listen", f.listen, op.Err)
 	}
 	return listener, err
 }
@@ -112,24 +109,24 @@ func (c *call) openToServe() error {
 	if err := c.chooseFiles(); err != nil {
 		return err
 	}
-	if !c.hasDatabase() {
-		if _, err := c.open(); err != nil {
+	if !c.db.given {
+		if err := c.open(); err != nil {
 			return err
 		}
 		return c.engine.Prepare(c.ctx)
 	}
-	if err := c.openDatabase(true, c.inputs()...); err != nil {
+	if err := c.openDatabase(true, c.in.Inputs()...); err != nil {
 		return err
 	}
 	_, warnings, err := c.engine.WhatIf(c.ctx, explain.Options{}) // with no edits, it only says whether failures stand
-	if c.warn(warnings); err != nil {
+	c.term.WarnOf(c.ctx, c.engine, warnings)
+	if err != nil {
 		return err
 	}
 	return c.engine.Prepare(c.ctx)
 }
 
-// servingOptions turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.
-func servingOptions(o tms.Options) tms.Options {
-	o.Profile, o.MaxReadWait = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), math.MaxInt64
-	return o
+// tuneForServing turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.
+func tuneForServing(o *tms.Options) {
+	o.Profile, o.MaxReadWait, o.ReloadFiles = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), math.MaxInt64, true
 }

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/tms/tms/internal/durable/database"
+	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/testing/dbtest"
 )
 
@@ -337,7 +338,7 @@ func TestASignalEndsTheServerCleanly(t *testing.T) {
 	if _, err := io.ReadAll(stream.Body); err != nil {
 		t.Errorf("the stream was cut: %v", err)
 	}
-	if err := p.Wait(); err != nil || exists(db+"-wal") {
+	if err := p.Wait(); err != nil || files.Exists(db+"-wal") {
 		t.Errorf("the server ended with %v, or left its log", err)
 	}
 	dump := output(t, "", "dump", "--db", db)
@@ -374,7 +375,7 @@ func TestFilesOfOthersAreLeftAsTheyAre(t *testing.T) {
 			if got.code != exitRefused || !strings.Contains(got.stderr, c.want) || !strings.Contains(got.stderr, path) {
 				t.Errorf("%s: want %q, got %+v", args[0], c.want, got)
 			}
-			if contentOf(t, path) != c.content || exists(path+"-wal") {
+			if contentOf(t, path) != c.content || files.Exists(path+"-wal") {
 				t.Errorf("%s changed the file (%s)", args[0], c.want)
 			}
 		}

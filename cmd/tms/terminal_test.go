@@ -52,7 +52,7 @@ func TestProgressIsErasedBeforeResults(t *testing.T) {
 		t.Fatal(err)
 	}
 	feed.Close()
-	if line, err := screen.ReadString('\n'); err != nil || !strings.HasSuffix(line, eraseLine+"in monotonic (p 1)\r\n") {
+	if line, err := screen.ReadString('\n'); err != nil || !strings.HasSuffix(line, "\r\x1b[K"+"in monotonic (p 1)\r\n") {
 		t.Errorf("%q, %v", line, err)
 	}
 }

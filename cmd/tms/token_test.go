@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tms/tms/internal/front/files"
 )
 
 func requireMode(t *testing.T, path string, want fs.FileMode) {
@@ -44,7 +46,7 @@ func TestAServerMakesItsOwnToken(t *testing.T) {
 		t.Errorf("the dump is %q", dump)
 	}
 	succeed(t, p.Process.Signal(syscall.SIGTERM))
-	if succeed(t, p.Wait()); exists(said[1]) {
+	if succeed(t, p.Wait()); files.Exists(said[1]) {
 		t.Error("the token outlives its server")
 	}
 }

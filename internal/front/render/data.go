@@ -19,7 +19,11 @@ const (
 	EDN  Format = "edn"
 	CSV  Format = "csv"
 	TSV  Format = "tsv"
+	DOT  Format = "dot"
 )
+
+// Structured reports whether [Data] writes the format.
+func (f Format) Structured() bool { return f == JSON || f == EDN }
 
 // Data writes v, as encoding/json lays it out, on one line of JSON or EDN that holds
 // nothing a terminal acts on. In EDN, keys and verdicts are keywords and sentences are forms.

@@ -1,100 +1,39 @@
 package repl
 
 import (
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/peterh/liner"
-
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/front/terminal"
 )
 
-func TestEntries(t *testing.T) {
-	for text, want := range map[string]string{
-		"why (a b) --all":              "1:why|(a b)|--all ",
-		"\n; note (\n(a)(b) ; (\nx":    "3:(a)|(b) 4:x ",
-		"(a ; )\n\n b) c\nd":           "1:(a ; )\n\n b)|c 4:d ",
-		`(a ")\"" \) \" \; \é)`:        `1:(a ")\"" \) \" \; \é) `,
-		"(a \"x;\n)\")":                "1:(a \"x;\n)\") ",
-		`load "a b" c(2).edn C:\x`:     `1:load|"a b"|c(2).edn|C:\x `,
-		"#:a{:b #{1}} [e :a 1]":        "1:#:a{:b #{1}}|[e :a 1] ",
-		"(a [b)\n(c)":                  "1:(a [b) 2:(c) ",
-		"(cut\nshort \\":               "1:(cut\nshort \\ ",
-		"tell\t(a)\r\nretract (a)\r\n": "1:tell|(a) 2:retract|(a) ",
-	} {
-		r, got := NewReader(strings.NewReader(text), io.Discard), ""
-		e, err := r.Next(t.Context())
-		for ; err == nil; e, err = r.Next(t.Context()) {
-			var args []string
-			for _, arg := range e.Args {
-				args = append(args, arg.Text)
-			}
-			got += strconv.Itoa(e.Line) + ":" + strings.Join(args, "|") + " "
-		}
-		if got != want || !errors.Is(err, io.EOF) {
-			t.Errorf("%q gives %q and %v, not %q", text, got, err, want)
-		}
-	}
-}
-
-func TestCompletion(t *testing.T) {
-	t.Chdir(t.TempDir())
-	if err := errors.Join(os.Mkdir("data", 0o700), os.WriteFile("data/a.csv", nil, 0o600), os.WriteFile("data/.a", nil, 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	v := Vocabulary{[]string{"query", "quit", "load"}, []string{"load"}, func() []string { return []string{"flies", "flies", "flock"} }}
-	for typed, want := range map[string]string{
-		"qu": "query|quit", "help lo": "help load ", "query (fl": "query (flies|query (flock", "(": "(flies|(flock",
-		"(imp": "(implies ", "(and\n (fli": " (flies ", "load d": "load data/", "load p=data/": "load p=data/a.csv ",
-		"": " ", "(and\nqu": "qu ", "(flies fl": "(flies fl ", `(a "(fl`: `(a "(fl\t`,
-	} {
-		start := strings.LastIndex(typed, "\n") + 1
-		head, choices := v.complete(typed[:start], typed[start:])
-		if got := head + strings.Join(choices, "|"+head); got != want {
-			t.Errorf("%q gives %q, not %q", typed, got, want)
-		}
-	}
-	for word := range strings.FieldsSeq(reservedWords) {
-		if !rule.Reserved(word) {
-			t.Errorf("%s is not a word of the language", word)
-		}
-	}
-}
-
-func TestHistoryIsTrimmedAndSafeToShow(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "history")
-	if err := os.WriteFile(path, []byte(strings.Repeat("old\n", 3*liner.HistoryLimit)+"\x1b[2J\n"), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	h, err := OpenHistory(path)
+// transcript runs a session on a pipe, and returns all that it prints.
+func transcript(t *testing.T, entries string) string {
+	t.Helper()
+	kb, err := tms.New(tms.Options{ReloadFiles: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	h.add("new")
-	h.add("new")
-	if content, _ := os.ReadFile(path); string(content) != strings.Repeat("old\n", liner.HistoryLimit)+"new\n" {
-		t.Errorf("the history has %d bytes", len(content))
-	}
+	var out strings.Builder
+	term := terminal.New(t.Context(), strings.NewReader(entries), &out, &out)
+	term.Complain(Run(t.Context(), term, Options{Base: request.Base{Engine: kb}, Files: &files.Reader{Terminal: term}}))
+	return out.String()
 }
 
-func TestSampleShowsTheRare(t *testing.T) {
-	var changes []tms.Change
-	for i := range 100 {
-		changes = append(changes, tms.Change{Sentence: tms.Atom("p" + strconv.Itoa(i/10)), Is: tms.Believed})
-	}
-	changes[99].Is = tms.Contested
-	var got []string
-	for _, c := range Sample(changes, 3) {
-		got = append(got, c.Sentence.Predicate+" "+c.Is.String())
-	}
-	if want := []string{"p0 believed", "p1 believed", "p9 contested"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+func TestSessions(t *testing.T) {
+	for entries, want := range map[string]string{
+		"(p 1)\nundo\nask (p 1)":       "+ (p 1)\nundid (p 1)\n- (p 1)\nunsupported\n",
+		"(p 1)\nquery (p ?x) (> ?x 0)": "+ (p 1)\n?x 1\n",
+		"dump --format json":           `{"lines":[]}` + "\n",
+		"quit\n(p 1)":                  "",
+		"why --al\n(p 1)":              "tms: there is no flag --al; did you mean --all? (help why lists the flags)\n",
+		"whatif retract":               "tms: write: whatif [retract] FORM…, as in: whatif retract (penguin Opus) tell (bird Opus)\n",
+	} {
+		if got := transcript(t, entries); got != want {
+			t.Errorf("%q gives %q", entries, got)
+		}
 	}
 }

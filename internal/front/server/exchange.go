@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,9 +14,11 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
 
-	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/request"
 )
 
 // A route is a path and how to answer it.
@@ -36,8 +39,8 @@ type exchange struct {
 	ctx     context.Context
 	query   url.Values
 	body    string
-	engine  *tms.Engine // that a question is for
-	status  int         // zero until the header has gone
+	base    request.Base // that a question is about
+	status  int          // zero until the header has gone
 }
 
 // Shared by all answers, and never changed.
@@ -105,7 +108,7 @@ func (x *exchange) parseQuery(known []string) (err error) {
 		if !slices.Contains(known, name) {
 			return badRequestf("%s has no parameter %.40q; it takes %q", x.request.URL.Path, name, known)
 		}
-		if len(values) > 1 && name != "s" {
+		if len(values) > 1 && name != "s" && name != "only" {
 			return badRequestf("the parameter %s is given twice; keep one", name)
 		}
 	}
@@ -143,16 +146,17 @@ func (x *exchange) flag(name string, absent bool) (bool, error) {
 	return value, nil
 }
 
-// number reads a parameter that is a whole number, or absent for zero.
-func (x *exchange) number(name string) (int, error) {
-	if !x.query.Has(name) {
-		return 0, nil
-	}
-	n, err := strconv.Atoi(x.query.Get(name))
-	if err != nil || n < 0 {
-		return 0, badRequestf("%s takes a whole number, not %.40q", name, x.query.Get(name))
-	}
-	return n, nil
+// setFlags sets each flag of fs that the URL has as a parameter. The bare name of a switch means true.
+func (x *exchange) setFlags(fs *pflag.FlagSet) (err error) {
+	fs.VisitAll(func(f *pflag.Flag) {
+		for _, text := range x.query[f.Name] {
+			refused := fs.Set(f.Name, cmp.Or(text, f.NoOptDefVal))
+			if e, ok := errors.AsType[*pflag.InvalidValueError](refused); ok && err == nil {
+				err = badRequestf("%s takes %s, not %.40q", f.Name, option.Takes(e), text)
+			}
+		}
+	})
+	return err
 }
 
 func (x *exchange) WriteHeader(status int) {

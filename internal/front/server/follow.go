@@ -75,7 +75,7 @@ func (s *server) ping(ctx context.Context) error {
 // blameOutage tells a request that ran out of time because the database is away from one
 // that was too much work, for which a longer timeout is the cure.
 func (s *server) blameOutage(err error) error {
-	if s.problemOf(err).status != http.StatusGatewayTimeout || !errors.Is(err, context.DeadlineExceeded) {
+	if !errors.Is(err, context.DeadlineExceeded) || s.problemOf(err).status != http.StatusGatewayTimeout {
 		return err
 	}
 	if s.silent.Load() || s.ping(context.Background()) != nil {

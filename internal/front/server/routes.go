@@ -6,11 +6,12 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/front/report"
+	"github.com/tms/tms/internal/front/request"
 )
 
 const plainText = "text/plain; charset=utf-8"
@@ -20,12 +21,12 @@ func (s *server) newRoutes() map[string]*route {
 	routes := map[string]*route{
 		"/v1/transact": {method: post, answer: s.writing((*exchange).edit), parameters: withInput("changes", "source", "replace", "force")},
 		"/v1/forget":   {method: post, answer: s.writing((*exchange).forgetting), parameters: []string{"changes", "source"}},
-		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withInput("after", "at", "limit")},
-		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: []string{"q", "after", "at", "firm", "count"}, untimed: true},
-		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: []string{"s", "after", "at", "all", "depth", "limit"}},
-		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: []string{"after", "at"}},
-		"/v1/sources":  {method: get, answer: s.reading(s.sources), parameters: []string{"after"}},
-		"/v1/log":      {method: get, answer: s.log, parameters: []string{"s"}},
+		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withOptions(request.WhatIf, withInput("after", "at")...)},
+		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: withOptions(request.Query, "q", "after", "at"), untimed: true},
+		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: withOptions(request.Explain, "s", "after", "at")},
+		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: withOptions(request.Dump, "after", "at")},
+		"/v1/sources":  {method: get, answer: s.reading(s.sources), parameters: withOptions(request.Sources, "after")},
+		"/v1/log":      {method: get, answer: s.log, parameters: withOptions(request.Log, "s")},
 		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
 		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
 		"/v1/report":   {method: get, answer: s.report},
@@ -50,21 +51,22 @@ func (s *server) routeNames() (names []string) {
 // reading makes an answer reflect at least the transaction in the parameter "after", or just that of "at".
 func (s *server) reading(answer func(*exchange) error) func(*exchange) error {
 	return func(x *exchange) error {
-		if x.engine = s.engine; x.query.Has("at") {
+		if x.query.Has("at") {
 			return s.answerAt(x, answer)
 		}
-		after, err := x.number("after")
+		after, err := strconv.ParseUint(cmp.Or(x.query.Get("after"), "0"), 10, 63)
+		if err != nil || x.query.Has("after") && x.query.Get("after") == "" {
+			return badRequestf("after takes a whole number, not %.40q", x.query.Get("after"))
+		}
+		version, err := s.reach(x, after)
 		if err != nil {
 			return err
 		}
-		version, err := s.reach(x, uint64(after))
-		if err != nil {
-			return err
-		}
-		if version < uint64(after) {
+		if version < after {
 			return problemf(http.StatusConflict, "no_such_transaction", "there is no transaction %d; the latest is %d", after, version)
 		}
 		x.setTransaction(version)
+		x.base.Engine = s.engine
 		return answer(x)
 	}
 }
@@ -117,54 +119,6 @@ func (s *server) transact(x *exchange, editOf func(*exchange) (tms.Edit, error))
 	}
 	x.setTransaction(out.Version)
 	return x.json(result)
-}
-
-func (s *server) whatIf(x *exchange) error {
-	limit, limitErr := x.number("limit")
-	edit, editErr := x.edit()
-	if err := cmp.Or(limitErr, editErr); err != nil {
-		return err
-	}
-	diff, warnings, err := x.engine.WhatIf(x.ctx, explain.Options{Limit: limit}, edit)
-	if err := inParameters(warnings, err); err != nil {
-		return err
-	}
-	return x.json(struct {
-		explain.Diff
-		Warnings []remark `json:"warnings"`
-	}{diff, remarksOf(warnings)})
-}
-
-func (s *server) explain(x *exchange) error {
-	all, allErr := x.flag("all", false)
-	depth, depthErr := x.number("depth")
-	limit, limitErr := x.number("limit")
-	if err := cmp.Or(allErr, depthErr, limitErr); err != nil {
-		return err
-	}
-	o := explain.Options{All: all, Depth: depth, Limit: limit}
-	if !x.query.Has("s") {
-		summary, err := x.engine.ExplainAll(x.ctx, o)
-		if err != nil {
-			return err
-		}
-		return x.json(summary)
-	}
-	joined := explain.Answer{Explanations: []explain.Explanation{}}
-	for _, sentence := range x.query["s"] {
-		answer, err := x.engine.ExplainMatches(x.ctx, sentence, o)
-		if err != nil {
-			return err
-		}
-		joined.Explanations = append(joined.Explanations, answer.Explanations...)
-		joined.Omitted, joined.Cut = joined.Omitted+answer.Omitted, cmp.Or(answer.Cut, joined.Cut)
-	}
-	return x.json(joined)
-}
-
-func (s *server) dump(x *exchange) error {
-	x.setType(plainText)
-	return x.engine.Dump(x.ctx, x)
 }
 
 func (s *server) profile(x *exchange) error {

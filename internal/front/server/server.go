@@ -1,6 +1,6 @@
 // Package server answers HTTP requests about one engine, and keeps it up to date with
 // its database. No route reads a file, and a request's body is in memory before the
-// engine hears of it.
+// engine hears of it. Requests are answered concurrently, and the engine's lock orders them.
 package server
 
 import (

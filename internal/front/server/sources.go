@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/front/render"
 )
 
 // defaultSource is what explanations cite for a premise from a client that names no source.
@@ -47,33 +46,6 @@ func (x *exchange) forgetting() (tms.Edit, error) {
 	return tms.Forget(x.query.Get("source")), nil
 }
 
-func (s *server) sources(x *exchange) error {
-	sources, err := s.engine.Sources(x.ctx)
-	if err != nil {
-		return s.blameOutage(err)
-	}
-	return x.json(render.NewSources(sources))
-}
-
-func (s *server) log(x *exchange) error {
-	var log []tms.Transaction
-	err := s.inHistory(x, func(ctx context.Context, db tms.Database) (err error) {
-		if !x.query.Has("s") {
-			log, err = db.Log(ctx)
-			return err
-		}
-		sentence, err := s.engine.ParseSentence(x.query.Get("s"))
-		if err == nil {
-			log, err = db.LogOf(ctx, s.Past, sentence)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return x.json(render.NewLog(log))
-}
-
 // answerAt answers from an engine of its own, with the premises as they stood at the parameter "at".
 func (s *server) answerAt(x *exchange, answer func(*exchange) error) error {
 	moment, err := tms.ParseMoment(x.query.Get("at"))
@@ -83,12 +55,13 @@ func (s *server) answerAt(x *exchange, answer func(*exchange) error) error {
 		return badRequestf("at and after both say which transaction is meant; keep one")
 	}
 	return s.inHistory(x, func(ctx context.Context, db tms.Database) error {
-		if x.engine, err = tms.RestoreAt(ctx, db, s.Past, moment); errors.Is(err, tms.ErrNoSuchMoment) {
+		x.base.Engine, err = tms.RestoreAt(ctx, db, s.Past, moment)
+		if errors.Is(err, tms.ErrNoSuchMoment) {
 			return problemf(http.StatusConflict, "no_such_transaction", "%v", err)
 		} else if err != nil {
 			return err
 		}
-		version, err := x.engine.Version(ctx)
+		version, err := x.base.Engine.Version(ctx)
 		if err != nil {
 			return err
 		}
@@ -108,10 +81,7 @@ func (s *server) inHistory(x *exchange, ask func(context.Context, tms.Database) 
 	select {
 	case s.inPast <- struct{}{}:
 		defer func() { <-s.inPast }()
-		if err := ask(ctx, db); err != nil {
-			return s.blameOutage(err)
-		}
-		return nil
+		return s.blameOutage(ask(ctx, db))
 	case <-ctx.Done():
 		return ctx.Err()
 	}

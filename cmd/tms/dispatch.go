@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms/internal/front/option"
+)
+
+// parse fills in c from the command line, and returns what to run. That is nil if cobra
+// has done all there is to do, as for --help and for a shell that asks for completions.
+func (c *call) parse(args []string) (action func(*call) error, err error) {
+	if err := checkAddresses(args); err != nil {
+		return nil, err
+	}
+	// Only a command that is named gets its flags, since declaring them all would slow every start.
+	c.root = c.newRoot(func(name string) bool { return slices.Contains(args, name) }, &action)
+	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		allowEveryFlag(c.root)
+	}
+	c.root.RunE = func(root *cobra.Command, words []string) error {
+		switch {
+		case len(words) > 0: // cobra looks for no command after --
+			if _, err := findCommand(words[0]); err != nil {
+				return err
+			}
+			at := len(args) - len(words)
+			action, err = c.parse(slices.Concat(words[:1], args[:at], words[1:]))
+			return err
+		case slices.Equal(args, []string{"--version"}):
+			action = runVersion
+			return nil
+		case root.Flags().NFlag() > 0:
+			return option.Usagef("a flag needs a command, as in: tms load FILE --profile")
+		}
+		return root.Help()
+	}
+	c.root.SetArgs(append([]string{}, args...)) // for nil, cobra would take those of the process
+	c.root.SetOut(c.term.Out)
+	c.root.SetErr(c.term.Console)
+	err = c.root.Execute()
+	return action, err
+}
+
+// newRoot returns the commands as cobra has them. The one that it executes sets c and action.
+func (c *call) newRoot(needsFlags func(name string) bool, action *func(*call) error) *cobra.Command {
+	root := &cobra.Command{
+		Use: "tms COMMAND [FILE…] [FORM…] [FLAG…]", Short: purpose, Long: overview, Example: overviewExamples,
+		Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
+	}
+	root.Flags().SetInterspersed(false) // so that a misspelt command is reported, and not its flags
+	root.SetFlagErrorFunc(flagError)
+	root.SetHelpFunc(func(*cobra.Command, []string) { writeOverview(root.OutOrStdout(), root.Use) })
+	for _, cmd := range commands() {
+		sub := &cobra.Command{
+			Use: cmd.synopsis(), Short: cmd.summary, Long: cmd.detail, Example: "  " + strings.Join(cmd.examples, "\n  "),
+			ValidArgsFunction: cmd.complete, DisableFlagsInUseLine: true,
+		}
+		root.AddCommand(sub)
+		if cmd.name == "help" {
+			root.SetHelpCommand(sub)
+		}
+		sub.Run = func(*cobra.Command, []string) {} // cobra lists and completes only what it could run
+		if needsFlags(cmd.name) {
+			c.bind(sub, cmd, action)
+		}
+	}
+	return root
+}
+
+// bind gives sub the flags and the help of cmd.
+func (c *call) bind(sub *cobra.Command, cmd command, action *func(*call) error) {
+	groups, run := cmd.flagGroups(&c.settings)
+	sub.Flags().SortFlags = false
+	for _, g := range groups {
+		sub.Flags().AddFlagSet(g.FlagSet)
+	}
+	sub.Flags().VisitAll(func(f *pflag.Flag) {
+		if choices := f.Annotations[option.Choices]; choices != nil { // this fails only for a flag that sub lacks
+			_ = sub.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+		}
+	})
+	sub.SetHelpFunc(func(*cobra.Command, []string) {
+		fmt.Fprintf(sub.OutOrStdout(), "Usage: %s\n\n%s\n\nExamples:\n%s\n", sub.UseLine(), sub.Long, sub.Example)
+		for _, g := range groups {
+			option.WriteHelp(sub.OutOrStdout(), g.title, g.FlagSet)
+		}
+	})
+	enter := func() {
+		c.command, c.flags = cmd, sub.Flags()
+		if cmd.name != "help" {
+			c.term.Help = "tms help " + cmd.name
+		}
+	}
+	sub.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { enter(); return flagError(sub, err) })
+	sub.RunE = func(_ *cobra.Command, args []string) error {
+		enter()
+		*action = run
+		return c.sortArguments(args)
+	}
+}
+
+// allowEveryFlag lets any flag stand before the command. To find that, cobra must know which of them take a value.
+func allowEveryFlag(root *cobra.Command) {
+	root.InitDefaultHelpFlag()
+	root.Flags().Bool("version", false, "print the version")
+	for _, cmd := range commands() {
+		for _, f := range cmd.allFlags() {
+			if root.Flags().Lookup(f.Name) == nil {
+				root.Flags().StringP(f.Name, f.Shorthand, "", f.Usage)
+				root.Flags().Lookup(f.Name).NoOptDefVal = f.NoOptDefVal
+			}
+		}
+	}
+}
+
+// flagError is [option.Fault] that knows the flags of the other commands.
+func flagError(sub *cobra.Command, err error) error {
+	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		name := cmp.Or(e.GetSpecifiedShortnames(), e.GetSpecifiedName())
+		for _, cmd := range commands() {
+			if sub.Flags().Lookup(name) == nil && slices.ContainsFunc(cmd.allFlags(), func(f *pflag.Flag) bool { return f.Name == name }) {
+				return option.Usagef("--%s is not a flag of this command, but of tms %s", name, cmd.name)
+			}
+		}
+	}
+	return option.Fault(err, sub.Flags())
+}

@@ -1,0 +1,156 @@
+// Package files turns the files that a user names into the engine's inputs, and writes files
+// so that none is lost or left in part. A [Reader] is for one goroutine.
+package files
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/terminal"
+	"github.com/tms/tms/internal/input"
+)
+
+// StdinName is what errors and explanations call standard input.
+const StdinName = "stdin"
+
+// A File is an argument FILE or P=FILE.
+type File struct {
+	Path      string // "-" for standard input
+	Predicate string
+}
+
+// Parse reads an argument. A file that exists under the whole of it wins over P=FILE.
+func Parse(arg string) File {
+	predicate, path, found := strings.Cut(arg, "=")
+	inDirectory := strings.ContainsAny(predicate, `/\`) && path != "-" && !Exists(path)
+	if !found || predicate == "" || path == "" || inDirectory || Exists(arg) {
+		return File{Path: arg}
+	}
+	return File{path, predicate}
+}
+
+func (f File) String() string {
+	if f.Predicate == "" {
+		return f.Path
+	}
+	return f.Predicate + "=" + f.Path
+}
+
+// IsStdin reports whether f is standard input.
+func (f File) IsStdin() bool { return f.Path == "-" }
+
+// IsStream reports whether f can be read only once, like standard input or a pipe.
+func (f File) IsStream() bool {
+	info, err := os.Stat(f.Path)
+	return f.IsStdin() || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// Exists reports whether there is a file or directory at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// formatCertainty ranks how surely a name tells its format. --input-format is for the files
+// that rank lowest, so that "rules.edn person=- --input-format csv" reads the rules as EDN.
+func formatCertainty(f File) int {
+	switch input.FormatOfFile(f.Path).Shape {
+	case 0:
+		return 0
+	case input.Forms:
+		return 2
+	}
+	return 1
+}
+
+// A Reader makes inputs as a command line says, and lets its terminal quote them in errors.
+type Reader struct {
+	Terminal  *terminal.Terminal
+	Files     []File // of the command line
+	Source    Source // that they stand for
+	Options   tms.InputOptions
+	Expansion int // as in [tms.Limits]
+}
+
+// Inputs returns one for each of r.Files.
+func (r *Reader) Inputs() (inputs []tms.Input) {
+	for _, f := range r.Files {
+		inputs = append(inputs, r.Source.Apply(r.Input(f)))
+	}
+	return inputs
+}
+
+// Input returns the input that reads f.
+func (r *Reader) Input(f File) tms.Input {
+	options := r.Options
+	options.Predicate = f.Predicate
+	if slices.ContainsFunc(r.Files, func(other File) bool { return formatCertainty(other) < formatCertainty(f) }) {
+		options.Format = ""
+	}
+	decoding := input.Options{Format: options.Format, Encoding: options.Encoding, Expansion: r.Expansion}
+	if f.IsStream() {
+		return r.stream(f, options, decoding)
+	}
+	r.Terminal.Cite(f.Path, func(read func(io.Reader)) {
+		raw, err := os.Open(f.Path)
+		if err != nil {
+			return
+		}
+		defer raw.Close()
+		if text, err := input.Text(f.Path, raw, decoding); err == nil {
+			read(text)
+		}
+	})
+	return tms.FSFile(meteredFiles{r.Terminal.Console}, f.Path).OfFile(f.Path).With(options)
+}
+
+// stream decodes a stream before the engine sees it, so as to keep the tail of its text.
+func (r *Reader) stream(f File, options tms.InputOptions, decoding input.Options) tms.Input {
+	name, raw := StdinName, r.Terminal.In
+	if !f.IsStdin() {
+		name, raw = f.Path, &pipe{path: f.Path}
+	}
+	text, err := input.Text(name, raw, decoding)
+	if err != nil || strings.EqualFold(filepath.Ext(name), ".gz") {
+		return tms.Reader(name, raw).With(options) // the engine refuses the options, or unpacks by the name
+	}
+	options.Format, options.Encoding = strings.TrimSuffix(strings.ToLower(options.Format), ".gz"), ""
+	return tms.Reader(name, r.Terminal.CiteStream(name, text)).With(options)
+}
+
+// Text returns the input that reads an argument.
+func (r *Reader) Text(name, text string) tms.Input {
+	r.Terminal.CiteText(name, text)
+	return tms.Text(name, text)
+}
+
+// A pipe is opened by its first read, since opening waits for a writer and a read can be interrupted.
+type pipe struct {
+	path string
+	file *os.File
+}
+
+func (p *pipe) Read(b []byte) (n int, err error) {
+	if p.file == nil {
+		if p.file, err = os.Open(p.path); err != nil {
+			return 0, err
+		}
+	}
+	return p.file.Read(b)
+}
+
+// meteredFiles opens files by their paths, and tells the progress line how far each has been read.
+type meteredFiles struct{ console *terminal.Console }
+
+func (m meteredFiles) Open(path string) (fs.File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return m.console.Meter(path, f), nil
+}

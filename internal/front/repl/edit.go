@@ -1,0 +1,163 @@
+package repl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/repl/prompt"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/profile"
+)
+
+// An undoable is an edit that a session has made.
+type undoable struct {
+	entry string
+	undo  tms.Edit
+}
+
+// formsOf returns the input of an entry from its i'th argument on. It is named for the line
+// of the session on which the entry starts.
+func (s *session) formsOf(e prompt.Entry, i int) tms.Input {
+	name := fmt.Sprintf("repl#%d", e.Line)
+	s.term.CiteText(name, e.Text)
+	return tms.Text(name, e.From(i))
+}
+
+func (s *session) tell(e prompt.Entry) error { return s.edit(e, tms.TellFrom(s.formsOf(e, 1))) }
+
+func (s *session) retract(e prompt.Entry) error { return s.edit(e, tms.RetractFrom(s.formsOf(e, 1))) }
+
+// tellBare tells an entry that has no command, and speaks up if it looks like a question.
+func (s *session) tellBare(e prompt.Entry) error {
+	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)))
+	if !s.interactive {
+		return err
+	}
+	if _, refused := errors.AsType[*tms.RefusalError](err); refused {
+		if q, notBody := s.Engine.NewQuery(e.Text); notBody == nil && len(q.Vars()) > 0 {
+			s.term.Complain(err)
+			s.term.Detail("to list its matches, put query before it")
+			return nil
+		}
+	} else if told, notSentence := s.Engine.ParseSentence(e.Text); err == nil && notSentence == nil {
+		if v, notVerb := findVerb(told.Predicate); notVerb == nil && v.name == told.Predicate || told.Predicate == "exit" {
+			err = s.term.Out.Flush()
+			s.term.Note("that told a fact, which undo takes back; the command " + told.Predicate + " has no brackets round it")
+		}
+	}
+	return err
+}
+
+func (s *session) forget(e prompt.Entry) error {
+	var names []string
+	for _, word := range e.Words()[1:] {
+		names = append(names, pathOf(word))
+	}
+	return s.edit(e, tms.Forget(names...))
+}
+
+// loadFiles forces each reload, since undo takes it back.
+func (s *session) loadFiles(e prompt.Entry) error {
+	var edits []tms.Edit
+	var source files.Source
+	fs := option.NewSet()
+	source.Define(fs)
+	if err := fs.Parse(e.Words()[1:]); err != nil {
+		return fmt.Errorf("%s (write: load [--source NAME] FILE…)", option.Fault(err, fs).Error())
+	}
+	for _, word := range fs.Args() {
+		f := files.Parse(pathOf(word))
+		if f.IsStdin() {
+			return errors.New("standard input is where the entries come from; name a file")
+		}
+		edits = append(edits, tms.TellFrom(source.Apply(s.Files.Input(f)).Forced()))
+	}
+	return s.edit(e, edits...)
+}
+
+func (s *session) edit(e prompt.Entry, edits ...tms.Edit) error {
+	return s.transact(func() (tms.Outcome, error) {
+		out, undo, err := s.Engine.TransactWithUndo(s.ctx, edits...)
+		if err == nil {
+			s.done = append(s.done, undoable{strings.Join(e.Words(), " "), undo})
+		}
+		return out, err
+	})
+}
+
+func (s *session) undo(prompt.Entry) error {
+	last := len(s.done) - 1
+	if last < 0 {
+		return errors.New("there is nothing to undo")
+	}
+	return s.transact(func() (tms.Outcome, error) {
+		out, err := s.Engine.Transact(s.ctx, s.done[last].undo)
+		if err == nil {
+			s.term.Out.Printf("undid %s\n", edn.Excerpt(strings.Join(strings.Fields(s.done[last].entry), " ")))
+			s.done = s.done[:last]
+		}
+		return out, err
+	})
+}
+
+// transact profiles a transaction, even one that is stopped, and prints what it changed.
+func (s *session) transact(apply func() (tms.Outcome, error)) error {
+	done := s.term.Progress("settling")
+	clock := stopwatch{start: time.Now()}
+	s.Engine.StartProfile(profile.Options{Clock: clock.now})
+	out, err := apply()
+	clock.stop()
+	done()
+	if err != nil {
+		return err
+	}
+	s.latest, s.ctx = out, s.term.Committed()
+	s.term.WarnOf(s.ctx, s.Engine, out.Warnings)
+	advice := "; changes lists them all"
+	if out.Omitted > 0 {
+		advice = "; changes lists more of them"
+	}
+	if err := s.term.PrintOutcome(s.ctx, out, advice); err != nil {
+		return err
+	}
+	was := s.counts
+	if s.counts, err = s.Engine.Summary(s.ctx); err != nil {
+		return err
+	}
+	if is := s.counts; is.Dilemmas != was.Dilemmas || is.Conflicts != was.Conflicts || is.Failures != was.Failures {
+		s.term.PrintCounts(is, tms.Loaded{})
+	}
+	return nil
+}
+
+// A stopwatch ends a profile's time without ending the profile, whose report takes time in
+// proportion to the rules, and is seldom wanted.
+type stopwatch struct {
+	start   time.Time
+	stopped int64 // zero while it runs
+}
+
+func (w *stopwatch) now() int64 {
+	if w.stopped > 0 {
+		return w.stopped
+	}
+	return int64(time.Since(w.start))
+}
+
+func (w *stopwatch) stop() { w.stopped = max(1, w.now()) }
+
+// latestProfile returns the profile of the latest edit, or else of the load, and adds no more to it.
+func (s *session) latestProfile() *profile.Report {
+	s.Profile = cmp.Or(s.Engine.StopProfile(), s.Profile)
+	return s.Profile
+}
+
+func (s *session) listChanges(prompt.Entry) error {
+	return s.term.PrintChanges(s.ctx, s.latest.Changes, len(s.latest.Changes)+s.latest.Omitted, "; dump lists all that stands now")
+}

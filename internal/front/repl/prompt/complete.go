@@ -1,0 +1,81 @@
+package prompt
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// A Vocabulary is what Tab completes.
+type Vocabulary struct {
+	Commands     []string
+	FileCommands []string        // those whose arguments are files
+	Predicates   func() []string // as they are now
+}
+
+// reservedWords are those that may follow an opening bracket.
+const reservedWords = `implies exceptWhen nogood retract and or not unknown evaluate
+	set/default set/priority set/monotonic set/name agg/count agg/sum agg/min agg/max agg/avg
+	str/starts-with? str/ends-with? str/includes? str/matches?
+	genl symmetric transitive transitiveInArg transitiveInArgInverse
+	disjoint functional irreflexive asymmetric antiTransitive`
+
+// complete returns what may follow head, in place of the rest of the line before the cursor.
+// earlier is the entry's lines above. A terminal sends a pasted tab as it does the key, so
+// where there is nothing to complete, the one choice is what the tab means as text.
+func (v Vocabulary) complete(earlier, line string) (head string, choices []string) {
+	var s scanner
+	for l := range strings.SplitSeq(earlier+line, "\n") {
+		s.feed(l)
+	}
+	start := strings.LastIndexAny(line, " ()[]{}") + 1
+	head, word := line[:start], line[start:]
+	var names []string
+	switch first, _, _ := strings.Cut(strings.TrimSpace(head), " "); {
+	case s.inString:
+		return line, []string{`\t`}
+	case strings.HasSuffix(head, "("):
+		if names = v.Predicates(); word != "" {
+			names = append(names, strings.Fields(reservedWords)...)
+		}
+	case s.open():
+	case first == "" && word != "", first == "help":
+		names = v.Commands
+	case slices.Contains(v.FileCommands, first):
+		start += strings.IndexByte(word, '=') + 1
+		head, word = line[:start], line[start:]
+		names = filesBeside(word)
+	}
+	for _, name := range names {
+		if strings.HasPrefix(name, word) && edn.Printable(name) == name {
+			choices = append(choices, name)
+		}
+	}
+	slices.Sort(choices)
+	switch choices = slices.Compact(choices); {
+	case len(choices) == 0:
+		return line, []string{" "}
+	case len(choices) == 1 && !os.IsPathSeparator(choices[0][len(choices[0])-1]):
+		choices[0] += " "
+	}
+	return head, choices
+}
+
+// filesBeside returns the paths in the directory of a path that is being typed.
+func filesBeside(path string) (paths []string) {
+	directory, base := filepath.Split(path)
+	entries, _ := os.ReadDir(filepath.Clean(directory)) // with none there is nothing to offer
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += string(filepath.Separator)
+		}
+		if (name[0] != '.' || base != "") && !strings.ContainsAny(name, ` ;"`) {
+			paths = append(paths, directory+name)
+		}
+	}
+	return paths
+}

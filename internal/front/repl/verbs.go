@@ -1,0 +1,234 @@
+package repl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/repl/prompt"
+	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/prose"
+)
+
+// A verb is a command of the REPL.
+type verb struct {
+	name    string
+	usage   string // its arguments, which start with [ if it can do without
+	summary string
+	example string
+	aliases []string
+
+	run  func(*session, prompt.Entry) error
+	asks *request.Kind // in place of run
+}
+
+// verbs is the one table behind the REPL's dispatch, help and completion.
+func verbs() []verb {
+	return []verb{
+		{name: "tell", usage: "FORM…", summary: "add facts and rules; a form alone does the same", example: "(bird Robin)", run: (*session).tell},
+		{name: "retract", usage: "FORM…", summary: "take them back", example: "(bird Robin)", run: (*session).retract},
+		{name: "load", usage: "FILE…", summary: "tell what is in some files, or what has changed in them", example: "birds.edn person=people.csv", run: (*session).loadFiles},
+		{name: "forget", usage: "SOURCE…", summary: "take back all that some sources told", example: "birds.edn", run: (*session).forget},
+		{name: "undo", summary: "take back the latest tell, retract, load or forget", run: (*session).undo},
+		{name: "changes", summary: "list all that the latest edit changed", run: (*session).listChanges},
+		{name: "query", usage: "BODY…", summary: "list the matches of a rule body", example: "(flies ?x)", asks: request.Query},
+		{name: "ask", usage: "SENTENCE", summary: "give the verdict as one word", example: "(flies Opus)", asks: request.Ask},
+		{
+			name: "why", usage: "[SENTENCE…]", summary: "give the reasons; alone, for every contradiction and defeat",
+			example: "(flies Opus)", aliases: []string{"explain", "why-not"}, asks: request.Explain,
+		},
+		{
+			name: "whatif", usage: "[retract] FORM…", summary: "show what some edits would change, and keep nothing",
+			example: "retract (penguin Opus) tell (bird Opus)", aliases: []string{"what-if"}, asks: request.WhatIf,
+		},
+		{name: "resolve", usage: "[FLAG…]", summary: "propose what to give up so that no dilemma stands", asks: request.Resolve},
+		{name: "sources", usage: "[FLAG…]", summary: "list who has told the premises", asks: request.Sources},
+		{name: "log", usage: "[SENTENCE]", summary: "list the transactions of --db", example: "(flies Opus)", asks: request.Log},
+		{name: "status", summary: "list the predicates, and count what is believed", run: (*session).status},
+		{name: "dump", usage: "[FLAG…]", summary: "list everything that is believed or defeated", asks: request.Dump},
+		{name: "profile", summary: "show where the time went in the latest edit, or the load", run: (*session).showProfile},
+		{name: "save", usage: "FILE", summary: "write the premises to a new file", example: "session.edn", run: (*session).save},
+		{name: "help", usage: "[COMMAND]", summary: "describe a command, with its flags", example: "why", aliases: []string{"?"}, run: (*session).help},
+		{name: "quit", summary: "leave", aliases: []string{"exit", "q"}, run: func(*session, prompt.Entry) error { return errQuit }},
+	}
+}
+
+func verbNames() (names []string) {
+	for _, v := range verbs() {
+		names = append(names, v.name)
+	}
+	return names
+}
+
+// findVerb allows the marks that other REPLs want before a command.
+func findVerb(word string) (verb, error) {
+	name := strings.TrimLeft(word, `:./\`)
+	for _, v := range verbs() {
+		if v.name == name || slices.Contains(v.aliases, name) {
+			return v, nil
+		}
+	}
+	if near := option.Nearest(name, verbNames()); near != "" {
+		return verb{}, fmt.Errorf("there is no command %q; did you mean %s?", edn.Excerpt(word), near)
+	}
+	return verb{}, fmt.Errorf("there is no command %q; put a fact in brackets, as in (bird Robin), or type help", edn.Excerpt(word))
+}
+
+func (v verb) synopsis() string { return strings.TrimSpace(v.name + " " + v.usage) }
+
+func (v verb) misused() error {
+	if v.example == "" {
+		return fmt.Errorf("write: %s", v.synopsis())
+	}
+	return fmt.Errorf("write: %s, as in: %s %s", v.synopsis(), v.name, v.example)
+}
+
+// newRequest returns a request of the verb's kind, with all the flags that it takes.
+func (v verb) newRequest(proposals *[]files.Proposal) (*request.Request, *pflag.FlagSet) {
+	fs := option.NewSet()
+	files.DefineProposals(fs, v.asks, proposals)
+	r := v.asks.New(fs)
+	option.Choice(fs, &r.Format, "format", v.asks.Formats, "write `F`")
+	return r, fs
+}
+
+// ask makes the request of an entry, and prints its result.
+func (s *session) ask(v verb, e prompt.Entry) error {
+	var proposals []files.Proposal
+	r, fs := v.newRequest(&proposals)
+	args := e.Words()[1:]
+	if v.asks.Edits {
+		args = proposalFlags(e.Args[1:])
+	}
+	if err := fs.Parse(args); errors.Is(err, pflag.ErrHelp) {
+		v.writeHelp(s.term.Out)
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s (help %s lists the flags)", option.Fault(err, fs).Error(), v.name)
+	}
+	r.Base, r.Forms, r.Edits = s.Base, fs.Args(), s.Files.Edits(proposals)
+	if v.asks == request.Query && len(r.Forms) > 1 {
+		r.Forms = []string{"(and " + strings.Join(r.Forms, " ") + ")"}
+	}
+	if slices.ContainsFunc(fs.Args(), func(arg string) bool { return !request.IsForm(arg) }) ||
+		!v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(r.Edits) == 0 {
+		return v.misused()
+	}
+	if v.asks.Edits || v.asks == request.Resolve {
+		s.latestProfile() // before their settles get into it
+	}
+	defer s.term.Progress(v.asks.Doing)()
+	result, err := r.Answer(s.ctx)
+	if err != nil {
+		return err
+	}
+	return s.term.Print(s.Engine, r.Format, result)
+}
+
+// proposalFlags returns the arguments of tms whatif. A form is told, unless the latest of
+// the words tell and retract before it says otherwise.
+func proposalFlags(args []prompt.Arg) (flags []string) {
+	flag := "--tell"
+	for _, arg := range args {
+		switch word := strings.TrimPrefix(arg.Text, "--"); {
+		case arg.IsForm():
+			flags = append(flags, flag, arg.Text)
+		case word == "tell" || word == "retract":
+			flag = "--" + word
+		default:
+			flags = append(flags, arg.Text)
+		}
+	}
+	return flags
+}
+
+// pathOf returns the path that an argument names, which may be in quotes or start with ~/.
+func pathOf(arg string) string {
+	path := strings.Trim(arg, `"`)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
+}
+
+func (s *session) status(prompt.Entry) error {
+	relations, err := s.Engine.Relations(s.ctx)
+	if err != nil {
+		return err
+	}
+	for _, r := range relations {
+		shape := "(" + r.Predicate + strings.Repeat(" _", r.Arity) + ")"
+		if r.Denied {
+			shape = "(not " + shape + ")"
+		}
+		s.term.Out.Printf("%9s  %s\n", prose.Number(r.Beliefs), edn.Printable(shape))
+	}
+	s.term.PrintCounts(s.counts, tms.Loaded{})
+	return nil
+}
+
+func (s *session) showProfile(prompt.Entry) error {
+	return render.ProfileText(s.term.Out, s.latestProfile(), render.ProfileOptions{})
+}
+
+// save never overwrites, since an export has none of the comments and order of a written file.
+func (s *session) save(e prompt.Entry) error {
+	if len(e.Args) > 2 {
+		return errors.New("save takes one file; put a name with spaces in double quotes")
+	}
+	path := pathOf(e.Args[1].Text)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.SaveMode)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and save writes only a new file; give another name", path)
+	} else if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.Engine.Export(s.ctx, f), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	s.term.Out.Printf("saved to %s\n", edn.Printable(path))
+	return nil
+}
+
+const replKeys = `
+A form may run over several lines. Tab completes commands, predicates and files.
+Up and Ctrl-R recall earlier entries. Ctrl-C stops the work or drops the line.
+`
+
+func (s *session) help(e prompt.Entry) error {
+	if len(e.Args) > 1 {
+		v, err := findVerb(e.Args[1].Text)
+		if err == nil {
+			v.writeHelp(s.term.Out)
+		}
+		return err
+	}
+	for _, v := range verbs() {
+		s.term.Out.Printf("%-22s  %s\n", v.synopsis(), v.summary)
+	}
+	s.term.Out.Printf(replKeys)
+	return nil
+}
+
+func (v verb) writeHelp(w io.Writer) {
+	fmt.Fprintf(w, "%s: %s\n", v.synopsis(), v.summary)
+	if v.example != "" {
+		fmt.Fprintf(w, "\nExample:\n  %s %s\n", v.name, v.example)
+	}
+	if v.asks != nil {
+		_, fs := v.newRequest(nil)
+		option.WriteHelp(w, "Flags", fs)
+	}
+}

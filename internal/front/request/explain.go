@@ -1,0 +1,101 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/render"
+)
+
+// Explain gives the reasons for some sentences or, with none, for every contradiction, failure and defeat.
+var Explain = &Kind{
+	Forms: AnyForms, Formats: Formats(render.DOT), Doing: "explaining",
+	define: func(fs *pflag.FlagSet) answerer {
+		var o explain.Options
+		fs.BoolVar(&o.All, "all", false, "show the other justifications too, and longer lists")
+		option.Value(fs, &o.Depth, "depth", parseBound, "go `N` steps down, or all (default 24; 3 in a summary)")
+		option.Value(fs, &o.Limit, "limit", parseBound, "give the reasons of `N` steps, or all (default 100)")
+		return func(ctx context.Context, r *Request) (Result, error) {
+			if len(r.Forms) > 0 {
+				return r.explainForms(ctx, o)
+			}
+			summary, err := r.Engine.ExplainAll(ctx, o)
+			return Result{Data: summary, Print: func(p Printer) error {
+				if p.Format == render.DOT {
+					return explain.DOT(ctx, p, summary.Explanations)
+				}
+				return p.explanations().Summary(ctx, p, summary)
+			}}, err
+		}
+	},
+}
+
+// parseBound reads a bound of [explain.Options], where a negative number is none.
+func parseBound(text string) (int, error) {
+	if text == "all" || text == "0" || text == "-1" {
+		return -1, nil
+	}
+	n, err := option.AtLeast(1)(text)
+	if err != nil {
+		return 0, errors.New("a whole number, or all")
+	}
+	return n, nil
+}
+
+func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, error) {
+	var answers []explain.Answer
+	joined := explain.Answer{Explanations: []explain.Explanation{}}
+	for _, form := range r.Forms {
+		answer, err := r.Engine.ExplainMatches(ctx, form, o)
+		if err != nil {
+			return Result{}, inForm("sentence", form, err)
+		}
+		answers, joined.Explanations = append(answers, answer), append(joined.Explanations, answer.Explanations...)
+		joined.Omitted, joined.Cut = joined.Omitted+answer.Omitted, cmp.Or(answer.Cut, joined.Cut)
+	}
+	return Result{Data: joined, Print: func(p Printer) error {
+		if p.Format == render.DOT {
+			return explain.DOT(ctx, p, joined.Explanations)
+		}
+		for i, answer := range answers {
+			if i > 0 {
+				p.Printf("\n")
+			}
+			if err := p.explanations().Answer(ctx, p, answer); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}, nil
+}
+
+// WhatIf says what some edits would change, and keeps nothing. Its data is an [explain.Diff].
+var WhatIf = &Kind{
+	Edits: true, Formats: Formats(), Doing: "trying the edits",
+	define: func(fs *pflag.FlagSet) answerer {
+		var o explain.Options
+		fs.StringArrayVar(&o.Only, "only", nil, "list only the sentences of `PREDICATE`, and their denials; may be repeated")
+		option.Value(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
+		return func(ctx context.Context, r *Request) (Result, error) { return r.whatIf(ctx, o) }
+	},
+}
+
+func (r *Request) whatIf(ctx context.Context, o explain.Options) (Result, error) {
+	edits := r.Edits
+	if r.Final { // the edits may tell what the files lack, or have a slip of their own
+		edits = append(edits, tms.RefuseNearMisses())
+	}
+	diff, warnings, err := r.Engine.WhatIf(ctx, o, edits...)
+	result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
+	if len(o.Only) > 0 && diff.Empty() {
+		result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"
+	}
+	return result, err
+}

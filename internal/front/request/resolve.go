@@ -1,0 +1,134 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/prose"
+)
+
+// Resolve proposes the fewest beliefs to give up so that no dilemma stands.
+var Resolve = &Kind{
+	Formats: Formats(), Doing: "resolving",
+	define: func(fs *pflag.FlagSet) answerer {
+		budget := tms.DefaultResolveBudget
+		option.Value(fs, &budget, "budget", option.Duration, "search for the fewest for at most `D` (default 10s)")
+		onlyEdits := fs.Bool("edits", false, "print only the edits")
+		return func(ctx context.Context, r *Request) (Result, error) {
+			if *onlyEdits && r.Format.Structured() {
+				return Result{}, option.Usagef("--edits prints forms to load, and --format a report that has them too; give one of the two")
+			}
+			found, err := r.Engine.Resolve(ctx, tms.ResolveOptions{Budget: cmp.Or(budget, -1)}) // to the library, zero means the default
+			if !*onlyEdits {
+				return Result{Data: resolutionData(found), Print: func(p Printer) error { printResolution(p, found); return nil }}, err
+			}
+			result := Result{Print: func(p Printer) error { printEdits(p, found); return nil }}
+			for _, caveat := range caveats(found) {
+				result.Warnings = append(result.Warnings, tms.Warning{Message: caveat})
+			}
+			return result, err
+		}
+	},
+}
+
+type choiceJSON struct {
+	Sentence string        `json:"sentence"`
+	Class    explain.Class `json:"class"`
+	Place    explain.Place `json:"place"`
+	Rule     string        `json:"rule,omitempty"`
+	Round    int           `json:"round"`
+	Forced   bool          `json:"forced"`
+	Edit     string        `json:"edit"`
+}
+
+type resolutionJSON struct {
+	Dilemmas       int          `json:"dilemmas"`
+	GiveUp         []choiceJSON `json:"give_up"`
+	OutOfTime      bool         `json:"out_of_time"`
+	AtLeast        int          `json:"at_least"`
+	Conflicts      int          `json:"conflicts"`
+	ConflictsAfter int          `json:"conflicts_after"`
+}
+
+func resolutionData(r tms.Resolution) resolutionJSON {
+	data := resolutionJSON{r.Dilemmas, make([]choiceJSON, len(r.Choices)), r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
+	for i, choice := range r.Choices {
+		place := explain.Place{Source: choice.Position.Source, Line: choice.Position.Line}
+		data.GiveUp[i] = choiceJSON{choice.Sentence.String(), explain.Class(choice.Class), place, choice.Rule, choice.Round, choice.Forced, choice.Edit}
+	}
+	return data
+}
+
+func printResolution(p Printer, r tms.Resolution) {
+	if len(r.Choices) == 0 {
+		p.Printf("no dilemma stands, so there is nothing to give up\n")
+	} else {
+		p.Printf("to end %s, give up %s:\n", prose.Count(r.Dilemmas, "dilemma"), prose.Count(len(r.Choices), "sentence"))
+		printChoices(p, r)
+		p.Printf("\nthese edits, after the input, make it so:\n")
+		printEdits(p, r)
+	}
+	for _, caveat := range caveats(r) {
+		p.Printf("\n%s\n", p.Style(explain.Wary, caveat))
+	}
+}
+
+func printChoices(p Printer, r tms.Resolution) {
+	for i, choice := range r.Choices {
+		if i > 0 && choice.Round > r.Choices[i-1].Round {
+			p.Printf("and then, for the dilemmas that this uncovers:\n")
+		}
+		place, origin := choice.Position.String(), "told"
+		if choice.Rule != "" {
+			origin = "by " + choice.Rule
+		}
+		if place != "" && place != choice.Rule {
+			origin += " (" + place + ")"
+		}
+		mark := ""
+		if choice.Forced {
+			mark = "; " + p.Style(explain.Wary, "forced")
+		}
+		p.Printf("  %s → %s, %s%s\n", p.Style(explain.Heading, choice.Sentence.String()), explain.Class(choice.Class), edn.Printable(origin), mark)
+	}
+	switch {
+	case r.OutOfTime:
+	case !slices.ContainsFunc(r.Choices, func(choice tms.Choice) bool { return choice.Forced }):
+		p.Printf("no choice is forced: other answers are as small, and ties go by printed form\n")
+	case slices.ContainsFunc(r.Choices, func(choice tms.Choice) bool { return !choice.Forced }):
+		p.Printf("a forced choice is in every smallest answer; the others go by printed form\n")
+	}
+}
+
+func printEdits(p Printer, r tms.Resolution) {
+	for _, choice := range r.Choices {
+		p.Printf("%s\n", choice.Edit)
+	}
+}
+
+// caveats says how an answer falls short.
+func caveats(r tms.Resolution) (all []string) {
+	switch {
+	case !r.OutOfTime:
+	case r.AtLeast == len(r.Choices):
+		all = append(all, "the time budget ran out: no answer is smaller, but ties may have gone otherwise and more may be forced; raise --budget")
+	case r.AtLeast > 0:
+		all = append(all, "the time budget ran out, so this may not be the smallest answer (none has fewer than "+strconv.Itoa(r.AtLeast)+"); raise --budget")
+	default:
+		all = append(all, "the time budget ran out, so this may not be the smallest answer; raise --budget")
+	}
+	if opened := r.ConflictsAfter - r.Conflicts; opened > 0 {
+		all = append(all, "the edits open a guard, and with it "+prose.Count(opened, "new conflict")+"; tms whatif shows how")
+	} else if r.ConflictsAfter > 0 {
+		all = append(all, "that leaves "+prose.Count(r.ConflictsAfter, "conflict")+", as nothing :monotonic is given up; see tms check")
+	}
+	return all
+}

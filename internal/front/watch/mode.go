@@ -1,0 +1,142 @@
+// Package watch is the front end that keeps a knowledge base in step with its files, and prints
+// what each save changes. It works on the goroutine that calls [Mode.Run].
+package watch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/front/terminal"
+	"github.com/tms/tms/internal/lang/edn"
+)
+
+// A Mode is what to watch, and what to do about it.
+type Mode struct {
+	Terminal *terminal.Terminal
+	Files    *files.Reader
+	Format   render.Format
+
+	// Load makes the first load, and prints its summary. With an error it still returns the engine, if there is one.
+	Load func() (*tms.Engine, error)
+	// Around is given the work of each save, which it calls once. An error of its own ends the watch.
+	Around func(save func() (applied bool, err error)) error
+
+	engine *tms.Engine
+}
+
+// Run goes on until ctx ends, which is no error.
+func (m *Mode) Run(ctx context.Context) error {
+	var paths []string
+	for _, f := range m.Files.Files {
+		paths = append(paths, f.Path)
+	}
+	w, cannotWatch := newWatcher(paths, editorTiming) // first, so that no save is missed
+	if cannotWatch == nil {
+		defer w.close()
+	}
+	var err error
+	m.engine, err = m.Load()
+	if cannotWatch != nil || err != nil && !m.mendable(ctx, err) {
+		return cmp.Or(err, cannotWatch)
+	}
+	m.Terminal.Complain(err)
+	if err := m.Terminal.Out.Flush(); err != nil {
+		return err
+	}
+	m.Terminal.Note("watching " + strings.Join(paths, ", ") + "; Ctrl-C stops")
+	for {
+		switch event, err := w.next(ctx); {
+		case err != nil:
+			return nil
+		case event.holdup != "":
+			m.Terminal.Note(event.holdup + "; waiting, with the last good state")
+		default:
+			if err := m.Around(func() (bool, error) { return m.take(ctx, event) }); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// mendable reports whether another save might mend err.
+func (m *Mode) mendable(ctx context.Context, err error) bool {
+	_, usage := errors.AsType[option.UsageError](err)
+	return m.engine != nil && !usage && ctx.Err() == nil && m.Terminal.Out.Flush() == nil
+}
+
+// take applies a save and reports it. It returns only an error that ends the watch.
+func (m *Mode) take(untimed context.Context, save event) (applied bool, _ error) {
+	t := m.Terminal
+	ctx, cancel := t.Begin(untimed)
+	defer cancel()
+	if !m.Format.Structured() {
+		heading := time.Now().Format(time.TimeOnly) + " " + strings.Join(save.saved, ", ")
+		t.Out.Printf("\n%s\n", t.Out.Style(explain.Heading, edn.Printable(heading)))
+	}
+	if err := t.Out.Flush(); err != nil {
+		return false, err
+	}
+	out, err := m.replace(ctx, save.contents)
+	if err != nil {
+		if !m.mendable(untimed, err) {
+			return false, err
+		}
+		t.Complain(err)
+		t.Note("nothing of this save is applied; the last good state stands")
+		return false, nil
+	}
+	ctx = t.Committed()
+	t.WarnOf(ctx, m.engine, out.Warnings)
+	return true, cmp.Or(m.report(ctx, save.saved, out), t.Out.Flush())
+}
+
+// replace puts what the files now tell in place of what they told, as one transaction.
+func (m *Mode) replace(ctx context.Context, contents [][]byte) (tms.Outcome, error) {
+	defer m.Terminal.Progress("settling")()
+	var inputs []tms.Input
+	var edits []tms.Edit
+	for i, in := range m.Files.Inputs() {
+		in = m.Files.Source.Apply(tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options))
+		inputs, edits = append(inputs, in), append(edits, tms.TellFrom(in))
+	}
+	if _, durable := m.engine.Database(); durable { // which has other premises that must stay
+		return m.engine.Transact(ctx, edits...)
+	}
+	return m.engine.Replace(ctx, inputs...)
+}
+
+type saveJSON struct {
+	Saved     []string        `json:"saved"`
+	Changes   []render.Change `json:"changes"`
+	Beliefs   int             `json:"beliefs"`
+	Defeated  int             `json:"defeated"`
+	Dilemmas  int             `json:"dilemmas"`
+	Conflicts int             `json:"conflicts"`
+	Failures  int             `json:"failures"`
+}
+
+func (m *Mode) report(ctx context.Context, saved []string, out tms.Outcome) error {
+	n, err := m.engine.Summary(ctx)
+	if err != nil {
+		return err
+	}
+	if m.Format.Structured() {
+		data := saveJSON{saved, render.Changes(out.Changes), n.Beliefs, n.Defeated, n.Dilemmas, n.Conflicts, n.Failures}
+		return m.Terminal.Print(m.engine, m.Format, request.Result{Data: data})
+	}
+	out.Inputs = slices.DeleteFunc(out.Inputs, func(in tms.InputSummary) bool { return !slices.Contains(saved, in.Name) })
+	err = m.Terminal.PrintOutcome(ctx, out, "")
+	m.Terminal.PrintCounts(n, tms.Loaded{})
+	return err
+}
