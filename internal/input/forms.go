@@ -21,7 +21,7 @@ type forms struct {
 type expander struct{ *entity.Expander }
 
 func newExpander(f *file) expander {
-	o := entity.Options{Source: f.name, Whole: f.opts.Whole, Retract: f.opts.Retract, Note: f.summary.note}
+	o := entity.Options{Source: f.name, Whole: f.opts.Whole, Retract: f.opts.Retract, Plain: f.format.Shape == Document, Note: f.summary.note}
 	if !f.opts.Distinct {
 		o.Repeated = func(attribute, v *edn.Value) {
 			f.summary.Repeats = append(f.summary.Repeats, Repeat{v.Pos, strings.Clone(attribute.Text), strings.Clone(v.Brief())})

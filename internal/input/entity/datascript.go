@@ -28,7 +28,9 @@ func (x *Expander) dataScript(b *edn.Batch, v *edn.Value) error {
 			return edn.Errorf(d.Pos, "%s is not a datom as DataScript prints one; write [e :attr v tx]", d.Brief())
 		}
 	}
-	give := func(pos edn.Pos, items []edn.Value) { x.give(b, &edn.Value{Kind: edn.List, Pos: pos, Items: items}) }
+	give := func(pos edn.Pos, items []edn.Value) {
+		x.out.give(b, &edn.Value{Kind: edn.List, Pos: pos, Items: items})
+	}
 	for i := 0; i < len(schema); i += 2 {
 		name, properties := &schema[i], schema[i+1].Items
 		give(name.Pos, fact(b, &edn.Value{Kind: edn.Keyword, Pos: name.Pos, Text: dbIdent}, name, name))

@@ -6,53 +6,28 @@ package entity
 // The third gives the facts.
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
-
-// Options describe one input.
-type Options struct {
-	Source  string // its name
-	Whole   string // the name of a source that it replaces, if that was given
-	Retract bool   // its facts are to be retracted, so it names what has been told
-
-	// Note reports something that was read by the rules, but perhaps not as meant.
-	Note func(pos edn.Pos, format string, args ...any)
-
-	// Repeated, unless nil, reports the first value that a map lists twice under each attribute.
-	Repeated func(attribute, v *edn.Value)
-}
 
 // An Expander turns the values of one input into forms. It overwrites parts of the values.
 type Expander struct {
 	Records  int // top-level maps and datoms so far
 	Entities int // maps, nested ones included
 
-	*Scope
-	whole   string
-	source  string
-	input   int32
-	earlier int32 // the last input of the same source, whose entities this one tells again; zero for none
-	retract bool
-	json    bool
-	notes   func(pos edn.Pos, format string, args ...any)
-	noted   map[string]bool // by format
-	tx      transaction
+	*input
+	names *namer
+	refs  resolver
+	out   writer
 
-	postponed []edn.Value // facts, for Finish
-
-	repeated func(attribute, v *edn.Value)
-	repeats  map[string]bool // the attributes that it has been given
+	repeats map[string]bool // the attributes that [Options.Repeated] has been given
 
 	// Of the records at hand.
 	nodes []node
 	edges []edge
 	keys  []key // of the maps that are open
 
-	content []byte
-	order   []int
 	touched uint64 // keeps the loads of Flush from being optimised away
 	pending []edn.Value
 	plain   []edn.Value
@@ -76,34 +51,24 @@ type edge struct {
 
 func (e *edge) reversed() bool { return e.key != e.attribute }
 
+// edgeOf returns the edge of a key that is not reversed, with no subject.
+func (s *Scope) edgeOf(key, object *edn.Value) edge {
+	return edge{key: key, attribute: key, object: object, schema: s.attribute(key.Text)}
+}
+
 // NewExpander returns the expander of the next input.
 func (s *Scope) NewExpander(o Options) *Expander {
-	s.inputs++
-	source := filepath.Clean(o.Source)
-	x := &Expander{Scope: s, source: source, input: s.inputs, whole: o.Whole, earlier: s.latest[o.Whole+source], retract: o.Retract, notes: o.Note, repeated: o.Repeated}
-	if s.latest == nil {
-		s.latest = map[string]int32{}
-	}
-	s.latest[o.Whole+source] = x.input
-	return x
+	in := s.newInput(o)
+	names := &namer{input: in}
+	return &Expander{input: in, names: names, refs: resolver{input: in, names: names}, out: writer{input: in}}
 }
 
-// note makes each kind of note once.
-func (x *Expander) note(pos edn.Pos, format string, args ...any) {
-	if x.noted == nil {
-		x.noted = map[string]bool{}
-	}
-	if !x.noted[format] {
-		x.noted[format] = true
-		x.notes(pos, format, args...)
-	}
-}
+// Finish adds the forms that are due at the end of the input.
+func (x *Expander) Finish(b *edn.Batch) { x.out.finish(b) }
 
 // Object adds the facts of a JSON object to b, or none of them, by the next [Expander.Flush].
-// JSON has no temporary ids and no reversed keys.
 func (x *Expander) Object(b *edn.Batch, object *edn.Value) error {
 	x.open()
-	x.json = true
 	m := &b.Alloc(1)[0]
 	if *m = *object; x.schema.exists {
 		return x.record(b, m)
@@ -158,7 +123,7 @@ func (x *Expander) giveFacts(b *edn.Batch) error {
 	defer func() { x.nodes, x.edges = x.nodes[:0], x.edges[:0] }()
 	for i := range x.nodes {
 		if n := &x.nodes[i]; n.anonymous {
-			if name := x.claim(occurrence{n.content, x.edge(n.link), x.edge(n.sample)}); name != n.content {
+			if name := x.names.claim(occurrence{n.content, x.edge(n.link), x.edge(n.sample)}); name != n.content {
 				*n.name = name.symbol(n.name.Pos)
 			}
 		}
@@ -169,11 +134,11 @@ func (x *Expander) giveFacts(b *edn.Batch) error {
 		if e.reversed() {
 			subject, object = object, subject
 		}
-		if err := x.assert(b, e.pos, e.attribute, e.schema, subject, object); err != nil {
+		if err := x.out.assert(b, e.pos, e.attribute, e.schema, subject, object); err != nil {
 			return err
 		}
 	}
-	return x.checkDeclarations()
+	return x.out.checkDeclarations()
 }
 
 func (x *Expander) edge(i int) *edge {
@@ -204,16 +169,16 @@ func (x *Expander) resolveMap(m *edn.Value) error {
 	switch pos := m.Pos; {
 	case id != nil:
 		if isUnnumbered(id) {
-			err = x.resolveTempID(id, keys, new(x.contentOf(m.Items)))
-		} else {
-			err = x.resolveSubject(id, keys)
+			err = x.refs.resolveTempID(id, keys, new(x.names.contentOf(m.Items)))
+		} else if !x.Plain {
+			err = x.refs.resolveSubject(id, keys)
 		}
 		rename(m, id)
 	case len(keys) > 0:
-		*m, err = x.upsert(keys, pos)
+		*m, err = x.refs.upsert(keys, pos)
 	default:
 		n := &x.nodes[self]
-		n.anonymous, n.content = true, x.contentOf(m.Items)
+		n.anonymous, n.content = true, x.names.contentOf(m.Items)
 		*m = n.content.symbol(pos)
 	}
 	return err
@@ -238,16 +203,16 @@ func idOf(m *edn.Value) (id *edn.Value, _ error) {
 func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err error) {
 	m := x.nodes[self].name
 	e := edge{key: &entry[0], attribute: &entry[0], subject: m, schema: x.attribute(entry[0].Text), pos: m.Pos}
-	if !x.json && !e.schema.declared {
+	if !x.Plain && !e.schema.declared {
 		if err := x.reverse(&e, entry[1:], id != nil); err != nil {
 			return err
 		}
-		if err := x.resolvePair(&e, &entry[1]); err != nil {
+		if err := x.refs.resolvePair(&e, &entry[1]); err != nil {
 			return err
 		}
 	}
 	each, err := x.valuesOf(&e, entry[1:])
-	if len(each) > 1 && x.repeated != nil && !x.repeats[e.attribute.Text] {
+	if len(each) > 1 && x.Repeated != nil && !x.repeats[e.attribute.Text] {
 		x.findRepeat(e.attribute, each)
 	}
 	for i := 0; i < len(each) && err == nil; i++ {
@@ -256,8 +221,8 @@ func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err
 			err = x.resolveMap(e.object)
 			x.nodes[child].link = len(x.edges)
 		} else {
-			if !x.json {
-				err = x.resolveObject(&e, id)
+			if !x.Plain {
+				err = x.refs.resolveObject(&e, id)
 			}
 			x.nodes[self].sample = len(x.edges)
 		}
@@ -277,11 +242,8 @@ func (x *Expander) findRepeat(attribute *edn.Value, values []edn.Value) {
 		}
 	}
 	if again := edn.Repeated(x.plain); again != nil {
-		if x.repeats == nil {
-			x.repeats = map[string]bool{}
-		}
-		x.repeats[strings.Clone(attribute.Text)] = true
-		x.repeated(attribute, again)
+		put(&x.repeats, attribute.Text, true)
+		x.Repeated(attribute, again)
 	}
 }
 
@@ -338,7 +300,7 @@ func (x *Expander) mayBeEntity(v *edn.Value) bool {
 	case edn.Map, edn.Symbol, edn.Keyword, edn.Int:
 		return true
 	case edn.String:
-		return x.defined(v) != nil
+		return x.refs.defined(v) != nil
 	}
 	return isTagged(v) || x.isLookup(v, attribute{})
 }

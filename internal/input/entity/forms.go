@@ -32,7 +32,7 @@ func (x *Expander) Forms(b *edn.Batch, ahead Lookahead) error {
 
 // passes reports whether v is a form that needs no attention.
 func (x *Expander) passes(v *edn.Value) bool {
-	if v.Kind != edn.List || hasTagged(v.Items) || isRun(v) || isDatom(v) || x.tx.number != 0 && isSettle(v) {
+	if v.Kind != edn.List || hasTagged(v.Items) || isRun(v) || isDatom(v) || x.refs.tx.number != 0 && isSettle(v) {
 		return false
 	}
 	if atom, _ := factOf(v); atom != nil {
@@ -105,9 +105,9 @@ func (r remainder) each(visit func(*edn.Value) bool) error {
 func (x *Expander) form(b *edn.Batch, rest remainder) error {
 	switch v := &rest.inHand[0]; {
 	case isBracket(v):
-		x.tx = transaction{}
+		x.endTransaction()
 	case isSettle(v):
-		x.tx = transaction{}
+		x.endTransaction()
 		b.Forms = append(b.Forms, *v)
 	case isDataScript(v):
 		return x.dataScript(b, v)
@@ -117,31 +117,23 @@ func (x *Expander) form(b *edn.Batch, rest remainder) error {
 		}
 		return x.expand(b, rest.inHand[:1])
 	default:
-		x.give(b, v)
+		x.out.give(b, v)
 	}
 	return nil
 }
 
 // expand adds the forms of value[0], whose transaction has been prepared.
 func (x *Expander) expand(b *edn.Batch, value []edn.Value) error {
-	if x.tx.tagged != nil {
-		x.tx.numberIDs(value)
+	if x.refs.tx.tagged != nil {
+		x.refs.tx.numberIDs(value)
 	}
 	v := &value[0]
 	if v.Kind == edn.Map || isDatom(v) {
 		return x.record(b, v)
 	}
-	err := x.resolveWithin(v.Items, true)
+	err := x.refs.resolveWithin(v.Items, true)
 	if err == nil {
-		x.give(b, v)
+		x.out.give(b, v)
 	}
 	return err
-}
-
-// give adds a form as it is.
-func (x *Expander) give(b *edn.Batch, form *edn.Value) {
-	b.Forms = append(b.Forms, *form)
-	if atom, _ := factOf(form); atom != nil {
-		x.schema.touch(atom.Items[0].Text)
-	}
 }

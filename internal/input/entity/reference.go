@@ -7,6 +7,13 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
+// A resolver replaces references with their entities: lookup references, idents, unique values and temporary ids.
+type resolver struct {
+	*input
+	names *namer
+	tx    transaction
+}
+
 // A key is a value of a unique attribute.
 type key struct {
 	attribute string
@@ -25,24 +32,24 @@ func holds(facts []Fact, e *edn.Value) bool {
 }
 
 // holders returns the facts that give a key to an entity, counting one that is still to come.
-func (x *Expander) holders(k key) []Fact {
-	facts := x.current(k.attribute, nil, k.value)
+func (r *resolver) holders(k key) []Fact {
+	facts := r.current(k.attribute, nil, k.value)
 	if len(facts) == 0 {
-		if reserved, ok := x.tx.reserved[k.String()]; ok {
-			return []Fact{{Entity: reserved}}
+		if promised, ok := r.promised[k.String()]; ok {
+			return []Fact{{Entity: promised}}
 		}
 	}
 	return facts
 }
 
 // upsert returns the entity that has one of some keys, or else a name for a new one.
-func (x *Expander) upsert(keys []key, pos edn.Pos) (name edn.Value, _ error) {
+func (r *resolver) upsert(keys []key, pos edn.Pos) (name edn.Value, _ error) {
 	var by key // nil value until an entity is found
 	for _, k := range keys {
-		if !x.attribute(k.attribute).identity && !x.retract {
+		if !r.attribute(k.attribute).identity && !r.Retract {
 			continue
 		}
-		switch holders := x.holders(k); {
+		switch holders := r.holders(k); {
 		case len(holders) == 0:
 		case len(holders) > 1:
 			return name, shared(k, holders, pos)
@@ -56,14 +63,11 @@ func (x *Expander) upsert(keys []key, pos edn.Pos) (name edn.Value, _ error) {
 		if i := slices.IndexFunc(keys, func(k key) bool { return k.attribute == dbIdent }); i >= 0 {
 			name = keys[i].value.Clone()
 		} else {
-			name = x.nameByKeys(keys)
+			name = r.names.nameByKeys(keys)
 		}
 	}
-	if x.tx.reserved == nil {
-		x.tx.reserved = map[string]edn.Value{}
-	}
 	for _, k := range keys {
-		x.tx.reserved[k.String()] = name
+		put(&r.promised, k.String(), name)
 	}
 	name.Pos = pos
 	return name, nil
@@ -90,33 +94,33 @@ func startsLookup(v *edn.Value) bool {
 }
 
 // isLookup reports whether v is a lookup reference, as a value of the attribute a.
-func (x *Expander) isLookup(v *edn.Value, a attribute) bool {
+func (s *Scope) isLookup(v *edn.Value, a attribute) bool {
 	if !startsLookup(v) || a.declared && !a.ref {
 		return false
 	}
 	by := v.Items[0].Text
-	return x.attribute(by).unique || isPair(v) && (a.ref || strings.Contains(by, "/"))
+	return s.attribute(by).unique || isPair(v) && (a.ref || strings.Contains(by, "/"))
 }
 
 // resolvePair looks up the whole value v of an edge that has no schema, if it is a pair that starts with an attribute in use.
-func (x *Expander) resolvePair(e *edge, v *edn.Value) error {
-	if e.schema.declared || !isPair(v) || x.isLookup(v, e.schema) {
+func (r *resolver) resolvePair(e *edge, v *edn.Value) error {
+	if e.schema.declared || !isPair(v) || r.isLookup(v, e.schema) {
 		return nil
 	}
-	if by := v.Items[0].Text; len(x.current(by, nil, &v.Items[1])) == 0 && len(x.current(by, nil, nil)) == 0 {
+	if by := v.Items[0].Text; len(r.current(by, nil, &v.Items[1])) == 0 && len(r.current(by, nil, nil)) == 0 {
 		return nil
 	}
-	return x.lookUp(v)
+	return r.lookUp(v)
 }
 
 // lookUp replaces a lookup reference with the entity that it finds.
-func (x *Expander) lookUp(v *edn.Value) error {
+func (r *resolver) lookUp(v *edn.Value) error {
 	written, k := v.Clone(), key{v.Items[0].Text, &v.Items[1]}
-	a := x.attribute(k.attribute)
-	if err := x.resolveObject(&edge{key: &v.Items[0], attribute: &v.Items[0], object: k.value, schema: a}, nil); err != nil {
+	e := r.edgeOf(&v.Items[0], k.value)
+	if err := r.resolveObject(&e, nil); err != nil {
 		return err
 	}
-	holders := x.holders(k)
+	holders := r.holders(k)
 	switch {
 	case len(holders) == 0:
 		return edn.Errorf(v.Pos, "the lookup reference %s matches no entity; correct it, or tell the entity before it", written.Brief())
@@ -124,7 +128,7 @@ func (x *Expander) lookUp(v *edn.Value) error {
 		return shared(k, holders, v.Pos)
 	}
 	// Without a unique value, the name depends on the rest of the file, and a reload may give it to another entity.
-	if f := &holders[0]; !a.unique && f.Bound && !x.told(f) && (isGenerated(f.Entity.Text) || f.Entity.Kind == edn.Int && f.Entity.Int < 0) {
+	if f := holders[0]; !e.schema.unique && f.Bound && !r.told(f) && (isGenerated(f.Entity.Text) || f.Entity.Kind == edn.Int && f.Entity.Int < 0) {
 		return edn.Errorf(v.Pos, "%s finds an entity that may be renamed when %s is loaded again; put {:db/ident %s :db/unique :db.unique/identity} before that entity, and load it again",
 			written.Brief(), edn.Excerpt(f.Source), v.Items[0].Brief())
 	}
@@ -140,62 +144,61 @@ func rename(v, name *edn.Value) {
 }
 
 // resolveSubject replaces the id of a map or a datom with its entity, given the keys that come with it.
-func (x *Expander) resolveSubject(id *edn.Value, keys []key) error {
+func (r *resolver) resolveSubject(id *edn.Value, keys []key) error {
 	switch {
-	case x.json:
 	case isTempID(id):
-		return x.resolveTempID(id, keys, nil)
+		return r.resolveTempID(id, keys, nil)
 	case startsLookup(id):
-		return x.lookUp(id)
+		return r.lookUp(id)
 	case id.Kind == edn.Keyword:
-		if holder := x.identified(id); holder != nil {
+		if holder := r.identified(id); holder != nil {
 			rename(id, holder)
-		} else if !x.keywords[id.Text] {
-			x.keywords[strings.Clone(id.Text)] = true
+		} else if !r.keywords[id.Text] {
+			put(&r.keywords, id.Text, true)
 		}
 	default:
-		return x.resolveWithin(id.Items, false)
+		return r.resolveWithin(id.Items, false)
 	}
 	return nil
 }
 
 // identified returns the entity that has a keyword for its :db/ident, or nil.
-func (x *Expander) identified(ident *edn.Value) *edn.Value {
-	if !x.schema.exists {
+func (r *resolver) identified(ident *edn.Value) *edn.Value {
+	if !r.schema.exists {
 		return nil
 	}
-	if holders := x.current(dbIdent, nil, ident); len(holders) > 0 {
+	if holders := r.current(dbIdent, nil, ident); len(holders) > 0 {
 		return &holders[0].Entity
 	}
 	return nil
 }
 
 // resolveObject replaces the references in the value of an edge. The id is that of its subject, as written, or nil.
-func (x *Expander) resolveObject(e *edge, id *edn.Value) error {
+func (r *resolver) resolveObject(e *edge, id *edn.Value) error {
 	v, ref := e.object, e.schema.ref || e.reversed()
 	switch {
 	case isTagged(v), ref && isTempID(v):
-		return x.resolveUse(v, false)
-	case len(v.Items) > 0 && x.isLookup(v, e.schema):
-		return x.lookUp(v)
+		return r.resolveUse(v, false)
+	case len(v.Items) > 0 && r.isLookup(v, e.schema):
+		return r.lookUp(v)
 	case len(v.Items) > 0:
-		return x.resolveWithin(v.Items, false)
+		return r.resolveWithin(v.Items, false)
 	case ref && v.Kind == edn.Keyword:
-		return x.resolveIdent(e)
+		return r.resolveIdent(e)
 	case !e.schema.declared && isSpelled(v) && (id == nil || !edn.Equal(id, v)):
-		return x.checkLiteral(e)
+		return r.checkLiteral(e)
 	}
 	return nil
 }
 
-func (x *Expander) resolveIdent(e *edge) error {
+func (r *resolver) resolveIdent(e *edge) error {
 	v := e.object
-	holder := x.identified(v)
+	holder := r.identified(v)
 	switch {
 	case holder != nil && !isGenerated(holder.Text): // of the two names, rules can spell only the keyword
 		rename(v, holder)
-	case holder != nil, !e.schema.ref, x.keywords[v.Text], x.tx.names[v.Text], strings.HasPrefix(v.Text, ":db/"), strings.HasPrefix(v.Text, ":db."):
-	case len(x.standing(nil, v)) == 0:
+	case holder != nil, !e.schema.ref, r.keywords[v.Text], r.tx.names[v.Text], strings.HasPrefix(v.Text, ":db/"), strings.HasPrefix(v.Text, ":db."):
+	case len(r.surviving("", v, nil)) == 0:
 		return edn.Errorf(v.Pos, "the values of %s are entities, and none is named %s; correct it, or add {:db/ident %[2]s}", e.attribute.Brief(), v.Brief())
 	}
 	return nil

@@ -55,18 +55,15 @@ func (s *Scope) attribute(name string) attribute {
 	}
 	a, known := s.schema.attributes[name]
 	if !known {
-		if a = s.readAttribute(name); s.schema.attributes == nil {
-			s.schema.attributes = map[string]attribute{}
-		}
-		s.schema.attributes[strings.Clone(name)] = a
+		a = s.readAttribute(name)
+		put(&s.schema.attributes, name, a)
 	}
 	return a
 }
 
 func (s *Scope) readAttribute(name string) (a attribute) {
-	ident := edn.Value{Kind: edn.Keyword, Text: name}
 	var many, tuple bool
-	for _, holder := range append(s.current(dbIdent, nil, &ident), Fact{Entity: ident}) {
+	for _, holder := range append(s.current(dbIdent, nil, keyword(name)), Fact{Entity: *keyword(name)}) {
 		for _, property := range [...]string{dbUnique, dbCardinality, dbValueType} {
 			for _, f := range s.current(property, &holder.Entity, nil) {
 				a.declared = true
@@ -83,14 +80,21 @@ func (s *Scope) readAttribute(name string) (a attribute) {
 	return a
 }
 
+// A declaration is a fact of the record at hand that may constrain an attribute.
+type declaration struct {
+	property string
+	e, v     *edn.Value
+	pos      edn.Pos
+}
+
 // checkDeclaration refuses a fact that newly constrains an attribute whose facts break the
 // constraint. They were read without it, and would stay as two entities or two values.
-func (s *Scope) checkDeclaration(property string, e, v *edn.Value, pos edn.Pos) error {
-	unique := property == dbUnique
-	if !unique && !isKeyword(v, ":db.cardinality/one") || s.wasDeclared(property, e, v) {
+func (s *Scope) checkDeclaration(d declaration) error {
+	unique := d.property == dbUnique
+	if !unique && !isKeyword(d.v, ":db.cardinality/one") || s.wasDeclared(d) {
 		return nil
 	}
-	for _, name := range s.identsOf(e) {
+	for _, name := range s.identsOf(d.e) {
 		var keys []string
 		for _, f := range s.current(name, nil, nil) {
 			if !unique {
@@ -108,18 +112,17 @@ func (s *Scope) checkDeclaration(property string, e, v *edn.Value, pos edn.Pos) 
 			if unique {
 				fault = "two entities have %s %s already"
 			}
-			return edn.Errorf(pos, fault+"; load the schema before the data, or retract one", edn.Excerpt(name), edn.Excerpt(keys[i]))
+			return edn.Errorf(d.pos, fault+"; load the schema before the data, or retract one", edn.Excerpt(name), edn.Excerpt(keys[i]))
 		}
 	}
 	return nil
 }
 
-// wasDeclared reports whether an earlier transaction said the same of the attribute that e is.
-func (s *Scope) wasDeclared(property string, e, v *edn.Value) bool {
-	return slices.ContainsFunc(s.identsOf(e), func(name string) bool {
-		ident := edn.Value{Kind: edn.Keyword, Text: name}
-		return slices.ContainsFunc(append(s.committed(dbIdent, nil, &ident), Fact{Entity: ident}), func(holder Fact) bool {
-			return len(s.committed(property, &holder.Entity, v)) > 0
+// wasDeclared reports whether an earlier transaction said the same of the attribute that d describes.
+func (s *Scope) wasDeclared(d declaration) bool {
+	return slices.ContainsFunc(s.identsOf(d.e), func(name string) bool {
+		return slices.ContainsFunc(append(s.committed(dbIdent, nil, keyword(name)), Fact{Entity: *keyword(name)}), func(holder Fact) bool {
+			return len(s.committed(d.property, &holder.Entity, d.v)) > 0
 		})
 	})
 }
@@ -132,6 +135,8 @@ func (s *Scope) identsOf(e *edn.Value) (names []string) {
 	}
 	return slices.Compact(names)
 }
+
+func keyword(name string) *edn.Value { return &edn.Value{Kind: edn.Keyword, Text: name} }
 
 func isKeyword(v *edn.Value, name string) bool { return v.Kind == edn.Keyword && v.Text == name }
 

@@ -5,6 +5,10 @@
 // references find, and the names that are taken. A [Scope] knows that for one load, and makes
 // an [Expander] for each of its inputs. Data with no schema, on its way into a knowledge base
 // with no entities, asks nothing of the knowledge base after its first record.
+//
+// An expander takes maps and datoms apart, and leaves the rest to three parts: a resolver for
+// references and temporary ids, a namer for generated names, and a writer that keeps attributes
+// to their schema. A scope and its expanders are for one goroutine at a time.
 package entity
 
 import (
@@ -45,10 +49,9 @@ type Fact struct {
 type Scope struct {
 	Premises Premises
 
-	surveyed bool
-	stored   map[string]bool // the attributes of the premises, when the first entity was met
-	ledger   ledger
-	schema   schema
+	stored map[string]bool // the attributes of the premises; nil until the first entity is met
+	edits  editLog
+	schema schema
 
 	claims       table[claim]    // the generated names that are in use
 	tempIDs      table[use]      // the latest use of each, by the hash of its label
@@ -62,26 +65,26 @@ func (s *Scope) live() bool { return s.Premises != nil && s.Premises.Live() }
 
 // Begin starts a batch, which is empty.
 func (s *Scope) Begin(b *edn.Batch) {
-	if s.ledger.batch, s.ledger.noted = b, 0; s.live() {
-		clear(s.ledger.histories)
+	s.edits.batch, s.edits.noted = b, 0
+	if s.live() {
+		clear(s.edits.histories)
 	}
 }
 
 // End ends the batch, before it is handed on.
 func (s *Scope) End() {
 	if !s.live() {
-		s.ledger.catchUp()
+		s.edits.catchUp()
 	}
-	s.ledger.batch = nil
+	s.edits.batch = nil
 }
 
 // open takes stock of the premises, once.
 func (s *Scope) open() {
-	if s.surveyed {
+	if s.stored != nil {
 		return
 	}
-	s.surveyed, s.stored = true, map[string]bool{}
-	s.keywords = map[string]bool{}
+	s.stored = map[string]bool{}
 	if s.Premises == nil {
 		return
 	}
@@ -97,6 +100,11 @@ func (s *Scope) committed(attribute string, e, v *edn.Value) []Fact {
 		return nil
 	}
 	return slices.DeleteFunc(s.Premises.Match(attribute, e, v), func(f Fact) bool { return f.Pending })
+}
+
+// surviving returns the committed facts that the load does not replace.
+func (s *Scope) surviving(attribute string, e, v *edn.Value) []Fact {
+	return slices.DeleteFunc(s.committed(attribute, e, v), isStale)
 }
 
 func (s *Scope) gone(attribute string, e, v *edn.Value) (gone, withheld bool) {
@@ -119,5 +127,5 @@ func (s *Scope) withStale(attribute string, e, v *edn.Value) []Fact {
 	if s.live() || s.stored[attribute] {
 		earlier = s.Premises.Match(attribute, e, v)
 	}
-	return s.ledger.amend(earlier, attribute, e, v)
+	return s.edits.amend(earlier, attribute, e, v)
 }

@@ -15,15 +15,11 @@ import (
 type transaction struct {
 	number   int32
 	mayClash bool // there were entities before it
-	surveyed bool
-	survey
-	naming naming
+	survey        // zero until it has been made
+	naming   naming
 
-	kept         bool                 // some id has been left as it is spelled
-	unnumbered   int64                // ids like #db/id[:db.part/user] so far
-	reserved     map[string]edn.Value // by key, until the key's fact is given
-	assigned     table[bool]          // the attributes and entities that have been given their one value
-	declarations []declaration
+	kept       bool  // some id has been left as it is spelled
+	unnumbered int64 // ids like #db/id[:db.part/user] so far
 }
 
 // A naming is how a transaction names the new entities of its temporary ids.
@@ -94,58 +90,50 @@ func (t *transaction) numberIDs(items []edn.Value) {
 	}
 }
 
-// assign reports whether the transaction gives an entity a value of an attribute for the second time.
-func (t *transaction) assign(attribute string, e *edn.Value) (again bool) {
-	var room [128]byte
-	assigned := t.assigned.at(maphash.Bytes(seed, append(edn.AppendValue(room[:0], e), attribute...)))
-	again, *assigned = *assigned, true
-	return again
-}
-
 // defined returns the temporary id that v spells, if the survey found facts of it.
-func (x *Expander) defined(v *edn.Value) *tempID {
-	if len(x.tx.ids) == 0 {
+func (r *resolver) defined(v *edn.Value) *tempID {
+	if len(r.tx.ids) == 0 {
 		return nil
 	}
-	if t := x.tx.ids[labelOf(v)]; t.hasFacts() {
+	if t := r.tx.ids[labelOf(v)]; t.hasFacts() {
 		return t
 	}
 	return nil
 }
 
 // wasKept reports whether the transaction has left a label as it is spelled.
-func (x *Expander) wasKept(label string) bool {
-	return x.tx.kept && x.tempIDs.get(maphash.String(seed, label)).transaction == x.tx.number
+func (r *resolver) wasKept(label string) bool {
+	return r.tx.kept && r.tempIDs.get(maphash.String(seed, label)).transaction == r.tx.number
 }
 
 // usedBefore reports whether an earlier transaction of the load had a label. A source that is read twice does not count.
-func (x *Expander) usedBefore(label string) bool {
-	u := x.tempIDs.get(maphash.String(seed, label))
-	return u.input != 0 && u.input != x.earlier && u.transaction != x.tx.number
+func (r *resolver) usedBefore(label string) bool {
+	u := r.tempIDs.get(maphash.String(seed, label))
+	return u.input != 0 && u.input != r.earlier && u.transaction != r.tx.number
 }
 
-func (x *Expander) markUsed(label string) {
-	*x.tempIDs.at(maphash.String(seed, label)) = use{x.input, x.tx.number}
+func (r *resolver) markUsed(label string) {
+	*r.tempIDs.at(maphash.String(seed, label)) = use{r.number, r.tx.number}
 }
 
 // resolveUse is resolveTempID for an id that is used as a value, or in a form.
-func (x *Expander) resolveUse(v *edn.Value, inForm bool) error {
+func (r *resolver) resolveUse(v *edn.Value, inForm bool) error {
 	label := labelOf(v)
-	known := x.tx.ids[label].hasFacts() || label == ownLabel || isUnnumbered(v) || isSpelled(v) && x.wasKept(label)
-	if !known && (!inForm || x.usedBefore(label)) {
+	known := r.tx.ids[label].hasFacts() || label == ownLabel || isUnnumbered(v) || isSpelled(v) && r.wasKept(label)
+	if !known && (!inForm || r.usedBefore(label)) {
 		return edn.Errorf(v.Pos, "the temporary id %s has no facts in this transaction, and reaches no further; "+
 			"refer to an entity from elsewhere by a lookup reference, or name it with a symbol", v.Brief())
 	}
-	return x.resolveTempID(v, nil, nil)
+	return r.resolveTempID(v, nil, nil)
 }
 
 // resolveWithin replaces every #db/id among some values.
-func (x *Expander) resolveWithin(items []edn.Value, inForm bool) (err error) {
+func (r *resolver) resolveWithin(items []edn.Value, inForm bool) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		if v := &items[i]; isTagged(v) {
-			err = x.resolveUse(v, inForm)
+			err = r.resolveUse(v, inForm)
 		} else {
-			err = x.resolveWithin(v.Items, inForm)
+			err = r.resolveWithin(v.Items, inForm)
 		}
 	}
 	return err
@@ -153,18 +141,18 @@ func (x *Expander) resolveWithin(items []edn.Value, inForm bool) (err error) {
 
 // resolveTempID replaces a temporary id with its entity. The keys and the content, which
 // may be nil, count for an id that the survey does not know.
-func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) (err error) {
+func (r *resolver) resolveTempID(v *edn.Value, keys []key, content *digest) (err error) {
 	label := labelOf(v)
 	spelled := isSpelled(v) && label != ownLabel
-	t := x.tx.ids[label]
+	t := r.tx.ids[label]
 	switch {
 	case t != nil && t.entity != nil:
 		rename(v, t.entity)
 		return nil
-	case spelled && x.wasKept(label):
+	case spelled && r.wasKept(label):
 		return nil
 	case t != nil:
-		if keys, err = x.keysOf(t, v); err != nil {
+		if keys, err = r.keysOf(t, v); err != nil {
 			return err
 		}
 		content = &t.content
@@ -172,17 +160,17 @@ func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) (err
 	var name edn.Value
 	switch {
 	case len(keys) > 0:
-		name, err = x.upsert(keys, v.Pos)
-	case spelled && x.tx.naming == bySpelling:
-		x.tx.kept = true
-		x.markUsed(label)
+		name, err = r.upsert(keys, v.Pos)
+	case spelled && r.tx.naming == bySpelling:
+		r.tx.kept = true
+		r.markUsed(label)
 		return nil
 	default:
-		name = x.generate(v, label, content)
+		name = r.generate(v, label, content)
 	}
 	if t == nil && (!isUnnumbered(v) || label == ownLabel) {
 		t = &tempID{label: label}
-		x.tx.ids[label] = t
+		r.tx.ids[label] = t
 	}
 	if t != nil {
 		t.entity = &name
@@ -192,41 +180,40 @@ func (x *Expander) resolveTempID(v *edn.Value, keys []key, content *digest) (err
 }
 
 // generate names a new entity. The name is the same whenever the same source gives the same transaction.
-func (x *Expander) generate(v *edn.Value, label string, content *digest) edn.Value {
-	sum := x.tx.whole
+func (r *resolver) generate(v *edn.Value, label string, content *digest) edn.Value {
+	sum := r.tx.whole
 	if isTagged(v) {
-		sum = x.tx.tagged
+		sum = r.tx.tagged
 	}
 	if isTagged(v) && !isUnnumbered(v) {
-		if x.usedBefore(label) {
-			x.noteTaken(v.Pos, "#db/id "+label)
+		if r.usedBefore(label) {
+			r.noteTaken(v.Pos, "#db/id "+label)
 		}
-		x.markUsed(label)
+		r.markUsed(label)
 	}
-	if must := content == nil || label == ownLabel || x.tx.naming == byTransaction; must || len(x.stored) > 0 {
+	if must := content == nil || label == ownLabel || r.tx.naming == byTransaction; must || len(r.stored) > 0 {
 		// An entity that has been named by its transaction stays so.
-		if inWhole := digestOf(append(sum.Sum(nil), label...)); must || len(x.committed("", new(inWhole.symbol(v.Pos)), nil)) > 0 {
+		if inWhole := digestOf(append(sum.Sum(nil), label...)); must || len(r.committed("", new(inWhole.symbol(v.Pos)), nil)) > 0 {
 			content = &inWhole
 		}
 	}
-	return x.claim(occurrence{content: *content}).symbol(v.Pos)
+	return r.names.claim(occurrence{content: *content}).symbol(v.Pos)
 }
 
-func (x *Expander) noteTaken(pos edn.Pos, id string) {
-	x.note(pos, "%s is a temporary id, so this is a new entity and not the one that had the id before; "+
+func (r *resolver) noteTaken(pos edn.Pos, id string) {
+	r.note(pos, "%s is a temporary id, so this is a new entity and not the one that had the id before; "+
 		"to add to that one, write a lookup reference or a fact, or name both with a symbol", edn.Excerpt(id))
 }
 
 // keysOf returns the keys of a temporary id, with the references in them resolved.
-func (x *Expander) keysOf(t *tempID, id *edn.Value) (keys []key, _ error) {
+func (r *resolver) keysOf(t *tempID, id *edn.Value) (keys []key, _ error) {
 	if t.resolving {
 		return nil, edn.Errorf(id.Pos, "the unique values of %s lead back to it; give it an id that is not temporary", id.Brief())
 	}
 	t.resolving = true
 	for _, k := range t.keys {
-		name := edn.Value{Kind: edn.Keyword, Text: k.attribute}
-		e := edge{key: &name, attribute: &name, object: new(k.value.Clone()), schema: x.attribute(k.attribute)}
-		if err := x.resolveObject(&e, id); err != nil {
+		e := r.edgeOf(keyword(k.attribute), new(k.value.Clone()))
+		if err := r.resolveObject(&e, id); err != nil {
 			return nil, err
 		}
 		if e.schema.unique {
@@ -238,12 +225,12 @@ func (x *Expander) keysOf(t *tempID, id *edn.Value) (keys []key, _ error) {
 }
 
 // checkLiteral refuses a value that spells a temporary id, if the schema does not say which it is and the two differ.
-func (x *Expander) checkLiteral(e *edge) error {
-	if x.defined(e.object) == nil {
+func (r *resolver) checkLiteral(e *edge) error {
+	if r.defined(e.object) == nil {
 		return nil
 	}
 	name := *e.object
-	if err := x.resolveTempID(&name, nil, nil); err != nil || edn.Equal(&name, e.object) {
+	if err := r.resolveTempID(&name, nil, nil); err != nil || edn.Equal(&name, e.object) {
 		return err
 	}
 	return edn.Errorf(e.object.Pos, "%s may be a plain value or the temporary id of this transaction; "+

@@ -1,6 +1,6 @@
 package entity
 
-// The ledger holds the facts that a load has given and the premises do not show yet. Most
+// The edit log holds the facts that a load has given and the premises do not show yet. Most
 // loads never ask for one, so each is only appended to a log, as text. The index that a
 // question needs is built from the log by the first such question, and kept up by later ones.
 
@@ -14,7 +14,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-type ledger struct {
+type editLog struct {
 	batch     *edn.Batch
 	noted     int // forms of the batch
 	histories map[string]*history
@@ -65,7 +65,7 @@ func factOf(form *edn.Value) (atom *edn.Value, retract bool) {
 }
 
 // catchUp logs the forms that the batch has gained.
-func (l *ledger) catchUp() {
+func (l *editLog) catchUp() {
 	for ; l.noted < len(l.batch.Forms); l.noted++ {
 		atom, retract := factOf(&l.batch.Forms[l.noted])
 		if atom == nil {
@@ -73,10 +73,8 @@ func (l *ledger) catchUp() {
 		}
 		h := l.histories[atom.Items[0].Text]
 		if h == nil {
-			if h = new(history); l.histories == nil {
-				l.histories = map[string]*history{}
-			}
-			l.histories[strings.Clone(atom.Items[0].Text)] = h
+			h = new(history)
+			put(&l.histories, atom.Items[0].Text, h)
 		}
 		h.add(&atom.Items[1], &atom.Items[2], retract)
 	}
@@ -100,8 +98,8 @@ func (h *history) add(e, v *edn.Value, retract bool) {
 	*last = append(edn.AppendValue(append(edn.AppendValue(append(*last, sign), e), '\t'), v), '\n')
 }
 
-// amend returns the facts that match, given those that matched before the ledger's edits.
-func (l *ledger) amend(earlier []Fact, attribute string, e, v *edn.Value) []Fact {
+// amend returns the facts that match, given those that matched before the logged edits.
+func (l *editLog) amend(earlier []Fact, attribute string, e, v *edn.Value) []Fact {
 	l.catchUp()
 	h := l.histories[attribute]
 	if h == nil {
