@@ -17,6 +17,9 @@ const (
 )
 
 var entities = []example{
+	{"p.edn", "{:db/id :n :db/cardinality :db.cardinality/one} {:db/id a :n 1} {:db/id a :n 2}", Options{},
+		"(:db/cardinality :n :db.cardinality/one) (:n a 1) (retract (:n a 1)) (:n a 2)"},
+	{"p.edn", "{:n 1} {:n 1} (p) {:n 2} {:m [:n 2]}", Options{}, "(:n E1 1) (:n E2 1) (p) (:n E3 2) (:m E4 E3)"},
 	{"p.edn", "({:db/id x :a (1 (2))} (:db/add x :b (3))) (:db/retract x :a 1)", Options{}, "(:a x 1) (:a x [2]) (:b x [3]) (retract (:a x 1))"},
 	{"p.edn", "{:db/id x :a [1 2]} [:db/retract x :a] [:db/retract x :b]", Options{}, "(:a x 1) (:a x 2) (retract (:a x 1)) (retract (:a x 2))"},
 	{"p.edn", `{:db/id 1 :_c [2 y] :p/_c {:n 3} :_id "s" :_ 4}`, Options{}, `(:c 2 1) (:c y 1) (:n E1 3) (:p/c E1 1) (:_id 1 "s") (:_ 1 4)`},

@@ -39,9 +39,8 @@ func openJSON(f *file) (reader, error) {
 
 func (o *objects) fill(b *edn.Batch) error {
 	return o.finishAt(b, o.records(b, func(b *edn.Batch) error {
-		const together = 32 // objects
 		err := o.step(b)
-		if err != nil || b.Full() || o.Records%together == 0 {
+		if err != nil || b.Full() {
 			err = cmp.Or(o.Flush(b), err)
 		}
 		return err
@@ -200,14 +199,19 @@ func (o *objects) key(c byte, object edn.Pos) (byte, error) {
 	if c != '"' {
 		return 0, o.unexpected("a key in double quotes")
 	}
-	pos := o.pos()
-	name, err := o.quoted()
-	if err != nil {
+	pos, start, slot := o.pos(), o.i, &o.keys.slots[o.keys.next]
+	o.keys.next++
+	if slot.written != "" && strings.HasPrefix(o.in.Text[start:], slot.written) {
+		o.i += len(slot.written)
+	} else if name, err := o.quoted(); err != nil {
 		return 0, err
+	} else if name != slot.name || slot.keyword == "" {
+		o.learnKey(slot, name, o.in.Text[start:o.i], pos)
 	}
 	v := o.push()
-	v.Kind, v.Pos, v.Text = edn.Keyword, pos, o.keys.keyword(name, pos, o.summary)
-	if c, err = o.next(object, "object"); err != nil {
+	v.Kind, v.Pos, v.Text = edn.Keyword, pos, slot.keyword
+	c, err := o.next(object, "object")
+	if err != nil {
 		return 0, err
 	}
 	if c != ':' {

@@ -117,28 +117,30 @@ func (o *objects) escape() (rune, error) {
 // A keyCache turns keys into keywords. Records mostly have the same keys in the same
 // order, so the nth key is first compared with the nth of the record before.
 type keyCache struct {
-	slots   [256]struct{ key, keyword string }
+	slots   [256]cachedKey
 	next    uint8
-	renamed bool
+	renamed bool // a key has been percent-encoded
 }
 
-func (c *keyCache) keyword(key string, pos edn.Pos, summary *Summary) string {
-	slot := &c.slots[c.next]
-	if c.next++; slot.key == key && slot.keyword != "" {
-		return slot.keyword
+type cachedKey struct {
+	name, keyword string
+	written       string // with its quotes; empty unless it is ASCII, in which a byte is a column
+}
+
+func (o *objects) learnKey(slot *cachedKey, name, written string, pos edn.Pos) {
+	*slot = cachedKey{name: strings.Clone(name)} // it must outlast the batch
+	if utf8.RuneCountInString(written) == len(written) {
+		slot.written = strings.Clone(written)
 	}
-	key = strings.Clone(key) // it must outlast the batch
-	v, err := edn.NewKeyword(key)
-	if err != nil {
-		v.Text = escapeKey(key)
-		if !c.renamed {
-			c.renamed = true
-			summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
-				edn.Excerpt(key), edn.Excerpt(v.Text))
-		}
+	v, err := edn.NewKeyword(slot.name)
+	if slot.keyword = v.Text; err == nil {
+		return
 	}
-	slot.key, slot.keyword = key, v.Text
-	return v.Text
+	if slot.keyword = escapeKey(name); !o.keys.renamed {
+		o.keys.renamed = true
+		o.summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
+			edn.Excerpt(name), edn.Excerpt(slot.keyword))
+	}
 }
 
 func escapeKey(key string) string {

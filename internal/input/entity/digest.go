@@ -28,12 +28,17 @@ func (d digest) with(texts ...string) digest {
 	return digestOf(content)
 }
 
-const generatedPrefix = "e-"
+const (
+	generatedPrefix = "e-"
+	nameSize        = len(generatedPrefix) + 2*len(digest{})
+)
+
+func (d *digest) appendName(dst []byte) []byte {
+	return hex.AppendEncode(append(dst, generatedPrefix...), d[:])
+}
 
 func (d digest) symbol(pos edn.Pos) edn.Value {
-	var name [len(generatedPrefix) + 2*len(d)]byte
-	hex.Encode(name[copy(name[:], generatedPrefix):], d[:])
-	return edn.Value{Kind: edn.Symbol, Pos: pos, Text: string(name[:])}
+	return edn.Value{Kind: edn.Symbol, Pos: pos, Text: string(d.appendName(make([]byte, 0, nameSize)))}
 }
 
 // parseGenerated undoes [digest.symbol].
@@ -53,14 +58,13 @@ func isGenerated(text string) bool {
 
 // GeneratedNames yields the generated names among the arguments in the canonical text of a fact.
 func GeneratedNames(fact []byte) iter.Seq[[]byte] {
-	const size = len(generatedPrefix) + 2*len(digest{})
 	return func(yield func([]byte) bool) {
 		for rest := fact; ; {
 			at := bytes.Index(rest, []byte(" "+generatedPrefix))
-			if rest = rest[at+1:]; at < 0 || len(rest) <= size {
+			if rest = rest[at+1:]; at < 0 || len(rest) <= nameSize {
 				return
 			}
-			if (rest[size] == ' ' || rest[size] == ')') && isGenerated(string(rest[:size])) && !yield(rest[:size]) {
+			if (rest[nameSize] == ' ' || rest[nameSize] == ')') && isGenerated(string(rest[:nameSize])) && !yield(rest[:nameSize]) {
 				return
 			}
 		}
@@ -76,4 +80,4 @@ func NamesItsSubject(fact []byte) bool {
 }
 
 // key is what claims are kept under. Names that share one only make a second choice needlessly.
-func (d digest) key() uint64 { return binary.LittleEndian.Uint64(d[:]) }
+func (d *digest) key() uint64 { return binary.LittleEndian.Uint64(d[:]) }

@@ -136,8 +136,8 @@ func (h *history) match(e, v *edn.Value) (pairs []pair) {
 		}
 	}
 	if wanted == nil {
-		for _, s := range ix.heads.slots {
-			collect(s.value)
+		for i := range ix.heads.used {
+			collect(ix.heads.entry(i).value)
 		}
 		return pairs
 	}

@@ -38,14 +38,14 @@ type node struct {
 	name         *edn.Value // where the map was
 	anonymous    bool       // name is only its first choice so far
 	content      digest
-	link, sample int // indexes of edges, or -1; see occurrence
+	link, sample int // numbers of edges from 1, or zero for none; see occurrence
 }
 
 // An edge is one value of one key of a map.
 type edge struct {
 	key, attribute  *edn.Value // they differ if the key is reversed
 	subject, object *edn.Value
-	schema          attribute
+	schema          *attribute
 	pos             edn.Pos
 }
 
@@ -66,64 +66,51 @@ func (s *Scope) NewExpander(o Options) *Expander {
 // Finish adds the forms that are due at the end of the input.
 func (x *Expander) Finish(b *edn.Batch) { x.out.finish(b) }
 
-// Object adds the facts of a JSON object to b, or none of them, by the next [Expander.Flush].
+// Object adds the facts of a record of a [Options.Plain] input to b, or none of them, by the next [Expander.Flush].
 func (x *Expander) Object(b *edn.Batch, object *edn.Value) error {
 	x.open()
 	m := &b.Alloc(1)[0]
-	if *m = *object; x.schema.exists {
-		return x.record(b, m)
-	}
-	// With no schema, no object depends on another, so their cache misses can overlap.
-	x.Records++
-	return x.resolveRecord(m)
+	*m = *object
+	return x.entityMap(b, m, !x.schema.exists)
 }
 
-// Flush adds the facts that calls of [Expander.Object] have held back.
+// entityMap adds the facts of a top-level map, or none of them. Those of a map that asks nothing
+// of the facts before it may be held back, so that the cache misses of several names overlap.
+func (x *Expander) entityMap(b *edn.Batch, m *edn.Value, independent bool) error {
+	const together = 32 // maps
+	x.Records++
+	nodes, edges := len(x.nodes), len(x.edges)
+	if err := x.resolveMap(b, m); err != nil {
+		x.nodes, x.edges = x.nodes[:nodes], x.edges[:edges]
+		return err
+	}
+	if independent && len(x.nodes) < together {
+		return nil
+	}
+	return x.Flush(b)
+}
+
+// Flush names the maps that have been held back, and adds their facts.
 func (x *Expander) Flush(b *edn.Batch) error {
-	for i := range x.nodes {
-		x.touched += x.claims.touch(x.nodes[i].content.key())
+	if len(x.nodes) == 0 {
+		return nil
 	}
-	return x.giveFacts(b)
-}
-
-// record adds the forms of a map or a datom, or none of them.
-func (x *Expander) record(b *edn.Batch, v *edn.Value) (err error) {
-	x.Records++
 	before := len(b.Forms)
-	if v.Kind == edn.Map {
-		err = x.entityMap(b, v)
-	} else {
-		err = x.datom(b, v)
-	}
+	err := x.giveFacts(b)
 	if err != nil {
 		b.Forms = b.Forms[:before]
 	}
+	x.nodes, x.edges = x.nodes[:0], x.edges[:0]
 	return err
 }
 
-func (x *Expander) entityMap(b *edn.Batch, m *edn.Value) error {
-	if err := x.resolveRecord(m); err != nil {
-		return err
-	}
-	return x.giveFacts(b)
-}
-
-// resolveRecord adds the nodes and edges of a top-level map, or none of them.
-func (x *Expander) resolveRecord(m *edn.Value) error {
-	nodes, edges := x.nodes, x.edges
-	err := x.resolveMap(m)
-	if err != nil {
-		x.nodes, x.edges = nodes, edges
-	}
-	return err
-}
-
-// giveFacts turns the nodes and edges into facts.
 func (x *Expander) giveFacts(b *edn.Batch) error {
-	defer func() { x.nodes, x.edges = x.nodes[:0], x.edges[:0] }()
+	for i := range x.nodes {
+		x.touched += x.claims.touch(x.nodes[i].content.key())
+	}
 	for i := range x.nodes {
 		if n := &x.nodes[i]; n.anonymous {
-			if name := x.names.claim(occurrence{n.content, x.edge(n.link), x.edge(n.sample)}); name != n.content {
+			if name := x.names.claim(occurrence{&n.content, x.edge(n.link), x.edge(n.sample)}); name != nil {
 				*n.name = name.symbol(n.name.Pos)
 			}
 		}
@@ -141,25 +128,33 @@ func (x *Expander) giveFacts(b *edn.Batch) error {
 	return x.out.checkDeclarations()
 }
 
-func (x *Expander) edge(i int) *edge {
-	if i < 0 {
+func (x *Expander) edge(number int) *edge {
+	if number == 0 {
 		return nil
 	}
-	return &x.edges[i]
+	return &x.edges[number-1]
 }
 
 // resolveMap adds the nodes and edges of the map m, and replaces m with a name.
-func (x *Expander) resolveMap(m *edn.Value) error {
+func (x *Expander) resolveMap(b *edn.Batch, m *edn.Value) error {
 	x.Entities++
 	self, outerKeys := len(x.nodes), len(x.keys)
-	x.nodes = append(x.nodes, node{name: m, link: -1, sample: -1})
+	x.nodes = append(x.nodes, node{}) // set field by field, as [edn.Value.Set] explains
+	x.nodes[self].name = m
 	id, err := idOf(m)
 	if err != nil {
 		return err
 	}
 	for i := 0; i < len(m.Items); i += 2 {
-		if &m.Items[i+1] != id {
-			if err := x.resolveEntry(self, id, m.Items[i:i+2]); err != nil {
+		switch key, v := &m.Items[i], &m.Items[i+1]; {
+		case v == id:
+		case x.isLiteral(key, v):
+			x.nodes[self].sample = len(x.edges) + 1
+			x.edges = append(x.edges, edge{})
+			e := &x.edges[len(x.edges)-1]
+			e.key, e.attribute, e.subject, e.object, e.schema, e.pos = key, key, m, v, undeclared, m.Pos
+		default:
+			if err := x.resolveEntry(b, self, id, m.Items[i:i+2]); err != nil {
 				return err
 			}
 		}
@@ -169,7 +164,7 @@ func (x *Expander) resolveMap(m *edn.Value) error {
 	switch pos := m.Pos; {
 	case id != nil:
 		if isUnnumbered(id) {
-			err = x.refs.resolveTempID(id, keys, new(x.names.contentOf(m.Items)))
+			err = x.refs.resolveTempID(id, keys, new(digestOf(x.names.canonical(m.Items))))
 		} else if !x.Plain {
 			err = x.refs.resolveSubject(id, keys)
 		}
@@ -178,10 +173,16 @@ func (x *Expander) resolveMap(m *edn.Value) error {
 		*m, err = x.refs.upsert(keys, pos)
 	default:
 		n := &x.nodes[self]
-		n.anonymous, n.content = true, x.names.contentOf(m.Items)
-		*m = n.content.symbol(pos)
+		n.anonymous, n.content = true, digestOf(x.names.canonical(m.Items))
+		m.Set(edn.Symbol, pos, b.Text(n.content.appendName(make([]byte, 0, nameSize))))
 	}
 	return err
+}
+
+// isLiteral is a shortcut for most entries: it reports that one surely gives one fact, as it is
+// written. A transaction that has not been surveyed has no reversed key, and no id to replace.
+func (x *Expander) isLiteral(key, v *edn.Value) bool {
+	return v.Kind < edn.List && x.refs.tx.ids == nil && !x.attribute(key.Text).declared
 }
 
 // idOf checks the keys of a map, and returns its id or nil.
@@ -200,7 +201,7 @@ func idOf(m *edn.Value) (id *edn.Value, _ error) {
 }
 
 // resolveEntry adds an edge for each value of one entry, which is a key and what follows it.
-func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err error) {
+func (x *Expander) resolveEntry(b *edn.Batch, self int, id *edn.Value, entry []edn.Value) (err error) {
 	m := x.nodes[self].name
 	e := edge{key: &entry[0], attribute: &entry[0], subject: m, schema: x.attribute(entry[0].Text), pos: m.Pos}
 	if !x.Plain && !e.schema.declared {
@@ -218,15 +219,16 @@ func (x *Expander) resolveEntry(self int, id *edn.Value, entry []edn.Value) (err
 	for i := 0; i < len(each) && err == nil; i++ {
 		e.object = &each[i]
 		if child := len(x.nodes); e.object.Kind == edn.Map {
-			err = x.resolveMap(e.object)
-			x.nodes[child].link = len(x.edges)
+			err = x.resolveMap(b, e.object)
+			x.nodes[child].link = len(x.edges) + 1
 		} else {
 			if !x.Plain {
 				err = x.refs.resolveObject(&e, id)
 			}
-			x.nodes[self].sample = len(x.edges)
+			x.nodes[self].sample = len(x.edges) + 1
 		}
-		if x.edges = append(x.edges, e); e.schema.unique && !e.reversed() && isKeyValue(e.key.Text, e.object) {
+		x.edges = append(x.edges, e)
+		if e.schema.unique && !e.reversed() && isKeyValue(e.key.Text, e.object) {
 			x.keys = append(x.keys, key{e.key.Text, e.object})
 		}
 	}
@@ -275,7 +277,7 @@ func (x *Expander) reverse(e *edge, value []edn.Value, hasID bool) error {
 	a := x.attribute(name)
 	if !a.ref {
 		each := value
-		if v := &value[0]; v.Kind == edn.Set || isSequence(v) && !x.isLookup(v, attribute{}) {
+		if v := &value[0]; v.Kind == edn.Set || isSequence(v) && !x.isLookup(v, undeclared) {
 			each = v.Items
 		}
 		for i := range each {
@@ -302,5 +304,5 @@ func (x *Expander) mayBeEntity(v *edn.Value) bool {
 	case edn.String:
 		return x.refs.defined(v) != nil
 	}
-	return isTagged(v) || x.isLookup(v, attribute{})
+	return isTagged(v) || x.isLookup(v, undeclared)
 }

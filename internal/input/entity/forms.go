@@ -1,6 +1,10 @@
 package entity
 
-import "github.com/tms/tms/internal/lang/edn"
+import (
+	"cmp"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
 
 // A Lookahead shows visit the values that follow a batch, until it returns false. They are
 // shown again in later batches. An error is to cite the place from which they were wanted.
@@ -24,10 +28,10 @@ func (x *Expander) Forms(b *edn.Batch, ahead Lookahead) error {
 	b.Forms = b.Forms[:plain]
 	for i := range x.pending {
 		if err := x.form(b, remainder{x.pending[i:], ahead}); err != nil {
-			return err
+			return cmp.Or(x.Flush(b), err)
 		}
 	}
-	return nil
+	return x.Flush(b)
 }
 
 // passes reports whether v is a form that needs no attention.
@@ -35,11 +39,8 @@ func (x *Expander) passes(v *edn.Value) bool {
 	if v.Kind != edn.List || hasTagged(v.Items) || isRun(v) || isDatom(v) || x.refs.tx.number != 0 && isSettle(v) {
 		return false
 	}
-	if atom, _ := factOf(v); atom != nil {
-		_, describes := builtIn(atom.Items[0].Text)
-		return !describes
-	}
-	return true
+	atom, _ := factOf(v)
+	return atom == nil || !builtIn(atom.Items[0].Text).declared
 }
 
 func isSettle(v *edn.Value) bool {
@@ -64,6 +65,16 @@ func isRun(v *edn.Value) bool {
 // isDatom reports whether v, which is no run, can be nothing but a datom.
 func isDatom(v *edn.Value) bool {
 	return len(v.Items) > 0 && (v.Kind == edn.Vector || v.Kind == edn.List && isOperation(&v.Items[0]))
+}
+
+// isFlatMap reports whether v is a map of scalars, which can hold no lookup reference, and is no part of a schema.
+func isFlatMap(v *edn.Value) bool {
+	for i := range v.Items {
+		if item := &v.Items[i]; item.Kind >= edn.List || builtIn(item.Text).declared {
+			return false
+		}
+	}
+	return v.Kind == edn.Map
 }
 
 func isBracket(v *edn.Value) bool { return v.Kind == edn.Vector && len(v.Items) == 0 }
@@ -103,7 +114,19 @@ func (r remainder) each(visit func(*edn.Value) bool) error {
 }
 
 func (x *Expander) form(b *edn.Batch, rest remainder) error {
-	switch v := &rest.inHand[0]; {
+	v := &rest.inHand[0]
+	if isFlatMap(v) {
+		if err := x.prepare(rest); err != nil {
+			return err
+		}
+		if x.refs.tx.ids == nil {
+			return x.entityMap(b, v, true)
+		}
+	}
+	if err := x.Flush(b); err != nil {
+		return err
+	}
+	switch {
 	case isBracket(v):
 		x.endTransaction()
 	case isSettle(v):
@@ -123,17 +146,24 @@ func (x *Expander) form(b *edn.Batch, rest remainder) error {
 }
 
 // expand adds the forms of value[0], whose transaction has been prepared.
-func (x *Expander) expand(b *edn.Batch, value []edn.Value) error {
+func (x *Expander) expand(b *edn.Batch, value []edn.Value) (err error) {
 	if x.refs.tx.tagged != nil {
 		x.refs.tx.numberIDs(value)
 	}
 	v := &value[0]
-	if v.Kind == edn.Map || isDatom(v) {
-		return x.record(b, v)
-	}
-	err := x.refs.resolveWithin(v.Items, true)
-	if err == nil {
+	before := len(b.Forms)
+	switch {
+	case v.Kind == edn.Map:
+		return x.entityMap(b, v, false)
+	case isDatom(v):
+		x.Records++
+		err = x.datom(b, v)
+	default:
+		err = x.refs.resolveWithin(v.Items, true)
 		x.out.give(b, v)
+	}
+	if err != nil {
+		b.Forms = b.Forms[:before]
 	}
 	return err
 }

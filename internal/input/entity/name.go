@@ -33,8 +33,8 @@ type namer struct {
 	order   []int  // scratch
 }
 
-// contentOf returns the digest of a map's canonical text, whatever the order of its keys.
-func (n *namer) contentOf(items []edn.Value) digest {
+// canonical returns the text of a map whatever the order of its keys, in scratch memory.
+func (n *namer) canonical(items []edn.Value) []byte {
 	order := n.order[:0]
 	for i := 0; i < len(items); i += 2 {
 		order = append(order, i)
@@ -46,12 +46,12 @@ func (n *namer) contentOf(items []edn.Value) digest {
 		content = append(edn.AppendValue(content, &items[i+1]), ' ')
 	}
 	n.order, n.content = order, content
-	return digestOf(content)
+	return content
 }
 
 // An occurrence is an entity that needs a generated name.
 type occurrence struct {
-	content digest
+	content *digest
 	link    *edge // to it from the map that it is nested in; nil for none
 	sample  *edge // one of its own facts, whose value is no map; nil for none
 }
@@ -79,7 +79,7 @@ const usualChoices = 3
 // choices yields the names that an occurrence may have, the best first, each after its rank from 1.
 func (n *namer) choices(o occurrence) iter.Seq2[int, digest] {
 	return func(yield func(int, digest) bool) {
-		if !yield(1, o.content) {
+		if !yield(1, *o.content) {
 			return
 		}
 		for rank, choice := 2, o.content.with(string(n.place(o))); yield(rank, choice); rank++ {
@@ -88,15 +88,34 @@ func (n *namer) choices(o occurrence) iter.Seq2[int, digest] {
 	}
 }
 
-// claim returns the name of an occurrence.
-func (n *namer) claim(o occurrence) digest {
+// claim takes a name for an occurrence. It returns nil for the usual one, which is its content.
+func (n *namer) claim(o occurrence) *digest {
 	var place uint32
 	if o.link != nil {
 		place = uint32(maphash.Bytes(seed, n.place(o)))
 	}
+	name, c := o.content, n.claims.at(o.content.key())
+	if c.count > 0 || len(n.stored) > 0 {
+		name = new(n.choose(o, place))
+		c = n.claims.at(name.key())
+	}
+	if owner := place ^ uint32(n.number); c.owner != owner {
+		c.owner, c.count = owner, 0
+	}
+	c.count++
+	switch {
+	case c.count > 1:
+		return new(name.with(strconv.Itoa(int(c.count))))
+	case *name != *o.content:
+		return new(*name)
+	}
+	return nil
+}
+
+// choose returns the choice that an occurrence's owner has already, or else the first that is free.
+func (n *namer) choose(o occurrence, place uint32) (name digest) {
 	// What the source has told before may have a later choice, so then the usual ones must all be tried.
 	thorough := len(n.stored) > 0 && (o.sample == nil || n.stored[o.sample.attribute.Text])
-	var name digest
 	free := false
 	for rank, choice := range n.choices(o) {
 		c := n.claims.get(choice.key())
@@ -106,8 +125,7 @@ func (n *namer) claim(o occurrence) digest {
 			t = n.ownerOf(choice, o)
 		}
 		if owner := int32(c.owner ^ place); inUse && (owner == n.number || owner == n.earlier && owner != 0) || t == own {
-			name = choice
-			break
+			return choice
 		}
 		if !free {
 			name, free = choice, !inUse && t == unowned
@@ -115,13 +133,6 @@ func (n *namer) claim(o occurrence) digest {
 		if free && (!thorough || rank >= usualChoices) {
 			break
 		}
-	}
-	c := n.claims.at(name.key())
-	if owner := place ^ uint32(n.number); c.owner != owner {
-		*c = claim{owner: owner}
-	}
-	if c.count++; c.count > 1 {
-		return name.with(strconv.Itoa(int(c.count)))
 	}
 	return name
 }

@@ -12,6 +12,7 @@ type resolver struct {
 	*input
 	names *namer
 	tx    transaction
+	label []byte // scratch
 }
 
 // A key is a value of a unique attribute.
@@ -94,7 +95,7 @@ func startsLookup(v *edn.Value) bool {
 }
 
 // isLookup reports whether v is a lookup reference, as a value of the attribute a.
-func (s *Scope) isLookup(v *edn.Value, a attribute) bool {
+func (s *Scope) isLookup(v *edn.Value, a *attribute) bool {
 	if !startsLookup(v) || a.declared && !a.ref {
 		return false
 	}

@@ -16,7 +16,7 @@ const (
 	dbValueType   = ":db/valueType"
 )
 
-// An attribute is what the schema says of one. The zero value is for one that it leaves out.
+// An attribute is what the schema says of one. It is immutable.
 type attribute struct {
 	declared bool
 	ref      bool // its values are entities
@@ -26,42 +26,50 @@ type attribute struct {
 	identity bool // and a new entity with that value is the old one
 }
 
-func builtIn(name string) (attribute, bool) {
+var (
+	undeclared        = new(attribute) // of all that the schema leaves out
+	identAttribute    = &attribute{declared: true, one: true, unique: true, identity: true}
+	propertyAttribute = &attribute{declared: true, one: true}
+)
+
+// builtIn returns one of the attributes that a schema is made of, or else undeclared.
+func builtIn(name string) *attribute {
 	switch name {
 	case dbIdent:
-		return attribute{declared: true, one: true, unique: true, identity: true}, true
+		return identAttribute
 	case dbUnique, dbCardinality, dbValueType:
-		return attribute{declared: true, one: true}, true
+		return propertyAttribute
 	}
-	return attribute{}, false
+	return undeclared
 }
 
 // A schema remembers the attributes that have been looked up since it last changed.
 type schema struct {
 	exists     bool
-	attributes map[string]attribute
+	attributes map[string]*attribute
 }
 
 // touch says that the facts of an attribute have changed.
 func (s *schema) touch(name string) {
-	if _, describes := builtIn(name); describes {
+	if builtIn(name).declared {
 		s.exists, s.attributes = true, nil
 	}
 }
 
-func (s *Scope) attribute(name string) attribute {
-	if a, ok := builtIn(name); ok || !s.schema.exists {
+func (s *Scope) attribute(name string) *attribute {
+	if a := builtIn(name); a.declared || !s.schema.exists {
 		return a
 	}
-	a, known := s.schema.attributes[name]
-	if !known {
+	a := s.schema.attributes[name]
+	if a == nil {
 		a = s.readAttribute(name)
 		put(&s.schema.attributes, name, a)
 	}
 	return a
 }
 
-func (s *Scope) readAttribute(name string) (a attribute) {
+func (s *Scope) readAttribute(name string) *attribute {
+	a := new(attribute)
 	var many, tuple bool
 	for _, holder := range append(s.current(dbIdent, nil, keyword(name)), Fact{Entity: *keyword(name)}) {
 		for _, property := range [...]string{dbUnique, dbCardinality, dbValueType} {

@@ -53,8 +53,8 @@ type Scope struct {
 	edits  editLog
 	schema schema
 
-	claims       table[claim]    // the generated names that are in use
-	tempIDs      table[use]      // the latest use of each, by the hash of its label
+	claims       table[claim] // the generated names that are in use
+	tempIDs      uses
 	keywords     map[string]bool // that are the :db/id of something
 	inputs       int32
 	latest       map[string]int32 // the last input of each source

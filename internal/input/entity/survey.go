@@ -72,7 +72,7 @@ func (s *survey) addID(id *edn.Value, items []edn.Value) *tempID {
 		s.ids[label], s.inOrder = t, append(s.inOrder, t)
 	}
 	if len(items)%2 == 0 {
-		t.content = t.content.with(string(new(s.namer.contentOf(items))[:]))
+		t.content = t.content.with(string(new(digestOf(s.namer.canonical(items)))[:]))
 	} else {
 		t.content = t.content.with(label, items[1].Text, printed(&items[2]))
 	}

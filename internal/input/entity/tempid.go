@@ -5,8 +5,10 @@ package entity
 // earlier entity; see [naming].
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
+	"slices"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
@@ -33,6 +35,37 @@ const (
 
 // A use is the transaction that had a temporary id last.
 type use struct{ input, transaction int32 }
+
+// uses has the latest use of each temporary id, by the hash of its label. Most loads are one
+// transaction that never asks, so the hashes are only logged until the first question.
+type uses struct {
+	index  table[use]
+	log    []uint64
+	latest use // of all that are in the log; zero until there has been one
+}
+
+func (u *uses) add(hash uint64, by use) {
+	if by != u.latest {
+		u.catchUp()
+		u.latest = by
+	}
+	if len(u.log) == cap(u.log) {
+		u.log = slices.Grow(u.log, len(u.log)) // append would grow it by only a quarter
+	}
+	u.log = append(u.log, hash)
+}
+
+func (u *uses) of(label string) use {
+	u.catchUp()
+	return u.index.get(maphash.String(seed, label))
+}
+
+func (u *uses) catchUp() {
+	for _, hash := range u.log {
+		*u.index.at(hash) = u.latest
+	}
+	u.log = u.log[:0]
+}
 
 func isTagged(v *edn.Value) bool { return v.Kind == edn.Tagged && v.Text == "db/id" }
 
@@ -103,17 +136,17 @@ func (r *resolver) defined(v *edn.Value) *tempID {
 
 // wasKept reports whether the transaction has left a label as it is spelled.
 func (r *resolver) wasKept(label string) bool {
-	return r.tx.kept && r.tempIDs.get(maphash.String(seed, label)).transaction == r.tx.number
+	return r.tx.kept && r.tempIDs.of(label).transaction == r.tx.number
 }
 
 // usedBefore reports whether an earlier transaction of the load had a label. A source that is read twice does not count.
 func (r *resolver) usedBefore(label string) bool {
-	u := r.tempIDs.get(maphash.String(seed, label))
+	u := r.tempIDs.of(label)
 	return u.input != 0 && u.input != r.earlier && u.transaction != r.tx.number
 }
 
 func (r *resolver) markUsed(label string) {
-	*r.tempIDs.at(maphash.String(seed, label)) = use{r.number, r.tx.number}
+	r.tempIDs.add(maphash.String(seed, label), use{r.number, r.tx.number})
 }
 
 // resolveUse is resolveTempID for an id that is used as a value, or in a form.
@@ -142,6 +175,11 @@ func (r *resolver) resolveWithin(items []edn.Value, inForm bool) (err error) {
 // resolveTempID replaces a temporary id with its entity. The keys and the content, which
 // may be nil, count for an id that the survey does not know.
 func (r *resolver) resolveTempID(v *edn.Value, keys []key, content *digest) (err error) {
+	if r.tx.ids == nil { // with no survey, every id stays as it is spelled
+		r.tx.kept, r.label = true, edn.AppendValue(r.label[:0], v)
+		r.tempIDs.add(maphash.Bytes(seed, r.label), use{r.number, r.tx.number})
+		return nil
+	}
 	label := labelOf(v)
 	spelled := isSpelled(v) && label != ownLabel
 	t := r.tx.ids[label]
@@ -197,7 +235,7 @@ func (r *resolver) generate(v *edn.Value, label string, content *digest) edn.Val
 			content = &inWhole
 		}
 	}
-	return r.names.claim(occurrence{content: *content}).symbol(v.Pos)
+	return cmp.Or(r.names.claim(occurrence{content: content}), content).symbol(v.Pos)
 }
 
 func (r *resolver) noteTaken(pos edn.Pos, id string) {

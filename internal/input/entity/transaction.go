@@ -13,7 +13,7 @@ func (x *Expander) prepare(rest remainder) error {
 	if tx.number == 0 {
 		x.open()
 		x.transactions++
-		tx.number, tx.mayClash = x.transactions, len(x.stored)+x.tempIDs.used > 0
+		tx.number, tx.mayClash = x.transactions, len(x.stored) > 0 || x.tempIDs.latest != use{}
 	}
 	if tx.ids != nil || !tx.mayClash && !x.schema.exists && !needsSurvey(rest.inHand[:1]) {
 		return nil
@@ -76,7 +76,7 @@ func (r *resolver) clashes() (ours, others bool) {
 				ours, others = true, others || r.usedBefore(label) || !slices.ContainsFunc(facts, r.told)
 			}
 		case len(r.stored) > 0: // a generated name gives way to other sources by itself
-			for rank, choice := range r.names.choices(occurrence{content: t.content}) {
+			for rank, choice := range r.names.choices(occurrence{content: &t.content}) {
 				if rank > usualChoices {
 					break
 				}

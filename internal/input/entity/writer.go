@@ -42,7 +42,7 @@ func (w *writer) withdraw(b *edn.Batch, pos edn.Pos, attribute, e, v *edn.Value)
 }
 
 // assert adds a fact, and keeps its attribute to its schema.
-func (w *writer) assert(b *edn.Batch, pos edn.Pos, name *edn.Value, a attribute, e, v *edn.Value) error {
+func (w *writer) assert(b *edn.Batch, pos edn.Pos, name *edn.Value, a *attribute, e, v *edn.Value) error {
 	if a.declared {
 		if err := w.constrain(b, pos, name, a, e, v); err != nil {
 			return err
@@ -52,7 +52,7 @@ func (w *writer) assert(b *edn.Batch, pos edn.Pos, name *edn.Value, a attribute,
 	return nil
 }
 
-func (w *writer) constrain(b *edn.Batch, pos edn.Pos, name *edn.Value, a attribute, e, v *edn.Value) error {
+func (w *writer) constrain(b *edn.Batch, pos edn.Pos, name *edn.Value, a *attribute, e, v *edn.Value) error {
 	if w.Retract {
 		return nil
 	}

@@ -1,5 +1,7 @@
 package edn
 
+import "unsafe"
+
 // A Batch is a run of top-level forms and the memory that holds their Items.
 // Filling it again reuses that memory, so its forms are valid until then. It shares
 // nothing mutable with the [Reader], so one goroutine may read a batch while
@@ -11,6 +13,7 @@ type Batch struct {
 	// form's own items stay where they were read, so a flat fact is never copied.
 	stack []Value
 	arena []Value // the items of nested collections
+	text  []byte  // from [Batch.Text]
 }
 
 const (
@@ -21,7 +24,7 @@ const (
 
 // Reset empties b for reuse.
 func (b *Batch) Reset() {
-	b.Forms, b.stack, b.arena = emptied(b.Forms), emptied(b.stack), emptied(b.arena)
+	b.Forms, b.stack, b.arena, b.text = emptied(b.Forms), emptied(b.stack), emptied(b.arena), b.text[:0]
 }
 
 func emptied(values []Value) []Value {
@@ -33,7 +36,7 @@ func emptied(values []Value) []Value {
 
 // Twin returns an empty batch with as much room as b, which spares it the garbage of growing.
 func (b *Batch) Twin() Batch {
-	return Batch{make([]Value, 0, cap(b.Forms)), make([]Value, 0, cap(b.stack)), make([]Value, 0, cap(b.arena))}
+	return Batch{Forms: make([]Value, 0, cap(b.Forms)), stack: make([]Value, 0, cap(b.stack)), arena: make([]Value, 0, cap(b.arena))}
 }
 
 // Full reports whether b holds enough to be handed on.
@@ -50,6 +53,12 @@ func (b *Batch) Alloc(n int) []Value {
 	start := len(b.arena)
 	b.arena = b.arena[:start+n]
 	return b.arena[start : start+n : start+n]
+}
+
+// Text returns a copy of some bytes as a string that lasts only as long as b's forms.
+func (b *Batch) Text(bytes []byte) string {
+	b.text = append(b.text, bytes...)
+	return unsafe.String(unsafe.SliceData(b.text[len(b.text)-len(bytes):]), len(bytes))
 }
 
 // AddList appends the list of items to b's forms.

@@ -1,6 +1,6 @@
 package edn
 
-// Nearly all of a large input is lists of scalars, one to a line. A loop for just those
+// Nearly all of a large input is lists or maps of scalars, one to a line. A loop for just those
 // needs no frames and keeps its place in registers. At any other token, a faulty one
 // included, the general reader takes over for the rest of the form.
 
@@ -17,6 +17,8 @@ func (r *Reader) buffered(b *Batch) {
 			continue
 		case '(':
 			err = r.list(b)
+		case '{':
+			err = r.flatMap(b)
 		default:
 			err = r.form(b, building)
 		}
@@ -35,6 +37,17 @@ func (r *Reader) list(b *Batch) error {
 		return r.closeForm(b, pos, start)
 	}
 	r.open, r.discards = append(r.open[:0], frame{kind: listFrame, pos: pos, start: start}), building
+	return r.rest(b)
+}
+
+// flatMap is [Reader.form] for a cursor that is at a {.
+func (r *Reader) flatMap(b *Batch) error {
+	r.formStart, r.formPos = r.offset+int64(r.i), r.pos()
+	r.open, r.discards = r.open[:0], building
+	if err := r.begin(b, mapFrame, r.formPos, "", 1); err != nil {
+		return err
+	}
+	r.i = r.scalars(b, r.i)
 	return r.rest(b)
 }
 
