@@ -88,13 +88,18 @@ func crowded(t *testing.T) (*tms.Engine, []func(context.Context) (fmt.Stringer, 
 	return e, questions
 }
 
-// stopsOrAnswers cancels a question ever later, until it is answered as it is with no deadline.
+// stopsOrAnswers cancels a question at ever later looks at its context, until it is answered as it is with no deadline.
+// Whenever it has seen the cancellation it must stop, and it must look again after it has got the engine.
 func stopsOrAnswers(t *testing.T, ask func(context.Context) (fmt.Stringer, error)) {
 	t.Helper()
 	for length := 0; ; length += 1 + length/3 {
-		answer, err := ask(newFuse(t.Context(), length))
-		if err == nil {
-			same(t, answer.String(), must(ask(t.Context())).String())
+		ctx := newFuse(t.Context(), length)
+		answer, err := ask(ctx)
+		if cancelled := ctx.Context.Err() != nil; !cancelled {
+			same(t, must(answer, err).String(), must(ask(t.Context())).String())
+			if length < 2 {
+				t.Error("the question looks at its context only before it begins")
+			}
 			return
 		}
 		if !errors.Is(as[*tms.StopError](t, err), context.Canceled) {
