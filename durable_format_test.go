@@ -23,6 +23,9 @@ import (
 const (
 	format1Sample = "testdata/format1/sources"
 	format2Sample = "testdata/format2"
+
+	// Its sources have the second line of tms_source.header: what each table showed as it was read.
+	evidenceSample = "testdata/format2/evidence"
 )
 
 func sampleText(dir, name string) string { return string(must(os.ReadFile(filepath.Join(dir, name)))) }
@@ -105,6 +108,23 @@ func TestFormatVersion2(t *testing.T) {
 		same(t, reloaded, []tms.SourceChange{{Name: "grants.edn", Withheld: 1}})
 		_, err := e.Load(t.Context(), tms.Text("staff.csv", "desk,name\n1,Ann\n").As("staff.csv"))
 		fails(t, err, "had the header name, desk")
+	})
+}
+
+func TestFormatVersion2KeepsWhatTablesShowed(t *testing.T) {
+	eachSample(t, evidenceSample, func(t *testing.T, db testDB) {
+		e := db.open(t)
+		same(t, dump(t, e.View), lines(sampleText(evidenceSample, "dump.txt")))
+		for body, want := range map[string]string{
+			"(agg/sum ?n ?a (pay _ ?a))":               "pay.csv:4: in column a this last row is the sum",
+			"(agg/sum ?n ?a (bonus _ ?a))":             "this row repeats bonus.csv:2",
+			"(agg/sum ?n ?a (:prices _ ?a))":           "has 10 twice",
+			"(and (user ?u) (unknown (suspended ?u)))": "not read as data",
+		} {
+			fails(t, e.CrossCheck(t.Context(), must(e.NewQuery(body))), want)
+		}
+		_, err := e.Load(t.Context(), tms.Text("pay.csv", "a,w\n10,ann\n").As("pay.csv"))
+		fails(t, err, "its last load had the header w, a; if")
 	})
 }
 
