@@ -29,7 +29,7 @@ func (d *Directory) Related(in *Input) (replaced []Origin, namesakes bool) {
 		return d.current(func(o *Origin) bool { return slices.Contains(names, o.Source) }), false
 	}
 	_, labelled := d.labels[in.Name]
-	return d.current(func(o *Origin) bool { return o.samePlace(&in.File) && !o.otherTable(&in.File) }), labelled || len(d.namesakes(in)) > 0
+	return d.current(in.isLoadOf), labelled || len(d.namesakes(in)) > 0
 }
 
 // named returns the sources that a name may stand for: the one that has it, or else those
@@ -69,10 +69,11 @@ type resolver struct {
 	*transaction
 	before *Directory
 	taken  map[OriginID]bool // by the inputs so far
+	byName map[string]*source
 }
 
 func (u *Update) resolve(t *transaction) error {
-	r := resolver{u, t, u.directory, map[OriginID]bool{}}
+	r := resolver{u, t, u.directory, map[OriginID]bool{}, map[string]*source{}}
 	// Files that are known come first, since a namesake that is loaded too is not being replaced.
 	var unknown []int
 	for i := range t.Inputs {
@@ -161,7 +162,7 @@ func (r *resolver) placeNamed(i int) error {
 		}
 		parts := r.before.originsOf(former[0])
 		for _, part := range parts {
-			if part.samePlace(&in.File) && !part.otherTable(&in.File) || len(parts) == 1 && label == in.Source {
+			if in.isLoadOf(&part) || len(parts) == 1 && label == in.Source {
 				o.File = part.File // so that its header is compared
 			}
 		}
@@ -190,7 +191,7 @@ func (r *resolver) checkNotTwice(in *Input, former []string) error {
 	if in.Force || in.Mode != Replaces {
 		return nil
 	}
-	same := r.before.current(func(o *Origin) bool { return o.samePlace(&in.File) && !o.otherTable(&in.File) })
+	same := r.before.current(in.isLoadOf)
 	if slices.ContainsFunc(same, func(o Origin) bool { return slices.Contains(former, o.Source) }) {
 		return nil
 	}
@@ -205,7 +206,7 @@ func (r *resolver) checkNotTwice(in *Input, former []string) error {
 
 func (r *resolver) placeKnownFile(i int) (placed bool, _ error) {
 	in := &r.Inputs[i]
-	found := r.directory.current(func(o *Origin) bool { return o.samePlace(&in.File) && !o.otherTable(&in.File) })
+	found := r.directory.current(in.isLoadOf)
 	if j := slices.IndexFunc(found, func(o Origin) bool { return o.Source == in.Name }); j >= 0 {
 		found = found[j : j+1]
 	}
@@ -289,11 +290,11 @@ func (r *resolver) assign(i int, o Origin) {
 }
 
 // source returns the transaction's record of a source.
-func (t *transaction) source(name string) *source {
-	s := t.byName[name]
+func (r *resolver) source(name string) *source {
+	s := r.byName[name]
 	if s == nil {
 		s = &source{Difference: Difference{Name: name}}
-		t.byName[name], t.sources = s, append(t.sources, s)
+		r.byName[name], r.sources = s, append(r.sources, s)
 	}
 	return s
 }

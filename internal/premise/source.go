@@ -80,6 +80,9 @@ func (f *File) otherTable(g *File) bool {
 	return f.Predicate != "" && g.Predicate != "" && f.Predicate != g.Predicate
 }
 
+// isLoadOf reports whether an origin was loaded from this file, as the same table.
+func (f *File) isLoadOf(o *Origin) bool { return o.samePlace(f) && !o.otherTable(f) }
+
 // Header returns the text by which a table's header is remembered. Nil stands for none.
 func Header(cells []string) string {
 	if cells == nil {

@@ -45,7 +45,6 @@ type transaction struct {
 	origins []OriginID // of each input
 	partOf  []*source  // likewise
 	sources []*source
-	byName  map[string]*source
 }
 
 // A pending is an edit of an update.
@@ -70,7 +69,7 @@ func (u *Update) newID(label string) OriginID {
 // Add appends a transaction, and keeps c. Its error is a [*fault.Refusal], after which the update is of no use.
 func (u *Update) Add(c *Change, number int64) error {
 	n := len(c.Inputs)
-	t := &transaction{Change: c, number: number, origins: make([]OriginID, n), partOf: make([]*source, n), byName: map[string]*source{}}
+	t := &transaction{Change: c, number: number, origins: make([]OriginID, n), partOf: make([]*source, n)}
 	for i := range c.Edits {
 		p := pending{c.Key(i), int32(len(u.transactions)), int32(i)}
 		if c.Edits[i].Op == RetractMatching {

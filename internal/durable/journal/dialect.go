@@ -18,6 +18,7 @@ type Dialect struct {
 	layout
 
 	numbered bool          // parameters are $1, $2 and so on, in place of ?
+	prepares bool          // the driver keeps what it has learnt of each statement, so there should be few
 	rows     int           // in one statement; a power of two
 	patience time.Duration // how long a small statement may take before the connection counts as lost
 	leased   bool          // the database ends a writer's transaction unless it is renewed; see lease.go
@@ -90,6 +91,7 @@ var PostgreSQL = &Dialect{
 	bytes: "BYTEA", layout: postgresLayout,
 
 	numbered: true,
+	prepares: true,
 	rows:     128,
 	patience: 30 * time.Second,
 	leased:   true,

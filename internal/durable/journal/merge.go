@@ -71,7 +71,11 @@ func (m *merger) mergeAll(ctx context.Context) error {
 // mergeSome reads the blocks of the next few edits, and merges all the edits that fall in them.
 func (m *merger) mergeSome(ctx context.Context) error {
 	pending := m.update.Pending()
-	keys := make([]any, min(1<<bits.Len(uint(pending-1)), m.rows))
+	n := min(pending, m.rows)
+	if m.prepares {
+		n = 1 << bits.Len(uint(n-1))
+	}
+	keys := make([]any, n)
 	for i := range keys {
 		keys[i] = m.update.PendingKey(min(i, pending-1))
 	}

@@ -26,6 +26,7 @@ const (
 )
 
 const (
+	usualPart    = 64 // holds the step of a small write, or its summary
 	partBytes    = 1 << 20
 	deflateAbove = 4 << 10
 )
@@ -40,6 +41,8 @@ type payload struct {
 func (p *payload) add(s *premise.Step) {
 	if len(p.steps) >= partBytes {
 		p.close(continued)
+	} else if p.steps == nil {
+		p.steps = make([]byte, 0, usualPart)
 	}
 	shared := 0
 	for shared < min(len(p.last), len(s.Key)) && p.last[shared] == s.Key[shared] {
@@ -104,7 +107,8 @@ func readPart(part []byte, d *premise.Directory, visit func(*premise.Step)) (mor
 	return flags&continued != 0, ok && !steps.short
 }
 
-func encodeSummary(sources []premise.Difference) (data []byte) {
+func encodeSummary(sources []premise.Difference) []byte {
+	data := make([]byte, 0, usualPart)
 	for _, s := range sources {
 		forgotten := byte(0)
 		if s.Forgotten {

@@ -175,12 +175,15 @@ func (s *session) visitRows(ctx context.Context, query string, args, into []any,
 // A bulk is a statement with a list of tuples in its middle.
 type bulk struct{ before, tuple, after string }
 
-// run gives a bulk statement the tuples in args. The lists have lengths that are powers of
-// two, so that a driver has few statements to prepare.
+// run gives a bulk statement the tuples in args. For a driver that prepares, the lists have
+// lengths that are powers of two.
 func (s *session) run(ctx context.Context, b bulk, args []any) error {
 	width := strings.Count(b.tuple, "?")
 	for len(args) > 0 {
-		n := min(1<<(bits.Len(uint(len(args)/width))-1), s.rows)
+		n := min(len(args)/width, s.rows)
+		if s.prepares {
+			n = 1 << (bits.Len(uint(n)) - 1)
+		}
 		if err := s.exec(ctx, b.before+strings.Repeat(b.tuple+",", n-1)+b.tuple+b.after, args[:n*width]...); err != nil {
 			return err
 		}

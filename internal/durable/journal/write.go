@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tms/tms/internal/premise"
@@ -75,7 +76,7 @@ func (w *Writer) Store(ctx context.Context) (r premise.Result, _ error) {
 	if err := w.update.CheckRenames(ctx, w.Snapshot); err != nil {
 		return r, err
 	}
-	var history []any
+	history := make([]any, 0, len(payloads)*strings.Count(insertHistory.tuple, "?"))
 	now := max(w.time, time.Now().UnixMicro())
 	for i := range payloads {
 		history = historyRows(history, w.marks[i+1], w.marks[i].Stamp, now, r.Differences[i], &payloads[i])

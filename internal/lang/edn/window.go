@@ -1,6 +1,7 @@
 package edn
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"unsafe"
@@ -37,6 +38,9 @@ func (w *Window) Slide(n int) error {
 	kept := len(w.Text)
 	if len(w.chunk) == cap(w.chunk) {
 		size := max(min(4*cap(w.chunk), usualChunk), firstChunk, 2*kept)
+		if whole, ok := w.src.(*bytes.Reader); ok && w.chunk == nil { // a small write to a database is read back in this way
+			size = min(size, whole.Len()+1)
+		}
 		w.chunk = append(w.recycler.exchange(w.chunk, size), w.Text...)
 	}
 	end := len(w.chunk)
