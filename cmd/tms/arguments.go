@@ -15,6 +15,9 @@ import (
 // sortArguments shares out what is not a flag among the files, the forms and the words.
 func (c *call) sortArguments(args []string) error {
 	cmd := c.command
+	if cmd.asks != nil {
+		cmd.forms = cmd.asks.Forms
+	}
 	if cmd.files == noFiles || cmd.files == oneWord {
 		if len(args) > 1 || len(args) == 1 && cmd.files == noFiles {
 			return option.Usagef("too many arguments; write: tms %s", cmd.synopsis())

@@ -26,6 +26,7 @@ const (
 type call struct {
 	settings
 	command command
+	action  action
 	root    *cobra.Command
 	flags   *pflag.FlagSet
 	forms   []string // the arguments that start with a bracket
@@ -41,13 +42,13 @@ type call struct {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &call{untimed: ctx, term: terminal.New(ctx, stdin, stdout, stderr)}
 	c.in.Terminal, c.term.Help = c.term, "tms help"
-	action, err := c.parse(args)
-	if err == nil && action != nil {
+	err := c.parse(args)
+	if err == nil && c.action != nil {
 		var cancel context.CancelFunc
 		c.term.Timeout = c.timeout
 		c.ctx, cancel = c.term.Begin(ctx)
 		defer cancel()
-		err = c.db.close(action(c))
+		err = c.db.close(c.action(c))
 	}
 	if flushed := c.term.Out.Flush(); flushed != nil && (err == nil || errors.Is(err, terminal.ErrNegative)) {
 		err = flushed

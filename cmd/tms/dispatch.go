@@ -13,29 +13,26 @@ import (
 	"github.com/tms/tms/internal/front/option"
 )
 
-// parse fills in c from the command line, and returns what to run. That is nil if cobra
-// has done all there is to do, as for --help and for a shell that asks for completions.
-func (c *call) parse(args []string) (action func(*call) error, err error) {
+// parse fills in c from the command line. It leaves c.action nil if cobra has done all there is
+// to do, as for --help and for a shell that asks for completions.
+func (c *call) parse(args []string) error {
 	if err := checkAddresses(args); err != nil {
-		return nil, err
+		return err
 	}
 	// Only a command that is named gets its flags, since declaring them all would slow every start.
-	c.root = c.newRoot(func(name string) bool { return slices.Contains(args, name) }, &action)
+	c.root = c.newRoot(func(name string) bool { return slices.Contains(args, name) })
 	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		allowEveryFlag(c.root)
 	}
 	c.root.RunE = func(root *cobra.Command, words []string) error {
 		switch {
 		case len(words) > 0: // cobra looks for no command after --
-			if _, err := findCommand(words[0]); err != nil {
+			if err := checkCommand(words[0]); err != nil {
 				return err
 			}
-			at := len(args) - len(words)
-			action, err = c.parse(slices.Concat(words[:1], args[:at], words[1:]))
-			return err
+			return c.parse(slices.Concat(words[:1], args[:len(args)-len(words)], words[1:]))
 		case slices.Equal(args, []string{"--version"}):
-			action = runVersion
-			return nil
+			return c.parse([]string{"version"})
 		case root.Flags().NFlag() > 0:
 			return option.Usagef("a flag needs a command, as in: tms load FILE --profile")
 		}
@@ -44,38 +41,41 @@ func (c *call) parse(args []string) (action func(*call) error, err error) {
 	c.root.SetArgs(append([]string{}, args...)) // for nil, cobra would take those of the process
 	c.root.SetOut(c.term.Out)
 	c.root.SetErr(c.term.Console)
-	err = c.root.Execute()
-	return action, err
+	return c.root.Execute()
 }
 
-// newRoot returns the commands as cobra has them. The one that it executes sets c and action.
-func (c *call) newRoot(needsFlags func(name string) bool, action *func(*call) error) *cobra.Command {
+// cobra is to list the commands in the order of their table.
+func init() { cobra.EnableCommandSorting = false }
+
+// newRoot returns the commands as cobra has them. The one that it executes fills in c.
+func (c *call) newRoot(needsFlags func(name string) bool) *cobra.Command {
 	root := &cobra.Command{
-		Use: "tms COMMAND [FILE…] [FORM…] [FLAG…]", Short: purpose, Long: overview, Example: overviewExamples,
-		Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
+		Use: "tms COMMAND [FILE…] [FORM…] [FLAG…]", Short: "keep track of what follows, and say why", Long: overview,
+		Example: "  tms load birds.edn\n  tms explain '(flies Opus)'\n  tms help query",
+		Args:    cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true, DisableFlagsInUseLine: true,
 	}
 	root.Flags().SetInterspersed(false) // so that a misspelt command is reported, and not its flags
 	root.SetFlagErrorFunc(flagError)
-	root.SetHelpFunc(func(*cobra.Command, []string) { writeOverview(root.OutOrStdout(), root.Use) })
+	root.SetUsageTemplate("Usage: {{.UseLine}}\n\n{{range .Commands}}  {{rpad .Name 11}} {{.Short}}\n{{end}}\nExamples:\n{{.Example}}\n")
 	for _, cmd := range commands() {
 		sub := &cobra.Command{
 			Use: cmd.synopsis(), Short: cmd.summary, Long: cmd.detail, Example: "  " + strings.Join(cmd.examples, "\n  "),
 			ValidArgsFunction: cmd.complete, DisableFlagsInUseLine: true,
+			Run: func(*cobra.Command, []string) {}, // cobra completes only what it could run
 		}
 		root.AddCommand(sub)
 		if cmd.name == "help" {
 			root.SetHelpCommand(sub)
 		}
-		sub.Run = func(*cobra.Command, []string) {} // cobra lists and completes only what it could run
 		if needsFlags(cmd.name) {
-			c.bind(sub, cmd, action)
+			c.bind(sub, cmd)
 		}
 	}
 	return root
 }
 
 // bind gives sub the flags and the help of cmd.
-func (c *call) bind(sub *cobra.Command, cmd command, action *func(*call) error) {
+func (c *call) bind(sub *cobra.Command, cmd command) {
 	groups, run := cmd.flagGroups(&c.settings)
 	sub.Flags().SortFlags = false
 	for _, g := range groups {
@@ -93,7 +93,7 @@ func (c *call) bind(sub *cobra.Command, cmd command, action *func(*call) error) 
 		}
 	})
 	enter := func() {
-		c.command, c.flags = cmd, sub.Flags()
+		c.command, c.flags, c.action = cmd, sub.Flags(), run
 		if cmd.name != "help" {
 			c.term.Help = "tms help " + cmd.name
 		}
@@ -101,7 +101,6 @@ func (c *call) bind(sub *cobra.Command, cmd command, action *func(*call) error) 
 	sub.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { enter(); return flagError(sub, err) })
 	sub.RunE = func(_ *cobra.Command, args []string) error {
 		enter()
-		*action = run
 		return c.sortArguments(args)
 	}
 }

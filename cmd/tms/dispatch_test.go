@@ -64,7 +64,7 @@ func TestManPages(t *testing.T) {
 	if directory == "" {
 		directory = t.TempDir()
 	}
-	root := new(call).newRoot(func(string) bool { return true }, nil)
+	root := new(call).newRoot(func(string) bool { return true })
 	root.DisableAutoGenTag = true
 	for _, sub := range root.Commands() {
 		sub.Long = strings.ReplaceAll(sub.Long, "\n  ", "\n    ") // a table, which Markdown would fill

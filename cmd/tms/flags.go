@@ -31,11 +31,18 @@ type flagGroup struct {
 }
 
 // flagGroups declares every flag of the command, its own first, and returns what it runs.
-func (cmd command) flagGroups(s *settings) ([]flagGroup, func(*call) error) {
-	own := option.NewSet()
-	action := cmd.define(own)
-	if cmd.formats != nil {
-		option.Choice(own, &s.format, "format", cmd.formats, "write `F`")
+func (cmd command) flagGroups(s *settings) ([]flagGroup, action) {
+	own, run, formats := option.NewSet(), cmd.run, cmd.formats
+	if cmd.define != nil {
+		run = cmd.define(own)
+	} else if cmd.asks != nil {
+		run = defineRequest(own, cmd.asks)
+	}
+	if cmd.asks != nil {
+		formats = cmd.asks.Formats
+	}
+	if formats != nil {
+		option.Choice(own, &s.format, "format", formats, "write `F`")
 	}
 	groups := []flagGroup{{"Flags", own}}
 	switch cmd.files {
@@ -47,7 +54,7 @@ func (cmd command) flagGroups(s *settings) ([]flagGroup, func(*call) error) {
 			flagGroup{"Loading", s.loadingFlags()}, flagGroup{"Reading files", markRemembered(option.Input(&s.in.Options))},
 			flagGroup{"Profiling", s.profiling.flags()}, flagGroup{"Limits", s.limitFlags()})
 	}
-	return groups, action
+	return groups, run
 }
 
 // allFlags returns the command's flags, bound to nothing that is run.

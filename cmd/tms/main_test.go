@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/front/terminal"
 	"github.com/tms/tms/internal/lang/edn"
 )
@@ -136,8 +138,11 @@ func TestOutputIsInertAndParses(t *testing.T) {
 		{"whatif", "--tell", `(q "x` + hostile + `")`}, {"load", hostile}, {"load", "--" + hostile}, {"query", "(" + hostile},
 	}
 	for _, line := range lines {
-		cmd, _ := findCommand(line[0])
-		for _, format := range cmd.formats {
+		formats := request.Formats()
+		if kind := commands()[slices.Index(commandNames(), line[0])].asks; kind != nil {
+			formats = kind.Formats
+		}
+		for _, format := range formats {
 			got := runLine(t, "", append([]string{"--format", string(format), "--profile", line[0], facts, table}, line[1:]...)...)
 			if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\u009b\u202e\x7f") || !strings.Contains(all, `\`) {
 				t.Errorf("%q as %s: %q", line, format, all)

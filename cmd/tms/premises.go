@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -8,22 +9,12 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/lang/edn"
 )
 
-func exportCommand() command {
-	return command{
-		name: "export", usage: "[FILE…]", summary: "write the premises as EDN",
-		detail: `Writes every rule, declaration and fact that is told, one on each line, sorted
-and with its strength. Loading the result gives the same beliefs. Use it to move
-a knowledge base to another database, or to turn tables into EDN. With --sources,
-loading the result into a database gives the same sources too.`,
-		examples: []string{"tms export --db kb.db >premises.edn"},
-		files:    filesOrLast,
-		define: func(fs *pflag.FlagSet) func(*call) error {
-			withSources := fs.Bool("sources", false, "keep who told each premise, and where")
-			return func(c *call) error { return runExport(c, *withSources) }
-		},
-	}
+func defineExport(fs *pflag.FlagSet) action {
+	withSources := fs.Bool("sources", false, "keep who told each premise, and where")
+	return func(c *call) error { return runExport(c, *withSources) }
 }
 
 func runExport(c *call, withSources bool) error {
@@ -35,18 +26,6 @@ func runExport(c *call, withSources bool) error {
 		return err
 	}
 	return c.opened(c.print(request.Result{Print: export}))
-}
-
-func forgetCommand() command {
-	return command{
-		name: "forget", usage: "--db PATH NAME… [PATTERN…]", summary: "withdraw what some sources told",
-		detail: `Takes back all that each source told, in one transaction. A premise stays if
-another source tells it too, and what the source retracted stays retracted.
-A PATTERN in brackets retracts the told facts that match it, whoever told them.`,
-		examples: []string{"tms forget --db kb.db people.csv", "tms forget --db kb.db '(grant Ann _)'"},
-		files:    onlyDatabase, forms: request.AnyForms, formats: request.Formats(),
-		define: withoutFlags(runForget),
-	}
 }
 
 func runForget(c *call) error {
@@ -74,20 +53,10 @@ func runForget(c *call) error {
 	return c.reportLoad(tms.Loaded{Transactions: 1, Sources: out.Sources}, false)
 }
 
-func pruneCommand() command {
-	return command{
-		name: "prune", usage: "--db PATH --before WHEN", summary: "drop old history, and the text that only it has",
-		detail: `Makes the history start at a transaction, or at the last one before a time, and
-has the database rewrite its files. No premise that stands is changed. What had
-been retracted by then cannot be had again, and writers wait meanwhile.`,
-		examples: []string{"tms prune --db kb.db --before now", "tms prune --db kb.db --before 2026-01-01"},
-		files:    onlyDatabase, formats: request.Formats(),
-		define: func(fs *pflag.FlagSet) func(*call) error {
-			before := new(tms.Moment)
-			option.Value(fs, before, "before", tms.ParseMoment, "drop what came before `WHEN`: a transaction, a time, or now")
-			return func(c *call) error { return runPrune(c, *before) }
-		},
-	}
+func definePrune(fs *pflag.FlagSet) action {
+	before := new(tms.Moment)
+	option.Value(fs, before, "before", tms.ParseMoment, "drop what came before `WHEN`: a transaction, a time, or now")
+	return func(c *call) error { return runPrune(c, *before) }
 }
 
 func runPrune(c *call, before tms.Moment) error {
@@ -107,4 +76,26 @@ func runPrune(c *call, before tms.Moment) error {
 		return err
 	}
 	return c.print(request.Textf(map[string]uint64{"start": start}, "the history now starts at transaction %d\n", start))
+}
+
+// copying defines a command that copies between --db and a file. Its message takes the file,
+// the database and the transaction.
+func copying(transfer func(ctx context.Context, address, path string) (int64, error), message string) func(*pflag.FlagSet) action {
+	return func(fs *pflag.FlagSet) action {
+		address := fs.String("db", "", "the SQLite database is at `PATH`")
+		return func(c *call) error {
+			if len(c.words) == 0 || c.words[0] == "" || !fs.Changed("db") {
+				return option.Usagef("%s needs --db and a FILE, as in: %s", c.command.name, c.command.examples[0])
+			}
+			transaction, err := transfer(c.ctx, *address, c.words[0])
+			if err != nil {
+				return addressUsage(err)
+			}
+			result := struct {
+				Backup      string `json:"backup"`
+				Transaction int64  `json:"transaction"`
+			}{c.words[0], transaction}
+			return c.print(request.Textf(result, message, edn.Printable(result.Backup), edn.Printable(*address), transaction))
+		}
+	}
 }

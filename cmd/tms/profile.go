@@ -91,5 +91,5 @@ func (c *call) profileAside() error {
 	case c.format.Structured():
 		return cmp.Or(err, render.Data(c.term.Console, c.format, map[string]*render.ProfileJSON{"profile": render.NewProfileJSON(report)}))
 	}
-	return cmp.Or(err, render.ProfileText(c.term.Console, report, render.ProfileOptions{}))
+	return cmp.Or(err, render.ProfileText(c.term.Console, report))
 }

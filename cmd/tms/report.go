@@ -16,23 +16,11 @@ import (
 	"github.com/tms/tms/internal/prose"
 )
 
-func reportCommand() command {
-	return command{
-		name: "report", usage: "[FILE…] [SENTENCE…] -o report.html", summary: "write verdicts, proofs and the profile as one page",
-		detail: `Writes one HTML file that works offline: the summary, searchable verdicts, each
-proof as a graph and as a tree, and the profile as charts. Of a large knowledge
-base it holds a bounded part, and says so. Each SENTENCE is on the page whatever
-its verdict, and the page opens at the first.`,
-		examples: []string{"tms report birds.edn -o report.html", "tms report birds.edn '(flies Rex)' -o rex.html"},
-		files:    filesOrLast, forms: request.AnyForms, formats: request.Formats(),
-		misses: refuseMisses, tune: alwaysProfile,
-		define: func(fs *pflag.FlagSet) func(*call) error {
-			output := fs.StringP("output", "o", "report.html", "write the page to `FILE`, or - for standard output")
-			most := report.DefaultSentences
-			option.Value(fs, &most, "sentences", option.AtLeast(0), "explain up to `N` sentences (default 2000)")
-			return func(c *call) error { return runReport(c, *output, most) }
-		},
-	}
+func defineReport(fs *pflag.FlagSet) action {
+	output := fs.StringP("output", "o", "report.html", "write the page to `FILE`, or - for standard output")
+	most := report.DefaultSentences
+	option.Value(fs, &most, "sentences", option.AtLeast(0), "explain up to `N` sentences (default 2000)")
+	return func(c *call) error { return runReport(c, *output, most) }
 }
 
 func runReport(c *call, output string, most int) error {

@@ -25,30 +25,13 @@ type serveFlags struct {
 	token  tokenFlags
 }
 
-func serveCommand() command {
-	return command{
-		name: "serve", usage: "[FILE…]", summary: "answer over HTTP",
-		detail: `Takes transactions at POST /v1/transact, and answers /v1/query, /v1/explain,
-/v1/whatif, /v1/dump, /v1/sources, /v1/log, /v1/changes, /v1/profile, /metrics
-and /healthz. The page at / shows the report. With --db, transactions are
-durable, and several servers may share the database; without it, they last as
-long as the process.
-
-Every request must bear a token, as the header Authorization: Bearer TOKEN. Give
-one with --token-file or in the variable ` + tokenVariable + `. Otherwise the server makes
-one, keeps it in a file that only you can read, and prints a URL that opens the
-page. --timeout bounds each request, by default to 30s.`,
-		examples: []string{"tms serve birds.edn", "tms serve --db postgres://tms@db/tms --listen :7420 --token-file token"},
-		files:    filesOrNone, tune: tuneForServing,
-		define: func(fs *pflag.FlagSet) func(*call) error {
-			f := new(serveFlags)
-			fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
-			f.token.define(fs)
-			fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
-			option.Value(fs, &f.MaxBody, "max-body", option.Size[int64], "`SIZE` of a request's body (default 16MiB)")
-			return func(c *call) error { return runServe(c, f) }
-		},
-	}
+func defineServe(fs *pflag.FlagSet) action {
+	f := new(serveFlags)
+	fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
+	f.token.define(fs)
+	fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
+	option.Value(fs, &f.MaxBody, "max-body", option.Size[int64], "`SIZE` of a request's body (default 16MiB)")
+	return func(c *call) error { return runServe(c, f) }
 }
 
 func runServe(c *call, f *serveFlags) (err error) {

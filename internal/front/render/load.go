@@ -5,17 +5,23 @@ import (
 	"strings"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 )
 
+// Counts are those of a [tms.Summary], as data.
+type Counts struct {
+	Beliefs   int `json:"beliefs"`
+	Defeated  int `json:"defeated"`
+	Dilemmas  int `json:"dilemmas"`
+	Conflicts int `json:"conflicts"`
+	Failures  int `json:"failures"`
+}
+
 // Load is the report of a load.
 type Load struct {
-	Beliefs      int            `json:"beliefs"`
-	Defeated     int            `json:"defeated"`
-	Dilemmas     int            `json:"dilemmas"`
-	Conflicts    int            `json:"conflicts"`
-	Failures     int            `json:"failures"`
+	Counts
 	Transactions int            `json:"transactions"`
 	Stopped      bool           `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
 	Inputs       []inputJSON    `json:"inputs"`
@@ -35,7 +41,7 @@ type inputJSON struct {
 // NewLoad returns the report of a load, with no profile.
 func NewLoad(s tms.Summary, l tms.Loaded) *Load {
 	return &Load{
-		Beliefs: s.Beliefs, Defeated: s.Defeated, Dilemmas: s.Dilemmas, Conflicts: s.Conflicts, Failures: s.Failures,
+		Counts:       Counts{s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures},
 		Transactions: l.Transactions, Sources: SourceChanges(l.Sources),
 		Inputs: jsonList(l.Inputs, func(in tms.InputSummary) inputJSON {
 			return inputJSON{in.Name, in.Format, in.Rows, in.Predicate, in.Header, in.Description}
@@ -51,7 +57,8 @@ func (l *Load) Text() string {
 			fmt.Fprintf(&b, "%s: %s\n", edn.Printable(in.Name), in.Description)
 		}
 	}
-	if b.WriteString(Reloads(l.Sources)); l.Stopped {
+	b.WriteString(reloads(l.Sources))
+	if l.Stopped {
 		b.WriteString("stopped with ")
 	}
 	fmt.Fprintf(&b, "%s, %s defeated, %s, %s, %s", prose.Count(l.Beliefs, "belief"), prose.Number(l.Defeated),
@@ -60,4 +67,20 @@ func (l *Load) Text() string {
 		fmt.Fprintf(&b, ", after %s", prose.Count(l.Transactions, "transaction"))
 	}
 	return b.String() + "\n"
+}
+
+// Change is a [tms.Change] as data.
+type Change struct {
+	Sentence tms.Sentence  `json:"sentence"`
+	Was      tms.Status    `json:"was"`
+	Is       tms.Status    `json:"is"`
+	WasClass explain.Class `json:"was_class"`
+	Class    explain.Class `json:"class"`
+}
+
+// Changes returns changes as data. The list is never nil.
+func Changes(changes []tms.Change) []Change {
+	return jsonList(changes, func(c tms.Change) Change {
+		return Change{c.Sentence, c.Was, c.Is, explain.Class(c.WasClass), explain.Class(c.Class)}
+	})
 }

@@ -1,9 +1,9 @@
 // Package render turns the engine's results into text, JSON and the formats of other tools.
+// It keeps no state, so any goroutine may call it.
 package render
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -14,15 +14,15 @@ import (
 	"github.com/tms/tms/profile"
 )
 
-// ProfileOptions shape the text report. The zero value works.
-type ProfileOptions struct {
-	Top int // the most rows in the tables of settles, rules and relations; 10 by default
-}
+// profileRows is the most rows in the tables of settles, rules and relations.
+const profileRows = 10
 
 // ProfileText writes the report of --profile: centres, settles, rules and
 // relations, and last the verdicts drawn from them.
-func ProfileText(w io.Writer, r *profile.Report, o ProfileOptions) error {
-	page := profilePage{report: r, top: cmp.Or(max(o.Top, 0), 10)}
+func ProfileText(w io.Writer, r *profile.Report) error { return profileText(w, r, profileRows) }
+
+func profileText(w io.Writer, r *profile.Report, top int) error {
+	page := profilePage{report: r, top: top}
 	fmt.Fprintf(&page.text, "profile: %s, %s\n", shortDuration(r.Wall), prose.Count(r.Time.Count, "settle"))
 	page.centres()
 	if r.Time.Count > 1 {
@@ -98,7 +98,7 @@ func (p *profilePage) centres() {
 
 func (p *profilePage) percentiles() {
 	all := settlePercentiles(p.report)
-	row := func(name string, q Percentiles, format func(int64) string) []string {
+	row := func(name string, q percentiles, format func(int64) string) []string {
 		return []string{rowLabel(name), format(q.P50), format(q.P90), format(q.P99), format(q.Max), ""}
 	}
 	title := "per settle"

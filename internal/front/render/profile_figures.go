@@ -7,28 +7,28 @@ import (
 	"github.com/tms/tms/profile"
 )
 
-// Percentiles summarise one quantity over all the settles of a run, by nearest rank.
-type Percentiles struct {
+// percentiles summarise one quantity over all the settles of a run, by nearest rank.
+type percentiles struct {
 	P50 int64 `json:"p50"`
 	P90 int64 `json:"p90"`
 	P99 int64 `json:"p99"`
 	Max int64 `json:"max"`
 }
 
-// SettlePercentiles are exact when every settle still has its record. Otherwise
+// settleFigures are exact when every settle still has its record. Otherwise
 // they come from the histograms, and are at most a sixteenth too high.
-type SettlePercentiles struct {
+type settleFigures struct {
 	Exact  bool        `json:"exact"`
-	Nanos  Percentiles `json:"nanos"`
-	Region Percentiles `json:"region"`
-	Passes Percentiles `json:"passes"`
+	Nanos  percentiles `json:"nanos"`
+	Region percentiles `json:"region"`
+	Passes percentiles `json:"passes"`
 }
 
-func settlePercentiles(r *profile.Report) SettlePercentiles {
+func settlePercentiles(r *profile.Report) settleFigures {
 	exact := int64(len(r.Settles)) == r.Time.Count
-	of := func(h profile.Histogram, field func(*profile.Settle) int64) Percentiles {
+	of := func(h profile.Histogram, field func(*profile.Settle) int64) percentiles {
 		if h.Count == 0 {
-			return Percentiles{}
+			return percentiles{}
 		}
 		if !exact {
 			return percentilesBy(h, func(rank int64) int64 { return boundAtRank(h, rank) })
@@ -40,7 +40,7 @@ func settlePercentiles(r *profile.Report) SettlePercentiles {
 		slices.Sort(values)
 		return percentilesBy(h, func(rank int64) int64 { return values[rank-1] })
 	}
-	return SettlePercentiles{
+	return settleFigures{
 		Exact:  exact,
 		Nanos:  of(r.Time, func(s *profile.Settle) int64 { return s.Total }),
 		Region: of(r.Region, func(s *profile.Settle) int64 { return int64(s.Region) }),
@@ -49,9 +49,9 @@ func settlePercentiles(r *profile.Report) SettlePercentiles {
 }
 
 // percentilesBy asks atRank for values by their rank, from 1 for the least.
-func percentilesBy(h profile.Histogram, atRank func(int64) int64) Percentiles {
+func percentilesBy(h profile.Histogram, atRank func(int64) int64) percentiles {
 	at := func(percent int64) int64 { return atRank((h.Count*percent + 99) / 100) }
-	return Percentiles{P50: at(50), P90: at(90), P99: at(99), Max: h.Max}
+	return percentiles{P50: at(50), P90: at(90), P99: at(99), Max: h.Max}
 }
 
 // boundAtRank returns the most that the value of a rank can be.

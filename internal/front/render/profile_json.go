@@ -5,18 +5,18 @@ import "github.com/tms/tms/profile"
 // ProfileJSON is the "profile" object of the JSON reports. Names and forms are
 // the user's own, unclipped. Its lists are never null.
 type ProfileJSON struct {
-	Wall        int64             `json:"wall_ns"`
-	Run         runJSON           `json:"run"`
-	Outside     stagesJSON        `json:"outside"`
-	SettleCount int64             `json:"settle_count"`
-	Settles     []settleJSON      `json:"settles"` // the latest of SettleCount
-	Percentiles SettlePercentiles `json:"percentiles"`
-	Sizes       []sizeClassJSON   `json:"sizes"`
-	Slowest     []slowSettleJSON  `json:"slowest"`
-	Rules       []ruleCostJSON    `json:"rules"`
-	Relations   []relationJSON    `json:"relations"`
-	Running     *ruleCostJSON     `json:"running,omitempty"`
-	Verdicts    []string          `json:"verdicts"`
+	Wall        int64            `json:"wall_ns"`
+	Run         runJSON          `json:"run"`
+	Outside     stagesJSON       `json:"outside"`
+	SettleCount int64            `json:"settle_count"`
+	Settles     []settleJSON     `json:"settles"` // the latest of SettleCount
+	Percentiles settleFigures    `json:"percentiles"`
+	Sizes       []sizeClassJSON  `json:"sizes"`
+	Slowest     []slowSettleJSON `json:"slowest"`
+	Rules       []ruleCostJSON   `json:"rules"`
+	Relations   []relationJSON   `json:"relations"`
+	Running     *ruleCostJSON    `json:"running,omitempty"`
+	Verdicts    []string         `json:"verdicts"`
 }
 
 type centresJSON struct {

@@ -107,7 +107,7 @@ func stoppedProfile(name string) *profile.Report {
 func emptyProfile() *profile.Report { return newScriptedRun(profile.Options{}).Stop() }
 
 var profileWriters = map[string]func(io.Writer, *profile.Report) error{
-	"text":  func(w io.Writer, r *profile.Report) error { return ProfileText(w, r, ProfileOptions{Top: 3}) },
+	"text":  func(w io.Writer, r *profile.Report) error { return profileText(w, r, 3) },
 	"json":  func(w io.Writer, r *profile.Report) error { return json.NewEncoder(w).Encode(NewProfileJSON(r)) },
 	"pprof": Pprof,
 	"trace": Trace,
@@ -128,7 +128,7 @@ func TestProfilePercentiles(t *testing.T) {
 	for i := range times {
 		times[i] = random.Int64N(1 << random.IntN(32))
 	}
-	measure := func(recent int) SettlePercentiles {
+	measure := func(recent int) settleFigures {
 		run := newScriptedRun(profile.Options{Recent: recent})
 		for i, d := range times {
 			run.BeginSettle()
@@ -138,11 +138,11 @@ func TestProfilePercentiles(t *testing.T) {
 		return settlePercentiles(run.Stop())
 	}
 	sorted := slices.Sorted(slices.Values(times))
-	want := SettlePercentiles{
+	want := settleFigures{
 		Exact:  true,
-		Nanos:  Percentiles{sorted[499], sorted[899], sorted[989], sorted[999]},
-		Region: Percentiles{500, 900, 990, 1000},
-		Passes: Percentiles{1, 1, 1, 1},
+		Nanos:  percentiles{sorted[499], sorted[899], sorted[989], sorted[999]},
+		Region: percentiles{500, 900, 990, 1000},
+		Passes: percentiles{1, 1, 1, 1},
 	}
 	if got := measure(1000); got != want {
 		t.Errorf("from records: got %+v, want %+v", got, want)

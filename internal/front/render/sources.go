@@ -88,8 +88,8 @@ func (c SourceChange) String() string {
 	return text
 }
 
-// Reloads returns a line for each source, and under it some of what came and went.
-func Reloads(changes []SourceChange) string {
+// reloads returns a line for each source, and under it some of what came and went.
+func reloads(changes []SourceChange) string {
 	var b strings.Builder
 	for _, c := range changes {
 		fmt.Fprintln(&b, c)

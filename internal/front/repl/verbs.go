@@ -180,7 +180,7 @@ func (s *session) status(prompt.Entry) error {
 }
 
 func (s *session) showProfile(prompt.Entry) error {
-	return render.ProfileText(s.term.Out, s.latestProfile(), render.ProfileOptions{})
+	return render.ProfileText(s.term.Out, s.latestProfile())
 }
 
 // save never overwrites, since an export has none of the comments and order of a written file.

@@ -2,7 +2,7 @@
 //
 // The page is a fixed style and script, and one block of JSON. The script puts users' text
 // into the document only as text nodes, and the page's Content-Security-Policy allows
-// that one script and style and nothing else.
+// that one script and style and nothing else. Any goroutine may gather or write a page.
 package report
 
 import (

@@ -60,7 +60,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler) // so that part of an answer does not pass for all of it
 	default:
 		p := s.problemOf(err)
-		if header["Content-Type"] = jsonType; p.status == http.StatusUnauthorized {
+		header["Content-Type"] = jsonType
+		if p.status == http.StatusUnauthorized {
 			header.Set("WWW-Authenticate", `Bearer realm="tms"`)
 		}
 		x.WriteHeader(p.status)

@@ -13,8 +13,8 @@ const (
 	probePatience = 2500 * time.Millisecond
 )
 
-// adrift reports whether answers may be out of date.
-func (s *server) adrift() bool { return s.behind.Load() || s.silent.Load() }
+// stale reports whether answers may be out of date.
+func (s *server) stale() bool { return s.behind.Load() || s.silent.Load() }
 
 // follow applies what other processes write, and says when that fails and works again.
 func (s *server) follow(ctx context.Context) {
@@ -40,8 +40,10 @@ func (s *server) follow(ctx context.Context) {
 		}
 		// What fails slowly, as a rebuild past a limit does, must not take all the time there is.
 		// A wait for a database that was silent has cost nothing.
-		if ticker.Reset(s.Poll); err != nil && !s.silent.Load() {
+		if err != nil && !s.silent.Load() {
 			ticker.Reset(s.Poll + time.Since(start))
+		} else {
+			ticker.Reset(s.Poll)
 		}
 	}
 }

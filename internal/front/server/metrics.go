@@ -45,7 +45,8 @@ func (m *meters) observe(r *route, status int, start time.Time) {
 	if r != nil {
 		meter = r.meter
 	}
-	if meter.seconds.UpdateDuration(start); cmp.Or(status, http.StatusOK) == http.StatusOK {
+	meter.seconds.UpdateDuration(start)
+	if cmp.Or(status, http.StatusOK) == http.StatusOK {
 		meter.ok.Inc()
 	} else {
 		m.requests(meter.path, status).Inc()
@@ -58,7 +59,7 @@ func (s *server) metrics(x *exchange) error {
 		return err
 	}
 	now, following := metrics.NewSet(), 1
-	if s.adrift() {
+	if s.stale() {
 		following = 0
 	}
 	for name, n := range map[string]int{

@@ -9,8 +9,8 @@ import (
 	"github.com/tms/tms"
 )
 
-// A problem is an error as a client gets it.
-type problem struct {
+// A problemError is an error as a client gets it.
+type problemError struct {
 	status  int
 	Message string   `json:"error"`
 	Code    string   `json:"code"`
@@ -37,30 +37,29 @@ func remarksOf(warnings []tms.Warning) []remark {
 	return remarks
 }
 
-type problemError struct{ problem }
-
-func (e *problemError) Error() string { return e.Message }
+func (p *problemError) Error() string { return p.Message }
 
 func problemf(status int, code, format string, args ...any) error {
-	return &problemError{problem{status: status, Code: code, Message: fmt.Sprintf(format, args...)}}
+	return &problemError{status: status, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func badRequestf(format string, args ...any) error {
 	return problemf(http.StatusBadRequest, "bad_request", format, args...)
 }
 
-func (s *server) problemOf(err error) problem {
+func (s *server) problemOf(err error) *problemError {
 	if e, ok := errors.AsType[*problemError](err); ok {
-		return e.problem
+		return e
 	}
-	p := problem{status: http.StatusInternalServerError, Code: "internal", Message: err.Error()}
+	p := &problemError{status: http.StatusInternalServerError, Code: "internal", Message: err.Error()}
 	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
 		p.status, p.Code = http.StatusBadRequest, "refused"
 		for _, f := range refusal.Faults {
 			p.Faults = append(p.Faults, remarkAt(f.Position, f.Message))
 		}
 	} else if storage, ok := errors.AsType[*tms.StorageError](err); ok {
-		if p.status, p.Code = http.StatusServiceUnavailable, "storage"; storage.Unknown {
+		p.status, p.Code = http.StatusServiceUnavailable, "storage"
+		if storage.Unknown {
 			p.Code = "unknown_outcome"
 		}
 	} else if _, ok := errors.AsType[*tms.LimitError](err); ok {

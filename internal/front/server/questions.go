@@ -3,6 +3,8 @@ package server
 import (
 	"bufio"
 	"context"
+	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/tms/tms"
@@ -123,4 +125,45 @@ func (x *exchange) lookUp(sentence tms.Sentence) error {
 	}
 	_, err = x.Write([]byte(answer))
 	return err
+}
+
+// answerAt answers from an engine of its own, with the premises as they stood at the parameter "at".
+func (s *server) answerAt(x *exchange, answer func(*exchange) error) error {
+	moment, err := tms.ParseMoment(x.query.Get("at"))
+	if err != nil {
+		return badRequestf("at takes %v, not %.40q", err, x.query.Get("at"))
+	} else if x.query.Has("after") {
+		return badRequestf("at and after both say which transaction is meant; keep one")
+	}
+	return s.inHistory(x, func(ctx context.Context, db tms.Database) error {
+		x.base.Engine, err = tms.RestoreAt(ctx, db, s.Past, moment)
+		if errors.Is(err, tms.ErrNoSuchMoment) {
+			return problemf(http.StatusConflict, "no_such_transaction", "%v", err)
+		} else if err != nil {
+			return err
+		}
+		version, err := x.base.Engine.Version(ctx)
+		if err != nil {
+			return err
+		}
+		x.setTransaction(version)
+		return answer(x)
+	})
+}
+
+// inHistory lets one request at a time into the history, since each may need memory for a whole engine.
+func (s *server) inHistory(x *exchange, ask func(context.Context, tms.Database) error) error {
+	db, durable := s.engine.Database()
+	if !durable {
+		return badRequestf("this server has no --db, and so no history")
+	}
+	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
+	defer cancel()
+	select {
+	case s.inPast <- struct{}{}:
+		defer func() { <-s.inPast }()
+		return s.blameOutage(ask(ctx, db))
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

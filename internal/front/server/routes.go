@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/front/report"
 	"github.com/tms/tms/internal/front/request"
@@ -19,8 +18,8 @@ const plainText = "text/plain; charset=utf-8"
 func (s *server) newRoutes() map[string]*route {
 	const get, post = http.MethodGet, http.MethodPost
 	routes := map[string]*route{
-		"/v1/transact": {method: post, answer: s.writing((*exchange).edit), parameters: withInput("changes", "source", "replace", "force")},
-		"/v1/forget":   {method: post, answer: s.writing((*exchange).forgetting), parameters: []string{"changes", "source"}},
+		"/v1/transact": {method: post, answer: s.tell, parameters: withInput("changes", "source", "replace", "force")},
+		"/v1/forget":   {method: post, answer: s.forget, parameters: []string{"changes", "source"}},
 		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withOptions(request.WhatIf, withInput("after", "at")...)},
 		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: withOptions(request.Query, "q", "after", "at"), untimed: true},
 		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: withOptions(request.Explain, "s", "after", "at")},
@@ -86,41 +85,6 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	return s.engine.Version(x.ctx)
 }
 
-// An update is what a transaction changed.
-type update struct {
-	Transaction uint64                `json:"transaction"`
-	Changes     []render.Change       `json:"changes,omitzero"`
-	Omitted     int                   `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
-	Sources     []render.SourceChange `json:"sources,omitzero"`
-	Warnings    []remark              `json:"warnings,omitzero"`
-}
-
-func (s *server) writing(editOf func(*exchange) (tms.Edit, error)) func(*exchange) error {
-	return func(x *exchange) error { return s.transact(x, editOf) }
-}
-
-func (s *server) transact(x *exchange, editOf func(*exchange) (tms.Edit, error)) error {
-	listed, listedErr := x.flag("changes", true)
-	edit, editErr := editOf(x)
-	if err := cmp.Or(listedErr, editErr); err != nil {
-		return err
-	}
-	transact := s.engine.Apply
-	if listed {
-		transact = s.engine.Transact
-	}
-	out, err := transact(x.ctx, edit)
-	if err := inParameters(out.Warnings, err); err != nil {
-		return s.blameOutage(err)
-	}
-	result := update{Transaction: out.Version, Sources: render.SourceChanges(out.Sources), Warnings: remarksOf(out.Warnings)}
-	if listed {
-		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
-	}
-	x.setTransaction(out.Version)
-	return x.json(result)
-}
-
 func (s *server) profile(x *exchange) error {
 	report := s.engine.Profile()
 	if report == nil {
@@ -130,7 +94,7 @@ func (s *server) profile(x *exchange) error {
 }
 
 func (s *server) health(x *exchange) error {
-	if s.adrift() {
+	if s.stale() {
 		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
 	}
 	_, err := io.WriteString(x, `{"status":"ok"}`+"\n")

@@ -42,7 +42,7 @@ type server struct {
 	engine         *tms.Engine
 	gate           gate
 	routes         map[string]*route
-	history        history
+	backlog        backlog
 	inPast         chan struct{} // full while a request is in the history of the database
 	stamp          uint64        // random, for the transactions that no database has stamped
 	meters         meters

@@ -273,10 +273,10 @@ func TestTheStreamResumesOnlyInItsOwnHistory(t *testing.T) {
 }
 
 func TestTheHistoryIsBounded(t *testing.T) {
-	var h history
+	var h backlog
 	h.begin(0)
 	for n := range uint64(10) {
-		h.add(event{n + 1, make([]byte, historyBytes/4)})
+		h.add(event{n + 1, make([]byte, backlogBytes/4)})
 	}
 	if _, _, ok := h.next(cursor{1, 5}); ok {
 		t.Error("the history claims to have transaction 6")

@@ -1,8 +1,8 @@
 package server
 
-// One subscription fills a bounded history of events, each encoded once. A client is only
-// a position in that history, so a slow one costs no memory and holds up nobody: when the
-// history has moved past it, it is told to start again.
+// One subscription fills a bounded backlog of events, each encoded once. A client is only
+// a position in that backlog, so a slow one costs no memory and holds up nobody: when the
+// backlog has moved past it, it is told to start again.
 
 import (
 	"bytes"
@@ -23,9 +23,9 @@ import (
 
 const (
 	pendingChanges = 100_000  // the most that one event can have
-	historyBytes   = 16 << 20 // of events
+	backlogBytes   = 16 << 20 // of events
 	heartbeat      = 15 * time.Second
-	lastWords      = 250 * time.Millisecond // for a client to take what is on its way, once the server stops
+	shutdownGrace  = 250 * time.Millisecond // for a client to take what is on its way, once the server stops
 )
 
 type event struct {
@@ -49,8 +49,8 @@ func (s *server) newEvent(name string, u update) event {
 	return event{u.Transaction, append(text.Bytes(), '\n')}
 }
 
-// A history has an event for every transaction after floor that changed something.
-type history struct {
+// A backlog has an event for every transaction after floor that changed something.
+type backlog struct {
 	mu     sync.Mutex
 	epoch  int // how often it has begun
 	floor  uint64
@@ -59,69 +59,69 @@ type history struct {
 	grown  chan struct{} // closed at the next change; nil if nobody waits
 }
 
-// A cursor is a place in a history.
+// A cursor is a place in a backlog.
 type cursor struct {
 	epoch int
 	after uint64
 }
 
-func (h *history) begin(floor uint64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.epoch, h.floor, h.events, h.bytes = h.epoch+1, floor, nil, 0
-	h.announce()
+func (b *backlog) begin(floor uint64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.epoch, b.floor, b.events, b.bytes = b.epoch+1, floor, nil, 0
+	b.announce()
 }
 
-func (h *history) add(e event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for h.bytes += len(e.text); h.bytes > historyBytes && len(h.events) > 0; h.events = h.events[1:] {
-		h.floor, h.bytes, h.events[0] = h.events[0].transaction, h.bytes-len(h.events[0].text), event{}
+func (b *backlog) add(e event) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for b.bytes += len(e.text); b.bytes > backlogBytes && len(b.events) > 0; b.events = b.events[1:] {
+		b.floor, b.bytes, b.events[0] = b.events[0].transaction, b.bytes-len(b.events[0].text), event{}
 	}
-	h.events = append(h.events, e)
-	h.announce()
+	b.events = append(b.events, e)
+	b.announce()
 }
 
-func (h *history) announce() {
-	if h.grown != nil {
-		close(h.grown)
-		h.grown = nil
+func (b *backlog) announce() {
+	if b.grown != nil {
+		close(b.grown)
+		b.grown = nil
 	}
 }
 
-func (h *history) currentEpoch() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.epoch
+func (b *backlog) currentEpoch() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.epoch
 }
 
 // next returns the first few events after c and what to wait on if there are none, unless c is out of reach.
-func (h *history) next(c cursor) (events []event, grown <-chan struct{}, ok bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if c.epoch != h.epoch || c.after < h.floor {
+func (b *backlog) next(c cursor) (events []event, grown <-chan struct{}, ok bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if c.epoch != b.epoch || c.after < b.floor {
 		return nil, nil, false
 	}
-	if h.grown == nil {
-		h.grown = make(chan struct{})
+	if b.grown == nil {
+		b.grown = make(chan struct{})
 	}
-	events = h.events[sort.Search(len(h.events), func(i int) bool { return h.events[i].transaction > c.after }):]
-	return slices.Clone(events[:min(len(events), 64)]), h.grown, true
+	events = b.events[sort.Search(len(b.events), func(i int) bool { return b.events[i].transaction > c.after }):]
+	return slices.Clone(events[:min(len(events), 64)]), b.grown, true
 }
 
 func (s *server) subscribe(ctx context.Context) (*tms.Subscription, error) {
 	subscription, err := s.engine.Subscribe(ctx, pendingChanges)
 	if err == nil {
-		s.history.begin(subscription.Since)
+		s.backlog.begin(subscription.Since)
 	}
 	return subscription, err
 }
 
-// record keeps the history until ctx ends.
+// record keeps the backlog until ctx ends.
 func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
 	for ctx.Err() == nil {
 		if u, err := subscription.Next(ctx); err == nil {
-			s.history.add(s.newEvent("change", update{Transaction: u.Version, Changes: render.Changes(u.Changes)}))
+			s.backlog.add(s.newEvent("change", update{Transaction: u.Version, Changes: render.Changes(u.Changes)}))
 		} else if again, err := s.subscribe(ctx); err == nil {
 			subscription = again
 		} else if ctx.Err() == nil {
@@ -149,18 +149,18 @@ func (s *server) greet(x *exchange) (event, cursor, error) {
 	if err != nil {
 		return event{}, cursor{}, err
 	}
-	c := cursor{s.history.currentEpoch(), after}
+	c := cursor{s.backlog.currentEpoch(), after}
 	version, err := s.reach(x, after)
 	if id == "" {
 		c.after = version
 	}
-	if _, _, ok := s.history.next(c); err == nil && (!ok || c.after > version || id != "" && !s.owns(id, after)) {
+	if _, _, ok := s.backlog.next(c); err == nil && (!ok || c.after > version || id != "" && !s.owns(id, after)) {
 		return s.startAgain(x)
 	}
 	return s.newEvent("ready", update{Transaction: c.after}), c, err
 }
 
-// owns reports whether an id names a transaction of this history. A database's numbers
+// owns reports whether an id names a transaction of this server. A database's numbers
 // last, so there the number alone will do; in memory they start again with each process.
 func (s *server) owns(id string, transaction uint64) bool {
 	_, durable := s.engine.Stamp(transaction)
@@ -168,7 +168,7 @@ func (s *server) owns(id string, transaction uint64) bool {
 }
 
 func (s *server) startAgain(x *exchange) (event, cursor, error) {
-	epoch := s.history.currentEpoch()
+	epoch := s.backlog.currentEpoch()
 	version, err := s.engine.Version(x.ctx)
 	return s.newEvent("reset", update{Transaction: version}), cursor{epoch, version}, err
 }
@@ -179,13 +179,14 @@ func (s *server) stream(x *exchange) error {
 		return err
 	}
 	x.Header().Set("X-Accel-Buffering", "no") // or nginx keeps events until it has a buffer's worth
-	if x.setType("text/event-stream"); x.request.Method == http.MethodHead {
+	x.setType("text/event-stream")
+	if x.request.Method == http.MethodHead {
 		return nil
 	}
 	s.meters.streams.Inc()
 	defer s.meters.streams.Dec()
 	control := http.NewResponseController(x.ResponseWriter)
-	hurry := func() { _ = control.SetWriteDeadline(time.Now().Add(lastWords)) } // it fails only if the client has gone
+	hurry := func() { _ = control.SetWriteDeadline(time.Now().Add(shutdownGrace)) } // it fails only if the client has gone
 	defer hurry()
 	defer context.AfterFunc(s.running, hurry)()
 	beat := time.NewTicker(heartbeat)
@@ -193,7 +194,7 @@ func (s *server) stream(x *exchange) error {
 	for events := []event{first}; s.send(x, control, events); {
 		var grown <-chan struct{}
 		var ok bool
-		switch events, grown, ok = s.history.next(c); {
+		switch events, grown, ok = s.backlog.next(c); {
 		case !ok:
 			if first, c, err = s.startAgain(x); err != nil {
 				return err

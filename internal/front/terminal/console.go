@@ -3,9 +3,14 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"io/fs"
+	"path/filepath"
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
@@ -63,4 +68,83 @@ func (c *Console) Detail(lines ...string) {
 	for _, line := range lines {
 		fmt.Fprintln(c, " ", edn.Printable(line))
 	}
+}
+
+const (
+	progressDelay = 500 * time.Millisecond
+	progressTick  = 200 * time.Millisecond
+	eraseLine     = "\r\x1b[K"
+)
+
+// Progress shows a line on a terminal, if the work takes long, until done is called or a result is written.
+func (c *Console) Progress(doing string) (done func()) {
+	if !c.animated {
+		return func() {}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	start := time.Now()
+	var timer *time.Timer
+	timer = time.AfterFunc(progressDelay, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.status == timer {
+			fmt.Fprintf(c.w, "%s%s · %.1fs · %s", eraseLine, c.activity(doing), time.Since(start).Seconds(), humanize.IBytes(heapInUse()))
+			c.drawn = true
+			timer.Reset(progressTick)
+		}
+	})
+	c.status = timer
+	return c.endProgress
+}
+
+func (c *Console) activity(doing string) string {
+	if f := c.reading.Load(); f != nil && f.read.Load() < f.size {
+		return fmt.Sprintf("reading %.30s %d%%", edn.Printable(filepath.Base(f.name)), 100*f.read.Load()/f.size)
+	}
+	return doing
+}
+
+func (c *Console) endProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.status = nil
+	c.erase()
+}
+
+func (c *Console) erase() {
+	if c.drawn {
+		fmt.Fprint(c.w, eraseLine)
+		c.drawn = false
+	}
+}
+
+func heapInUse() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// Meter returns f, and has the progress line show how far it has been read.
+func (c *Console) Meter(name string, f fs.File) fs.File {
+	metered := &meteredFile{File: f, name: name}
+	if info, err := f.Stat(); err == nil {
+		metered.size = info.Size()
+	}
+	c.reading.Store(metered)
+	return metered
+}
+
+// A meteredFile counts the bytes that have been read from it.
+type meteredFile struct {
+	fs.File
+	name string
+	size int64
+	read atomic.Int64
+}
+
+func (f *meteredFile) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	f.read.Add(int64(n))
+	return n, err
 }

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/mattn/go-runewidth"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/lang/edn"
@@ -118,20 +118,9 @@ func (e *excerpt) lines() []string {
 	}
 	lines := []string{number + " | " + before + after}
 	if e.Column > 0 {
-		lines = append(lines, strings.Repeat(" ", len(number))+" | "+strings.Repeat(" ", cells(before))+"^")
+		lines = append(lines, strings.Repeat(" ", len(number))+" | "+strings.Repeat(" ", new(runewidth.Condition).StringWidth(before))+"^")
 	}
 	return lines
-}
-
-// cells returns how wide text is on a terminal.
-func cells(text string) (n int) {
-	for _, r := range text {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-		n++
-	}
-	return n
 }
 
 // quote returns an excerpt for each place. It is empty where the line cannot be had.

@@ -117,13 +117,9 @@ func (m *Mode) replace(ctx context.Context, contents [][]byte) (tms.Outcome, err
 }
 
 type saveJSON struct {
-	Saved     []string        `json:"saved"`
-	Changes   []render.Change `json:"changes"`
-	Beliefs   int             `json:"beliefs"`
-	Defeated  int             `json:"defeated"`
-	Dilemmas  int             `json:"dilemmas"`
-	Conflicts int             `json:"conflicts"`
-	Failures  int             `json:"failures"`
+	Saved   []string        `json:"saved"`
+	Changes []render.Change `json:"changes"`
+	render.Counts
 }
 
 func (m *Mode) report(ctx context.Context, saved []string, out tms.Outcome) error {
@@ -132,7 +128,7 @@ func (m *Mode) report(ctx context.Context, saved []string, out tms.Outcome) erro
 		return err
 	}
 	if m.Format.Structured() {
-		data := saveJSON{saved, render.Changes(out.Changes), n.Beliefs, n.Defeated, n.Dilemmas, n.Conflicts, n.Failures}
+		data := saveJSON{saved, render.Changes(out.Changes), render.NewLoad(n, tms.Loaded{}).Counts}
 		return m.Terminal.Print(m.engine, m.Format, request.Result{Data: data})
 	}
 	out.Inputs = slices.DeleteFunc(out.Inputs, func(in tms.InputSummary) bool { return !slices.Contains(saved, in.Name) })

@@ -35,7 +35,8 @@ func OpenHistory(path string) (*History, error) {
 	}
 	// The editor would write control characters to the terminal as they are.
 	lines := slices.DeleteFunc(strings.Split(string(content), "\n"), func(line string) bool { return line == "" || edn.Printable(line) != line })
-	if h.earlier = lines[max(0, len(lines)-liner.HistoryLimit):]; len(lines) > 2*liner.HistoryLimit {
+	h.earlier = lines[max(0, len(lines)-liner.HistoryLimit):]
+	if len(lines) > 2*liner.HistoryLimit {
 		err = h.write(os.O_TRUNC, strings.Join(h.earlier, "\n")+"\n")
 	}
 	return h, err

@@ -1,0 +1,122 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/option"
+	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/input"
+)
+
+// An update is what a transaction changed.
+type update struct {
+	Transaction uint64                `json:"transaction"`
+	Changes     []render.Change       `json:"changes,omitzero"`
+	Omitted     int                   `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
+	Sources     []render.SourceChange `json:"sources,omitzero"`
+	Warnings    []remark              `json:"warnings,omitzero"`
+}
+
+func (s *server) tell(x *exchange) error {
+	edit, err := x.edit()
+	if err != nil {
+		return err
+	}
+	return s.transact(x, edit)
+}
+
+func (s *server) forget(x *exchange) error {
+	if x.query.Get("source") == "" || x.body != "" {
+		return badRequestf("give the name of the source as the parameter source, and no body")
+	}
+	return s.transact(x, tms.Forget(x.query.Get("source")))
+}
+
+func (s *server) transact(x *exchange, edit tms.Edit) error {
+	listed, err := x.flag("changes", true)
+	if err != nil {
+		return err
+	}
+	transact := s.engine.Apply
+	if listed {
+		transact = s.engine.Transact
+	}
+	out, err := transact(x.ctx, edit)
+	if err := inParameters(out.Warnings, err); err != nil {
+		return s.blameOutage(err)
+	}
+	result := update{Transaction: out.Version, Sources: render.SourceChanges(out.Sources), Warnings: remarksOf(out.Warnings)}
+	if listed {
+		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
+	}
+	x.setTransaction(out.Version)
+	return x.json(result)
+}
+
+// defaultSource is what explanations cite for a premise from a client that names no source.
+const defaultSource = "http"
+
+// maxName bounds the name of a source, which is kept for good.
+const maxName = 512
+
+// edit returns the body as an edit of its source.
+func (x *exchange) edit() (tms.Edit, error) {
+	options, optionsErr := x.inputOptions()
+	replace, replaceErr := x.flag("replace", false)
+	force, forceErr := x.flag("force", false)
+	name := x.query.Get("source")
+	in := tms.Text(cmp.Or(name, defaultSource), x.body).With(options)
+	switch err := cmp.Or(optionsErr, replaceErr, forceErr); {
+	case err != nil:
+		return tms.Edit{}, err
+	case x.query.Has("source") && strings.TrimSpace(name) == "" || len(name) > maxName:
+		return tms.Edit{}, badRequestf("source takes a name of 1 to %d bytes", maxName)
+	case replace && name == "":
+		return tms.Edit{}, badRequestf("replace needs the parameter source, to say what the body replaces")
+	case force:
+		in = in.Forced()
+	}
+	if replace {
+		in = in.As(name)
+	}
+	return tms.TellFrom(in), nil
+}
+
+// inputParameters say how to read a body. All but the first two are flags of [option.Input].
+var inputParameters = []string{"format", "predicate", "encoding", "delimiter", "decimal", "header", "skip", "ragged", "total", "distinct"}
+
+func withInput(parameters ...string) []string { return append(parameters, inputParameters...) }
+
+// inputOptions returns how to read the body. Nobody sees what a server guesses, so a table must say whether it has a header.
+func (x *exchange) inputOptions() (tms.InputOptions, error) {
+	if !slices.ContainsFunc(inputParameters, x.query.Has) { // as for most transactions, which are spared the flags
+		return tms.InputOptions{}, nil
+	}
+	var o tms.InputOptions
+	err := x.setFlags(option.Input(&o))
+	o.Format, o.Predicate = x.query.Get("format"), x.query.Get("predicate")
+	o.NoHeader, o.NoTotal = x.query.Has("header") && !o.Header, x.query.Has("total") && !o.Total
+	if f := input.FormatNamed(o.Format); f.Shape == input.Table && !f.Exact && !x.query.Has("header") {
+		return o, badRequestf("a table needs header=true if its first row names the columns, or header=false if that row is data")
+	}
+	return o, err
+}
+
+// inParameters rewords, in place, the options that a transaction's warnings or error name.
+func inParameters(warnings []tms.Warning, err error) error {
+	for i := range warnings {
+		warnings[i].Message = option.AsParameters(warnings[i].Message)
+	}
+	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
+		for i := range refusal.Faults {
+			refusal.Faults[i].Message = option.AsParameters(refusal.Faults[i].Message)
+		}
+	} else if limit, ok := errors.AsType[*tms.LimitError](err); ok {
+		limit.Message = option.AsParameters(limit.Message)
+	}
+	return err
+}
