@@ -7,7 +7,6 @@ import (
 	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/edn"
-	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/limit"
 )
 
@@ -137,7 +136,9 @@ func refusef(format string, args ...any) error { return public(fault.Refusef(for
 // refusal returns the public error for one from reading or checking a text that has no name.
 func refusal(err error) error { return public(fault.In("", err)) }
 
-var readingLimits = [...]Limit{edn.DepthBound: LimitDepth, edn.ValueBytesBound: LimitValueBytes, edn.ExpansionBound: LimitExpansion}
+var readingLimits = map[edn.Bound]Limit{
+	edn.DepthBound: LimitDepth, edn.ValueBytesBound: LimitValueBytes, edn.ExpansionBound: LimitExpansion, edn.ItemsBound: LimitItems, edn.BranchesBound: LimitBranches,
+}
 
 var reasoningLimits = [...]Limit{
 	limit.Beliefs: LimitBeliefs, limit.Steps: LimitSteps, limit.Branches: LimitBranches,
@@ -150,10 +151,6 @@ func stopCause(err error) error {
 		return &LimitError{reasoningLimits[e.Kind], e.Error()}
 	} else if e, ok := errors.AsType[*edn.Error](err); ok {
 		return &LimitError{readingLimits[e.Passed], e.Msg}
-	} else if e, ok := errors.AsType[*rule.Error](err); ok && e.Wide {
-		return &LimitError{LimitItems, e.Msg}
-	} else if ok {
-		return &LimitError{LimitBranches, e.Msg}
 	} else if errors.Is(err, fault.ErrTooLarge) {
 		return &LimitError{LimitMemory, err.Error()}
 	}

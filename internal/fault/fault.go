@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
-	"github.com/tms/tms/internal/lang/rule"
 )
 
 // A Position is a place in an input. Line and Column start at 1, and are 0 if unknown.
@@ -94,11 +93,9 @@ func In(source string, err error) error {
 	if stop, ok := errors.AsType[*Stop](err); ok {
 		return &Stop{Err: stop.Err, Position: f.Position}
 	} else if e, ok := errors.AsType[*edn.Error](err); ok {
-		f, passedLimit = Fault{At(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Limit
+		f, passedLimit = Fault{At(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Passed != 0
 	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
 		f.Message = "cannot " + e.Op + " it: " + e.Err.Error()
-	} else if e, ok := errors.AsType[*rule.Error](err); ok {
-		f, passedLimit = Fault{Position: At(source, e.Pos), Message: e.Msg}, e.Limit
 	}
 	if passedLimit {
 		return &Stop{Err: err, Position: f.Position}

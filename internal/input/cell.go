@@ -133,7 +133,8 @@ func (t *table) setShortNumber(v *edn.Value, cell string, pos edn.Pos) (places i
 			return 0, false
 		}
 	}
-	if v.Set(edn.Int, pos, ""); places == 0 {
+	v.Set(edn.Int, pos, "")
+	if places == 0 {
 		v.Int = n
 	} else {
 		v.Kind, v.Float = edn.Float, float64(n)/math.Pow10(places)

@@ -13,8 +13,8 @@ import (
 	"github.com/tms/tms/internal/prose"
 )
 
-// adopt takes the schema of the table's predicate, if there is one, and its traits as options.
-func (t *table) adopt() {
+// adoptSchema takes the schema of the table's predicate, if there is one, and its traits as options.
+func (t *table) adoptSchema() {
 	if t.opts.Schema == nil {
 		return
 	}
@@ -101,10 +101,8 @@ func (t *table) checkNamesAreUnique(header sampleRow) error {
 	for _, c := range named {
 		spare[schema.Fold(c.Name)]--
 	}
-	for _, c := range named {
-		if spare[schema.Fold(c.Name)] > 0 {
-			return edn.Errorf(header.pos(), "the header has more than one column %s; rename the others, or list each in the schema", edn.Excerpt(c.Name))
-		}
+	if i := slices.IndexFunc(named, func(c schema.Column) bool { return spare[schema.Fold(c.Name)] > 0 }); i >= 0 {
+		return edn.Errorf(header.pos(), "the header has more than one column %s; rename the others, or list each in the schema", edn.Excerpt(named[i].Name))
 	}
 	return nil
 }

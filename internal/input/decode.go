@@ -121,9 +121,7 @@ func (u *unzipper) Read(p []byte) (int, error) {
 		u.expanded.r = z
 	}
 	if u.expanded.n > freeExpansion && u.expanded.n/u.packed.n >= u.ratio {
-		e := edn.Errorf(fileStart, "the gzip data expands to more than %d times its size; if that is right, unpack it first, or raise Limits.Expansion", u.ratio)
-		e.Limit, e.Passed = true, edn.ExpansionBound
-		return 0, e
+		return 0, edn.ExpansionBound.Errorf(fileStart, "the gzip data expands to more than %d times its size; if that is right, unpack it first, or raise Limits.Expansion", u.ratio)
 	}
 	n, err := u.expanded.Read(p)
 	return n, explainGzip(err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tms/tms/internal/input/entity"
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -167,7 +168,7 @@ func TestEntityNotes(t *testing.T) {
 
 func TestRepeatedElements(t *testing.T) {
 	const text = `{"a": [1, 2], "b": [{}, {}], "c": [10, 10, 5]} {"c": [1, 1]}`
-	if got := readText("p.json", text, Options{}).summary.Repeats; !slices.Equal(got, []Repeat{{edn.Pos{Line: 1, Column: 40}, ":c", "10"}}) {
+	if got := readText("p.json", text, Options{}).summary.Repeats; !slices.Equal(got, []entity.Repeat{{Pos: edn.Pos{Line: 1, Column: 40}, Attribute: ":c", Value: "10"}}) {
 		t.Errorf("finds %v", got)
 	}
 	if got := readText("p.json", text, Options{Distinct: true}).summary.Repeats; got != nil {

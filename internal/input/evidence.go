@@ -28,12 +28,6 @@ type Evidence struct {
 	Floats []Floats    // by argument
 }
 
-// A Repeat is a value that one entity lists twice under an attribute.
-type Repeat struct {
-	Pos              edn.Pos
-	Attribute, Value string // as printed, and the value in brief
-}
-
 // A Cell is the text at one column of a row.
 type Cell struct {
 	Pos    edn.Pos

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/tms/tms/internal/input/entity"
 	"github.com/tms/tms/internal/lang/edn"
@@ -21,16 +20,15 @@ type forms struct {
 type expander struct{ *entity.Expander }
 
 func newExpander(f *file) expander {
-	o := entity.Options{Source: f.name, Whole: f.opts.Whole, Retract: f.opts.Retract, Plain: f.format.Shape == Document, Note: f.summary.note}
-	if !f.opts.Distinct {
-		o.Repeated = func(attribute, v *edn.Value) {
-			f.summary.Repeats = append(f.summary.Repeats, Repeat{v.Pos, strings.Clone(attribute.Text), strings.Clone(v.Brief())})
-		}
-	}
-	return expander{f.opts.Scope.NewExpander(o)}
+	o := &f.opts
+	return expander{o.Scope.NewExpander(entity.Options{
+		Source: f.name, Whole: o.Whole, Retract: o.Retract, Distinct: o.Distinct, Plain: f.format.Shape == Document, Note: f.summary.note,
+	})}
 }
 
-func (x expander) report(s *Summary) { s.Rows, s.Entities = x.Records, x.Entities }
+func (x expander) report(s *Summary) {
+	s.Rows, s.Entities, s.Repeats = x.Records, x.Entities, x.Repeats
+}
 
 // finishAt returns the error of a fill, after adding the forms that are due if it is the end of the input.
 func (x expander) finishAt(b *edn.Batch, err error) error {
@@ -60,10 +58,8 @@ func (f *forms) lookahead(from edn.Pos, visit func(*edn.Value) bool) error {
 	most := min(f.limits.ValueBytes, math.MaxInt/heldValues) * heldValues
 	err := f.reader.Lookahead(most, visit)
 	if errors.Is(err, edn.ErrTooFarAhead) {
-		e := edn.Errorf(from, "the entities from here on are one transaction, which is held in memory and passes %d bytes; "+
+		return edn.ValueBytesBound.Errorf(from, "the entities from here on are one transaction, which is held in memory and passes %d bytes; "+
 			"split it into several vectors, or raise the limit on the size of a value", most)
-		e.Limit, e.Passed = true, edn.ValueBytesBound
-		return e
 	}
 	return err
 }

@@ -121,7 +121,8 @@ func (t *table) guessHeader(rows []sampleRow) error {
 	if n > 0 {
 		t.summary.note(rows[0].pos(), "this line was skipped as a title; give InputOptions{Skip: %d} to confirm that, or InputOptions{Header: true} if it is the header", skip)
 	}
-	if t.takeHeader(header, below); slices.Contains(t.summary.Header[1:], "") {
+	t.takeHeader(header, below)
+	if slices.Contains(t.summary.Header[1:], "") {
 		t.summary.note(header.pos(), "the header leaves columns unnamed; if their names are in the next row, give InputOptions{Skip: %d}", header.end.line-1)
 	}
 	if t.width == 1 && mayBeATitle(header, below) {

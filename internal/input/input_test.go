@@ -166,7 +166,7 @@ func TestEndlessInputMeetsALimit(t *testing.T) {
 		{"p.edn", "{:db/id #db/id[-1]}", " "},
 	} {
 		got := read(c[0], io.MultiReader(strings.NewReader(c[1]), &endless{text: strings.Repeat(c[2], 4096)}), small)
-		if e := (*edn.Error)(nil); !errors.As(got.err, &e) || !e.Limit {
+		if e := (*edn.Error)(nil); !errors.As(got.err, &e) || e.Passed == 0 {
 			t.Errorf("%q gives %v; want a limit", c, got.err)
 		}
 	}
@@ -174,7 +174,7 @@ func TestEndlessInputMeetsALimit(t *testing.T) {
 
 func TestEndlessGzipMeetsALimit(t *testing.T) {
 	got := read("p.edn.gz", &endless{text: zip(t, strings.Repeat(" ", 1<<20))}, Options{})
-	if e := (*edn.Error)(nil); !errors.As(got.err, &e) || !e.Limit || !strings.Contains(e.Msg, "Limits.Expansion") {
+	if e := (*edn.Error)(nil); !errors.As(got.err, &e) || e.Passed == 0 || !strings.Contains(e.Msg, "Limits.Expansion") {
 		t.Errorf("gives %v", got.err)
 	}
 }

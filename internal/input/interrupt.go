@@ -45,16 +45,11 @@ func OpenInterruptible(ctx context.Context, open Opener) (*Interruptible, error)
 	return in, nil
 }
 
-func (in *Interruptible) Read(p []byte) (int, error) {
-	n, err := in.read(p)
-	in.count += n
-	return n, err
-}
-
 // Count returns how many bytes have been read.
 func (in *Interruptible) Count() int { return in.count }
 
-func (in *Interruptible) read(p []byte) (int, error) {
+func (in *Interruptible) Read(p []byte) (got int, _ error) {
+	defer func() { in.count += got }()
 	if in.ctx.Err() != nil {
 		return 0, context.Cause(in.ctx)
 	}

@@ -43,9 +43,7 @@ func (s *splitter) row() error {
 			}
 		}
 		if len(s.cells) == maxCells {
-			e := edn.Errorf(s.pos(), "this row has more than %d cells; check its line ends and InputOptions.Delimiter", maxCells)
-			e.Limit = true
-			return e
+			return edn.FixedBound.Errorf(s.pos(), "this row has more than %d cells; check its line ends and InputOptions.Delimiter", maxCells)
 		}
 		s.cells = append(s.cells, cell)
 		switch {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tms/tms/internal/input/entity"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 )
@@ -25,7 +26,7 @@ type Summary struct {
 	Total        bool // the last row was passed over, as a total
 	Evidence     *Evidence
 
-	Repeats []Repeat // the first of each attribute
+	Repeats []entity.Repeat // the first of each attribute
 
 	Notes []Note // worth a warning; at most maxNotes
 }

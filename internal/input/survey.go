@@ -34,7 +34,7 @@ func (r sampleRow) pos() edn.Pos { return (&scanner{place: r.start}).pos() }
 // survey settles the layout, and leaves the scanner at the first row of data.
 func (t *table) survey() error {
 	t.surveyed = true
-	t.adopt()
+	t.adoptSchema()
 	rows, err := t.sampleTop()
 	if err != nil {
 		return err
@@ -54,7 +54,8 @@ func (t *table) survey() error {
 	} else {
 		err = t.layOut(rows)
 	}
-	if t.expected, t.arity = t.widest, len(t.fields); !t.opts.Distinct {
+	t.expected, t.arity = t.widest, len(t.fields)
+	if !t.opts.Distinct {
 		t.rows = new(repeat.Log)
 	}
 	return err

@@ -131,7 +131,8 @@ func (t *table) add(b *edn.Batch, cells []string, pos edn.Pos) error {
 		fields[i].add(&items[1+i])
 		t.lastHasGap = t.lastHasGap || items[1+i].Kind == edn.Nil
 	}
-	if b.AddList(pos, items); t.rows != nil {
+	b.AddList(pos, items)
+	if t.rows != nil {
 		t.rows.Add(repeat.Entry{Key: hashRow(items[1:]), Line: pos.Line})
 	}
 	t.summary.Rows++

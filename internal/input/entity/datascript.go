@@ -24,7 +24,7 @@ func (x *Expander) dataScript(b *edn.Batch, v *edn.Value) error {
 	}
 	for i := range datoms {
 		d := &datoms[i]
-		if !isSequence(d) || len(d.Items) < 3 || len(d.Items) > 5 || d.Items[1].Kind != edn.Keyword || len(d.Items) == 5 && d.Items[4].Kind != edn.Bool {
+		if !d.IsSequence() || len(d.Items) < 3 || len(d.Items) > 5 || d.Items[1].Kind != edn.Keyword || len(d.Items) == 5 && d.Items[4].Kind != edn.Bool {
 			return edn.Errorf(d.Pos, "%s is not a datom as DataScript prints one; write [e :attr v tx]", d.Brief())
 		}
 	}
@@ -58,7 +58,7 @@ func splitDB(db *edn.Value) (schema, datoms []edn.Value, ok bool) {
 		switch key, v := &db.Items[i], &db.Items[i+1]; {
 		case isKeyword(key, ":schema") && (v.Kind == edn.Nil || hasKeywordKeys(v)):
 			schema = v.Items
-		case isKeyword(key, ":datoms") && (v.Kind == edn.Nil || isSequence(v)):
+		case isKeyword(key, ":datoms") && (v.Kind == edn.Nil || v.IsSequence()):
 			datoms = v.Items
 		default:
 			return nil, nil, false

@@ -11,17 +11,24 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
+// A Repeat is a value that one entity lists twice under an attribute.
+type Repeat struct {
+	Pos              edn.Pos
+	Attribute, Value string // as printed, and the value in brief
+}
+
 // An Expander turns the values of one input into forms. It overwrites parts of the values.
 type Expander struct {
-	Records  int // top-level maps and datoms so far
-	Entities int // maps, nested ones included
+	Records  int      // top-level maps and datoms so far
+	Entities int      // maps, nested ones included
+	Repeats  []Repeat // the first of each attribute, unless [Options.Distinct]
 
 	*input
 	names *namer
 	refs  resolver
 	out   writer
 
-	repeats map[string]bool // the attributes that [Options.Repeated] has been given
+	repeats map[string]bool // the attributes of Repeats
 
 	// Of the records at hand.
 	nodes []node
@@ -92,9 +99,6 @@ func (x *Expander) entityMap(b *edn.Batch, m *edn.Value, independent bool) error
 
 // Flush names the maps that have been held back, and adds their facts.
 func (x *Expander) Flush(b *edn.Batch) error {
-	if len(x.nodes) == 0 {
-		return nil
-	}
 	before := len(b.Forms)
 	err := x.giveFacts(b)
 	if err != nil {
@@ -213,7 +217,7 @@ func (x *Expander) resolveEntry(b *edn.Batch, self int, id *edn.Value, entry []e
 		}
 	}
 	each, err := x.valuesOf(&e, entry[1:])
-	if len(each) > 1 && x.Repeated != nil && !x.repeats[e.attribute.Text] {
+	if len(each) > 1 && !x.Distinct && !x.repeats[e.attribute.Text] {
 		x.findRepeat(e.attribute, each)
 	}
 	for i := 0; i < len(each) && err == nil; i++ {
@@ -245,7 +249,7 @@ func (x *Expander) findRepeat(attribute *edn.Value, values []edn.Value) {
 	}
 	if again := edn.Repeated(x.plain); again != nil {
 		put(&x.repeats, attribute.Text, true)
-		x.Repeated(attribute, again)
+		x.Repeats = append(x.Repeats, Repeat{again.Pos, strings.Clone(attribute.Text), again.Brief()})
 	}
 }
 
@@ -253,7 +257,7 @@ func (x *Expander) findRepeat(attribute *edn.Value, values []edn.Value) {
 func (x *Expander) valuesOf(e *edge, value []edn.Value) ([]edn.Value, error) {
 	v := &value[0]
 	switch {
-	case v.Kind != edn.Set && !isSequence(v), e.schema.whole && !e.reversed(), x.isLookup(v, e.schema):
+	case v.Kind != edn.Set && !v.IsSequence(), e.schema.whole && !e.reversed(), x.isLookup(v, e.schema):
 		return value[:1], nil
 	case e.schema.one && !e.reversed() && len(v.Items) > 1:
 		return nil, edn.Errorf(v.Pos, "%s has :db.cardinality/one, and %s is several entities; give one", e.key.Brief(), v.Brief())
@@ -263,8 +267,6 @@ func (x *Expander) valuesOf(e *edge, value []edn.Value) ([]edn.Value, error) {
 	}
 	return v.Items, nil
 }
-
-func isSequence(v *edn.Value) bool { return v.Kind == edn.Vector || v.Kind == edn.List }
 
 // reverse turns an edge round if its key is like :_child. With no schema to go by, the values
 // must look like entities, since :_id and its like are also plain attributes. A number or a keyword
@@ -277,7 +279,7 @@ func (x *Expander) reverse(e *edge, value []edn.Value, hasID bool) error {
 	a := x.attribute(name)
 	if !a.ref {
 		each := value
-		if v := &value[0]; v.Kind == edn.Set || isSequence(v) && !x.isLookup(v, undeclared) {
+		if v := &value[0]; v.Kind == edn.Set || v.IsSequence() && !x.isLookup(v, undeclared) {
 			each = v.Items
 		}
 		for i := range each {

@@ -54,7 +54,7 @@ func isRun(v *edn.Value) bool {
 	}
 	first := &v.Items[0]
 	if isDataScript(first) {
-		return isSequence(v)
+		return v.IsSequence()
 	}
 	if v.Kind == edn.List { // one that starts with a list is more likely a form with a bracket too many
 		return first.Kind != edn.List && first.LeadsForms()

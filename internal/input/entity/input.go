@@ -19,8 +19,7 @@ type Options struct {
 	// Note reports something that was read by the rules, but perhaps not as meant.
 	Note func(pos edn.Pos, format string, args ...any)
 
-	// Repeated, unless nil, reports the first value that a map lists twice under each attribute.
-	Repeated func(attribute, v *edn.Value)
+	Distinct bool // values that a map lists twice are meant to count once
 }
 
 // An input is one source of a load, and its view of the facts.

@@ -56,15 +56,6 @@ type occurrence struct {
 	sample  *edge // one of its own facts, whose value is no map; nil for none
 }
 
-// An ownership is whose a name is, by the committed premises.
-type ownership uint8
-
-const (
-	unowned ownership = iota
-	foreign
-	own // the occurrence has been told before, by a source that only adds
-)
-
 // place returns the parent and the key of a nested map, in scratch memory.
 func (n *namer) place(o occurrence) []byte {
 	if n.content = n.content[:0]; o.link != nil {
@@ -119,16 +110,17 @@ func (n *namer) choose(o occurrence, place uint32) (name digest) {
 	free := false
 	for rank, choice := range n.choices(o) {
 		c := n.claims.get(choice.key())
-		inUse := c.count > 0
-		t := unowned
-		if thorough {
-			t = n.ownerOf(choice, o)
+		owner := int32(c.owner ^ place)
+		own, taken := c.count > 0 && (owner == n.number || owner == n.earlier && owner != 0), c.count > 0
+		if thorough && !own {
+			told, foreign := n.inPremises(choice, o)
+			own, taken = told, taken || foreign
 		}
-		if owner := int32(c.owner ^ place); inUse && (owner == n.number || owner == n.earlier && owner != 0) || t == own {
+		if own {
 			return choice
 		}
 		if !free {
-			name, free = choice, !inUse && t == unowned
+			name, free = choice, !taken
 		}
 		if free && (!thorough || rank >= usualChoices) {
 			break
@@ -137,25 +129,18 @@ func (n *namer) choose(o occurrence, place uint32) (name digest) {
 	return name
 }
 
-func (n *namer) ownerOf(choice digest, o occurrence) ownership {
+// inPremises reports whether the committed premises give a name to this very occurrence, told
+// before by a source that only adds, or else to another entity.
+func (n *namer) inPremises(choice digest, o occurrence) (told, foreign bool) {
 	name := choice.symbol(edn.Pos{})
 	facts := n.survivingOf(o.sample, &name)
-	if len(facts) == 0 && o.sample != nil {
-		return unowned
-	}
 	mine := facts
-	if o.link != nil {
+	if o.link != nil && (len(facts) > 0 || o.sample == nil) {
 		link := *o.link
 		link.object = &name
 		mine = n.survivingOf(&link, link.subject)
 	}
-	switch {
-	case n.Retract && len(mine) > 0, slices.ContainsFunc(mine, n.told):
-		return own
-	case len(facts) > 0 && !n.Retract:
-		return foreign
-	}
-	return unowned
+	return n.Retract && len(mine) > 0 || slices.ContainsFunc(mine, n.told), len(facts) > 0 && !n.Retract
 }
 
 // survivingOf is [Scope.surviving] for an edge with the given subject. For a nil edge it returns all of the subject's facts.

@@ -91,7 +91,7 @@ func isPair(v *edn.Value) bool {
 }
 
 func startsLookup(v *edn.Value) bool {
-	return isSequence(v) && len(v.Items) == 2 && v.Items[0].Kind == edn.Keyword
+	return v.IsSequence() && len(v.Items) == 2 && v.Items[0].Kind == edn.Keyword
 }
 
 // isLookup reports whether v is a lookup reference, as a value of the attribute a.

@@ -90,7 +90,7 @@ func (s *survey) addMap(m *edn.Value) {
 	}
 	for i := 0; i < len(m.Items); i += 2 {
 		name, each := m.Items[i].Text, m.Items[i+1:i+2]
-		if v := &each[0]; v.Kind == edn.Set || isSequence(v) {
+		if v := &each[0]; v.Kind == edn.Set || v.IsSequence() {
 			if a := s.namer.attribute(name); !a.whole && !s.namer.isLookup(v, a) {
 				each = v.Items
 			}

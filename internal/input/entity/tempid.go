@@ -83,7 +83,7 @@ func isOwnID(v *edn.Value) bool {
 
 // isUnnumbered reports whether v is like #db/id[:db.part/user], which is a new entity each time.
 func isUnnumbered(v *edn.Value) bool {
-	return isTagged(v) && isSequence(&v.Items[0]) && len(v.Items[0].Items) == 1 && v.Items[0].Items[0].Kind == edn.Keyword
+	return isTagged(v) && v.Items[0].IsSequence() && len(v.Items[0].Items) == 1 && v.Items[0].Items[0].Kind == edn.Keyword
 }
 
 // ownLabel is that of the entity which stands for the transaction itself.
@@ -145,9 +145,7 @@ func (r *resolver) usedBefore(label string) bool {
 	return u.input != 0 && u.input != r.earlier && u.transaction != r.tx.number
 }
 
-func (r *resolver) markUsed(label string) {
-	r.tempIDs.add(maphash.String(seed, label), use{r.number, r.tx.number})
-}
+func (r *resolver) markUsed(hash uint64) { r.tempIDs.add(hash, use{r.number, r.tx.number}) }
 
 // resolveUse is resolveTempID for an id that is used as a value, or in a form.
 func (r *resolver) resolveUse(v *edn.Value, inForm bool) error {
@@ -177,7 +175,7 @@ func (r *resolver) resolveWithin(items []edn.Value, inForm bool) (err error) {
 func (r *resolver) resolveTempID(v *edn.Value, keys []key, content *digest) (err error) {
 	if r.tx.ids == nil { // with no survey, every id stays as it is spelled
 		r.tx.kept, r.label = true, edn.AppendValue(r.label[:0], v)
-		r.tempIDs.add(maphash.Bytes(seed, r.label), use{r.number, r.tx.number})
+		r.markUsed(maphash.Bytes(seed, r.label))
 		return nil
 	}
 	label := labelOf(v)
@@ -201,7 +199,7 @@ func (r *resolver) resolveTempID(v *edn.Value, keys []key, content *digest) (err
 		name, err = r.upsert(keys, v.Pos)
 	case spelled && r.tx.naming == bySpelling:
 		r.tx.kept = true
-		r.markUsed(label)
+		r.markUsed(maphash.String(seed, label))
 		return nil
 	default:
 		name = r.generate(v, label, content)
@@ -227,7 +225,7 @@ func (r *resolver) generate(v *edn.Value, label string, content *digest) edn.Val
 		if r.usedBefore(label) {
 			r.noteTaken(v.Pos, "#db/id "+label)
 		}
-		r.markUsed(label)
+		r.markUsed(maphash.String(seed, label))
 	}
 	if must := content == nil || label == ownLabel || r.tx.naming == byTransaction; must || len(r.stored) > 0 {
 		// An entity that has been named by its transaction stays so.

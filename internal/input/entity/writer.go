@@ -111,13 +111,9 @@ func (w *writer) finish(b *edn.Batch) {
 	}
 }
 
-func (w *writer) checkDeclarations() error {
-	declarations := w.declarations
-	w.declarations = declarations[:0]
-	for _, d := range declarations {
-		if err := w.checkDeclaration(d); err != nil {
-			return err
-		}
+func (w *writer) checkDeclarations() (err error) {
+	for ; len(w.declarations) > 0 && err == nil; w.declarations = w.declarations[1:] {
+		err = w.checkDeclaration(w.declarations[0])
 	}
-	return nil
+	return err
 }

@@ -4,6 +4,8 @@
 // difference. It pays for what it tells: one look at each argument of a fact that has a
 // schema, and one pass over each rule. A new schema is checked against all that is told of
 // its predicate, and against every rule. With no schema nothing is done.
+//
+// A [Catalog] is changed by the engine's writer, and read under its lock.
 package conform
 
 import (

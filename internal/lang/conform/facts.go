@@ -45,7 +45,8 @@ func (k *checker) checkRows(s *schema.Schema, rel *chain.Relation, rows iter.Seq
 			continue
 		}
 		if message := k.misfit(s, rel, row); message != "" {
-			if k.add(Fault{told.Source(), edn.Pos{Line: told.Line()}, message}); len(k.faults) == maxFaults {
+			k.add(Fault{told.Source(), edn.Pos{Line: told.Line()}, message})
+			if len(k.faults) == maxFaults {
 				return
 			}
 		}

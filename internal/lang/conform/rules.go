@@ -16,8 +16,8 @@ import (
 )
 
 func (k *checker) checkPremise(pr *chain.Premise) {
-	if pr.Declaration == rule.Genl {
-		k.checkGenl(pr)
+	if pr.Declaration.Definition().Generalises() {
+		k.checkGeneralisation(pr)
 	}
 	if pr.Form == nil {
 		return
@@ -31,7 +31,7 @@ func (k *checker) checkPremise(pr *chain.Premise) {
 	}
 }
 
-func (k *checker) checkGenl(pr *chain.Premise) {
+func (k *checker) checkGeneralisation(pr *chain.Premise) {
 	from, to := k.Of(k.name(pr.Subject)), k.Of(k.name(pr.Object))
 	meet := func(a, b schema.Column) bool { return (a.Admits() & b.Admits()).WithoutNil() != 0 }
 	if from != nil && to != nil && !slices.EqualFunc(from.Columns, to.Columns, meet) {
@@ -129,7 +129,8 @@ func (t typing) test(item *rule.Item) {
 		t.vars = maps.Clone(t.vars)
 	}
 	faults := len(t.faults)
-	if t.narrow(item.Left, item.Source, right); len(t.faults) == faults {
+	t.narrow(item.Left, item.Source, right)
+	if len(t.faults) == faults {
 		t.narrow(item.Right, item.Source, left)
 	}
 }
@@ -149,7 +150,8 @@ func (t typing) expr(e *rule.Expr, at *edn.Value) use {
 	}
 	arithmetic := value.Add <= e.Func && e.Func <= value.Mod || e.Func == value.Abs
 	for i := range e.Args {
-		if t.expr(&e.Args[i], at); arithmetic {
+		t.expr(&e.Args[i], at)
+		if arithmetic {
 			t.narrow(e.Args[i].Term, at, needs(schema.Number, e.Func))
 		}
 	}
@@ -173,7 +175,8 @@ func (t typing) guard(item *rule.Item) {
 	for _, v := range item.Inputs {
 		inner.vars[v] = t.of(rule.Term{Var: v})
 	}
-	if inner.conjunction(item.Goal); item.Kind != rule.Aggregate {
+	inner.conjunction(item.Goal)
+	if item.Kind != rule.Aggregate {
 		return
 	}
 	switch item.Fold {
@@ -204,14 +207,14 @@ func (t typing) checkKnown(pred *edn.Value) {
 	t.refuse(t.premise, pred, "%s has no schema and no rule concludes it, which (set/schema :closed) at %s forbids; %s", name, t.place(t.told[""][0]), advice)
 }
 
-// concludedNames returns the predicates that a rule or a genl edge concludes.
+// concludedNames returns the predicates that a rule concludes, or a declaration concludes from another.
 func (k *checker) concludedNames() map[string]bool {
 	if k.concluded != nil {
 		return k.concluded
 	}
 	k.concluded = map[string]bool{}
 	for pr := range k.Program.Premises() {
-		if pr.Declaration == rule.Genl {
+		if head := pr.Declaration.Definition().Head; head != nil && head.Object {
 			k.concluded[k.name(pr.Object)] = true
 		} else if pr.Form != nil {
 			for _, head := range pr.Form.Heads {

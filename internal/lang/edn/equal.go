@@ -7,7 +7,7 @@ import (
 
 // Equal reports whether a and b are the same value, wherever they were read.
 func Equal(a, b *Value) bool {
-	if a.Kind != b.Kind && (!a.sequential() || !b.sequential()) {
+	if a.Kind != b.Kind && (!a.IsSequence() || !b.IsSequence()) {
 		return false
 	}
 	if a.Int != b.Int || a.Text != b.Text || len(a.Items) != len(b.Items) {
@@ -28,7 +28,8 @@ func Equal(a, b *Value) bool {
 	}
 }
 
-func (v *Value) sequential() bool { return v.Kind == List || v.Kind == Vector }
+// IsSequence reports whether v is a list or a vector.
+func (v *Value) IsSequence() bool { return v.Kind == List || v.Kind == Vector }
 
 // CheckMembers returns an [Error] if v is a map with a key repeated or left without
 // a value, or a set with a member repeated. It does not look inside v's items.

@@ -11,12 +11,11 @@ import (
 type Error struct {
 	Pos        Pos
 	Msg        string // the cause and what to do; safe to print on a terminal
-	Limit      bool   // the input passed a limit
-	Passed     Bound  // and which, unless it is one that no option raises
+	Passed     Bound  // the limit that the input passed, if any
 	Incomplete bool   // the input ended inside a form, so more of it might mend it
 }
 
-// A Bound names a limit on input that an option raises.
+// A Bound names a limit on input.
 type Bound uint8
 
 // The bounds.
@@ -24,9 +23,20 @@ const (
 	DepthBound Bound = iota + 1
 	ValueBytesBound
 	ExpansionBound
+	ItemsBound
+	BranchesBound
+	FixedBound // no option raises it
 )
 
+// Errorf is [Errorf] for input that passes the bound.
+func (b Bound) Errorf(pos Pos, format string, args ...any) *Error {
+	return &Error{Pos: pos, Msg: fmt.Sprintf(format, args...), Passed: b}
+}
+
 func (e *Error) Error() string {
+	if e.Pos.Line == 0 {
+		return e.Msg
+	}
 	return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Column, e.Msg)
 }
 
@@ -55,9 +65,7 @@ func (l Limits) OrDefault() Limits {
 
 // TooDeep returns the error for nesting past l.Depth at pos.
 func (l Limits) TooDeep(pos Pos) *Error {
-	e := Errorf(pos, "this is nested more than %d levels deep; flatten it, or raise the limit on nesting", l.Depth)
-	e.Limit, e.Passed = true, DepthBound
-	return e
+	return DepthBound.Errorf(pos, "this is nested more than %d levels deep; flatten it, or raise the limit on nesting", l.Depth)
 }
 
 // TooLong returns the error for a value at pos that passes l.ValueBytes.
@@ -66,10 +74,8 @@ func (l Limits) TooLong(pos Pos) *Error {
 	if l.ValueBytes%(1<<20) == 0 {
 		size = strconv.Itoa(l.ValueBytes>>20) + " MiB"
 	}
-	e := Errorf(pos, "the value that starts here is longer than %s; look for a missing closing bracket or quote, "+
+	return ValueBytesBound.Errorf(pos, "the value that starts here is longer than %s; look for a missing closing bracket or quote, "+
 		"or raise the limit on the size of a value", size)
-	e.Limit, e.Passed = true, ValueBytesBound
-	return e
 }
 
 // Excerpt returns the start of text for use in a message, as [Printable] has it.

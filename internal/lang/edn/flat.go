@@ -15,10 +15,8 @@ func (r *Reader) buffered(b *Batch) {
 			r.lineEnd(c, r.i)
 			r.i++
 			continue
-		case '(':
-			err = r.list(b)
-		case '{':
-			err = r.flatMap(b)
+		case '(', '{':
+			err = r.flat(b, c)
 		default:
 			err = r.form(b, building)
 		}
@@ -29,25 +27,19 @@ func (r *Reader) buffered(b *Batch) {
 	}
 }
 
-// list is [Reader.form] for a cursor that is at a (.
-func (r *Reader) list(b *Batch) error {
-	pos, start := r.pos(), len(b.stack)
+// flat is [Reader.form] for a cursor that is at a ( or a {.
+func (r *Reader) flat(b *Batch, opener byte) error {
+	pos, start, kind := r.pos(), len(b.stack), listFrame
 	r.formStart, r.formPos = r.offset+int64(r.i), pos
-	if r.i = r.scalars(b, r.i+1); r.i < len(r.in.Text) && r.in.Text[r.i] == ')' {
+	r.i = r.scalars(b, r.i+1)
+	if opener == '{' {
+		kind = mapFrame
+	} else if r.i < len(r.in.Text) && r.in.Text[r.i] == ')' {
 		return r.closeForm(b, pos, start)
 	}
-	r.open, r.discards = append(r.open[:0], frame{kind: listFrame, pos: pos, start: start}), building
-	return r.rest(b)
-}
-
-// flatMap is [Reader.form] for a cursor that is at a {.
-func (r *Reader) flatMap(b *Batch) error {
-	r.formStart, r.formPos = r.offset+int64(r.i), r.pos()
-	r.open, r.discards = r.open[:0], building
-	if err := r.begin(b, mapFrame, r.formPos, "", 1); err != nil {
-		return err
-	}
-	r.i = r.scalars(b, r.i)
+	r.open, r.discards = append(r.open[:0], frame{}), building
+	f := &r.open[0]
+	f.kind, f.pos, f.start = kind, pos, start
 	return r.rest(b)
 }
 
@@ -75,7 +67,8 @@ func (r *Reader) scalars(b *Batch, i int) int {
 			return start
 		}
 		v, word := b.push(), text[start:i]
-		if v.Set(Symbol, r.posAt(start), word); !isPlainSymbol(word, seen) && v.classify() != "" {
+		v.Set(Symbol, r.posAt(start), word)
+		if !isPlainSymbol(word, seen) && v.classify() != "" {
 			b.stack = b.stack[:len(b.stack)-1]
 			return start
 		}

@@ -1,18 +1,16 @@
-package edn_test
+package edn
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/tms/tms/internal/lang/edn"
 )
 
-// Next never takes the loop for flat lists, and Fill does wherever it can.
+// next never takes the loop for flat lists and maps, and Fill does wherever it can.
 func TestFlatListsReadAsAnyOthers(t *testing.T) {
-	usual := []string{" a", " bird", " -12", " 1.5", " :k", " ns/b", " nil", " true", ` "text"`, ` "a longer text, with (marks)"`, ` ""`, ")\n(p", ")\r\n(q", ")(r"}
-	odd := []string{"é", ` "é"`, ` "a\"b"`, " \"a\nb\"", "\t", ",", " ; c\n", " #_ x", " ##Inf", ` \a`, " [1]", " (b)", "\n", "\ufeff", " 01", " a:", "\x00", `"`, "]", ") x (p"}
+	usual := []string{" a", " bird", " -12", " 1.5", " :k", " ns/b", " nil", " true", ` "text"`, ` "a longer text, with (marks)"`, ` ""`, ")\n(p", ")\r\n(q", ")(r", ")\n{:k a :n -1}(s", `){:k "t" :v [1]}(t`}
+	odd := []string{"é", ` "é"`, ` "a\"b"`, " \"a\nb\"", "\t", ",", " ; c\n", " #_ x", " ##Inf", ` \a`, " [1]", " (b)", "\n", "\ufeff", " 01", " a:", "\x00", `"`, "]", ") x (p", "}", "){:k 1 :k 2}(p", "){:k}(p", "){"}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		var text strings.Builder
@@ -25,18 +23,18 @@ func TestFlatListsReadAsAnyOthers(t *testing.T) {
 			text.WriteString(from[rng.IntN(len(from))])
 		}
 		text.WriteString(")")
-		limits := edn.Limits{ValueBytes: 20 + rng.IntN(200)}
+		limits := Limits{ValueBytes: 20 + rng.IntN(200)}
 
 		var one, many strings.Builder
-		r := edn.NewReader(strings.NewReader(text.String()), limits)
-		v, err := r.Next()
-		for ; err == nil; v, err = r.Next() {
+		r := NewReader(strings.NewReader(text.String()), limits)
+		v, err := r.next(new(Batch))
+		for ; err == nil; v, err = r.next(new(Batch)) {
 			describe(&one, *v)
 		}
 		fmt.Fprintf(&one, "%#v", err)
 
-		var b edn.Batch
-		r = edn.NewReader(strings.NewReader(text.String()), limits)
+		var b Batch
+		r = NewReader(strings.NewReader(text.String()), limits)
 		for err = r.Fill(&b); err == nil; err = r.Fill(&b) {
 			describe(&many, b.Forms...)
 		}
@@ -47,7 +45,7 @@ func TestFlatListsReadAsAnyOthers(t *testing.T) {
 	}
 }
 
-func describe(to *strings.Builder, values ...edn.Value) {
+func describe(to *strings.Builder, values ...Value) {
 	for _, v := range values {
 		fmt.Fprintf(to, "{%d %v %d %g %q", v.Kind, v.Pos, v.Int, v.Float, v.Text)
 		describe(to, v.Items...)

@@ -16,7 +16,7 @@ type Reader struct {
 	// StreamVectors makes a top-level vector that starts with a list, a map or a
 	// vector yield its elements as forms of their own, each under the limits alone.
 	// [e :attr v] stays one form, also when e is a lookup pair such as [:id 7].
-	// An empty vector stands before the elements and after them. Read with [Reader.Fill].
+	// An empty vector stands before the elements and after them.
 	StreamVectors bool
 
 	cursor
@@ -25,15 +25,14 @@ type Reader struct {
 	limits Limits
 	err    error
 
-	open      []frame
-	discards  int   // how many open frames are #_; under one, no value is kept
-	formStart int64 // offset of the form being read, or noForm
-	formPos   Pos
-	keptFrom  int64 // offset from which the window keeps everything, or noForm
-	mostKept  int64
-	impatient bool // give errWouldWait in place of reading more
-	cautious  bool // give errLarge once the form passes largeForm
-	own       Batch
+	open        []frame
+	discards    int   // how many open frames are #_; under one, no value is kept
+	formStart   int64 // offset of the form being read, or noForm
+	formPos     Pos
+	keptFrom    int64 // offset from which the window keeps everything, or noForm
+	mostKept    int64
+	noWait      bool // give errWouldWait in place of reading more
+	stopIfLarge bool // give errLarge once the form passes largeForm
 }
 
 // A cursor is all that must be put back to read a form again.
@@ -68,32 +67,20 @@ func NewWindowReader(in Window, limits Limits) *Reader {
 // Parse returns the forms of text. The caller owns them; their Text may point into text.
 func Parse(text string, limits Limits) ([]Value, error) {
 	r := NewWindowReader(Window{Text: text, err: io.EOF}, limits)
-	for {
-		switch err := r.form(&r.own, building); {
+	for b := new(Batch); ; {
+		switch err := r.form(b, building); {
 		case errors.Is(err, io.EOF):
-			return r.own.Forms, nil
+			return b.Forms, nil
 		case err != nil:
 			return nil, err
 		}
 	}
 }
 
-// Next returns the next form as soon as it is complete, or [io.EOF]. The value and
-// its Items are valid until the next call. Its Text strings are cut from the [Window],
-// and each holds on to a chunk of input, so whoever keeps one for long clones it.
-func (r *Reader) Next() (*Value, error) {
-	if r.err == nil {
-		r.err = r.first(&r.own)
-	}
-	if r.err != nil {
-		return nil, r.err
-	}
-	return &r.own.Forms[0], nil
-}
-
 // Fill replaces the contents of b with the next forms. It gives either at least one
 // form and nil, or no form and an error, which is [io.EOF] at the end. It waits for
-// input only while b is empty.
+// input only while b is empty. The texts of the forms are cut from the [Window], and each
+// holds on to a chunk of input, so whoever keeps one for long clones it.
 func (r *Reader) Fill(b *Batch) error {
 	b.Reset()
 	if r.err == nil {
@@ -102,22 +89,22 @@ func (r *Reader) Fill(b *Batch) error {
 	if r.err != nil {
 		return r.err
 	}
-	r.impatient = true
+	r.noWait = true
 	r.buffered(b)
-	r.impatient = false
+	r.noWait = false
 	return nil
 }
 
 // Lookahead shows visit the forms to come, until it returns false, and stays where it is.
-// Their text is kept in memory meanwhile, so it refuses to pass more than most bytes.
+// Their text is kept in memory meanwhile, so past most bytes it gives [ErrTooFarAhead].
 func (r *Reader) Lookahead(most int, visit func(*Value) bool) error {
-	ahead := Reader{StreamVectors: r.StreamVectors, cursor: r.cursor, in: r.in, offset: r.offset, limits: r.limits, keptFrom: r.offset + int64(r.i)}
+	ahead := Reader{StreamVectors: r.StreamVectors, cursor: r.cursor, in: r.in, offset: r.offset, limits: r.limits}
+	ahead.keptFrom, ahead.mostKept = r.offset+int64(r.i), int64(most)
 	defer func() {
 		dropped := int(ahead.offset - r.offset)
 		r.in, r.offset, r.i, r.lineStart = ahead.in, ahead.offset, r.i-dropped, r.lineStart-dropped
 	}()
-	ahead.mostKept = int64(most)
-	for b := &ahead.own; ; {
+	for b := new(Batch); ; {
 		if err := ahead.first(b); err != nil {
 			return unlessEOF(err)
 		}
@@ -137,9 +124,10 @@ var ErrTooFarAhead = errors.New("edn: too much input to hold in memory")
 // passes the limit or is never closed is then refused quickly and in little memory.
 func (r *Reader) first(b *Batch) error {
 	b.Reset()
-	r.cautious = true
+	r.stopIfLarge = true
 	err := r.form(b, building)
-	if r.cautious = false; !errors.Is(err, errLarge) {
+	r.stopIfLarge = false
+	if !errors.Is(err, errLarge) {
 		return err
 	}
 	start, pos, streaming := r.formStart, r.formPos, r.streaming
@@ -244,7 +232,7 @@ func (r *Reader) posAt(i int) Pos {
 // more extends the window. The caller has scanned all of it, so all of it from the
 // start of the form counts towards the form's size.
 func (r *Reader) more() error {
-	if r.impatient {
+	if r.noWait {
 		return errWouldWait
 	}
 	if r.offset+int64(r.i)-r.keptFrom > r.mostKept {
@@ -252,7 +240,7 @@ func (r *Reader) more() error {
 	}
 	if len(r.open) > 0 && r.open[0].kind == discardFrame {
 		r.formStart = r.offset + int64(r.i) // only the current token takes memory
-	} else if r.cautious && len(r.open) > 0 && r.offset+int64(r.i)-r.formStart > largeForm {
+	} else if r.stopIfLarge && len(r.open) > 0 && r.offset+int64(r.i)-r.formStart > largeForm {
 		return errLarge
 	}
 	if err := r.checkSize(len(r.in.Text) - 1); err != nil {

@@ -109,7 +109,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range refused {
 		_, err := Parse(c.text, Limits{})
 		var e *Error
-		if !errors.As(err, &e) || !strings.Contains(e.Error(), c.want) || e.Incomplete != c.incomplete || e.Limit {
+		if !errors.As(err, &e) || !strings.Contains(e.Error(), c.want) || e.Incomplete != c.incomplete || (e.Passed != 0) {
 			t.Errorf("%q gives %#v; want %q, incomplete %v", c.text, err, c.want, c.incomplete)
 		}
 	}
@@ -133,8 +133,8 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestEndlessFormsMeetALimit(t *testing.T) {
 	for _, c := range [][2]string{{"", "("}, {"", "#_"}, {"", "#t "}, {"(", "a "}, {"(", " "}, {`"`, "a"}, {"", "a"}, {`#_"`, "a"}} {
-		_, err := NewReader(io.MultiReader(strings.NewReader(c[0]), &endless{text: c[1]}), Limits{ValueBytes: 1 << 16}).Next()
-		if e := (*Error)(nil); !errors.As(err, &e) || !e.Limit {
+		_, err := NewReader(io.MultiReader(strings.NewReader(c[0]), &endless{text: c[1]}), Limits{ValueBytes: 1 << 16}).next(new(Batch))
+		if e := (*Error)(nil); !errors.As(err, &e) || e.Passed == 0 {
 			t.Errorf("%q gives %v; want a limit", c, err)
 		}
 	}
@@ -152,11 +152,12 @@ func TestIgnoredInputTakesNoMemory(t *testing.T) {
 	for _, c := range [][3]string{{"", " \n", ""}, {";", "x", "\n"}, {"#_[", "(a {b c}) ", "]"}, {"", "#_(a) ", ""}} {
 		filler := io.LimitReader(&endless{text: c[1]}, int64(len(c[1]))<<16)
 		r := NewReader(io.MultiReader(strings.NewReader(c[0]), filler, strings.NewReader(c[2]+"(end)")), Limits{ValueBytes: 1 << 10})
-		v, err := r.Next()
+		var b Batch
+		v, err := r.next(&b)
 		if err != nil || v.String() != "(end)" {
 			t.Fatalf("%q gives %v, %v", c, v, err)
 		}
-		if values := cap(r.own.stack) + cap(r.own.arena); values > 64 || cap(r.in.chunk) > usualChunk {
+		if values := cap(b.stack) + cap(b.arena); values > 64 || cap(r.in.chunk) > usualChunk {
 			t.Errorf("%q holds %d values and %d bytes", c, values, cap(r.in.chunk))
 		}
 	}
@@ -187,7 +188,7 @@ func TestLookaheadLeavesTheReaderWhereItIs(t *testing.T) {
 	newReader := func() *Reader {
 		r := NewReader(iotest.HalfReader(strings.NewReader(text)), Limits{})
 		r.StreamVectors = true
-		if _, err := r.Next(); err != nil {
+		if _, err := r.next(new(Batch)); err != nil {
 			t.Fatal(err)
 		}
 		return r
@@ -227,8 +228,9 @@ func TestLargeForms(t *testing.T) {
 		}
 	}
 	r := NewReader(io.MultiReader(strings.NewReader("("), &endless{text: "a "}), Limits{ValueBytes: 16 * largeForm})
-	if _, err := r.Next(); err == nil || cap(r.own.stack) > largeForm {
-		t.Errorf("an endless list gives %v, and holds %d values", err, cap(r.own.stack))
+	var b Batch
+	if _, err := r.next(&b); err == nil || cap(b.stack) > largeForm {
+		t.Errorf("an endless list gives %v, and holds %d values", err, cap(b.stack))
 	}
 }
 
@@ -243,7 +245,7 @@ func TestCompleteFormsDoNotWait(t *testing.T) {
 	open := func(text string) *Reader {
 		return NewReader(io.MultiReader(strings.NewReader(text), forbidden{t}), Limits{})
 	}
-	if v, err := open("(a)").Next(); err != nil || v.String() != "(a)" {
+	if v, err := open("(a)").next(new(Batch)); err != nil || v.String() != "(a)" {
 		t.Errorf("Next gives %v, %v", v, err)
 	}
 	var b Batch
@@ -276,7 +278,7 @@ func TestTextOutlivesTheReaderAndFactsDoNotAllocate(t *testing.T) {
 	names := make([]string, 0, n)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	for v, err := r.Next(); err == nil; v, err = r.Next() {
+	for v, err := r.next(new(Batch)); err == nil; v, err = r.next(new(Batch)) {
 		names = append(names, v.Items[1].Text)
 	}
 	runtime.ReadMemStats(&after)
@@ -307,4 +309,15 @@ func BenchmarkFill(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/fact")
 		})
 	}
+}
+
+// next reads one form into b, by the general loop alone.
+func (r *Reader) next(b *Batch) (*Value, error) {
+	if r.err == nil {
+		r.err = r.first(b)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return &b.Forms[0], nil
 }

@@ -76,7 +76,8 @@ func (r *Reader) atom(v *Value, pos Pos) error {
 	if err != nil {
 		return err
 	}
-	if v.Set(Symbol, pos, word); isPlainSymbol(word, seen) {
+	v.Set(Symbol, pos, word)
+	if isPlainSymbol(word, seen) {
 		return nil
 	}
 	if fault := v.classify(); fault != "" {

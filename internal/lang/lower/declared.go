@@ -23,7 +23,7 @@ func (c *compiler) declared(pr *chain.Premise, rel *chain.Relation) {
 	r := &chain.Rule{Kind: chain.Declared, Premise: pr, Strength: jtms.Monotonic}
 	relationOf := func(t *rule.Template) *chain.Relation { return c.p.Relation(predicateOf(pr, t), arity, false) }
 	switch {
-	case generalises(def):
+	case def.Generalises():
 		if _, ok := c.copies[arity]; !ok {
 			c.copies[arity] = join.Copying(arity)
 		}
@@ -69,11 +69,6 @@ func (c *compiler) undeclare(pr *chain.Premise) {
 			c.p.DropLinks(rel, chain.Transitivity)
 		}
 	}
-}
-
-// generalises reports whether a definition copies every sentence of its subject to its object.
-func generalises(def *rule.Definition) bool {
-	return def.Head != nil && def.Head.Object && def.Head.Vars == nil && len(def.Body) == 1
 }
 
 func predicateOf(pr *chain.Premise, t *rule.Template) *chain.Predicate {

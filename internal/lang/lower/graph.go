@@ -46,7 +46,7 @@ func (Graph) Edges(pr *chain.Premise, add func(from, to strata.Vertex, kind stra
 	case def.Inherits:
 		add(pr.Subject.Vertex(true), pr.Subject.Vertex(false), strata.Guards)
 		add(pr.Object.Vertex(false), pr.Subject.Vertex(false), strata.Guards)
-	case generalises(def):
+	case def.Generalises():
 		add(pr.Subject.Vertex(false), pr.Object.Vertex(false), strata.Generalises)
 	case def.Head == nil:
 		rivals(len(def.Body), func(i int) strata.Vertex { return vertexOf(&def.Body[i]) }, add)

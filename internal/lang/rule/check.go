@@ -1,6 +1,6 @@
 // Package rule checks forms, and turns rules, nogoods and queries into flat
 // conjunctions of items. It makes every refusal that one form can show; cycles
-// through guards need the whole rule set, and are found elsewhere.
+// through guards need the whole rule set, and are found elsewhere. Any goroutines may call it.
 package rule
 
 import (
@@ -39,7 +39,7 @@ func (o *Options) unmarked(d Declaration) jtms.Class {
 }
 
 // Check checks the top-level form v and describes it in out. A refusal is an
-// [*Error], and leaves out undefined. A fact costs no allocation.
+// [*edn.Error], and leaves out undefined. A fact costs no allocation.
 func Check(v *edn.Value, opts *Options, out *Form) error {
 	if isPlainFact(v, opts) {
 		*out = Form{Kind: Fact, Strength: opts.unmarked(NoDeclaration), Pos: v.Pos, Atom: v}
@@ -120,7 +120,7 @@ func (w *wrappers) markPriority(v *edn.Value) error {
 	}
 	n := &v.Items[1]
 	if n.Kind != edn.Int || n.Int < 1 || n.Int > jtms.MaxPriority {
-		return refuse(n, "%s is not a priority; write an integer from 1 to %d", show(n), jtms.MaxPriority)
+		return refuse(n, "%s is not a priority; write an integer from 1 to %d", n.Brief(), jtms.MaxPriority)
 	}
 	return w.setStrength(v, jtms.Priority(int(n.Int)))
 }
@@ -139,10 +139,10 @@ func (w *wrappers) setName(v *edn.Value) error {
 	}
 	name := &v.Items[1]
 	if name.Kind != edn.Symbol && name.Kind != edn.Keyword && name.Kind != edn.String || name.Text == "" || isVariable(name) {
-		return refuse(name, "%s cannot be a name; write a symbol, a keyword or a string", show(name))
+		return refuse(name, "%s cannot be a name; write a symbol, a keyword or a string", name.Brief())
 	}
 	if w.name != nil && w.name.Text != name.Text {
-		return refuse(name, "the form has two names, %s and %s; keep one", show(w.name), show(name))
+		return refuse(name, "the form has two names, %s and %s; keep one", w.name.Brief(), name.Brief())
 	}
 	w.name = name
 	return nil
@@ -169,7 +169,7 @@ func checkPremise(v *edn.Value, opts *Options, out *Form) error {
 	case head == "implies":
 		return checkRule(Implies, core, &w, opts, out)
 	case len(w.exceptions) > 0 && roleOf(head) != namespaced: // a misspelt wrapper has a better message
-		return refuse(core, "exceptWhen needs a rule, and %s is none; write (exceptWhen GOAL (implies BODY HEAD))", show(core))
+		return refuse(core, "exceptWhen needs a rule, and %s is none; write (exceptWhen GOAL (implies BODY HEAD))", core.Brief())
 	case head == "nogood" && w.marked != nil:
 		return refuse(w.marked, "a nogood has no strength; remove %s, and weaken the facts or rules that should give way", headOf(w.marked))
 	case head == "nogood":

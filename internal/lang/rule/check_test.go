@@ -83,8 +83,8 @@ var refusals = map[string]string{
 func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 	for marked, want := range refusals {
 		err := Check(parse(t, strings.Replace(marked, "^", "", 1)), withHost, new(Form))
-		e, ok := errors.AsType[*Error](err)
-		if !ok || e.Limit || int(e.Pos.Column) != strings.Index(marked, "^")+1 || !strings.Contains(e.Msg, want) {
+		e, ok := errors.AsType[*edn.Error](err)
+		if !ok || (e.Passed != 0) || int(e.Pos.Column) != strings.Index(marked, "^")+1 || !strings.Contains(e.Msg, want) {
 			t.Errorf("%s gives %v, want %q", marked, err, want)
 		}
 	}
@@ -94,7 +94,7 @@ func TestLimits(t *testing.T) {
 	for item, most := range map[string]int{"(p)": 256, "(or (p) (r))": 12, "(unknown (and (p) (r)))": 128} {
 		rule := func(n int) string { return "(implies (and " + strings.Repeat(item, n) + ") (q))" }
 		accept(t, rule(most), &Options{})
-		if e, ok := errors.AsType[*Error](Check(parse(t, rule(most+1)), &Options{}, new(Form))); !ok || !e.Limit {
+		if e, ok := errors.AsType[*edn.Error](Check(parse(t, rule(most+1)), &Options{}, new(Form))); !ok || e.Passed == 0 {
 			t.Errorf("%d of %s give %v", most+1, item, e)
 		}
 	}
@@ -204,7 +204,7 @@ func FuzzCheck(f *testing.F) {
 		for i := range forms {
 			var form Form
 			err := Check(&forms[i], withHost, &form)
-			if e, ok := errors.AsType[*Error](err); err != nil && (!ok || e.Pos.Line == 0) {
+			if e, ok := errors.AsType[*edn.Error](err); err != nil && (!ok || e.Pos.Line == 0) {
 				t.Fatalf("the refusal has no place: %v", err)
 			}
 			if err != nil || form.Rule == nil {

@@ -206,10 +206,10 @@ func (t tree) appendBranch(dst []Item, n int) []Item {
 
 func (c *compiler) checkSize(t tree, at *edn.Value) error {
 	if limit := c.opts.maxBranches(); t.branches > limit {
-		return overLimit(at, false, "the ors make more than %d branches; give one of them a rule of its own, or raise the limit on branches", limit)
+		return edn.BranchesBound.Errorf(at.Pos, "the ors make more than %d branches; give one of them a rule of its own, or raise the limit on branches", limit)
 	}
 	if limit := c.opts.maxItems(); t.width > limit {
-		return overLimit(at, true, "the body has more than %d items; split the rule, or raise the limit on items", limit)
+		return edn.ItemsBound.Errorf(at.Pos, "the body has more than %d items; split the rule, or raise the limit on items", limit)
 	}
 	return nil
 }
@@ -229,7 +229,7 @@ func (c *compiler) body(v *edn.Value, inGoal bool) (tree, error) {
 		return leaf(&item), err
 	}
 	if len(v.Items) == 1 {
-		return t, refuse(v, "%s is empty; give it at least one item", show(v))
+		return t, refuse(v, "%s is empty; give it at least one item", v.Brief())
 	}
 	for i := 1; i < len(v.Items); i++ {
 		part, err := c.body(&v.Items[i], inGoal)

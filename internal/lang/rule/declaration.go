@@ -70,6 +70,11 @@ var definitions = [...]Definition{
 // Definition returns the declaration's definition, which must not be changed.
 func (d Declaration) Definition() *Definition { return &definitions[d] }
 
+// Generalises reports whether the definition copies every sentence of its subject to its object.
+func (def *Definition) Generalises() bool {
+	return def.Head != nil && def.Head.Object && def.Head.Vars == nil && len(def.Body) == 1
+}
+
 // Governs reports whether the definition's Body is about relations of some arity.
 func (def *Definition) Governs(arity int) bool {
 	return def.Body != nil && (def.Body[0].Vars == nil || len(def.Body[0].Vars) == arity) && (!def.Keyed || arity > 0)
@@ -109,14 +114,14 @@ func (d Declaration) checkArguments(atom *edn.Value, opts *Options) error {
 		switch arg := &atom.Items[i]; {
 		case inherits && i == 2:
 			if arg.Kind != edn.Int || arg.Int < 1 {
-				return refuse(arg, "%s is not the place of an argument; write an integer, counting from 1", show(arg))
+				return refuse(arg, "%s is not the place of an argument; write an integer, counting from 1", arg.Brief())
 			}
 		case arg.Kind == edn.Keyword:
 		case arg.Kind != edn.Symbol:
-			return refuse(arg, "%s names predicates, and %s is not one; write a symbol or a keyword", d, show(arg))
+			return refuse(arg, "%s names predicates, and %s is not one; write a symbol or a keyword", d, arg.Brief())
 		case inherits && i == 3 && arg.Text == Genl.String():
 		case Reserved(arg.Text):
-			return refuse(arg, "a declaration cannot name the reserved word %s; name a predicate of your own", show(arg))
+			return refuse(arg, "a declaration cannot name the reserved word %s; name a predicate of your own", arg.Brief())
 		case opts.isHost(arg.Text):
 			return hostAsPredicate(arg)
 		}

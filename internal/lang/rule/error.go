@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -10,39 +9,11 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/prose"
 )
 
-// Error is the reason why a form is refused.
-type Error struct {
-	Pos   edn.Pos // of the subform at fault
-	Msg   string  // the cause, and what to do
-	Limit bool    // the form is well made, but passes a limit
-	Wide  bool    // that limit is the one on items, and not on branches
-}
-
-func (e *Error) Error() string {
-	if e.Pos.Line == 0 {
-		return e.Msg
-	}
-	return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Column, e.Msg)
-}
-
 func refuse(at *edn.Value, format string, args ...any) error {
-	return &Error{Pos: at.Pos, Msg: fmt.Sprintf(format, args...)}
-}
-
-func overLimit(at *edn.Value, wide bool, format string, args ...any) error {
-	return &Error{Pos: at.Pos, Msg: fmt.Sprintf(format, args...), Limit: true, Wide: wide}
-}
-
-func show(v *edn.Value) string { return v.Brief() }
-
-// arguments counts arguments in words.
-func arguments(n int) string {
-	if n == 1 {
-		return "1 argument"
-	}
-	return fmt.Sprintf("%d arguments", n)
+	return edn.Errorf(at.Pos, format, args...)
 }
 
 // needArguments refuses the list v unless it has n arguments, as usage shows.
@@ -50,15 +21,15 @@ func needArguments(v *edn.Value, n int, usage string) error {
 	if len(v.Items)-1 == n {
 		return nil
 	}
-	return refuse(v, "%s takes %s, not %d; write %s", v.Items[0].Text, arguments(n), len(v.Items)-1, usage)
+	return refuse(v, "%s takes %s, not %d; write %s", v.Items[0].Text, prose.Count(n, "argument"), len(v.Items)-1, usage)
 }
 
 // unknownName refuses a name that is none of the known ones.
 func unknownName(name *edn.Value, what string, known iter.Seq[string]) error {
 	if near, ok := Nearest(name.Text, known); ok {
-		return refuse(name, "there is no %s %s; did you mean %s?", what, show(name), near)
+		return refuse(name, "there is no %s %s; did you mean %s?", what, name.Brief(), near)
 	}
-	return refuse(name, "there is no %s %s; use one of %s", what, show(name), strings.Join(slices.Collect(known), " "))
+	return refuse(name, "there is no %s %s; use one of %s", what, name.Brief(), strings.Join(slices.Collect(known), " "))
 }
 
 // Nearest returns the candidate that word is most likely a misspelling of: the

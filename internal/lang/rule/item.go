@@ -2,6 +2,7 @@ package rule
 
 import (
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -74,9 +75,9 @@ func (c *compiler) term(v *edn.Value) (Term, error) {
 		return Term{Var: NoVar, Const: v}, nil
 	}
 	if _, ok := funcNamed(headOf(v)); ok || c.isHostCall(v) {
-		return noTerm, refuse(v, "an argument is not computed; bind it first with (evaluate ?v %s), and write ?v here", show(v))
+		return noTerm, refuse(v, "an argument is not computed; bind it first with (evaluate ?v %s), and write ?v here", v.Brief())
 	}
-	return noTerm, refuse(found, "a collection is one opaque value, and cannot hold the variable %s; make the variable an argument of its own", show(found))
+	return noTerm, refuse(found, "a collection is one opaque value, and cannot hold the variable %s; make the variable an argument of its own", found.Brief())
 }
 
 func (c *compiler) test(v *edn.Value, test value.Test) (Item, error) {
@@ -148,13 +149,13 @@ func (c *compiler) expr(v *edn.Value) (Expr, error) {
 	case c.isHostCall(v):
 		return c.call(v, Expr{Host: head, Term: noTerm})
 	case head == "":
-		return Expr{}, refuse(v, "%s is not an expression; start the list with a function, as in (+ ?x 1)", show(v))
+		return Expr{}, refuse(v, "%s is not an expression; start the list with a function, as in (+ ?x 1)", v.Brief())
 	default:
 		return Expr{}, unknownName(&v.Items[0], "function", names(value.Add, value.Str))
 	}
 	switch least, variadic := f.Arity(); {
 	case len(v.Items)-1 < least && variadic:
-		return Expr{}, refuse(v, "%s takes at least %s; write (%[1]s A B…)", f, arguments(least))
+		return Expr{}, refuse(v, "%s takes at least %s; write (%[1]s A B…)", f, prose.Count(least, "argument"))
 	case len(v.Items)-1 != least && !variadic:
 		return Expr{}, needArguments(v, least, "("+head+" A B"[:2*least]+")")
 	}

@@ -13,14 +13,14 @@ func checkLiteral(v *edn.Value, opts *Options) (*edn.Value, Declaration, error) 
 		atom = &v.Items[1]
 	}
 	if atom.Kind != edn.List || len(atom.Items) == 0 {
-		return nil, 0, refuse(atom, "%s is not an atom; write a list that starts with a predicate, such as (bird Robin)", show(atom))
+		return nil, 0, refuse(atom, "%s is not an atom; write a list that starts with a predicate, such as (bird Robin)", atom.Brief())
 	}
 	switch pred := &atom.Items[0]; {
 	case pred.Kind == edn.Keyword:
 	case pred.Kind != edn.Symbol:
-		return nil, 0, refuse(pred, "%s cannot be a predicate; start the list with a symbol or a keyword", show(pred))
+		return nil, 0, refuse(pred, "%s cannot be a predicate; start the list with a symbol or a keyword", pred.Brief())
 	case isVariable(pred):
-		return nil, 0, refuse(pred, "the variable %s cannot be a predicate; name the predicate, or make it an argument", show(pred))
+		return nil, 0, refuse(pred, "the variable %s cannot be a predicate; name the predicate, or make it an argument", pred.Brief())
 	case Reserved(pred.Text), pred.Text == "settle" && len(atom.Items) == 1:
 		d, err := checkReserved(v, atom)
 		return atom, d, err
@@ -37,13 +37,13 @@ func checkReserved(literal, atom *edn.Value) (Declaration, error) {
 		return d, d.checkShape(literal, atom)
 	}
 	if literal != atom && pred.Text != "not" && roleOf(pred.Text) == connective {
-		return 0, refuse(atom, "not denies one atom, and %s is none; use unknown for the absence of a match, or the opposite test, such as not=", show(atom))
+		return 0, refuse(atom, "not denies one atom, and %s is none; use unknown for the absence of a match, or the opposite test, such as not=", atom.Brief())
 	}
 	return 0, misplaced(pred)
 }
 
 func hostAsPredicate(name *edn.Value) error {
-	return refuse(name, "%s is a host function, so it cannot be a predicate; rename one of them", show(name))
+	return refuse(name, "%s is a host function, so it cannot be a predicate; rename one of them", name.Brief())
 }
 
 // CheckSentence checks that v is a bare literal with no variable, and describes
@@ -56,7 +56,7 @@ func CheckSentence(v *edn.Value, opts *Options, out *Form) error {
 	for i := 1; i < len(atom.Items); i++ {
 		if arg := &atom.Items[i]; isVariable(arg) || len(arg.Items) > 0 {
 			if found := firstVariable(arg); found != nil {
-				return refuse(found, "a fact cannot hold the variable %s; give a value, or write a rule with (implies BODY HEAD)", show(found))
+				return refuse(found, "a fact cannot hold the variable %s; give a value, or write a rule with (implies BODY HEAD)", found.Brief())
 			}
 		}
 	}

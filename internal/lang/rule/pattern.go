@@ -40,8 +40,6 @@ func (m *matcher) each(patterns, values []edn.Value) bool {
 	return slices.EqualFunc(patterns, values, func(p, v edn.Value) bool { return m.match(&p, &v) })
 }
 
-func isSequence(v *edn.Value) bool { return v.Kind == edn.List || v.Kind == edn.Vector }
-
 func (m *matcher) match(p, v *edn.Value) bool {
 	switch {
 	case IsGround(p):
@@ -52,7 +50,7 @@ func (m *matcher) match(p, v *edn.Value) bool {
 		}
 		m.names, m.values = append(m.names, p.Text), append(m.values, v)
 		return true
-	case isSequence(p) && isSequence(v):
+	case p.IsSequence() && v.IsSequence():
 		if n := len(p.Items) - 2; n >= 0 && p.Items[n].Kind == edn.Symbol && p.Items[n].Text == "&" {
 			return len(v.Items) >= n && m.each(p.Items[:n], v.Items[:n]) && m.match(&p.Items[n+1], new(edn.NewVector(v.Items[n:]...)))
 		}

@@ -89,7 +89,7 @@ func (c *compiler) setInputs(items []Item, bound varSet) (varSet, error) {
 		}
 		if outer[item.Out.Var] {
 			out := &item.Source.Items[1]
-			return nil, refuse(out, "%s is computed twice; compute a second variable, and compare the two with =", show(out))
+			return nil, refuse(out, "%s is computed twice; compute a second variable, and compare the two with =", out.Brief())
 		}
 		outer[item.Out.Var] = true
 	}
@@ -203,7 +203,7 @@ func (c *compiler) stuck(pending, all []Item, bound, outer varSet) error {
 		item = computes[item.Inputs[slices.IndexFunc(item.Inputs, func(v Var) bool { return !bound[v] })]]
 	}
 	out := &item.Source.Items[1]
-	return refuse(out, "%s is computed from itself; give the result a new variable, or bind it with a literal", show(out))
+	return refuse(out, "%s is computed from itself; give the result a new variable, or bind it with a literal", out.Brief())
 }
 
 // unbound refuses the variable at v, which the items of a branch do not bind.
@@ -215,7 +215,7 @@ func (c *compiler) unbound(v *edn.Value, use string, items []Item, branched bool
 	for i := range items {
 		item := &items[i]
 		if item.Goal != nil && slices.Contains(item.appendReads(nil), c.places[v]) {
-			return refuse(v, "%s %s, but it is local to a guard, which does not bind it; add a literal that does", show(v), use)
+			return refuse(v, "%s %s, but it is local to a guard, which does not bind it; add a literal that does", v.Brief(), use)
 		}
 		if item.Kind == Match {
 			for _, x := range item.appendReads(nil) {
@@ -232,9 +232,9 @@ func (c *compiler) unbound(v *edn.Value, use string, items []Item, branched bool
 	})
 	switch {
 	case ok && len(v.Text) > len("?x1"): // any two short names are near
-		return refuse(v, "%s %s, and nothing binds it; did you mean %s?", show(v), use, near)
+		return refuse(v, "%s %s, and nothing binds it; did you mean %s?", v.Brief(), use, near)
 	case branched:
-		return refuse(v, "%s %s, and a branch of the or does not bind it; bind it in every branch", show(v), use)
+		return refuse(v, "%s %s, and a branch of the or does not bind it; bind it in every branch", v.Brief(), use)
 	}
-	return refuse(v, "%s %s, and nothing binds it; add a literal that does, or compute it with evaluate", show(v), use)
+	return refuse(v, "%s %s, and nothing binds it; add a literal that does, or compute it with evaluate", v.Brief(), use)
 }

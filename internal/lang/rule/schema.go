@@ -19,7 +19,7 @@ func checkSchema(core *edn.Value, w *wrappers, opts *Options, out *Form) error {
 		return err
 	case predicate == nil || predicate.Kind == edn.Keyword:
 	case predicate.Kind != edn.Symbol || isVariable(predicate) || Reserved(predicate.Text):
-		return refuse(predicate, "%s cannot have a schema; name a predicate of your own", show(predicate))
+		return refuse(predicate, "%s cannot have a schema; name a predicate of your own", predicate.Brief())
 	case opts.isHost(predicate.Text):
 		return hostAsPredicate(predicate)
 	}

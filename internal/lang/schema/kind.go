@@ -72,38 +72,35 @@ func Narrowest(values Kinds) Kind {
 
 // Read sets v to the value of kind k that text spells, and reports whether it spells one.
 // The decimal mark is a point. No text spells a value of the kinds [Any] and [Row].
-func (k Kind) Read(v *edn.Value, text string) bool {
+func (k Kind) Read(v *edn.Value, text string) (ok bool) {
 	var err error
 	switch k {
 	case String:
 		v.Set(edn.String, edn.Pos{}, text)
+		return true
 	case Symbol:
 		*v, err = edn.NewSymbol(text)
 		return err == nil && text != "_" && text[0] != '?'
 	case Keyword:
 		*v, err = edn.NewKeyword(text)
+		return err == nil
 	case Boolean:
 		truth, ok := truths[strings.ToLower(text)]
 		*v = edn.NewBool(truth)
 		return ok
-	case Int, Float, Decimal, Number:
-		return k.readNumber(v, text)
 	case Inst:
-		return strings.Contains(text, "-") && readTagged(v, edn.ParseInst, strings.Replace(text, " ", "T", 1))
+		if strings.Contains(text, "-") {
+			*v, ok = edn.ParseInst(strings.Replace(text, " ", "T", 1))
+		}
 	case UUID:
-		return readTagged(v, edn.ParseUUID, text)
-	case Any, Row:
-		return false
+		*v, ok = edn.ParseUUID(text)
+	default:
+		return k.IsNumeric() && k.readNumber(v, text)
 	}
-	return err == nil
+	return ok
 }
 
 var truths = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
-
-func readTagged(v *edn.Value, parse func(string) (edn.Value, bool), text string) (ok bool) {
-	*v, ok = parse(text)
-	return ok
-}
 
 // numberPattern splits a number into its sign, its whole part with no leading zero, its fraction and its exponent.
 var numberPattern = regexp.MustCompile(`^([-+]?)0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)

@@ -1,5 +1,5 @@
 // Package schema is the form (set/schema …): the names and kinds of a predicate's columns,
-// and how the text of a cell reads as a value of each kind.
+// and how the text of a cell reads as a value of each kind. It has no state.
 package schema
 
 import (
@@ -75,7 +75,7 @@ func Parse(v *edn.Value) (_ *Schema, predicate *edn.Value, _ error) {
 }
 
 func parseColumn(v *edn.Value) (Column, error) {
-	if v.Kind != edn.Vector && v.Kind != edn.List || len(v.Items) < 2 || len(v.Items) > 3 ||
+	if !v.IsSequence() || len(v.Items) < 2 || len(v.Items) > 3 ||
 		len(v.Items) == 3 && v.Items[2].String() != ":optional" {
 		return Column{}, edn.Errorf(v.Pos, "%s is not a column; write [NAME KIND] or [NAME KIND :optional], such as [age :int]", v.Brief())
 	}
