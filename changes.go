@@ -5,13 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // An Outcome is what a transaction did.
@@ -60,7 +60,7 @@ type Change struct {
 	WasClass, Class Class // zero where it is not believed
 }
 
-func copyChange(r *kb.Reader, c settle.Change) Change {
+func copyChange(r *kb.Reader, c belief.Change) Change {
 	return Change{sentenceAt(r, c.Node), Status(c.Was), Status(c.Is), c.WasClass, c.Class}
 }
 

@@ -150,7 +150,7 @@ func placeOf(g explain.Group, first *explain.Explanation) Position {
 
 func (v View) lints(ctx context.Context, allowed []Allowance) ([]Finding, error) {
 	return ask(ctx, v, func(r *kb.Reader) (all []Finding) {
-		for _, f := range lint.Run(r.Engine, r.Runner) {
+		for _, f := range lint.Run(r.Beliefs) {
 			found := Finding{Kind: FindingKind(f.Kind), Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice}
 			if !found.Allowed(allowed) {
 				all = append(all, found)
@@ -167,8 +167,8 @@ func (v View) lints(ctx context.Context, allowed []Allowance) ([]Finding, error)
 func (v View) NearMisses(ctx context.Context, queries ...*Query) (all []Finding, _ error) {
 	forms := convert(queries, func(q *Query) *rule.Rule { return q.body.Form })
 	return ask(ctx, v, func(r *kb.Reader) []Finding {
-		return convert(nearmiss.Final(r.Engine, r.Runner, forms...), func(m nearmiss.Miss) Finding {
-			return Finding{Kind: LintUndefined, Position: Position(query.MissAt(r.Engine, m)), Subject: m.Name, Message: m.Message, Advice: m.Advice}
+		return convert(nearmiss.Final(r.Beliefs, forms...), func(m nearmiss.Miss) Finding {
+			return Finding{Kind: LintUndefined, Position: Position(query.MissAt(r.Beliefs.Base, m)), Subject: m.Name, Message: m.Message, Advice: m.Advice}
 		})
 	})
 }

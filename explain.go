@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
@@ -12,7 +13,7 @@ import (
 // Verdict returns the verdict on s. Where [View.Status] says [Absent], it searches the
 // rules to tell a failed or blocked sentence from an unsupported one.
 func (v View) Verdict(ctx context.Context, s Sentence) (explain.Verdict, error) {
-	return about(ctx, v, s, explain.Options{}, (*explain.Explainer).Verdict)
+	return about(ctx, v, s, explain.Options{}, (*explainer.Explainer).Verdict)
 }
 
 // Explain says why s is believed, or why it is not.
@@ -33,7 +34,7 @@ func (v View) ExplainEach(ctx context.Context, sentences []Sentence, o explain.O
 			return nil, refusal(err)
 		}
 	}
-	return explaining(ctx, v, o, func(x *explain.Explainer) ([]explain.Explanation, error) {
+	return explaining(ctx, v, o, func(x *explainer.Explainer) ([]explain.Explanation, error) {
 		all := make([]explain.Explanation, len(facts))
 		for i, fact := range facts {
 			answer, err := x.Explain(fact.Denied, fact.Atom)
@@ -49,7 +50,7 @@ func (v View) ExplainEach(ctx context.Context, sentences []Sentence, o explain.O
 // RestsOn names in one line the premises that s follows from, the defeasible ones
 // first. It returns "" if s is not among the beliefs.
 func (v View) RestsOn(ctx context.Context, s Sentence) (string, error) {
-	return about(ctx, v, s, explain.Options{}, (*explain.Explainer).RestsOn)
+	return about(ctx, v, s, explain.Options{}, (*explainer.Explainer).RestsOn)
 }
 
 // ExplainMatches explains the literal that text spells, which may come from a user. One
@@ -65,28 +66,24 @@ func (v View) ExplainMatches(ctx context.Context, text string, o explain.Options
 		return explain.Answer{}, refusal(edn.Errorf(q.body.Form.Source.Pos,
 			"only a sentence can be explained, with or without variables; for the matches of %s, use a query", q.body.Form.Source.Brief()))
 	}
-	atom := q.body.Form.Branches[0][0].Source
-	if l.Denied {
-		atom = &atom.Items[1]
-	}
-	return explaining(ctx, v, o, func(x *explain.Explainer) (explain.Answer, error) { return x.Explain(l.Denied, atom) })
+	return explaining(ctx, v, o, func(x *explainer.Explainer) (explain.Answer, error) { return x.Explain(l.Denied, q.body.Atom()) })
 }
 
 // ExplainAll groups every conflict, dilemma, failure and defeat by rule and nogood, and
 // explains the first of each group.
 func (v View) ExplainAll(ctx context.Context, o explain.Options) (explain.Summary, error) {
-	return explaining(ctx, v, o, (*explain.Explainer).Summarise)
+	return explaining(ctx, v, o, (*explainer.Explainer).Summarise)
 }
 
 // about puts a question on a sentence to an explainer.
-func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, ask func(*explain.Explainer, bool, *edn.Value) (T, error)) (T, error) {
+func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, ask func(*explainer.Explainer, bool, *edn.Value) (T, error)) (T, error) {
 	var fact rule.Form
 	if err := s.check(v.base.Config, edn.Pos{}, &fact); err != nil {
 		return *new(T), refusal(err)
 	}
-	return explaining(ctx, v, o, func(x *explain.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
+	return explaining(ctx, v, o, func(x *explainer.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
 }
 
-func explaining[T any](ctx context.Context, v View, o explain.Options, question func(*explain.Explainer) (T, error)) (T, error) {
+func explaining[T any](ctx context.Context, v View, o explain.Options, question func(*explainer.Explainer) (T, error)) (T, error) {
 	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(r.Explainer(o)) })
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/govalue"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/internal/store/value"
-	"github.com/tms/tms/settle"
 )
 
 // A Query is a rule body that has been read and checked, to be run any number of times.
@@ -146,7 +146,7 @@ type Answers struct {
 	names    []string
 	values   []Value         // each once
 	cells    []value.ID      // indexes into values, row after row
-	statuses []settle.Status // by row; nil if all are firm
+	statuses []belief.Status // by row; nil if all are firm
 	order    []uint32        // of the rows; nil until sorted
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/govalue"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
@@ -136,30 +137,20 @@ func (s Sentence) check(c *kb.Config, pos edn.Pos, out *rule.Form) (err error) {
 	return rule.CheckSentence(form, &c.Checking, out)
 }
 
-// node returns the node of a sentence, or None. It allocates nothing for up to eight arguments.
+// node returns the node of a believed or defeated sentence, or None. It allocates nothing for up to eight arguments.
 func (s Sentence) node(r *kb.Reader) jtms.Node {
-	p := r.Engine.Program
-	rel := p.FindRelation(s.predicate().lookup(p.Values), len(s.Args), s.Denied)
-	if rel == nil {
-		return jtms.None
+	values, args := r.Beliefs.Interned, make([]value.ID, 0, 8)
+	for _, arg := range s.Args {
+		args = append(args, arg.lookup(values))
 	}
-	args := make([]value.ID, 0, 8)
-	for i, arg := range s.Args {
-		if args = append(args, arg.lookup(p.Values)); args[i] == value.None {
-			return jtms.None
-		}
-	}
-	if row, ok := rel.Find(args); ok {
-		return rel.Node(row)
-	}
-	return jtms.None
+	return r.Beliefs.Lookup(belief.Pattern{Name: s.predicate().lookup(values), Denied: s.Denied, Args: args})
 }
 
 // sentenceAt returns the sentence of a node, sharing no memory with the engine.
 func sentenceAt(r *kb.Reader, n jtms.Node) Sentence {
-	rel, row := r.Engine.Program.Locate(n)
-	_, _, predicate := r.Runner.Values.Flat(rel.Predicate.Name)
-	return Sentence{strings.Clone(predicate), valuesAt(r, rel.Args(row)), rel.Denied}
+	l := r.Beliefs.Literal(n)
+	_, _, predicate := r.Runner.Values.Flat(l.Name)
+	return Sentence{strings.Clone(predicate), valuesAt(r, l.Args), l.Denied}
 }
 
 func sentencesAt(r *kb.Reader, nodes []jtms.Node) []Sentence {

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/settle"
+	"github.com/tms/tms/internal/resolve"
 )
 
 // Transact applies edits, in order, as one transaction, and returns what it changed.
@@ -74,7 +75,7 @@ func (e *Engine) transact(ctx context.Context, p kb.Plan, edits []Edit) (out kb.
 func (e *Engine) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (explain.Diff, []Warning, error) {
 	var diff explain.Diff
 	out, err := e.transact(ctx, kb.Plan{Compare: true, Discard: true, Settled: func(t *kb.Txn) (err error) {
-		diff, err = explaining(ctx, View{base: t.View()}, o, (*explain.Explainer).Diff)
+		diff, err = explaining(ctx, View{base: t.View()}, o, (*explainer.Explainer).Diff)
 		return err
 	}}, edits)
 	return diff, convert(out.Warnings, warningOf), err
@@ -193,9 +194,9 @@ func (r Resolution) Edit() Edit {
 //
 // It keeps nothing. It waits for other calls, and fails, as [Engine.Transact] does.
 func (e *Engine) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error) {
-	var found settle.Resolution
+	var found resolve.Resolution
 	err := e.base.Alone(ctx, func(s *kb.State) (err error) {
-		found, err = s.Engine.Resolve(ctx, cmp.Or(o.Budget, DefaultResolveBudget))
+		found, err = resolve.Run(ctx, s.Engine, cmp.Or(o.Budget, DefaultResolveBudget))
 		return err
 	})
 	if err != nil {

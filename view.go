@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/belief/dump"
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // A View reads an engine and cannot change it. Each call sees the latest transaction
@@ -63,11 +64,11 @@ type Status uint8
 
 // The statuses. Contested and doubtful sentences are among the beliefs, but are not to be relied on.
 const (
-	Absent    = Status(settle.Absent)    // nothing tells or concludes it
-	Defeated  = Status(settle.Defeated)  // something does, and stronger beliefs rule it out
-	Contested = Status(settle.Contested) // it is a member of a conflict or a dilemma
-	Doubtful  = Status(settle.Doubtful)  // a tie that is broken, or a failure that is mended, could make it fall
-	Believed  = Status(settle.Firm)
+	Absent    = Status(belief.Absent)    // nothing tells or concludes it
+	Defeated  = Status(belief.Defeated)  // something does, and stronger beliefs rule it out
+	Contested = Status(belief.Contested) // it is a member of a conflict or a dilemma
+	Doubtful  = Status(belief.Doubtful)  // a tie that is broken, or a failure that is mended, could make it fall
+	Believed  = Status(belief.Firm)
 )
 
 // String returns the status in lower case.
@@ -96,11 +97,11 @@ func (v View) Status(ctx context.Context, s Sentence) (Status, Class, error) {
 	if n == jtms.None {
 		return Absent, jtms.Out, nil
 	}
-	status := Status(r.Engine.Status(r.Runner, n))
+	status := Status(r.Beliefs.Status(n))
 	if status < Contested {
 		return status, jtms.Out, public(r.Err())
 	}
-	return status, r.Engine.Program.Store.Net.Class(n), nil
+	return status, r.Beliefs.Class(n), nil
 }
 
 // Version returns the number of transactions that have committed.
@@ -144,7 +145,7 @@ type Summary struct {
 // Summary takes time in proportion to the standing nogoods and failures.
 func (v View) Summary(ctx context.Context) (Summary, error) {
 	return ask(ctx, v, func(r *kb.Reader) Summary {
-		s := r.Engine.Summary(r.Runner)
+		s := r.Beliefs.Summary()
 		return Summary{r.Version, s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures}
 	})
 }
@@ -162,7 +163,7 @@ func (v View) Relations(ctx context.Context) (all []Relation, err error) {
 	return ask(ctx, v, func(r *kb.Reader) (all []Relation) {
 		for _, rel := range r.Relations() {
 			if believed := rel.Census().Believed; believed > 0 || rel.Used() {
-				all = append(all, Relation{r.Engine.Program.Values.String(rel.Predicate.Name), rel.Arity(), rel.Denied, believed})
+				all = append(all, Relation{r.Beliefs.Name(rel.Predicate), rel.Arity(), rel.Denied, believed})
 			}
 		}
 		return all
@@ -212,7 +213,7 @@ func (v View) Dump(ctx context.Context, w io.Writer) error {
 	}
 	out := &dumpWriter{ctx, w, r}
 	defer out.release()
-	err = r.Engine.Dump(r.Runner, out)
+	err = dump.Write(r.Beliefs, out)
 	if err != nil && out.reader != nil {
 		err = r.Err()
 	}

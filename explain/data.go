@@ -1,10 +1,8 @@
-// Package explain says why a sentence is believed, why it is not, and what an edit
-// would change. It decides nothing: it reads the supports and defeats that the engine
-// recorded, and for what was never concluded it runs the rules again, in parts.
+// Package explain holds the answers to why a sentence is believed, why it is not, and what an
+// edit would change. Programs get them from package tms.
 //
-// The results are plain data, which outlives the engine and encodes as JSON. A
-// [Printer] writes it as text or as a Graphviz graph. Programs get it from package
-// tms; [Explainer] is for that package, and may change.
+// They are plain data, which outlives the engine, encodes as JSON, and may be read by any number
+// of goroutines. A [Printer] writes them as text, and [DOT] as a Graphviz graph.
 package explain
 
 import (
@@ -12,6 +10,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/jtms"
 )
 
@@ -127,6 +126,7 @@ type Kind string
 // The kinds of reason, with what each cites.
 const (
 	Told        Kind = "told"        // it is a premise
+	Retold      Kind = "retold"      // Rule is told at Place too
 	Derived     Kind = "derived"     // Rule concludes it; From is the antecedents, as written
 	Checked     Kind = "checked"     // Item of the rule before holds
 	Aggregated  Kind = "aggregated"  // Item of the rule before is an aggregate; From is its members
@@ -156,14 +156,7 @@ type Place struct {
 }
 
 // String returns "source:line", or what there is of it.
-func (p Place) String() string { return string(p.append(nil)) }
-
-func (p Place) append(text []byte) []byte {
-	if text = append(text, p.Source...); p.Line == 0 {
-		return text
-	}
-	return strconv.AppendInt(append(text, ':'), int64(p.Line), 10)
-}
+func (p Place) String() string { return string(prose.AppendPlace(nil, p.Source, p.Line)) }
 
 // Premise is a told fact, rule, nogood or declaration.
 type Premise struct {

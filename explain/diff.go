@@ -110,7 +110,7 @@ func (pg *page) change(c *Change) string {
 }
 
 func (pg *page) trouble(t *Trouble) string {
-	pg.put(string(t.Kind), ": ", cmp.Or(listed(t.Members, t.Omitted), "with no sentence"))
+	pg.put(string(t.Kind), ": ", cmp.Or(prose.And(t.Members, t.Omitted), "with no sentence"))
 	if t.Rule != nil {
 		pg.put(", under ", t.Rule.Label)
 	}

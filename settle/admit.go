@@ -115,7 +115,7 @@ func (g *gate) admit(c candidates) (fresh int) {
 	}
 	if len(admitted) > 0 {
 		rel.Gain(fresh, c.class)
-		g.counts.add(rel.Role, fresh)
+		tally(&g.counts, rel.Role, fresh)
 		g.chainer.Agenda.Announce(rel, c.class, admitted)
 		if g.nogoods.MayDefeat(rel, c.class) {
 			g.chainer.Agenda.Challenge(rel, c.class, admitted)

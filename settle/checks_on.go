@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
@@ -111,7 +112,7 @@ func (c *checks) checkLog(e *Engine) {
 }
 
 func checkCounts(e *Engine) {
-	var counts Counts
+	var counts belief.Counts
 	for rel := range e.Program.Relations() {
 		census, believed := rel.Census(), 0
 		for row := range rel.All() {
@@ -123,7 +124,8 @@ func checkCounts(e *Engine) {
 				counts.Defeated++
 			}
 		}
-		if counts.add(rel.Role, believed); believed != census.Believed {
+		tally(&counts, rel.Role, believed)
+		if believed != census.Believed {
 			violated("a relation has %d beliefs and counts %d", believed, census.Believed)
 		}
 	}
@@ -146,7 +148,7 @@ func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.R
 		var defeat nogood.Defeat
 		s, defeat = nogood.Recorded(e.Program, n)
 		if slices.ContainsFunc(defeat.Winners(), func(w jtms.Node) bool { return e.net.Class(w) <= c }) {
-			violated("%s is defeated by what is no stronger", e.Text(n))
+			violated("%s is defeated by what is no stronger", e.Beliefs.Text(n))
 		}
 	}
 	if slices.ContainsFunc(s.Antecedents, func(a jtms.Node) bool { return e.net.Class(a) < c || e.net.Rank(a) >= e.net.Rank(n) }) {

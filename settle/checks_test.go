@@ -15,7 +15,7 @@ import (
 func TestTheChecksFire(t *testing.T) {
 	node := func(e *Engine, name string) jtms.Node {
 		atom := edn.NewList(edn.Value{Kind: edn.Symbol, Text: name})
-		return e.Find(false, &atom)
+		return e.Beliefs.Find(false, &atom)
 	}
 	for want, sabotage := range map[string]func(e *Engine){
 		"the log does not have it": func(e *Engine) { e.net.Commit() }, // as if nothing had been logged

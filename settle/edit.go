@@ -3,6 +3,7 @@ package settle
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
@@ -99,9 +100,9 @@ func isTelling(f *rule.Form) bool { return f.Kind == rule.Fact && !f.Retract }
 
 func (e *editor) editRule(source relation.SourceID, f *rule.Form) {
 	if was := e.Rules.Edit(source, f); was != nil {
-		e.register(source, f, jtms.None, toldRule(was))
+		e.register(source, f, jtms.None, belief.ToldRule(was))
 	} else if f.Retract {
-		e.register(source, f, jtms.None, Told{})
+		e.register(source, f, jtms.None, belief.Told{})
 		e.untold = append(e.untold, Untold{Place{source, f.Pos}, f.Rule.Source, false})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/lower"
@@ -37,6 +38,9 @@ type Options struct {
 
 // Engine is a knowledge base.
 type Engine struct {
+	// Beliefs is how to read it.
+	Beliefs *belief.Base
+
 	core
 	gate       gate
 	withdrawer withdrawer
@@ -52,7 +56,7 @@ type Engine struct {
 
 // core is what the parts of an engine all work on.
 type core struct {
-	// Program and Rules are for reading: only the engine changes them.
+	// Only the engine changes Program and Rules.
 	Program *chain.Program
 	Rules   *lower.Installer
 
@@ -63,18 +67,11 @@ type core struct {
 	doubts   *doubt.Doubts
 	profiler *profile.Profiler // nil when off
 
-	counts, keptCounts Counts
+	counts, keptCounts belief.Counts
 }
 
-// Counts are running totals.
-type Counts struct {
-	Beliefs  int
-	Defeated int
-	Nogoods  int // matches that stand; several may have the same members
-	Failures int // likewise
-}
-
-func (c *Counts) add(role chain.Role, n int) {
+// tally adds n beliefs of a relation with some role to the running totals.
+func tally(c *belief.Counts, role chain.Role, n int) {
 	switch role {
 	case chain.Sentences:
 		c.Beliefs += n
@@ -99,11 +96,13 @@ func New(o Options) *Engine {
 	e.writer, e.Rules, e.enter = e.chainer.Runner, lower.NewInstaller(p, e.chainer), e.enterLiteral
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
+	e.Beliefs = belief.NewBase(p, e.Rules, e.doubts, &e.counts, &e.sources)
 	return e
 }
 
-// Counts returns the running totals.
-func (e *Engine) Counts() Counts { return e.counts }
+func (e *Engine) state() doubt.State {
+	return doubt.State{Troubled: e.counts.Troubled(), Defeats: e.counts.Defeated > 0, Pending: e.settled}
+}
 
 // Source returns the number of a source of premises, such as a file, by its name.
 func (e *Engine) Source(name string) (relation.SourceID, error) {
@@ -183,4 +182,11 @@ func (e *Engine) Prepare(ctx context.Context) error {
 	e.prepared = true
 	e.Program.Prepare()
 	return e.TrackDoubt(ctx)
+}
+
+// TrackDoubt builds the doubts, which [belief.Base.Changes] needs from before its
+// transaction. It is for the writer, between transactions.
+func (e *Engine) TrackDoubt(ctx context.Context) error {
+	e.writer.Begin(ctx)
+	return e.doubts.Ensure(e.writer)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
@@ -47,7 +48,7 @@ func (e *Engine) stopped(cause error) error {
 		pr, s.Latest = e.task.Rule.Premise, e.latest(e.task.Rule.Head)
 	}
 	if pr != nil {
-		s.Rule, s.Place = e.Label(pr).Name, place(pr)
+		s.Rule, s.Place = e.Beliefs.Premises.Label(pr).Name, place(pr)
 	}
 	return s
 }
@@ -60,7 +61,7 @@ func (e *Engine) latest(rel *chain.Relation) (sentences []string) {
 	const few = 3
 	for row := rel.End() - min(rel.End(), few); row < rel.End() && rel.Role == chain.Sentences; row++ {
 		if rel.Present(row) && !e.net.WasIn(rel.Node(row)) {
-			s := e.Sentence(rel.Node(row))
+			s := belief.Signed(rel.Denied, e.Beliefs.Atom(rel.Node(row)))
 			sentences = append(sentences, s.Brief())
 		}
 	}
@@ -100,7 +101,7 @@ func (e *Engine) describeCycle(cycle lower.Cycle) string {
 	var clauses []string
 	from := cycle.Steps[len(cycle.Steps)-1]
 	for _, s := range cycle.Steps {
-		by := e.Label(s.Premise).Name
+		by := e.Beliefs.Premises.Label(s.Premise).Name
 		var clause string
 		switch {
 		case s.Premise == e.Program.Negation:
@@ -135,7 +136,7 @@ func (e *Engine) weakening(rules []*chain.Premise) string {
 	slices.SortFunc(rules, func(a, b *chain.Premise) int { return cmp.Compare(a.Sequence, b.Sequence) })
 	var edits []string
 	for _, pr := range rules[:min(len(rules), mostRules)] {
-		edits = append(edits, fmt.Sprintf("%s as (set/default %s)", e.Label(pr).Name, edn.AppendAsWritten(nil, &pr.Form.Source)))
+		edits = append(edits, fmt.Sprintf("%s as (set/default %s)", e.Beliefs.Premises.Label(pr).Name, edn.AppendAsWritten(nil, &pr.Form.Source)))
 	}
 	if more := len(rules) - mostRules; more > 0 {
 		edits = append(edits, fmt.Sprintf("likewise %d more", more))

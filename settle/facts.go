@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
@@ -106,7 +107,7 @@ func (e *editor) tellBins(source relation.SourceID, facts []rule.Form) {
 		for j, i := range t.facts {
 			f := &facts[i]
 			if was := rel.Told(rows[j]); was.Strength() != jtms.Out {
-				e.register(source, f, rel.Node(rows[j]), ToldAt(was))
+				e.register(source, f, rel.Node(rows[j]), belief.ToldAt(was))
 			}
 			e.Program.Facts.Tell(rel, rows[j], relation.NewPremise(f.Strength, source, f.Pos.Line))
 			if i == 0 || f.Declaration != rule.NoDeclaration {
@@ -132,14 +133,14 @@ func (e *editor) retract(source relation.SourceID, b *Batch, i int) {
 	e.Program.Values.LookupAll(ids, &b.keys, int(b.starts[i]))
 	if rel := e.relationOf(ids, f.Denied); rel != nil {
 		if row, ok := rel.Find(ids[1:]); ok && rel.Told(row).Strength() != jtms.Out {
-			e.register(source, f, rel.Node(row), ToldAt(rel.Told(row)))
+			e.register(source, f, rel.Node(row), belief.ToldAt(rel.Told(row)))
 			e.Program.Facts.Untell(rel, row)
 			e.note(f, rel.Node(row), 0)
 			return
 		}
 	}
-	e.register(source, f, jtms.None, Told{})
-	e.untold = append(e.untold, Untold{Place{source, f.Pos}, sentence(f.Denied, f.Atom.Clone()), true})
+	e.register(source, f, jtms.None, belief.Told{})
+	e.untold = append(e.untold, Untold{Place{source, f.Pos}, belief.Signed(f.Denied, f.Atom.Clone()), true})
 }
 
 // relationOf returns the relation that may hold a fact, given the ids that its keys were looked up to, or nil.

@@ -9,7 +9,7 @@ import (
 )
 
 func premisesOf(e *Engine) (all []string) {
-	for told := range e.Premises() {
+	for told := range e.Beliefs.Premises.All() {
 		f := told.Form
 		all = append(all, fmt.Sprint(f.Denied, f.Atom, f.Strength, f.Pos.Line))
 	}

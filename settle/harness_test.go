@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tms/tms/internal/belief/dump"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 )
@@ -55,9 +56,9 @@ func must(t testing.TB, e *Engine, text string) {
 
 func dumped(e *Engine) []string {
 	var out strings.Builder
-	r := e.Program.NewReader()
+	r := e.Beliefs.NewView()
 	r.Begin(context.Background())
-	if err := e.Dump(r, &out); err != nil {
+	if err := dump.Write(r, &out); err != nil {
 		panic(err)
 	}
 	return strings.FieldsFunc(out.String(), func(r rune) bool { return r == '\n' })

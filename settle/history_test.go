@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/testing/naive"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
@@ -68,7 +68,7 @@ var settings = []setting{
 }
 
 func supports(e *Engine) (lines []string) {
-	for n := range e.Sentences() {
+	for n := range e.Beliefs.Sentences() {
 		lines = append(lines, fmt.Sprint(n, e.net.Rank(n), e.net.Support(n)))
 	}
 	return lines
@@ -110,9 +110,9 @@ func replay(s setting, history []string, want [][]string) (difference string) {
 		if got := dumped(e); !slices.Equal(got, last) {
 			return fmt.Sprintf("transaction %d:\nmissing %q\nextra %q", i+1, without(last, got), without(got, last))
 		}
-		counter := e.Program.NewReader()
+		counter := e.Beliefs.NewView()
 		counter.Begin(context.Background())
-		if got, want := e.Summary(counter), summarise(last); got != want {
+		if got, want := counter.Summary(), summarise(last); got != want {
 			return fmt.Sprintf("transaction %d: summary %+v, want %+v", i+1, got, want)
 		}
 	}
@@ -123,13 +123,13 @@ func without(lines, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
 }
 
-func summarise(lines []string) Summary {
+func summarise(lines []string) belief.Summary {
 	counts := map[string]int{}
 	for _, line := range lines {
 		word, _, _ := strings.Cut(line, " ")
 		counts[word]++
 	}
-	return Summary{counts["in"], counts["defeated"], counts["dilemma"], counts["conflict"], counts["failed"]}
+	return belief.Summary{Beliefs: counts["in"], Defeated: counts["defeated"], Dilemmas: counts["dilemma"], Conflicts: counts["conflict"], Failures: counts["failed"]}
 }
 
 func TestHistoriesAgreeWithTheNaiveEvaluator(t *testing.T) {
@@ -171,7 +171,7 @@ func TestOrderAndSplitMakeNoDifference(t *testing.T) {
 
 func TestChangesAreTheDifferenceOfStatuses(t *testing.T) {
 	type state struct {
-		status Status
+		status belief.Status
 		class  jtms.Class
 	}
 	for seed := *firstSeed; seed < *firstSeed+*worlds; seed++ {
@@ -179,29 +179,26 @@ func TestChangesAreTheDifferenceOfStatuses(t *testing.T) {
 		if err := e.TrackDoubt(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		r := e.Program.NewReader()
+		r := e.Beliefs.NewView()
 		r.Begin(t.Context())
 		for _, text := range naive.History(seed) {
 			if try(t.Context(), e, text) != nil {
 				e.Rollback()
 				continue
 			}
-			for c := range e.Changes() {
-				if c.Relation.Role != chain.Sentences {
-					continue
-				}
-				s, was, is := e.Text(c.Node), state{c.Was, c.WasClass}, state{c.Is, c.Class}
+			for c := range e.Beliefs.Changes() {
+				s, was, is := e.Beliefs.Text(c.Node), state{c.Was, c.WasClass}, state{c.Is, c.Class}
 				if followed[s] != was || was == is {
 					t.Fatalf("seed %d: %s went from %v to %v, and was %v", seed, s, was, is, followed[s])
 				}
-				if followed[s] = is; c.Is == Absent {
+				if followed[s] = is; c.Is == belief.Absent {
 					delete(followed, s)
 				}
 			}
 			e.Commit()
 			held := map[string]state{}
-			for n := range e.Sentences() {
-				held[e.Text(n)] = state{e.Status(r, n), e.net.Class(n)}
+			for n := range e.Beliefs.Sentences() {
+				held[e.Beliefs.Text(n)] = state{r.Status(n), e.net.Class(n)}
 			}
 			if !maps.Equal(followed, held) {
 				t.Fatalf("seed %d: the changes give %v, want %v", seed, followed, held)

@@ -43,10 +43,21 @@ func (e *Engine) StopProfile() *profile.Report {
 	return e.withRelations(report)
 }
 
+// ProfileAsOne makes all that the writer does one span, in which no settle is counted, until it calls done.
+func (e *Engine) ProfileAsOne(span profile.Centre) (done func()) {
+	profiler := e.profiler
+	profiler.Enter(span)
+	e.profiler = nil
+	return func() {
+		e.profiler = profiler
+		profiler.Leave()
+	}
+}
+
 func (e *Engine) describe(r *profile.Rule) {
 	pr := e.Program.Premise(chain.PremiseID(r.ID))
-	label := e.Label(pr)
-	r.Name, r.Source, r.Line, r.Text = label.Name, label.Source, label.Line, e.PremiseText(pr)
+	label := e.Beliefs.Premises.Label(pr)
+	r.Name, r.Source, r.Line, r.Text = label.Name, label.Source, label.Line, e.Beliefs.Premises.Text(pr)
 	r.Tried, r.Fired, r.New = pr.Tried, pr.Fired, pr.New
 	switch {
 	case pr.IsNogood() || pr == e.Program.Negation:
@@ -109,7 +120,7 @@ func (e *Engine) describeEdits() profile.Cause {
 	case first.rule != nil:
 		cause.Form = first.rule.Source.String()
 	case first.node != jtms.None:
-		cause.Form = e.Text(first.node)
+		cause.Form = e.Beliefs.Text(first.node)
 	default:
 		return cause
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
@@ -38,7 +39,7 @@ func checkPromise(t *testing.T, edits func(*Engine, *rand.Rand) []string) {
 			if transact(t.Context(), e, text) != nil {
 				continue
 			}
-			firm, doubtful := withStatus(t, e, Firm), withStatus(t, e, Doubtful)
+			firm, doubtful := withStatus(t, e, belief.Firm), withStatus(t, e, belief.Doubtful)
 			var applied []string
 			for range rounds {
 				more := edits(e, random)
@@ -48,7 +49,7 @@ func checkPromise(t *testing.T, edits func(*Engine, *rand.Rand) []string) {
 				if applied = append(applied, more...); try(t.Context(), e, strings.Join(applied, "\n")) != nil {
 					break
 				}
-				believed := withStatus(t, e, Contested, Doubtful, Firm)
+				believed := withStatus(t, e, belief.Contested, belief.Doubtful, belief.Firm)
 				if lost := without(firm, believed); len(lost) > 0 {
 					t.Fatalf("seed %d:\n%s\nafter %q, these are no longer believed: %q", seed, naive.Script(history[:i+1]), applied, lost)
 				}
@@ -62,12 +63,12 @@ func checkPromise(t *testing.T, edits func(*Engine, *rand.Rand) []string) {
 	}
 }
 
-func withStatus(t *testing.T, e *Engine, statuses ...Status) (sentences []string) {
-	r := e.Program.NewReader()
+func withStatus(t *testing.T, e *Engine, statuses ...belief.Status) (sentences []string) {
+	r := e.Beliefs.NewView()
 	r.Begin(t.Context())
-	for n := range e.Sentences() {
-		if slices.Contains(statuses, e.Status(r, n)) {
-			sentences = append(sentences, e.Text(n))
+	for n := range e.Beliefs.Sentences() {
+		if slices.Contains(statuses, r.Status(n)) {
+			sentences = append(sentences, e.Beliefs.Text(n))
 		}
 	}
 	return sentences
@@ -78,7 +79,7 @@ func brokenTies(e *Engine, random *rand.Rand) (edits []string) {
 	for n := range nogood.Standing(e.Program) {
 		weakest := n.Class(e.Program)
 		members := slices.DeleteFunc(n.Members, func(m jtms.Node) bool { return e.net.Class(m) != weakest })
-		switch member := e.Text(members[random.IntN(len(members))]); {
+		switch member := e.Beliefs.Text(members[random.IntN(len(members))]); {
 		case len(edits) > 0 && random.IntN(2) == 0:
 		case weakest < jtms.Monotonic:
 			edits = append(edits, "(nogood "+member+")")
@@ -91,15 +92,24 @@ func brokenTies(e *Engine, random *rand.Rand) (edits []string) {
 
 // mendedFailures tells the heads of some failed matches, with any small number for what could not be computed.
 func mendedFailures(e *Engine, random *rand.Rand) (edits []string) {
-	r := e.Program.NewReader()
+	r := e.Beliefs.NewView()
 	r.Begin(context.Background())
-	for f := range e.Failures() {
+	var failed []jtms.Node
+	for _, table := range nogood.Tables(e.Program, chain.Failures) {
+		for row := range table.All() {
+			if r.Believes(table.Node(row)) {
+				failed = append(failed, table.Node(row))
+			}
+		}
+	}
+	for _, node := range failed {
+		f := r.Stored(node)
 		if f.Rule.Kind != chain.Written || random.IntN(2) == 0 {
 			continue
 		}
-		rel, row := e.Program.Locate(f.Node)
+		rel, row := e.Program.Locate(node)
 		head := f.Rule.Premise.Form.Heads[f.Rule.Concl]
-		rel.Origin.Concluding(r, rel.Args(row), join.Search{Failed: true, Visit: func(m *join.Match) bool {
+		rel.Origin.Concluding(r.Runner, rel.Args(row), join.Search{Failed: true, Visit: func(m *join.Match) bool {
 			atom := edn.NewList(*head.Pred)
 			for _, arg := range head.Args {
 				v := edn.NewInt(random.Int64N(4))
@@ -110,11 +120,11 @@ func mendedFailures(e *Engine, random *rand.Rand) (edits []string) {
 				}
 				atom.Items = append(atom.Items, v)
 			}
-			wrapper := "set/" + e.net.Class(f.Node).String()
-			if n, ok := e.net.Class(f.Node).Priority(); ok {
+			wrapper := "set/" + e.net.Class(node).String()
+			if n, ok := e.net.Class(node).Priority(); ok {
 				wrapper = fmt.Sprint("set/priority ", n)
 			}
-			edits = append(edits, fmt.Sprintf("(%s %s)", wrapper, new(sentence(head.Denied, atom))))
+			edits = append(edits, fmt.Sprintf("(%s %s)", wrapper, new(belief.Signed(head.Denied, atom))))
 			return false
 		}})
 	}

@@ -176,9 +176,9 @@ func TestFailingOverDoesNotKeepRestarting(t *testing.T) {
 			each(50000, func(i int) string { return fmt.Sprintf("(item %d)", i) }))
 		for range 8 {
 			var active string
-			for n := range e.Sentences() {
-				if e.Text(n) == "(service)" {
-					active = e.Text(e.net.Support(n).Antecedents[0])
+			for n := range e.Beliefs.Sentences() {
+				if e.Beliefs.Text(n) == "(service)" {
+					active = e.Beliefs.Text(e.net.Support(n).Antecedents[0])
 					break
 				}
 			}
@@ -300,13 +300,13 @@ func TestASummaryVisitsOnlyTheNogoodsThatItMust(t *testing.T) {
 	must(t, e, "(disjoint q r) (implies (and (m ?x) (< ?x 0)) (negative ?x))"+each(100, func(i int) string {
 		return fmt.Sprintf("(set/default (p %d)) (set/default (not (p %[1]d))) (q %[1]d) (r %[1]d) (m x%[1]d)", i)
 	}))
-	r := e.Program.NewReader()
+	r := e.Beliefs.NewView()
 	r.Begin(t.Context())
-	if s := e.Summary(r); s.Dilemmas != 100 || s.Conflicts != 100 || s.Failures != 100 || r.Work() > 0 {
+	if s := r.Summary(); s.Dilemmas != 100 || s.Conflicts != 100 || s.Failures != 100 || r.Work() > 0 {
 		t.Errorf("got %+v for %d of work", s, r.Work())
 	}
 	must(t, e, "(p 0) (not (p 0)) (disjoint r q) (implies (and (m ?x) (> ?x 0)) (positive ?x))")
-	if s := e.Summary(r); s.Dilemmas != 99 || s.Conflicts != 101 || s.Failures != 100 {
+	if s := r.Summary(); s.Dilemmas != 99 || s.Conflicts != 101 || s.Failures != 100 {
 		t.Errorf("with mixed verdicts and repeated members, got %+v", s)
 	}
 }

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
@@ -32,7 +33,7 @@ func (w *withdrawer) withdraw() (restarted bool) {
 	if !w.restarted || w.writer.Err() != nil {
 		return false
 	}
-	w.counts = Counts{}
+	w.counts = belief.Counts{}
 	w.chainer.Agenda.Restart()
 	return true
 }
@@ -107,6 +108,6 @@ func (w *withdrawer) Fallen(nodes []jtms.Node) bool {
 
 func (w *withdrawer) lose(rel *chain.Relation, rows ...relation.Row) {
 	rel.Lose(len(rows))
-	w.counts.add(rel.Role, -len(rows))
+	tally(&w.counts, rel.Role, -len(rows))
 	w.chainer.Agenda.Alert(rel, rows...)
 }

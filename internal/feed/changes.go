@@ -9,22 +9,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/query"
-	"github.com/tms/tms/settle"
 )
 
 // A Copier makes a change into a C that shares no memory with the engine.
-type Copier[C any] func(*kb.Reader, settle.Change) C
+type Copier[C any] func(*kb.Reader, belief.Change) C
 
 // List returns the changes of a transaction that has settled. If there are more than most, and that is
 // positive, it lists a sample and counts the rest.
 func (copier Copier[C]) List(t *kb.Txn, most int) (listed []C, omitted int, _ error) {
-	var changes []settle.Change
+	var changes []belief.Change
 	total := 0
-	err := each(t, func(c settle.Change) {
+	err := each(t, func(c belief.Change) {
 		total++
 		if most <= 0 || total <= most {
 			changes = append(changes, c)
@@ -41,20 +40,18 @@ func (copier Copier[C]) List(t *kb.Txn, most int) (listed []C, omitted int, _ er
 }
 
 // each visits the changes to sentences, until the context ends.
-func each(t *kb.Txn, visit func(settle.Change)) error {
-	for c := range t.Engine.Changes() {
+func each(t *kb.Txn, visit func(belief.Change)) error {
+	for c := range t.Engine.Beliefs.Changes() {
 		if t.Ctx.Err() != nil {
 			return fault.Cancelled(t.Ctx)
 		}
-		if c.Relation.Role == chain.Sentences {
-			visit(c)
-		}
+		visit(c)
 	}
 	return nil
 }
 
 // sorted copies some changes in order. Each counts against the limits as an answer of a query does.
-func (copier Copier[C]) sorted(t *kb.Txn, changes []settle.Change) ([]C, error) {
+func (copier Copier[C]) sorted(t *kb.Txn, changes []belief.Change) ([]C, error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
@@ -67,7 +64,7 @@ func (copier Copier[C]) sorted(t *kb.Txn, changes []settle.Change) ([]C, error) 
 		for i := 0; i < len(keys) && r.Runner.Spend(8); i++ {
 			r.Runner.Hold()
 			if len(keys) > 1 {
-				keys[i] = keyed{r.Engine.Text(changes[i].Node), i}
+				keys[i] = keyed{r.Beliefs.Text(changes[i].Node), i}
 			}
 		}
 		query.SortUntilDone(t.Ctx, keys, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
@@ -80,12 +77,12 @@ func (copier Copier[C]) sorted(t *kb.Txn, changes []settle.Change) ([]C, error) 
 }
 
 type changeKind struct {
-	relation *chain.Relation
-	was, is  settle.Status
+	relation *belief.Relation
+	was, is  belief.Status
 }
 
 type printedChange struct {
-	settle.Change
+	belief.Change
 	text string
 }
 
@@ -104,9 +101,9 @@ func (l *shortlist) trim(share int) {
 
 // sample gives each kind of change an equal share of most, or one at the least, and keeps its first as printed.
 // A kind gathers up to twice its share, sorts them and drops the later half, so memory is that of the changes kept.
-func sample(t *kb.Txn, most int) ([]settle.Change, error) {
+func sample(t *kb.Txn, most int) ([]belief.Change, error) {
 	lists := map[changeKind]*shortlist{}
-	if err := each(t, func(c settle.Change) {
+	if err := each(t, func(c belief.Change) {
 		if kind := kindOfChange(c); lists[kind] == nil {
 			lists[kind] = new(shortlist)
 		}
@@ -115,16 +112,16 @@ func sample(t *kb.Txn, most int) ([]settle.Change, error) {
 	}
 	share := max(1, most/len(lists))
 	var text []byte
-	err := each(t, func(c settle.Change) {
+	err := each(t, func(c belief.Change) {
 		l := lists[kindOfChange(c)]
-		if text = t.Engine.AppendText(text[:0], c.Node); l.bound != "" && string(text) > l.bound {
+		if text = t.Engine.Beliefs.AppendText(text[:0], c.Node); l.bound != "" && string(text) > l.bound {
 			return
 		}
 		if l.changes = append(l.changes, printedChange{c, string(text)}); len(l.changes) == 2*share {
 			l.trim(share)
 		}
 	})
-	var sample []settle.Change
+	var sample []belief.Change
 	for _, l := range lists {
 		l.trim(share)
 		for _, c := range l.changes {
@@ -134,4 +131,4 @@ func sample(t *kb.Txn, most int) ([]settle.Change, error) {
 	return sample, err
 }
 
-func kindOfChange(c settle.Change) changeKind { return changeKind{c.Relation, c.Was, c.Is} }
+func kindOfChange(c belief.Change) changeKind { return changeKind{c.Relation, c.Was, c.Is} }

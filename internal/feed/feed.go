@@ -7,11 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/kb"
-	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/query"
-	"github.com/tms/tms/internal/store/value"
-	"github.com/tms/tms/settle"
 )
 
 // ErrLagged ends a queue whose changes no longer fitted it.
@@ -69,8 +67,9 @@ func (f *Feed[C]) Interrupt() {
 func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
 	type delivery struct {
 		to      *Queue[C]
-		room    int // negative if the changes do not fit
-		matched []settle.Change
+		room    int              // negative if the changes do not fit
+		wanted  []belief.Pattern // those of its patterns that a sentence could match
+		matched []belief.Change
 		changes []C
 	}
 	f.prune()
@@ -78,10 +77,15 @@ func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
 	for i, q := range f.queues {
 		all[i].to = q
 		all[i].room, _ = q.space()
+		for _, pattern := range q.patterns {
+			if p, known := belief.Parse(t.Engine.Beliefs.Interned.Lookup, pattern.Literal().Denied, pattern.Atom()); known {
+				all[i].wanted = append(all[i].wanted, p)
+			}
+		}
 	}
-	err := each(t, func(c settle.Change) {
+	err := each(t, func(c belief.Change) {
 		for i := range all {
-			if d := &all[i]; d.room >= 0 && concerns(t.Engine, d.to.patterns, c) {
+			if d := &all[i]; d.room >= 0 && (d.to.patterns == nil || matchesAny(t.Engine.Beliefs.Literal(c.Node), d.wanted)) {
 				d.room, d.matched = d.room-1, append(d.matched, c)
 			}
 		}
@@ -102,23 +106,10 @@ func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
 	}, err
 }
 
-func concerns(e *settle.Engine, patterns []*query.Query, c settle.Change) bool {
-	p := e.Program
-	rel, row := p.Locate(c.Node)
-	return patterns == nil || slices.ContainsFunc(patterns, func(pattern *query.Query) bool {
-		l := pattern.Literal()
-		return l.Denied == rel.Denied && len(l.Args) == rel.Arity() && p.Values.Lookup(l.Pred) == rel.Predicate.Name &&
-			fits(p.Values, l.Args, rel.Args(row))
+func matchesAny(l belief.Pattern, patterns []belief.Pattern) bool {
+	return slices.ContainsFunc(patterns, func(p belief.Pattern) bool {
+		return p.Name == l.Name && p.Denied == l.Denied && len(p.Args) == len(l.Args) && p.Fits(l.Args)
 	})
-}
-
-func fits(values *value.Table, terms []rule.Term, args []value.ID) bool {
-	for i, term := range terms {
-		if term.Var == rule.NoVar && values.Lookup(term.Const) != args[i] || args[slices.Index(terms, term)] != args[i] {
-			return false
-		}
-	}
-	return true
 }
 
 // A Queue holds the updates that a subscriber has yet to take. The writer never waits for it.

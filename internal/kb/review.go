@@ -31,7 +31,7 @@ func (t *Txn) review() (*audit.Report, error) {
 		}
 		t.Warn(fault.NotTold, t.position(u.Place), u.Form.Brief()+" is not told, so retracting it changes nothing"+grounds)
 	}
-	if t.Engine.Counts().Failures > 0 {
+	if t.Engine.Beliefs.Counts().Failures > 0 {
 		t.Warnings = append(t.Warnings, fault.FailureWarning)
 	}
 	if len(t.Audited) == 0 {
@@ -54,12 +54,12 @@ func (t *Txn) Warn(kind uint8, p fault.Position, message string) {
 func (t *Txn) refuseNearMisses() (err error) {
 	var misses []nearmiss.Miss
 	if !t.Stored {
-		misses = t.base.Functions.Misses(t.Engine, t.Engine.Rules.Added())
+		misses = t.base.Functions.Misses(t.Engine.Beliefs, t.Engine.Rules.Added())
 	}
 	if len(misses) == 0 && t.Final {
-		misses, err = Ask(t.Ctx, t.View(), func(r *Reader) ([]nearmiss.Miss, error) { return nearmiss.Final(r.Engine, r.Runner), nil })
+		misses, err = Ask(t.Ctx, t.View(), func(r *Reader) ([]nearmiss.Miss, error) { return nearmiss.Final(r.Beliefs), nil })
 	}
-	return cmp.Or(err, query.RefuseMisses(t.Engine, misses))
+	return cmp.Or(err, query.RefuseMisses(t.Engine.Beliefs, misses))
 }
 
 // grounds says what a sentence that was retracted in vain rests on, if it is believed.
@@ -68,7 +68,7 @@ func (t *Txn) grounds(u *settle.Untold) (string, error) {
 	if isSentence := u.Fact && rule.CheckSentence(&u.Form, &t.base.Checking, &fact) == nil; !isSentence {
 		return "", nil
 	}
-	if _, told := t.Engine.Premise(&fact); told {
+	if _, told := t.Engine.Beliefs.Premises.Find(&fact); told {
 		return "; it is told later in the transaction", nil
 	}
 	premises, err := Ask(t.Ctx, t.View(), func(r *Reader) (string, error) {

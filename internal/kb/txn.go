@@ -125,7 +125,7 @@ func (t *Txn) commit(report *audit.Report, publish func()) {
 	if report != nil {
 		t.Auditor.Keep(report)
 	}
-	if now := t.Engine.Rules.Schemas.Snapshot(t.Engine.Sources()); now != t.base.Schemas.Load() {
+	if now := t.Engine.Beliefs.Premises.Schemas.Snapshot(t.Engine.Beliefs.Premises.Sources()); now != t.base.Schemas.Load() {
 		t.base.Schemas.Store(now)
 	}
 	if publish != nil && t.Group != nil {

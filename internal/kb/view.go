@@ -86,7 +86,7 @@ func (v View) Borrow(ctx context.Context) (*Reader, error) {
 	}
 	r := v.spares[s].Swap(nil)
 	if r == nil {
-		r = &Reader{query.NewReader(v.state.Engine, &v.Checking, &v.Functions), &v.state, v.Base, s}
+		r = &Reader{query.NewReader(v.state.Engine.Beliefs, &v.Checking, &v.Functions), &v.state, v.Base, s}
 	}
 	r.Begin(ctx)
 	return r, nil

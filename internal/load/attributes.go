@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/input/entity"
@@ -111,7 +112,7 @@ func (a *attributeFacts) Attributes() []string {
 	if !a.live {
 		a.err = a.readSources(a.stream.ctx)
 	}
-	a.read(func(e *settle.Engine) { a.attributes = e.Attributes() })
+	a.read(func(e *settle.Engine) { a.attributes = e.Beliefs.Premises.Attributes() })
 	return a.attributes
 }
 
@@ -132,7 +133,7 @@ func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (fa
 	}
 	var answer uint64
 	a.read(func(e *settle.Engine) {
-		for d := range e.Datoms(attributes, subject, object) {
+		for d := range e.Beliefs.Premises.Datoms(attributes, subject, object) {
 			if a.Store != nil {
 				answer += hashDatom(&d)
 			}
@@ -155,18 +156,18 @@ func cloned(v *edn.Value) *edn.Value {
 
 var datomSeed = maphash.MakeSeed()
 
-func hashDatom(d *settle.Datom) uint64 {
+func hashDatom(d *belief.Datom) uint64 {
 	return maphash.Bytes(datomSeed, edn.AppendValue(append(edn.AppendValue(nil, &d.Entity), ' '), &d.Value))
 }
 
 // validate fails if the engine of a transaction would give other answers than those that were read.
 func (a *attributeFacts) validate(t *kb.Txn) error {
-	if !slices.Equal(t.Engine.Attributes(), a.attributes) {
+	if !slices.Equal(t.Engine.Beliefs.Premises.Attributes(), a.attributes) {
 		return errOvertaken
 	}
 	for _, r := range a.reads {
 		var answer uint64
-		for d := range t.Engine.Datoms(r.attributes, r.subject, r.object) {
+		for d := range t.Engine.Beliefs.Premises.Datoms(r.attributes, r.subject, r.object) {
 			answer += hashDatom(&d)
 		}
 		if answer != r.answer {

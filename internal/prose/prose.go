@@ -1,7 +1,10 @@
-// Package prose puts numbers into the English of reports and messages.
+// Package prose puts numbers, lists and places into the English of reports and messages.
 package prose
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 )
@@ -15,4 +18,25 @@ func Count[N int | int64](n N, noun string) string { return Number(n) + " " + No
 // Noun returns the form of a regular noun, or of a phrase that ends in one, that goes with n.
 func Noun[N int | int64](n N, noun string) string {
 	return english.PluralWord(int(min(n, 2)), noun, "")
+}
+
+// And returns "a, b and c", or with more left out, "a, b, c and 2 more".
+func And(words []string, more int) string { return series(words, more, "and") }
+
+// Or is [And] for alternatives.
+func Or(words []string, more int) string { return series(words, more, "or") }
+
+func series(words []string, more int, conjunction string) string {
+	if more > 0 {
+		words = append(slices.Clip(words), Number(more)+" more")
+	}
+	return english.WordSeries(words, conjunction)
+}
+
+// AppendPlace appends "source:line", or the source alone if the line is 0.
+func AppendPlace(dst []byte, source string, line int) []byte {
+	if line == 0 {
+		return append(dst, source...)
+	}
+	return strconv.AppendInt(append(append(dst, source...), ':'), int64(line), 10)
 }

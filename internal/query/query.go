@@ -8,13 +8,13 @@ package query
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/check/nearmiss"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/tuning"
-	"github.com/tms/tms/settle"
 )
 
 // A Query is a rule body that has been checked.
@@ -80,6 +80,15 @@ func (q *Query) Literal() *rule.Literal {
 	return nil
 }
 
+// Atom returns the atom of [Query.Literal] as written, without its denial.
+func (q *Query) Atom() *edn.Value {
+	item := &q.Form.Branches[0][0]
+	if item.Literal.Denied {
+		return &item.Source.Items[1]
+	}
+	return item.Source
+}
+
 // A prepared query is one as planned for one engine.
 type prepared struct {
 	*Query
@@ -92,7 +101,7 @@ type prepared struct {
 // that runs on several processors share nothing.
 func (r *Reader) prepare(q *Query) (_ *prepared, err error) {
 	p := r.prepared[q]
-	if p != nil && p.epoch == r.engine.Program.Epoch() {
+	if p != nil && p.epoch == r.Beliefs.Epoch() {
 		return p, nil
 	}
 	p = &prepared{Query: q}
@@ -101,15 +110,15 @@ func (r *Reader) prepare(q *Query) (_ *prepared, err error) {
 			return nil, err
 		}
 	}
-	if err := RefuseMisses(r.engine, r.functions.Misses(r.engine, nil, p.Form)); err != nil {
+	if err := RefuseMisses(r.Beliefs.Base, r.functions.Misses(r.Beliefs.Base, nil, p.Form)); err != nil {
 		return nil, err
 	}
 	if r.prepared == nil || len(r.prepared) >= tuning.PreparedQueries {
 		r.prepared = map[*Query]*prepared{}
 	}
-	p.epoch, r.prepared[q], p.guards = r.engine.Program.Epoch(), p, make([][]*join.Clause, len(p.Form.Branches))
+	p.epoch, r.prepared[q], p.guards = r.Beliefs.Epoch(), p, make([][]*join.Clause, len(p.Form.Branches))
 	for i, items := range p.Form.Branches {
-		p.branches = append(p.branches, r.engine.Program.NewQuery(items, len(p.Form.Vars), join.Consecutive(0, len(q.Params))...))
+		p.branches = append(p.branches, r.Beliefs.Compile(items, len(p.Form.Vars), join.Consecutive(0, len(q.Params))...))
 		if p.Form.Guarded {
 			p.guards[i] = p.branches[i].Clause().Guards
 		}
@@ -118,20 +127,20 @@ func (r *Reader) prepare(q *Query) (_ *prepared, err error) {
 }
 
 // MissAt returns the place of a near miss.
-func MissAt(e *settle.Engine, m nearmiss.Miss) fault.Position {
+func MissAt(b *belief.Base, m nearmiss.Miss) fault.Position {
 	if m.Premise == nil {
 		return fault.At("", m.Pos)
 	} else if m.Pos.Line == 0 {
 		m.Pos = edn.Pos{Line: m.Premise.Line, Column: m.Premise.Column}
 	}
-	return fault.At(e.SourceName(m.Premise.Source), m.Pos)
+	return fault.At(b.Premises.SourceName(m.Premise.Source), m.Pos)
 }
 
 // RefuseMisses returns a refusal if there are any.
-func RefuseMisses(e *settle.Engine, misses []nearmiss.Miss) error {
+func RefuseMisses(b *belief.Base, misses []nearmiss.Miss) error {
 	var found fault.List
 	for _, m := range misses {
-		found.Add(MissAt(e, m), m.Message+"; "+m.Advice)
+		found.Add(MissAt(b, m), m.Message+"; "+m.Advice)
 	}
 	return found.Err()
 }

@@ -6,32 +6,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/chain"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // A Reader puts questions to one engine. What it finds is incomplete unless [Reader.Err] is nil afterwards.
 type Reader struct {
-	Runner *join.Runner
+	Beliefs *belief.View
+	Runner  *join.Runner // that of Beliefs
 
 	ctx       context.Context
-	engine    *settle.Engine
 	check     *rule.Options
 	functions *nearmiss.Functions
 	prepared  map[*Query]*prepared
 }
 
 // NewReader returns a reader of an engine that has some options and host functions.
-func NewReader(e *settle.Engine, check *rule.Options, functions *nearmiss.Functions) Reader {
-	return Reader{Runner: e.Program.NewReader(), engine: e, check: check, functions: functions}
+func NewReader(b *belief.Base, check *rule.Options, functions *nearmiss.Functions) Reader {
+	v := b.NewView()
+	return Reader{Beliefs: v, Runner: v.Runner, check: check, functions: functions}
 }
 
 // Begin readies the reader for questions that ctx can stop.
@@ -49,13 +50,13 @@ func (r *Reader) Err() error {
 }
 
 // Explainer returns an explainer that shares the reader's limits.
-func (r *Reader) Explainer(o explain.Options) *explain.Explainer {
-	return explain.New(r.engine, r.Runner, o)
+func (r *Reader) Explainer(o explain.Options) *explainer.Explainer {
+	return explainer.New(r.Beliefs, o)
 }
 
 // Survey counts the sentences of each status, and draws up to most of them: from each status
 // in turn, the rarer first, and within one from each relation in turn.
-func (r *Reader) Survey(most int) (counts [settle.Firm + 1]int, sample []jtms.Node) {
+func (r *Reader) Survey(most int) (counts [belief.Firm + 1]int, sample []jtms.Node) {
 	var byStatus [len(counts)][][]jtms.Node
 	for _, rel := range r.Relations() {
 		var found [len(counts)][]jtms.Node
@@ -63,7 +64,7 @@ func (r *Reader) Survey(most int) (counts [settle.Firm + 1]int, sample []jtms.No
 			if !r.Runner.Spend(1) {
 				return counts, nil
 			}
-			status := r.engine.Status(r.Runner, rel.Node(row))
+			status := r.Beliefs.Status(rel.Node(row))
 			counts[status]++
 			if len(found[status]) < most {
 				found[status] = append(found[status], rel.Node(row))
@@ -74,7 +75,7 @@ func (r *Reader) Survey(most int) (counts [settle.Firm + 1]int, sample []jtms.No
 		}
 	}
 	var lists [][]jtms.Node
-	for _, status := range []settle.Status{settle.Contested, settle.Doubtful, settle.Defeated, settle.Firm} {
+	for _, status := range []belief.Status{belief.Contested, belief.Doubtful, belief.Defeated, belief.Firm} {
 		lists = append(lists, interleave(byStatus[status], most))
 	}
 	return counts, interleave(lists, most)
@@ -95,11 +96,10 @@ func interleave[T any](lists [][]T, most int) (out []T) {
 }
 
 // Relations returns the relations of sentences, by name, arity and sign.
-func (r *Reader) Relations() []*chain.Relation {
-	p := r.engine.Program
-	all := slices.DeleteFunc(slices.Collect(p.Relations()), func(rel *chain.Relation) bool { return rel.Role != chain.Sentences })
-	slices.SortFunc(all, func(a, b *chain.Relation) int {
-		order := cmp.Or(strings.Compare(p.Values.Value(a.Predicate.Name).Text, p.Values.Value(b.Predicate.Name).Text), a.Arity()-b.Arity())
+func (r *Reader) Relations() []*belief.Relation {
+	values, all := r.Beliefs.Interned, slices.Collect(r.Beliefs.Relations())
+	slices.SortFunc(all, func(a, b *belief.Relation) int {
+		order := cmp.Or(strings.Compare(values.Value(a.Predicate.Name).Text, values.Value(b.Predicate.Name).Text), a.Arity()-b.Arity())
 		if order != 0 || a.Denied == b.Denied {
 			return order
 		} else if a.Denied {
@@ -122,46 +122,40 @@ type Failure struct {
 func (r *Reader) Failures(most int) (failures []Failure) {
 	type keyed struct {
 		key string
-		settle.Failure
+		belief.Justification
 	}
 	var found []keyed
-	for f := range r.engine.Failures() {
+	for f := range r.Beliefs.Failures() {
 		if !r.Runner.Spend(64) {
 			break
 		}
-		var key []byte
-		for _, n := range r.sentences(f.Members) {
-			key = append(r.engine.AppendText(key, n), ' ')
-		}
-		found = append(found, keyed{cmp.Or(string(key), " ") + r.engine.PremiseText(f.Rule.Premise), f})
+		found = append(found, keyed{strings.Join(r.Beliefs.Texts(r.sentences(f.Antecedents)), " ") + " " + r.Beliefs.Premises.Text(f.Rule.Premise), f})
 	}
 	SortUntilDone(r.ctx, found, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
-	x := r.Explainer(explain.Options{})
+	prober := r.Beliefs.Prober()
 	for _, f := range slices.CompactFunc(found, func(a, b keyed) bool { return a.key == b.key }) {
 		if r.Runner.Poll() != nil || len(failures) == most {
 			break
 		}
-		label := r.engine.Label(f.Rule.Premise)
-		failure := Failure{Rule: label.Name, Position: fault.Position{Source: label.Source, Line: label.Line, Column: label.Column}, Sentences: r.sentences(f.Members)}
-		if item, cause := x.Fault(f.Rule.Premise.Form, f.Rule.Items, r.engine.Program.Store.Net.Support(f.Node).Antecedents, nil); item != nil {
-			failure.Item, failure.Reason = item.Source.Brief(), edn.Printable(cause)
+		label := r.Beliefs.Premises.Label(f.Rule.Premise)
+		failure := Failure{Rule: label.Name, Position: fault.Position{Source: label.Source, Line: label.Line, Column: label.Column}, Sentences: r.sentences(f.Antecedents)}
+		if blamed := prober.Fault(f.Justification); blamed.Item != nil {
+			failure.Item, failure.Reason = blamed.Item.Source.Brief(), edn.Printable(blamed.Cause)
 		}
 		failures = append(failures, failure)
 	}
 	return failures
 }
 
-// sentences returns the sentences among some nodes, each once, sorted as printed.
+// sentences returns some nodes, each once, sorted as printed.
 func (r *Reader) sentences(nodes []jtms.Node) []jtms.Node {
-	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n jtms.Node) bool { rel, _ := r.engine.Program.Locate(n); return rel.Predicate == nil })
-	slices.SortFunc(nodes, func(a, b jtms.Node) int { return strings.Compare(r.engine.Text(a), r.engine.Text(b)) })
-	return slices.Compact(nodes)
+	return slices.Compact(r.Beliefs.Sorted(nodes))
 }
 
 // Premises returns a line of EDN for each premise, in no order: those of rules and nogoods, of declarations, and of facts.
 func (r *Reader) Premises() (sections [3][][]byte) {
 	var text []byte
-	for told := range r.engine.Premises() {
+	for told := range r.Beliefs.Premises.All() {
 		if !r.Runner.Spend(16) {
 			break
 		}

@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/join"
@@ -11,7 +11,6 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
-	"github.com/tms/tms/settle"
 )
 
 // A search joins each branch of a query and gathers the bindings as rows of interned ids.
@@ -40,7 +39,7 @@ type Result struct {
 	// For the goal All.
 	Values   []value.ID      // each once; None where a branch binds nothing
 	Cells    []value.ID      // indexes into Values, row after row
-	Statuses []settle.Status // by row; nil if all are firm
+	Statuses []belief.Status // by row; nil if all are firm
 }
 
 type search struct {
@@ -71,12 +70,12 @@ func (r *Reader) Search(query *Query, args []edn.Value, goal Goal) (*Result, err
 	for i := range args {
 		params = append(params, r.Runner.Values.Intern(&args[i]))
 	}
-	s := search{Reader: r, goal: goal, query: q, doubts: r.engine.Doubts(r.Runner)}
+	s := search{Reader: r, goal: goal, query: q, doubts: r.Beliefs.Doubts()}
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
 	if l := q.Literal(); l != nil && goal == Count && len(l.Args) == len(q.vars) {
-		rel := r.engine.Program.RelationOf(q.branches[0].Tables[0])
+		rel := r.Beliefs.RelationRead(q.branches[0])
 		s.Count = rel.Census().Believed
 		if s.doubts != nil {
 			s.InDoubt = s.doubts.Count(rel)
@@ -103,12 +102,12 @@ func (s *search) visit(m *join.Match) bool {
 		s.fail(m)
 		return true
 	}
-	status := settle.Firm
+	status := belief.Firm
 	if s.doubts != nil {
 		status = s.judge(m)
 	}
 	switch {
-	case s.goal == First && status == settle.Firm:
+	case s.goal == First && status == belief.Firm:
 		s.Count++
 		return false
 	case s.goal == First:
@@ -120,14 +119,14 @@ func (s *search) visit(m *join.Match) bool {
 	return true
 }
 
-func (s *search) count(status settle.Status) {
+func (s *search) count(status belief.Status) {
 	s.Count++
-	if status != settle.Firm {
+	if status != belief.Firm {
 		s.InDoubt++
 	}
 }
 
-func (s *search) add(m *join.Match, status settle.Status) {
+func (s *search) add(m *join.Match, status belief.Status) {
 	start, bound := len(s.Cells), s.query.bound[s.branch]
 	if cap(s.Cells)-start < len(bound) {
 		var fits bool
@@ -147,7 +146,7 @@ func (s *search) add(m *join.Match, status settle.Status) {
 			s.Cells = s.Cells[:start]
 			if s.doubts != nil && status > s.Statuses[row] {
 				s.Statuses[row] = status
-				if status == settle.Firm {
+				if status == belief.Firm {
 					s.InDoubt--
 				}
 			}
@@ -170,19 +169,20 @@ func (s *search) fail(m *join.Match) {
 	for i := range params {
 		params[i] = m.Value(rule.Var(i))
 	}
-	if item, cause := s.Explainer(explain.Options{}).Fault(s.query.Form, s.query.Form.Branches[s.branch], m.Nodes(), params); item != nil {
-		s.Result.Failures = append(s.Result.Failures, Failure{"", fault.At("", item.Source.Pos), s.sentences(m.Nodes()), item.Source.Brief(), edn.Printable(cause)})
+	items := s.query.Form.Branches[s.branch]
+	if f := s.Beliefs.Prober().Start(s.query.Form, params...).Matched(items, m.Nodes()...).Fault(items); f.Item != nil {
+		s.Result.Failures = append(s.Result.Failures, Failure{"", fault.At("", f.Item.Source.Pos), s.sentences(m.Nodes()), f.Item.Source.Brief(), edn.Printable(f.Cause)})
 	}
 }
 
 // judge returns the status of one match.
-func (s *search) judge(m *join.Match) settle.Status {
-	status := settle.Firm
+func (s *search) judge(m *join.Match) belief.Status {
+	status := belief.Firm
 	for _, n := range m.Nodes() {
-		status = min(status, s.engine.Status(s.Runner, n))
+		status = min(status, s.Beliefs.Status(n))
 	}
-	if status == settle.Firm && slices.ContainsFunc(s.query.guards[s.branch], func(guard *join.Clause) bool { return !s.isSure(m, guard) }) {
-		return settle.Doubtful
+	if status == belief.Firm && slices.ContainsFunc(s.query.guards[s.branch], func(guard *join.Clause) bool { return !s.isSure(m, guard) }) {
+		return belief.Doubtful
 	}
 	return status
 }

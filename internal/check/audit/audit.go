@@ -122,7 +122,7 @@ func (a *Auditor) Check(ctx context.Context, e *settle.Engine, inputs []Input) *
 }
 
 func (p *pass) knowsData() bool {
-	return len(p.Report.tables)+len(p.Report.documents)+len(p.Auditor.tables)+len(p.Auditor.documents) > 0 || slices.ContainsFunc(p.e.Sources(), isDataName)
+	return len(p.Report.tables)+len(p.Report.documents)+len(p.Auditor.tables)+len(p.Auditor.documents) > 0 || slices.ContainsFunc(p.e.Beliefs.Premises.Sources(), isDataName)
 }
 
 // run makes some checks of each table, and then that of kinds. A table that is misread in one
@@ -293,7 +293,7 @@ func (p *pass) cite(pr *chain.Premise) string {
 	case p.query:
 		return "the query"
 	}
-	switch label := p.e.Label(pr); {
+	switch label := p.e.Beliefs.Premises.Label(pr); {
 	case pr == p.e.Program.Negation:
 		return "a denial"
 	case pr.Form == nil || label.Named:

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 )
 
@@ -22,7 +20,7 @@ func (l *linter) neverFires() {
 	var idle []*idleRule
 	waiting, promised := map[signature][]*idleRule{}, map[signature]bool{}
 	for _, w := range l.written {
-		if w.IsNogood() || l.fires(w) {
+		if w.IsNogood() || l.Fires(w.Premise) { // a failed match is reported as a failure
 			continue
 		}
 		r := &idleRule{written: w, starved: l.starved(w)}
@@ -62,14 +60,6 @@ func (l *linter) neverFires() {
 			}
 		}
 	}
-}
-
-// fires reports whether a rule has a match. A failed one counts, since it is reported as a failure.
-func (l *linter) fires(w written) bool {
-	first := join.Search{Failed: true, Visit: func(*join.Match) bool { return false }}
-	return slices.ContainsFunc(w.Rules, func(r *chain.Rule) bool {
-		return r.Kind == chain.Written && r.Twin == nil && r.Concl == 0 && !r.All(l.r, first)
-	})
 }
 
 func (l *linter) starved(w written) (items []*rule.Item) {

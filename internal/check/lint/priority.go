@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
 )
@@ -20,12 +20,12 @@ func (l *linter) unusedPriorities() {
 	)
 	contestable := l.contestable()
 	for _, w := range l.written {
-		if isPriority(w.Strength) && !slices.ContainsFunc(w.Form.Heads, func(head rule.Literal) bool { return contestable[l.relation(&head)] }) {
+		if isPriority(w.Strength) && !slices.ContainsFunc(w.Form.Heads, func(head rule.Literal) bool { return contestable[l.RelationOf(&head)] }) {
 			l.add(UnusedPriority, w.place, w.name, fmt.Sprintf("the priority of %s "+cause, w.title, w.Form.Heads[0].Pred), advice)
 		}
 	}
-	for rel := range l.p.Relations() {
-		if rel.Role != chain.Sentences || contestable[rel] {
+	for rel := range l.Relations() {
+		if contestable[rel] {
 			continue
 		}
 		if s := l.signature(rel); l.uses[s] != nil && l.uses[s].ranked.count > 0 {
@@ -35,28 +35,27 @@ func (l *linter) unusedPriorities() {
 }
 
 // contestable returns the relations in some nogood, and those whose classes pass on to one.
-func (l *linter) contestable() map[*chain.Relation]bool {
-	reached := map[*chain.Relation]bool{}
-	var queue []*chain.Relation
-	reach := func(rel *chain.Relation) {
-		if !reached[rel] && rel.Predicate != nil {
+func (l *linter) contestable() map[*belief.Relation]bool {
+	reached := map[*belief.Relation]bool{}
+	var queue []*belief.Relation
+	reach := func(rel *belief.Relation) {
+		if !reached[rel] {
 			reached[rel], queue = true, append(queue, rel)
 		}
 	}
-	for rel := range l.p.Relations() {
-		if rel.Role != chain.Sentences {
-			continue
-		}
+	for rel := range l.Relations() {
 		opposite := l.signature(rel)
 		opposite.denied = !opposite.denied
-		if l.hasSource(opposite) || slices.ContainsFunc(rel.Clashes, func(t chain.Trigger) bool { return t.Rule.Premise != l.p.Negation }) {
+		if l.hasSource(opposite) || l.Constrained(rel) {
 			reach(rel)
 		}
 	}
-	for ; len(queue) > 0 && l.r.Spend(16); queue = queue[1:] {
+	for ; len(queue) > 0 && l.Spend(16); queue = queue[1:] {
 		for _, r := range queue[0].Concluders {
-			for _, rel := range r.Reads[:r.Literals()] {
-				reach(rel)
+			for rel, guarded := range r.Sources() {
+				if !guarded {
+					reach(rel)
+				}
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/jtms"
@@ -37,7 +37,7 @@ func (l *linter) singletons(w written) {
 		names[i] = u.Text[1:]
 	}
 	for _, u := range first {
-		if counts[u.Text] > 1 || strings.HasPrefix(u.Text, "?_") || !l.r.Spend(len(names)) {
+		if counts[u.Text] > 1 || strings.HasPrefix(u.Text, "?_") || !l.Spend(len(names)) {
 			continue
 		}
 		advice := fmt.Sprintf("if any value will do, write _ or ?_%s", u.Text[1:])
@@ -46,7 +46,7 @@ func (l *linter) singletons(w written) {
 		} else if u.aggregated {
 			continue
 		}
-		l.add(Singleton, w.place.at(u.Value), w.name, fmt.Sprintf("%s is used only once in %s, so it joins nothing", u.Text, w.title), advice)
+		l.add(Singleton, w.at(u.Value), w.name, fmt.Sprintf("%s is used only once in %s, so it joins nothing", u.Text, w.title), advice)
 	}
 }
 
@@ -101,6 +101,9 @@ func (l *linter) isFallback(w written) bool {
 			return false
 		}
 	}
-	rel := l.relation(&head)
-	return rel != nil && slices.ContainsFunc(rel.Clashes, func(t chain.Trigger) bool { return t.Rule.Kind == chain.Tie })
+	rel := l.RelationOf(&head)
+	return rel != nil && !rel.Denied && slices.ContainsFunc(rel.Predicate.Declarations, func(pr *belief.Premise) bool {
+		def := pr.Declaration.Definition()
+		return def.Keyed && def.Governs(rel.Arity())
+	})
 }

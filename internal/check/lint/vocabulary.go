@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
@@ -22,18 +22,12 @@ type signature struct {
 
 func signatureOf(l *rule.Literal) signature { return signature{l.Pred.String(), len(l.Args), l.Denied} }
 
-func (l *linter) signature(rel *chain.Relation) signature {
-	return signature{l.name(rel.Predicate), rel.Arity(), rel.Denied}
-}
-
-func (l *linter) name(pred *chain.Predicate) string { return l.p.Values.String(pred.Name) }
-
-func (l *linter) relation(literal *rule.Literal) *chain.Relation {
-	return l.p.FindRelation(l.p.Values.Lookup(literal.Pred), len(literal.Args), literal.Denied)
+func (l *linter) signature(rel *belief.Relation) signature {
+	return signature{l.Name(rel.Predicate), rel.Arity(), rel.Denied}
 }
 
 func (l *linter) believed(literal *rule.Literal) int {
-	if rel := l.relation(literal); rel != nil {
+	if rel := l.RelationOf(literal); rel != nil {
 		return rel.Census().Believed
 	}
 	return 0
@@ -42,11 +36,11 @@ func (l *linter) believed(literal *rule.Literal) int {
 // mention is the first of some uses, by place.
 type mention struct {
 	count int
-	place Place
+	place belief.Place
 }
 
 func (m *mention) merge(other mention) {
-	if other.count > 0 && (m.count == 0 || other.place.compare(m.place) < 0) {
+	if other.count > 0 && (m.count == 0 || other.place.Compare(m.place) < 0) {
 		m.place = other.place
 	}
 	m.count += other.count
@@ -68,8 +62,8 @@ type reader struct {
 type vocabulary struct {
 	uses     map[signature]*usage
 	supplied map[string]bool // the names that are told or concluded, at any arity and sign
-	general  map[string]bool // the names that a genl edge leads to
-	taxa     map[string]bool // the names at either end of one
+	general  map[string]bool // the names that a declaration concludes from another
+	taxa     map[string]bool // the names at either end of such a declaration
 
 	misshapen   map[signature]bool // the atoms that have had a finding for their arity
 	suggestions int
@@ -94,40 +88,43 @@ func (l *linter) survey() {
 		uses: map[signature]*usage{}, misshapen: map[signature]bool{},
 		supplied: map[string]bool{}, general: map[string]bool{}, taxa: map[string]bool{},
 	}
-	for rel := range l.p.Relations() {
-		if rel.Role == chain.Sentences {
-			l.surveyFacts(rel)
-		}
+	for rel := range l.Relations() {
+		l.surveyFacts(rel)
 	}
 	for _, w := range l.written {
 		for i := range w.Form.Heads {
 			s := signatureOf(&w.Form.Heads[i])
-			l.use(s).concluded.merge(mention{1, w.place.at(w.Form.Heads[i].Pred)})
+			l.use(s).concluded.merge(mention{1, w.at(w.Form.Heads[i].Pred)})
 			l.supplied[s.name] = true
 		}
 		for _, items := range w.Form.Branches {
 			l.surveyReads(w, items, false)
 		}
 	}
-	for pr := range l.p.Premises() {
-		if pr.Declaration == rule.Genl {
-			general := l.name(pr.Object)
-			l.general[general], l.supplied[general], l.taxa[general], l.taxa[l.name(pr.Subject)] = true, true, true, true
+	for pr := range l.Premises.Rules() {
+		if concludesObject(pr) {
+			general := l.Name(pr.Object)
+			l.general[general], l.supplied[general], l.taxa[general], l.taxa[l.Name(pr.Subject)] = true, true, true, true
 		}
 	}
 }
 
-func (l *linter) surveyFacts(rel *chain.Relation) {
+// concludesObject reports whether a premise declares, as genl does, that one predicate follows from another.
+func concludesObject(pr *belief.Premise) bool {
+	head := pr.Declaration.Definition().Head
+	return head != nil && head.Object
+}
+
+func (l *linter) surveyFacts(rel *belief.Relation) {
 	var facts usage
-	for row := range rel.All() {
-		if !l.r.Spend(1) {
+	for row := range rel.Premises() {
+		if !l.Spend(1) {
 			return
 		}
-		if told := rel.Told(row); told.Strength() != jtms.Out {
-			m := mention{1, Place{Source: l.e.SourceName(told.Source()), Line: int(told.Line())}}
-			if facts.told.merge(m); isPriority(told.Strength()) {
-				facts.ranked.merge(m)
-			}
+		m := mention{1, l.Premises.PlaceOf(rel.Node(row))}
+		facts.told.merge(m)
+		if isPriority(rel.Told(row).Strength()) {
+			facts.ranked.merge(m)
 		}
 	}
 	if facts.told.count > 0 {
@@ -137,13 +134,14 @@ func (l *linter) surveyFacts(rel *chain.Relation) {
 }
 
 func (l *linter) surveyReads(w written, items []rule.Item, guarded bool) {
-	for i := 0; i < len(items) && l.r.Spend(16); i++ {
+	for i := 0; i < len(items) && l.Spend(16); i++ {
 		item := &items[i]
-		if l.surveyReads(w, item.Goal, true); item.Kind != rule.Match {
+		l.surveyReads(w, item.Goal, true)
+		if item.Kind != rule.Match {
 			continue
 		}
-		u, place := l.use(signatureOf(&item.Literal)), w.place.at(item.Source)
-		if u.read.count == 0 || place.compare(u.read.place) < 0 {
+		u, place := l.use(signatureOf(&item.Literal)), w.at(item.Source)
+		if u.read.count == 0 || place.Compare(u.read.place) < 0 {
 			u.reader = reader{w.title, item.Source, guarded}
 		}
 		u.read.merge(mention{1, place})
@@ -171,7 +169,7 @@ func (l *linter) arities() {
 	}
 	for name, shapes := range byName {
 		slices.SortFunc(shapes, func(a, b shape) int {
-			return cmp.Or(cmp.Compare(b.supplied, a.supplied), cmp.Compare(b.count, a.count), a.place.compare(b.place), cmp.Compare(a.arity, b.arity))
+			return cmp.Or(cmp.Compare(b.supplied, a.supplied), cmp.Compare(b.count, a.count), a.place.Compare(b.place), cmp.Compare(a.arity, b.arity))
 		})
 		for _, odd := range shapes[1:] {
 			usual := shapes[0]
@@ -188,13 +186,13 @@ func (l *linter) arities() {
 func (l *linter) undefined() {
 	var missing []signature
 	for s, u := range l.uses {
-		mayBeEmpty := !s.denied && l.e.Rules.Schemas.Of(s.name) != nil
+		mayBeEmpty := !s.denied && l.Premises.Schemas.Of(s.name) != nil
 		if u.read.count > 0 && !l.hasSource(s) && !mayBeEmpty && !l.misshapen[signature{name: s.name, arity: s.arity}] {
 			missing = append(missing, s)
 		}
 	}
 	slices.SortFunc(missing, func(a, b signature) int {
-		return cmp.Or(l.uses[a].read.place.compare(l.uses[b].read.place), cmp.Compare(a.name, b.name))
+		return cmp.Or(l.uses[a].read.place.Compare(l.uses[b].read.place), cmp.Compare(a.name, b.name))
 	})
 	for _, s := range missing {
 		u, what, advice := l.uses[s], s.name, l.spelling(s.name, "tell it, or load the file that does")
@@ -214,24 +212,24 @@ func (l *linter) undefined() {
 
 // undeclared reports the declarations that govern nothing. A class in a taxonomy may well be empty.
 func (l *linter) undeclared() {
-	var idle []*chain.Premise
-	absent := func(pred *chain.Predicate) bool {
-		return pred != nil && !l.supplied[l.name(pred)] && !l.taxa[l.name(pred)]
+	var idle []*belief.Premise
+	absent := func(pred *belief.Predicate) bool {
+		return pred != nil && !l.supplied[l.Name(pred)] && !l.taxa[l.Name(pred)]
 	}
-	for pr := range l.p.Premises() {
-		if pr.Form == nil && pr.Node != jtms.None && pr.Declaration != rule.Genl && (absent(pr.Subject) || absent(pr.Object)) {
+	for pr := range l.Premises.Rules() {
+		if pr.Form == nil && pr.Node != jtms.None && !concludesObject(pr) && (absent(pr.Subject) || absent(pr.Object)) {
 			idle = append(idle, pr)
 		}
 	}
-	slices.SortFunc(idle, func(a, b *chain.Premise) int {
-		return cmp.Or(l.placeOf(a).compare(l.placeOf(b)), cmp.Compare(l.e.PremiseText(a), l.e.PremiseText(b)))
+	slices.SortFunc(idle, func(a, b *belief.Premise) int {
+		return cmp.Or(l.Premises.Label(a).Compare(l.Premises.Label(b).Place), cmp.Compare(l.Premises.Text(a), l.Premises.Text(b)))
 	})
 	for _, pr := range idle {
-		name := l.name(pr.Subject)
+		name := l.Name(pr.Subject)
 		if !absent(pr.Subject) {
-			name = l.name(pr.Object)
+			name = l.Name(pr.Object)
 		}
-		l.add(Undefined, l.placeOf(pr), name, fmt.Sprintf("%s has no effect, as nothing tells or concludes %s", l.e.PremiseText(pr), name),
+		l.add(Undefined, l.Premises.Label(pr).Place, name, fmt.Sprintf("%s has no effect, as nothing tells or concludes %s", l.Premises.Text(pr), name),
 			l.spelling(name, "tell it, or load the file that does"))
 	}
 }
@@ -240,7 +238,8 @@ func (l *linter) undeclared() {
 // try reads every name, so only the first findings get one.
 func (l *linter) spelling(name, otherwise string) string {
 	const most = 50
-	if l.suggestions++; l.suggestions > most || !l.r.Spend(len(l.supplied)) {
+	l.suggestions++
+	if l.suggestions > most || !l.Spend(len(l.supplied)) {
 		return otherwise
 	}
 	if near, ok := rule.Nearest(name, maps.Keys(l.supplied)); ok {

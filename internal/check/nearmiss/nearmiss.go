@@ -3,7 +3,7 @@
 // matches, so a rule that denies with it is silent and a guard that reads it is open.
 //
 // Only a predicate that is undefined is suspect: nothing has told or concluded it, and no
-// declaration or schema names it. No row is read, so the cost goes with the rules alone.
+// declaration or schema names it. No row is read, so the cost goes with the rules alone. Any reader may call it.
 package nearmiss
 
 import (
@@ -13,16 +13,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/settle"
 )
 
 // A Miss is the first literal that reads a suspect predicate.
 type Miss struct {
-	Premise         *chain.Premise // nil for a query
+	Premise         *belief.Premise // nil for a query
 	Pos             edn.Pos
 	Name            string
 	Message, Advice string
@@ -30,12 +28,12 @@ type Miss struct {
 
 // A use is a literal in the body of a rule, a nogood or a query.
 type use struct {
-	premise *chain.Premise
+	premise *belief.Premise
 	*rule.Literal
 }
 
 // uses yields the literals of the premises and then of the queries, those of goals included.
-func uses(premises iter.Seq[*chain.Premise], queries []*rule.Rule) iter.Seq[use] {
+func uses(premises iter.Seq[*belief.Premise], queries []*rule.Rule) iter.Seq[use] {
 	return func(yield func(use) bool) {
 		for pr := range premises {
 			if pr.Form != nil && !walk(pr, yield, pr.Form.Branches...) {
@@ -50,7 +48,7 @@ func uses(premises iter.Seq[*chain.Premise], queries []*rule.Rule) iter.Seq[use]
 	}
 }
 
-func walk(pr *chain.Premise, yield func(use) bool, conjunctions ...[]rule.Item) bool {
+func walk(pr *belief.Premise, yield func(use) bool, conjunctions ...[]rule.Item) bool {
 	for _, items := range conjunctions {
 		for i := range items {
 			if items[i].Kind == rule.Match && !yield(use{pr, &items[i].Literal}) || !walk(pr, yield, items[i].Goal) {
@@ -62,13 +60,13 @@ func walk(pr *chain.Premise, yield func(use) bool, conjunctions ...[]rule.Item) 
 }
 
 // undefined returns the first use of each undefined predicate.
-func undefined(e *settle.Engine, all iter.Seq[use]) (first []use) {
+func undefined(b *belief.Base, all iter.Seq[use]) (first []use) {
 	seen := map[string]bool{}
 	for u := range all {
-		if pred := e.Program.FindPredicate(e.Program.Values.Lookup(u.Pred)); pred != nil && pred.Defined() {
+		if pred := b.Predicate(b.Interned.Lookup(u.Pred)); pred != nil && pred.Defined() {
 			continue
 		}
-		if name := u.Pred.String(); !seen[name] && e.Rules.Schemas.Of(name) == nil && !rule.Reserved(name) {
+		if name := u.Pred.String(); !seen[name] && b.Premises.Schemas.Of(name) == nil && !rule.Reserved(name) {
 			seen[name], first = true, append(first, u)
 		}
 	}
@@ -92,11 +90,11 @@ type Functions index
 func NewFunctions(names iter.Seq[string]) Functions { return Functions(newIndex(names)) }
 
 // Misses returns the undefined predicates of some premises and queries that are nearly functions.
-func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries ...*rule.Rule) (misses []Miss) {
+func (f Functions) Misses(b *belief.Base, premises []*belief.Premise, queries ...*rule.Rule) (misses []Miss) {
 	if len(f) == 0 || len(premises)+len(queries) == 0 {
 		return nil
 	}
-	for _, u := range undefined(e, uses(slices.Values(premises), queries)) {
+	for _, u := range undefined(b, uses(slices.Values(premises), queries)) {
 		if u.Pred.Kind != edn.Symbol { // no keyword is ever a call
 			continue
 		}
@@ -109,13 +107,13 @@ func (f Functions) Misses(e *settle.Engine, premises []*chain.Premise, queries .
 
 // Final returns the misses of a knowledge base that will be told nothing more, and of some
 // queries on it: the undefined predicates whose names end in a question mark, or are nearly
-// that of a predicate which no rule reads. They are incomplete if r has been stopped.
-func Final(e *settle.Engine, r *join.Runner, queries ...*rule.Rule) (misses []Miss) {
-	suspects := undefined(e, uses(e.Program.Premises(), queries))
+// that of a predicate which no rule reads. They are incomplete if the view has been stopped.
+func Final(v *belief.View, queries ...*rule.Rule) (misses []Miss) {
+	suspects := undefined(v.Base, uses(v.Premises.Rules(), queries))
 	if len(suspects) == 0 {
 		return nil
 	}
-	unread := unreadRelations(e)
+	unread := unreadRelations(v.Base)
 	names := newIndex(func(yield func(string) bool) {
 		for s := range unread {
 			if !yield(s.name) {
@@ -123,7 +121,7 @@ func Final(e *settle.Engine, r *join.Runner, queries ...*rule.Rule) (misses []Mi
 			}
 		}
 	})
-	for i := 0; i < len(suspects) && r.Spend(64); i++ {
+	for i := 0; i < len(suspects) && v.Spend(64); i++ {
 		u, name := suspects[i], suspects[i].Pred.String()
 		near := slices.DeleteFunc(names.near(name), func(other string) bool {
 			concluders, ok := unread[shape{other, len(u.Args)}]
@@ -140,7 +138,7 @@ func Final(e *settle.Engine, r *join.Runner, queries ...*rule.Rule) (misses []Mi
 
 // allRead reports whether there are some rules, and each reads a name. What only they conclude
 // is meant to differ from it, as in (implies (approve ?x) (approved ?x)).
-func allRead(rules []*chain.Premise, name string) bool {
+func allRead(rules []*belief.Premise, name string) bool {
 	for _, pr := range rules {
 		if walk(pr, func(u use) bool { return u.Pred.String() != name }, pr.Form.Branches...) {
 			return false
@@ -156,23 +154,22 @@ type shape struct {
 
 // unreadRelations returns those that have beliefs, rules or a schema and that no rule reads,
 // each with the rules that conclude it.
-func unreadRelations(e *settle.Engine) map[shape][]*chain.Premise {
-	p := e.Program
-	read, concluders := map[string]bool{}, map[shape][]*chain.Premise{}
-	for u := range uses(p.Premises(), nil) {
+func unreadRelations(b *belief.Base) map[shape][]*belief.Premise {
+	read, concluders := map[string]bool{}, map[shape][]*belief.Premise{}
+	for u := range uses(b.Premises.Rules(), nil) {
 		read[u.Pred.String()] = true
 	}
-	for rel := range p.Relations() {
-		if rel.Role == chain.Sentences && rel.Census().Believed > 0 {
-			concluders[shape{p.Values.String(rel.Predicate.Name), rel.Arity()}] = nil
+	for rel := range b.Relations() {
+		if rel.Census().Believed > 0 {
+			concluders[shape{b.Name(rel.Predicate), rel.Arity()}] = nil
 		}
 	}
-	for pr := range e.Rules.Schemas.All() {
+	for pr := range b.Premises.Schemas.All() {
 		concluders[shape{pr.Form.Schema.Predicate, len(pr.Form.Schema.Columns)}] = nil
 	}
-	for pr := range p.Premises() {
-		if pr.Declaration == rule.Genl {
-			read[p.Values.String(pr.Subject.Name)] = true
+	for pr := range b.Premises.Rules() {
+		if head := pr.Declaration.Definition().Head; head != nil && head.Object {
+			read[b.Name(pr.Subject)] = true
 		} else if pr.Form != nil {
 			for _, head := range pr.Form.Heads {
 				s := shape{head.Pred.String(), len(head.Args)}
@@ -180,6 +177,6 @@ func unreadRelations(e *settle.Engine) map[shape][]*chain.Premise {
 			}
 		}
 	}
-	maps.DeleteFunc(concluders, func(s shape, _ []*chain.Premise) bool { return read[s.name] || rule.Reserved(s.name) })
+	maps.DeleteFunc(concluders, func(s shape, _ []*belief.Premise) bool { return read[s.name] || rule.Reserved(s.name) })
 	return concluders
 }

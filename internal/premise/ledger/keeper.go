@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // Each of the engine's sources is an origin, and its name is the label.
@@ -57,7 +57,7 @@ func (l *Ledger) Marks(_ context.Context, origins []premise.OriginID) (marks []p
 func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) error) error {
 	var tellings []premise.Telling
 	var text []byte
-	each := func(key, form []byte, first settle.Told, others []settle.Told) error {
+	each := func(key, form []byte, first belief.Told, others []belief.Told) error {
 		tellings = tellings[:0]
 		for i := -1; i < len(others); i++ {
 			t := &first
@@ -76,7 +76,7 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 		}
 		return visit(tellings)
 	}
-	for told := range l.engine.Premises() {
+	for told := range l.engine.Beliefs.Premises.All() {
 		if told.Form.Rule == nil { // the rules come first, and facts are quicker to print from their rows
 			break
 		}
@@ -86,9 +86,9 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 	}
 	for rel, row := range l.toldRows {
 		n := rel.Node(row)
-		text = l.engine.AppendText(text[:0], n)
+		text = l.engine.Beliefs.AppendText(text[:0], n)
 		key, form := premise.FactKey(text)
-		if err := each(key, form, settle.ToldAt(rel.Told(row)), l.Others(n, nil)); err != nil {
+		if err := each(key, form, belief.ToldAt(rel.Told(row)), l.Others(n, nil)); err != nil {
 			return err
 		}
 	}
@@ -96,10 +96,7 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 }
 
 func (l *Ledger) toldRows(yield func(*chain.Relation, relation.Row) bool) {
-	for rel := range l.engine.Program.Relations() {
-		if rel.Role != chain.Sentences {
-			continue
-		}
+	for rel := range l.engine.Beliefs.Relations() {
 		for row := range rel.Premises() {
 			if !yield(rel, row) {
 				return
@@ -216,10 +213,10 @@ func (l *Ledger) Expand(source relation.SourceID, pattern *rule.Form, apply func
 	}
 	l.expanding = true
 	defer func() { l.expanding = false }()
-	for some := range slices.Chunk(l.engine.ToldMatches(pattern.Denied, pattern.Atom), 512) {
+	for some := range slices.Chunk(l.engine.Beliefs.Premises.Matching(pattern.Denied, pattern.Atom), 512) {
 		forms := make([]rule.Form, len(some))
 		for i, n := range some {
-			forms[i] = l.engine.ToldFact(n).Form
+			forms[i] = l.engine.Beliefs.Premises.Fact(n).Form
 			forms[i].Retract, forms[i].Pos = true, pattern.Pos
 		}
 		if err := apply(forms); err != nil {

@@ -8,6 +8,7 @@ package ledger
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/store/relation"
@@ -20,7 +21,7 @@ type Ledger struct {
 	engine *settle.Engine
 
 	facts logged[slot, relation.Premise]
-	rules logged[string, *[]settle.Told] // by key; a list is never changed
+	rules logged[string, *[]belief.Told] // by key; a list is never changed
 
 	loads logged[relation.SourceID, premise.Origin] // the origins that do more than add
 	marks logged[premise.Mark, bool]
@@ -94,7 +95,7 @@ func (l *Ledger) setLatest(source relation.SourceID, number int64) {
 }
 
 // Others returns the tellings of a fact, or else of a rule, beside the engine's. Those of a fact lack the fact.
-func (l *Ledger) Others(n jtms.Node, r *rule.Rule) (others []settle.Told) {
+func (l *Ledger) Others(n jtms.Node, r *rule.Rule) (others []belief.Told) {
 	if r != nil {
 		if list := l.rules.now[r.Key]; list != nil {
 			others = slices.Clone(*list)
@@ -106,14 +107,14 @@ func (l *Ledger) Others(n jtms.Node, r *rule.Rule) (others []settle.Told) {
 		if !ok {
 			break
 		}
-		others = append(others, settle.ToldAt(p))
+		others = append(others, belief.ToldAt(p))
 	}
 	return others
 }
 
-func (l *Ledger) setOthers(n jtms.Node, r *rule.Rule, others []settle.Told) {
+func (l *Ledger) setOthers(n jtms.Node, r *rule.Rule, others []belief.Told) {
 	if r != nil {
-		var list *[]settle.Told
+		var list *[]belief.Told
 		if len(others) > 0 {
 			list = new(slices.Clone(others))
 		}
@@ -131,22 +132,22 @@ func (l *Ledger) setOthers(n jtms.Node, r *rule.Rule, others []settle.Told) {
 }
 
 // Retold keeps whichever telling the engine does not.
-func (l *Ledger) Retold(source relation.SourceID, f *rule.Form, n jtms.Node, was settle.Told) {
+func (l *Ledger) Retold(source relation.SourceID, f *rule.Form, n jtms.Node, was belief.Told) {
 	others := l.Others(n, f.Rule)
-	if i := slices.IndexFunc(others, func(t settle.Told) bool { return t.Source == source }); i >= 0 {
+	if i := slices.IndexFunc(others, func(t belief.Told) bool { return t.Source == source }); i >= 0 {
 		if others[i].Form.Strength >= f.Strength {
 			return
 		}
 		others = slices.Delete(others, i, i+1)
 	}
 	if f.Strength <= was.Form.Strength {
-		was = settle.Told{Source: source, Form: *f}
+		was = belief.Told{Source: source, Form: *f}
 	}
 	l.setOthers(n, f.Rule, append(others, was))
 }
 
 // Retracted drops the other tellings, and leaves marks as a [premise.Update] would.
-func (l *Ledger) Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, was settle.Told) {
+func (l *Ledger) Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, was belief.Told) {
 	tellings := l.Others(n, f.Rule)
 	if len(tellings) > 0 {
 		l.setOthers(n, f.Rule, nil)

@@ -7,11 +7,11 @@ package ledger
 
 import (
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // Reset appends the edits that make a form the only telling of its premise, which the
@@ -21,7 +21,7 @@ func (l *Ledger) Reset(edits []rule.Form, source relation.SourceID, f *rule.Form
 	if f.Rule != nil {
 		pr = l.engine.Rules.Written(f.Rule.Key)
 	} else {
-		n = l.engine.Find(f.Denied, f.Atom)
+		n = l.engine.Beliefs.Find(f.Denied, f.Atom)
 	}
 	l.setOthers(n, f.Rule, nil)
 	return l.reset(edits, source, f, n, pr)
@@ -79,7 +79,7 @@ func (l *Ledger) Replace() *Replacement {
 	l.loads.clear()
 	l.marks.clear()
 	r := &Replacement{l, map[string]*chain.Premise{}, map[*chain.Relation][]bool{}}
-	for pr := range l.engine.Program.Premises() {
+	for pr := range l.engine.Beliefs.Premises.Rules() {
 		if pr.Form != nil {
 			r.rules[pr.Form.Key] = pr
 		}
@@ -106,7 +106,7 @@ func (r *Replacement) Take(edits []rule.Form, source relation.SourceID, f *rule.
 	case f.Kind == rule.Pattern: // an unnamed fact that it retracts is then not told when a form names it
 		return append(edits, *f)
 	}
-	if n := r.engine.Find(f.Denied, f.Atom); n != jtms.None {
+	if n := r.engine.Beliefs.Find(f.Denied, f.Atom); n != jtms.None {
 		if rel, row := r.engine.Program.Locate(n); r.name(rel, row) {
 			return r.reset(edits, source, f, n, nil)
 		}
@@ -125,20 +125,20 @@ func (r *Replacement) name(rel *chain.Relation, row relation.Row) bool {
 }
 
 // Unnamed yields the retractions that end a replacement, in the engine's order, so that runs repeat.
-func (r *Replacement) Unnamed(yield func(settle.Told) bool) {
-	retract := func(told settle.Told) bool {
+func (r *Replacement) Unnamed(yield func(belief.Told) bool) {
+	retract := func(told belief.Told) bool {
 		told.Form.Retract = true
 		return yield(told)
 	}
-	for pr := range r.engine.Program.Premises() {
+	for pr := range r.engine.Beliefs.Premises.Rules() {
 		if pr.Form != nil && r.rules[pr.Form.Key] != nil {
-			if told, _ := r.engine.Premise(&rule.Form{Kind: rule.Implies, Rule: pr.Form}); !retract(told) {
+			if told, _ := r.engine.Beliefs.Premises.Find(&rule.Form{Kind: rule.Implies, Rule: pr.Form}); !retract(told) {
 				return
 			}
 		}
 	}
 	for rel, row := range r.toldRows {
-		if r.name(rel, row) && !retract(r.engine.ToldFact(rel.Node(row))) {
+		if r.name(rel, row) && !retract(r.engine.Beliefs.Premises.Fact(rel.Node(row))) {
 			return
 		}
 	}

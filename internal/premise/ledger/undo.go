@@ -3,11 +3,11 @@ package ledger
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/settle"
 )
 
 // An Undo remembers how the premises that some edits name stood before. The zero value is empty.
@@ -21,7 +21,7 @@ type Undo struct {
 
 type former struct {
 	form     rule.Form
-	tellings []settle.Told
+	tellings []belief.Told
 }
 
 // Note is to be given forms before they are applied.
@@ -41,16 +41,16 @@ func (l *Ledger) Note(u *Undo, forms []rule.Form) {
 	}
 }
 
-func (l *Ledger) tellingsOf(f *rule.Form) []settle.Told {
-	first, told := l.engine.Premise(f)
+func (l *Ledger) tellingsOf(f *rule.Form) []belief.Told {
+	first, told := l.engine.Beliefs.Premises.Find(f)
 	if !told {
 		return nil
 	}
 	if f.Rule != nil {
-		return append([]settle.Told{first}, l.Others(jtms.None, f.Rule)...)
+		return append([]belief.Told{first}, l.Others(jtms.None, f.Rule)...)
 	}
-	all := []settle.Told{first}
-	for _, other := range l.Others(l.engine.Find(f.Denied, f.Atom), nil) {
+	all := []belief.Told{first}
+	for _, other := range l.Others(l.engine.Beliefs.Find(f.Denied, f.Atom), nil) {
 		t := first
 		t.Source, t.Form.Strength, t.Form.Pos = other.Source, other.Form.Strength, other.Form.Pos
 		all = append(all, t)
@@ -60,9 +60,9 @@ func (l *Ledger) tellingsOf(f *rule.Form) []settle.Told {
 
 // Close returns the edits that take the premises, as of the last settle, back to what was noted.
 // It also makes u remember what the transaction at hand has changed of sources, for [Ledger.Revert].
-func (l *Ledger) Close(u *Undo) (edits []settle.Told) {
+func (l *Ledger) Close(u *Undo) (edits []belief.Told) {
 	for _, t := range u.touched {
-		if is, told := l.engine.Premise(&t.form); told {
+		if is, told := l.engine.Beliefs.Premises.Find(&t.form); told {
 			is.Form.Retract = true
 			edits = append(edits, is)
 		}

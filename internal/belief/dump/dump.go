@@ -1,4 +1,6 @@
-package settle
+// Package dump writes everything that a knowledge base holds as sorted lines, which are the same
+// for any history that ends in the same premises. Any reader may call it.
+package dump
 
 import (
 	"bufio"
@@ -8,58 +10,50 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/nogood"
 )
 
-// Dump writes a line for everything that the engine holds, sorted bytewise. Readers may call it.
-func (e *Engine) Dump(r *join.Runner, w io.Writer) error {
-	d := dump{runner: r}
-	for n := range e.Sentences() {
-		if !r.Spend(4) {
+// Write makes every line and sorts them bytewise. It is done with the view before it first writes to w.
+func Write(v *belief.View, w io.Writer) error {
+	d := dump{runner: v.Runner}
+	for n := range v.Sentences() {
+		if !v.Spend(4) {
 			break
 		}
-		switch e.Status(r, n) {
-		case Defeated:
-			d.add(e.AppendText(append(d.text, "defeated "...), n))
+		switch v.Status(n) {
+		case belief.Defeated:
+			d.add(v.AppendText(append(d.text, "defeated "...), n))
 			continue
-		case Doubtful:
-			d.add(e.AppendText(append(d.text, "doubtful "...), n))
+		case belief.Doubtful:
+			d.add(v.AppendText(append(d.text, "doubtful "...), n))
 		}
-		d.text = append(append(append(d.text, "in "...), e.net.Class(n).String()...), ' ')
-		d.add(e.AppendText(d.text, n))
+		d.text = append(append(append(d.text, "in "...), v.Class(n).String()...), ' ')
+		d.add(v.AppendText(d.text, n))
 	}
-	for f := range e.Failures() {
-		d.addSet("failed", e.texts(f.Members)...)
+	for f := range v.Failures() {
+		d.addSet("failed", v.Texts(f.Members()))
 	}
-	for n := range nogood.Standing(e.Program) {
-		verdict, members := "dilemma", e.texts(n.Members)
-		if n.Class(e.Program) == jtms.Monotonic {
+	for n := range v.Nogoods() {
+		verdict, members := "dilemma", v.Texts(n.Members)
+		if v.Weakest(n.Members) == jtms.Monotonic {
 			verdict = "conflict"
 		}
-		if !r.Spend(len(members)) {
+		if !v.Spend(len(members)) {
 			break
 		}
 		if n.Tie && len(members) > 2 {
 			d.ties = append(d.ties, newTie(verdict, members))
 		} else {
-			d.addSet(verdict, members...)
+			d.addSet(verdict, members)
 		}
 	}
-	if d.sort(r, d.lines, 0); r.Err() != nil {
-		return r.Err()
+	d.sort(d.lines, 0)
+	if v.Err() != nil {
+		return v.Err()
 	}
 	return d.write(w)
-}
-
-func (e *Engine) texts(nodes []jtms.Node) []string {
-	texts := make([]string, len(nodes))
-	for i, n := range nodes {
-		texts[i] = e.Text(n)
-	}
-	slices.Sort(texts)
-	return texts
 }
 
 // dump is lines laid end to end in one buffer.
@@ -92,7 +86,8 @@ func (d *dump) add(text []byte) {
 	d.text, d.lines = text, lines
 }
 
-func (d *dump) addSet(word string, members ...string) {
+func (d *dump) addSet(word string, members []string) {
+	slices.Sort(members)
 	d.text = append(d.text, word...)
 	for _, m := range members {
 		d.text = append(append(d.text, ' '), m...)
@@ -102,10 +97,10 @@ func (d *dump) addSet(word string, members ...string) {
 
 // sort orders lines that agree on their first depth bytes, eight bytes at a time, so
 // that comparisons read no text: lines share long prefixes and lie all over memory.
-func (d *dump) sort(r *join.Runner, lines []line, depth int) {
+func (d *dump) sort(lines []line, depth int) {
 	const few, deepest = 8, 256
 	if len(lines) <= few || depth >= deepest {
-		slices.SortFunc(lines, func(a, b line) int { return bytes.Compare(d.text[a.start:a.end], d.text[b.start:b.end]) })
+		slices.SortFunc(lines, func(a, b line) int { return bytes.Compare(d.textOf(a), d.textOf(b)) })
 		return
 	}
 	for i, l := range lines {
@@ -114,17 +109,17 @@ func (d *dump) sort(r *join.Runner, lines []line, depth int) {
 		lines[i].digit = binary.BigEndian.Uint64(digit[:])
 	}
 	slices.SortFunc(lines, func(a, b line) int {
-		if !r.Spend(1) {
+		if !d.runner.Spend(1) {
 			return 0
 		}
 		return cmp.Compare(a.digit, b.digit)
 	})
-	for len(lines) > 0 && r.Spend(1) {
+	for len(lines) > 0 && d.runner.Spend(1) {
 		same := 1
 		for same < len(lines) && lines[same].digit == lines[0].digit {
 			same++
 		}
-		d.sort(r, lines[:same], depth+8)
+		d.sort(lines[:same], depth+8)
 		lines = lines[same:]
 	}
 }

@@ -1,25 +1,27 @@
-package settle
-
-// The edge solver works in rounds. Each states the standing dilemmas as a problem for
-// package cover, adds that answer to what is given up, and settles all of it as a
-// what-if from the last commit. Giving a sentence up can revive a weaker one or open a
-// guard, so the next round takes the dilemmas that stand in the what-if. Every round
-// gives up more, and the cost is one settle for each, besides the search.
+// Package resolve finds the fewest sentences to give up so that no dilemma stands.
+//
+// It works in rounds. Each states the standing dilemmas as a problem for package cover, adds that
+// answer to what is given up, and settles all of it as a what-if from the last commit. Giving a
+// sentence up can revive a weaker one or open a guard, so the next round takes the dilemmas that
+// stand in the what-if. Every round gives up more, and the cost is one settle for each, besides the search.
+//
+// It is for the engine's writer, between transactions.
+package resolve
 
 import (
 	"cmp"
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/cover"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/resolve/cover"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
+	"github.com/tms/tms/settle"
 )
 
 // Choice is a sentence to give up.
@@ -35,9 +37,8 @@ type Choice struct {
 	// of that one member, which defeats it at every class below monotonic.
 	Retract bool
 
-	Source string // of its premise, or else of the least rule that concludes it
-	Line   int
-	By     string // the name of that rule
+	belief.Place        // of its premise, or else of the least rule that concludes it
+	By           string // the name of that rule
 }
 
 // Resolution is what to give up so that no dilemma stands.
@@ -48,31 +49,23 @@ type Resolution struct {
 	Cut           bool // the budget ran out
 }
 
-// Standing counts the nogoods that stand, as a [Summary] does.
+// Standing counts the nogoods that stand, as a [belief.Summary] does.
 type Standing struct{ Dilemmas, Conflicts int }
 
-// Resolve runs the edge solver, whose searches share a budget. It is for the writer,
-// between transactions, and leaves the engine as it was.
-func (e *Engine) Resolve(ctx context.Context, budget time.Duration) (Resolution, error) {
-	// With no profiler to see them, the what-ifs are no settles, and all is one span.
-	profiler := e.profiler
-	profiler.Enter(profile.Resolution)
-	e.profiler = nil
-	defer func() {
-		e.Rollback()
-		e.profiler = profiler
-		profiler.Leave()
-	}()
-
+// Run returns the resolution, and leaves the engine as it was. The searches of all rounds share a budget.
+func Run(ctx context.Context, e *settle.Engine, budget time.Duration) (Resolution, error) {
+	defer e.ProfileAsOne(profile.Resolution)()
+	defer e.Rollback()
 	var res Resolution
-	reader := e.Program.NewReader()
+	reader := e.Beliefs.NewView()
 	for round := 1; ; round++ {
 		reader.Begin(ctx)
-		d := e.dilemmas(reader)
+		d := newDilemmas(reader)
 		if reader.Err() != nil {
 			return Resolution{}, reader.Err()
 		}
-		if res.After = d.Standing; round == 1 {
+		res.After = d.Standing
+		if round == 1 {
 			res.Before = res.After
 		}
 		if len(d.Constraints) == 0 {
@@ -93,11 +86,11 @@ func (e *Engine) Resolve(ctx context.Context, budget time.Duration) (Resolution,
 				res.Choices = append(res.Choices, c)
 			}
 		}
-		if round == 1 && !e.couldUncover() {
+		if round == 1 && !couldUncover(e.Beliefs) {
 			res.After.Dilemmas = 0
 			return res, nil
 		}
-		if err := e.giveUp(ctx, res.Choices); err != nil {
+		if err := giveUp(ctx, e, res.Choices); err != nil {
 			return Resolution{}, err
 		}
 	}
@@ -105,18 +98,18 @@ func (e *Engine) Resolve(ctx context.Context, budget time.Duration) (Resolution,
 
 // couldUncover reports whether the loss of a belief could bring another. That takes a
 // defeated sentence or a guard; with neither, a what-if would find nothing new.
-func (e *Engine) couldUncover() bool {
-	for pr := range e.Program.Premises() {
+func couldUncover(b *belief.Base) bool {
+	for pr := range b.Premises.Rules() {
 		if pr.Inherits() || pr.Form != nil && pr.Form.Guarded {
 			return true
 		}
 	}
-	return e.counts.Defeated > 0
+	return b.Counts().Defeated > 0
 }
 
 // giveUp leaves the engine in a settled what-if that believes none of the choices. Where
 // the what-if finds a retracted sentence another support, the choice becomes a nogood.
-func (e *Engine) giveUp(ctx context.Context, choices []Choice) error {
+func giveUp(ctx context.Context, e *settle.Engine, choices []Choice) error {
 	for again := true; again; {
 		e.Rollback()
 		e.Begin(ctx)
@@ -132,7 +125,7 @@ func (e *Engine) giveUp(ctx context.Context, choices []Choice) error {
 		}
 		again = false
 		for i := range choices {
-			if c := &choices[i]; c.Retract && e.net.Class(e.Find(c.Denied, &c.Atom)) != jtms.Out {
+			if c := &choices[i]; c.Retract && e.Beliefs.Believes(e.Beliefs.Find(c.Denied, &c.Atom)) {
 				c.Retract, again = false, true
 			}
 		}
@@ -164,7 +157,7 @@ func editsFor(choices []Choice) (facts, patterns []rule.Form, _ error) {
 			for v := range vars {
 				vars[v] = symbol("?" + strconv.Itoa(v))
 			}
-			goal := edn.NewList(symbol("and"), applied(list, vars), sentence(c.Denied, applied(c.Atom.Items[0], vars)))
+			goal := edn.NewList(symbol("and"), applied(list, vars), belief.Signed(c.Denied, applied(c.Atom.Items[0], vars)))
 			lists[key], patterns = list, append(patterns, rule.Form{})
 			if err := rule.Check(new(edn.NewList(symbol("nogood"), goal)), &rule.Options{}, &patterns[len(patterns)-1]); err != nil {
 				return nil, nil, err
@@ -183,27 +176,19 @@ func applied(predicate edn.Value, args []edn.Value) edn.Value {
 
 // choice describes the item i, which is a weakest member of a dilemma.
 func (d *dilemmas) choice(i int) Choice {
-	e, n := d.engine, d.nodes[i]
-	rel, row := e.Program.Locate(n)
-	c := Choice{Denied: rel.Denied, Atom: e.atom(n), Text: d.texts[i], Class: e.net.Class(n)}
-	by := d.concluders[i]
-	if told := rel.Told(row); told.Strength() != jtms.Out {
-		c.Source, c.Line, c.Retract = e.sources[told.Source()], int(told.Line()), by == nil
-		return c
+	n, by := d.nodes[i], d.concluders[i]
+	c := Choice{Denied: d.Literal(n).Denied, Atom: d.Atom(n), Text: d.texts[i], Class: d.Class(n)}
+	if d.Premises.IsTold(n) {
+		c.Place, c.Retract = d.Premises.PlaceOf(n), by == nil
+	} else {
+		c.Place, c.By = d.label(by).Place, d.label(by).Name
 	}
-	label, ok := d.labels[by]
-	if !ok {
-		label = e.Label(by)
-		d.labels[by] = label
-	}
-	c.Source, c.Line, c.By = label.Source, label.Line, label.Name
 	return c
 }
 
-// precedes orders two premises by place, and not by history.
-func (e *Engine) precedes(a, b *chain.Premise) bool {
-	if order := strings.Compare(e.sources[a.Source], e.sources[b.Source]); order != 0 {
-		return order < 0
+func (d *dilemmas) label(pr *belief.Premise) belief.Label {
+	if _, ok := d.labels[pr]; !ok {
+		d.labels[pr] = d.Premises.Label(pr)
 	}
-	return a.Line < b.Line || a.Line == b.Line && a.Column < b.Column
+	return d.labels[pr]
 }

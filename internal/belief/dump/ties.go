@@ -1,15 +1,16 @@
-package settle
+package dump
 
 // A tie of n values is n(n-1)/2 lines of a dump. They are never held: with its members
 // sorted, a tie gives its pairs in order, and a heap merges all ties into the other lines.
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/emirpasic/gods/trees/binaryheap"
 )
 
-// A tie stands at one of its pairs. No sentence is the start of another, so pairs sort as their members do.
+// A tie is a cursor over the pairs of its members. No sentence is the start of another, so pairs sort as their members do.
 type tie struct {
 	verdict       string
 	members       []string // sorted
@@ -18,6 +19,7 @@ type tie struct {
 }
 
 func newTie(verdict string, members []string) *tie {
+	slices.Sort(members)
 	t := &tie{verdict: verdict, members: members}
 	t.advance()
 	return t

@@ -1,0 +1,221 @@
+package explainer
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/jtms"
+)
+
+// whyNot gives its reasons to a goal that is no believed or defeated sentence.
+type whyNot struct {
+	*draft
+	misses    missSearch
+	suggester suggester
+	covered   map[*belief.Premise]bool // those that have had their say on the current goal
+}
+
+func (w *whyNot) explain(g belief.Pattern) {
+	verdict := w.current().Verdict
+	if verdict == explain.Defeated {
+		w.say(w.citing(explain.Missing, "every match is defeated:", w.Matching(g)))
+		return
+	}
+	unsupported := verdict == explain.Unsupported
+	w.covered = map[*belief.Premise]bool{}
+	if !unsupported {
+		w.sayObstacles(g, w.probe.Failed, func(j belief.Justification) { w.say(w.failure(j)) })
+		w.sayObstacles(g, w.probe.Unblocked, func(j belief.Justification) { w.sayBlocked(j, g) })
+	} else if w.atRoot() {
+		w.suggester.suggest(g)
+	}
+	said := len(w.current().Reasons)
+	if unsupported || w.atRoot() {
+		w.sayMisses(g)
+		w.sayDeclared(g)
+	}
+	if unsupported && len(w.current().Reasons) == said {
+		w.say(explain.Reason{Kind: explain.Untold, Text: w.untoldText(g)})
+	}
+	if w.atRoot() {
+		w.suggester.suggestTurned(g)
+	} else if unsupported {
+		w.suggester.suggest(g)
+	}
+	g.Denied = !g.Denied
+	if n := w.Lookup(g); w.Believes(n) && *w.byNode.at(n) == 0 {
+		w.say(explain.Reason{Kind: explain.Opposite, Text: "the opposite is believed:", From: []int{w.cite(n)}})
+	}
+}
+
+func (w *whyNot) untoldText(g belief.Pattern) string {
+	text := "not told"
+	if !g.Ground() {
+		text = "nothing like it is told"
+	}
+	if w.concludable(g) {
+		return text
+	}
+	return text + ", and no rule concludes it"
+}
+
+// concludable reports whether any rule or declaration has a head that fits g.
+func (x *reader) concludable(g belief.Pattern) bool {
+	return slices.ContainsFunc(x.Concluders(g), func(r *belief.Rule) bool {
+		if !belief.IsWritten(r) {
+			return true
+		}
+		_, fits := x.probe.Unify(r, g)
+		return fits
+	}) || len(x.declarations(g)) > 0 || belief.Any(x.edgesTo(g))
+}
+
+// sayObstacles says the first match that search finds for each premise that is not covered yet.
+func (w *whyNot) sayObstacles(g belief.Pattern, search func(*belief.Rule, belief.Pattern) iter.Seq[[]jtms.Node], say func(belief.Justification)) {
+	room, cut := w.room(5)
+	omitted := 0
+	for _, r := range w.Concluders(g) {
+		if w.covered[r.Premise] {
+			continue
+		}
+		for _, nodes := range w.FirstMatches(1, search(r, g)).Sorted() {
+			w.covered[r.Premise] = true
+			if len(w.covered) > room {
+				omitted++
+			} else {
+				say(belief.Justification{Rule: r, Antecedents: nodes})
+			}
+		}
+	}
+	w.sayMore(omitted, "rule", cut)
+}
+
+// sayBlocked says what shuts a match that lacks nothing else.
+func (w *whyNot) sayBlocked(j belief.Justification, g belief.Pattern) {
+	pr, given := w.premise(j.Rule.Premise), w.Texts(j.Antecedents)
+	if j.Rule.Premise.Inherits() {
+		say := w.sayingOf(pr, given, " would pass it down from "+given[0]+", but ")
+		say(explain.Reason{Kind: explain.Blocker, Text: "a nearer denial wins:", From: []int{w.cite(w.Undercutter(j, g.Args))}, Detail: &explain.Detail{}})
+		return
+	}
+	say, b := w.sayingOf(pr, given, leading(" applies", " to "+prose.And(given, 0), given)+", but "), w.probe.Bind(j)
+	for item, o := range b.Conditions(j.Rule.Items) {
+		if !o.Holds && !o.Failed {
+			say(w.blocker(item, b))
+		}
+	}
+}
+
+// sayingOf returns a function that says the reasons why a rule that matched some sentences concludes
+// nothing. The first follows the rule's label and an opening, and the others follow "and".
+func (w *whyNot) sayingOf(pr *explain.Premise, given []string, opening string) func(explain.Reason) {
+	opening = pr.Label + opening
+	return func(r explain.Reason) {
+		r.Text, r.Rule, r.Given = opening+r.Text, pr, given
+		w.say(r)
+		opening = "and "
+	}
+}
+
+// sayMisses says the nearest miss of each written rule that could conclude g and is not covered, nearest first.
+func (w *whyNot) sayMisses(g belief.Pattern) {
+	var misses []miss
+	for _, r := range w.Concluders(g) {
+		if !belief.IsWritten(r) || w.covered[r.Premise] || w.Err() != nil {
+			continue
+		}
+		if a, ok := w.misses.start(r, g); ok {
+			if m := w.misses.nearest(r, a); m.price > 0 {
+				misses = append(misses, m)
+			}
+		}
+	}
+	slices.SortStableFunc(misses, func(a, b miss) int {
+		return cmp.Or(cmp.Compare(a.price, b.price), cmp.Compare(len(b.matched()), len(a.matched())))
+	})
+	if !w.options.All { // the nearest branch speaks for its rule
+		misses = distinctBy(misses, func(m miss) *belief.Premise { return m.rule.Premise })
+	}
+	room, cut := w.roomHere(10, 3)
+	for _, m := range misses[:min(room, len(misses))] {
+		w.sayMiss(m)
+		if w.atRoot() && m.price == lacking {
+			w.sayInstead(m, g)
+		}
+		if m.cut {
+			text := "the search of its matches stopped at the " + prose.Number(beam) + " nearest so far; another may come nearer"
+			w.say(explain.Reason{Kind: explain.Approximate, Text: text, Rule: w.premise(m.rule.Premise)})
+		}
+	}
+	w.sayMore(len(misses)-room, "rule", cut)
+}
+
+func (w *whyNot) sayMiss(m miss) {
+	given := w.Texts(m.matched())
+	say := w.sayingOf(w.premise(m.rule.Premise), given, leading(" ", "has "+prose.And(given, 0)+", but ", given))
+	var missing []int
+	for _, lacks := range m.lacks(m.rule) {
+		missing = append(missing, w.citeGoal(lacks))
+	}
+	if len(missing) > 0 {
+		say(explain.Reason{Kind: explain.Missing, Text: "needs", From: distinct(missing), Detail: &explain.Detail{}})
+	}
+	for i, item := range m.rule.Items {
+		if item.Kind == rule.Match || !m.items[i].unmet {
+			continue
+		}
+		say(w.unmet(m.rule.Items[i:i+1], m.Bindings))
+		for j := range i { // where its inputs came from
+			if source := &m.rule.Items[j]; source.Binds && m.items[j].tried && !m.items[j].unmet && slices.Contains(item.Inputs, source.Out.Var) {
+				w.sayChecked(source, m.Bindings, m.Values[source.Out.Var])
+			}
+		}
+	}
+}
+
+// sayInstead lists the other sentences of which each alone would complete a match, for a miss that lacks one.
+func (w *whyNot) sayInstead(m miss, g belief.Pattern) {
+	room, cut := w.room(3)
+	if others := w.misses.alternatives(m, g, room); others.Seen > 0 {
+		r := explain.Reason{Kind: explain.Instead, Rule: w.premise(m.rule.Premise), Detail: omitting(others.Omitted(), cut)}
+		r.Instead = others.Sorted()
+		r.Text = "or instead it needs " + prose.Or(r.Instead, r.Omitted)
+		w.say(r)
+	}
+}
+
+// unmet returns the reason that a condition, which is alone in its slice, does not hold.
+func (w *whyNot) unmet(alone []rule.Item, b belief.Bindings) explain.Reason {
+	item := &alone[0]
+	o, text := b.Clone().Try(item), b.Text(item)
+	r := explain.Reason{Kind: explain.Unmet, Detail: &explain.Detail{Item: text}}
+	switch {
+	case o.Failed:
+		f := b.Clone().Fault(alone)
+		r.Text = "fails at " + f.Text + ": " + f.Cause
+	case item.Kind == rule.Unknown:
+		r = w.blocker(item, b)
+	case !belief.Computes(item):
+		inputs := make([]string, len(item.Inputs))
+		for i, v := range item.Inputs {
+			inputs[i] = b.Names[v] + " is " + w.Values.String(b.Values[v])
+		}
+		r.Text = leading("needs "+item.Source.String(), ", where "+strings.Join(inputs, " and "), inputs)
+	case o.Value == value.None:
+		r.Text = text + " has no match, and so no value"
+	default:
+		r.Text = text + " is " + w.Values.String(o.Value) + ", needs " + w.Values.String(b.Value(item.Out))
+	}
+	if item.Kind == rule.Aggregate && o.Value != value.None {
+		r = w.members(item, b, r.Text)
+		r.Kind = explain.Unmet
+	}
+	return r
+}

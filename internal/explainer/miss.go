@@ -1,0 +1,200 @@
+package explainer
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/least"
+	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/jtms"
+)
+
+// The nearest miss of a rule is the binding of its body that leaves the least unmet.
+// Where a join stops depends on its plan, and is seldom that, so this is a beam search:
+// from the bound head, each attempt takes its next item, the most tightly bound first,
+// and goes on past one that is unmet, at a price. The cheapest attempts are kept, with
+// ties broken by printed form. An item that is called unmet is false whatever the rest
+// is bound to, so a search that is cut short may miss the nearest but never misleads.
+const (
+	beam    = 1 << 10  // attempts kept after each item
+	breadth = 8 * beam // sentences looked at for each item, after which no further attempt is extended
+)
+
+// The prices of what is unmet.
+const (
+	nearly  = 2 // defeated, or blocked
+	wrong   = 3 // a test or a computed value
+	lacking = 4
+)
+
+// missSearch finds the near misses of one explanation.
+type missSearch struct {
+	*reader
+	looked int // sentences that it has matched
+}
+
+// attempt is a partial match of a branch.
+type attempt struct {
+	belief.Bindings
+	items []progress
+	price int
+}
+
+type progress struct {
+	tried, unmet bool
+	node         jtms.Node // that a literal matched
+}
+
+// miss is the nearest attempt on a rule.
+type miss struct {
+	attempt
+	rule   *belief.Rule
+	rivals []attempt // that came as near
+	cut    bool
+}
+
+func (a attempt) matched() (nodes []jtms.Node) {
+	for _, item := range a.items {
+		if item.node != jtms.None && !item.unmet {
+			nodes = append(nodes, item.node)
+		}
+	}
+	return nodes
+}
+
+// lacks returns the literals that are unmet in an attempt on a rule.
+func (a attempt) lacks(r *belief.Rule) (literals []belief.Pattern) {
+	for i := range r.Items {
+		if r.Items[i].Kind == rule.Match && a.items[i].unmet {
+			literals = append(literals, a.Pattern(&r.Items[i].Literal))
+		}
+	}
+	return literals
+}
+
+// after returns a with one more item tried.
+func (a attempt) after(i int, b belief.Bindings, n jtms.Node, price int) attempt {
+	a.Bindings, a.items, a.price = b, slices.Clone(a.items), a.price+price
+	a.items[i] = progress{true, price > 0, n}
+	return a
+}
+
+// next picks the item to try: a condition that is ready, or the literal that is most
+// tightly bound. Once something is unmet, a literal with nothing bound would only add
+// an arbitrary guess. It returns -1 if there is none.
+func (a attempt) next(items []rule.Item) int {
+	best, most := -1, min(a.price, 1)-1
+	for i := range items {
+		if a.items[i].tried || items[i].Kind != rule.Match && !a.Ready(&items[i]) {
+			continue
+		}
+		bound, open, args := 0, false, items[i].Literal.Args
+		for _, t := range args {
+			switch {
+			case t.Var == rule.NoVar:
+				bound++
+			case a.Values[t.Var] != value.None:
+				bound += len(args)
+			default:
+				open = true
+			}
+		}
+		if !open {
+			return i
+		}
+		if bound > most {
+			best, most = i, bound
+		}
+	}
+	return best
+}
+
+// start returns the attempt on a written rule that has only bound its head, if that fits g.
+func (s *missSearch) start(r *belief.Rule, g belief.Pattern) (attempt, bool) {
+	b, fits := s.probe.Unify(r, g)
+	return attempt{Bindings: b, items: make([]progress, len(r.Items))}, fits
+}
+
+// nearest takes an attempt as near to a match as it can.
+func (s *missSearch) nearest(r *belief.Rule, from attempt) miss {
+	m, attempts := miss{rule: r}, []attempt{from}
+	for range r.Items {
+		var extended []attempt
+		looked := 0
+		for _, a := range attempts {
+			if len(extended) > 0 && (looked >= breadth || !s.Spend(16)) {
+				m.cut = true
+				break
+			}
+			more, seen := s.extend(r.Items, a)
+			extended, looked, m.cut = append(extended, more...), looked+seen, m.cut || seen > beam
+		}
+		s.looked += looked
+		slices.SortStableFunc(extended, func(a, b attempt) int { return cmp.Compare(a.price, b.price) })
+		attempts, m.cut = extended[:min(len(extended), beam)], m.cut || len(extended) > beam
+	}
+	m.attempt = attempts[0]
+	m.rivals = slices.DeleteFunc(attempts[1:], func(a attempt) bool { return a.price > m.price })
+	return m
+}
+
+// extend returns the ways, at least one, for an attempt to take its next item, and how many sentences that matched.
+func (s *missSearch) extend(items []rule.Item, a attempt) (ways []attempt, seen int) {
+	i := a.next(items)
+	if i < 0 {
+		return []attempt{a}, 0
+	}
+	if items[i].Kind != rule.Match {
+		b, price := a.Clone(), wrong
+		if b.Try(&items[i]).Holds {
+			price = 0
+		} else if items[i].Kind == rule.Unknown {
+			price = nearly
+		}
+		return []attempt{a.after(i, b, jtms.None, price)}, 0
+	}
+	matches, believed := least.New[jtms.Node](beam), false
+	for n := range s.Matching(a.Pattern(&items[i].Literal)) {
+		believed = believed || s.Believes(n)
+		matches.Offer(s.Key(n), n)
+	}
+	for _, n := range matches.Sorted() {
+		price := nearly
+		if s.Believes(n) {
+			price = 0
+		}
+		ways = append(ways, a.after(i, a.Matched(items[i:], n), n, price))
+	}
+	if !believed {
+		ways = append(ways, a.after(i, a.Bindings, jtms.None, lacking))
+	}
+	return ways, matches.Seen
+}
+
+// alternatives returns the first k other sentences of which each alone would complete a match, for a miss of g that lacks one.
+func (s *missSearch) alternatives(m miss, g belief.Pattern, k int) *least.List[string] {
+	attempts := m.rivals
+	for i, item := range m.rule.Items {
+		if a, _ := s.start(m.rule, g); item.Kind == rule.Match && !m.items[i].unmet && !a.Pattern(&item.Literal).Ground() {
+			without := s.nearest(m.rule, a.after(i, a.Bindings, jtms.None, lacking))
+			attempts = append(append(attempts, without.rivals...), without.attempt)
+		}
+	}
+	others, seen := least.New[string](k), map[string]bool{s.Print(g): true}
+	for _, lacks := range m.lacks(m.rule) {
+		seen[s.Print(lacks)] = true
+	}
+	for _, a := range attempts {
+		lacks := a.lacks(m.rule)
+		if a.price != lacking || len(lacks) != 1 || slices.ContainsFunc(a.items, func(p progress) bool { return !p.tried }) {
+			continue
+		}
+		if text := s.Print(lacks[0]); !seen[text] && !s.Occurs(lacks[0]) {
+			seen[text] = true
+			others.Offer([]byte(text), text)
+		}
+	}
+	return others
+}
