@@ -278,7 +278,8 @@ func TestTextOutlivesTheReaderAndFactsDoNotAllocate(t *testing.T) {
 	names := make([]string, 0, n)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	for v, err := r.next(new(Batch)); err == nil; v, err = r.next(new(Batch)) {
+	var batch Batch
+	for v, err := r.next(&batch); err == nil; v, err = r.next(&batch) {
 		names = append(names, v.Items[1].Text)
 	}
 	runtime.ReadMemStats(&after)
