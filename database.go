@@ -12,7 +12,6 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/durable/journal"
-	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/premise"
 )
@@ -55,34 +54,38 @@ func (db Database) Check(ctx context.Context) error { return public(db.stored.Ch
 // A [File] replaces what the same file told before; see [Input.As]. The premises
 // of onTop hold in this engine alone, whatever the database says, and are not stored.
 func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine, error) {
-	c, err := o.config()
-	if err != nil {
-		return nil, err
-	}
-	if db.stored.OnTop, err = load.Overlay(ctx, db.stored, c, convert(onTop, Input.internal)); err != nil {
-		return nil, public(err)
-	}
-	store, err := db.stored.Open(ctx, c)
-	if err != nil {
-		return nil, public(err)
-	}
-	e := engineOf(store.Base)
-	e.store = store
-	return e, nil
+	return newFilled(o, func(e *Engine) (err error) {
+		if db.stored.OnTop, err = load.Overlay(ctx, db.stored, e.base.Base, convert(onTop, Input.internal)); err == nil {
+			e.store, err = db.stored.Open(ctx, e.base.Base)
+		}
+		return err
+	})
 }
 
 // Restore returns an engine that starts from the premises in a database, and has nothing
 // more to do with it. It writes nothing there, and creates nothing. To load a source again in
 // the copy, as the database would, give [Options.ReloadFiles].
 func Restore(ctx context.Context, db Database, o Options) (*Engine, error) {
-	return newEngine(o, func(c *kb.Config) (*kb.Base, error) { return db.stored.Restore(ctx, c) })
+	return newFilled(o, func(e *Engine) error { return db.stored.Restore(ctx, e.base.Base) })
 }
 
 // RestoreAt is [Restore] of the premises as they stood at a moment. It reads the history since then.
 // The history does not say which file a source was, so a [File] only adds, whatever [Options.ReloadFiles] says.
 func RestoreAt(ctx context.Context, db Database, o Options, m Moment) (*Engine, error) {
 	o.ReloadFiles = false
-	return newEngine(o, func(c *kb.Config) (*kb.Base, error) { return db.stored.RestoreAt(ctx, c, durable.Moment(m)) })
+	return newFilled(o, func(e *Engine) error { return db.stored.RestoreAt(ctx, e.base.Base, durable.Moment(m)) })
+}
+
+// newFilled returns an engine that fill has given its premises.
+func newFilled(o Options, fill func(*Engine) error) (*Engine, error) {
+	e, err := New(o)
+	if err == nil {
+		err = fill(e)
+	}
+	if err != nil {
+		return nil, public(err)
+	}
+	return e, nil
 }
 
 // Sync brings an engine from [Open] up to date with its database, and does nothing to any
@@ -145,7 +148,7 @@ func ParseMoment(text string) (Moment, error) {
 // ErrNoSuchMoment is the cause of the refusal of a moment that is not in the history.
 var ErrNoSuchMoment = durable.ErrNoSuchMoment
 
-// TimeLayout prints the time of a transaction so that [ParseMoment] finds it again.
+// TimeLayout prints the time of a transaction so that [ParseMoment] finds it again, as in 2026-03-17T09:30:00.000000Z.
 const TimeLayout = durable.TimeLayout
 
 // A Transaction is an entry in the history of a database.
@@ -164,7 +167,11 @@ func transactionOf(e journal.Entry) Transaction {
 
 // Log returns the transactions since the history was last pruned, in order. The first is where it starts.
 func (db Database) Log(ctx context.Context) ([]Transaction, error) {
-	log, err := db.stored.Log(ctx)
+	var log []journal.Entry
+	err := db.stored.Read(ctx, func(s *journal.Snapshot) (err error) {
+		log, err = s.Log(ctx)
+		return err
+	})
 	return withoutCreation(convert(log, transactionOf)), public(err)
 }
 
@@ -178,16 +185,16 @@ func withoutCreation(log []Transaction) []Transaction {
 // LogOf is [Database.Log] of the transactions that changed the verdict on a sentence, after the
 // one where a pruned history starts. It settles the whole history, in an engine with some options.
 func (db Database) LogOf(ctx context.Context, o Options, sentence Sentence) ([]Transaction, error) {
-	c, err := o.config()
+	e, err := New(o)
 	if err != nil {
 		return nil, err
 	}
 	var changed []Transaction
 	var was explain.Verdict
-	err = db.stored.Replay(ctx, c, func(e journal.Entry, k *kb.Base) error {
-		is, err := View{base: kb.View{Base: k}}.Verdict(ctx, sentence)
+	err = db.stored.Replay(ctx, e.base.Base, func(entry journal.Entry) error {
+		is, err := e.Verdict(ctx, sentence)
 		if is != was {
-			t := transactionOf(e)
+			t := transactionOf(entry)
 			t.Was, t.Is, was = was, is, is
 			changed = append(changed, t)
 		}
@@ -217,27 +224,30 @@ type Source struct {
 
 // Sources returns the sources in order of name. Those of an engine from [Open] are its database's.
 func (v View) Sources(ctx context.Context) ([]Source, error) {
-	return sourcesOf(durable.Sources(ctx, v.base, v.store, premise.Sources))
+	return sourcesOf(durable.AskKeeper(ctx, v.base, v.store, premise.Sources))
 }
 
 // Sources returns the sources in order of name, and settles nothing.
 func (db Database) Sources(ctx context.Context) ([]Source, error) {
-	return sourcesOf(durable.Read(ctx, db.stored, func(s *journal.Snapshot) ([]premise.Source, error) { return premise.Sources(ctx, s) }))
+	return sourcesOf(durable.Ask(ctx, db.stored, premise.Sources))
 }
 
 func sourcesOf(found []premise.Source, err error) ([]Source, error) {
-	return convert(found, func(s premise.Source) Source { return Source{s.Name, s.Files, s.Premises, uint64(s.Transaction)} }), public(err)
+	if err != nil {
+		return nil, public(err)
+	}
+	return convert(found, func(s premise.Source) Source { return Source{s.Name, s.Files, s.Premises, uint64(s.Transaction)} }), nil
 }
 
 // ExportSources is [View.Export] that keeps who told each premise and where, and what a reload
 // must not apply again. Loading the result into an engine from [Open] restores all that.
 func (v View) ExportSources(ctx context.Context, w io.Writer) error {
-	lines, err := durable.Sources(ctx, v.base, v.store, premise.Export)
+	lines, err := durable.AskKeeper(ctx, v.base, v.store, premise.Export)
 	return writeLines(ctx, w, lines, err)
 }
 
 // ExportSources is [View.ExportSources], and settles nothing.
 func (db Database) ExportSources(ctx context.Context, w io.Writer) error {
-	lines, err := durable.Read(ctx, db.stored, func(s *journal.Snapshot) ([][]byte, error) { return premise.Export(ctx, s) })
+	lines, err := durable.Ask(ctx, db.stored, premise.Export)
 	return writeLines(ctx, w, lines, err)
 }

@@ -130,7 +130,7 @@ func (c *commit) run(ctx context.Context) (err error) {
 		return err
 	}
 	if c.writes[0].small() {
-		err = c.Base.Together(ctx, c.together)
+		err = c.base.Together(ctx, c.together)
 	} else {
 		err = c.alone(c.writes[0])
 	}
@@ -163,7 +163,7 @@ func (c *commit) alone(w *write) error {
 		w.out = t.Outcome // it is wanted even after an error, since a commit in doubt may turn out well
 		return c.flush(c.writer.Commit)
 	}
-	_, err = c.Base.Transact(w.ctx, plan, func(t *kb.Txn) error {
+	_, err = c.base.Transact(w.ctx, plan, func(t *kb.Txn) error {
 		t.Resolved(w.Write, &result)
 		return c.Database.OnTop.replay(t, result.Effect...)
 	})
@@ -180,7 +180,7 @@ func (c *commit) together(g *kb.Group) error {
 
 	for _, w := range c.writes {
 		w.Group = g
-		w.out, w.err = c.Base.Transact(w.ctx, w.Plan, func(t *kb.Txn) error { return c.Database.OnTop.replay(t, &w.Change) })
+		w.out, w.err = c.base.Transact(w.ctx, w.Plan, func(t *kb.Txn) error { return c.Database.OnTop.replay(t, &w.Change) })
 		if w.err != nil {
 			continue
 		}
@@ -214,7 +214,7 @@ func (c *commit) flush(send func() error) error {
 		case err := <-c.flushed:
 			return err
 		case <-patience.C:
-			if c.Base.Wanted() {
+			if c.base.Wanted() {
 				return errStalled
 			}
 			patience.Reset(tuning.Stall / 10)
@@ -229,7 +229,7 @@ func (c *commit) outlast() error {
 	}
 	c.writer.Close()
 	// Should this fail, the write is durable all the same, and the next write or Sync applies it.
-	_ = c.withSnapshot(context.Background(), c.catchUp)
+	_ = c.sync(context.Background())
 	return nil
 }
 

@@ -46,64 +46,70 @@ func (db Database) Check(ctx context.Context) error {
 	return failure(ctx, db.Journal.Check(ctx))
 }
 
-// Read puts a question to the latest snapshot. It writes nothing, and creates nothing.
-func Read[T any](ctx context.Context, db Database, ask func(*journal.Snapshot) (T, error)) (none T, _ error) {
+// Read calls f with the latest snapshot. It writes nothing, and creates nothing.
+func (db Database) Read(ctx context.Context, f func(*journal.Snapshot) error) error {
 	if err := db.Check(ctx); err != nil {
-		return none, err
+		return err
 	}
-	snapshot, err := db.Journal.Read(ctx)
-	if err != nil {
-		return none, failure(ctx, err)
-	}
-	defer snapshot.Close()
-	answer, err := ask(snapshot)
-	if err != nil {
-		return none, failure(ctx, err)
-	}
-	return answer, nil
+	return db.latest(ctx, f)
 }
 
-// Sources puts a question to whatever has the sources of a base: its store, or if that is nil, its ledger.
-func Sources[T any](ctx context.Context, v kb.View, s *Store, ask func(context.Context, premise.Keeper) (T, error)) (T, error) {
+// latest is Read of a database that is known to hold a knowledge base.
+func (db Database) latest(ctx context.Context, f func(*journal.Snapshot) error) error {
+	snapshot, err := db.Journal.Read(ctx)
+	if err == nil {
+		defer snapshot.Close()
+		err = f(snapshot)
+	}
+	return failure(ctx, err)
+}
+
+// Ask puts a question to the sources of a database.
+func Ask[T any](ctx context.Context, db Database, question func(context.Context, premise.Keeper) (T, error)) (answer T, err error) {
+	err = db.Read(ctx, func(s *journal.Snapshot) (err error) {
+		answer, err = question(ctx, s)
+		return err
+	})
+	return answer, err
+}
+
+// AskKeeper puts a question to whatever has the sources of a base: its store, or if that is nil, its ledger.
+func AskKeeper[T any](ctx context.Context, v kb.View, s *Store, question func(context.Context, premise.Keeper) (T, error)) (T, error) {
 	if s != nil {
-		return Read(ctx, s.Database, func(s *journal.Snapshot) (T, error) { return ask(ctx, s) })
+		return Ask(ctx, s.Database, question)
 	}
 	return kb.Ask(ctx, v, func(r *kb.Reader) (T, error) {
-		answer, err := ask(ctx, r.Ledger)
-		if err != nil { // a ledger has no other error
-			err = fault.Cancelled(ctx)
-		}
-		return answer, err
+		answer, err := question(ctx, r.Ledger)
+		return answer, failure(ctx, err)
 	})
 }
 
-// Restore returns a base that starts from the premises in a database, and has nothing more to do with it.
-func (db Database) Restore(ctx context.Context, c *kb.Config) (*kb.Base, error) {
-	return Read(ctx, db, func(snapshot *journal.Snapshot) (*kb.Base, error) {
-		k, err := db.fill(ctx, c, snapshot, snapshot.Head.Number)
-		if err != nil {
-			return nil, err
+// Restore gives an empty base the premises and the sources in a database, and has nothing more to do with it.
+func (db Database) Restore(ctx context.Context, k *kb.Base) error {
+	return db.Read(ctx, func(snapshot *journal.Snapshot) error {
+		if err := db.fill(ctx, k, snapshot, snapshot.Head.Number); err != nil {
+			return err
 		}
 		var marks []premise.Mark
 		d, err := snapshot.Directory(ctx)
-		if err == nil && c.ReloadFiles {
+		if err == nil && k.ReloadFiles {
 			marks, err = premise.MarksOfLoads(ctx, snapshot, d)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return k, k.Alone(ctx, func(s *kb.State) error {
+		return k.Alone(ctx, func(s *kb.State) error {
 			defer s.Ledger.Commit(0)
 			return s.Ledger.Adopt(d, marks)
 		})
 	})
 }
 
-// fill returns a base with the premises of a snapshot, as a version. A second goroutine reads them.
-func (db Database) fill(ctx context.Context, c *kb.Config, snapshot *journal.Snapshot, version int64) (*kb.Base, error) {
+// fill gives an empty base the premises of a snapshot, as some version. A second goroutine reads them.
+func (db Database) fill(ctx context.Context, k *kb.Base, snapshot *journal.Snapshot, version int64) error {
 	d, err := snapshot.Directory(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reading, stop := context.WithCancel(ctx)
 	changes := make(chan *premise.Change, tuning.ChunksAhead)
@@ -120,7 +126,6 @@ func (db Database) fill(ctx context.Context, c *kb.Config, snapshot *journal.Sna
 		for range changes {
 		}
 	}()
-	k := kb.New(c)
 	_, err = k.Transact(ctx, kb.Plan{Stored: true, Audited: db.OnTop.audited}, func(t *kb.Txn) error {
 		t.Recall(d)
 		for c := range changes {
@@ -134,9 +139,9 @@ func (db Database) fill(ctx context.Context, c *kb.Config, snapshot *journal.Sna
 		return t.Replay(&db.OnTop.Change)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return k, k.Alone(ctx, func(s *kb.State) error {
+	return k.Alone(ctx, func(s *kb.State) error {
 		s.Version = uint64(version)
 		return nil
 	})

@@ -49,49 +49,46 @@ func (m Moment) find(ctx context.Context, s *journal.Snapshot, needed bool) (int
 	return 0, fault.List{{Message: message, Err: ErrNoSuchMoment}}.Err()
 }
 
-// RestoreAt returns a base with the premises as they stood at a moment.
-func (db Database) RestoreAt(ctx context.Context, c *kb.Config, m Moment) (*kb.Base, error) {
-	return Read(ctx, db, func(snapshot *journal.Snapshot) (*kb.Base, error) {
+// RestoreAt gives an empty base the premises as they stood at a moment.
+func (db Database) RestoreAt(ctx context.Context, k *kb.Base, m Moment) error {
+	return db.Read(ctx, func(snapshot *journal.Snapshot) error {
 		number, err := m.find(ctx, snapshot, true)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			_, err = db.rewind(ctx, k, snapshot, number)
 		}
-		if _, err := snapshot.Rewind(ctx, number); err != nil {
-			return nil, err
-		}
-		return db.fill(ctx, c, snapshot, number)
+		return err
 	})
 }
 
-// Log returns the transactions in order. The first is where the history starts.
-func (db Database) Log(ctx context.Context) ([]journal.Entry, error) {
-	return Read(ctx, db, func(s *journal.Snapshot) ([]journal.Entry, error) { return s.Log(ctx) })
+func (db Database) rewind(ctx context.Context, k *kb.Base, snapshot *journal.Snapshot, number int64) (journal.Mark, error) {
+	at, err := snapshot.Rewind(ctx, number)
+	if err == nil {
+		err = db.fill(ctx, k, snapshot, number)
+	}
+	return at, err
 }
 
-// Replay takes a base through the whole history, and calls visit after each entry of [Database.Log].
-// An error of visit ends that, and is returned as it is.
-func (db Database) Replay(ctx context.Context, c *kb.Config, visit func(journal.Entry, *kb.Base) error) error {
+// Replay takes an empty base through the whole history, and calls visit after each entry of
+// its log. An error of visit ends that, and is returned as it is.
+func (db Database) Replay(ctx context.Context, k *kb.Base, visit func(journal.Entry) error) error {
 	var visitErr error
-	_, err := Read(ctx, db, func(snapshot *journal.Snapshot) (k *kb.Base, _ error) {
+	err := db.Read(ctx, func(snapshot *journal.Snapshot) error {
 		log, err := snapshot.Log(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		start, err := snapshot.Rewind(ctx, log[0].Number)
-		if err == nil {
-			k, err = db.fill(ctx, c, snapshot, log[0].Number)
+		start, err := db.rewind(ctx, k, snapshot, log[0].Number)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			visitErr = visit(log[0], k)
+		if visitErr = visit(log[0]); visitErr != nil {
+			return visitErr
 		}
-		if err != nil || visitErr != nil {
-			return nil, err
-		}
-		return k, snapshot.Since(ctx, start, func(m journal.Mark, c *premise.Change) error {
+		return snapshot.Since(ctx, start, func(m journal.Mark, c *premise.Change) error {
 			if _, err := k.Transact(ctx, kb.Plan{Stored: true}, func(t *kb.Txn) error { return db.OnTop.replay(t, c) }); err != nil {
 				return err
 			}
-			visitErr = visit(log[m.Number-start.Number], k)
+			visitErr = visit(log[m.Number-start.Number])
 			return visitErr
 		})
 	})
@@ -100,7 +97,7 @@ func (db Database) Replay(ctx context.Context, c *kb.Config, visit func(journal.
 
 // Prune forgets the history before a moment, and returns the transaction at which it then starts.
 func (db Database) Prune(ctx context.Context, before Moment) (start uint64, _ error) {
-	if _, err := Read(ctx, db, func(s *journal.Snapshot) (int64, error) { return before.find(ctx, s, false) }); err != nil {
+	if err := db.Read(ctx, func(s *journal.Snapshot) error { _, err := before.find(ctx, s, false); return err }); err != nil {
 		return 0, err
 	}
 	if err := db.Journal.Create(ctx); err != nil {

@@ -15,7 +15,7 @@ import (
 // lock and then the base's, in that order. Input is read and checked before either.
 type Store struct {
 	Database Database
-	Base     *kb.Base
+	base     *kb.Base
 
 	turn    chan struct{} // full while someone has the turn, which guards the next two
 	at      journal.Mark  // the base has every transaction up to this one
@@ -26,34 +26,23 @@ type Store struct {
 	stamps  map[int64]int64 // of the latest transactions, by number; each is here before a reader can see its version
 }
 
-// Open returns the store of a database, and creates the knowledge base there if need be.
-func (db Database) Open(ctx context.Context, c *kb.Config) (*Store, error) {
+// Open fills an empty base from a database and returns their store. It creates the knowledge base there if need be.
+func (db Database) Open(ctx context.Context, k *kb.Base) (*Store, error) {
 	if db.Journal.DB == nil {
 		return nil, errNoDatabase
 	}
-	s := &Store{Database: db, turn: make(chan struct{}, 1)}
-	err := db.Journal.Create(ctx)
-	if err == nil {
-		err = s.Database.Journal.GuardFile(ctx)
+	if err := db.Journal.Create(ctx); err != nil {
+		return nil, failure(ctx, err)
 	}
-	if err == nil {
-		err = s.withSnapshot(ctx, func(ctx context.Context, snapshot *journal.Snapshot) (err error) {
-			s.startAt(snapshot.Head)
-			s.Base, err = db.fill(ctx, c, snapshot, snapshot.Head.Number)
-			return err
-		})
+	if err := db.Journal.GuardFile(ctx); err != nil {
+		return nil, failure(ctx, err)
 	}
+	s := &Store{Database: db, base: k, turn: make(chan struct{}, 1)}
 	s.Database.OnTop.audited = nil
-	return s, failure(ctx, err)
-}
-
-func (s *Store) withSnapshot(ctx context.Context, f func(context.Context, *journal.Snapshot) error) error {
-	snapshot, err := s.Database.Journal.Read(ctx)
-	if err != nil {
-		return err
-	}
-	defer snapshot.Close()
-	return f(ctx, snapshot)
+	return s, db.latest(ctx, func(snapshot *journal.Snapshot) error {
+		s.startAt(snapshot.Head)
+		return db.fill(ctx, k, snapshot, snapshot.Head.Number)
+	})
 }
 
 // Sync brings the base up to date with the database. A nil store has nothing to do.
@@ -67,13 +56,17 @@ func (s *Store) Sync(ctx context.Context) error {
 	case <-ctx.Done():
 		return fault.Cancelled(ctx)
 	}
-	return failure(ctx, s.withSnapshot(ctx, s.catchUp))
+	return s.sync(ctx)
+}
+
+func (s *Store) sync(ctx context.Context) error {
+	return s.Database.latest(ctx, func(snapshot *journal.Snapshot) error { return s.catchUp(ctx, snapshot) })
 }
 
 // catchUp replays the history up to a snapshot, or if that no longer reaches the base, builds the base afresh.
 func (s *Store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	snapshot.Use(&s.origins)
-	if s.Base.Lost() {
+	if s.base.Lost() {
 		return s.rebuild(ctx, snapshot)
 	} else if s.at == snapshot.Head {
 		return nil
@@ -84,7 +77,7 @@ func (s *Store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	}
 	err = snapshot.Since(ctx, s.at, func(m journal.Mark, c *premise.Change) error {
 		s.noteStamp(m)
-		_, err := s.Base.Transact(ctx, kb.Plan{Stored: true}, func(t *kb.Txn) error {
+		_, err := s.base.Transact(ctx, kb.Plan{Stored: true}, func(t *kb.Txn) error {
 			t.Recall(d)
 			return s.Database.OnTop.replay(t, c)
 		})
@@ -100,14 +93,14 @@ func (s *Store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 }
 
 func (s *Store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
-	fresh, err := s.Database.fill(ctx, s.Base.Config, snapshot, snapshot.Head.Number)
-	if err != nil {
+	fresh := kb.New(s.base.Config)
+	if err := s.Database.fill(ctx, fresh, snapshot, snapshot.Head.Number); err != nil {
 		return err
 	}
 	if err := fresh.Prepare(ctx); err != nil {
 		return err
 	}
-	return s.Base.Become(ctx, fresh, func() { s.startAt(snapshot.Head) })
+	return s.base.Become(ctx, fresh, func() { s.startAt(snapshot.Head) })
 }
 
 func (s *Store) startAt(m journal.Mark) {

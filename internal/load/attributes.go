@@ -63,7 +63,7 @@ func (a *attributeFacts) Live() bool { return a.live }
 // readSources fills in bound and marks, and brings the engine up to date.
 func (a *attributeFacts) readSources(ctx context.Context) error {
 	a.bound, a.marks = map[string]bool{}, map[premise.Digest]uint8{}
-	marks, err := durable.Sources(ctx, a.view(), a.Store, func(ctx context.Context, k premise.Keeper) ([]premise.Mark, error) {
+	marks, err := durable.AskKeeper(ctx, a.view(), a.Store, func(ctx context.Context, k premise.Keeper) ([]premise.Mark, error) {
 		d, err := k.Directory(ctx)
 		if err != nil {
 			return nil, err

@@ -80,7 +80,7 @@ func (to Target) lastLoads(ctx context.Context, claims []premise.Input) (last la
 	if !slices.ContainsFunc(claims, isWhole) {
 		return last, nil
 	}
-	d, err := durable.Sources(ctx, to.view(), to.Store, func(ctx context.Context, k premise.Keeper) (*premise.Directory, error) { return k.Directory(ctx) })
+	d, err := durable.AskKeeper(ctx, to.view(), to.Store, func(ctx context.Context, k premise.Keeper) (*premise.Directory, error) { return k.Directory(ctx) })
 	last.inputs = map[string]string{}
 	for i := 0; i < len(claims) && err == nil; i++ {
 		replaced, namesakes := d.Related(&claims[i])

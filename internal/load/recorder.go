@@ -10,7 +10,6 @@ import (
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/durable/journal"
 	"github.com/tms/tms/internal/fault"
-	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
@@ -161,24 +160,25 @@ func (r *recorder) submit() (kb.Outcome, error) {
 	return r.Store.Submit(r.ctx, w)
 }
 
-// Overlay reads inputs that are to hold on top of a database, before any base is filled from it.
-func Overlay(ctx context.Context, db durable.Database, c *kb.Config, inputs []Input) (durable.Overlay, error) {
+// Overlay reads inputs that are to hold on top of a database, before an empty base is filled from it.
+func Overlay(ctx context.Context, db durable.Database, k *kb.Base, inputs []Input) (durable.Overlay, error) {
 	db.OnTop = durable.Overlay{}
-	r := recorder{loader: loader{Target: Target{Base: kb.New(c)}, ctx: ctx}}
+	r := recorder{loader: loader{Target: Target{Base: k}, ctx: ctx}}
 	r.intake.start(nil, inputs)
 	if slices.ContainsFunc(inputs, func(in Input) bool { return !in.isForms() }) {
 		// If the database cannot be read, or is yet to be made, that is for the opening to deal with.
-		_, _ = durable.Read(ctx, db, r.storedSchemas)
+		_ = db.Read(ctx, r.noteSchemas)
 	}
 	for _, in := range inputs {
 		r.claims = append(r.claims, premise.Input{Name: in.Name})
 	}
 	stream := r.streamInto(inputs, false, false)
 	r.intake.facts.standIn = func(ctx context.Context) (*kb.Base, error) {
-		if stored, err := db.Restore(ctx, c); !errors.Is(err, journal.ErrEmpty) {
+		stored := kb.New(k.Config)
+		if err := db.Restore(ctx, stored); !errors.Is(err, journal.ErrEmpty) {
 			return stored, err
 		}
-		return r.Base, nil
+		return stored, nil
 	}
 	if err := r.drain(stream, &r); err != nil {
 		return durable.Overlay{}, err
@@ -187,9 +187,9 @@ func Overlay(ctx context.Context, db durable.Database, c *kb.Config, inputs []In
 	return o, r.faults.Err()
 }
 
-// storedSchemas adds the schemas of a snapshot to those of the intake, and returns them.
-func (r *recorder) storedSchemas(snapshot *journal.Snapshot) (input.Schemas, error) {
-	return r.intake.schemas, snapshot.Premises(r.ctx, func(c *premise.Change) error {
+// noteSchemas adds the schemas of a snapshot to those of the intake.
+func (r *recorder) noteSchemas(snapshot *journal.Snapshot) error {
+	return snapshot.Premises(r.ctx, func(c *premise.Change) error {
 		for i := range c.Edits {
 			if text := c.Form(i); bytes.HasPrefix(text, []byte("("+schema.Head)) {
 				forms, _ := edn.Parse(string(text), r.Reading)

@@ -22,10 +22,12 @@ type Entry struct {
 // can be had as they stood after it, and not before.
 func (s *Snapshot) Log(ctx context.Context) (log []Entry, _ error) {
 	err := s.entries(ctx, "ORDER BY number", nil, func(e Entry) error { log = append(log, e); return nil })
-	if err == nil && (len(log) == 0 || s.Head.Number-log[0].Number != int64(len(log)-1)) {
-		err = Damagedf("the history is not whole")
+	if err != nil {
+		return nil, err
+	} else if len(log) == 0 || s.Head.Number-log[0].Number != int64(len(log)-1) {
+		return nil, Damagedf("the history is not whole")
 	}
-	return log, err
+	return log, nil
 }
 
 func (s *Snapshot) entries(ctx context.Context, clauses string, args []any, visit func(Entry) error) error {
