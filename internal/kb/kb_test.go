@@ -1,0 +1,133 @@
+package kb_test
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/load"
+	"github.com/tms/tms/settle"
+)
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
+}
+
+func newBase() *kb.Base {
+	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}, MaxReadWait: time.Millisecond})
+}
+
+func tell(t *testing.T, k *kb.Base, p kb.Plan, text string) (kb.Outcome, error) {
+	return load.Target{Base: k}.Transact(t.Context(), p, []load.Edit{{Input: new(load.Text(text))}}, nil)
+}
+
+// expect compares the premises of a base, and its version.
+func expect(t *testing.T, k *kb.Base, version uint64, want string) {
+	t.Helper()
+	r := must(kb.View{Base: k}.Borrow(t.Context()))
+	defer r.Release()
+	sections := r.Premises()
+	lines := slices.SortedFunc(slices.Values(slices.Concat(sections[:]...)), bytes.Compare)
+	if got := strings.Join(strings.Fields(string(bytes.Join(lines, nil))), " "); got != want || r.Version != version {
+		t.Errorf("version %d has %s, want %d with %s", r.Version, got, version, want)
+	}
+}
+
+// A recorder is an observer that notes the numbers of the transactions that are published.
+type recorder struct{ published []uint64 }
+
+func (*recorder) Active() bool { return true }
+func (*recorder) Interrupt()   {}
+
+func (r *recorder) Observe(t *kb.Txn) (func(), error) {
+	number := t.Number
+	return func() { r.published = append(r.published, number) }, nil
+}
+
+var errTest = errors.New("the step has failed")
+
+func TestOnlyATransactionThatCommitsIsKeptAndPublished(t *testing.T) {
+	k, seen := newBase(), new(recorder)
+	k.Observer = seen
+	must(tell(t, k, kb.Plan{}, "(a)"))
+	must(tell(t, k, kb.Plan{Discard: true}, "(b)"))
+	if _, err := tell(t, k, kb.Plan{Settled: func(*kb.Txn) error { return errTest }}, "(c)"); !errors.Is(err, errTest) {
+		t.Errorf("got %v", err)
+	}
+	func() {
+		defer func() { _ = recover() }()
+		must(tell(t, k, kb.Plan{Settled: func(*kb.Txn) error { panic(errTest) }}, "(d)"))
+	}()
+	expect(t, k, 1, "(a)")
+	if !slices.Equal(seen.published, []uint64{1}) {
+		t.Errorf("published %v", seen.published)
+	}
+}
+
+func TestAGroupIsKeptOrTakenBackWhole(t *testing.T) {
+	k, seen := newBase(), new(recorder)
+	k.Observer = seen
+	must(tell(t, k, kb.Plan{}, "(a)"))
+	group := func(result error) error {
+		return k.Together(t.Context(), func(g *kb.Group) error {
+			must(tell(t, k, kb.Plan{Group: g}, "(retract (a)) (b)"))
+			if _, err := tell(t, k, kb.Plan{Group: g}, "(x) (implies (unknown (y)) (y))"); err == nil {
+				t.Error("a cycle through a guard is let in")
+			}
+			must(tell(t, k, kb.Plan{Group: g}, "(c)"))
+			if len(seen.published) != 1 {
+				t.Errorf("published %v before the group was kept", seen.published)
+			}
+			return result
+		})
+	}
+	if err := group(errTest); !errors.Is(err, errTest) || k.Lost() {
+		t.Errorf("got %v", err)
+	}
+	expect(t, k, 1, "(a)")
+	if err := group(nil); err != nil || !slices.Equal(seen.published, []uint64{1, 2, 3}) {
+		t.Errorf("got %v, and published %v", err, seen.published)
+	}
+	expect(t, k, 3, "(b) (c)")
+}
+
+func TestAPinKeepsWritersOutAndALentViewExpires(t *testing.T) {
+	k := newBase()
+	err := kb.View{Base: k}.Pin(t.Context(), func(kb.View) error {
+		_, err := tell(t, k, kb.Plan{}, "(a)")
+		return err
+	})
+	if !errors.Is(err, kb.ErrReadOpen) {
+		t.Errorf("a write under a pin gives %v", err)
+	}
+	var kept kb.View
+	must(tell(t, k, kb.Plan{Settled: func(txn *kb.Txn) error {
+		return txn.Lend(func(v kb.View) error {
+			kept = v
+			must(v.Borrow(t.Context())).Release()
+			return nil
+		})
+	}}, "(a)"))
+	if _, err := kept.Borrow(t.Context()); !errors.Is(err, kb.ErrViewExpired) {
+		t.Errorf("a lent view gives %v afterwards", err)
+	}
+}
+
+func TestReadersFollowABaseThatBecomesAnother(t *testing.T) {
+	k, fresh := newBase(), newBase()
+	must(tell(t, k, kb.Plan{}, "(a)"))
+	expect(t, k, 1, "(a)") // leaves a spare reader of the old engine
+	must(tell(t, fresh, kb.Plan{}, "(b)"))
+	if err := k.Become(t.Context(), fresh, func() {}); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, k, 1, "(b)")
+}
