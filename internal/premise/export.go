@@ -153,7 +153,8 @@ func readSource(entries []edn.Value) *Input {
 			in.Mode = Adds
 		}
 	}
-	if in.Name = cmp.Or(in.Label, in.Source); in.Source == "" {
+	in.Name = cmp.Or(in.Label, in.Source)
+	if in.Source == "" {
 		return nil
 	}
 	return in

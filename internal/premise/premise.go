@@ -5,6 +5,7 @@
 // A premise has one [Telling] for each [Origin] that told it, and the first of the strongest
 // counts. A [Change] is a transaction as it was given. An [Update] turns changes into the
 // tellings of each premise before and after, which is what a history stores.
+// Goroutines may share a [Directory], and a change that is complete; all else is for one at a time.
 package premise
 
 import (

@@ -36,7 +36,8 @@ type renames struct {
 func (u *Update) noteRenames() {
 	r := &u.renames
 	u.traitsOnlyIn(u.before, u.after, func(t namedTrait, fact []byte) {
-		if r.went = append(r.went, t); entity.NamesItsSubject(fact) {
+		r.went = append(r.went, t)
+		if entity.NamesItsSubject(fact) {
 			r.keyed[t.name] = true
 		}
 		t.pair(-1)

@@ -46,7 +46,8 @@ func (s *source) remember(m Mark) {
 	if s.retracted == nil {
 		s.retracted, s.withheld = map[Digest]bool{}, map[Digest]uint8{}
 	}
-	if s.hold(m.Origin); m.Strength == 0 {
+	s.hold(m.Origin)
+	if m.Strength == 0 {
 		s.retracted[m.Digest] = true
 	} else {
 		s.withheld[m.Digest] = max(s.withheld[m.Digest], m.Strength)
@@ -126,7 +127,8 @@ func (u *Update) revise(key []byte, told []Telling, edits []pending) (changed bo
 		u.transact(u.transactions[number], edits[:n])
 		if edits = edits[n:]; !slices.EqualFunc(u.before, u.after, alike) {
 			u.at, changed = Step{key, u.before, u.after}, true
-			if u.step(int(number), &u.at); u.Sweeps() {
+			u.step(int(number), &u.at)
+			if u.Sweeps() {
 				u.steps.AddStep(u.directory, &u.at)
 				u.noteRenames()
 			}
@@ -258,7 +260,8 @@ func (u *Update) restate(s *source, said statement) {
 	var last *Telling
 	for i := range u.before {
 		if told := &u.before[i]; owns(*told) {
-			if s.hold(told.Origin); last == nil || told.Strength > last.Strength {
+			s.hold(told.Origin)
+			if last == nil || told.Strength > last.Strength {
 				last = told
 			}
 		}

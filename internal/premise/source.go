@@ -196,7 +196,8 @@ func Sources(ctx context.Context, k Keeper) (all []Source, _ error) {
 			all = append(all, Source{Name: o.Source})
 		}
 		s := &all[len(all)-1]
-		if s.Premises, s.Transaction = s.Premises+tellings[o.ID], max(s.Transaction, o.Latest); o.Path != "" {
+		s.Premises, s.Transaction = s.Premises+tellings[o.ID], max(s.Transaction, o.Latest)
+		if o.Path != "" {
 			s.Files = append(s.Files, o.Path)
 		}
 	}

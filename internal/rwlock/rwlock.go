@@ -92,7 +92,8 @@ func (l *Lock) Enter(ctx context.Context) (Stripe, error) {
 	ticket := tickets.Get().(*uint32)
 	s := Stripe(*ticket & uint32(len(l.stripes)-1))
 	tickets.Put(ticket)
-	if l.stripes[s].readers.Add(1); !l.writing.Load() {
+	l.stripes[s].readers.Add(1)
+	if !l.writing.Load() {
 		return s, nil
 	}
 	l.Leave(s)
@@ -175,7 +176,8 @@ func (l *Lock) PinWriter() *Pin { return &Pin{lock: l, byWriter: true} }
 // Enter is [Lock.Enter] that never waits, since no writer can have passed the pin's stripe.
 // It reports false once the pin is released.
 func (p *Pin) Enter() (Stripe, bool) {
-	if p.lock.stripes[p.stripe].readers.Add(1); p.released.Load() {
+	p.lock.stripes[p.stripe].readers.Add(1)
+	if p.released.Load() {
 		p.lock.Leave(p.stripe)
 		return 0, false
 	}
@@ -185,7 +187,8 @@ func (p *Pin) Enter() (Stripe, bool) {
 // Release ends the pin. A writer's waits for the readers that are still under it.
 func (p *Pin) Release() {
 	c := &p.lock.stripes[p.stripe]
-	if p.released.Store(true); !p.byWriter {
+	p.released.Store(true)
+	if !p.byWriter {
 		c.pins.Add(-1)
 		p.lock.Leave(p.stripe)
 		return

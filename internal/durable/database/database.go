@@ -1,5 +1,6 @@
 // Package database connects to what --db names: an SQLite file or a PostgreSQL database.
 // It links the drivers, and knows nothing of what is stored. No error shows a password.
+// Goroutines may share a [Database] once it is opened.
 package database
 
 import (

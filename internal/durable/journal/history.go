@@ -82,7 +82,8 @@ func (s *Snapshot) steps(ctx context.Context, at Mark, d *premise.Directory, vis
 				return ErrGone
 			}
 			more, ok := readPart(p.payload, d, visit)
-			if wanted++; !ok {
+			wanted++
+			if !ok {
 				return ErrGone
 			} else if more {
 				continue

@@ -71,7 +71,8 @@ func (j *Journal) connect(ctx context.Context, begin string) (*session, error) {
 
 // Close rolls back what is not committed, and gives up the connection. It may be called again.
 func (s *session) Close() {
-	if s.lease.end(); s.open {
+	s.lease.end()
+	if s.open {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
 		if _, err := s.conn.ExecContext(ctx, "ROLLBACK"); err != nil && !says(err, s.ended) {

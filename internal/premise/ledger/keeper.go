@@ -152,7 +152,8 @@ func (l *Ledger) finish(ctx context.Context, u *premise.Update) (premise.Result,
 		return r, err
 	}
 	for _, o := range r.Edited {
-		if l.touched = append(l.touched, sourceOf(o.ID)); o.State == premise.Adding {
+		l.touched = append(l.touched, sourceOf(o.ID))
+		if o.State == premise.Adding {
 			l.loads.set(sourceOf(o.ID), premise.Origin{})
 		} else {
 			l.loads.set(sourceOf(o.ID), o)
@@ -194,7 +195,8 @@ func (l *Ledger) Adopt(d *premise.Directory, marks []premise.Mark) error {
 			return err
 		}
 		ids[o.ID], o.ID = originOf(source), originOf(source)
-		if l.setLatest(source, o.Latest); o.State == premise.Loaded {
+		l.setLatest(source, o.Latest)
+		if o.State == premise.Loaded {
 			l.loads.set(source, o)
 		}
 	}

@@ -3,6 +3,7 @@
 // The engine has the telling of each premise that counts, and the ledger only the others, so a
 // premise with one source costs it nothing. Together they are a [premise.Keeper]. A ledger
 // changes only within a transaction of its engine, and is committed or rolled back with it.
+// The engine's readers may call Directory, Marks, Others and Tellings; the rest is for its writer.
 package ledger
 
 import (
@@ -62,7 +63,8 @@ func New(e *settle.Engine) *Ledger {
 // Touch notes that a source has a part in the transaction.
 func (l *Ledger) Touch(source relation.SourceID) {
 	if n := len(l.touched); l.Role != Restoring && (n == 0 || l.touched[n-1] != source) {
-		if l.touched = append(l.touched, source); l.loads.now[source].State == premise.Retired {
+		l.touched = append(l.touched, source)
+		if l.loads.now[source].State == premise.Retired {
 			l.loads.set(source, premise.Origin{})
 		}
 	}
