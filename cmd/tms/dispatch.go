@@ -93,7 +93,7 @@ func (c *call) bind(sub *cobra.Command, cmd command) {
 		}
 	})
 	enter := func() {
-		c.command, c.flags, c.action = cmd, sub.Flags(), run
+		c.command, c.flags = cmd, sub.Flags()
 		if cmd.name != "help" {
 			c.term.Help = "tms help " + cmd.name
 		}
@@ -101,6 +101,7 @@ func (c *call) bind(sub *cobra.Command, cmd command) {
 	sub.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { enter(); return flagError(sub, err) })
 	sub.RunE = func(_ *cobra.Command, args []string) error {
 		enter()
+		c.action = run
 		return c.sortArguments(args)
 	}
 }
@@ -121,6 +122,9 @@ func allowEveryFlag(root *cobra.Command) {
 
 // flagError is [option.Fault] that knows the flags of the other commands.
 func flagError(sub *cobra.Command, err error) error {
+	if sub.Flags().Changed("help") { // as by -help
+		return pflag.ErrHelp
+	}
 	if e, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		name := cmp.Or(e.GetSpecifiedShortnames(), e.GetSpecifiedName())
 		for _, cmd := range commands() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -48,7 +49,7 @@ func TestWrongCommandLines(t *testing.T) {
 
 func TestEveryWayToAskForHelp(t *testing.T) {
 	want := runLine(t, "", "help", "ask")
-	for _, line := range []string{"ask --help", "ask -h", "--help ask", "-h ask", "ask a.edn --help"} {
+	for _, line := range []string{"ask --help", "ask -h", "--help ask", "-h ask", "ask a.edn --help", "ask -help"} {
 		if got := runLine(t, "", strings.Fields(line)...); got != want || !strings.HasPrefix(got.stdout, "Usage: tms ask") {
 			t.Errorf("%s gives %+v", line, got)
 		}
@@ -69,13 +70,11 @@ func TestManPages(t *testing.T) {
 	for _, sub := range root.Commands() {
 		sub.Long = strings.ReplaceAll(sub.Long, "\n  ", "\n    ") // a table, which Markdown would fill
 		sub.Flags().VisitAll(func(f *pflag.Flag) {
-			if f.NoOptDefVal != "" {
-				return
-			}
-			if f.DefValue != "" && f.DefValue != "[]" {
+			if f.NoOptDefVal == "" && f.DefValue != "" && f.DefValue != "[]" {
 				f.Usage += " (default " + f.DefValue + ")"
 			}
-			f.DefValue, _ = pflag.UnquoteUsage(f) // which the page shows after the flag's name
+			value, _ := pflag.UnquoteUsage(f)
+			f.DefValue = cmp.Or(f.NoOptDefVal, value) // which the page shows after the flag's name
 		})
 	}
 	if err := os.MkdirAll(directory, 0o777); err != nil {
