@@ -163,7 +163,7 @@ func (o Options) config() (*kb.Config, error) {
 	}
 	hosts := make(map[string]join.HostFunc, len(o.Funcs))
 	for name, f := range o.Funcs {
-		if f == nil || Symbol(name).check() != nil || rule.Reserved(name) || builtIn(name) {
+		if _, builtIn := value.Funcs.Named(name); builtIn || f == nil || Symbol(name).check() != nil || rule.Reserved(name) {
 			return nil, fmt.Errorf("%q cannot be a function; give a Func under a symbol that the language does not use", name)
 		}
 		hosts[name] = f.host(c.Reading)
@@ -171,15 +171,6 @@ func (o Options) config() (*kb.Config, error) {
 	c.Functions = nearmiss.NewFunctions(maps.Keys(hosts))
 	c.Settling.Hosts, c.Checking.Hosts = hosts, func(name string) bool { return hosts[name] != nil }
 	return c, nil
-}
-
-func builtIn(name string) bool {
-	for f := value.Add; f <= value.Str; f++ {
-		if f.String() == name {
-			return true
-		}
-	}
-	return false
 }
 
 func (f Func) host(limits edn.Limits) join.HostFunc {

@@ -58,7 +58,9 @@ func (net *Network) Dependents(n Node) iter.Seq[Node] {
 		if !d.built {
 			d.build(t, net.Parallel)
 		}
-		d.listIfMany(t)
+		if !d.owned || len(d.unlisted) >= together {
+			d.list(t)
+		}
 		found := d.find(t, []Node{n}, nil, !d.owned)
 		for _, l := range d.unlisted {
 			if l.antecedent == n && t.names(t.record(l.dependent), n) {

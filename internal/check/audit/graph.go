@@ -236,7 +236,7 @@ func (g *graph) addGuard(pr *chain.Premise, guard *rule.Item, outer scope) {
 		s.bound[v], s.computed[v] = slices.Clone(outer.bound[v]), slices.Clone(outer.computed[v])
 	}
 	g.addConjunction(pr, guard.Goal, s)
-	if guard.Kind != rule.Aggregate || guard.Fold == value.CountDistinct || guard.Fold == value.Least || guard.Fold == value.Greatest {
+	if guard.Kind != rule.Aggregate || !guard.Fold.CountsRepeats() {
 		return
 	}
 	tallied := s.sources(guard.Of.Var)

@@ -113,16 +113,20 @@ func (t typing) narrow(term rule.Term, at *edn.Value, next use) {
 	}
 }
 
+// kindOf has the kind of each domain of the built-ins.
+var kindOf = [...]schema.Kind{
+	value.Anything: schema.Any, value.Ordered: schema.Any, value.Numbers: schema.Number, value.Integers: schema.Int, value.Strings: schema.String,
+}
+
 func needs(kind schema.Kind, by fmt.Stringer) use {
 	return use{kinds: kind.Admits(), reason: fmt.Sprintf("a %s for %s", kind, by)}
 }
 
 func (t typing) test(item *rule.Item) {
 	left, right := t.of(item.Left), t.of(item.Right)
-	switch {
-	case item.Test >= value.StartsWith:
-		left, right = needs(schema.String, item.Test), needs(schema.String, item.Test)
-	case item.Test != value.Equal && item.Test != value.NotEqual:
+	if takes := item.Test.Signature().Takes; kindOf[takes] != schema.Any {
+		left, right = needs(kindOf[takes], item.Test), needs(kindOf[takes], item.Test)
+	} else if takes == value.Ordered {
 		left, right = ordered(left), ordered(right)
 	}
 	if item.Test == value.NotEqual { // it holds of other kinds too, so it says nothing of what follows
@@ -148,18 +152,15 @@ func (t typing) expr(e *rule.Expr, at *edn.Value) use {
 	if e.Func == value.NoFunc && e.Host == "" {
 		return t.of(e.Term)
 	}
-	arithmetic := value.Add <= e.Func && e.Func <= value.Mod || e.Func == value.Abs
+	signature := e.Func.Signature() // that of a host's function is blank
 	for i := range e.Args {
 		t.expr(&e.Args[i], at)
-		if arithmetic {
-			t.narrow(e.Args[i].Term, at, needs(schema.Number, e.Func))
+		if kind := kindOf[signature.Takes]; kind != schema.Any {
+			t.narrow(e.Args[i].Term, at, needs(kind, e.Func))
 		}
 	}
-	switch {
-	case arithmetic:
-		return gives(schema.Number, e.Func)
-	case e.Func == value.Str:
-		return gives(schema.String, e.Func)
+	if kind := kindOf[signature.Gives]; kind != schema.Any {
+		return gives(kind, e.Func)
 	}
 	return use{kinds: schema.Any.Admits()}
 }
@@ -179,14 +180,14 @@ func (t typing) guard(item *rule.Item) {
 	if item.Kind != rule.Aggregate {
 		return
 	}
-	switch item.Fold {
-	case value.Count, value.CountDistinct:
-		t.narrow(item.Out, item.Source, gives(schema.Int, item.Fold))
-	case value.Sum, value.Avg:
-		inner.narrow(item.Of, item.Source, needs(schema.Number, item.Fold))
-		t.narrow(item.Out, item.Source, gives(schema.Number, item.Fold))
-	case value.Least, value.Greatest:
+	signature := item.Fold.Signature()
+	if kind := kindOf[signature.Takes]; kind != schema.Any {
+		inner.narrow(item.Of, item.Source, needs(kind, item.Fold))
+	}
+	if signature.Gives == value.Ordered {
 		t.narrow(item.Out, item.Source, inner.of(item.Of))
+	} else {
+		t.narrow(item.Out, item.Source, gives(kindOf[signature.Gives], item.Fold))
 	}
 }
 

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/value"
@@ -17,10 +19,10 @@ func newItem(kind ItemKind, source *edn.Value) Item {
 // on the branch, and are left to the scheduler.
 func (c *compiler) item(v *edn.Value, inGoal bool) (Item, error) {
 	head := headOf(v)
-	if test, ok := testNamed(head); ok {
+	if test, ok := value.Tests.Named(head); ok {
 		return c.test(v, test)
 	}
-	fold, isAggregate := foldNamed(head)
+	fold, isAggregate := value.Folds.Named(head)
 	switch {
 	case inGoal && (isAggregate || head == "unknown"):
 		return Item{}, refuse(v, "a goal cannot hold the guard %s; conclude a new predicate from it in a rule of its own, and use that here", head)
@@ -74,7 +76,7 @@ func (c *compiler) term(v *edn.Value) (Term, error) {
 		c.places[v] = NoVar
 		return Term{Var: NoVar, Const: v}, nil
 	}
-	if _, ok := funcNamed(headOf(v)); ok || c.isHostCall(v) {
+	if _, ok := value.Funcs.Named(headOf(v)); ok || c.isHostCall(v) {
 		return noTerm, refuse(v, "an argument is not computed; bind it first with (evaluate ?v %s), and write ?v here", v.Brief())
 	}
 	return noTerm, refuse(found, "a collection is one opaque value, and cannot hold the variable %s; make the variable an argument of its own", found.Brief())
@@ -143,7 +145,7 @@ func (c *compiler) expr(v *edn.Value) (Expr, error) {
 		return Expr{Term: term}, err
 	}
 	head := headOf(v)
-	f, builtin := funcNamed(head)
+	f, builtin := value.Funcs.Named(head)
 	switch {
 	case builtin:
 	case c.isHostCall(v):
@@ -151,7 +153,7 @@ func (c *compiler) expr(v *edn.Value) (Expr, error) {
 	case head == "":
 		return Expr{}, refuse(v, "%s is not an expression; start the list with a function, as in (+ ?x 1)", v.Brief())
 	default:
-		return Expr{}, unknownName(&v.Items[0], "function", names(value.Add, value.Str))
+		return Expr{}, unknownName(&v.Items[0], "function", slices.Values(value.Funcs.Names("")))
 	}
 	switch least, variadic := f.Arity(); {
 	case len(v.Items)-1 < least && variadic:

@@ -1,8 +1,6 @@
 package rule
 
 import (
-	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -70,34 +68,6 @@ func findVariable(v *edn.Value, wanted func(*edn.Value) bool) *edn.Value {
 
 func firstVariable(v *edn.Value) *edn.Value { return findVariable(v, isVariable) }
 
-// An operator is a test, a function or an aggregate.
-type operator interface {
-	~uint8
-	fmt.Stringer
-}
-
-// names yields the written names of the operators from first to last.
-func names[T operator](first, last T) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for op := first; op <= last && yield(op.String()); op++ {
-		}
-	}
-}
-
-// named returns the first operator from first to last that is written as name.
-func named[T operator](name string, first, last T) (T, bool) {
-	for op := first; op <= last; op++ {
-		if op.String() == name {
-			return op, true
-		}
-	}
-	return 0, false
-}
-
-func testNamed(name string) (value.Test, bool) { return named(name, value.Equal, value.Matches) }
-func foldNamed(name string) (value.Fold, bool) { return named(name, value.Count, value.Avg) }
-func funcNamed(name string) (value.Func, bool) { return named(name, value.Add, value.Str) }
-
 // misplaced refuses a reserved word that stands where a predicate should.
 func misplaced(word *edn.Value) error {
 	what, known, place := "", slices.Values([]string{word.Text}), "in the body of a rule"
@@ -106,9 +76,9 @@ func misplaced(word *edn.Value) error {
 		what, place = "wrapper", "at the top level, around a fact or a rule"
 		known = slices.Values([]string{"set/default", "set/defaultRule", "set/monotonic", "set/name", "set/priority", "set/schema"})
 	case strings.HasPrefix(name, "agg/"):
-		what, known = "aggregate", names(value.CountDistinct, value.Avg)
+		what, known = "aggregate", slices.Values(value.Folds.Names("agg/"))
 	case strings.HasPrefix(name, "str/"):
-		what, known = "string test", names(value.StartsWith, value.Matches)
+		what, known = "string test", slices.Values(value.Tests.Names("str/"))
 	case name == "not":
 		return refuse(word, "a denial cannot be denied; write the atom itself, or (unknown (not ATOM)) in a rule's body")
 	case name == "retract" || name == "settle":

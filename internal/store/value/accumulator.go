@@ -6,26 +6,6 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// Fold is an aggregate.
-type Fold uint8
-
-// The aggregates.
-const (
-	Count Fold = iota
-	CountDistinct
-	Sum
-	Least
-	Greatest
-	Avg
-)
-
-var foldNames = [...]string{
-	Count: "agg/count", CountDistinct: "agg/count", Sum: "agg/sum", Least: "agg/min", Greatest: "agg/max", Avg: "agg/avg",
-}
-
-// String returns the aggregate's name as rules write it.
-func (f Fold) String() string { return foldNames[f] }
-
 // picks returns Min or Max for a fold that gives one of its members, and otherwise NoFunc.
 func (f Fold) picks() Func {
 	switch f {
@@ -49,6 +29,7 @@ type Accumulator struct {
 	members  int32
 	failures int32
 	fold     Fold
+	keeps    Fold // folds[fold].keeps
 }
 
 // rare is what most groups do not need.
@@ -61,7 +42,7 @@ type rare struct {
 }
 
 // NewAccumulator returns an accumulator with no members.
-func NewAccumulator(f Fold) Accumulator { return Accumulator{fold: f} }
+func NewAccumulator(f Fold) Accumulator { return Accumulator{fold: f, keeps: folds[f].keeps} }
 
 // Len returns the number of members that are not Failed.
 func (a *Accumulator) Len() int { return int(a.members) }
@@ -81,7 +62,7 @@ func (a *Accumulator) change(t *Table, v ID, sign int32) {
 		return
 	}
 	a.members += sign
-	switch a.fold {
+	switch a.keeps {
 	case Count:
 	case CountDistinct:
 		a.needRare().distinct.change(v, sign)
@@ -111,9 +92,9 @@ func (t *tally) change(v ID, sign int32) {
 // take reports false, and changes nothing, if the fold cannot take v.
 func (a *Accumulator) take(t *Table, v ID, sign int32) bool {
 	switch k := t.key(v); {
-	case a.fold.picks() != NoFunc && k.isOrdered():
+	case a.keeps.picks() != NoFunc && k.isOrdered():
 		peers := a.bagFor(k)
-		*peers = (*peers).change(ranking{t, a.fold.picks()}, v, sign)
+		*peers = (*peers).change(ranking{t, a.keeps.picks()}, v, sign)
 	case !k.isNumber():
 		return false
 	case k.kind == edn.Int:
@@ -145,23 +126,23 @@ func (a *Accumulator) needRare() *rare {
 // Result returns the aggregate. It is None when min, max or avg has no member,
 // and Failed, with the reason, when a member failed or is unfit, or on overflow.
 func (a *Accumulator) Result(t *Table) (ID, error) {
-	switch {
-	case a.failures > 0:
+	if a.failures > 0 {
 		return Failed, errFailedMatch
-	case a.fold == Count:
-		return t.Int(int64(a.members)), nil
-	case a.fold == CountDistinct:
-		return t.Int(int64(len(a.readRare().distinct))), nil
-	case a.members == 0 && a.fold != Sum:
-		return None, nil
-	case a.fold.picks() != NoFunc:
-		return a.extreme(t)
 	}
-	return t.result(a.number(t))
+	return folds[a.fold].result(*a, t)
+}
+
+func count(a Accumulator, t *Table) (ID, error) { return t.Int(int64(a.members)), nil }
+
+func countDistinct(a Accumulator, t *Table) (ID, error) {
+	return t.Int(int64(len(a.readRare().distinct))), nil
 }
 
 // extreme compares the first of each bag, which fails if there is more than one.
-func (a *Accumulator) extreme(t *Table) (ID, error) {
+func extreme(a Accumulator, t *Table) (ID, error) {
+	if a.members == 0 {
+		return None, nil
+	}
 	r := a.readRare()
 	firsts := make([]ID, 0, 4)
 	for _, b := range [...]*bag{r.unfit, a.bag, r.texts, r.instants} {
@@ -169,22 +150,29 @@ func (a *Accumulator) extreme(t *Table) (ID, error) {
 			firsts = append(firsts, b.first())
 		}
 	}
-	return t.extreme(a.fold.picks(), firsts)
+	return t.extreme(a.keeps.picks(), firsts)
 }
 
-func (a *Accumulator) number(t *Table) (key, error) {
+func sum(a Accumulator, t *Table) (ID, error) {
 	r := a.readRare()
-	switch {
-	case r.unfit != nil:
-		k := t.key(r.unfit.first())
-		if !k.isNumber() {
-			return key{}, notNumber(k)
-		}
-		return key{}, fail("%s overflows the sum", k)
-	case a.fold == Sum:
-		return r.wide.sum(a.ints)
+	if r.unfit == nil {
+		return t.result(r.wide.sum(a.ints))
 	}
-	return r.wide.mean(a.ints, int64(a.members))
+	k := t.key(r.unfit.first())
+	if !k.isNumber() {
+		return Failed, notNumber(k)
+	}
+	return Failed, fail("%s overflows the sum", k)
+}
+
+func mean(a Accumulator, t *Table) (ID, error) {
+	switch {
+	case a.members == 0:
+		return None, nil
+	case a.readRare().unfit != nil:
+		return sum(a, t) // which says why it fails
+	}
+	return t.result(a.readRare().wide.mean(a.ints, int64(a.members)))
 }
 
 // noRare stands in for a missing rare part, and is only read.

@@ -10,44 +10,6 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// Func is a built-in function of expressions.
-type Func uint8
-
-// The functions.
-const (
-	NoFunc Func = iota
-	Add
-	Sub
-	Mul
-	Div
-	Quot
-	Mod
-	Min
-	Max
-	Abs
-	Str
-)
-
-var funcNames = [...]string{
-	Add: "+", Sub: "-", Mul: "*", Div: "/", Quot: "quot", Mod: "mod", Min: "min", Max: "max", Abs: "abs", Str: "str",
-}
-
-// String returns the function's name as rules write it.
-func (f Func) String() string { return funcNames[f] }
-
-// Arity returns the least number of arguments of f, and whether it takes more.
-func (f Func) Arity() (least int, variadic bool) {
-	switch f {
-	case Div, Quot, Mod:
-		return 2, false
-	case Abs:
-		return 1, false
-	case Str:
-		return 0, true
-	}
-	return 1, true
-}
-
 // Apply returns the id of (f args…), or Failed and the reason. The number of
 // arguments must suit [Func.Arity]. An error that is [ErrTooLarge] is a limit.
 func (t *Table) Apply(f Func, args []ID) (ID, error) {
@@ -64,14 +26,10 @@ func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if slices.ContainsFunc(args, func(id ID) bool { return id < firstID }) {
 		return Failed, errFailedInput
 	}
-	switch f {
-	case Str:
-		return t.join(args)
-	case Min, Max:
-		return t.extreme(f, args)
-	}
-	return t.result(t.calculate(f, args))
+	return funcs[f].apply(t, f, args)
 }
+
+func (t *Table) arithmetic(f Func, args []ID) (ID, error) { return t.result(t.calculate(f, args)) }
 
 // result interns the outcome of a computation.
 func (t *Table) result(k key, err error) (ID, error) {
@@ -88,8 +46,7 @@ func (t *Table) tooLarge() error {
 	return fmt.Errorf("%w: it passes the limit of %d bytes", ErrTooLarge, t.maxValueBytes)
 }
 
-// join is str.
-func (t *Table) join(args []ID) (ID, error) {
+func (t *Table) concatenate(_ Func, args []ID) (ID, error) {
 	text := t.scratch[:0]
 	for _, id := range args {
 		if k := t.key(id); k.kind == edn.String {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,14 +19,15 @@ func run(t *Table, text string) string {
 	for i := range form.Items[1:] {
 		args = append(args, t.Intern(&form.Items[i+1]))
 	}
-	if op := slices.Index(testNames[:], form.Items[0].Text); op >= 0 {
-		holds, err := t.Test(Test(op), args[0], args[1])
+	if op, ok := Tests.Named(form.Items[0].Text); ok {
+		holds, err := t.Test(op, args[0], args[1])
 		if err != nil {
 			return err.Error()
 		}
 		return fmt.Sprint(holds)
 	}
-	id, err := t.Apply(Func(slices.Index(funcNames[:], form.Items[0].Text)), args)
+	f, _ := Funcs.Named(form.Items[0].Text)
+	id, err := t.Apply(f, args)
 	if err != nil {
 		return err.Error()
 	}

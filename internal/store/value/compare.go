@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,62 +11,19 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// Test is a test on two values.
-type Test uint8
-
-// The tests.
-const (
-	Equal Test = iota
-	NotEqual
-	Less
-	LessEq
-	Greater
-	GreaterEq
-	NumEq
-	StartsWith
-	EndsWith
-	Includes
-	Matches
-)
-
-var testNames = [...]string{
-	Equal: "=", NotEqual: "not=", Less: "<", LessEq: "<=", Greater: ">", GreaterEq: ">=", NumEq: "==",
-	StartsWith: "str/starts-with?", EndsWith: "str/ends-with?", Includes: "str/includes?", Matches: "str/matches?",
-}
-
-// String returns the test's name as rules write it.
-func (op Test) String() string { return testNames[op] }
-
-// holds applies a test from Equal to NumEq to the sign of a comparison.
-func (op Test) holds(sign int64) bool {
-	switch op {
-	case NotEqual:
-		return sign != 0
-	case Less:
-		return sign < 0
-	case LessEq:
-		return sign <= 0
-	case Greater:
-		return sign > 0
-	case GreaterEq:
-		return sign >= 0
-	}
-	return sign == 0
-}
-
 // Test reports whether (op a b) holds. An error is a failure, and says why.
-// Only Matches writes to the table, to keep its compiled pattern.
+// Only str/matches? writes to the table, to keep its compiled pattern.
 func (t *Table) Test(op Test, a, b ID) (bool, error) {
 	switch {
 	case (a & b).Inline() && op <= NumEq:
-		return op.holds(a.small() - b.small()), nil
+		return tests[op].bySign[1+cmp.Compare(a.small(), b.small())], nil
 	case a < firstID || b < firstID:
 		return false, errFailedInput
 	case op <= NotEqual:
 		return (a == b) == (op == Equal), nil
 	case op <= NumEq:
 		sign, err := order(t.key(a), t.key(b))
-		return err == nil && op.holds(int64(sign)), err
+		return err == nil && tests[op].bySign[1+sign], err
 	}
 	return t.testText(op, t.key(a), t.key(b))
 }
@@ -94,14 +52,14 @@ func (t *Table) testText(op Test, s, part key) (bool, error) {
 			return false, fail("%s is not a string", k)
 		}
 	}
-	switch op {
-	case StartsWith:
-		return strings.HasPrefix(s.text, part.text), nil
-	case EndsWith:
-		return strings.HasSuffix(s.text, part.text), nil
-	case Includes:
-		return strings.Contains(s.text, part.text), nil
-	}
+	return tests[op].onText(t, s, part)
+}
+
+func infallible(holds func(s, part string) bool) func(*Table, key, key) (bool, error) {
+	return func(_ *Table, s, part key) (bool, error) { return holds(s.text, part.text), nil }
+}
+
+func (t *Table) matches(s, part key) (bool, error) {
 	p := t.patterns.get(part)
 	return p.err == nil && p.re.MatchString(s.text), p.err
 }
