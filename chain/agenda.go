@@ -143,7 +143,7 @@ func (t *Task) add(at int, rows []relation.Row) {
 
 // Next takes the first task off the agenda, or returns nil. Give it back with [Agenda.Done].
 func (a *Agenda) Next() *Task {
-	a.p.Store.Rest()
+	a.p.Store.Quiesce()
 	t := a.pop()
 	if t != nil && t.Work == Joining {
 		a.split(t)

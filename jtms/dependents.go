@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // dependents has, for each node, a list of the nodes that have had it as an antecedent. A list is
@@ -94,12 +95,10 @@ func (d *dependents) note(n Node, old, antecedents []Node) {
 // dropIfBehind drops the lists once so many links await them that building them again, by need, is the cheaper.
 // It must not be called during a withdrawal.
 func (d *dependents) dropIfBehind() {
-	if len(d.unlisted) > d.size/listingCost+worthHalving {
+	if len(d.unlisted) > d.size/tuning.ListingCost+tuning.WorthHalving {
 		*d = dependents{}
 	}
 }
-
-const listingCost = 8
 
 func (d *dependents) listIfMany(t *table) {
 	if len(d.unlisted) >= together {

@@ -4,11 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/tuning"
 )
-
-// worthHalving is the fewest antecedents whose sort repays a second goroutine.
-const worthHalving = 1 << 16 / invariants.Shrink / invariants.Shrink
 
 // build makes the lists afresh, by a counting sort of each half.
 func (d *dependents) build(t *table, parallel bool) {
@@ -17,7 +14,7 @@ func (d *dependents) build(t *table, parallel bool) {
 		records, slots = records+int(t.blocks[i].used), slots+t.blocks[i].slots()
 	}
 	middle := 0
-	for below := 0; slots >= worthHalving && 2*below < slots; middle++ {
+	for below := 0; slots >= tuning.WorthHalving && 2*below < slots; middle++ {
 		below += t.blocks[middle].slots()
 	}
 	*d = dependents{built: true, middle: Node(middle << blockBits), size: slots}

@@ -3,8 +3,8 @@ package jtms
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/tuning"
 )
 
 type suspect struct {
@@ -21,22 +21,17 @@ type suspects struct {
 	nodes    []Node    // scratch
 }
 
-const (
-	fewestUpcoming = max(2, 6/invariants.Shrink)
-	mostUpcoming   = max(3, 32/invariants.Shrink)
-)
-
 func (s *suspects) len() int { return len(s.heap) + len(s.upcoming) }
 
 func (s *suspects) clear() { s.heap, s.upcoming = slab.Emptied(s.heap), s.upcoming[:0] }
 
-// comeUp returns the next few suspects, unless it has already, or they are too few to matter.
-func (s *suspects) comeUp() []Node {
+// takeUpcoming returns the next few suspects, unless it has already, or they are too few to matter.
+func (s *suspects) takeUpcoming() []Node {
 	s.nodes = s.nodes[:0]
-	if len(s.upcoming) > 0 || len(s.heap) < fewestUpcoming {
+	if len(s.upcoming) > 0 || len(s.heap) < tuning.FewestPrefetched {
 		return nil
 	}
-	for i := range slices.Backward(slab.Sized(&s.upcoming, min(len(s.heap), mostUpcoming))) {
+	for i := range slices.Backward(slab.Sized(&s.upcoming, min(len(s.heap), tuning.MostPrefetched))) {
 		s.upcoming[i] = s.heap.pop()
 		s.nodes = append(s.nodes, s.upcoming[i].node)
 	}

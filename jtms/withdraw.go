@@ -2,6 +2,7 @@ package jtms
 
 import (
 	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // Withdrawal visits the nodes that have lost their support in order of rank. Each
@@ -95,7 +96,7 @@ func (net *Network) Withdraw(s Supporter) {
 		net.Lapse(n)
 	}
 	for more := w.cascade(net, s); more && w.suspects.len() > 0; {
-		if coming := w.suspects.comeUp(); len(coming) > 0 {
+		if coming := w.suspects.takeUpcoming(); len(coming) > 0 {
 			s.Expect(coming)
 		}
 		next := w.suspects.next()
@@ -162,7 +163,7 @@ func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter
 // with what it rests on, if nothing there is suspect: most regions that would go
 // out and come straight back then stay in. The search is short, and may give up.
 func (net *Network) Precede(n Node, limit Rank) bool {
-	budget := 48
+	budget := tuning.MostBackdated
 	return net.precede(n, limit, &budget)
 }
 

@@ -100,7 +100,7 @@ func (g *gate) admit(c candidates) (fresh int) {
 		for i := start; i < end; i++ {
 			believed, offered := g.net.Believe(rel.Node(c.rows[i]), c.class, c.support(i, i+1, width))
 			if offered != jtms.Out {
-				rel.MarkRivalled(c.rows[i])
+				rel.Alternatives.Mark(c.rows[i])
 			}
 			if offered >= c.class {
 				continue // it is defeated, or was a candidate twice

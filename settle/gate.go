@@ -42,7 +42,7 @@ func (g *gate) Offer(r *chain.Rule, b *join.Batch) {
 			}
 		}
 	}
-	g.chosen = rel.MarkOthers(rows, wanted, b.Pruned, g.chosen)
+	g.chosen = rel.Alternatives.MarkOthers(rows, wanted, b.Pruned, g.chosen)
 	kept := len(g.chosen)
 	for to := 0; kept < len(rows) && to < kept; to++ {
 		from := int(g.chosen[to])
@@ -64,7 +64,7 @@ func (g *gate) Settled(rel *chain.Relation, c jtms.Class) bool {
 func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {
 	row, added := rel.Add(args)
 	n := rel.Node(row)
-	rel.MarkRivalled(row)
+	rel.Alternatives.Mark(row)
 	if added {
 		g.Program.Garbage.MayFree(n)
 	}

@@ -54,13 +54,13 @@ func (w *withdrawer) question(n jtms.Node, r *chain.Rule) {
 func (w *withdrawer) sole(n jtms.Node) bool {
 	rel, row := w.Program.Locate(n)
 	var sole [1]bool
-	rel.Unrivalled([]relation.Row{row}, sole[:])
+	rel.Sole([]relation.Row{row}, sole[:])
 	return sole[0]
 }
 
 func (w *withdrawer) Sole(nodes []jtms.Node, sole []bool) {
 	for rel, rows := range w.Program.Runs(nodes, &w.located) {
-		rel.Unrivalled(rows, sole)
+		rel.Sole(rows, sole)
 		sole = sole[len(rows):]
 	}
 }
@@ -89,7 +89,7 @@ func (w *withdrawer) Withdrawn(n jtms.Node, c jtms.Class, believed bool) bool {
 	}
 	w.Program.Garbage.MayFree(n)
 	if n != w.hopeless {
-		rel.MarkRivalled(row) // the support that it had may still hold
+		rel.Alternatives.Mark(row) // the support that it had may still hold
 		w.chainer.Agenda.Reconsider(rel, c, row)
 	}
 	w.hopeless = jtms.None

@@ -3,6 +3,7 @@ package belief
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/tms/tms/internal/lang/conform"
@@ -123,6 +124,7 @@ func (ps *Premises) Matching(denied bool, atom *edn.Value) (matches []jtms.Node)
 			matches = append(matches, n)
 		}
 	}
+	slices.Sort(matches) // a write may follow this order, and that of an index depends on the readers
 	return matches
 }
 
@@ -156,7 +158,7 @@ func (ps *Premises) Datoms(attributes []string, entity, v *edn.Value) iter.Seq[D
 			}
 		}
 		for _, name := range attributes {
-			for n := range ps.base.like(Pattern{Name: values.LookupFlat(edn.Keyword, 0, name), Args: pattern}) {
+			for _, n := range slices.Sorted(ps.base.like(Pattern{Name: values.LookupFlat(edn.Keyword, 0, name), Args: pattern})) { // a write may follow this order
 				told, args := ps.Telling(n), ps.base.Literal(n).Args
 				if told.Strength() != jtms.Out && !yield(Datom{values.Value(args[0]), values.Value(args[1]), ps.SourceName(told.Source()), ps.base.isHeld(n)}) {
 					return

@@ -230,7 +230,7 @@ func (b *bounds) storedClass(rel *chain.Relation, row relation.Row) jtms.Class {
 func (b *bounds) strongest(rel *chain.Relation, row relation.Row) (best jtms.Class, support jtms.Support) {
 	n := rel.Node(row)
 	var sole [1]bool
-	rel.Unrivalled([]relation.Row{row}, sole[:])
+	rel.Sole([]relation.Row{row}, sole[:])
 	enough := b.net.Class(n)
 	if best, support = b.storedClass(rel, row), b.net.Support(n); best == enough || sole[0] || rel.Role == chain.Results {
 		return best, support

@@ -97,7 +97,7 @@ func (d *Doubts) work(r *join.Runner, run func()) {
 		}()
 	}
 	d.pass.runner = r
-	run()
+	r.AsReader(run) // whether there is doubt to work on is up to the readers
 }
 
 // extend works out what is possible as far as guards on some relations would see it. No mark changes.
@@ -131,9 +131,12 @@ func (d *Doubts) Update(r *join.Runner, restarted bool) {
 	if !d.built.Load() {
 		return
 	}
+	d.work(r, func() { d.update(restarted) })
+}
+
+func (d *Doubts) update(restarted bool) {
 	const worthAfresh = 1 << 12 // changes, over an eighth of all rows
-	w := &d.pass
-	switch w.runner = r; {
+	switch w := &d.pass; {
 	case !d.state().Troubled && d.marks.total == 0 && d.sight.store.Rows() == 0:
 		w.look(d.program.Fresh(), nil)
 	case restarted || d.net.Changed() > d.program.Store.Rows()/8+worthAfresh:

@@ -140,7 +140,7 @@ func (p *possible) run(j rerun) {
 		p.accept(o)
 	}
 	p.offers = slices.Delete(p.offers, 0, len(p.offers))
-	p.sight.store.Rest()
+	p.sight.store.Quiesce()
 }
 
 func (p *possible) guardOnce(guard *join.Clause, inputs []value.ID) value.ID {

@@ -16,7 +16,7 @@ func (x *Match) order(rows int) {
 	for _, s := range x.plan.Bounded {
 		r := &x.reads[s.At]
 		share := min(1, (1+float64(rows)*s.Bounds.Scans)/(tuning.OrderingCost+1))
-		r.ordered = s.Bounds.Index.Advance(int(share*float64(r.table.End()))) && r.ordered
+		r.ordered = s.Bounds.Index.Advance(x.runner.side, int(share*float64(r.table.End()))) && r.ordered
 	}
 }
 

@@ -67,7 +67,7 @@ func (x *Match) compute(c *plan.Condition) (value.ID, error) {
 		if err != nil {
 			return value.Failed, err
 		}
-		if c.Test >= value.Includes {
+		if c.Test.Slow() {
 			_ = x.runner.Poll() // a long text may have taken any time; check sees the error
 		}
 		return truth(ok), nil

@@ -25,7 +25,7 @@ func (x *Match) prepare(e plan.Entry, rows int) bool {
 			return false
 		}
 	}
-	x.plan = x.query.body.Plan(x.query.Tables, e)
+	x.plan = x.query.body.Plan(x.query.Tables, e, x.runner.side)
 	x.order(rows)
 	x.batch.Pruned = x.batch.Pruned || x.plan.Prunes
 	x.retrust()

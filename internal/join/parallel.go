@@ -45,7 +45,7 @@ type worker struct {
 	lengths []int // of the batches, which lie end to end in all
 	all     Batch
 	offered int            // the conclusions of all that the writer has taken
-	rivals  []relation.Row // rows that were concluded again, and are not marked so
+	again   []relation.Row // rows that were concluded again, and are not marked so
 	rows    []relation.Row
 	found   []bool
 }
@@ -123,8 +123,8 @@ func (x *bulk) share(s *plan.Step, rows []relation.Row) (taken int, whole bool) 
 		for at := range x.reads {
 			x.reads[at].probes += forks[i].reads[at].probes
 		}
-		for _, row := range h.rivals {
-			x.query.Into.MarkRivalled(row)
+		for _, row := range h.again {
+			x.query.Into.Alternatives.Mark(row)
 		}
 		h.close(forks[i])
 	}
@@ -134,7 +134,7 @@ func (x *bulk) share(s *plan.Step, rows []relation.Row) (taken int, whole bool) 
 // fork returns a join that is where x is, and whose batches go to the worker.
 func (h *worker) fork(x *Match) *Match {
 	h.Begin(x.runner.ctx)
-	h.lengths, h.offered, h.rivals = h.lengths[:0], 0, h.rivals[:0]
+	h.lengths, h.offered, h.again = h.lengths[:0], 0, h.again[:0]
 	h.all = Batch{Args: h.all.Args[:0], Antecedents: h.all.Antecedents[:0]}
 	y := h.open(x.query, offering)
 	y.worker, y.plan, y.head, y.readsLabels = h, x.plan, x.head, x.readsLabels
@@ -172,7 +172,7 @@ func (h *worker) keep(b *Batch) {
 	head, all, kept := b.Query.Into, &h.all, 0
 	arity, width := head.Arity(), b.Query.Literals()
 	head.FindAll(b.Args, slab.Sized(&h.rows, b.Len), slab.Sized(&h.found, b.Len))
-	h.rivals = head.Unmarked(h.rivals, h.rows, h.found)
+	h.again = head.Alternatives.Unmarked(h.again, h.rows, h.found)
 	all.Args, all.Antecedents = slab.Roomy(all.Args, len(b.Args)), slab.Roomy(all.Antecedents, len(b.Antecedents))
 	for i, found := range h.found {
 		if !found {
@@ -185,7 +185,7 @@ func (h *worker) keep(b *Batch) {
 		h.lengths = append(h.lengths, kept)
 		h.pool.kept.Add(int64(kept))
 	}
-	if all.Len+len(h.rivals) > 16*tuning.MostShared {
+	if all.Len+len(h.again) > 16*tuning.MostShared {
 		h.Stop(errNeedsWriter)
 	}
 }

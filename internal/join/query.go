@@ -143,7 +143,7 @@ func gather(dst, regs []value.ID, from []Reg) []value.ID {
 
 // Prepare builds the plan that is entered at a place, with its indexes and what their first removal
 // would build. It is for the writer.
-func (q *Query) Prepare(at int) { q.body.Plan(q.Tables, plan.Entry(at)).Prepare() }
+func (q *Query) Prepare(at int) { q.body.Plan(q.Tables, plan.Entry(at), relation.Writer).Prepare() }
 
 // PrepareAll is [Query.Prepare] for the plan of a full join.
-func (q *Query) PrepareAll() { q.body.Plan(q.Tables, plan.FromNothing).Prepare() }
+func (q *Query) PrepareAll() { q.body.Plan(q.Tables, plan.FromNothing, relation.Writer).Prepare() }

@@ -15,6 +15,7 @@ type Runner struct {
 
 	hosts *Hosts
 	sink  Sink // nil for a reader
+	side  relation.Side
 
 	passedOver bool // a join has turned down a belief for its rank, or a blocker that has gone
 
@@ -32,7 +33,7 @@ func NewReader(s *relation.Store, limits limit.Limits, hosts *Hosts) *Runner {
 // NewWriter returns the runner of the store's writer. Its forward joins hand their conclusions to
 // sink, and may be shared between so many goroutines.
 func NewWriter(s *relation.Store, limits limit.Limits, hosts *Hosts, sink Sink, threads int) *Runner {
-	return &Runner{Budget: Budget{Values: s.Values, store: s, limits: limits}, hosts: hosts, sink: sink, pool: workerPool{threads: threads}}
+	return &Runner{Budget: Budget{Values: s.Values, store: s, limits: limits}, hosts: hosts, sink: sink, side: relation.Writer, pool: workerPool{threads: threads}}
 }
 
 // Begin readies the runner for work under ctx. A reader forgets the values that it has computed.
@@ -41,6 +42,13 @@ func (r *Runner) Begin(ctx context.Context) {
 	if r.sink == nil {
 		r.Values.Reset()
 	}
+}
+
+// AsReader runs f, in which even the writer's runner leaves no trace on the plans and indexes of later writes.
+func (r *Runner) AsReader(f func()) {
+	defer func(side relation.Side) { r.side = side }(r.side)
+	r.side = relation.Reader
+	f()
 }
 
 // open returns a join of a query over the beliefs. Joins nest, so each has its own state.

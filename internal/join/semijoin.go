@@ -26,7 +26,7 @@ func (x *Match) pass(into []relation.Row, s *plan.Step, rows []relation.Row) []r
 // run by anyone, so they leave its memory alone.
 func (x *Match) filterCached(s *plan.Step, rows []relation.Row) []relation.Row {
 	v := s.SemiJoin
-	mayRemember := x.runner.sink != nil && !x.inParts && x.assumed.table == nil
+	mayRemember := x.runner.side == relation.Writer && !x.inParts && x.assumed.table == nil
 	if len(rows) < tuning.CrowdedKey || !mayRemember || v.Spent() || !x.runner.store.Switches.Use(tuning.SemiJoinCache) {
 		return rows
 	}

@@ -32,11 +32,11 @@ func (r *route) same(s *route) bool {
 	return r.sibling == s.sibling && slices.Equal(r.own, s.own) && slices.Equal(r.from, s.from) && slices.Equal(r.to, s.to) && slices.Equal(r.fixed, s.fixed)
 }
 
-func (r *route) add(key uint64) { r.keys, r.index = append(r.keys, key), r.sibling.Index(r.to) }
+func (r *route) add(key uint64) { r.keys, r.index = append(r.keys, key), r.sibling.Indexes.On(r.to) }
 
 func (r *route) sync() {
 	if r.index != nil {
-		r.index.Sync()
+		r.index.Sync(relation.Reader) // a lookup sorts what it finds
 	}
 }
 

@@ -114,3 +114,30 @@ const (
 	// SweepSlack, in rows, keeps a small knowledge base from being swept at every edit.
 	SweepSlack = 1 << 13
 )
+
+// Storage.
+const (
+	// CachedSlots is the size up to which a table's set of rows is in cache anyway, and is not prefetched.
+	CachedSlots = 1 << 16 / shrink / shrink
+
+	// CachedWords is the same for an arena.
+	CachedWords = 1 << 16 / shrink / shrink
+
+	// WorthReviewing is the fewest rows in a batch whose runs say anything about how to cluster a table.
+	WorthReviewing = max(3, 128/shrink)
+
+	// SearchableBucket rows are searched for one to remove about as quickly as a table of places is read.
+	SearchableBucket = max(1, 128/shrink)
+
+	// WorthHalving is the fewest antecedents whose sort into lists of dependents repays a second goroutine.
+	WorthHalving = 1 << 16 / shrink / shrink
+
+	// ListingCost is that of adding one link to the lists of dependents, in links sorted afresh.
+	ListingCost = 8
+
+	// MostBackdated beliefs are examined to make one old enough for a support. Beyond that, withdrawing is the cheaper.
+	MostBackdated = 48
+
+	// FewestPrefetched suspects have cache misses enough to overlap, and the rows of MostPrefetched stay in cache until their turn.
+	FewestPrefetched, MostPrefetched = max(2, 6/shrink), max(3, 32/shrink)
+)

@@ -31,11 +31,11 @@ type Body struct {
 	Projects   bool // matches that agree on the head are as good as one
 	Shared     bool // between queries over different tables, so its plans are never made again
 
-	plans []atomic.Pointer[Plan] // by entry; readers may race to fill one, and either plan will do
+	plans [][2]atomic.Pointer[Plan] // by entry and side; readers may race to fill one, and either plan will do
 }
 
 // Seal readies a body for planning, once it is complete.
-func (b *Body) Seal() { b.plans = make([]atomic.Pointer[Plan], 2+len(b.Literals)+len(b.Absences)) }
+func (b *Body) Seal() { b.plans = make([][2]atomic.Pointer[Plan], 2+len(b.Literals)+len(b.Absences)) }
 
 // Read returns the literal or absence at a place.
 func (b *Body) Read(at int) Atom {

@@ -78,38 +78,41 @@ func (pl *Plan) Prepare() {
 		ix.Prepare()
 	}
 	for _, s := range pl.Bounded {
-		s.Bounds.Index.Sync()
+		s.Bounds.Index.Sync(relation.Writer)
 	}
 }
 
-// A query is a body and its tables.
+// A query is a body and its tables, as one side sees them.
 type query struct {
 	*Body
 	tables []*relation.Table
+	side   relation.Side
 }
 
-// Forget has the plan for an entry made again when it is next needed.
+// Forget has the writer's plan for an entry made again when it is next needed.
 func (b *Body) Forget(e Entry) {
 	if !b.Shared {
-		b.plans[e-FromNothing].Store(nil)
+		b.plans[e-FromNothing][relation.Writer].Store(nil)
 	}
 }
 
-// Cost estimates how many rows a full join would examine. It builds no index.
+// Cost estimates how many rows the writer's full join would examine. It builds no index.
 func (b *Body) Cost(tables []*relation.Table) float64 {
-	return query{b, tables}.bestPlan(FromNothing).cost
+	return query{b, tables, relation.Writer}.bestPlan(FromNothing).cost
 }
 
-// Plan returns a current plan whose indexes are up to date.
-func (b *Body) Plan(tables []*relation.Table, e Entry) *Plan {
-	q, place := query{b, tables}, &b.plans[e-FromNothing]
-	pl := place.Load()
+// Plan returns a current plan whose indexes are up to date. A reader may use the writer's, but the writer never uses a reader's.
+func (b *Body) Plan(tables []*relation.Table, e Entry, by relation.Side) *Plan {
+	q, bySide := query{b, tables, by}, &b.plans[e-FromNothing]
+	pl := bySide[relation.Writer].Load()
 	if pl == nil || pl.outgrown(q) {
-		pl = q.makePlan(e)
-		place.Store(pl)
+		if pl = bySide[by].Load(); pl == nil || pl.outgrown(q) {
+			pl = q.makePlan(e)
+			bySide[by].Store(pl)
+		}
 	}
 	for _, ix := range pl.indexes {
-		ix.Sync()
+		ix.Sync(by)
 	}
 	return pl
 }
@@ -177,11 +180,11 @@ func (pl *Plan) link(q query, drafts []draft, depth int, next *Step) *Step {
 			d.Swapped = pl.link(q, d.other, d.Depth, next.Next)
 		}
 		if d.Access == Probing {
-			d.Index, d.Simple = q.tables[d.At].Index(d.Columns), !d.Absent && len(d.Columns) == 1 && d.Swapped == nil
+			d.Index, d.Simple = q.tables[d.At].Indexes.On(d.Columns), !d.Absent && len(d.Columns) == 1 && d.Swapped == nil
 			pl.indexes = append(pl.indexes, d.Index)
 		}
 		if d.Bounds != nil {
-			d.Bounds.Index, pl.Bounded = q.tables[d.At].Ordered(d.Bounds.Column), append(pl.Bounded, &d.Step)
+			d.Bounds.Index, pl.Bounded = q.tables[d.At].Indexes.Ordered(d.Bounds.Column), append(pl.Bounded, &d.Step)
 		}
 		next = &d.Step
 	}

@@ -38,7 +38,7 @@ func TestAPlanProbesWhatIsBound(t *testing.T) {
 	fill(0, 1000, 1000)
 	fill(1, 1000, 1000)
 	for e, want := range map[Entry][]Access{FromNothing: {Scanning, Probing}, 0: {Probing}, FromHead: {Probing, LookingUp}} {
-		if got := accesses(b.Plan(tables, e)); !slices.Equal(got, want) {
+		if got := accesses(b.Plan(tables, e, relation.Writer)); !slices.Equal(got, want) {
 			t.Errorf("entry %d: the steps are %v, want %v", e, got, want)
 		}
 	}
@@ -48,11 +48,11 @@ func TestAPlanIsMadeAgainOnceATableHasDoubled(t *testing.T) {
 	b, tables, fill := chain()
 	fill(0, 1000, 1000)
 	fill(1, 1000, 100)
-	first := b.Plan(tables, FromHead)
-	if fill(1, 1500, 100); b.Plan(tables, FromHead) != first {
+	first := b.Plan(tables, FromHead, relation.Writer)
+	if fill(1, 1500, 100); b.Plan(tables, FromHead, relation.Writer) != first {
 		t.Error("half as many rows again made a new plan")
 	}
-	if fill(1, 3000, 100); b.Plan(tables, FromHead) == first {
+	if fill(1, 3000, 100); b.Plan(tables, FromHead, relation.Writer) == first {
 		t.Error("three times the rows made no new plan")
 	}
 }

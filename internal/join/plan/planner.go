@@ -177,7 +177,7 @@ func (pn *planner) fanOut(at int) float64 {
 	case t.Len() <= tuning.SmallTable:
 		return 1
 	}
-	return t.FanOut(columns)
+	return t.Indexes.FanOut(pn.side, columns)
 }
 
 func (pn *planner) boundColumns(columns []int, args []Reg) []int {
@@ -209,7 +209,7 @@ func (pn *planner) match(at int) {
 	s.Once = once
 	if s.Access == Probing && pn.entry == FromNothing && len(pn.Params) == 0 {
 		t := pn.tables[at] // the queries that read it share the cost of an index
-		pn.cost += 2 * float64(t.Unindexed(s.Columns)) / float64(max(1, t.Queries/2))
+		pn.cost += 2 * float64(t.Indexes.Unindexed(pn.side, s.Columns)) / float64(max(1, t.Queries/2))
 	}
 	pn.cost += pn.rows * (1 + fanOut)
 	if pn.rows *= fanOut; pn.entry == FromNothing { // after a restart, most rows are out
@@ -257,7 +257,7 @@ func (pn *planner) read(at int, args []Reg) Step {
 	case len(s.Columns) == 0 || t.Len() <= tuning.SmallTable:
 		s.Access = Scanning
 	default:
-		s.Columns = t.Narrowest(s.Columns)
+		s.Columns = t.Indexes.Narrowest(pn.side, s.Columns)
 	}
 	for _, column := range s.Columns {
 		s.Key = append(s.Key, args[column])

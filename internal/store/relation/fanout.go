@@ -16,23 +16,40 @@ type estimate struct {
 	fanOut  float64
 }
 
-// FanOut estimates how many rows a probe on the given columns will find. It
-// depends on the rows alone, so equal histories give equal plans.
-func (t *Table) FanOut(columns []int) float64 {
-	t.store.byNeed.Lock()
-	defer t.store.byNeed.Unlock()
-	i := slices.IndexFunc(t.estimates, func(e estimate) bool { return slices.Equal(e.columns, columns) })
+// FanOut estimates how many rows a probe on the given columns will find. Each side
+// keeps its estimate until the table has grown by half, or halved.
+func (x *Indexes) FanOut(by Side, columns []int) float64 {
+	x.rows.store.byNeed.Lock()
+	defer x.rows.store.byNeed.Unlock()
+	i := slices.IndexFunc(x.estimates[by], func(e estimate) bool { return slices.Equal(e.columns, columns) })
 	if i < 0 {
-		i = len(t.estimates)
-		t.estimates = append(t.estimates, estimate{columns: slices.Clone(columns)})
+		i = len(x.estimates[by])
+		x.estimates[by] = append(x.estimates[by], estimate{columns: slices.Clone(columns)})
 	}
-	if e, n := &t.estimates[i], t.Len(); 2*n > 3*e.rows || 2*n < e.rows {
-		e.rows, e.fanOut = n, t.sample(columns)
+	e := &x.estimates[by][i]
+	if n := x.rows.Len(); 2*n > 3*e.rows || 2*n < e.rows {
+		e.rows, e.fanOut = n, sampleFanOut(x.rows, columns)
 	}
-	return t.estimates[i].fanOut
+	return e.fanOut
 }
 
-func (t *Table) sample(columns []int) float64 {
+// Narrowest returns one of the columns if that picks out rows nearly as well as all
+// do. An index on one column is quicker to probe, and more plans can share it.
+func (x *Indexes) Narrowest(by Side, columns []int) []int {
+	const most = 16 // each costs a sample
+	if len(columns) == 1 {
+		return columns
+	}
+	best, least := columns, x.FanOut(by, columns)+2
+	for i := range min(len(columns), most) {
+		if fanOut := x.FanOut(by, columns[i:i+1]); fanOut < least {
+			best, least = columns[i:i+1], fanOut
+		}
+	}
+	return best
+}
+
+func sampleFanOut(t *rowStore, columns []int) float64 {
 	step := max(1, int(t.end)/(32+4*int(math.Sqrt(float64(t.end)))))
 	keys := make([]uint64, 0, int(t.end)/step+1)
 	for first := 0; first < int(t.end); first += step {

@@ -6,15 +6,6 @@ import (
 	"github.com/tms/tms/internal/store/value"
 )
 
-// Find returns the row that holds args.
-func (t *Table) Find(args []value.ID) (Row, bool) {
-	if t.arity > 1 {
-		return t.findWide(args)
-	}
-	found := t.unary.Get(unaryKey(args))
-	return Row(found - 1), found != 0
-}
-
 func unaryKey(args []value.ID) uint32 {
 	if len(args) == 0 {
 		return 0
@@ -22,61 +13,58 @@ func unaryKey(args []value.ID) uint32 {
 	return uint32(args[0])
 }
 
-func (t *Table) findWide(args []value.ID) (Row, bool) {
-	s := &t.set
+func (s *rowSet) findWide(args []value.ID) (Row, bool) {
 	switch at := s.clusters.Get(uint32(args[s.column])); {
 	case at == 0:
 		return 0, false
 	case at&single != 0:
-		return only(at), sameRow(args, t.Args(only(at)))
+		return only(at), sameRow(args, s.rows.Args(only(at)))
 	default:
-		slot := *t.probe(s.arena.Block(at).Slots(), args, s.hash(args))
+		slot := *s.probe(s.arena.Block(at).Slots(), args, s.hash(args))
 		return s.row(slot), slot != 0
 	}
 }
 
-// FindAll is [Table.Find] for len(rows) rows laid end to end in args. It sets found[i] for
-// each, and rows[i] for those that it finds.
-func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
-	switch k := t.arity; {
-	case t.Len() == 0:
+func (s *rowSet) findAll(args []value.ID, rows []Row, found []bool) {
+	switch k := s.rows.arity; {
+	case s.rows.Len() == 0:
 		clear(found)
 	case k <= 1:
 		for i := range rows {
 			rows[i] = Row(unaryKey(args[i*k : (i+1)*k]))
 		}
-		keymap.GetAll(&t.unary, rows)
+		keymap.GetAll(&s.unary, rows)
 		for i, r := range rows {
 			rows[i], found[i] = r-1, r != 0
 		}
 	default:
 		for start := 0; start < len(rows); start += slab.Together {
 			end := min(start+slab.Together, len(rows))
-			t.findWideAll(args[start*k:end*k], rows[start:end], found[start:end])
+			s.findWideAll(args[start*k:end*k], rows[start:end], found[start:end])
 		}
 	}
 }
 
-func (t *Table) findWideAll(args []value.ID, rows []Row, found []bool) {
+func (s *rowSet) findWideAll(args []value.ID, rows []Row, found []bool) {
 	var hashes [slab.Together]uint64
-	t.hashAll(args, hashes[:len(rows)])
-	far := t.far(len(rows))
-	if far && !t.inSmallRuns(args) {
-		t.guessFar(args, hashes[:len(rows)], rows)
+	s.hashAll(args, hashes[:len(rows)])
+	far := s.far(len(rows))
+	if far && !s.inSmallRuns(args) {
+		s.guessFar(args, hashes[:len(rows)], rows)
 	} else {
-		t.guess(args, hashes[:], rows)
+		s.guess(args, hashes[:], rows)
 	}
 	if far {
-		t.touchGuesses(rows)
+		s.touchGuesses(rows)
 	}
-	t.verify(args, rows, found)
+	s.verify(args, rows, found)
 }
 
 // guess finds for each row the first slot that has its tag, and gives that slot's row+1, or 0.
-func (t *Table) guess(args []value.ID, hashes []uint64, guesses []Row) {
-	s, k := &t.set, t.arity
+func (s *rowSet) guess(args []value.ID, hashes []uint64, guesses []Row) {
+	k := s.rows.arity
 	for i := 0; i < len(guesses); {
-		end, at := t.runEnd(args, i), s.clusters.Get(uint32(args[i*k+s.column]))
+		end, at := s.runEnd(args, i), s.clusters.Get(uint32(args[i*k+s.column]))
 		if int32(at) <= 0 {
 			for ; i < end; i++ {
 				guesses[i] = only(at) + Row(at/single)
@@ -90,10 +78,9 @@ func (t *Table) guess(args []value.ID, hashes []uint64, guesses []Row) {
 	}
 }
 
-// guessFar is [Table.guess] for rows whose clusters are all over memory.
-func (t *Table) guessFar(args []value.ID, hashes []uint64, guesses []Row) {
-	s := &t.set
-	t.touchSlots(args, hashes, guesses)
+// guessFar is [rowSet.guess] for rows whose clusters are all over memory.
+func (s *rowSet) guessFar(args []value.ID, hashes []uint64, guesses []Row) {
+	s.touchSlots(args, hashes, guesses)
 	for i, at := range guesses {
 		if int32(at) > 0 {
 			slots := s.arena.Block(uint32(at)).Slots()
@@ -105,8 +92,8 @@ func (t *Table) guessFar(args []value.ID, hashes []uint64, guesses []Row) {
 }
 
 // verify turns guesses into rows.
-func (t *Table) verify(args []value.ID, rows []Row, found []bool) {
-	k, pages, found := t.arity, t.pages, found[:len(rows)]
+func (s *rowSet) verify(args []value.ID, rows []Row, found []bool) {
+	k, pages, found := s.rows.arity, s.rows.pages, found[:len(rows)]
 	for i, guess := range rows {
 		r := guess - Row(bit(guess != 0))
 		page, have, want := pages[r/pageSize], int(r%pageSize)*k, i*k
@@ -115,15 +102,15 @@ func (t *Table) verify(args []value.ID, rows []Row, found []bool) {
 			differ |= page[have+column] ^ args[want+column]
 		}
 		if rows[i], found[i] = r, guess != 0; uint64(guess)*uint64(differ) != 0 {
-			rows[i], found[i] = t.findWide(args[want : want+k])
+			rows[i], found[i] = s.findWide(args[want : want+k])
 		}
 	}
 }
 
 // runEnd returns the first of some rows after start that belongs to another cluster.
-func (t *Table) runEnd(args []value.ID, start int) int {
-	end, i := start+1, start*t.arity+t.set.column
-	for key := args[i]; i+t.arity < len(args) && args[i+t.arity] == key; i += t.arity {
+func (s *rowSet) runEnd(args []value.ID, start int) int {
+	end, i := start+1, start*s.rows.arity+s.column
+	for key := args[i]; i+s.rows.arity < len(args) && args[i+s.rows.arity] == key; i += s.rows.arity {
 		end++
 	}
 	return end

@@ -4,68 +4,34 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // Index finds the rows that have given values in some columns. It catches up with
 // its table only in [Index.Sync], so one that a load needs once costs it no upkeep.
 //
 // The rows of a key lie together, in a bucket. A full bucket moves, and its old block
-// is left as it was until [Store.Rest], so a slice from [Index.Rows] stays good while
-// rows are added. An index from [Table.Ordered] has no buckets, and finds rows by a range.
+// is left as it was until [Store.Quiesce], so a slice from [Index.Rows] stays good while
+// rows are added. An index from [Indexes.Ordered] has no buckets, and finds rows by a range.
 type Index struct {
-	table   *Table
+	rows    *rowStore
 	columns []int
 
-	order   *order // in place of the buckets, if it is for ranges
-	buckets keymap.Lists[Row]
-	left    []Bucket // where buckets have moved from
-	leftAt  uint64   // store.rests, when they did
-	size    int      // rows in all buckets
-	version uint64
-	places  []uint32 // by need: where each row is in its bucket
+	order    *order // in place of the buckets, if it is for ranges
+	buckets  keymap.Lists[Row]
+	shuffled bool     // some bucket may not be in ascending order
+	left     []Bucket // where buckets have moved from
+	leftAt   uint64   // store.quiescences, when they did
+	version  uint64
+	places   []uint32 // by need: where each row is in its bucket
 
-	end    Row           // rows from here on are not indexed yet
-	missed []Row         // nor are these, which took the place of removed rows
-	seen   atomic.Uint64 // table.adds, as of the last Sync
-}
-
-// Index returns the index on the given columns, in ascending order.
-func (t *Table) Index(columns []int) *Index { return t.index(columns, false) }
-
-func (t *Table) index(columns []int, ordered bool) *Index {
-	t.store.byNeed.Lock()
-	defer t.store.byNeed.Unlock()
-	ix := t.existingIndex(columns, ordered)
-	if ix == nil {
-		if ix = (&Index{table: t, columns: slices.Clone(columns)}); ordered {
-			ix.order = newOrder()
-		}
-		t.indexes = append(t.indexes, ix)
-	}
-	return ix
-}
-
-func (t *Table) existingIndex(columns []int, ordered bool) *Index {
-	for _, ix := range t.indexes {
-		if slices.Equal(ix.columns, columns) && ordered == (ix.order != nil) {
-			return ix
-		}
-	}
-	return nil
-}
-
-// Unindexed returns how many rows an index on the columns has yet to take in.
-func (t *Table) Unindexed(columns []int) int {
-	t.store.byNeed.Lock()
-	defer t.store.byNeed.Unlock()
-	if ix := t.existingIndex(columns, false); ix != nil {
-		return t.Len() - ix.size
-	}
-	return t.Len()
+	// The readers' account is the true one. The writer's leaves out what readers have done.
+	end    [sides]Row           // rows from here on are not indexed yet
+	seen   [sides]atomic.Uint64 // rows.adds, when the index was last complete
+	reused int                  // how many of rows.reused it has dealt with
 }
 
 // A Bucket names the candidates for one key. With several columns some may belong to
@@ -101,7 +67,7 @@ func (ix *Index) Buckets(keys []value.ID, into []Bucket) {
 func (ix *Index) Rows(b Bucket, one *[1]Row) []Row { return ix.buckets.Items(b, one) }
 
 func (ix *Index) keyOf(r Row) uint32 {
-	args := ix.table.Args(r)
+	args := ix.rows.Args(r)
 	if len(ix.columns) == 1 {
 		return uint32(args[ix.columns[0]])
 	}
@@ -116,55 +82,64 @@ func hashColumns(args []value.ID, columns []int) uint64 {
 	return h
 }
 
-// Version changes whenever the index gains or loses a row. It is for the writer.
+// Version changes whenever the writer has the index gain or lose a row.
 func (ix *Index) Version() uint64 { return ix.version }
 
 // Sync brings the index up to date. Readers may call it together.
-func (ix *Index) Sync() {
-	if ix.seen.Load() != ix.table.adds {
-		ix.catchUp(ix.table.end)
+func (ix *Index) Sync(by Side) {
+	if ix.seen[by].Load() != ix.rows.adds {
+		ix.catchUp(by, ix.rows.end)
 	}
 }
 
-func (ix *Index) catchUp(most Row) {
-	t := ix.table
+// farBehind reports whether the index is quicker to build again. It has been so since the store was last quiet, so no join is using it.
+func (ix *Index) farBehind(by Side) bool {
+	return ix.end[by] == 0 || ix.end[by] < ix.rows.endWhenQuiet()/3
+}
+
+func (ix *Index) rewind(by Side) {
+	ix.end[by] = 0
+	ix.seen[by].Store(0)
+}
+
+func (ix *Index) catchUp(by Side, most Row) {
+	t := ix.rows
 	t.store.byNeed.Lock()
 	defer t.store.byNeed.Unlock()
-	if ix.seen.Load() == t.adds {
+	if ix.seen[by].Load() == t.adds {
 		return
 	}
-	// One that has been far behind since the last rest is in no join's use, and is quicker to build again.
-	if ix.order == nil && (ix.end == 0 || ix.end < t.endAtRest()/3) {
-		ix.reset()
-		ix.build()
+	ix.addReused()
+	if ix.order == nil && (ix.farBehind(Reader) || ix.shuffled && ix.farBehind(by)) {
+		ix.clear()
+		ix.buckets.Build(&t.store.pool, ix.keys, t.Len(), false)
+		ix.end[Reader] = t.end
 	}
-	ix.addMissed()
-	for limit := min(t.end, ix.end+most); ix.end < limit; {
+	limit := min(t.end, ix.end[by]+most)
+	for ix.end[Reader] < limit {
 		var listed [slab.Together]Row
-		end := min(ix.end+slab.Together, limit)
-		ix.addAll(t.Listed(listed[:0], ix.end, end))
-		ix.end = end
+		end := min(ix.end[Reader]+slab.Together, limit)
+		ix.addAll(t.Listed(listed[:0], ix.end[Reader], end))
+		ix.end[Reader] = end
 	}
-	if ix.end == t.end {
-		ix.seen.Store(t.adds)
+	if by == Writer {
+		ix.end[Writer] = limit
+		ix.version++
 	}
-}
-
-// build indexes the whole table, with no room to spare.
-func (ix *Index) build() {
-	t := ix.table
-	ix.buckets.Build(&t.store.pool, ix.keys, t.Len(), false)
-	ix.size, ix.end = t.Len(), t.end
-	ix.version++
+	if limit == t.end {
+		ix.seen[Reader].Store(t.adds)
+		ix.seen[by].Store(t.adds)
+	}
 }
 
 // keys yields the rows of each page with their keys, the last page first.
 func (ix *Index) keys(yield func([]uint32, []Row) bool) {
-	t := ix.table
+	t := ix.rows
 	keys, rows := make([]uint32, min(t.end, pageSize)), make([]Row, min(t.end, pageSize))
 	for p, page := range slices.Backward(t.pages) {
 		rows = t.Listed(rows[:0], Row(p*pageSize), Row((p+1)*pageSize))
-		if keys = keys[:len(rows)]; len(ix.columns) > 1 {
+		keys = keys[:len(rows)]
+		if len(ix.columns) > 1 {
 			for i, r := range rows {
 				keys[i] = ix.keyOf(r)
 			}
@@ -182,12 +157,12 @@ func (ix *Index) keys(yield func([]uint32, []Row) bool) {
 
 // enlarge moves a full bucket.
 func (ix *Index) enlarge(key uint32) {
-	store, full := ix.table.store, ix.buckets.Find(key)
-	if ix.leftAt != store.rests {
+	store, full := ix.rows.store, ix.buckets.Find(key)
+	if ix.leftAt != store.quiescences {
 		for _, b := range ix.left {
 			ix.buckets.Release(b)
 		}
-		ix.left, ix.leftAt = ix.left[:0], store.rests
+		ix.left, ix.leftAt = ix.left[:0], store.quiescences
 	}
 	var one [1]Row
 	ix.left = append(ix.left, full)
@@ -220,43 +195,31 @@ func (ix *Index) addAll(rows []Row) {
 }
 
 func (ix *Index) add(r Row, key uint32) {
-	pool := &ix.table.store.pool
+	pool := &ix.rows.store.pool
 	place := ix.buckets.Push(pool, key, r)
 	if place < 0 {
 		ix.enlarge(key)
 		place = ix.buckets.Push(pool, key, r)
 	}
-	ix.size++
-	ix.version++
 	if ix.places != nil {
-		if int(r) >= len(ix.places) {
-			ix.places = resized(ix.places, int(r)+int(r)/4+1)
-		}
+		ix.places = slab.Extended(ix.places, int(r)+1)
 		ix.places[r] = uint32(place)
 	}
 }
 
-func (ix *Index) revisit(r Row) {
-	if r < ix.end {
-		ix.missed = append(ix.missed, r)
+// addReused adds the rows that have taken the place of removed ones, which catching up would not reach.
+func (ix *Index) addReused() {
+	for reused := ix.rows.reused; ix.reused < len(reused); {
+		var buffer [slab.Together]Row
+		n := copy(buffer[:], reused[ix.reused:])
+		missed := slices.DeleteFunc(buffer[:n], func(r Row) bool { return r >= ix.end[Reader] })
+		ix.addAll(missed)
+		ix.reused, ix.shuffled = ix.reused+n, ix.shuffled || len(missed) > 0
 	}
 }
-
-func (ix *Index) addMissed() {
-	if len(ix.missed) == 0 {
-		return
-	}
-	for rows := range slices.Chunk(ix.missed, slab.Together) {
-		ix.addAll(rows)
-	}
-	ix.missed = slab.Emptied(ix.missed)
-}
-
-// searchable is the length up to which a bucket is searched for a row to remove.
-const searchable = max(1, 128/invariants.Shrink)
 
 func (ix *Index) remove(r Row) {
-	if r >= ix.end {
+	if r >= ix.end[Reader] {
 		return
 	}
 	if ix.order != nil {
@@ -268,17 +231,17 @@ func (ix *Index) remove(r Row) {
 	rows := ix.Rows(ix.buckets.Find(key), &one)
 	i := len(rows) - 1
 	last := rows[i]
-	if last != r && len(rows) <= searchable {
+	if last != r && len(rows) <= tuning.SearchableBucket {
 		i = slices.Index(rows, r)
 	} else if last != r {
 		ix.notePlaces()
 		i = int(ix.places[r])
 	}
-	if rows[i] = last; ix.places != nil {
+	rows[i] = last
+	if ix.places != nil {
 		ix.places[last] = uint32(i)
 	}
-	ix.size--
-	ix.version++
+	ix.shuffled = ix.shuffled || last != r
 	ix.buckets.Pop(key)
 }
 
@@ -286,7 +249,7 @@ func (ix *Index) notePlaces() {
 	if ix.places != nil {
 		return
 	}
-	ix.places = make([]uint32, ix.end)
+	ix.places = make([]uint32, ix.end[Reader])
 	ix.buckets.Each(func(rows []Row) {
 		for i, r := range rows {
 			ix.places[r] = uint32(i)
@@ -296,24 +259,12 @@ func (ix *Index) notePlaces() {
 
 // Prepare syncs the index and builds what its first removal would. It is for the writer.
 func (ix *Index) Prepare() {
-	if ix.Sync(); ix.size > searchable {
+	ix.Sync(Writer)
+	if ix.rows.Len() > tuning.SearchableBucket {
 		ix.notePlaces()
 	}
 }
 
-func (ix *Index) reset() {
-	if ix.order != nil {
-		ix.order.clear()
-	}
-	ix.buckets, ix.left, ix.size = keymap.Lists[Row]{}, nil, 0
-	ix.places, ix.end, ix.missed = nil, 0, nil
-	ix.version++
-	ix.seen.Store(0)
-}
-
-func (ix *Index) bytes() int {
-	if ix.order != nil {
-		return ix.order.bytes()
-	}
-	return ix.buckets.Bytes() + 4*len(ix.places)
+func (ix *Index) clear() {
+	ix.buckets, ix.shuffled, ix.left, ix.places = keymap.Lists[Row]{}, false, nil, nil
 }

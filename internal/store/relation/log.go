@@ -6,7 +6,7 @@ import "slices"
 func (t *Table) touch() {
 	if !t.touched {
 		t.touched, t.keptEnd, t.keptCensus = true, t.end, t.census
-		t.set.regret = regret{}
+		t.set.saving = saving{}
 		t.store.touched = append(t.store.touched, t)
 	}
 }
@@ -15,34 +15,31 @@ func (t *Table) touch() {
 func (t *Table) Changed() bool { return t.touched }
 
 func (t *Table) commit() {
-	for _, ix := range t.indexes {
-		ix.addMissed()
-	}
+	t.Indexes.endTransaction()
 	t.touched, t.reused = false, t.reused[:0]
 }
 
 func (t *Table) rollback() {
-	for _, ix := range t.indexes {
-		ix.addMissed()
+	most := t.end/2 >= t.keptEnd // so it is quicker to find the older rows afresh
+	if most {
+		t.store.rows -= int(t.end - t.keptEnd)
+	} else {
+		t.Indexes.beforeRemoval()
+	}
+	t.Indexes.endTransaction()
+	for r := t.end; r > t.keptEnd && !most; r-- {
+		t.forget(r - 1)
 	}
 	for _, r := range slices.Backward(t.reused) {
 		t.forget(r)
 	}
-	if t.end/2 >= t.keptEnd { // it is quicker to find the older rows afresh
-		t.store.rows -= int(t.end - t.keptEnd)
-		t.cut(t.keptEnd)
-		t.refind()
-	}
-	for ; t.end > t.keptEnd; t.end-- {
-		t.forget(t.end - 1)
-	}
 	t.free = append(t.free, t.reused...)
-	for _, ix := range t.indexes {
-		ix.end = min(ix.end, t.end)
+	t.cut(t.keptEnd)
+	if most {
+		t.rebuild()
 	}
-	if p := int(t.end / pageSize); p < len(t.told) {
-		clear(t.told[p][min(len(t.told[p]), int(t.end%pageSize)):])
+	for _, ix := range t.Indexes.list {
+		ix.end = [sides]Row{min(ix.end[Reader], t.end), min(ix.end[Writer], t.end)}
 	}
-	t.dropPages((int(t.end) + pageSize - 1) / pageSize)
 	t.census, t.touched, t.reused = t.keptCensus, false, t.reused[:0]
 }

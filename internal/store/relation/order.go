@@ -39,18 +39,15 @@ func (o *order) clear()              { o.tree.Clear(false) }
 func (o *order) bytes() int { return 48 * o.tree.Len() }
 
 func (ix *Index) positioned(r Row) positioned {
-	return positioned{ix.table.store.Values.Position(ix.table.Args(r)[ix.columns[0]]), r}
+	return positioned{ix.rows.store.Values.Position(ix.rows.Args(r)[ix.columns[0]]), r}
 }
 
-// Ordered returns the index that finds rows by a range of one column, with [Index.Within].
-func (t *Table) Ordered(column int) *Index { return t.index([]int{column}, true) }
-
 // Advance is [Index.Sync] for an ordered index, as far as so many rows. It reports whether that was all.
-func (ix *Index) Advance(rows int) bool {
-	if ix.seen.Load() != ix.table.adds {
-		ix.catchUp(Row(rows))
+func (ix *Index) Advance(by Side, rows int) bool {
+	if ix.seen[by].Load() != ix.rows.adds {
+		ix.catchUp(by, Row(rows))
 	}
-	return ix.seen.Load() == ix.table.adds
+	return ix.seen[by].Load() == ix.rows.adds
 }
 
 // Within appends to rows all but those whose value is certainly below one position or above

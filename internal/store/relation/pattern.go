@@ -9,7 +9,7 @@ import (
 )
 
 // A pattern has a value for each column, or value.None for any. These lookups are for callers
-// that have no plan. No row may be added during one.
+// that have no plan, and are on the readers' [Side]. No row may be added during one.
 
 func boundColumns(columns []int, pattern []value.ID) []int {
 	for column, v := range pattern {
@@ -29,32 +29,14 @@ func (t *Table) Estimate(pattern []value.ID) float64 {
 	case len(columns) == 0 || t.Len() <= tuning.SmallTable:
 		return float64(t.Len())
 	default:
-		return t.FanOut(columns)
+		return t.Indexes.FanOut(Reader, columns)
 	}
-}
-
-// Narrowest returns one of the columns if that picks out rows nearly as well as all
-// do. An index on one column is quicker to probe, and more plans can share it.
-func (t *Table) Narrowest(columns []int) []int {
-	const most = 16 // each costs a sample
-	if len(columns) == 1 {
-		return columns
-	}
-	best, least := columns, t.FanOut(columns)+2
-	for i := range min(len(columns), most) {
-		if fanOut := t.FanOut(columns[i : i+1]); fanOut < least {
-			best, least = columns[i:i+1], fanOut
-		}
-	}
-	return best
 }
 
 // Like yields the rows that have the values of a pattern.
 func (t *Table) Like(pattern []value.ID) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		var buffer [8]int
-		var one [1]Row
-		var rows []Row
 		switch columns := boundColumns(buffer[:0], pattern); {
 		case t.Len() == 0:
 		case len(columns) == t.arity:
@@ -64,9 +46,14 @@ func (t *Table) Like(pattern []value.ID) iter.Seq[Row] {
 		case len(columns) == 0 || t.Len() <= tuning.SmallTable:
 			t.scan(pattern, value.None, yield)
 		default:
-			rows = t.bucket(t.Narrowest(columns), pattern, &one)
+			var one [1]Row
+			ix, key := t.Indexes.On(t.Indexes.Narrowest(Reader, columns)), make([]value.ID, 0, 8)
+			for _, column := range ix.columns {
+				key = append(key, pattern[column])
+			}
+			ix.Sync(Reader)
+			t.filter(ix.Rows(ix.Bucket(key), &one), pattern, value.None, yield)
 		}
-		t.filter(rows, pattern, value.None, yield)
 	}
 }
 
@@ -101,8 +88,8 @@ func (t *Table) fewest(pattern []value.ID, ones *[2][1]Row) (same, failed []Row,
 		if pattern[column] == value.None {
 			continue
 		}
-		ix := t.Index([]int{column})
-		ix.Sync()
+		ix := t.Indexes.On([]int{column})
+		ix.Sync(Reader)
 		found := [2]Bucket{0, ix.BucketOf(value.Failed)}
 		if pattern[column] != value.Failed {
 			found[0] = ix.BucketOf(pattern[column])
@@ -115,16 +102,6 @@ func (t *Table) fewest(pattern []value.ID, ones *[2][1]Row) (same, failed []Row,
 		return nil, nil, false
 	}
 	return best.Rows(buckets[0], &ones[0]), best.Rows(buckets[1], &ones[1]), true
-}
-
-func (t *Table) bucket(columns []int, pattern []value.ID, one *[1]Row) []Row {
-	key := make([]value.ID, 0, 8)
-	for _, column := range columns {
-		key = append(key, pattern[column])
-	}
-	ix := t.Index(columns)
-	ix.Sync()
-	return ix.Rows(ix.Bucket(key), one)
 }
 
 func (t *Table) scan(pattern []value.ID, wild value.ID, yield func(Row) bool) {

@@ -1,14 +1,13 @@
 package relation
 
 import (
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
 )
 
-// regret is what clustering by one column has cost a transaction, against another.
-type regret struct {
+// saving is what a transaction would have saved if the set had been clustered by another column.
+type saving struct {
 	batches int
 	column  int
 	runs    int // each is about one cache miss
@@ -16,13 +15,14 @@ type regret struct {
 
 // review clusters by another column once the batches of a transaction have had so many fewer
 // runs there that rebuilding would have cost no more. It looks at a sample of the batches.
-func (t *Table) review(args []value.ID) {
-	const telling, every = max(3, 128/invariants.Shrink), 4 // rows, and batches
-	s, r, k := &t.set, &t.set.regret, t.arity
-	if len(args) < telling*k {
+func (s *rowSet) review(args []value.ID) {
+	const every = 4 // batches
+	r, k := &s.saving, s.rows.arity
+	if len(args) < tuning.WorthReviewing*k {
 		return
 	}
-	if r.batches++; r.batches%every != 1 {
+	r.batches++
+	if r.batches%every != 1 {
 		return
 	}
 	present := runs(args, s.column, k)
@@ -34,8 +34,8 @@ func (t *Table) review(args []value.ID) {
 	if r.runs > 0 {
 		r.runs = max(0, r.runs+every*(present-runs(args, r.column, k)))
 	}
-	if r.runs > t.Len()/2 && t.store.Switches.Use(tuning.Reclustering) {
-		t.recluster(r.column)
+	if r.runs > s.rows.Len()/2 && s.rows.store.Switches.Use(tuning.Reclustering) {
+		s.rebuild(r.column)
 	}
 }
 
@@ -48,29 +48,36 @@ func runs(args []value.ID, column, arity int) int {
 	return n
 }
 
-// recluster builds the set afresh. It counts the rows of each cluster first, so that none has to grow.
-func (t *Table) recluster(column int) {
-	t.set = rowSet{column: column, rowMask: t.set.rowMask}
-	s, pool := &t.set, &t.store.pool
-	for r := range t.end {
-		if args := t.Args(r); args[0] != value.None {
+// rebuild makes the set afresh. It counts the rows of each cluster first, so that none has to grow.
+func (s *rowSet) rebuild(column int) {
+	*s = rowSet{rows: s.rows, column: column, rowMask: s.rowMask}
+	pool := &s.rows.store.pool
+	if s.rows.arity <= 1 {
+		for r := range s.rows.All() {
+			*s.unary.Slot(pool, unaryKey(s.rows.Args(r))) = uint32(r) + 1
+		}
+		return
+	}
+	for r := range s.rows.end {
+		if args := s.rows.Args(r); args[0] != value.None {
 			*s.clusters.Slot(pool, uint32(args[column]))++
 		}
 	}
 	s.clusters.Each(func(_ uint32, at *uint32) {
 		count := int(*at)
-		if *at = single; count > 1 {
+		*at = single
+		if count > 1 {
 			*at = s.arena.New(pool, clusterSize(count))
 			s.arena.Block(*at).SetCount(count)
 		}
 	})
 	var hashes [slab.Together]uint64
-	for start := Row(0); start < t.end; start += slab.Together {
-		count := int(min(t.end-start, slab.Together))
-		args := t.pages[start/pageSize][int(start%pageSize)*t.arity:][:count*t.arity]
-		t.prepare(args, hashes[:count])
+	for start := Row(0); start < s.rows.end; start += slab.Together {
+		count := int(min(s.rows.end-start, slab.Together))
+		args := s.rows.pages[start/pageSize][int(start%pageSize)*s.rows.arity:][:count*s.rows.arity]
+		s.prepare(args, hashes[:count])
 		for i, h := range hashes[:count] {
-			key := args[i*t.arity+column]
+			key := args[i*s.rows.arity+column]
 			if key == value.None {
 				continue
 			}

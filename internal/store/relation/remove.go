@@ -3,9 +3,7 @@ package relation
 import (
 	"slices"
 
-	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/slab"
-	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -13,9 +11,12 @@ import (
 // twice. It cannot be rolled back, so it is for just after a commit.
 func (t *Table) Remove(rows []Row) { t.remove(rows, len(rows) > t.Len()/3+64) }
 
-// remove takes most of the rows out by finding the others afresh.
+// remove builds the set afresh if most of the rows are going.
 func (t *Table) remove(rows []Row, most bool) {
-	t.roomy = 0
+	t.allocated = 0
+	if !most {
+		t.Indexes.beforeRemoval()
+	}
 	for _, r := range rows {
 		switch {
 		case !t.Present(r):
@@ -29,7 +30,7 @@ func (t *Table) remove(rows []Row, most bool) {
 		t.free = append(slab.Roomy(t.free, 1), r)
 	}
 	if most {
-		t.refind()
+		t.rebuild()
 	}
 }
 
@@ -56,62 +57,37 @@ func (t *Table) Purge() {
 
 // cut drops the rows from end on, and leaves the set and the indexes to the caller.
 func (t *Table) cut(end Row) {
-	t.end = end
-	t.dropPages((int(end) + pageSize - 1) / pageSize)
-	if p := int(end / pageSize); p < len(t.pages) {
-		clear(t.pages[p][min(len(t.pages[p]), int(end%pageSize)*t.arity):])
+	t.truncate(end)
+	t.told = slices.Delete(t.told, min(len(t.pages), len(t.told)), len(t.told))
+	if p := int(end / pageSize); p < len(t.told) {
+		clear(t.told[p][min(len(t.told[p]), int(end%pageSize)):])
 	}
-	t.rivalled = t.rivalled[:min(len(t.rivalled), int(end/64)+1)]
+	t.Alternatives.bits = t.Alternatives.bits[:min(len(t.Alternatives.bits), int(end/64)+1)]
 }
 
 func (t *Table) forget(r Row) {
-	for _, ix := range t.indexes {
+	for _, ix := range t.Indexes.list {
 		ix.remove(r)
 	}
-	args := t.Args(r)
-	if t.arity > 1 {
-		t.removeWide(r)
-	} else {
-		t.unary.Delete(unaryKey(args))
-	}
+	t.set.remove(r)
 	t.blank(r)
 }
 
 func (t *Table) blank(r Row) {
 	clear(t.Args(r))
-	t.unmark(r)
+	t.Alternatives.unmark(r)
 	t.store.rows--
 }
 
 // Release gives back the memory and the nodes of a table that has no rows.
 func (t *Table) Release() {
-	t.dropPages(0)
-	t.end, t.free, t.rivalled, t.unary, t.set = 0, nil, nil, keymap.Map{}, rowSet{}
-	for _, ix := range t.indexes {
-		ix.reset()
-	}
+	t.cut(0)
+	t.free, t.Alternatives.bits, t.set = nil, nil, rowSet{rows: &t.rowStore}
+	t.Indexes.reset()
 }
 
-func (t *Table) dropPages(keep int) {
-	t.roomy = 0
-	t.store.freePages = append(t.store.freePages, t.bases[keep:]...)
-	t.pages, t.bases = slices.Delete(t.pages, keep, len(t.pages)), t.bases[:keep]
-	t.told = slices.Delete(t.told, min(keep, len(t.told)), len(t.told))
-}
-
-// refind builds the set of rows again, and leaves the indexes to be.
-func (t *Table) refind() {
-	for _, ix := range t.indexes {
-		ix.reset()
-	}
-	if t.arity > 1 {
-		t.recluster(t.set.column)
-		return
-	}
-	t.unary = keymap.Map{}
-	for r := range t.end {
-		if args := t.Args(r); t.arity == 0 && len(t.free) == 0 || t.arity > 0 && args[0] != value.None {
-			*t.unary.Slot(&t.store.pool, unaryKey(args)) = uint32(r) + 1
-		}
-	}
+// rebuild makes the set again, and leaves the indexes to be built by need.
+func (t *Table) rebuild() {
+	t.Indexes.reset()
+	t.set.rebuild(t.set.column)
 }

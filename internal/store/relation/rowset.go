@@ -9,7 +9,9 @@ import (
 	"github.com/tms/tms/internal/store/value"
 )
 
-// rowSet finds a row of two or more columns from its values. Cache misses are the
+// rowSet finds a row from its values, and so keeps a table from holding it twice.
+//
+// A row of one column, or none, is found in a plain map. For the others, cache misses are the
 // whole cost of one large hash table, and rows tend to arrive in runs that agree in
 // some column. So each value of one column has a small table of its own, a cluster,
 // with linear probing. The column is the one in which the arrivals show the longest runs.
@@ -21,12 +23,15 @@ import (
 // The bits that the row's number leaves free in a slot hold more of its hash, so most
 // wrong candidates are passed over without reading their row.
 type rowSet struct {
+	rows  *rowStore
+	unary keymap.Map // to row+1
+
 	column   int
 	clusters keymap.Map
 	rowMask  Row
 	arena    slab.Arena[Row]
 
-	regret  regret
+	saving  saving
 	novelty int // the share of the last batch that was new, out of fullNovelty
 }
 
@@ -41,7 +46,7 @@ func home(slots []Row, h uint64) int { return int(h >> 32 * uint64(len(slots)) >
 func room(c cluster) int             { return len(c.Slots())*3/4 - c.Count() }
 func (s *rowSet) tag(h uint64) Row   { return Row(h) &^ s.rowMask }
 func (s *rowSet) row(slot Row) Row   { return slot&s.rowMask - 1 }
-func (s *rowSet) bytes() int         { return s.clusters.Bytes() + 4*s.arena.Words() }
+func (s *rowSet) bytes() int         { return s.unary.Bytes() + s.clusters.Bytes() + 4*s.arena.Words() }
 
 func clusterSize(rows int) int { return 1 << bits.Len(uint(rows*4/3)|3) }
 
@@ -78,9 +83,9 @@ func (s *rowSet) hash(args []value.ID) uint64 {
 func hashValue(v value.ID) uint64 { return uint64(v) * golden }
 
 // hashAll is [rowSet.hash] for rows laid end to end.
-func (t *Table) hashAll(args []value.ID, hashes []uint64) {
-	if k := t.arity; k == 2 {
-		for i, j := 0, ^t.set.column&1; i < len(hashes); i, j = i+1, j+2 {
+func (s *rowSet) hashAll(args []value.ID, hashes []uint64) {
+	if k := s.rows.arity; k == 2 {
+		for i, j := 0, ^s.column&1; i < len(hashes); i, j = i+1, j+2 {
 			hashes[i] = hashValue(args[j])
 		}
 	} else {
@@ -130,11 +135,11 @@ func (s *rowSet) widen(rowMask Row) {
 }
 
 // probe returns the slot that holds args, or the empty one where they would go.
-func (t *Table) probe(slots []Row, args []value.ID, h uint64) *Row {
-	rowMask, tag := t.set.rowMask, t.set.tag(h)
+func (s *rowSet) probe(slots []Row, args []value.ID, h uint64) *Row {
+	rowMask, tag := s.rowMask, s.tag(h)
 	for i := home(slots, h); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
-		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, t.Args(*slot&rowMask-1)) {
+		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, s.rows.Args(*slot&rowMask-1)) {
 			return slot
 		}
 	}
@@ -142,8 +147,8 @@ func (t *Table) probe(slots []Row, args []value.ID, h uint64) *Row {
 
 // grow moves a cluster, or a single row, to one that has room for another row, and for
 // as many more as are coming, since moving is dear.
-func (t *Table) grow(at *uint32, coming int) {
-	s, old := &t.set, *at
+func (s *rowSet) grow(at *uint32, coming int) {
+	old := *at
 	moving := []Row{only(old) + 1}
 	if old&single == 0 {
 		// Packing the rows leaves no branch on whether a slot is empty to mispredict.
@@ -155,12 +160,12 @@ func (t *Table) grow(at *uint32, coming int) {
 		moving = slots[:packed]
 		defer s.arena.Release(old)
 	}
-	*at = s.arena.New(&t.store.pool, clusterSize(len(moving)+1+coming))
+	*at = s.arena.New(&s.rows.store.pool, clusterSize(len(moving)+1+coming))
 	c := s.arena.Block(*at)
 	var hashes [64]uint64
 	for part := range slices.Chunk(moving, len(hashes)) {
 		for i, slot := range part {
-			hashes[i] = s.hash(t.Args(s.row(slot)))
+			hashes[i] = s.hash(s.rows.Args(s.row(slot)))
 		}
 		for i, slot := range part {
 			s.place(c.Slots(), s.row(slot), hashes[i])
@@ -178,26 +183,31 @@ func (s *rowSet) place(slots []Row, r Row, h uint64) {
 	slots[i] = s.tag(h) | (r + 1)
 }
 
-// removeWide closes the gap that a row leaves, so that no probe stops short.
-func (t *Table) removeWide(r Row) {
-	s, key := &t.set, uint32(t.Args(r)[t.set.column])
+// remove closes the gap that a row leaves, so that no probe stops short.
+func (s *rowSet) remove(r Row) {
+	if s.rows.arity <= 1 {
+		s.unary.Delete(unaryKey(s.rows.Args(r)))
+		return
+	}
+	key := uint32(s.rows.Args(r)[s.column])
 	at := s.clusters.Get(key)
 	if at&single != 0 {
 		s.clusters.Delete(key)
 		return
 	}
 	c := s.arena.Block(at)
-	if c.SetCount(c.Count() - 1); c.Count() == 0 {
+	c.SetCount(c.Count() - 1)
+	if c.Count() == 0 {
 		s.arena.Release(at)
 		s.clusters.Delete(key)
 		return
 	}
-	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c.Slots(), s.hash(t.Args(r)))
+	slots, mask, gap := c.Slots(), len(c.Slots())-1, home(c.Slots(), s.hash(s.rows.Args(r)))
 	for s.row(slots[gap]) != r {
 		gap = (gap + 1) & mask
 	}
 	for i := (gap + 1) & mask; slots[i] != 0; i = (i + 1) & mask {
-		if start := home(slots, s.hash(t.Args(s.row(slots[i])))); (i-start)&mask >= (i-gap)&mask {
+		if start := home(slots, s.hash(s.rows.Args(s.row(slots[i])))); (i-start)&mask >= (i-gap)&mask {
 			slots[gap], gap = slots[i], i
 		}
 	}

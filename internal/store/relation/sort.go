@@ -3,8 +3,8 @@ package relation
 import "slices"
 
 // SortBy orders rows by the id of their value in one column, and otherwise keeps their order.
-func (t *Table) SortBy(column int, rows []Row) {
-	if slices.IsSortedFunc(rows, func(a, b Row) int { return int(t.Args(a)[column]) - int(t.Args(b)[column]) }) {
+func (p *rowStore) SortBy(column int, rows []Row) {
+	if slices.IsSortedFunc(rows, func(a, b Row) int { return int(p.Args(a)[column]) - int(p.Args(b)[column]) }) {
 		return
 	}
 	// A radix sort of value and row together, least significant digit first.
@@ -12,7 +12,7 @@ func (t *Table) SortBy(column int, rows []Row) {
 	from, to := make([]uint64, len(rows)), make([]uint64, len(rows))
 	var all uint64
 	for i, r := range rows {
-		from[i] = uint64(t.Args(r)[column])<<32 | uint64(r)
+		from[i] = uint64(p.Args(r)[column])<<32 | uint64(r)
 		all |= from[i] ^ from[0]
 	}
 	for shift := 32; all>>shift != 0; shift += digitBits {

@@ -4,7 +4,7 @@
 // A row is present from its first mention until the commit after it is removed,
 // whether or not it is believed. Rows added since the last commit roll back by
 // watermark. One goroutine may write, or many may read: readers build indexes
-// and estimates by need, under the store's lock.
+// and estimates by need, under the store's lock, and the writer never sees the difference: see [Side].
 package relation
 
 import (
@@ -54,17 +54,17 @@ type Store struct {
 	touched []*Table      // the tables changed since the last commit
 	retold  []retoldEntry // the premises changed since then, on rows that are older
 
-	missing missing
-	pool    slab.Pool
-	rests   uint64
-	byNeed  sync.Mutex
+	missing     missing
+	pool        slab.Pool
+	quiescences uint64
+	byNeed      sync.Mutex
 }
 
 // Rows returns how many rows are present in all tables.
 func (s *Store) Rows() int { return s.rows }
 
-// Rest says that no slice from an index is in use. It is for the writer.
-func (s *Store) Rest() { s.rests++ }
+// Quiesce says that no slice from an index is in use. It is for the writer.
+func (s *Store) Quiesce() { s.quiescences++ }
 
 // Locate returns the table and row of a node.
 func (s *Store) Locate(n jtms.Node) (TableID, Row) {

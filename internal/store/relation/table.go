@@ -1,47 +1,27 @@
 package relation
 
 import (
-	"iter"
-	"slices"
-
-	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
-// Table is a set of rows of one arity.
+// Table is a set of rows of one arity, with what is told and believed of them. It keeps its
+// parts in step as rows come and go. It must not be copied.
 type Table struct {
-	// The writer keeps these for the planner and the profile.
+	rowStore
+	set          rowSet
+	Indexes      Indexes
+	Alternatives Alternatives
+
+	told   [][]Premise // by page; nil where nothing was ever told
+	census Census
+
 	Queries int   // the queries that read it, which share the cost of an index
 	Probes  int64 // lookups by the writer's joins
-
-	store *Store
-	id    TableID
-	arity int
-
-	pages [][]value.ID // row-major; a free row starts with value.None
-	bases []jtms.Node  // the node of each page's first row
-	told  [][]Premise  // by page; nil where nothing was ever told
-	end   Row          // no row is numbered this high
-	roomy Row          // if above end: the rows from there up to here have memory in one page, and none is free
-	free  []Row
-	adds  uint64 // rows ever added: an index is current when it has seen as many
-
-	restEnd Row    // its end at a rest of the store,
-	restAt  uint64 // and which
-
-	unary keymap.Map // the rows of arity 0 and 1, as row+1
-	set   rowSet     // the others
-
-	rivalled  []uint64 // a bit for each row
-	indexes   []*Index
-	estimates []estimate
-	census    Census
 
 	touched    bool // it is in store.touched, and the fields below are set
 	keptEnd    Row
 	keptCensus Census
-	reused     []Row // rows taken from free since the last commit
 }
 
 // Census bounds the classes of a table's beliefs, so that a join can often trust
@@ -55,19 +35,39 @@ type Census struct {
 // Init readies a zero table.
 func (t *Table) Init(s *Store, id TableID, arity int) {
 	t.store, t.id, t.arity = s, id, arity
+	t.set.rows, t.Indexes.rows, t.Alternatives.rows = &t.rowStore, &t.rowStore, &t.rowStore
 }
 
-// ID returns the number that the table was given.
-func (t *Table) ID() TableID { return t.id }
+// Add returns the row that holds args, and whether it had to add it.
+func (t *Table) Add(args []value.ID) (r Row, added bool) {
+	var rows [1]Row
+	var were [1]bool
+	t.AddAll(args, rows[:], were[:])
+	return rows[0], were[0]
+}
 
-// Arity returns the number of columns.
-func (t *Table) Arity() int { return t.arity }
+// AddAll is [Table.Add] for len(rows) rows laid end to end in args. It sets rows[i] and added[i] for each.
+func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
+	before := t.Len()
+	t.quietEnd, t.quietAt = t.endWhenQuiet(), t.store.quiescences
+	t.touch()
+	t.set.addAll(args, rows, added)
+	t.adds += uint64(t.Len() - before)
+	t.store.rows += t.Len() - before
+}
 
-// Len returns how many rows are present.
-func (t *Table) Len() int { return int(t.end) - len(t.free) }
+// Find returns the row that holds args.
+func (t *Table) Find(args []value.ID) (Row, bool) {
+	if t.arity > 1 {
+		return t.set.findWide(args)
+	}
+	found := t.set.unary.Get(unaryKey(args))
+	return Row(found - 1), found != 0
+}
 
-// End returns a number above every row's.
-func (t *Table) End() Row { return t.end }
+// FindAll is [Table.Find] for len(rows) rows laid end to end in args. It sets found[i] for
+// each, and rows[i] for those that it finds.
+func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) { t.set.findAll(args, rows, found) }
 
 // Census returns the count and bounds of the table's beliefs.
 func (t *Table) Census() Census { return t.census }
@@ -97,67 +97,10 @@ func (t *Table) Gain(fresh int, c jtms.Class) {
 // Lose notes that count rows are no longer believed.
 func (t *Table) Lose(count int) {
 	t.touch()
-	if t.census.Believed -= count; t.census.Believed == 0 {
+	t.census.Believed -= count
+	if t.census.Believed == 0 {
 		t.census = Census{}
 	}
-}
-
-// Args returns the values of a row. They are the table's own memory.
-func (t *Table) Args(r Row) []value.ID {
-	i := int(r%pageSize) * t.arity
-	return t.pages[r/pageSize][i : i+t.arity]
-}
-
-// Node returns the node of a row.
-func (t *Table) Node(r Row) jtms.Node { return t.bases[r/pageSize] + jtms.Node(r%pageSize) }
-
-// Column writes one value of each of some rows to every stride'th place of dst.
-func (t *Table) Column(dst []value.ID, stride int, rows []Row, column int) {
-	pages, arity := t.pages, t.arity
-	for i, r := range rows {
-		dst[i*stride] = pages[r/pageSize][int(r%pageSize)*arity+column]
-	}
-}
-
-// Nodes writes the node of each of some rows to every stride'th place of dst.
-func (t *Table) Nodes(dst []jtms.Node, stride int, rows []Row) {
-	bases := t.bases
-	for i, r := range rows {
-		dst[i*stride] = bases[r/pageSize] + jtms.Node(r%pageSize)
-	}
-}
-
-// Present reports whether r, which is below [Table.End], is a row and not a gap.
-func (t *Table) Present(r Row) bool {
-	return len(t.free) == 0 || t.arity > 0 && t.Args(r)[0] != value.None
-}
-
-// All yields the rows that are present.
-func (t *Table) All() iter.Seq[Row] {
-	return func(yield func(Row) bool) {
-		for r := range t.end {
-			if t.Present(r) && !yield(r) {
-				return
-			}
-		}
-	}
-}
-
-// Listed appends the rows from start up to end that are present.
-func (t *Table) Listed(into []Row, start, end Row) []Row {
-	end = min(end, t.end)
-	if start >= end {
-		return into
-	}
-	n := len(into)
-	into = slices.Grow(into, int(end-start))[:n+int(end-start)]
-	for i := range into[n:] {
-		into[n+i] = start + Row(i)
-	}
-	if len(t.free) > 0 {
-		return into[:n+len(slices.DeleteFunc(into[n:], func(r Row) bool { return !t.Present(r) }))]
-	}
-	return into
 }
 
 // Beliefs returns the rows that are believed.
@@ -171,37 +114,12 @@ func (t *Table) Beliefs() []Row {
 	return rows
 }
 
-func (t *Table) endAtRest() Row {
-	if t.restAt == t.store.rests {
-		return min(t.restEnd, t.end)
-	}
-	return t.end
-}
-
-// KeepValues marks every value that a row holds.
-func (t *Table) KeepValues(m *value.Marks) {
-	for _, page := range t.pages {
-		m.Keep(page...)
-	}
-}
-
 // Bytes estimates the memory of the rows, their labels and their indexes.
 func (t *Table) Bytes() int {
 	const labelBytes = 8
-	bytes := int(t.end)*(4*t.arity+labelBytes) + t.unary.Bytes() + t.set.bytes()
+	bytes := int(t.end)*(4*t.arity+labelBytes) + t.set.bytes() + t.Indexes.bytes()
 	for _, page := range t.told {
 		bytes += 8 * len(page)
 	}
-	t.store.byNeed.Lock()
-	defer t.store.byNeed.Unlock()
-	for _, ix := range t.indexes {
-		bytes += ix.bytes()
-	}
 	return bytes
-}
-
-func resized[T any](s []T, n int) []T {
-	grown := make([]T, n)
-	copy(grown, s)
-	return grown
 }

@@ -28,7 +28,7 @@ func (m model) check(table *Table, indexes []*Index) error {
 		}
 	}
 	for _, ix := range indexes {
-		ix.Sync()
+		ix.Sync(Side(len(m) % 2))
 		want := map[string][]Row{}
 		key := func(r Row) (key []value.ID) {
 			for _, column := range ix.columns {
@@ -59,7 +59,7 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 		var indexes []*Index
 		for _, columns := range [][]int{{0}, {1}, {0, 2}} {
 			if arity > max(1, columns[len(columns)-1]) {
-				indexes = append(indexes, table.Index(columns))
+				indexes = append(indexes, table.Indexes.On(columns))
 			}
 		}
 		kept := model{}
@@ -124,7 +124,7 @@ func TestFanOutSeesSkew(t *testing.T) {
 	for i := range value.ID(10000) {
 		table.Add([]value.ID{2 + i*(i%2), 2 + i}) // half of the rows share their first value
 	}
-	if crowded, unique := table.FanOut([]int{0}), table.FanOut([]int{1}); crowded < 1500 || crowded > 4000 || unique != 1 {
+	if crowded, unique := table.Indexes.FanOut(Reader, []int{0}), table.Indexes.FanOut(Reader, []int{1}); crowded < 1500 || crowded > 4000 || unique != 1 {
 		t.Errorf("fan-outs are %v and %v, want about 2,500 and 1", crowded, unique)
 	}
 }

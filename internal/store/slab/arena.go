@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tms/tms/internal/invariants"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // Arena holds many small arrays that grow, in chunks that are never copied once they
@@ -31,8 +31,7 @@ const Header = 2
 const (
 	offsetBits = 16
 	chunkWords = 1 << offsetBits
-	cached     = chunkWords / invariants.Shrink / invariants.Shrink // the words that are in cache anyway
-	ownChunk   = chunkWords / 2                                     // slots
+	ownChunk   = chunkWords / 2 // slots
 )
 
 // Count returns the block's count, which is its owner's to keep.
@@ -154,7 +153,7 @@ func (a *Arena[T]) Release(at uint32) {
 
 // Touch loads the start of up to [Together] blocks. A name with its top bit set stands for none.
 func Touch[T, Name ~uint32](a *Arena[T], blocks []Name) {
-	if len(blocks) < WorthLoading || a.words < cached {
+	if len(blocks) < WorthLoading || a.words < tuning.CachedWords {
 		return
 	}
 	var places [Together]*T
