@@ -182,7 +182,7 @@ func (v View) CrossCheck(ctx context.Context, q *Query) error {
 	if !q.body.Form.Guarded {
 		return nil
 	}
-	refused, err := ask(ctx, v, func(r *kb.Reader) error { return kb.Refusal(ctx, r.Auditor.CheckQuery(ctx, r.Engine, q.body.Form)) })
+	refused, err := ask(ctx, v, func(r *kb.Reader) error { return kb.Refusal(ctx, r.Auditor.CheckQuery(ctx, r.Engine.Beliefs, q.body.Form)) })
 	return cmp.Or(err, public(refused))
 }
 
@@ -191,6 +191,6 @@ func (v View) CrossCheck(ctx context.Context, q *Query) error {
 // names from the header of the predicate's table if this engine has read one.
 func (v View) InferSchemas(ctx context.Context) (forms []string, _ error) {
 	return ask(ctx, v, func(r *kb.Reader) []string {
-		return convert(r.Auditor.Schemas(r.Engine, r.Runner), (*schema.Schema).String)
+		return convert(r.Auditor.Schemas(r.Beliefs), (*schema.Schema).String)
 	})
 }

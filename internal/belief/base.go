@@ -67,6 +67,9 @@ func (b *Base) Counts() Counts { return *b.counts }
 // Predicate returns the predicate of a name, or nil.
 func (b *Base) Predicate(name value.ID) *Predicate { return b.program.FindPredicate(name) }
 
+// Predicates yields every predicate, including some that nothing mentions any more.
+func (b *Base) Predicates() iter.Seq[*Predicate] { return b.program.Predicates() }
+
 // Name returns the name of a predicate, as printed.
 func (b *Base) Name(pred *Predicate) string { return b.Interned.String(pred.Name) }
 
@@ -97,6 +100,9 @@ func (b *Base) Compile(items []rule.Item, variables int, params ...join.Reg) *jo
 
 // Epoch changes whenever a relation or a value may have come or gone.
 func (b *Base) Epoch() uint64 { return b.program.Epoch() }
+
+// RulesVersion changes whenever one of [Premises.Rules] comes or goes.
+func (b *Base) RulesVersion() uint64 { return b.program.Version() }
 
 // Relations yields every relation of sentences, including some that are no longer in use.
 func (b *Base) Relations() iter.Seq[*Relation] {

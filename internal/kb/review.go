@@ -37,7 +37,7 @@ func (t *Txn) review() (*audit.Report, error) {
 	if len(t.Audited) == 0 {
 		return nil, nil
 	}
-	report := t.Auditor.Check(t.Ctx, t.Engine, t.Audited)
+	report := t.Auditor.Check(t.Ctx, t.Engine.Beliefs, t.Audited, len(t.Engine.Rules.Added()) > 0)
 	if report != nil {
 		for _, w := range report.Warnings {
 			t.Warn(fault.Input, fault.At(w.Source, w.Pos), w.Message)

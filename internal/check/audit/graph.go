@@ -1,9 +1,10 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
@@ -34,30 +35,33 @@ func (c column) named(name string) column {
 // A constant is a value that a rule writes.
 type constant struct {
 	value *edn.Value
-	in    *chain.Premise
+	in    *belief.Premise
 }
 
 // A comparison is the columns and constants that a premise compares with one another.
 type comparison struct {
 	columns   []column
 	constants []constant
-	by        *chain.Premise
+	by        *belief.Premise
 }
 
 // A graph says where the premises of a program take the values of each column. It is made from no rows.
 type graph struct {
+	base    *belief.Base
+	version uint64          // of its rules
+	query   *belief.Premise // that has been added to them, or nil
+
 	to, from  map[column][]column   // a rule copies values, or whole rows, from one to the other
 	computes  map[column][]column   // a rule computes the other from it
 	constants map[column][]constant // that heads give
 	joins     map[column][]*comparison
 
-	generals, specifics map[string][]string         // by genl
-	declarations        map[string][]*chain.Premise // that compare columns, by each predicate they name
-	names               map[*chain.Predicate]string
+	generals, specifics map[string][]string          // by genl
+	declarations        map[string][]*belief.Premise // that compare columns, by each predicate they name
 
-	readers map[string]map[int]*chain.Premise // the first to read a predicate at each arity
-	readBy  map[string][]*chain.Premise       // all that do, at any arity or by genl
-	tallies map[column]tally                  // the first to add up a column, or to count whole rows
+	readers map[string]map[int]*belief.Premise // the first to read a predicate at each arity
+	readBy  map[string][]*belief.Premise       // all that do, at any arity or by genl
+	tallies map[column]tally                   // the first to add up a column, or to count whole rows
 
 	partnersOf map[column]*partners // by need
 	sides      map[column]*side     // likewise
@@ -66,51 +70,62 @@ type graph struct {
 // A tally is an aggregate whose result depends on how often a row occurs.
 type tally struct {
 	fold value.Fold
-	by   *chain.Premise
+	by   *belief.Premise
 }
 
-func newGraph(p *chain.Program) *graph {
+func newGraph(base *belief.Base) *graph {
 	g := &graph{
+		base: base, version: base.RulesVersion(),
 		to: map[column][]column{}, from: map[column][]column{}, computes: map[column][]column{},
 		constants: map[column][]constant{}, joins: map[column][]*comparison{},
-		generals: map[string][]string{}, specifics: map[string][]string{},
-		declarations: map[string][]*chain.Premise{}, names: map[*chain.Predicate]string{},
-		readBy:  map[string][]*chain.Premise{},
-		sides:   map[column]*side{},
-		readers: map[string]map[int]*chain.Premise{}, tallies: map[column]tally{}, partnersOf: map[column]*partners{},
+		generals: map[string][]string{}, specifics: map[string][]string{}, declarations: map[string][]*belief.Premise{},
+		readers: map[string]map[int]*belief.Premise{}, readBy: map[string][]*belief.Premise{}, tallies: map[column]tally{},
+		partnersOf: map[column]*partners{}, sides: map[column]*side{},
 	}
-	for pr := range p.Premises() {
+	for pr := range base.Premises.Rules() {
 		if pr.Form != nil {
 			g.addWritten(pr)
 		} else if pr.Subject != nil {
-			g.addDeclaration(p, pr)
+			g.addDeclaration(pr)
 		}
 	}
 	return g
 }
 
-func (g *graph) addDeclaration(p *chain.Program, pr *chain.Premise) {
-	for _, pred := range []*chain.Predicate{pr.Subject, pr.Object} {
-		if pred != nil && g.names[pred] == "" {
-			g.names[pred] = p.Values.String(pred.Name)
+// namedBy returns the first and last predicates that a declaration names, which may be the same.
+func (g *graph) namedBy(pr *belief.Premise) (subject, object string) {
+	return g.base.Name(pr.Subject), g.base.Name(cmp.Or(pr.Object, pr.Subject))
+}
+
+// addDeclaration adds one of a fixed arity as the rule that it stands for. The others are followed by name, at any arity.
+func (g *graph) addDeclaration(pr *belief.Premise) {
+	subject, object := g.namedBy(pr)
+	literal := func(t rule.Template) rule.Literal {
+		l := rule.Literal{Pred: &edn.Value{Kind: edn.Symbol, Text: subject}}
+		if t.Object {
+			l.Pred.Text = object
 		}
+		for _, v := range t.Vars {
+			l.Args = append(l.Args, rule.Term{Var: rule.Var(v)})
+		}
+		return l
 	}
-	subject, object := g.names[pr.Subject], g.names[pr.Object]
-	first, second := column{signature{name: subject, arity: 2}, 0}, column{signature{name: subject, arity: 2}, 1}
-	switch pr.Declaration {
-	case rule.Genl:
+	switch def := pr.Declaration.Definition(); {
+	case def.Generalises():
 		g.readBy[subject] = append(g.readBy[subject], pr)
 		g.generals[subject], g.specifics[object] = append(g.generals[subject], object), append(g.specifics[object], subject)
-	case rule.Disjoint, rule.TransitiveInArg, rule.TransitiveInArgInverse:
+	case def.Body != nil && def.Body[0].Vars != nil:
+		var items []rule.Item
+		var heads []rule.Literal
+		for _, t := range def.Body {
+			items = append(items, rule.Item{Kind: rule.Match, Literal: literal(t)})
+		}
+		if def.Head != nil {
+			heads = append(heads, literal(*def.Head))
+		}
+		g.addBranch(pr, items, heads)
+	case pr.Object != nil:
 		g.declarations[subject], g.declarations[object] = append(g.declarations[subject], pr), append(g.declarations[object], pr)
-	case rule.Symmetric:
-		g.addCopy(first, second)
-		g.addCopy(second, first)
-		g.noteReader(pr, first.signature)
-	case rule.Transitive, rule.Irreflexive, rule.Asymmetric, rule.AntiTransitive:
-		g.addJoin(&comparison{columns: []column{first, second}, by: pr})
-		g.noteReader(pr, first.signature)
-	case rule.NoDeclaration, rule.Functional:
 	}
 }
 
@@ -126,16 +141,6 @@ func (g *graph) addJoin(j *comparison) {
 	}
 }
 
-func (g *graph) noteReader(pr *chain.Premise, s signature) {
-	g.readBy[s.name] = append(g.readBy[s.name], pr)
-	if g.readers[s.name] == nil {
-		g.readers[s.name] = map[int]*chain.Premise{}
-	}
-	if g.readers[s.name][s.arity] == nil {
-		g.readers[s.name][s.arity] = pr
-	}
-}
-
 // A scope has, for each variable of a conjunction, the columns that bind it and those that it is computed from.
 type scope struct{ bound, computed map[rule.Var][]column }
 
@@ -143,17 +148,17 @@ func newScope() scope { return scope{map[rule.Var][]column{}, map[rule.Var][]col
 
 func (s scope) sources(v rule.Var) []column { return slices.Concat(s.bound[v], s.computed[v]) }
 
-func (g *graph) addWritten(pr *chain.Premise) {
+func (g *graph) addWritten(pr *belief.Premise) {
 	for _, items := range pr.Form.Branches {
-		g.addBranch(pr, items)
+		g.addBranch(pr, items, pr.Form.Heads)
 	}
 }
 
-func (g *graph) addBranch(pr *chain.Premise, items []rule.Item) {
+func (g *graph) addBranch(pr *belief.Premise, items []rule.Item, heads []rule.Literal) {
 	s := newScope()
 	g.addConjunction(pr, items, s)
-	for i := range pr.Form.Heads {
-		head := &pr.Form.Heads[i]
+	for i := range heads {
+		head := &heads[i]
 		for j, arg := range head.Args {
 			to := column{signatureOf(head), j}
 			if arg.Const != nil {
@@ -179,7 +184,7 @@ func keeps(head, l *rule.Literal) bool {
 	return !slices.ContainsFunc(l.Args, func(t rule.Term) bool { return t.Var != rule.NoVar && !slices.Contains(head.Args, t) })
 }
 
-func (g *graph) addConjunction(pr *chain.Premise, items []rule.Item, s scope) {
+func (g *graph) addConjunction(pr *belief.Premise, items []rule.Item, s scope) {
 	var vars []rule.Var
 	for i := range items {
 		switch item := &items[i]; item.Kind {
@@ -205,22 +210,27 @@ func (g *graph) addConjunction(pr *chain.Premise, items []rule.Item, s scope) {
 }
 
 // addLiteral returns vars with those of the literal that it lacked.
-func (g *graph) addLiteral(pr *chain.Premise, l *rule.Literal, s scope, vars []rule.Var) []rule.Var {
+func (g *graph) addLiteral(pr *belief.Premise, l *rule.Literal, s scope, vars []rule.Var) []rule.Var {
 	read := signatureOf(l)
-	g.noteReader(pr, read)
+	g.readBy[read.name] = append(g.readBy[read.name], pr)
+	if g.readers[read.name] == nil {
+		g.readers[read.name] = map[int]*belief.Premise{}
+	}
+	g.readers[read.name][read.arity] = cmp.Or(g.readers[read.name][read.arity], pr)
 	for i, arg := range l.Args {
 		if arg.Const != nil {
 			g.addJoin(&comparison{[]column{{read, i}}, []constant{{arg.Const, pr}}, pr})
 			continue
 		}
-		if s.bound[arg.Var] = append(s.bound[arg.Var], column{read, i}); !slices.Contains(vars, arg.Var) {
+		s.bound[arg.Var] = append(s.bound[arg.Var], column{read, i})
+		if !slices.Contains(vars, arg.Var) {
 			vars = append(vars, arg.Var)
 		}
 	}
 	return vars
 }
 
-func (g *graph) addComparison(pr *chain.Premise, s scope, terms ...rule.Term) {
+func (g *graph) addComparison(pr *belief.Premise, s scope, terms ...rule.Term) {
 	j := &comparison{by: pr}
 	for _, t := range terms {
 		if j.columns = append(j.columns, s.bound[t.Var]...); t.Const != nil {
@@ -230,7 +240,7 @@ func (g *graph) addComparison(pr *chain.Premise, s scope, terms ...rule.Term) {
 	g.addJoin(j)
 }
 
-func (g *graph) addGuard(pr *chain.Premise, guard *rule.Item, outer scope) {
+func (g *graph) addGuard(pr *belief.Premise, guard *rule.Item, outer scope) {
 	s := newScope()
 	for _, v := range guard.Inputs {
 		s.bound[v], s.computed[v] = slices.Clone(outer.bound[v]), slices.Clone(outer.computed[v])

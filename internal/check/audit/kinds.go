@@ -10,12 +10,19 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
+
+// A joinCheck compares the values on the two sides of each join.
+type joinCheck struct {
+	*pass
+	done  map[[2]*side]bool
+	twins map[twinning]map[value.ID][]int
+}
 
 // A twinning is the reading of a side's values as some kind.
 type twinning struct {
@@ -23,46 +30,20 @@ type twinning struct {
 	as schema.Kind
 }
 
-// findSpelling returns a value that a text spells, of whatever kind, among those that a column is joined with.
-func (p *pass) findSpelling(c column, text string) (occurrence, *chain.Premise, bool) {
-	var v edn.Value
-	for kind := range schema.Any {
-		if !kind.Read(&v, text) {
-			continue
-		}
-		id := p.values.Lookup(&v)
-		if id == value.None {
-			continue
-		}
-		for s, by := range p.partnersOf(c) {
-			if !p.kindsOf(s).Has(v.Kind) {
-				continue
-			}
-			if i, ok := s.find(id); ok {
-				return p.occurrence(s, i), by, true
-			}
-		}
-	}
-	return occurrence{}, nil, false
-}
-
 // twinsOf returns the values of a kind, among all that the engine has, that the side's other values
 // spell. With each is the index of every distinct value that does.
-func (p *pass) twinsOf(s *side, kind schema.Kind) map[value.ID][]int {
+func (p *joinCheck) twinsOf(s *side, kind schema.Kind) map[value.ID][]int {
 	if twins, ok := p.twins[twinning{s, kind}]; ok {
 		return twins
 	}
 	twins, seen := map[value.ID][]int{}, map[value.ID]bool{}
 	var twin edn.Value
 	for i, id := range s.values(1) {
-		if text, ok := spelling(p.values, id, kind); ok && !seen[id] && kind.Read(&twin, text) {
-			if found := p.values.Lookup(&twin); found != value.None {
+		if text, ok := spelling(p.told.values, id, kind); ok && !seen[id] && kind.Read(&twin, text) {
+			if found := p.told.values.Lookup(&twin); found != value.None {
 				twins[found], seen[id] = append(twins[found], i), true
 			}
 		}
-	}
-	if p.twins == nil {
-		p.twins = map[twinning]map[value.ID][]int{}
 	}
 	p.twins[twinning{s, kind}] = twins
 	return twins
@@ -90,13 +71,13 @@ func spelling(values *value.Table, id value.ID, to schema.Kind) (string, bool) {
 type nearMiss struct {
 	sides  [2]*side
 	values [2]occurrence
-	by     *chain.Premise // nil if one side is constants
+	by     *belief.Premise // nil if one side is constants
 }
 
-func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) {
+func (p *joinCheck) findNearMiss(from, to *side, by *belief.Premise) (nearMiss, bool) {
 	var inFrom, inTo map[value.ID]bool // by need
 	for kind := schema.Symbol; kind < schema.Any; kind++ {
-		if kind == schema.Number || p.kindsOf(to)&kind.Admits() == 0 || p.kindsOf(from)&^kind.Admits() == 0 {
+		if kind == schema.Number || p.told.kindsOf(to)&kind.Admits() == 0 || p.told.kindsOf(from)&^kind.Admits() == 0 {
 			continue
 		}
 		twins := p.twinsOf(from, kind)
@@ -108,7 +89,7 @@ func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) 
 				if inFrom == nil {
 					inFrom, inTo = setOf(from), setOf(to)
 				}
-				m := nearMiss{sides: [2]*side{from, to}, values: [2]occurrence{p.occurrence(from, i), p.occurrence(to, j)}, by: by}
+				m := nearMiss{sides: [2]*side{from, to}, values: [2]occurrence{p.told.occurrence(from, i), p.told.occurrence(to, j)}, by: by}
 				if !inFrom[id] && !inTo[m.values[0].id] && (p.isData(from, m.values[0]) || p.isData(to, m.values[1])) && p.hasPartIn(m) {
 					return m, true
 				}
@@ -120,45 +101,21 @@ func (p *pass) findNearMiss(from, to *side, by *chain.Premise) (nearMiss, bool) 
 
 // hasPartIn reports whether the load gave one of the values, the rule that joins them, or a rule
 // that takes one onwards. Any other load is not to be refused for what was there before.
-func (p *pass) hasPartIn(m nearMiss) bool {
+func (p *joinCheck) hasPartIn(m nearMiss) bool {
 	for i, s := range m.sides {
 		if p.sources[m.values[i].place.Source] || slices.ContainsFunc(p.graph.readBy[s.name], p.isLoaded) {
 			return true
 		}
 	}
-	return m.by != nil && m.by != p.e.Program.Negation && p.isLoaded(m.by)
-}
-
-func (p *pass) isLoaded(pr *chain.Premise) bool {
-	return pr == p.query || p.sources[p.e.SourceName(pr.Source)]
-}
-
-func setOf(s *side) map[value.ID]bool {
-	set := map[value.ID]bool{}
-	for _, id := range s.values(1) {
-		set[id] = true
-	}
-	return set
-}
-
-// isData reports whether a value came from a table or from JSON, whose author could not choose its kind.
-func (p *pass) isData(s *side, o occurrence) bool {
-	if s.rel == nil || s.denied {
-		return false
-	}
-	source := o.place.Source
-	if t := p.tableOf(s.name, source); t != nil && t.format != "" {
-		return true
-	}
-	return isDataName(source) || s.name[0] == ':' && (p.Auditor.documents[source] || slices.Contains(p.Report.documents, source))
+	return m.by != nil && m.by != p.base.Premises.Negation && p.isLoaded(m.by)
 }
 
 // holdsData reports whether any source of a sample of a side's values is data.
-func (p *pass) holdsData(s *side) bool {
+func (p *joinCheck) holdsData(s *side) bool {
 	last := relation.SourceID(relation.MaxSources)
-	for i := range s.values(p.stepFor(s.rel)) {
+	for i := range s.values(p.told.stepFor(s.rel)) {
 		if source := s.rel.Told(relation.Row(i)).Source(); source != last {
-			if last = source; p.isData(s, p.occurrence(s, i)) {
+			if last = source; p.isData(s, p.told.occurrence(s, i)) {
 				return true
 			}
 		}
@@ -166,26 +123,19 @@ func (p *pass) holdsData(s *side) bool {
 	return false
 }
 
-func isTold(rel *chain.Relation) bool {
-	for range rel.Premises() {
-		return true
-	}
-	return false
-}
-
-func (p *pass) checkKinds() {
+func checkJoins(of *pass) {
+	p := &joinCheck{of, map[[2]*side]bool{}, map[twinning]map[value.ID][]int{}}
 	var misses []nearMiss
-	done := map[[2]*side]bool{}
-	for rel := range p.e.Program.Relations() {
-		if rel.Role != chain.Sentences || rel.Denied || rel.Arity() == 0 || !p.hasFile && !p.newRules && !rel.Changed() || !isTold(rel) || p.ctx.Err() != nil {
+	for rel := range p.base.Relations() {
+		if rel.Denied || rel.Arity() == 0 || !p.hasFile && !p.newRules && !rel.Changed() || !isTold(rel) || p.ctx.Err() != nil {
 			continue
 		}
-		s := signature{name: p.values.String(rel.Predicate.Name), arity: rel.Arity()}
-		if !p.holdsData(p.sideOf(column{s, 0})) {
+		s := signature{name: p.base.Name(rel.Predicate), arity: rel.Arity()}
+		if !p.holdsData(p.told.sideOf(column{s, 0})) {
 			continue
 		}
 		for i := 0; i < s.arity && len(misses) < maxFaults; i++ {
-			if m, ok := p.checkColumn(p.sideOf(column{s, i}), done); ok {
+			if m, ok := p.checkColumn(p.told.sideOf(column{s, i})); ok {
 				misses = append(misses, m)
 			}
 		}
@@ -193,20 +143,20 @@ func (p *pass) checkKinds() {
 	p.refuseNearMisses(misses)
 }
 
-func (p *pass) checkColumn(s *side, done map[[2]*side]bool) (nearMiss, bool) {
-	for other, by := range p.partnersOf(s.column) {
+func (p *joinCheck) checkColumn(s *side) (nearMiss, bool) {
+	for other, by := range p.told.partnersOf(s.column) {
 		changed := p.newRules || s.rel.Changed() || other.rel != nil && other.rel.Changed()
-		if !changed || done[[2]*side{other, s}] || p.mayDiffer(s, other) {
+		if !changed || p.done[[2]*side{other, s}] || p.mayDiffer(s, other) {
 			continue
 		}
-		done[[2]*side{s, other}] = true
-		if p.query == nil { // which gets no warnings
+		p.done[[2]*side{s, other}] = true
+		if p.graph.query == nil { // which gets no warnings
 			p.checkLookalikes(s, other, by)
 		}
-		if p.isOfOneKind(s, other) {
+		if bits.OnesCount32(uint32(p.told.kindsOf(s)|p.told.kindsOf(other))) <= 1 {
 			continue
 		}
-		p.byConstants = p.byConstants || slices.ContainsFunc(other.constants, func(k constant) bool { return k.in == p.query })
+		p.byConstants = p.byConstants || slices.ContainsFunc(other.constants, func(k constant) bool { return k.in == p.graph.query })
 		for _, pair := range [][2]*side{{s, other}, {other, s}} {
 			if m, ok := p.findNearMiss(pair[0], pair[1], by); ok {
 				return m, true
@@ -216,18 +166,14 @@ func (p *pass) checkColumn(s *side, done map[[2]*side]bool) (nearMiss, bool) {
 	return nearMiss{}, false
 }
 
-func (p *pass) isOfOneKind(a, b *side) bool {
-	return bits.OnesCount32(uint32(p.kindsOf(a)|p.kindsOf(b))) <= 1
-}
-
 // mayDiffer reports whether schemas say that two sides are meant to hold different kinds: each
 // column has one, and at least one is of the kind :any.
-func (p *pass) mayDiffer(sides ...*side) (meant bool) {
+func (p *joinCheck) mayDiffer(sides ...*side) (meant bool) {
 	for _, s := range sides {
 		if s.rel == nil {
 			continue
 		}
-		declared := p.e.Rules.Schemas.Of(s.name)
+		declared := p.base.Premises.Schemas.Of(s.name)
 		if declared == nil {
 			return false
 		}
@@ -237,26 +183,28 @@ func (p *pass) mayDiffer(sides ...*side) (meant bool) {
 }
 
 // refuseNearMisses words the faults, with one schema for all those that one table can mend.
-func (p *pass) refuseNearMisses(misses []nearMiss) {
+func (p *joinCheck) refuseNearMisses(misses []nearMiss) {
 	mended, tables := map[string]*schema.Schema{}, make([]*table, len(misses))
 	for i := range misses {
 		m := &misses[i]
 		if !p.canMend(m) {
-			if m.swap(); !p.canMend(m) {
-				if !p.isData(m.sides[0], m.values[0]) {
-					m.swap()
-				}
-				continue
+			m.swap()
+		}
+		if !p.canMend(m) {
+			if !p.isData(m.sides[0], m.values[0]) {
+				m.swap()
 			}
+			continue
 		}
 		t := p.tableOf(m.sides[0].name, m.values[0].place.Source)
-		if tables[i] = t; mended[t.predicate] == nil {
+		tables[i] = t
+		if mended[t.predicate] == nil {
 			mended[t.predicate] = p.schemaOf(t)
 		}
-		mended[t.predicate].Columns[m.sides[0].index].Kind = m.wantedKind()
+		mended[t.predicate].Columns[m.sides[0].index].Kind = m.values[1].columnKind()
 	}
 	for i, m := range misses {
-		here, there := p.brief(m.values[0].id), p.brief(m.values[1].id)
+		here, there := p.told.brief(m.values[0].id), p.told.brief(m.values[1].id)
 		fix := fmt.Sprintf("write %s there too, or, if they are not the same, give each predicate a set/schema with :any for that column", here)
 		if t := tables[i]; t != nil {
 			fix = declare(t, mended[t.predicate])
@@ -271,28 +219,14 @@ func (m *nearMiss) swap() {
 	slices.Reverse(m.values[:])
 }
 
-func (m *nearMiss) wantedKind() schema.Kind {
-	return schema.Narrowest(schema.KindsOf(m.values[1].kind))
-}
-
 // canMend reports whether the first side is a table that would give the second side's value, were it read as that kind.
-func (p *pass) canMend(m *nearMiss) bool {
-	s, values := m.sides[0], p.values
+func (p *joinCheck) canMend(m *nearMiss) bool {
+	s, values, wanted := m.sides[0], p.told.values, m.values[1].columnKind()
 	t := p.tableOf(s.name, m.values[0].place.Source)
-	if t == nil || t.format == "" || t.Arity != s.arity || !p.canRead(s.column, m.wantedKind()) {
+	if t == nil || t.isAttribute() || t.Arity != s.arity || !p.told.canRead(s.column, wanted) {
 		return false
 	}
 	var v edn.Value
-	return m.values[0].kind == edn.Float && m.wantedKind() == schema.String || // a float has lost its text
-		m.wantedKind().Read(&v, schema.Spelling(new(values.Value(m.values[0].id)))) && values.Lookup(&v) == m.values[1].id
-}
-
-// canRead reports whether each value of a column spells one of some kind.
-func (p *pass) canRead(c column, kind schema.Kind) bool {
-	for _, id := range p.sideOf(c).values(1) {
-		if v := p.values.Value(id); v.Kind != edn.Nil && !kind.Read(new(edn.Value), schema.Spelling(&v)) {
-			return false
-		}
-	}
-	return true
+	return m.values[0].kind == edn.Float && wanted == schema.String || // a float has lost its text
+		wanted.Read(&v, schema.Spelling(new(values.Value(m.values[0].id)))) && values.Lookup(&v) == m.values[1].id
 }

@@ -12,10 +12,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // fold returns what is left of a text without its case, its Unicode form, its odd spaces and a full stop at its end.
@@ -65,12 +66,12 @@ type sideString struct {
 }
 
 // stringsOf yields the strings of a side, and adds its values to seen, which has room for all that the engine has.
-func (p *pass) stringsOf(s *side, seen bitSet) iter.Seq[sideString] {
+func (p *joinCheck) stringsOf(s *side, seen bitSet) iter.Seq[sideString] {
 	return func(yield func(sideString) bool) {
 		for i, id := range s.values(1) {
 			kind, text := edn.Nil, ""
 			if id != value.None && seen.covers(uint32(id)) && seen.add(uint32(id)) {
-				kind, _, text = p.values.Flat(id)
+				kind, _, text = p.told.values.Flat(id)
 			} else if s.rel == nil { // a constant need be in no table
 				kind, text = s.constants[i].value.Kind, s.constants[i].value.Text
 			}
@@ -81,9 +82,6 @@ func (p *pass) stringsOf(s *side, seen bitSet) iter.Seq[sideString] {
 	}
 }
 
-// A join is searched for lookalikes if one side has no more rows than this.
-const maxFolded = 1 << 16
-
 func (s *side) size() int {
 	if s.rel == nil {
 		return len(s.ids)
@@ -92,12 +90,12 @@ func (s *side) size() int {
 }
 
 // checkLookalikes warns of a string from a data file that the other side of a join lacks, but has one very like.
-func (p *pass) checkLookalikes(a, b *side, by *chain.Premise) {
+func (p *joinCheck) checkLookalikes(a, b *side, by *belief.Premise) {
 	if a.size() > b.size() {
 		a, b = b, a
 	}
-	words := p.e.Program.Values.Len()/64 + 2
-	if a.size() > maxFolded || max(b.size(), words) > samplePerRow*(1+p.rows) || !p.kindsOf(a).Has(edn.String) || !p.kindsOf(b).Has(edn.String) {
+	words := p.base.Interned.Len()/64 + 2
+	if a.size() > tuning.MostFolded || max(b.size(), words) > p.told.sample || !p.told.kindsOf(a).Has(edn.String) || !p.told.kindsOf(b).Has(edn.String) {
 		return
 	}
 	shift := 32 - max(bits.Len(uint(a.size()))+5, 6)
@@ -121,7 +119,7 @@ func (p *pass) checkLookalikes(a, b *side, by *chain.Premise) {
 		}
 	}
 	for _, pair := range pairs {
-		m := nearMiss{sides: [2]*side{a, b}, values: [2]occurrence{p.occurrence(a, pair[0].index), p.occurrence(b, pair[1].index)}, by: by}
+		m := nearMiss{sides: [2]*side{a, b}, values: [2]occurrence{p.told.occurrence(a, pair[0].index), p.told.occurrence(b, pair[1].index)}, by: by}
 		for i, across := range [2]bitSet{inB, inA} {
 			here, there := m.values[i], m.values[1-i]
 			// A program's facts, such as identifiers, are exact.

@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // A meeting counts the values that one side has in common with a sample of each column of a table.
@@ -27,16 +28,15 @@ func (m meeting) best(taken []int) int {
 
 // meet compares a side with a sample of a table, by the text of their values. It stops at the
 // first value that the side has in common with the column enough.
-func (p *pass) meet(t *table, with *side, enough int) meeting {
-	const sampleRows = 128
-	values, columnsOf := p.values, map[value.ID][]int{}
+func (c *columns) meet(t *table, with *side, enough int) meeting {
+	values, columnsOf := c.values, map[value.ID][]int{}
 	var v edn.Value
 	for i := range t.Arity {
-		s := p.sideOf(t.column(i))
-		for _, id := range s.values(1 + int(s.rel.End())/sampleRows) {
+		s := c.sideOf(t.column(i))
+		for _, id := range s.values(1 + int(s.rel.End())/tuning.AuditedForOrder) {
 			text := schema.Spelling(new(values.Value(id)))
 			for kind := range schema.Any {
-				if p.kindsOf(with)&kind.Admits() == 0 || !kind.Read(&v, text) {
+				if c.kindsOf(with)&kind.Admits() == 0 || !kind.Read(&v, text) {
 					continue
 				}
 				if same := values.Lookup(&v); !slices.Contains(columnsOf[same], i) {
@@ -58,12 +58,12 @@ func (p *pass) meet(t *table, with *side, enough int) meeting {
 }
 
 // meantColumns returns the columns of a table that rules most likely mean by so many arguments.
-func (p *pass) meantColumns(t *table, arity int) []int {
+func (c *columns) meantColumns(t *table, arity int) []int {
 	meant := slices.Repeat([]int{-1}, arity)
 	for i := range meant {
-		for with := range p.partnersOf(column{signature{name: t.predicate, arity: arity}, i}) {
-			if meant[i] < 0 && p.sideOf(t.column(0)).rel != nil {
-				meant[i] = p.meet(t, with, -1).best(meant)
+		for with := range c.partnersOf(column{signature{name: t.predicate, arity: arity}, i}) {
+			if meant[i] < 0 && c.sideOf(t.column(0)).rel != nil {
+				meant[i] = c.meet(t, with, -1).best(meant)
 			}
 		}
 	}
@@ -80,20 +80,20 @@ func (p *pass) meantColumns(t *table, arity int) []int {
 // checkOrder looks for a column that has no value in common with one that it is joined with,
 // while another has. Alone that may be chance, so the other must also be named for what it meets.
 func (p *pass) checkOrder(t *table) {
-	if t.header == nil || t.Schema != nil || t.Arity < 2 || t.rows == 0 || p.sideOf(t.column(0)).rel == nil {
+	if t.header == nil || t.Schema != nil || t.Arity < 2 || t.rows == 0 || p.told.sideOf(t.column(0)).rel == nil {
 		return
 	}
 	for i := range t.Arity {
-		for with, by := range p.partnersOf(t.column(i)) {
-			if with.rel == nil || with.name == t.predicate || !p.hasFile && p.stepFor(with.rel) > 1 {
+		for with, by := range p.told.partnersOf(t.column(i)) {
+			if with.rel == nil || with.name == t.predicate || !p.hasFile && p.told.stepFor(with.rel) > 1 {
 				continue
 			}
 			names := p.namesOf(with)
 			j := slices.IndexFunc(t.header, func(cell string) bool { return slices.Contains(names, schema.Fold(cell)) })
-			if j < 0 || slices.Contains(names, schema.Fold(t.header[i])) || p.isJoined(t.column(j), with.column) || p.kindsOf(p.sideOf(t.column(i))) == 0 {
+			if j < 0 || slices.Contains(names, schema.Fold(t.header[i])) || p.graph.isJoined(t.column(j), with.column) || p.told.kindsOf(p.told.sideOf(t.column(i))) == 0 {
 				continue
 			}
-			if m := p.meet(t, with, i); m[i] > 0 || m[j] == 0 || p.shareAValue(p.sideOf(t.column(i)), with) {
+			if m := p.told.meet(t, with, i); m[i] > 0 || m[j] == 0 || shareAValue(p.told.sideOf(t.column(i)), with) {
 				continue
 			}
 			s := p.schemaOf(t)
@@ -108,10 +108,10 @@ func (p *pass) checkOrder(t *table) {
 // namesOf returns the names, folded, of a side's predicate and of its column.
 func (p *pass) namesOf(s *side) []string {
 	names := []string{s.name}
-	if declared := p.e.Rules.Schemas.Of(s.name); declared != nil && s.index < len(declared.Columns) {
+	if declared := p.base.Premises.Schemas.Of(s.name); declared != nil && s.index < len(declared.Columns) {
 		names = append(names, declared.Columns[s.index].Name)
 	}
-	for _, t := range slices.Concat(p.Report.tables, p.Auditor.tables[s.name]) {
+	for _, t := range slices.Concat(p.tables, p.earlier.tables[s.name]) {
 		if t.predicate == s.name && t.Schema == nil && s.index < len(t.header) {
 			names = append(names, t.header[s.index])
 		}
@@ -122,11 +122,7 @@ func (p *pass) namesOf(s *side) []string {
 	return names
 }
 
-func (p *pass) isJoined(a, b column) bool {
-	return slices.ContainsFunc(p.graph.partners(a, p.e.Program.Negation).columns, func(with partner) bool { return with.column == b })
-}
-
-func (p *pass) shareAValue(a, b *side) bool {
+func shareAValue(a, b *side) bool {
 	inB := setOf(b)
 	for _, id := range a.values(1) {
 		if inB[id] {

@@ -7,54 +7,55 @@ package audit
 import (
 	"context"
 	"slices"
-	"sync"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/schema"
-	"github.com/tms/tms/settle"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // CheckQuery checks what has been loaded against a query. It may return nil if there is no fault. Readers may call it.
-func (a *Auditor) CheckQuery(ctx context.Context, e *settle.Engine, query *rule.Rule) *Report {
-	key := shape{string(a.appendShape(nil, &query.Source)), e.Program.Version()}
-	if a.passed.has(key) {
+func (a *Auditor) CheckQuery(ctx context.Context, base *belief.Base, query *rule.Rule) *Report {
+	key := shape{string(a.appendShape(nil, &query.Source)), base.RulesVersion()}
+	if _, ok := a.passed.Load(key); ok {
 		return nil
 	}
 	exact := shape{query.Source.String(), key.version}
-	if a.passed.has(exact) {
+	if _, ok := a.passed.Load(exact); ok {
 		return nil
 	}
-	report := a.checkQuery(ctx, e, query)
-	switch {
-	case ctx.Err() != nil, report != nil && len(report.Faults) > 0:
-	case report != nil && report.byConstants:
-		a.passed.add(exact)
-	default:
-		a.passed.add(key)
+	p := &pass{ctx: ctx, base: base, earlier: a, newRules: true, hasFile: true}
+	if p.knowsData() {
+		p.checkQuery(query)
 	}
-	return report
+	if p.byConstants {
+		key = exact
+	}
+	const most, longest = 1 << 12, 1 << 12
+	if ctx.Err() == nil && len(p.Faults) == 0 && len(key.text) <= longest {
+		if a.passing.Add(1)%most == 0 {
+			a.passed.Clear()
+		}
+		a.passed.Store(key, nil)
+	}
+	return &p.Report
 }
 
-func (a *Auditor) checkQuery(ctx context.Context, e *settle.Engine, query *rule.Rule) *Report {
-	own := &Auditor{tables: a.tables, documents: a.documents}
-	p := &pass{Auditor: own, ctx: ctx, e: e, newRules: true, hasFile: true, rows: sampleOfAFile, query: &chain.Premise{Form: query}}
-	if !p.knowsData() {
-		return nil
-	}
-	own.graph = newGraph(e.Program)
-	own.graph.addWritten(p.query)
-	p.values = e.Program.Values.Overlay()
-	for _, joins := range own.graph.joins {
+func (p *pass) checkQuery(query *rule.Rule) {
+	p.graph = newGraph(p.base)
+	p.graph.query = &belief.Premise{Form: query}
+	p.graph.addWritten(p.graph.query)
+	p.told = newColumns(p.graph, p.base.Interned.Overlay(), tuning.AuditedPerFile)
+	for _, joins := range p.graph.joins {
 		for _, j := range joins {
 			for _, k := range j.constants {
-				p.values.Intern(k.value)
+				p.told.values.Intern(k.value)
 			}
 		}
 	}
-	return p.run(p.checkArity, p.checkHeader, p.checkOrder, p.checkTotal, p.checkRepeats)
+	p.run(p.checkArity, p.checkHeader, p.checkOrder, p.checkTotal, p.checkRepeats)
 }
 
 // A shape is a query perhaps with only the kinds of its constants, and the version of the rules.
@@ -87,34 +88,4 @@ func (a *Auditor) isHeading(text string) bool {
 		}
 	}
 	return false
-}
-
-// shapes is a set of bounded size, for any goroutines.
-type shapes struct {
-	mu  sync.RWMutex
-	set map[shape]bool
-}
-
-func (s *shapes) has(key shape) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.set[key]
-}
-
-func (s *shapes) add(key shape) {
-	const most, longest = 1 << 12, 1 << 12
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.set == nil || len(s.set) == most {
-		s.set = map[shape]bool{}
-	}
-	if len(key.text) <= longest {
-		s.set[key] = true
-	}
-}
-
-func (s *shapes) clear() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.set = nil
 }

@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/belief"
 )
 
 // distinct drops the later of equal columns.
@@ -55,8 +54,8 @@ func (g *graph) tallyOf(start column) (tally, bool) {
 }
 
 // readersOf returns, by arity, a premise that reads a predicate or a generalisation of it.
-func (g *graph) readersOf(name string) map[int]*chain.Premise {
-	readers := map[int]*chain.Premise{}
+func (g *graph) readersOf(name string) map[int]*belief.Premise {
+	readers := map[int]*belief.Premise{}
 	for _, c := range slices.Backward(reach(column{}.named(name), map[column]bool{}, g.generals)) {
 		maps.Copy(readers, g.readers[c.name])
 	}
@@ -71,7 +70,7 @@ type partners struct {
 
 type partner struct {
 	*side
-	by *chain.Premise // that compares them
+	by *belief.Premise // that compares them
 }
 
 func (g *graph) side(c column) *side {
@@ -82,18 +81,19 @@ func (g *graph) side(c column) *side {
 }
 
 // partners follows a column forwards to each join, and the join's other sides backwards.
-func (g *graph) partners(start column, negation *chain.Premise) *partners {
+func (g *graph) partners(start column) *partners {
 	if known := g.partnersOf[start]; known != nil {
 		return known
 	}
 	found, seen := new(partners), map[column]bool{}
 	for _, c := range reach(start, map[column]bool{}, g.generals, g.to) {
-		for _, j := range slices.Concat(g.joins[c], g.declaredJoins(c, negation)) {
+		for _, j := range slices.Concat(g.joins[c], g.declaredJoins(c)) {
 			found.written.constants = append(found.written.constants, j.constants...)
 			own := slices.Index(j.columns, c)
 			for _, other := range slices.Delete(slices.Clone(j.columns), own, own+1) {
 				for _, origin := range reach(other, seen, g.specifics, g.from) {
-					if found.written.constants = append(found.written.constants, g.constants[origin]...); origin != start {
+					found.written.constants = append(found.written.constants, g.constants[origin]...)
+					if origin != start {
 						found.columns = append(found.columns, partner{g.side(origin), j.by})
 					}
 				}
@@ -105,16 +105,16 @@ func (g *graph) partners(start column, negation *chain.Premise) *partners {
 }
 
 // declaredJoins returns those of a column that hold at every arity: with its denial, and by declarations.
-func (g *graph) declaredJoins(c column, negation *chain.Premise) []*comparison {
+func (g *graph) declaredJoins(c column) []*comparison {
 	opposite := c
 	opposite.denied = !c.denied
-	joins := []*comparison{{columns: []column{c, opposite}, by: negation}}
+	joins := []*comparison{{columns: []column{c, opposite}, by: g.base.Premises.Negation}}
 	for _, pr := range g.declarations[c.name] {
-		subject, object := g.names[pr.Subject], g.names[pr.Object]
+		subject, object := g.namedBy(pr)
 		j := &comparison{columns: []column{c.named(subject), c.named(object)}, by: pr}
 		if pr.Inherits() {
 			j.columns[0].index, j.columns[1] = pr.Argument, column{signature{name: object, arity: 2}, 1}
-			if pr.Declaration == rule.TransitiveInArgInverse {
+			if pr.Declaration.Definition().Inverse {
 				j.columns[1].index = 0
 			}
 		}
@@ -123,4 +123,8 @@ func (g *graph) declaredJoins(c column, negation *chain.Premise) []*comparison {
 		}
 	}
 	return joins
+}
+
+func (g *graph) isJoined(a, b column) bool {
+	return slices.ContainsFunc(g.partners(a).columns, func(with partner) bool { return with.column == b })
 }

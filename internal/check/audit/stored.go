@@ -49,17 +49,15 @@ type storedRepeat struct {
 // Describe returns for each input of a transaction one line, which [Auditor.Recall] takes. It
 // is empty if there is nothing to keep.
 func Describe(inputs []Input) []string {
-	var p pass
-	ends := make([]int, len(inputs)+1)
+	tables := make([][]*table, len(inputs))
 	for i := range inputs {
-		p.take(&inputs[i])
-		ends[i+1] = len(p.Report.tables)
+		tables[i] = inputs[i].tables()
 	}
-	p.findRepeats()
+	findRepeats(slices.Concat(tables...))
 	lines := make([]string, len(inputs))
 	for i := range inputs {
 		stored := storedInput{Document: inputs[i].isDocument()}
-		for _, t := range p.Report.tables[ends[i]:ends[i+1]] {
+		for _, t := range tables[i] {
 			stored.Tables = append(stored.Tables, t.stored())
 		}
 		if stored.Document || stored.Tables != nil {
@@ -82,7 +80,8 @@ func (t *table) stored() storedTable {
 		s.Guessed = append(s.Guessed, storedCell{c.Pos.Line, c.Column, c.Text})
 	}
 	if r := t.repeat; r != nil {
-		if s.Repeat = (&storedRepeat{First: r.first.Line, Again: r.again.Line, Value: r.value}); r.first.Source != t.source {
+		s.Repeat = &storedRepeat{First: r.first.Line, Again: r.again.Line, Value: r.value}
+		if r.first.Source != t.source {
 			s.Repeat.Source = r.first.Source
 		}
 	}
@@ -95,7 +94,7 @@ func (a *Auditor) Recall(source, line string) {
 	if a.recalled[source] == line || line != "" && json.Unmarshal([]byte(line), &stored) != nil {
 		return
 	}
-	var r Report
+	r := Report{replaced: []string{source}}
 	if stored.Document {
 		r.documents = []string{source}
 	}
@@ -104,7 +103,6 @@ func (a *Auditor) Recall(source, line string) {
 			r.tables = append(r.tables, t)
 		}
 	}
-	a.forget(source)
 	a.Keep(&r)
 	a.recalled[source] = line
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/input/repeat"
 	"github.com/tms/tms/internal/lang/edn"
@@ -35,6 +35,8 @@ type repetition struct {
 	value        string // of an attribute
 }
 
+func (t *table) isAttribute() bool { return t.format == "" }
+
 func (t *table) signature() signature { return signature{name: t.predicate, arity: t.Arity} }
 
 func (t *table) column(i int) column { return column{t.signature(), i} }
@@ -53,8 +55,8 @@ func (t *table) columnName(i int) string {
 }
 
 func (p *pass) checkSchema(t *table) {
-	s := p.e.Rules.Schemas.Of(t.predicate)
-	if t.fresh && t.format != "" && s != nil && (t.Schema == nil || t.Schema.String() != s.String()) {
+	s := p.base.Premises.Schemas.Of(t.predicate)
+	if t.fresh && !t.isAttribute() && s != nil && (t.Schema == nil || t.Schema.String() != s.String()) {
 		p.refuse(t.at(t.Start), "this table was read before the schema of %s was known; name a file with that schema before it", t.predicate)
 	}
 }
@@ -71,7 +73,7 @@ func (p *pass) checkHeaders(t *table) {
 		}
 		return names
 	}
-	for _, tables := range [][]*table{p.Auditor.tables[t.predicate], p.Report.tables} {
+	for _, tables := range [][]*table{p.earlier.tables[t.predicate], p.tables} {
 		i := slices.IndexFunc(tables, func(other *table) bool {
 			return other.predicate == t.predicate && other.header != nil && other.Schema == nil && (other.source != t.source || !p.hasFile)
 		})
@@ -80,7 +82,7 @@ func (p *pass) checkHeaders(t *table) {
 		}
 		first := tables[i]
 		a, b := folded(first), folded(t)
-		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.sourcesOf(t.predicate)[first.source] {
+		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.told.sourcesOf(t.predicate)[first.source] {
 			continue
 		}
 		s := p.schemaOf(first)
@@ -96,8 +98,8 @@ func (p *pass) checkArity(t *table) {
 	readers := p.graph.readersOf(t.predicate)
 	if readers[t.Arity] != nil { // then another arity is a slip only if nothing can give it a row
 		readers = maps.Clone(p.graph.readers[t.predicate])
-		maps.DeleteFunc(readers, func(arity int, by *chain.Premise) bool {
-			return arity == t.Arity || !t.fresh && !p.isLoaded(by) || p.isSupplied(signature{name: t.predicate, arity: arity})
+		maps.DeleteFunc(readers, func(arity int, by *belief.Premise) bool {
+			return arity == t.Arity || !t.fresh && !p.isLoaded(by) || slices.ContainsFunc(withDenial(p.base, signature{name: t.predicate, arity: arity}), isSupplied)
 		})
 	}
 	if t.rows == 0 || len(readers) == 0 {
@@ -108,7 +110,7 @@ func (p *pass) checkArity(t *table) {
 	switch {
 	case read < t.Arity && t.header != nil:
 		all, s := p.schemaOf(t), schema.Schema{Predicate: t.predicate}
-		for _, i := range p.meantColumns(t, read) {
+		for _, i := range p.told.meantColumns(t, read) {
 			s.Columns = append(s.Columns, all.Columns[i])
 		}
 		fix = "add a schema of just the columns that it means, such as " + s.String()
@@ -121,44 +123,35 @@ func (p *pass) checkArity(t *table) {
 		prose.Count(t.Arity, "column"), p.cite(readers[read]), t.predicate, prose.Count(read, "argument"), fix)
 }
 
-// isSupplied reports whether a relation or its denial is told, or may be concluded.
-func (p *pass) isSupplied(s signature) bool {
-	for _, s.denied = range []bool{false, true} {
-		if rel := relationOf(p.e.Program, s); rel != nil && (isTold(rel) || len(rel.Concluders) > 0) {
-			return true
-		}
-	}
-	return false
-}
+// isSupplied reports whether a relation is told, or may be concluded.
+func isSupplied(rel *belief.Relation) bool { return isTold(rel) || len(rel.Concluders) > 0 }
 
 func (p *pass) checkHeader(t *table) {
 	for _, cell := range t.Guessed {
 		if cell.Column >= t.Arity || cell.Text == "" {
 			continue
 		}
-		found, by, ok := p.findSpelling(t.column(cell.Column), cell.Text)
+		found, by, ok := p.told.findSpelling(t.column(cell.Column), cell.Text)
 		if !ok {
 			continue
 		}
 		asData := "give InputOptions{NoHeader: true}"
 		if p.hasCompany(t) {
 			s := p.schemaOf(&table{Evidence: t.Evidence, predicate: t.predicate, format: t.format})
-			for i := range s.Columns {
-				if kind := schema.Narrowest(schema.KindsOf(found.kind)); i == cell.Column && p.canRead(t.column(i), kind) {
-					s.Columns[i].Kind = kind
-				}
+			if kind := found.columnKind(); p.told.canRead(t.column(cell.Column), kind) {
+				s.Columns[cell.Column].Kind = kind
 			}
 			asData = "add " + s.String()
 		}
 		p.refuse(t.at(cell.Pos), "this row was not read as data, but %s joins its column with the %s at %s; if the row is data, %s; if it is the header, give InputOptions{Header: true}%s",
-			p.cite(by), p.brief(found.id), found.place, asData, t.reminder())
+			p.cite(by), p.told.brief(found.id), found.place, asData, t.reminder())
 		return
 	}
 }
 
 // hasCompany reports whether the load has another table with a header, which an option would reach too.
 func (p *pass) hasCompany(t *table) bool {
-	return slices.ContainsFunc(p.Report.tables, func(other *table) bool { return other != t && other.header != nil && other.Schema == nil })
+	return slices.ContainsFunc(p.tables, func(other *table) bool { return other != t && other.header != nil && other.Schema == nil })
 }
 
 // checkSpellings refuses two texts that became one float, in a column or in columns that are joined.
@@ -191,11 +184,11 @@ func (p *pass) checkSpellings(t *table) {
 // floatsAround returns the load's floats in a column and in those that it is joined with, or none if no value can have two texts there.
 func (p *pass) floatsAround(c column) (owners []*table, logs []*repeat.Log) {
 	around := map[column]bool{c: true}
-	for _, with := range p.graph.partners(c, p.e.Program.Negation).columns {
+	for _, with := range p.graph.partners(c).columns {
 		around[with.column] = true
 	}
 	var all input.Floats
-	for _, t := range p.Report.tables {
+	for _, t := range p.tables {
 		for i := range t.Floats {
 			if f := &t.Floats[i]; around[t.column(i)] {
 				owners, logs = append(owners, t), append(logs, &f.Log)
@@ -222,7 +215,7 @@ func declare(t *table, s *schema.Schema) string {
 }
 
 func (p *pass) checkTotal(t *table) {
-	if len(t.Totals) == 0 || p.declares(t, schema.NoTotal) || !p.hasOwnLabel(t) {
+	if len(t.Totals) == 0 || p.declares(t, schema.NoTotal) || !p.told.hasOwnLabel(t) {
 		return
 	}
 	const fix = "give InputOptions{Total: true} if it is a total, or InputOptions{NoTotal: true} if it is data"
@@ -239,35 +232,10 @@ func (p *pass) checkTotal(t *table) {
 	}
 }
 
-// hasOwnLabel reports whether a table's last row is still told, and could be a total by its
-// other cells: it is none if it has some text, and earlier rows have each of its texts too.
-func (p *pass) hasOwnLabel(t *table) bool {
-	rel, last, ok := p.rowAt(t, t.at(t.Last))
-	if !ok {
-		return false
-	}
-	labels := 0
-	for i, id := range rel.Args(last) {
-		if schema.Number.Admits().Has(p.values.Kind(id)) {
-			continue
-		}
-		recurs := false
-		for row := range rel.Premises() {
-			if recurs = row != last && rel.Args(row)[i] == id; recurs {
-				break
-			}
-		}
-		if labels++; !recurs || p.values.Kind(id) == edn.Nil {
-			return true
-		}
-	}
-	return labels == 0
-}
-
-// findRepeats finds the first row that repeats another among the load's tables of each relation.
-func (p *pass) findRepeats() {
+// findRepeats finds the first row that repeats another among a load's tables of each relation.
+func findRepeats(tables []*table) {
 	groups := map[signature][]*table{}
-	for _, t := range p.Report.tables {
+	for _, t := range tables {
 		if t.Rows != nil {
 			groups[t.signature()] = append(groups[t.signature()], t)
 		}
@@ -291,7 +259,7 @@ func (p *pass) checkRepeats(t *table) {
 		return
 	}
 	what := fmt.Sprintf("this row repeats %s", r.first)
-	if t.format == "" {
+	if t.isAttribute() {
 		what = fmt.Sprintf("%s has %s twice here", t.predicate, r.value)
 	}
 	for i := wholeRow; i < t.Arity; i++ {
@@ -301,26 +269,26 @@ func (p *pass) checkRepeats(t *table) {
 			return
 		}
 	}
-	if t.fresh && t.format != "" && len(p.graph.readersOf(t.predicate)) == 0 {
+	if t.fresh && !t.isAttribute() && len(p.graph.readersOf(t.predicate)) == 0 {
 		p.warn(r.again, "%s, and a fact is told once; give InputOptions{Distinct: true} to confirm that, or a schema with a column of kind :row to keep each", what)
 	}
 }
 
 // declares reports whether a table's predicate has a schema with some trait, which may have come after the table.
 func (p *pass) declares(t *table, trait schema.Traits) bool {
-	s := p.e.Rules.Schemas.Of(t.predicate)
+	s := p.base.Premises.Schemas.Of(t.predicate)
 	return s != nil && s.Traits&trait != 0
 }
 
 // stillRepeats reports whether the fact that an earlier load gave twice is still told.
 func (p *pass) stillRepeats(t *table) bool {
-	if t.format != "" {
-		_, _, ok := p.rowAt(t, t.repeat.first)
+	if !t.isAttribute() {
+		_, _, ok := p.told.rowAt(t, t.repeat.first)
 		return ok
 	}
-	values := p.sideOf(t.column(1))
+	values := p.told.sideOf(t.column(1))
 	for i, id := range values.values(1) {
-		if p.occurrence(values, i).place.Source == t.source && p.brief(id) == t.repeat.value {
+		if p.told.occurrence(values, i).place.Source == t.source && p.told.brief(id) == t.repeat.value {
 			return true
 		}
 	}
@@ -337,7 +305,7 @@ func (t *table) reminder() string {
 
 // keepApart words the edit that makes each occurrence a fact of its own.
 func (p *pass) keepApart(t *table) string {
-	if t.format == "" {
+	if t.isAttribute() {
 		return fmt.Sprintf(`write each element as an object, such as {"value": %s}, which is an entity of its own`, t.repeat.value)
 	}
 	s := p.schemaOf(t)
