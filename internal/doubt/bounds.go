@@ -32,7 +32,7 @@ func noGuard(*join.Clause, []value.ID) value.ID { return value.Failed }
 // greater class than its own is two facts.
 func (b *bounds) possibly(_ int, f join.Fact) jtms.Class {
 	if f.Supposed {
-		return b.sight.store.Net.Class(f.Node)
+		return b.supposed.store.Net.Class(f.Node)
 	}
 	return b.net.Class(f.Node)
 }
@@ -43,7 +43,7 @@ func (b *bounds) firmly(_ int, f join.Fact) jtms.Class { return b.marks.class(f.
 func (b *bounds) belief(f join.Fact) jtms.Node {
 	n := f.Node
 	if f.Supposed {
-		n = nodeOf(b.sight.sentence(f))
+		n = nodeOf(b.supposed.sentence(f))
 	}
 	if b.net.Class(n) == jtms.Out {
 		return jtms.None
@@ -62,7 +62,7 @@ func (b *bounds) open(f join.Fact) bool {
 // openMatches visits the possible matches of a guard's goal that have an open fact, some more than once.
 func (b *bounds) openMatches(guard *join.Clause, inputs []value.ID, visit func(*join.Supposition) bool) bool {
 	for first, rel := range guard.Literals {
-		if b.sight.supposed(rel) == nil {
+		if b.supposed.tableOf(rel) == nil {
 			continue
 		}
 		class := func(at int, f join.Fact) jtms.Class {
@@ -74,7 +74,7 @@ func (b *bounds) openMatches(guard *join.Clause, inputs []value.ID, visit func(*
 			}
 			return jtms.Out
 		}
-		search := guard.Suppose(b.runner, join.Supposing{Tables: b.sight.supposed, Class: class, Guard: noGuard, Visit: visit})
+		search := guard.Suppose(b.runner, join.Supposing{Tables: b.supposed.tableOf, Class: class, Guard: noGuard, Visit: visit})
 		if !search.Given(inputs).OnlySupposed(first).Run() {
 			return false
 		}
@@ -103,14 +103,14 @@ func (b *bounds) guard(guard *join.Clause, inputs []value.ID) value.ID {
 	return v
 }
 
-// openGuards yields those guards of a rule that one probe decides and that read rows of the
-// sight, each with the inputs that a support gives it.
+// openGuards yields those guards of a rule that one probe decides and that read supposed
+// rows, each with the inputs that a support gives it.
 func (b *bounds) openGuards(s jtms.Support, yield func(*join.Clause, []value.ID) bool) bool {
 	r := b.program.Rule(s.Informant)
-	if !slices.ContainsFunc(r.Reads[r.Literals():], func(rel *chain.Relation) bool { return b.sight.table(rel) != nil }) {
+	if !slices.ContainsFunc(r.Reads[r.Literals():], func(rel *chain.Relation) bool { return b.supposed.table(rel) != nil }) {
 		return true
 	}
-	c := b.sight.clause(r)
+	c := b.supposed.clause(r)
 	args := func(at int) []value.ID {
 		rel, row := b.program.Locate(s.Antecedents[at])
 		return rel.Args(row)
@@ -127,22 +127,22 @@ func (b *bounds) openGuards(s jtms.Support, yield func(*join.Clause, []value.ID)
 }
 
 // result returns the guard whose result is in a row, and its inputs. The guard is nil if it
-// reads no row of the sight, or has a failure for an input.
+// reads no supposed row, or has a failure for an input.
 func (b *bounds) result(rel *chain.Relation, row relation.Row) (*join.Clause, []value.ID) {
 	inputs := rel.Args(row)[:rel.Arity()-1]
-	if b.sight.store.Rows() == 0 || slices.Contains(inputs, value.Failed) {
+	if b.supposed.store.Rows() == 0 || slices.Contains(inputs, value.Failed) {
 		return nil, nil
 	}
 	for r := range rel.Readers() {
-		if c := b.sight.openClause(r); c != nil {
+		if c := b.supposed.openClause(r); c != nil {
 			return c.Guards[slices.IndexFunc(c.Guards, func(g *join.Clause) bool { return g.Results == &rel.Table })], inputs
 		}
 	}
 	return nil, nil
 }
 
-// standing reports whether a nogood has matches among the beliefs, failed or not.
-func standing(r *chain.Rule) bool { return r.Head.Census().Believed > 0 || failing(r) }
+// hasMatches reports whether a nogood has matches among the beliefs, failed or not.
+func hasMatches(r *chain.Rule) bool { return r.Head.Census().Believed > 0 || failing(r) }
 
 // failing reports whether a rule, or the rule that it shadows, has failed matches.
 func failing(r *chain.Rule) bool {
@@ -160,16 +160,16 @@ func (b *bounds) threats(rel *chain.Relation, row relation.Row, c jtms.Class, vi
 	}
 	for _, general := range b.nogoods.Threats(rel) {
 		var places []place
-		if v := b.sight.view(general); v != nil {
+		if v := b.supposed.shadow(general); v != nil {
 			for _, pl := range v.places {
-				if r := pl.clause.Rule; isNogood(r) && !r.Removed() && b.sight.touches(r) {
+				if r := pl.clause.Rule; isNogood(r) && !r.Removed() && b.supposed.touches(r) {
 					places = append(places, pl)
 				}
 			}
 		}
 		for t := range general.ClashesOf(rel, row) {
-			if (failing(t.Rule) || general != rel && standing(t.Rule)) && !b.sight.touches(t.Rule) {
-				places = append(places, place{clause: b.sight.clause(t.Rule), at: t.At})
+			if (failing(t.Rule) || general != rel && hasMatches(t.Rule)) && !b.supposed.touches(t.Rule) {
+				places = append(places, place{clause: b.supposed.clause(t.Rule), at: t.At})
 			}
 		}
 		if len(places) > 0 && !b.complete(places, join.Fact{Node: nodeOf(general, rel.Args(row))}, rel.Args(row), c, visit) {
@@ -193,7 +193,7 @@ func (b *bounds) complete(places []place, member join.Fact, args []value.ID, c j
 	}
 	return !slices.ContainsFunc(places, func(pl place) bool {
 		matched := func(m *join.Supposition) bool { return visit(pl.clause, m) }
-		search := pl.clause.Suppose(b.runner, join.Supposing{Tables: b.sight.supposed, Class: class, Guard: noGuard, Visit: matched})
+		search := pl.clause.Suppose(b.runner, join.Supposing{Tables: b.supposed.tableOf, Class: class, Guard: noGuard, Visit: matched})
 		return !search.RunFrom(pl.at, member, args)
 	})
 }

@@ -41,10 +41,10 @@ type Doubts struct {
 	built   atomic.Bool
 	unsaved bool // built on top of a transaction that is pending
 
-	marks        marks
-	excluded     exclusions
-	sight, saved *sight // nil if a reader was stopped while extending it; saved is as of the last commit
-	pass         pass
+	marks           marks
+	excluded        exclusions
+	supposed, saved *supposed // nil if a reader was stopped while extending it; saved is as of the last commit
+	pass            pass
 }
 
 // New returns doubts that are not built yet.
@@ -57,7 +57,7 @@ func New(p *chain.Program, nogoods *nogood.Finder, state func() State) *Doubts {
 // Discard forgets everything, until the next [Doubts.Ensure].
 func (d *Doubts) Discard() {
 	d.marks, d.excluded = marks{program: d.program}, exclusions{}
-	d.sight, d.saved, d.unsaved = nil, nil, false
+	d.supposed, d.saved, d.unsaved = nil, nil, false
 	d.pass.reset(d)
 	d.built.Store(false)
 }
@@ -72,7 +72,7 @@ func (d *Doubts) Ensure(r *join.Runner) error {
 	if d.built.Load() {
 		return nil
 	}
-	d.sight = newSight(d.program)
+	d.supposed = newSupposed(d.program)
 	if d.work(r, func() { d.pass.build(nil) }); r.Err() != nil {
 		d.Discard()
 		return r.Err()
@@ -86,12 +86,12 @@ func (d *Doubts) Ensure(r *join.Runner) error {
 // work runs a pass with r. A reader may not add to the program's values, so what it computes is kept apart.
 func (d *Doubts) work(r *join.Runner, run func()) {
 	if own := r.Values; own != d.program.Values {
-		if r.Values = d.sight.private; r.Values == nil {
+		if r.Values = d.supposed.private; r.Values == nil {
 			r.Values = d.program.Values.Overlay()
 		}
 		defer func() {
 			if r.Values.Len() > d.program.Values.Len() {
-				d.sight.private = r.Values
+				d.supposed.private = r.Values
 			}
 			r.Values = own
 		}()
@@ -103,25 +103,25 @@ func (d *Doubts) work(r *join.Runner, run func()) {
 // extend works out what is possible as far as guards on some relations would see it. No mark changes.
 func (d *Doubts) extend(r *join.Runner, watched []*chain.Relation) {
 	var rules []*chain.Rule
-	if d.sight == nil {
-		d.sight, rules = newSight(d.program), slices.Collect(d.program.Rules())
+	if d.supposed == nil {
+		d.supposed, rules = newSupposed(d.program), slices.Collect(d.program.Rules())
 	}
 	d.pass.frozen = true
-	d.work(r, func() { d.pass.look(rules, watched) })
+	d.work(r, func() { d.pass.widen(rules, watched) })
 	if d.pass.reset(d); r.Err() != nil {
-		d.sight = nil
+		d.supposed = nil
 	}
 	if !d.state().Pending {
-		d.commitSight()
+		d.commitSupposed()
 	}
 }
 
 // Begin readies the doubts for a transaction. Values that a reader has kept apart would not
 // survive it, so the writer works those sentences out again. If r is stopped, r has the error.
 func (d *Doubts) Begin(r *join.Runner) {
-	if d.built.Load() && (d.sight == nil || d.sight.private != nil) {
-		watched := d.sight.watched()
-		d.sight = nil
+	if d.built.Load() && (d.supposed == nil || d.supposed.private != nil) {
+		watched := d.supposed.watched()
+		d.supposed = nil
 		d.extend(r, watched)
 	}
 }
@@ -137,14 +137,14 @@ func (d *Doubts) Update(r *join.Runner, restarted bool) {
 func (d *Doubts) update(restarted bool) {
 	const worthAfresh = 1 << 12 // changes, over an eighth of all rows
 	switch w := &d.pass; {
-	case !d.state().Troubled && d.marks.total == 0 && d.sight.store.Rows() == 0:
-		w.look(d.program.Fresh(), nil)
+	case !d.state().Troubled && d.marks.total == 0 && d.supposed.store.Rows() == 0:
+		w.widen(d.program.Fresh(), nil)
 	case restarted || d.net.Changed() > d.program.Store.Rows()/8+worthAfresh:
-		watched := d.sight.watched()
+		watched := d.supposed.watched()
 		w.reset(d)
 		d.marks.clear()
 		d.excluded.clear()
-		d.sight = newSight(d.program)
+		d.supposed = newSupposed(d.program)
 		w.build(watched)
 	default:
 		w.update()
@@ -153,18 +153,18 @@ func (d *Doubts) update(restarted bool) {
 
 // Commit keeps what the transaction has changed. It comes before the program's own commit.
 func (d *Doubts) Commit() {
-	if d.sight == nil && !d.built.Load() {
+	if d.supposed == nil && !d.built.Load() {
 		return
 	}
 	d.marks.commit()
 	d.excluded.commit()
-	d.commitSight()
+	d.commitSupposed()
 	d.unsaved = false
 }
 
-func (d *Doubts) commitSight() {
-	if d.saved = d.sight; d.sight != nil {
-		d.sight.commit(&d.marks)
+func (d *Doubts) commitSupposed() {
+	if d.saved = d.supposed; d.supposed != nil {
+		d.supposed.commit(&d.marks)
 	}
 }
 
@@ -177,8 +177,8 @@ func (d *Doubts) Rollback() {
 		d.marks.rollback()
 		d.excluded.rollback()
 		d.pass.reset(d)
-		if d.sight = d.saved; d.sight != nil {
-			d.sight.rollback()
+		if d.supposed = d.saved; d.supposed != nil {
+			d.supposed.rollback()
 		}
 	}
 }
@@ -205,7 +205,7 @@ func (d *Doubts) Sure(r *join.Runner, guard *join.Clause, inputs []value.ID) boo
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	relations := d.program.RelationsOf(guard.Literals)
-	for !d.sight.watches(relations) {
+	for !d.supposed.watches(relations) {
 		d.mu.RUnlock()
 		d.mu.Lock()
 		d.extend(r, relations)
@@ -214,8 +214,8 @@ func (d *Doubts) Sure(r *join.Runner, guard *join.Clause, inputs []value.ID) boo
 			return false
 		}
 	}
-	if own := r.Values; d.sight.private != nil {
-		r.Values = d.sight.private.Overlay()
+	if own := r.Values; d.supposed.private != nil {
+		r.Values = d.supposed.private.Overlay()
 		defer func() { r.Values = own }()
 		for i, id := range inputs {
 			inputs[i] = r.Values.Intern(new(own.Value(id)))

@@ -18,9 +18,9 @@ type firm struct {
 	*pass
 
 	suspects []jtms.Node // perhaps less firm than they are marked
-	fallen   []jtms.Node // doubted, and their dependents not yet
+	doubted  []jtms.Node // their dependents are yet to be suspected
 	retries  []jtms.Node // perhaps firmer than they are marked
-	risen    []jtms.Node // made firmer, and not yet joined
+	raised   []jtms.Node // made firmer, and not yet joined
 	refused  []jtms.Node // results of guards that were retried in vain
 	before   changes
 
@@ -28,12 +28,12 @@ type firm struct {
 	located []relation.Row
 }
 
-// subject reports whether the rows of a relation can be in doubt.
-func subject(rel *chain.Relation) bool {
+// doubtable reports whether the rows of a relation can be in doubt.
+func doubtable(rel *chain.Relation) bool {
 	return rel.Role != chain.Demands && rel.Role != chain.Failures && rel.Role != chain.Nogoods && rel.Role != chain.Patterns
 }
 
-func (f *firm) pending() bool { return len(f.suspects)+len(f.fallen)+len(f.retries) > 0 }
+func (f *firm) pending() bool { return len(f.suspects)+len(f.doubted)+len(f.retries) > 0 }
 
 // suspect notes that n may be more or less firm than it is marked.
 func (f *firm) suspect(n jtms.Node) {
@@ -52,7 +52,7 @@ func (f *firm) reconsider(n jtms.Node) {
 // contest marks a member of a standing nogood.
 func (f *firm) contest(n jtms.Node) {
 	if !f.marks.inDoubt(n) {
-		f.fallen = append(f.fallen, n)
+		f.doubted = append(f.doubted, n)
 	}
 	f.set(n, contested, jtms.Support{})
 }
@@ -61,7 +61,7 @@ func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
 	if f.excluded.set(exclusion{node: n}); m == f.marks.of(n) {
 		return
 	}
-	if rel, _ := f.program.Locate(n); f.sight.sees(rel) {
+	if rel, _ := f.program.Locate(n); f.supposed.isRelevant(rel) {
 		f.before.note(n, f.marks.class(n))
 	}
 	f.marks.set(n, m, witness)
@@ -69,7 +69,7 @@ func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
 
 func (f *firm) settle() {
 	f.blocked.forget()
-	for len(f.suspects)+len(f.fallen) > 0 && f.runner.Err() == nil {
+	for len(f.suspects)+len(f.doubted) > 0 && f.runner.Err() == nil {
 		f.each(f.suspects, f.doubt)
 		f.suspects = f.suspects[:0]
 		f.spread()
@@ -102,7 +102,7 @@ func (f *firm) restore() (some bool) {
 	for len(f.retries) > 0 && f.runner.Err() == nil {
 		slices.Sort(f.retries)
 		f.each(slices.Compact(f.retries), f.retry)
-		f.retries, some = f.retries[:0], some || len(f.risen) > 0
+		f.retries, some = f.retries[:0], some || len(f.raised) > 0
 		f.chain()
 	}
 	return some
@@ -111,11 +111,11 @@ func (f *firm) restore() (some bool) {
 func (f *firm) doubt(n jtms.Node) {
 	rel, row := f.program.Locate(n)
 	switch m := f.marks.of(n); {
-	case f.net.Class(n) == jtms.Out || !subject(rel) || m == clean && f.isClean(rel, row):
+	case f.net.Class(n) == jtms.Out || !doubtable(rel) || m == clean && f.isClean(rel, row):
 		return
 	case statusOf(m) == Firm:
 		f.set(n, unfirm, jtms.Support{})
-		f.fallen = append(f.fallen, n)
+		f.doubted = append(f.doubted, n)
 	}
 	f.retries = append(f.retries, n)
 }
@@ -132,21 +132,21 @@ func (f *firm) restsOnClean(n jtms.Node) bool {
 	return !slices.ContainsFunc(f.net.Support(n).Antecedents, func(a jtms.Node) bool { return f.marks.of(a) != clean })
 }
 
-// spread suspects what rests on the fallen.
+// spread suspects what rests on the doubted.
 func (f *firm) spread() {
-	f.fallen = slices.DeleteFunc(f.fallen, func(n jtms.Node) bool {
+	f.doubted = slices.DeleteFunc(f.doubted, func(n jtms.Node) bool {
 		rel, _ := f.program.Locate(n)
 		f.suspectWitnessed(n)
 		return len(rel.Triggers) == len(rel.Clashes)
 	})
-	if slices.Sort(f.fallen); f.net.Linked() || !f.joinDependents() {
-		f.each(f.fallen, func(n jtms.Node) {
+	if slices.Sort(f.doubted); f.net.Linked() || !f.joinDependents() {
+		f.each(f.doubted, func(n jtms.Node) {
 			for dependent := range f.net.Dependents(n) {
 				f.suspectClean(dependent)
 			}
 		})
 	}
-	f.fallen = f.fallen[:0]
+	f.doubted = f.doubted[:0]
 }
 
 func (f *firm) suspectClean(n jtms.Node) {
@@ -162,7 +162,7 @@ func (f *firm) suspectWitnessed(n jtms.Node) {
 	}
 }
 
-// joinDependents finds the dependents of the fallen by running the rules, so that a little doubt
+// joinDependents finds the dependents of the doubted by running the rules, so that a little doubt
 // about a large load does not pay for the lists. It gives up once it has cost as much as they would.
 func (f *firm) joinDependents() bool {
 	const linksPerRow = 8 * invariants.Shrink // that can be built for the cost of joining one
@@ -174,12 +174,12 @@ func (f *firm) joinDependents() bool {
 		}
 		return f.joined+f.runner.Work()-start <= budget
 	}}
-	left := f.fallen
-	for rel, rows := range f.program.Runs(f.fallen, &f.located) {
+	left := f.doubted
+	for rel, rows := range f.program.Runs(f.doubted, &f.located) {
 		f.net.Touch(left[:len(rows)])
 		left = left[len(rows):]
 		for t, fit := range rel.TriggersOf(rows...) {
-			if subject(t.Rule.Head) && !t.Rule.Through(f.runner, t.At, search, fit.Rows...) {
+			if doubtable(t.Rule.Head) && !t.Rule.Through(f.runner, t.At, search, fit.Rows...) {
 				return false
 			}
 		}
@@ -217,7 +217,7 @@ func (f *firm) retry(n jtms.Node) {
 	default:
 		f.set(n, unfirm+c, witness)
 	}
-	f.risen = append(f.risen, n)
+	f.raised = append(f.raised, n)
 }
 
 // threat says whether a belief that has a firm support at class c is to be left out all
@@ -235,9 +235,9 @@ func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclu
 	return e
 }
 
-// chain retries what the risen may support.
+// chain retries what the raised may support.
 func (f *firm) chain() {
-	for rel, rows := range f.program.Runs(f.risen, &f.located) {
+	for rel, rows := range f.program.Runs(f.raised, &f.located) {
 		for t, fit := range rel.TriggersOf(rows...) {
 			if !f.Among(t.Rule.Head) {
 				continue
@@ -252,5 +252,5 @@ func (f *firm) chain() {
 			}, fit.Rows...)
 		}
 	}
-	f.risen = f.risen[:0]
+	f.raised = f.raised[:0]
 }

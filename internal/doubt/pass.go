@@ -20,10 +20,10 @@ import (
 // that could be circular. What that leaves has no needless doubt, and from there doubt only grows.
 type pass struct {
 	bounds
-	firm     firm
-	possible possible
-	relay    relay
-	survey   survey
+	firm       firm
+	possible   possible
+	propagator propagator
+	relevance  relevance
 
 	frozen  bool // the marks are right, and others may be reading them
 	lenient bool
@@ -35,7 +35,7 @@ type pass struct {
 
 // reset drops the work in hand.
 func (w *pass) reset(d *Doubts) {
-	*w = pass{bounds: bounds{Doubts: d, runner: w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, relay: relay{pass: w}, survey: survey{pass: w}}
+	*w = pass{bounds: bounds{Doubts: d, runner: w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, propagator: propagator{pass: w}, relevance: relevance{pass: w}}
 }
 
 func (w *pass) loops() *strata.Loops {
@@ -45,7 +45,7 @@ func (w *pass) loops() *strata.Loops {
 	return w.looping
 }
 
-// build works the doubts out from nothing. It starts with no sight, so that the doubt which
+// build works the doubts out from nothing. It starts with no relation relevant, so that the doubt which
 // plainly follows from ties has nobody to tell of itself.
 func (w *pass) build(watched []*chain.Relation) {
 	for rel := range w.program.Relations() {
@@ -56,12 +56,12 @@ func (w *pass) build(watched []*chain.Relation) {
 		}
 	}
 	w.firm.settle()
-	w.look(slices.Collect(w.program.Rules()), watched)
+	w.widen(slices.Collect(w.program.Rules()), watched)
 }
 
-// look brings into sight what some rules need, and what guards on some relations would.
-func (w *pass) look(rules []*chain.Rule, watched []*chain.Relation) {
-	w.survey.take(rules, watched)
+// widen makes relevant what some rules need, and what guards on some relations would.
+func (w *pass) widen(rules []*chain.Rule, watched []*chain.Relation) {
+	w.relevance.take(rules, watched)
 	w.settle()
 }
 
@@ -86,12 +86,14 @@ func (w *pass) update() {
 	w.settle()
 }
 
-func (w *pass) pending() bool { return w.relay.pending() || w.firm.pending() || w.possible.pending() }
+func (w *pass) pending() bool {
+	return w.propagator.pending() || w.firm.pending() || w.possible.pending()
+}
 
 // settle takes turns until neither labelling moves. The possible sentences wait until the firm ones are at rest.
 func (w *pass) settle() {
 	for w.pending() && w.runner.Err() == nil {
-		if w.relay.deliver(); w.firm.pending() {
+		if w.propagator.deliver(); w.firm.pending() {
 			w.firm.settle()
 		} else {
 			w.possible.settle()
@@ -108,16 +110,16 @@ func (w *pass) beliefChanged(old jtms.Change) {
 	n := old.Node
 	rel, row := w.program.Locate(n)
 	class := w.net.Class(n)
-	if w.sight.store.Rows() > 0 && class < old.Class {
-		w.possible.suspects = slices.AppendSeq(w.possible.suspects, w.sight.rests.Dependents(n))
+	if w.supposed.store.Rows() > 0 && class < old.Class {
+		w.possible.suspects = slices.AppendSeq(w.possible.suspects, w.supposed.onBeliefs.Dependents(n))
 	}
 	switch {
 	case isClash(rel) && class != old.Class:
 		w.clashChanged(rel, row)
 	case rel.Role == chain.Failures && !isClash(rel):
-		w.relay.failureChanged(rel.Origin, rel.Args(row))
+		w.propagator.failureChanged(rel.Origin, rel.Args(row))
 	}
-	if !subject(rel) {
+	if !doubtable(rel) {
 		return
 	}
 	if w.firm.suspectWitnessed(n); class == jtms.Out {
@@ -128,23 +130,23 @@ func (w *pass) beliefChanged(old jtms.Change) {
 	if class != old.Class && class != jtms.Out && old.Class != jtms.Out {
 		w.memberChanged(rel, row)
 	}
-	if v := w.sight.view(rel); v != nil {
+	if v := w.supposed.shadow(rel); v != nil {
 		w.sentenceChanged(v, row, old)
 	}
 }
 
-// sentenceChanged follows a change to a sentence of a relation that the sight knows.
-func (w *pass) sentenceChanged(v *view, row relation.Row, old jtms.Change) {
+// sentenceChanged follows a change to a sentence of a relation that has a shadow.
+func (w *pass) sentenceChanged(v *shadow, row relation.Row, old jtms.Change) {
 	n := old.Node
 	class, barred := w.net.Class(n), w.net.Barred(n)
-	if v.seen && (barred != jtms.Out || len(v.concluders) > 0 && (class < old.Class || old.Barred != jtms.Out)) {
+	if v.relevant && (barred != jtms.Out || len(v.concluders) > 0 && (class < old.Class || old.Barred != jtms.Out)) {
 		w.possible.retries = append(w.possible.retries, n)
 	}
 	if class == old.Class && barred == old.Barred {
 		return
 	}
 	if supposed := v.find(v.of.Args(row)); supposed != jtms.None {
-		w.possible.suspects, w.sight.idle = append(w.possible.suspects, supposed), append(w.sight.idle, supposed)
+		w.possible.suspects, w.supposed.idle = append(w.possible.suspects, supposed), append(w.supposed.idle, supposed)
 	}
 	if class != old.Class {
 		w.alert(v, event{fact: join.Fact{Node: n}, firm: true, possible: true})
@@ -167,7 +169,7 @@ func (w *pass) clashChanged(rel *chain.Relation, row relation.Row) {
 		} else {
 			w.firm.suspect(member)
 		}
-		w.relay.suspectBelow(w.sight.sentence(join.Fact{Node: member}))
+		w.propagator.suspectBelow(w.supposed.sentence(join.Fact{Node: member}))
 	}
 }
 
@@ -179,30 +181,30 @@ func (w *pass) memberChanged(rel *chain.Relation, row relation.Row) {
 		return true
 	}}
 	for t := range rel.ClashesOf(rel, row) {
-		if failing(t.Rule) || standing(t.Rule) && slices.ContainsFunc(t.Rule.Reads, (*chain.Relation).MayHaveSubtypes) {
+		if failing(t.Rule) || hasMatches(t.Rule) && slices.ContainsFunc(t.Rule.Reads, (*chain.Relation).MayHaveSubtypes) {
 			t.Rule.Through(w.runner, t.At, search, row)
 		}
 	}
 	for _, member := range members {
 		w.firm.suspect(member)
-		w.relay.suspectBelow(w.sight.sentence(join.Fact{Node: member}))
+		w.propagator.suspectBelow(w.supposed.sentence(join.Fact{Node: member}))
 	}
 }
 
-// firmChanged follows a belief in sight that is firm at another class.
+// firmChanged follows a belief of a relevant relation that is firm at another class.
 func (w *pass) firmChanged(n jtms.Node, fell bool) {
 	rel, row := w.program.Locate(n)
-	v := w.sight.view(rel)
+	v := w.supposed.shadow(rel)
 	if v.watched && w.marks.inDoubt(n) {
-		w.sight.add(v, rel.Args(row))
+		w.supposed.add(v, rel.Args(row))
 	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {
-		w.sight.idle = append(w.sight.idle, supposed)
+		w.supposed.idle = append(w.supposed.idle, supposed)
 	}
 	if w.alert(v, event{fact: join.Fact{Node: n}, firm: true}); !fell || len(rel.Clashes) == 0 {
 		return
 	}
-	for loser := range w.sight.rests.Dependents(n) {
-		if w.sight.store.Net.Barred(loser) != jtms.Out {
+	for loser := range w.supposed.onBeliefs.Dependents(n) {
+		if w.supposed.store.Net.Barred(loser) != jtms.Out {
 			w.possible.suspects = append(w.possible.suspects, loser)
 		}
 	}
@@ -210,15 +212,15 @@ func (w *pass) firmChanged(n jtms.Node, fell bool) {
 		return
 	}
 	for loser := range w.net.Dependents(n) {
-		if of, _ := w.program.Locate(loser); w.net.Barred(loser) != jtms.Out && w.sight.sees(of) {
+		if of, _ := w.program.Locate(loser); w.net.Barred(loser) != jtms.Out && w.supposed.isRelevant(of) {
 			w.possible.retries = append(w.possible.retries, loser)
 		}
 	}
 }
 
-func (w *pass) alert(v *view, e event) {
-	if e.view = v; len(v.places) > 0 {
-		w.relay.events = append(w.relay.events, e)
+func (w *pass) alert(v *shadow, e event) {
+	if e.shadow = v; len(v.places) > 0 {
+		w.propagator.events = append(w.propagator.events, e)
 	}
 }
 
@@ -231,24 +233,24 @@ func (w *pass) rulesChanged() {
 	w.firm.retries = append(w.firm.retries, sorted(w.excluded.all)...)
 	audited := map[*chain.Relation]bool{}
 	for _, r := range retired {
-		if rows := w.sight.table(r.Head); rows != nil && !audited[rows] {
+		if rows := w.supposed.table(r.Head); rows != nil && !audited[rows] {
 			audited[rows] = true
 			w.audit(rows)
 		}
 	}
 	for _, r := range fresh {
 		if !r.Removed() && r.Kind == chain.Genl && r.Twin == nil && len(w.nogoods.Threats(r.Head)) > 0 {
-			w.relay.suspectAll(r.Reads[0])
+			w.propagator.suspectAll(r.Reads[0])
 		}
 	}
-	w.survey.take(fresh, nil)
+	w.relevance.take(fresh, nil)
 }
 
-// audit suspects the rows of the sight that rest on a removed rule.
+// audit suspects the supposed rows that rest on a removed rule.
 func (w *pass) audit(rows *chain.Relation) {
 	for row := range rows.All() {
 		n := rows.Node(row)
-		if by := w.sight.store.Net.Informant(n); by > chain.Told && w.program.Rule(by).Removed() {
+		if by := w.supposed.store.Net.Informant(n); by > chain.Told && w.program.Rule(by).Removed() {
 			w.possible.suspects = append(w.possible.suspects, n)
 		}
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/tms/tms/nogood"
 )
 
-// possible brings the labels of the sight up to date, given the firm sentences. It first takes out
+// possible brings the labels of the supposed rows up to date, given the firm sentences. It first takes out
 // all that rests on a suspect, and then derives what it can, backwards for those and forwards for the rest.
 type possible struct {
 	*pass
 
-	suspects []jtms.Node // of the sight
+	suspects []jtms.Node // supposed rows
 	retries  []jtms.Node // of the program: sentences that may be possible above their class
 	joins    []rerun
-	risen    []jtms.Node // of the sight: labelled, and not yet joined
+	raised   []jtms.Node // supposed rows that are labelled, and not yet joined
 	before   changes
 
 	offers []offer
@@ -34,7 +34,7 @@ type rerun struct {
 
 // An offer is a sentence that is concluded at a class above any that it has.
 type offer struct {
-	head  *view
+	head  *shadow
 	args  []value.ID
 	class jtms.Class
 	by    jtms.Informant
@@ -47,36 +47,36 @@ func (p *possible) settle() {
 	p.guards.forget()
 	p.nogoods.NewLevel()
 	for _, n := range p.withdraw() {
-		p.derive(p.sight.locate(n))
+		p.derive(p.supposed.locate(n))
 	}
 	for _, n := range p.retries {
 		rel, row := p.program.Locate(n)
-		p.derive(p.sight.view(rel), rel.Args(row))
+		p.derive(p.supposed.shadow(rel), rel.Args(row))
 	}
 	for _, j := range p.joins {
 		p.run(j)
 	}
-	for i := 0; i < len(p.risen) && p.runner.Err() == nil; i++ {
-		fact := join.Fact{Node: p.risen[i], Supposed: true}
-		v, args := p.sight.locate(fact.Node)
+	for i := 0; i < len(p.raised) && p.runner.Err() == nil; i++ {
+		fact := join.Fact{Node: p.raised[i], Supposed: true}
+		v, args := p.supposed.locate(fact.Node)
 		for _, pl := range v.places {
 			if pl.guard == nil && p.concludes(pl.clause) {
 				p.run(from(pl, fact, args))
 			}
 		}
 	}
-	p.retries, p.joins, p.risen = p.retries[:0], nil, p.risen[:0]
+	p.retries, p.joins, p.raised = p.retries[:0], nil, p.raised[:0]
 	for n, was := range p.before.drain {
-		if p.sight.store.Net.Class(n) != was {
-			v, _ := p.sight.locate(n)
+		if p.supposed.store.Net.Class(n) != was {
+			v, _ := p.supposed.locate(n)
 			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
 		}
 	}
 }
 
-// concludes reports whether what a clause concludes is in sight.
+// concludes reports whether what a clause concludes is relevant.
 func (p *possible) concludes(c *clause) bool {
-	return !c.Rule.Removed() && p.sight.sees(c.Rule.Head)
+	return !c.Rule.Removed() && p.supposed.isRelevant(c.Rule.Head)
 }
 
 func from(pl place, f join.Fact, args []value.ID) rerun {
@@ -85,7 +85,7 @@ func from(pl place, f join.Fact, args []value.ID) rerun {
 
 // withdraw takes out the suspects and all that rests on them, and returns those.
 func (p *possible) withdraw() (lost []jtms.Node) {
-	s := p.sight
+	s := p.supposed
 	for i := 0; i < len(p.suspects) && p.runner.Spend(8); i++ {
 		if n := p.suspects[i]; s.store.Net.Offered(n) != jtms.Out {
 			p.unlabel(n)
@@ -97,15 +97,15 @@ func (p *possible) withdraw() (lost []jtms.Node) {
 }
 
 func (p *possible) unlabel(n jtms.Node) {
-	s := p.sight
+	s := p.supposed
 	if p.before.note(n, s.store.Net.Class(n)); s.store.Net.Offered(n) != jtms.Out {
 		s.store.Net.Clear(n)
-		s.rests.Clear(n)
+		s.onBeliefs.Clear(n)
 	}
 }
 
 // derive offers a sentence what supports it. If it is defeated, its strongest offer among the beliefs is one.
-func (p *possible) derive(v *view, args []value.ID) {
+func (p *possible) derive(v *shadow, args []value.ID) {
 	if c := p.net.Barred(nodeOf(v.of, args)); c != jtms.Out && p.runner.Spend(4) {
 		p.accept(offer{head: v, args: args, class: c, by: chain.Told})
 	}
@@ -119,10 +119,10 @@ func (p *possible) derive(v *view, args []value.ID) {
 // run offers the heads of some matches.
 func (p *possible) run(j rerun) {
 	r := j.clause.Rule
-	head := p.sight.view(r.Head)
+	head := p.supposed.shadow(r.Head)
 	var args []value.ID
 	var seen map[string]jtms.Class
-	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.sight.supposed, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *join.Supposition) bool {
+	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *join.Supposition) bool {
 		c := min(m.Strength(), r.Strength)
 		if args = m.Head(args[:0], &r.Query); c < r.Floor || c <= p.held(head, args) {
 			return true
@@ -140,7 +140,7 @@ func (p *possible) run(j rerun) {
 		p.accept(o)
 	}
 	p.offers = slices.Delete(p.offers, 0, len(p.offers))
-	p.sight.store.Quiesce()
+	p.supposed.store.Quiesce()
 }
 
 func (p *possible) guardOnce(guard *join.Clause, inputs []value.ID) value.ID {
@@ -148,13 +148,13 @@ func (p *possible) guardOnce(guard *join.Clause, inputs []value.ID) value.ID {
 }
 
 // held returns the class that an offer of a sentence must pass to make any difference.
-func (p *possible) held(v *view, args []value.ID) jtms.Class {
-	return max(p.net.Class(nodeOf(v.of, args)), p.sight.store.Net.Offered(v.find(args)))
+func (p *possible) held(v *shadow, args []value.ID) jtms.Class {
+	return max(p.net.Class(nodeOf(v.of, args)), p.supposed.store.Net.Offered(v.find(args)))
 }
 
 // accept labels a sentence with its offer, or bars it if firm sentences defeat it.
 func (p *possible) accept(o offer) {
-	s := p.sight
+	s := p.supposed
 	if o.class <= p.held(o.head, o.args) || p.staysDefeated(nodeOf(o.head.of, o.args), o.class) {
 		return
 	}
@@ -173,10 +173,10 @@ func (p *possible) accept(o offer) {
 		s.store.Net.Bar(n, o.class, jtms.Support{Informant: o.by, Antecedents: supposed})
 	} else {
 		s.store.Net.Believe(n, o.class, jtms.Support{Informant: o.by, Antecedents: supposed})
-		p.risen = append(p.risen, n)
+		p.raised = append(p.raised, n)
 	}
 	if len(believed) > 0 {
-		s.rests.Bar(n, o.class, jtms.Support{Informant: o.by, Antecedents: believed}) // a bar may be of any length
+		s.onBeliefs.Bar(n, o.class, jtms.Support{Informant: o.by, Antecedents: believed}) // a bar may be of any length
 	}
 }
 
@@ -193,7 +193,7 @@ func (p *possible) defeat(n jtms.Node, o offer) nogood.Defeat {
 	if o.class == jtms.Monotonic || slices.Contains(o.args, value.Failed) {
 		return nil
 	}
-	_, row := p.sight.store.Locate(n)
+	_, row := p.supposed.store.Locate(n)
 	stronger := func(_ int, winner jtms.Node) bool { return p.marks.class(winner) > o.class }
 	return p.nogoods.DefeatAmong(p.runner, stronger, o.head.of, o.class, o.head.rows, row)
 }

@@ -59,13 +59,13 @@ type effect struct {
 func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.sight == nil {
+	if d.supposed == nil {
 		if d.extend(r, nil); r.Err() != nil {
 			return Path{}, false
 		}
 	}
-	if own := r.Values; d.sight.private != nil {
-		r.Values = d.sight.private.Overlay()
+	if own := r.Values; d.supposed.private != nil {
+		r.Values = d.supposed.private.Overlay()
 		defer func() { r.Values = own }()
 	}
 	start := join.Fact{Node: n}
@@ -93,7 +93,7 @@ func (t *trace) order(facts []join.Fact) {
 }
 
 func (t *trace) key(f join.Fact) string {
-	rel, args := t.sight.sentence(f)
+	rel, args := t.supposed.sentence(f)
 	if rel.Predicate != nil {
 		args = append([]value.ID{rel.Predicate.Name}, args...)
 	}
@@ -104,7 +104,7 @@ func (t *trace) key(f join.Fact) string {
 func (t *trace) path(because Because) Path {
 	path := Path{Failure: t.origin}
 	for f := t.at; f.Node != jtms.None; f = t.effect[f].on {
-		rel, args := t.sight.sentence(f)
+		rel, args := t.supposed.sentence(f)
 		if rel.Predicate != nil {
 			link := Link{Relation: rel, Args: t.texts(args), Because: because}
 			if !f.Supposed {
@@ -158,7 +158,7 @@ func (t *trace) weakened(n jtms.Node) bool { return t.marks.class(n) < t.net.Cla
 
 func (t *trace) expand() {
 	if t.at.Supposed {
-		t.expandPossible(t.sight.locate(t.at.Node))
+		t.expandPossible(t.supposed.locate(t.at.Node))
 		return
 	}
 	rel, row := t.program.Locate(t.at.Node)
@@ -193,7 +193,7 @@ func (t *trace) expandThreat(c *clause, m *join.Supposition) bool {
 	if t.failed(c.Rule, m, Defeats); supposed || m.Failed() {
 		return true
 	}
-	rel, args := t.sight.sentence(t.at)
+	rel, args := t.supposed.sentence(t.at)
 	for _, general := range t.nogoods.Threats(rel) {
 		if f := (join.Fact{Node: nodeOf(general, args)}); slices.Contains(m.Facts(), f) {
 			t.cause(f, General)
@@ -228,7 +228,7 @@ func (t *trace) expandGuard(guard *join.Clause, inputs []value.ID) bool {
 }
 
 // expandPossible looks behind each match that makes a sentence possible, and behind its defeat.
-func (t *trace) expandPossible(v *view, args []value.ID) {
+func (t *trace) expandPossible(v *shadow, args []value.ID) {
 	class := t.possibly(0, t.at)
 	if n := nodeOf(v.of, args); t.net.Barred(n) != jtms.Out {
 		_, defeat := nogood.Recorded(t.program, n)
@@ -246,7 +246,7 @@ func (t *trace) expandPossible(v *view, args []value.ID) {
 			return true
 		}
 		if !c.Rule.Removed() {
-			c.Suppose(t.runner, join.Supposing{Tables: t.sight.supposed, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(&c.Rule.Query, args).Run()
+			c.Suppose(t.runner, join.Supposing{Tables: t.supposed.tableOf, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(&c.Rule.Query, args).Run()
 		}
 	}
 }

@@ -9,20 +9,20 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// survey brings relations into sight: those that a guard or a nogood reads, and all that they
+// relevance marks relations as relevant: those that a guard or a nogood reads, and all that they
 // are concluded from. It queues the work that their possible sentences have missed so far.
-type survey struct {
+type relevance struct {
 	*pass
-	rules []*chain.Rule // to be looked at, again if their heads have come into sight
+	rules []*chain.Rule // to be looked at, again if their heads have become relevant
 }
 
-func (s *survey) take(rules []*chain.Rule, watched []*chain.Relation) {
+func (s *relevance) take(rules []*chain.Rule, watched []*chain.Relation) {
 	s.rules = append(s.rules, rules...)
 	for _, rel := range watched {
 		s.watch(rel)
 	}
 	for i := 0; i < len(s.rules) && s.runner.Spend(4); i++ {
-		s.enrol(s.rules[i])
+		s.follow(s.rules[i])
 	}
 	var joined map[*chain.Rule]bool
 	for _, r := range s.rules {
@@ -37,50 +37,50 @@ func (s *survey) take(rules []*chain.Rule, watched []*chain.Relation) {
 	s.rules = nil
 }
 
-func (s *survey) enrol(r *chain.Rule) {
+func (s *relevance) follow(r *chain.Rule) {
 	if !r.Stated() || r.Removed() {
 		return
 	}
-	seen := isNogood(r) || s.sight.sees(r.Head)
+	seen := isNogood(r) || s.supposed.isRelevant(r.Head)
 	for rel, guarded := range r.Sources() {
 		if guarded {
 			s.watch(rel)
 		} else if seen {
-			s.see(rel)
+			s.markRelevant(rel)
 		}
 	}
 }
 
-// concerns reports whether a rule must be open: it reads a relation that has had rows in the sight, or has failed matches in sight.
-func (s *survey) concerns(r *chain.Rule) bool {
+// concerns reports whether a rule must be open: it reads a relation that has had supposed rows, or has failed matches and a relevant head.
+func (s *relevance) concerns(r *chain.Rule) bool {
 	for rel := range r.Sources() {
-		if v := s.sight.view(rel); v != nil && v.rows != nil {
+		if v := s.supposed.shadow(rel); v != nil && v.rows != nil {
 			return true
 		}
 	}
-	return failing(r) && s.sight.sees(r.Head)
+	return failing(r) && s.supposed.isRelevant(r.Head)
 }
 
-// join opens a rule, and takes it through the sight's rows and its own failed matches.
-func (s *survey) join(r *chain.Rule) {
-	placesOf(s.sight.open(r), func(t *relation.Table, pl place) {
-		if rows := s.sight.supposed(t); rows != nil {
+// join opens a rule, and takes it through the supposed rows and its own failed matches.
+func (s *relevance) join(r *chain.Rule) {
+	placesOf(s.supposed.open(r), func(t *relation.Table, pl place) {
+		if rows := s.supposed.tableOf(t); rows != nil {
 			for row := range rows.All() {
 				f := join.Fact{Node: rows.Node(row), Supposed: true}
-				s.relay.deliverAt(pl, event{fact: f, firm: true, possible: s.possibly(0, f) != jtms.Out}, true)
+				s.propagator.deliverAt(pl, event{fact: f, firm: true, possible: s.possibly(0, f) != jtms.Out}, true)
 			}
 		}
 	})
-	if s.relay.done = nil; failing(r) {
+	if s.propagator.done = nil; failing(r) {
 		failure := cmp.Or(r.Twin, r).Failure
 		for _, row := range failure.Head.Beliefs() {
-			s.relay.rejoinFailure(r, failure, failure.Head.Args(row))
+			s.propagator.rejoinFailure(r, failure, failure.Head.Args(row))
 		}
 	}
 }
 
-func (s *survey) see(rel *chain.Relation) {
-	if !s.sight.raise(&s.sight.enter(rel).seen) {
+func (s *relevance) markRelevant(rel *chain.Relation) {
+	if !s.supposed.raise(&s.supposed.enter(rel).relevant) {
 		return
 	}
 	s.rules = append(s.rules, rel.Concluders...)
@@ -95,14 +95,14 @@ func (s *survey) see(rel *chain.Relation) {
 	s.runner.Spend(rel.Len() / 8)
 }
 
-func (s *survey) watch(rel *chain.Relation) {
-	v := s.sight.enter(rel)
-	if s.see(rel); !s.sight.raise(&v.watched) || s.Count(rel) == 0 {
+func (s *relevance) watch(rel *chain.Relation) {
+	v := s.supposed.enter(rel)
+	if s.markRelevant(rel); !s.supposed.raise(&v.watched) || s.Count(rel) == 0 {
 		return
 	}
 	for row := range rel.All() {
 		if s.marks.inDoubt(rel.Node(row)) {
-			s.sight.add(v, rel.Args(row))
+			s.supposed.add(v, rel.Args(row))
 		}
 	}
 	s.runner.Spend(rel.Len() / 8)

@@ -10,7 +10,7 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// sight holds the possible sentences, as far as guards and nogoods can see them. It has a row only for
+// supposed holds the possible sentences of the relevant relations: those that can reach a guard or a nogood. It has a row only for
 //
 //   - a sentence that is possible at a class above its own, or is not believed at all: it has that class as its label;
 //   - one that would be, but is defeated by firm sentences: it is barred;
@@ -18,30 +18,30 @@ import (
 //
 // A labelled row has one support. The antecedents that are rows here are in the store's own
 // network, and those that are beliefs are in a second one, since the two are numbered apart.
-type sight struct {
-	program *chain.Program
-	store   relation.Store
-	rests   jtms.Network
-	private *value.Table // the values that only readers have computed, if there are any
+type supposed struct {
+	program   *chain.Program
+	store     relation.Store
+	onBeliefs jtms.Network
+	private   *value.Table // the values that only readers have computed, if there are any
 
-	views   []*view   // by relation, or nil
-	ordered []*view   // as they were made; a view's place is the number of its table
+	shadows []*shadow // by relation, or nil
+	ordered []*shadow // as they were made; a shadow's place is the number of its table
 	opened  []*clause // by rule, or nil
 
 	idle []jtms.Node // rows that may have nothing left to keep them
 	undo []func()
 }
 
-// A view is what the sight has of one relation.
-type view struct {
+// A shadow is the supposed rows of one relation, and the rules that read them.
+type shadow struct {
 	of   *chain.Relation
 	rows *chain.Relation // nil until it has had one
 	id   relation.TableID
 
-	seen    bool // a guard or a nogood reads it, or something that it leads to
-	watched bool // a guard reads it
+	relevant bool // a guard or a nogood reads it, or something that it leads to
+	watched  bool // a guard reads it
 
-	// Only the open rules: those that read some view's rows, or have failed matches.
+	// Only the open rules: those that read some supposed rows, or have failed matches.
 	places     []place
 	concluders []*clause
 }
@@ -76,29 +76,29 @@ func placesOf(c *clause, yield func(*relation.Table, place)) {
 	}
 }
 
-func newSight(p *chain.Program) *sight { return &sight{program: p} }
+func newSupposed(p *chain.Program) *supposed { return &supposed{program: p} }
 
-// view returns the view of a relation, or nil.
-func (s *sight) view(rel *chain.Relation) *view { return element(s.views, int(rel.ID())) }
+// shadow returns the shadow of a relation, or nil.
+func (s *supposed) shadow(rel *chain.Relation) *shadow { return element(s.shadows, int(rel.ID())) }
 
 // openClause returns the clause of a rule that is open, or nil.
-func (s *sight) openClause(r *chain.Rule) *clause { return element(s.opened, int(r.ID)) }
+func (s *supposed) openClause(r *chain.Rule) *clause { return element(s.opened, int(r.ID)) }
 
-// enter returns the view of a relation, and makes it if need be.
-func (s *sight) enter(rel *chain.Relation) *view {
-	v := s.view(rel)
+// enter returns the shadow of a relation, and makes it if need be.
+func (s *supposed) enter(rel *chain.Relation) *shadow {
+	v := s.shadow(rel)
 	if v == nil {
-		v = &view{of: rel, id: relation.TableID(len(s.ordered))}
-		*grown(&s.views, int(rel.ID())), s.ordered = v, append(s.ordered, v)
+		v = &shadow{of: rel, id: relation.TableID(len(s.ordered))}
+		*grown(&s.shadows, int(rel.ID())), s.ordered = v, append(s.ordered, v)
 		s.undo = append(s.undo, func() {
-			s.views[rel.ID()], s.ordered = nil, s.ordered[:v.id]
+			s.shadows[rel.ID()], s.ordered = nil, s.ordered[:v.id]
 		})
 	}
 	return v
 }
 
 // raise sets a flag until rollback, and reports whether it was clear.
-func (s *sight) raise(flag *bool) bool {
+func (s *supposed) raise(flag *bool) bool {
 	if *flag {
 		return false
 	}
@@ -106,17 +106,17 @@ func (s *sight) raise(flag *bool) bool {
 	return true
 }
 
-func (s *sight) sees(rel *chain.Relation) bool {
-	v := s.view(rel)
-	return v != nil && v.seen
+func (s *supposed) isRelevant(rel *chain.Relation) bool {
+	v := s.shadow(rel)
+	return v != nil && v.relevant
 }
 
-// watches reports whether there is a sight, and guards on some relations can be read from it.
-func (s *sight) watches(relations []*chain.Relation) bool {
-	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.view(rel) == nil || !s.view(rel).watched })
+// watches reports whether s is not nil, and has all that guards on some relations would read.
+func (s *supposed) watches(relations []*chain.Relation) bool {
+	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.shadow(rel) == nil || !s.shadow(rel).watched })
 }
 
-func (s *sight) watched() (relations []*chain.Relation) {
+func (s *supposed) watched() (relations []*chain.Relation) {
 	for i := 0; s != nil && i < len(s.ordered); i++ {
 		if v := s.ordered[i]; v.watched {
 			relations = append(relations, v.of)
@@ -125,24 +125,24 @@ func (s *sight) watched() (relations []*chain.Relation) {
 	return relations
 }
 
-// table returns the rows that the sight has of a relation, or nil if there are none.
-func (s *sight) table(rel *chain.Relation) *chain.Relation {
-	if v := s.view(rel); v != nil && v.rows != nil && v.rows.Len() > 0 {
+// table returns the supposed rows of a relation, or nil if there are none.
+func (s *supposed) table(rel *chain.Relation) *chain.Relation {
+	if v := s.shadow(rel); v != nil && v.rows != nil && v.rows.Len() > 0 {
 		return v.rows
 	}
 	return nil
 }
 
-// supposed is [sight.table] for the table of a relation.
-func (s *sight) supposed(t *relation.Table) *relation.Table {
+// tableOf is [supposed.table] for the table of a relation.
+func (s *supposed) tableOf(t *relation.Table) *relation.Table {
 	if rows := s.table(s.program.RelationOf(t)); rows != nil {
 		return &rows.Table
 	}
 	return nil
 }
 
-// touches reports whether a rule reads a relation of which the sight has rows.
-func (s *sight) touches(r *chain.Rule) bool {
+// touches reports whether a rule reads a relation that has supposed rows.
+func (s *supposed) touches(r *chain.Rule) bool {
 	for rel := range r.Sources() {
 		if s.table(rel) != nil {
 			return true
@@ -151,8 +151,8 @@ func (s *sight) touches(r *chain.Rule) bool {
 	return false
 }
 
-// open lists a rule in the views of what it reads and concludes, and returns its clause.
-func (s *sight) open(r *chain.Rule) *clause {
+// open lists a rule in the shadows of what it reads and concludes, and returns its clause.
+func (s *supposed) open(r *chain.Rule) *clause {
 	c := s.openClause(r)
 	if c != nil {
 		return c
@@ -165,19 +165,19 @@ func (s *sight) open(r *chain.Rule) *clause {
 }
 
 // clause returns the clause of a rule, whether or not it is open.
-func (s *sight) clause(r *chain.Rule) *clause {
+func (s *supposed) clause(r *chain.Rule) *clause {
 	if c := s.openClause(r); c != nil {
 		return c
 	}
 	return newClause(r)
 }
 
-func push[T any](s *sight, list *[]T, x T) {
+func push[T any](s *supposed, list *[]T, x T) {
 	*list, s.undo = append(*list, x), append(s.undo, func() { *list = (*list)[:len(*list)-1] })
 }
 
 // add returns the node of a sentence's row, and adds the row if need be.
-func (s *sight) add(v *view, args []value.ID) (n jtms.Node, added bool) {
+func (s *supposed) add(v *shadow, args []value.ID) (n jtms.Node, added bool) {
 	if v.rows == nil {
 		v.rows, s.undo = new(chain.Relation), append(s.undo, func() { v.rows = nil })
 		v.rows.Init(&s.store, v.id, len(args))
@@ -193,7 +193,7 @@ func (s *sight) add(v *view, args []value.ID) (n jtms.Node, added bool) {
 }
 
 // find returns the node of a sentence's row, or None.
-func (v *view) find(args []value.ID) jtms.Node { return nodeOf(v.rows, args) }
+func (v *shadow) find(args []value.ID) jtms.Node { return nodeOf(v.rows, args) }
 
 func nodeOf(rel *chain.Relation, args []value.ID) jtms.Node {
 	if rel != nil && rel.Len() > 0 {
@@ -204,14 +204,14 @@ func nodeOf(rel *chain.Relation, args []value.ID) jtms.Node {
 	return jtms.None
 }
 
-// locate returns the view and the values of one of the sight's nodes.
-func (s *sight) locate(n jtms.Node) (*view, []value.ID) {
+// locate returns the shadow and the values of a supposed node.
+func (s *supposed) locate(n jtms.Node) (*shadow, []value.ID) {
 	id, row := s.store.Locate(n)
 	return s.ordered[id], s.ordered[id].rows.Args(row)
 }
 
 // sentence returns the relation and the values of a fact.
-func (s *sight) sentence(f join.Fact) (*chain.Relation, []value.ID) {
+func (s *supposed) sentence(f join.Fact) (*chain.Relation, []value.ID) {
 	if f.Supposed {
 		v, args := s.locate(f.Node)
 		return v.of, args
@@ -221,14 +221,14 @@ func (s *sight) sentence(f join.Fact) (*chain.Relation, []value.ID) {
 }
 
 // commit keeps the transaction, and frees the rows that it has left with no purpose.
-func (s *sight) commit(ms *marks) {
+func (s *supposed) commit(ms *marks) {
 	s.store.Commit()
-	s.rests.Commit()
-	var leaving map[*view][]relation.Row
+	s.onBeliefs.Commit()
+	var leaving map[*shadow][]relation.Row
 	for _, n := range s.idle {
 		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && (!v.watched || !ms.inDoubt(nodeOf(v.of, args))) {
 			if leaving == nil {
-				leaving = map[*view][]relation.Row{}
+				leaving = map[*shadow][]relation.Row{}
 			}
 			_, row := s.store.Locate(n)
 			leaving[v] = append(leaving[v], row)
@@ -240,9 +240,9 @@ func (s *sight) commit(ms *marks) {
 	s.idle, s.undo = nil, nil
 }
 
-func (s *sight) rollback() {
+func (s *supposed) rollback() {
 	s.store.Rollback()
-	s.rests.Rollback()
+	s.onBeliefs.Rollback()
 	for _, undo := range slices.Backward(s.undo) {
 		undo()
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// relay carries a change to one sentence through the guards and nogoods that read it, to the
+// propagator carries a change to one sentence through the guards and nogoods that read it, to the
 // sentences whose labels it may bear on. Its joins are in outline, and take rows that have just
 // gone as well, so it finds too many and never too few. It only makes suspects.
-type relay struct {
+type propagator struct {
 	*pass
 	events []event
 	done   map[delivery]bool
@@ -21,7 +21,7 @@ type relay struct {
 
 // An event is a sentence that is firm, or possible, at another class.
 type event struct {
-	view           *view
+	shadow         *shadow
 	fact           join.Fact
 	firm, possible bool
 }
@@ -33,12 +33,12 @@ type delivery struct {
 	toFirm, toPossible bool
 }
 
-func (r *relay) pending() bool { return len(r.events) > 0 }
+func (r *propagator) pending() bool { return len(r.events) > 0 }
 
-func (r *relay) deliver() {
+func (r *propagator) deliver() {
 	for _, e := range r.events {
-		for _, pl := range e.view.places {
-			if rule := pl.clause.Rule; r.runner.Spend(1) && !rule.Removed() && r.sight.touches(rule) {
+		for _, pl := range e.shadow.places {
+			if rule := pl.clause.Rule; r.runner.Spend(1) && !rule.Removed() && r.supposed.touches(rule) {
 				r.deliverAt(pl, e, !e.fact.Supposed)
 			}
 		}
@@ -46,7 +46,7 @@ func (r *relay) deliver() {
 	r.events, r.done = r.events[:0], nil
 }
 
-func (r *relay) first(d delivery) bool {
+func (r *propagator) first(d delivery) bool {
 	if r.done[d] {
 		return false
 	}
@@ -58,8 +58,8 @@ func (r *relay) first(d delivery) bool {
 }
 
 // deliverAt carries an event through one place. The literals of rules hear of it only if toRules is set.
-func (r *relay) deliverAt(pl place, e event, toRules bool) {
-	_, args := r.sight.sentence(e.fact)
+func (r *propagator) deliverAt(pl place, e event, toRules bool) {
+	_, args := r.supposed.sentence(e.fact)
 	switch {
 	case pl.guard != nil:
 		r.throughGuard(pl, e, args)
@@ -70,15 +70,15 @@ func (r *relay) deliverAt(pl place, e event, toRules bool) {
 	}
 }
 
-func (r *relay) outline(c *join.Clause, visit func(*join.Supposition)) *join.Supposition {
-	return c.Suppose(r.runner, join.Supposing{Tables: r.sight.supposed, Class: anyRow, Visit: func(m *join.Supposition) bool {
+func (r *propagator) outline(c *join.Clause, visit func(*join.Supposition)) *join.Supposition {
+	return c.Suppose(r.runner, join.Supposing{Tables: r.supposed.tableOf, Class: anyRow, Visit: func(m *join.Supposition) bool {
 		visit(m)
 		return true
 	}})
 }
 
 // throughNogood suspects the rivals of a sentence. What is possible threatens the firm, and what is firm defeats the possible.
-func (r *relay) throughNogood(pl place, e event, args []value.ID) {
+func (r *propagator) throughNogood(pl place, e event, args []value.ID) {
 	toFirm, toPossible := e.possible && !r.frozen, e.firm
 	if pl.clause.Rule.Kind == chain.Tie { // all the values of a key are rivals, so they are found once for them all
 		if args = append(slices.Clip(args[:len(args)-1]), value.Failed); !r.first(delivery{pl.clause.Clause, relation.Key(args), toFirm, toPossible}) {
@@ -96,12 +96,12 @@ func (r *relay) throughNogood(pl place, e event, args []value.ID) {
 		default:
 			continue
 		}
-		r.suspectBelow(r.sight.sentence(f))
+		r.suspectBelow(r.supposed.sentence(f))
 	}
 }
 
 // suspectBelow suspects the specialisations of a sentence by genl, in both labellings.
-func (r *relay) suspectBelow(rel *chain.Relation, args []value.ID) {
+func (r *propagator) suspectBelow(rel *chain.Relation, args []value.ID) {
 	if !rel.MayHaveSubtypes() {
 		return
 	}
@@ -110,7 +110,7 @@ func (r *relay) suspectBelow(rel *chain.Relation, args []value.ID) {
 		general := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		edges := slices.Values(general.Concluders) // the index knows only of the program's rows
-		if r.sight.table(general) == nil {
+		if r.supposed.table(general) == nil {
 			edges = general.ConcludersOf(args)
 		}
 		for edge := range edges {
@@ -122,8 +122,8 @@ func (r *relay) suspectBelow(rel *chain.Relation, args []value.ID) {
 }
 
 // suspect suspects a sentence in both labellings, and reports whether it has a row in either.
-func (r *relay) suspect(rel *chain.Relation, args []value.ID) bool {
-	believed, supposed := nodeOf(rel, args), nodeOf(r.sight.table(rel), args)
+func (r *propagator) suspect(rel *chain.Relation, args []value.ID) bool {
+	believed, supposed := nodeOf(rel, args), nodeOf(r.supposed.table(rel), args)
 	if believed != jtms.None {
 		r.firm.suspect(believed)
 	}
@@ -134,8 +134,8 @@ func (r *relay) suspect(rel *chain.Relation, args []value.ID) bool {
 }
 
 // suspectAll suspects every sentence of a relation, and its specialisations.
-func (r *relay) suspectAll(rel *chain.Relation) {
-	for _, table := range []*chain.Relation{rel, r.sight.table(rel)} {
+func (r *propagator) suspectAll(rel *chain.Relation) {
+	for _, table := range []*chain.Relation{rel, r.supposed.table(rel)} {
 		for row := relation.Row(0); table != nil && row < table.End() && r.runner.Spend(4); row++ {
 			if table.Present(row) {
 				r.suspect(rel, table.Args(row))
@@ -146,7 +146,7 @@ func (r *relay) suspectAll(rel *chain.Relation) {
 }
 
 // throughGuard finds the inputs for which a sentence is in a match of a guard's goal, and suspects what their matches conclude.
-func (r *relay) throughGuard(pl place, e event, args []value.ID) {
+func (r *propagator) throughGuard(pl place, e event, args []value.ID) {
 	guard := pl.guard
 	// What a belief does to a guard that one probe decides, the settle itself has followed.
 	toFirm := !r.frozen && (guard.Aggregate() || e.possible && (e.fact.Supposed || guard.Results != nil))
@@ -171,7 +171,7 @@ func (r *relay) throughGuard(pl place, e event, args []value.ID) {
 }
 
 // suspectGuarded suspects the beliefs that may rest on a guard for some inputs.
-func (r *relay) suspectGuarded(pl place, inputs []value.ID) {
+func (r *propagator) suspectGuarded(pl place, inputs []value.ID) {
 	like := func(rel *relation.Table, pattern []value.ID) {
 		for row := range rel.Like(pattern) {
 			r.firm.suspect(rel.Node(row))
@@ -190,15 +190,15 @@ func (r *relay) suspectGuarded(pl place, inputs []value.ID) {
 	}}).Feeding(pl.guard, inputs).Run()
 }
 
-// rejoin suspects the rows of the sight that some matches may have supported, and has the matches joined again.
-func (r *relay) rejoin(j rerun) {
+// rejoin suspects the supposed rows that some matches may have supported, and has the matches joined again.
+func (r *propagator) rejoin(j rerun) {
 	rule := j.clause.Rule
-	if rows := r.sight.table(rule.Head); rows != nil {
+	if rows := r.supposed.table(rule.Head); rows != nil {
 		var head []value.ID
 		j.run(r.outline(j.clause.Clause, func(m *join.Supposition) {
 			head = m.Head(head[:0], &rule.Query)
 			for row := range rows.Like(unknowns(head)) {
-				if n := rows.Node(row); r.sight.store.Net.Informant(n) == rule.ID {
+				if n := rows.Node(row); r.supposed.store.Net.Informant(n) == rule.ID {
 					r.possible.suspects = append(r.possible.suspects, n)
 				}
 			}
@@ -218,7 +218,7 @@ func unknowns(args []value.ID) []value.ID {
 }
 
 // failureChanged follows a failed match of a rule that has come, gone or changed.
-func (r *relay) failureChanged(failure *chain.Rule, match []value.ID) {
+func (r *propagator) failureChanged(failure *chain.Rule, match []value.ID) {
 	for _, rule := range failure.Premise.Rules {
 		if rule == failure.Twin || rule.Twin == failure.Twin && rule.Stated() {
 			r.rejoinFailure(rule, failure, match)
@@ -226,8 +226,8 @@ func (r *relay) failureChanged(failure *chain.Rule, match []value.ID) {
 	}
 }
 
-func (r *relay) rejoinFailure(rule, failure *chain.Rule, match []value.ID) {
-	if !rule.Removed() && r.sight.sees(rule.Head) {
-		r.rejoin(rerun{r.sight.open(rule), func(m *join.Supposition) bool { return m.Concluding(&failure.Query, match).Run() }})
+func (r *propagator) rejoinFailure(rule, failure *chain.Rule, match []value.ID) {
+	if !rule.Removed() && r.supposed.isRelevant(rule.Head) {
+		r.rejoin(rerun{r.supposed.open(rule), func(m *join.Supposition) bool { return m.Concluding(&failure.Query, match).Run() }})
 	}
 }
