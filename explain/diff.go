@@ -59,8 +59,7 @@ func (d Diff) String() string { return printed(Printer.Diff, d) }
 func (p Printer) Diff(ctx context.Context, w io.Writer, d Diff) error {
 	return p.write(ctx, w, func(pg *page) {
 		if d.Empty() {
-			pg.put("nothing would change")
-			pg.end()
+			pg.line("nothing would change")
 		}
 		section(pg, "gained", "+", Positive, d.Gained, pg.change)
 		section(pg, "lost", "-", Negative, d.Lost, pg.change)
@@ -85,8 +84,7 @@ func section[T any](pg *page, title, sign string, part Part, list List[T], headl
 		pg.put(" ")
 		cause := headline(&list.Items[i])
 		pg.end()
-		pg.put("    · ", cause)
-		pg.end()
+		pg.line("    · ", cause)
 	}
 	if omitted := list.Count - len(list.Items); omitted > 0 {
 		pg.more(2, prose.Number(omitted)+" more", ByLimit)

@@ -18,21 +18,16 @@ var fills = map[Part]string{Positive: "#dff3df", Wary: "#fdf0c8", Negative: "#fa
 // line in the box. Arrows run from what is cited to what it explains.
 func DOT(ctx context.Context, w io.Writer, explanations []Explanation) error {
 	return Printer{}.write(ctx, w, func(pg *page) {
-		pg.statement("digraph explanation {")
-		pg.statement(`  rankdir=BT; node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled"];`)
+		pg.line("digraph explanation {")
+		pg.line(`  rankdir=BT; node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled"];`)
 		for i, e := range explanations {
 			prefix := "e" + strconv.Itoa(i) + "s"
 			for j := 0; j < len(e.Steps) && pg.err == nil; j++ {
 				pg.node(prefix, j, &e.Steps[j])
 			}
 		}
-		pg.statement("}")
+		pg.line("}")
 	})
-}
-
-func (pg *page) statement(texts ...string) {
-	pg.put(texts...)
-	pg.end()
 }
 
 func (pg *page) node(prefix string, i int, s *Step) {
@@ -53,13 +48,13 @@ func (pg *page) node(prefix string, i int, s *Step) {
 		if r.Kind != Derived && r.Kind != Aggregated {
 			style = " [style=dashed]"
 		}
-		pg.statement("  ", via, ` [shape=plain, style="", fontsize=10, label=`, label(text), "];")
-		pg.statement("  ", via, " -> ", id, style, ";")
+		pg.line("  ", via, ` [shape=plain, style="", fontsize=10, label=`, label(text), "];")
+		pg.line("  ", via, " -> ", id, style, ";")
 		for _, from := range r.From {
-			pg.statement("  ", prefix, strconv.Itoa(from), " -> ", via, style, ";")
+			pg.line("  ", prefix, strconv.Itoa(from), " -> ", via, style, ";")
 		}
 	}
-	pg.statement("  ", id, ` [fillcolor="`, fills[s.Verdict.part()], `", label=`, label(lines...), "];")
+	pg.line("  ", id, ` [fillcolor="`, fills[s.Verdict.part()], `", label=`, label(lines...), "];")
 }
 
 // Graphviz reads backslash escapes and HTML entities in a quoted label.

@@ -74,8 +74,7 @@ func (pg *page) group(g *Group, explanations []Explanation) {
 		pg.explanation(&explanations[i], 2)
 	}
 	for _, other := range g.Others {
-		pg.put("  likewise ", other)
-		pg.end()
+		pg.line("  likewise ", other)
 	}
 	if g.Omitted > 0 {
 		pg.more(2, prose.Number(g.Omitted)+" more", g.Cut)

@@ -55,7 +55,8 @@ type page struct {
 
 func (p Printer) write(ctx context.Context, w io.Writer, body func(*page)) error {
 	pg := &page{Printer: p, ctx: ctx, out: bufio.NewWriter(w)}
-	if body(pg); pg.err != nil {
+	body(pg)
+	if pg.err != nil {
 		return pg.err
 	}
 	return pg.out.Flush()
@@ -119,6 +120,11 @@ func (pg *page) end() {
 	}
 }
 
+func (pg *page) line(texts ...string) {
+	pg.put(texts...)
+	pg.end()
+}
+
 func (pg *page) more(indent int, what string, cut Bound) {
 	pg.indent(indent)
 	pg.styled(Aside, "… and "+what+seeMore(cut))
@@ -156,7 +162,8 @@ func (pg *page) explanation(e *Explanation, indent int) {
 }
 
 func (pg *page) verdict(s *Step) {
-	if pg.styled(s.Verdict.part(), string(s.Verdict)); s.Class != 0 {
+	pg.styled(s.Verdict.part(), string(s.Verdict))
+	if s.Class != 0 {
 		pg.put(", ", s.Class.String())
 	}
 }

@@ -6,12 +6,12 @@
 package feed
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/least"
 	"github.com/tms/tms/internal/query"
 )
 
@@ -81,52 +81,23 @@ type changeKind struct {
 	was, is  belief.Status
 }
 
-type printedChange struct {
-	belief.Change
-	text string
-}
-
-// A shortlist has the first changes of one kind.
-type shortlist struct {
-	changes []printedChange
-	bound   string // unless it is empty, no later text can be among them
-}
-
-func (l *shortlist) trim(share int) {
-	if len(l.changes) > share {
-		slices.SortFunc(l.changes, func(a, b printedChange) int { return strings.Compare(a.text, b.text) })
-		l.changes, l.bound = l.changes[:share], l.changes[share-1].text
-	}
-}
-
 // sample gives each kind of change an equal share of most, or one at the least, and keeps its first as printed.
-// A kind gathers up to twice its share, sorts them and drops the later half, so memory is that of the changes kept.
 func sample(t *kb.Txn, most int) ([]belief.Change, error) {
-	lists := map[changeKind]*shortlist{}
-	if err := each(t, func(c belief.Change) {
-		if kind := kindOfChange(c); lists[kind] == nil {
-			lists[kind] = new(shortlist)
-		}
-	}); err != nil {
+	lists := map[changeKind]*least.List[belief.Change]{}
+	if err := each(t, func(c belief.Change) { lists[kindOfChange(c)] = nil }); err != nil {
 		return nil, err
 	}
-	share := max(1, most/len(lists))
+	for kind := range lists {
+		lists[kind] = least.New[belief.Change](max(1, most/len(lists)))
+	}
 	var text []byte
 	err := each(t, func(c belief.Change) {
-		l := lists[kindOfChange(c)]
-		if text = t.Engine.Beliefs.AppendText(text[:0], c.Node); l.bound != "" && string(text) > l.bound {
-			return
-		}
-		if l.changes = append(l.changes, printedChange{c, string(text)}); len(l.changes) == 2*share {
-			l.trim(share)
-		}
+		text = t.Engine.Beliefs.AppendText(text[:0], c.Node)
+		lists[kindOfChange(c)].Offer(text, c)
 	})
 	var sample []belief.Change
 	for _, l := range lists {
-		l.trim(share)
-		for _, c := range l.changes {
-			sample = append(sample, c.Change)
-		}
+		sample = append(sample, l.Sorted()...)
 	}
 	return sample, err
 }

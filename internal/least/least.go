@@ -3,6 +3,7 @@
 package least
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,7 @@ type List[T any] struct {
 
 type keyed[T any] struct {
 	key   string
+	turn  int
 	thing T
 }
 
@@ -34,12 +36,12 @@ func (l *List[T]) Offer(key []byte, thing T) *T {
 	if l.pruned && string(key) >= l.kept[l.k-1].key {
 		return nil
 	}
-	l.kept = append(l.kept, keyed[T]{string(key), thing})
+	l.kept = append(l.kept, keyed[T]{string(key), l.Seen, thing})
 	return &l.kept[len(l.kept)-1].thing
 }
 
 func (l *List[T]) prune() {
-	slices.SortStableFunc(l.kept, func(a, b keyed[T]) int { return strings.Compare(a.key, b.key) })
+	slices.SortFunc(l.kept, func(a, b keyed[T]) int { return cmp.Or(strings.Compare(a.key, b.key), a.turn-b.turn) })
 	l.kept, l.pruned = l.kept[:min(l.k, len(l.kept))], len(l.kept) >= l.k
 }
 

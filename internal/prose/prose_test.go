@@ -15,3 +15,18 @@ func TestCount(t *testing.T) {
 		}
 	}
 }
+
+func TestListsAndPlaces(t *testing.T) {
+	for got, want := range map[string]string{
+		And(nil, 0):                      "",
+		And([]string{"a"}, 0):            "a",
+		And([]string{"a", "b"}, 1200):    "a, b and 1,200 more",
+		Or([]string{"a", "b", "c"}, 0):   "a, b or c",
+		string(AppendPlace(nil, "f", 0)): "f",
+		string(AppendPlace(nil, "f", 7)): "f:7",
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@
 // A problem is split into connected parts, in time linear in its size. A part with one
 // constraint needs no search, and parts of one shape are searched once. The search is
 // NP-hard in general, so it has a deadline, after which a part gets a greedy answer.
+// Calls share nothing, so any number may run at once.
 package cover
 
 import (

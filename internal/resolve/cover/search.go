@@ -164,7 +164,8 @@ func (s *search) relax(core []z.Lit) (wishes []z.Lit) {
 			s.counters[next], wishes = c, append(wishes, next)
 		}
 	}
-	if s.clause(negated(core)...); len(core) > 1 {
+	s.clause(negated(core)...)
+	if len(core) > 1 {
 		c, one := s.atMostOne(negated(core))
 		s.counters[one], wishes = c, append(wishes, one)
 	}
@@ -252,7 +253,8 @@ func (s *search) gallop(items []int, stride *int, sign func(z.Lit) z.Lit) outcom
 			lits[i] = sign(m)
 		}
 		result := s.try(lits...)
-		if *stride = 1; result == satisfiable {
+		*stride = 1
+		if result == satisfiable {
 			*stride = 2 * len(lits)
 		}
 		if result != unsatisfiable || len(lits) == 1 {
