@@ -48,11 +48,11 @@ func (b *Base) decode(s jtms.Support) (Justification, nogood.Defeat) {
 		return Justification{}, s.Antecedents
 	}
 	r := b.program.Rule(s.Informant)
-	return Justification{cmp.Or(r.Twin, r), b.withoutGuards(s.Antecedents[:r.Literals()])}, s.Antecedents[r.Literals():]
+	return Justification{cmp.Or(r.Twin, r), withoutGuards(r, s.Antecedents[:r.Literals()])}, s.Antecedents[r.Literals():]
 }
 
-func (b *Base) withoutGuards(nodes []jtms.Node) []jtms.Node {
-	for len(nodes) > 0 && b.RelationAt(nodes[len(nodes)-1]).Role == chain.Results {
+func withoutGuards(r *Rule, nodes []jtms.Node) []jtms.Node {
+	for len(nodes) > 0 && r.Reads[len(nodes)-1].Role == chain.Results {
 		nodes = nodes[:len(nodes)-1]
 	}
 	return nodes
@@ -117,7 +117,7 @@ func (v *View) Concluders(p Pattern) []*Rule {
 // They are good until the next.
 func (v *View) Derivations(r *Rule, args []value.ID) iter.Seq[[]jtms.Node] {
 	return func(yield func([]jtms.Node) bool) {
-		r.Concluding(v.Runner, args, join.Search{Visit: func(m *join.Match) bool { return yield(v.withoutGuards(m.Nodes())) }})
+		r.Concluding(v.Runner, args, join.Search{Visit: func(m *join.Match) bool { return yield(withoutGuards(r, m.Nodes())) }})
 	}
 }
 

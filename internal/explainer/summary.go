@@ -27,7 +27,8 @@ type groupKey struct {
 
 // incident is a case of a group: a defeated sentence, a failed match or a standing nogood.
 type incident struct {
-	nodes    []jtms.Node
+	defeated jtms.Node
+	nodes    []jtms.Node // left out of a defeat until it is shown, since there may be millions
 	standing belief.Nogood
 	failing  *belief.Rule
 }
@@ -104,12 +105,12 @@ func (s *summariser) gather() {
 		}
 	}
 	for n := range s.Defeated() {
-		defeat, nodes := s.Defeat(n), []jtms.Node{n}
+		defeat := s.Defeat(n)
 		key := groupKey{kind: explain.Defeat, nogood: defeat.Nogood, sides: [2]side{s.sideOf(n)}}
 		if len(defeat.Winners) > 0 {
 			key.sides[1] = s.sideOf(defeat.Winners[0])
 		}
-		s.add(key, 1, nodes, incident{nodes: nodes})
+		s.add(key, 1, []jtms.Node{n}, incident{defeated: n})
 	}
 }
 
@@ -150,6 +151,9 @@ func (s *summariser) show(g *group) {
 		out.Title += ", under " + mention(side{by: g.nogood})
 	}
 	for i, in := range g.incidents.Sorted() {
+		if in.defeated != jtms.None {
+			in.nodes = []jtms.Node{in.defeated}
+		}
 		if i == 0 || s.options.All {
 			out.Explained = append(out.Explained, len(s.result.Explanations))
 		} else {
