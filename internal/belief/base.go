@@ -24,7 +24,7 @@ import (
 	"github.com/tms/tms/nogood"
 )
 
-// The parts of the program that readers see. They are handles: what is believed of them is asked of a [Base].
+// Premise, Rule, Predicate and Relation are handles on the program. What is believed of them is asked of a [Base].
 type (
 	Premise   = chain.Premise   // a told rule, nogood, schema or declaration
 	Rule      = chain.Rule      // one conjunction, with one head, that carries out a premise
@@ -198,7 +198,8 @@ func Signed(denied bool, atom edn.Value) edn.Value {
 
 // AppendText appends the printed sentence of a node.
 func (b *Base) AppendText(dst []byte, n jtms.Node) []byte {
-	return b.Literal(n).append(dst, b.Interned)
+	rel, row := b.program.Locate(n)
+	return appendLiteral(dst, b.Interned, &Pattern{Name: rel.Predicate.Name, Denied: rel.Denied, Args: rel.Args(row)})
 }
 
 // Text returns the printed sentence of a node.

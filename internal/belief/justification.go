@@ -1,7 +1,6 @@
 package belief
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -48,7 +47,11 @@ func (b *Base) decode(s jtms.Support) (Justification, nogood.Defeat) {
 		return Justification{}, s.Antecedents
 	}
 	r := b.program.Rule(s.Informant)
-	return Justification{cmp.Or(r.Twin, r), withoutGuards(r, s.Antecedents[:r.Literals()])}, s.Antecedents[r.Literals():]
+	j := Justification{r, withoutGuards(r, s.Antecedents[:r.Literals()])}
+	if r.Twin != nil {
+		j.Rule = r.Twin
+	}
+	return j, s.Antecedents[r.Literals():]
 }
 
 func withoutGuards(r *Rule, nodes []jtms.Node) []jtms.Node {
@@ -83,10 +86,11 @@ func (v *View) FirmOtherwise(n jtms.Node) bool {
 	return firm.Informant != stored.Informant || !slices.Equal(firm.Antecedents, stored.Antecedents)
 }
 
-// Defeat returns the defeat of a defeated sentence.
+// Defeat returns the defeat of a defeated sentence. Its winners are good until the next call.
 func (v *View) Defeat(n jtms.Node) Defeat {
 	_, d := v.decode(v.net.Support(n))
-	return Defeat{v.Premises.Declared(d.Premise()), d.Winners(), d.Genl()}
+	v.winners = append(v.winners[:0], d.Winners()...)
+	return Defeat{v.Premises.Declared(d.Premise()), v.winners, d.Genl()}
 }
 
 // SentenceOf returns the sentence of a link, and any other node as it is.

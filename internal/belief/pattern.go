@@ -74,7 +74,7 @@ func (p Pattern) Fits(args []value.ID) bool {
 	return true
 }
 
-func (p Pattern) append(dst []byte, values *value.Table) []byte {
+func appendLiteral(dst []byte, values *value.Table, p *Pattern) []byte {
 	if p.Denied {
 		dst = append(dst, "(not "...)
 	}

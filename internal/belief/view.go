@@ -16,7 +16,8 @@ type View struct {
 	*Base
 	*join.Runner // whose Values overlay the interned ones with those that only this reader knows
 
-	key []byte
+	key     []byte
+	winners []jtms.Node
 }
 
 // NewView returns a view for one goroutine. Begin readies it for each use.
@@ -101,7 +102,7 @@ func (v *View) Matching(p Pattern) iter.Seq[jtms.Node] {
 func (v *View) Occurs(p Pattern) bool { return Any(v.Matching(p)) }
 
 // Print returns a pattern as printed.
-func (v *View) Print(p Pattern) string { return string(p.append(nil, v.Values)) }
+func (v *View) Print(p Pattern) string { return string(appendLiteral(nil, v.Values, &p)) }
 
 // Key returns the printed sentences of some nodes, to order by. It is good until the next call.
 func (v *View) Key(nodes ...jtms.Node) []byte {
