@@ -96,13 +96,20 @@ func search[T any](ctx context.Context, v View, q *query.Query, args []any, goal
 		}
 		forms = append(forms, form)
 	}
-	return try(ctx, v, func(r *kb.Reader) (T, error) {
-		found, err := r.Search(q, forms, goal)
-		if err != nil {
-			return none, err
-		}
-		return copyOut(r, found), nil
-	})
+	r, err := v.base.Borrow(ctx)
+	if err != nil {
+		return none, public(err)
+	}
+	defer r.Release()
+	found, err := r.Search(q, forms, goal)
+	if err != nil {
+		return none, public(err)
+	}
+	answer := copyOut(r, found)
+	if err := r.Err(); err != nil {
+		return none, public(err)
+	}
+	return answer, nil
 }
 
 // A Tally counts the results of a query.

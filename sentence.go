@@ -149,8 +149,12 @@ func (s Sentence) node(r *kb.Reader) jtms.Node {
 // sentenceAt returns the sentence of a node, sharing no memory with the engine.
 func sentenceAt(r *kb.Reader, n jtms.Node) Sentence {
 	l := r.Beliefs.Literal(n)
-	_, _, predicate := r.Runner.Values.Flat(l.Name)
-	return Sentence{strings.Clone(predicate), valuesAt(r, l.Args), l.Denied}
+	s := Sentence{strings.Clone(peek(r, l.Name).text), make([]Value, len(l.Args)), l.Denied}
+	for i, id := range l.Args {
+		s.Args[i] = peek(r, id)
+		s.Args[i].text = strings.Clone(s.Args[i].text)
+	}
+	return s
 }
 
 func sentencesAt(r *kb.Reader, nodes []jtms.Node) []Sentence {

@@ -241,6 +241,12 @@ func valuesOf(forms []edn.Value) []Value {
 	return values
 }
 
+// peek returns an interned value, whose text is the engine's own memory.
+func peek(r *kb.Reader, id value.ID) Value {
+	kind, word, text := r.Runner.Values.Flat(id)
+	return Value{kindOf(kind), word, text}
+}
+
 // valuesAt returns interned values in memory of their own, which takes one allocation for the texts of each few.
 func valuesAt(r *kb.Reader, ids []value.ID) []Value {
 	values := make([]Value, len(ids))
@@ -248,8 +254,8 @@ func valuesAt(r *kb.Reader, ids []value.ID) []Value {
 		some, size := values[start:min(start+128, len(ids))], 0
 		for i := range some {
 			if id := ids[start+i]; id != value.None {
-				kind, word, text := r.Runner.Values.Flat(id)
-				some[i], size = Value{kindOf(kind), word, text}, size+len(text)
+				some[i] = peek(r, id)
+				size += len(some[i].text)
 			}
 		}
 		var texts strings.Builder

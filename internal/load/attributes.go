@@ -14,7 +14,6 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/settle"
 )
 
 // attributeFacts are the [entity.Premises] of the engine that a load goes into. They are for the
@@ -82,8 +81,8 @@ func (a *attributeFacts) readSources(ctx context.Context) error {
 	return a.Store.Sync(ctx)
 }
 
-// read calls f with the engine, once that has been given every earlier chunk.
-func (a *attributeFacts) read(f func(*settle.Engine)) {
+// read calls f with the premises, once the engine has been given every earlier chunk.
+func (a *attributeFacts) read(f func(*belief.Premises)) {
 	if a.err != nil {
 		return
 	}
@@ -91,13 +90,13 @@ func (a *attributeFacts) read(f func(*settle.Engine)) {
 		return
 	}
 	if a.txn != nil {
-		f(a.txn.Engine)
+		f(&a.txn.Engine.Beliefs.Premises)
 		return
 	}
 	r, err := a.view().Borrow(a.stream.ctx)
 	if a.err = err; err == nil {
 		defer r.Release()
-		f(r.Engine)
+		f(&r.Beliefs.Premises)
 	}
 }
 
@@ -112,7 +111,7 @@ func (a *attributeFacts) Attributes() []string {
 	if !a.live {
 		a.err = a.readSources(a.stream.ctx)
 	}
-	a.read(func(e *settle.Engine) { a.attributes = e.Beliefs.Premises.Attributes() })
+	a.read(func(told *belief.Premises) { a.attributes = told.Attributes() })
 	return a.attributes
 }
 
@@ -132,8 +131,8 @@ func (a *attributeFacts) Match(attribute string, subject, object *edn.Value) (fa
 		attributes = []string{strings.Clone(attribute)}
 	}
 	var answer uint64
-	a.read(func(e *settle.Engine) {
-		for d := range e.Beliefs.Premises.Datoms(attributes, subject, object) {
+	a.read(func(told *belief.Premises) {
+		for d := range told.Datoms(attributes, subject, object) {
 			if a.Store != nil {
 				answer += hashDatom(&d)
 			}

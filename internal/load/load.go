@@ -34,30 +34,42 @@ type Edit struct {
 
 // Transact makes one transaction of edits. If faults have been found already, it only looks for more.
 func (to Target) Transact(ctx context.Context, p kb.Plan, edits []Edit, found fault.List) (kb.Outcome, error) {
-	if !p.Discard && (to.Store != nil || slices.ContainsFunc(edits, to.concernsSource)) {
+	reads, recorded := false, to.Store != nil
+	for i := range edits {
+		e := &edits[i]
+		reads = reads || e.Input != nil
+		recorded = recorded || e.Forgotten != nil || e.Input != nil && !e.Retract && isWhole(to.claim(e.Input))
+	}
+	switch {
+	case recorded && !p.Discard: // a database, or what its sources have told before, has a say
 		return to.record(ctx, p, edits, found)
+	case !reads && len(found) == 0: // the usual small transaction is spared a loader
+		return to.Base.Transact(ctx, p, func(t *kb.Txn) (err error) {
+			for i := 0; i < len(edits) && err == nil; i++ {
+				err = edits[i].apply(t)
+			}
+			return err
+		})
 	}
 	l := loader{Target: to, ctx: ctx, faults: found}
 	return l.transact(p, func(t *kb.Txn) (err error) {
 		for i := 0; i < len(edits) && err == nil; i++ {
-			switch e := &edits[i]; {
-			case e.Input != nil:
+			if e := &edits[i]; e.Input != nil {
 				l.intake.startEdits(to.Schemas.Load(), edits)
 				err = l.drain(l.streamInto([]Input{*e.Input}, e.Retract, true), &l)
-			case len(l.faults) > 0:
-			case e.Undo != nil:
-				err = t.Ledger.Revert(e.Undo, func() error { return t.ApplyParts(e.Parts) })
-			default:
-				err = t.ApplyParts(e.Parts)
+			} else if len(l.faults) == 0 {
+				err = e.apply(t)
 			}
 		}
 		return err
 	})
 }
 
-// concernsSource reports whether an edit depends on what its source has told before.
-func (to Target) concernsSource(e Edit) bool {
-	return e.Forgotten != nil || e.Input != nil && !e.Retract && isWhole(to.claim(e.Input))
+func (e *Edit) apply(t *kb.Txn) error {
+	if e.Undo != nil {
+		return t.Ledger.Revert(e.Undo, func() error { return t.ApplyParts(e.Parts) })
+	}
+	return t.ApplyParts(e.Parts)
 }
 
 // Load reads inputs as one stream, with a transaction for each (settle) and for the end. It calls
