@@ -111,6 +111,7 @@ const (
 	WarnInput    WarningKind = fault.Input    // an input was read by the rules, but perhaps not as meant
 	WarnFailures WarningKind = fault.Failures // failed matches stand; [View.Failures] lists them
 	WarnMore     WarningKind = fault.More     // there were more warnings than are listed
+	WarnNearMiss WarningKind = fault.NearMiss // see [Edit.WarningOfNearMisses]
 )
 
 // String returns the position and the message.

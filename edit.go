@@ -41,6 +41,7 @@ type Edit struct {
 	sentences []Sentence
 	class     Class      // for sentences; Out if unmarked
 	final     bool       // no more is to be told
+	wary      bool       // near misses are to be warned of
 	undoes    *kb.Config // of the engine whose transaction it undoes, or nil
 }
 
@@ -84,6 +85,13 @@ func Forget(sources ...string) Edit { return Edit{edit: load.Edit{Forgotten: sou
 // RefuseNearMisses returns an edit for [Engine.WhatIf] alone, which is then refused if there
 // would be any [View.NearMisses] with its other edits.
 func RefuseNearMisses() Edit { return Edit{final: true} }
+
+// WarningOfNearMisses returns the edit, and has its transaction warn of any [View.NearMisses]
+// in the rules that it adds. A transaction that adds only facts does no more work.
+func (e Edit) WarningOfNearMisses() Edit {
+	e.wary = true
+	return e
+}
 
 // From returns the edit under the name of a source, which errors and explanations cite.
 // Sentences count as one line each. An engine keeps every name, so use few.

@@ -53,6 +53,7 @@ func (e *Engine) transact(ctx context.Context, p kb.Plan, edits []Edit) (out kb.
 	if p.Discard && slices.ContainsFunc(edits, func(e Edit) bool { return e.edit.Forgotten != nil }) {
 		return out, refusef("a what-if cannot forget a source; retract its premises")
 	}
+	p.Wary = slices.ContainsFunc(edits, func(e Edit) bool { return e.wary })
 	p.Final = slices.ContainsFunc(edits, func(e Edit) bool { return e.final })
 	if p.Final && !p.Discard {
 		return out, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")

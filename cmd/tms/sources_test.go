@@ -95,3 +95,22 @@ func TestTheLastLoadKeepsNoPassword(t *testing.T) {
 		t.Errorf("ask exits %d with %s", code, out)
 	}
 }
+
+func TestARuleIsWarnedOfWhenItIsPosted(t *testing.T) {
+	test := func(t *testing.T, args ...string) {
+		p := startServer(t, args...)
+		for _, c := range [][3]string{
+			{"/v1/transact", "(suspended Ann)", `"warnings":[]`},
+			{"/v1/whatif", "(implies (banned? ?u) (out ?u))", `"message":"nothing tells or concludes banned?`},
+			{"/v1/transact", "(implies (suspnded ?u) (out ?u))", `"message":"nothing tells or concludes suspnded, and no rule reads suspended`},
+			{"/v1/transact?source=rules&replace", "(implies (valid? ?u) (in ?u))", `"message":"nothing tells or concludes valid?`},
+			{"/v1/transact", "(user Bob) (implies (user ?u) (known ?u))", `"warnings":[]`},
+		} {
+			if status, text := p.ask(http.MethodPost, c[0], c[1]); status != http.StatusOK || !strings.Contains(text, c[2]) {
+				t.Errorf("%s gives %d %s", c[1], status, text)
+			}
+		}
+	}
+	test(t)
+	eachAddress(t, func(t *testing.T, db string) { test(t, "--db", db) })
+}

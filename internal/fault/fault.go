@@ -147,6 +147,7 @@ const (
 	Input
 	Failures
 	More
+	NearMiss
 )
 
 // MaxWarnings bounds the retractions that one transaction, or one load, warns of.

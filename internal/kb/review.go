@@ -3,6 +3,7 @@ package kb
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/check/audit"
@@ -18,6 +19,9 @@ import (
 // It returns what the auditor is to remember if it commits, or nil.
 func (t *Txn) review() (*audit.Report, error) {
 	if err := t.refuseNearMisses(); err != nil {
+		return nil, err
+	}
+	if err := t.warnOfNearMisses(); err != nil {
 		return nil, err
 	}
 	for i, u := range t.Engine.Untold() {
@@ -60,6 +64,18 @@ func (t *Txn) refuseNearMisses() (err error) {
 		misses, err = Ask(t.Ctx, t.View(), func(r *Reader) ([]nearmiss.Miss, error) { return nearmiss.Final(r.Beliefs), nil })
 	}
 	return cmp.Or(err, query.RefuseMisses(t.Engine.Beliefs, misses))
+}
+
+func (t *Txn) warnOfNearMisses() error {
+	added := t.Engine.Rules.Added()
+	if !t.Wary || len(added) == 0 {
+		return nil
+	}
+	misses, err := Ask(t.Ctx, t.View(), func(r *Reader) ([]nearmiss.Miss, error) { return nearmiss.Among(r.Beliefs, slices.Values(added)), nil })
+	for _, m := range misses[:min(len(misses), fault.MaxWarnings)] {
+		t.Warn(fault.NearMiss, query.MissAt(t.Engine.Beliefs, m), m.Message+"; "+m.Advice)
+	}
+	return err
 }
 
 // grounds says what a sentence that was retracted in vain rests on, if it is believed.

@@ -16,6 +16,7 @@ type Plan struct {
 	Discard bool // roll back even if all goes well, and tell no observer
 	Stored  bool // its premises are in a database already, so it is too late to suspect their spelling
 	Final   bool // nothing is to be told after it, so any near miss refuses it
+	Wary    bool // more may be told, so a near miss in the rules that it adds is a warning
 
 	Audited []audit.Input // that it has read, to be checked against the rules
 	Undo    *ledger.Undo  // unless nil, notes how each premise stood

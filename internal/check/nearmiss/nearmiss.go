@@ -108,8 +108,13 @@ func (f Functions) Misses(b *belief.Base, premises []*belief.Premise, queries ..
 // Final returns the misses of a knowledge base that will be told nothing more, and of some
 // queries on it: the undefined predicates whose names end in a question mark, or are nearly
 // that of a predicate which no rule reads. They are incomplete if the view has been stopped.
-func Final(v *belief.View, queries ...*rule.Rule) (misses []Miss) {
-	suspects := undefined(v.Base, uses(v.Premises.Rules(), queries))
+func Final(v *belief.View, queries ...*rule.Rule) []Miss {
+	return Among(v, v.Premises.Rules(), queries...)
+}
+
+// Among is [Final] for the literals of only some premises.
+func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.Rule) (misses []Miss) {
+	suspects := undefined(v.Base, uses(premises, queries))
 	if len(suspects) == 0 {
 		return nil
 	}

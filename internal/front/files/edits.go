@@ -71,7 +71,7 @@ func (r *Reader) Edits(proposals []Proposal) (edits []tms.Edit) {
 		if p.verb == "retract" {
 			edits = append(edits, tms.RetractFrom(in))
 		} else {
-			edits = append(edits, tms.TellFrom(in))
+			edits = append(edits, tms.TellFrom(in).WarningOfNearMisses())
 		}
 	}
 	return edits

@@ -29,13 +29,15 @@ func (s *session) formsOf(e prompt.Entry, i int) tms.Input {
 	return tms.Text(name, e.From(i))
 }
 
-func (s *session) tell(e prompt.Entry) error { return s.edit(e, tms.TellFrom(s.formsOf(e, 1))) }
+func (s *session) tell(e prompt.Entry) error {
+	return s.edit(e, tms.TellFrom(s.formsOf(e, 1)).WarningOfNearMisses())
+}
 
 func (s *session) retract(e prompt.Entry) error { return s.edit(e, tms.RetractFrom(s.formsOf(e, 1))) }
 
 // tellBare tells an entry that has no command, and speaks up if it looks like a question.
 func (s *session) tellBare(e prompt.Entry) error {
-	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)))
+	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)).WarningOfNearMisses())
 	if !s.interactive {
 		return err
 	}
@@ -76,7 +78,7 @@ func (s *session) loadFiles(e prompt.Entry) error {
 		if f.IsStdin() {
 			return errors.New("standard input is where the entries come from; name a file")
 		}
-		edits = append(edits, tms.TellFrom(source.Apply(s.Files.Input(f)).Forced()))
+		edits = append(edits, tms.TellFrom(source.Apply(s.Files.Input(f)).Forced()).WarningOfNearMisses())
 	}
 	return s.edit(e, edits...)
 }

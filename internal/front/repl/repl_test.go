@@ -37,3 +37,20 @@ func TestSessions(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleIsWarnedOfWhenItIsTyped(t *testing.T) {
+	got := transcript(t, `(suspended Ann)
+(implies (suspnded ?u) (out ?u))
+(user Bob)
+tell (implies (user ?u) (known ?u))
+tell (implies (and (user ?u) (valid? ?u)) (in ?u))
+whatif (implies (and (user ?u) (banned? ?u)) (out ?u))`)
+	for _, want := range []string{
+		"repl#2:1:11: warning: nothing tells or concludes suspnded, and no rule reads suspended",
+		"repl#5:1:31: warning: nothing tells or concludes valid?", "warning: nothing tells or concludes banned?",
+	} {
+		if !strings.Contains(got, want) || strings.Count(got, "warning:") != 3 {
+			t.Errorf("want %q among three warnings, got:\n%s", want, got)
+		}
+	}
+}

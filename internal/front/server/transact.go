@@ -83,7 +83,7 @@ func (x *exchange) edit() (tms.Edit, error) {
 	if replace {
 		in = in.As(name)
 	}
-	return tms.TellFrom(in), nil
+	return tms.TellFrom(in).WarningOfNearMisses(), nil
 }
 
 // inputParameters say how to read a body. All but the first two are flags of [option.Input].
