@@ -77,7 +77,7 @@ func (s *stream) next(stage func(profile.Stage)) *chunk {
 	if s.full == nil && s.Settling.Threads > 1 && s.isLarge() {
 		s.full, s.spent = make(chan *chunk, tuning.ChunksAhead), make(chan *chunk, tuning.ChunksAhead)
 		for range tuning.ChunksAhead - 1 {
-			s.spent <- &chunk{batch: s.current.batch.Twin()}
+			s.spent <- new(chunk)
 		}
 		go s.readAhead()
 	}

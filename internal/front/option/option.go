@@ -52,7 +52,7 @@ func Value[T any](fs *pflag.FlagSet, to *T, name string, parse func(string) (T, 
 	fs.Var(&parsed[T]{to: to, parse: parse}, name, usage)
 }
 
-// Choices is the annotation that lists the values of a flag from [Choice].
+// Choices is the annotation that lists the values of a flag, for a shell to complete.
 const Choices = "choices"
 
 // Choice declares a flag that takes one of choices, and by default the first. They end its usage.
@@ -115,6 +115,7 @@ func character(text string) (rune, error) {
 func Input(o *tms.InputOptions) *pflag.FlagSet {
 	fs := NewSet()
 	fs.StringVar(&o.Format, "input-format", "", "read `F`: "+input.ListFormats()+", or F.gz")
+	fs.Lookup("input-format").Annotations = map[string][]string{Choices: input.FormatNames()}
 	fs.StringVar(&o.Encoding, "encoding", "", "read text in `E`, such as windows-1252 (default UTF-8)")
 	Value(fs, &o.Delimiter, "delimiter", character, "split cells at `C`, one character or tab")
 	Value(fs, &o.Decimal, "decimal", character, "take `C`, a point or a comma, as the decimal mark")

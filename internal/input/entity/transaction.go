@@ -36,8 +36,10 @@ func (x *Expander) endTransaction() {
 // needsSurvey reports whether some values have a temporary id that may not be left as it is spelled, or a key that may be reversed.
 func needsSurvey(items []edn.Value) bool {
 	for i := range items {
-		v := &items[i]
-		if isTagged(v) || isOwnID(v) || v.Kind == edn.Keyword && (v.Text == dbIdent || forward(v.Text) != "") || len(v.Items) > 0 && needsSurvey(v.Items) {
+		switch v := &items[i]; {
+		case isOwnID(v), len(v.Items) > 0 && (isTagged(v) || needsSurvey(v.Items)):
+			return true
+		case v.Kind == edn.Keyword && v.Text != dbID && (v.Text == dbIdent || forward(v.Text) != ""):
 			return true
 		}
 	}

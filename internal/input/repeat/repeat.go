@@ -4,6 +4,8 @@
 // then takes two passes. The first puts the keys through a Bloom filter of 16 to 32 bits an
 // entry, and notes those that it may have had before: one in a few hundred, where none
 // repeats. The second looks at those keys alone.
+//
+// A log is for one goroutine while it grows, and for any after that.
 package repeat
 
 import "math/bits"

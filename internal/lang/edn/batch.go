@@ -34,11 +34,6 @@ func emptied(values []Value) []Value {
 	return values[:0]
 }
 
-// Twin returns an empty batch with as much room as b, which spares it the garbage of growing.
-func (b *Batch) Twin() Batch {
-	return Batch{Forms: make([]Value, 0, cap(b.Forms)), stack: make([]Value, 0, cap(b.stack)), arena: make([]Value, 0, cap(b.arena))}
-}
-
 // Full reports whether b holds enough to be handed on.
 func (b *Batch) Full() bool {
 	return len(b.Forms) >= batchForms || len(b.stack)+len(b.arena) >= batchItems

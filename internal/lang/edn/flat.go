@@ -31,11 +31,19 @@ func (r *Reader) buffered(b *Batch) {
 func (r *Reader) flat(b *Batch, opener byte) error {
 	pos, start, kind := r.pos(), len(b.stack), listFrame
 	r.formStart, r.formPos = r.offset+int64(r.i), pos
-	r.i = r.scalars(b, r.i+1)
 	if opener == '{' {
 		kind = mapFrame
-	} else if r.i < len(r.in.Text) && r.in.Text[r.i] == ')' {
-		return r.closeForm(b, pos, start)
+	}
+	r.i = r.scalars(b, r.i+1)
+	if r.i < len(r.in.Text) && r.in.Text[r.i] == collections[kind].closer {
+		err := r.closeForm(b, pos, start)
+		if last := len(b.Forms) - 1; err == nil && kind == mapFrame {
+			b.Forms[last].Kind = Map
+			if err = b.Forms[last].CheckMembers(); err != nil {
+				b.Forms = b.Forms[:last]
+			}
+		}
+		return err
 	}
 	r.open, r.discards = append(r.open[:0], frame{}), building
 	f := &r.open[0]
