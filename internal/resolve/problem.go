@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
@@ -22,6 +23,7 @@ type dilemmas struct {
 	items      map[jtms.Node]int
 	nodes      []jtms.Node       // by item
 	concluders []*belief.Premise // by item: the least rule with a match that concludes it, or nil
+	texts      []string          // by choice
 
 	// reachesDown says that a choice may follow by genl from a sentence that would be
 	// defeated with it. Otherwise a firm belief cannot fall, and is not looked into.
@@ -77,12 +79,23 @@ func newDilemmas(v *belief.View) *dilemmas {
 }
 
 func (d *dilemmas) addChoices(nodes []jtms.Node) {
+	type printed struct {
+		text string
+		node jtms.Node
+	}
 	slices.Sort(nodes)
-	nodes = d.Sorted(slices.Compact(nodes))
-	d.items, d.Items = make(map[jtms.Node]int, len(nodes)), make([]cover.Item, 0, len(nodes))
-	for _, n := range nodes {
-		i := d.item(n)
-		d.Items[i].Choice = true
+	nodes = slices.Compact(nodes)
+	all := make([]printed, len(nodes))
+	for i := 0; i < len(all) && d.Spend(16); i++ {
+		all[i] = printed{string(d.Key(nodes[i])), nodes[i]}
+	}
+	slices.SortFunc(all, func(a, b printed) int { return strings.Compare(a.text, b.text) })
+	d.items = make(map[jtms.Node]int, len(all))
+	d.Items, d.texts = make([]cover.Item, 0, len(all)), make([]string, len(all))
+	d.nodes, d.concluders = make([]jtms.Node, 0, len(all)), make([]*belief.Premise, 0, len(all))
+	for i, p := range all {
+		item := d.item(p.node)
+		d.Items[item].Choice, d.texts[i] = true, p.text
 	}
 }
 
