@@ -138,7 +138,7 @@ func (t *Task) add(at int, rows []relation.Row) {
 	if at >= len(t.deltas) {
 		t.deltas = append(t.deltas, make([][]relation.Row, at+1-len(t.deltas))...)
 	}
-	t.deltas[at] = append(slab.Roomy(t.deltas[at], len(rows)), rows...)
+	t.deltas[at] = append(slab.Reserve(t.deltas[at], len(rows)), rows...)
 }
 
 // Next takes the first task off the agenda, or returns nil. Give it back with [Agenda.Done].
@@ -201,7 +201,7 @@ func (a *Agenda) Schedule() {
 				strength, end := rel.ToldAlike(start, span.end)
 				if strength != jtms.Out {
 					t := a.task(Supporting, strength, rel, nil)
-					t.Rows = rel.Listed(slab.Roomy(t.Rows, int(end-start)), start, end)
+					t.Rows = rel.Listed(slab.Reserve(t.Rows, int(end-start)), start, end)
 				}
 				start = end
 			}

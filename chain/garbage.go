@@ -27,7 +27,7 @@ type Garbage struct {
 
 // MayFree has the rows of some nodes freed, if the transaction leaves them with no support.
 func (g *Garbage) MayFree(nodes ...jtms.Node) {
-	g.idle = append(slab.Roomy(g.idle, len(nodes)), nodes...)
+	g.idle = append(slab.Reserve(g.idle, len(nodes)), nodes...)
 }
 
 // Idle returns the nodes that have been untold or given to [Garbage.MayFree] in this transaction.
@@ -61,7 +61,7 @@ func (g *Garbage) freeTombstones() {
 		if len(rel.leaving) == 0 {
 			leaving = append(leaving, rel)
 		}
-		rel.leaving = append(slab.Roomy(rel.leaving, 1), row)
+		rel.leaving = append(slab.Reserve(rel.leaving, 1), row)
 	}
 	for _, rel := range leaving {
 		rel.Remove(rel.leaving)

@@ -168,7 +168,7 @@ func (l *groupLog) created(gs *groups, row relation.Row) {
 			return
 		}
 	}
-	*l = append(slab.Roomy(*l, 1), groupChange{groups: gs, row: row})
+	*l = append(slab.Reserve(*l, 1), groupChange{groups: gs, row: row})
 }
 
 func (l *groupLog) undo(values *value.Table) {

@@ -48,7 +48,7 @@ func (r *addedRule) undo(p *Program) {
 // OnRollback arranges for undo to run if the transaction is rolled back, after everything that is arranged later.
 func (l *UndoLog) OnRollback(undo func()) { l.add(undoFunc(undo)) }
 
-func (l *UndoLog) add(step undoStep) { l.steps = append(slab.Roomy(l.steps, 1), step) }
+func (l *UndoLog) add(step undoStep) { l.steps = append(slab.Reserve(l.steps, 1), step) }
 
 // Assign sets a field, until rollback.
 func Assign[T any](l *UndoLog, field *T, x T) {

@@ -87,7 +87,7 @@ func (d *dependents) halfOf(dependent Node) *half {
 func (d *dependents) note(n Node, old, antecedents []Node) {
 	for i, a := range antecedents {
 		if a != None && (i >= len(old) || old[i] != a) {
-			d.unlisted = append(slab.Roomy(d.unlisted, 1), link{a, n})
+			d.unlisted = append(slab.Reserve(d.unlisted, 1), link{a, n})
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (f *freeRuns) add(r span) {
 		return
 	}
 	*f = slab.Extended(*f, int(r.count)+1)
-	(*f)[r.count] = append(slab.Roomy((*f)[r.count], 1), r.first)
+	(*f)[r.count] = append(slab.Reserve((*f)[r.count], 1), r.first)
 }
 
 type spills struct {
@@ -86,7 +86,7 @@ func (s *spills) makeRoom(pool *slab.Pool, count int) {
 }
 
 func (s *spills) release(run span) {
-	s.released = append(slab.Roomy(s.released, 1), run)
+	s.released = append(slab.Reserve(s.released, 1), run)
 }
 
 func (s *spills) recycle(runs []span) {

@@ -148,7 +148,7 @@ func (t *table) edit(n Node, slots int) record {
 		}
 		b.used = max(b.used, uint16(i+1))
 	} else if l := r.label(); l.time&logged == 0 {
-		t.log = slab.Roomy(t.log, 1)[:len(t.log)+1]
+		t.log = slab.Reserve(t.log, 1)[:len(t.log)+1]
 		e := &t.log[len(t.log)-1]
 		e.node = n
 		for j, word := range r[:b.stride] { //nolint:staticcheck // for a few words, calling copy costs more than the loop

@@ -54,7 +54,7 @@ func (net *Network) Undermine(n Node) {
 func (net *Network) Doom(n Node) {
 	if net.nodes.label(n).supported() {
 		w := &net.withdrawal
-		w.lost = append(slab.Roomy(w.lost, 1), net.suspect(n, false).node)
+		w.lost = append(slab.Reserve(w.lost, 1), net.suspect(n, false).node)
 	}
 }
 
@@ -146,7 +146,7 @@ func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter
 	}
 	sole := slab.Sized(&w.sole, len(w.found))
 	s.Sole(w.found, sole)
-	w.lost = slab.Roomy(w.lost, len(w.found))
+	w.lost = slab.Reserve(w.lost, len(w.found))
 	for i, d := range w.found {
 		r := net.nodes.edit(d, 0)
 		if l := r.label(); sole[i] && l.class() != Out && l.supported() {

@@ -1,6 +1,10 @@
 package profile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/store/slab"
+)
 
 // keptRetracted is how many forgotten rules stay in reports: the slowest.
 const keptRetracted = 32
@@ -103,18 +107,13 @@ func (p *Profiler) account(id RuleID, literal int) *Rule {
 	if r := p.known(id); r != nil && literal < len(r.ByLiteral) {
 		return r
 	}
-	p.rules = extend(p.rules, int(id)+1)
+	p.rules = slab.Extended(p.rules, int(id)+1)
 	if p.rules[id] == nil {
 		p.rules[id] = &Rule{ID: id}
 	}
 	r := p.rules[id]
-	r.ByLiteral = extend(r.ByLiteral, literal+1)
+	r.ByLiteral = slab.Extended(r.ByLiteral, literal+1)
 	return r
-}
-
-// extend pads s with zeros to a length of at least n.
-func extend[T any](s []T, n int) []T {
-	return append(s, make([]T, max(n-len(s), 0))...)
 }
 
 // clone returns a copy that shares no memory with r.

@@ -173,7 +173,7 @@ func (h *worker) keep(b *Batch) {
 	arity, width := head.Arity(), b.Query.Literals()
 	head.FindAll(b.Args, slab.Sized(&h.rows, b.Len), slab.Sized(&h.found, b.Len))
 	h.again = head.Alternatives.Unmarked(h.again, h.rows, h.found)
-	all.Args, all.Antecedents = slab.Roomy(all.Args, len(b.Args)), slab.Roomy(all.Antecedents, len(b.Antecedents))
+	all.Args, all.Antecedents = slab.Reserve(all.Args, len(b.Args)), slab.Reserve(all.Antecedents, len(b.Antecedents))
 	for i, found := range h.found {
 		if !found {
 			all.Args = append(all.Args, b.Args[i*arity:(i+1)*arity]...)

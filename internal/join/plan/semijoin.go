@@ -72,7 +72,7 @@ func (v *SemiJoin) Cached(s *Step, regs []value.ID, most int, pass func(into []r
 	}
 	v.credit--
 	start := len(v.rows)
-	v.rows = pass(slab.Roomy(v.rows, most))
+	v.rows = pass(slab.Reserve(v.rows, most))
 	v.passing[key] = v.rows[start:]
 	return v.rows[start:]
 }

@@ -16,10 +16,10 @@ import (
 type Pairs[T any] = iter.Seq2[[]uint32, []T]
 
 // Build fills empty lists with about count pairs, which it goes through two or three times.
-// If roomy, each list has room for an eighth more.
-func (l *Lists[T]) Build(pool *slab.Pool, pairs Pairs[T], count int, roomy bool) {
+// If spacious, each list has room for an eighth more.
+func (l *Lists[T]) Build(pool *slab.Pool, pairs Pairs[T], count int, spacious bool) {
 	if cells, base, dense := countDense(pairs, 4*count); dense {
-		l.fill(cells, pairs, roomy, func(keys []uint32) uint32 { return base })
+		l.fill(cells, pairs, spacious, func(keys []uint32) uint32 { return base })
 		l.names.adopt(cells, base)
 		return
 	}
@@ -32,13 +32,13 @@ func (l *Lists[T]) Build(pool *slab.Pool, pairs Pairs[T], count int, roomy bool)
 			for _, key := range part {
 				number := l.names.Slot(pool, key)
 				if *number == 0 {
-					*number, cells = uint32(len(cells)), append(slab.Roomy(cells, 1), 0)
+					*number, cells = uint32(len(cells)), append(slab.Reserve(cells, 1), 0)
 				}
 				cells[*number]++
 			}
 		}
 	}
-	l.fill(cells, pairs, roomy, func(keys []uint32) uint32 {
+	l.fill(cells, pairs, spacious, func(keys []uint32) uint32 {
 		GetAll(&l.names, keys)
 		return 0
 	})
@@ -79,9 +79,9 @@ func countWithin(cells, keys []uint32, base uint32) int {
 }
 
 // fill turns counts into lists. locate rewrites some keys as their cells, offset by what it returns.
-func (l *Lists[T]) fill(cells []uint32, pairs Pairs[T], roomy bool, locate func(keys []uint32) uint32) {
+func (l *Lists[T]) fill(cells []uint32, pairs Pairs[T], spacious bool, locate func(keys []uint32) uint32) {
 	spare, words := uint8(31), uint32(0)
-	if roomy {
+	if spacious {
 		spare = 3
 	}
 	var used [][]uint32

@@ -1,5 +1,5 @@
 // Package keymap maps 32-bit keys, such as the ids of values and nodes, to numbers and
-// to lists of them, in memory that holds next to no pointers.
+// to lists of them, in memory that holds next to no pointers. Each has one writer or many readers.
 package keymap
 
 import (
@@ -139,9 +139,7 @@ func (m *Map) affords(pages int, highest uint32) bool {
 
 func (m *Map) cell(pool *slab.Pool, key uint32) *uint32 {
 	p := m.pageOf(key)
-	if p >= len(m.pages) {
-		m.pages = append(m.pages, make([]*page, p+1-len(m.pages))...)
-	}
+	m.pages = slab.Extended(m.pages, p+1)
 	if m.pages[p] == nil {
 		m.pages[p] = (*page)(slab.Take[uint32](pool, pageSize))
 		m.paged++
@@ -164,7 +162,8 @@ func (m *Map) rebuild(pool *slab.Pool, key uint32) {
 
 // Delete removes a key that is there, and closes the gap so that no probe stops short.
 func (m *Map) Delete(key uint32) {
-	if m.count--; m.pairs == nil {
+	m.count--
+	if m.pairs == nil {
 		m.pages[m.pageOf(key)][key%pageSize] = 0
 		return
 	}

@@ -20,9 +20,7 @@ func (a *Alternatives) Mark(r Row) { a.all()[r/64] |= 1 << (r % 64) }
 
 // all returns a bit for every row.
 func (a *Alternatives) all() []uint64 {
-	if words := int(a.rows.end/64) + 1; words > len(a.bits) {
-		a.bits = slab.Extended(a.bits, words)
-	}
+	a.bits = slab.Extended(a.bits, int(a.rows.end/64)+1)
 	return a.bits
 }
 
@@ -49,7 +47,7 @@ func (a *Alternatives) MarkOthers(rows []Row, chosen []bool, all bool, places []
 // Unmarked appends the chosen rows that are not marked.
 func (a *Alternatives) Unmarked(into, rows []Row, chosen []bool) []Row {
 	n := len(into)
-	into = slab.Roomy(into, len(rows))[:n+len(rows)]
+	into = slab.Reserve(into, len(rows))[:n+len(rows)]
 	for i, r := range rows {
 		into[n] = r
 		n += int(bit(chosen[i]) &^ bit(a.marked(r)))

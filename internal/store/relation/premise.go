@@ -83,9 +83,7 @@ func (t *Table) Tell(r Row, p Premise) {
 
 func (t *Table) premise(r Row) *Premise {
 	p, i := int(r/pageSize), int(r%pageSize)
-	if p >= len(t.told) {
-		t.told = slab.Extended(t.told, p+1)
-	}
+	t.told = slab.Extended(t.told, p+1)
 	if i >= len(t.told[p]) {
 		t.told[p] = slab.Grow(&t.store.pool, t.told[p], min(pageSize, 4*int(r)+4))
 	}

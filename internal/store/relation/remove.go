@@ -27,7 +27,7 @@ func (t *Table) remove(rows []Row, most bool) {
 			t.forget(r)
 		}
 		t.store.Net.Forget(t.Node(r))
-		t.free = append(slab.Roomy(t.free, 1), r)
+		t.free = append(slab.Reserve(t.free, 1), r)
 	}
 	if most {
 		t.rebuild()
@@ -49,7 +49,7 @@ func (t *Table) Purge() {
 	var rows []Row
 	for r := end; r > 0; r-- {
 		if net.Offered(t.Node(r-1)) == jtms.Out {
-			rows = append(slab.Roomy(rows, 1), r-1)
+			rows = append(slab.Reserve(rows, 1), r-1)
 		}
 	}
 	t.remove(rows, true)

@@ -1,8 +1,8 @@
 package slab
 
-// Roomy makes room in a list for more elements by doubling, which leaves far less garbage
+// Reserve makes room in a list for more elements by doubling, which leaves far less garbage
 // than append does. Its elements may hold pointers.
-func Roomy[S ~[]T, T any](s S, more int) S {
+func Reserve[S ~[]T, T any](s S, more int) S {
 	if len(s)+more > cap(s) {
 		return doubled(s, more)
 	}

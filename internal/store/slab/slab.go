@@ -1,5 +1,7 @@
 // Package slab allocates the memory of a large load in pieces that the kernel can
 // back with huge pages. Faulting in small ones is otherwise a quarter of a load's time.
+//
+// A pool or an arena has one writer. Any number of goroutines may read while it is idle.
 package slab
 
 import (
@@ -47,18 +49,21 @@ type Pool struct {
 func Take[T any](p *Pool, n int) []T {
 	var element T
 	words := (n*int(unsafe.Sizeof(element)) + 7) / 8
-	if p.taken += 8 * words; p.taken < hugePage || words == 0 || 8*words > hugePage {
+	p.taken += 8 * words
+	if p.taken < hugePage || words == 0 || 8*words > hugePage {
 		return Make[T](n)
 	}
 	if words > len(p.rest) {
 		p.rest = Make[uint64](min(largest, max(smallest, p.taken/2)) / 8)
-		if p.cold = nil; p.taken >= smallest && runtime.GOMAXPROCS(0) > 1 {
+		p.cold = nil
+		if p.taken >= smallest && runtime.GOMAXPROCS(0) > 1 {
 			p.cold = aligned(bytesOf(p.rest))
 		}
 	}
 	s := unsafe.Slice((*T)(unsafe.Pointer(&p.rest[0])), n)
 	ahead := min(max(hugePage/2, p.taken/16), 2*hugePage)
-	if p.rest = p.rest[words:]; len(p.cold) > 0 && 8*len(p.rest) < cap(p.cold)+ahead {
+	p.rest = p.rest[words:]
+	if len(p.cold) > 0 && 8*len(p.rest) < cap(p.cold)+ahead {
 		go populate(p.cold[:hugePage])
 		p.cold = p.cold[hugePage:]
 	}

@@ -29,7 +29,7 @@ func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	return funcs[f].apply(t, f, args)
 }
 
-func (t *Table) arithmetic(f Func, args []ID) (ID, error) { return t.result(t.calculate(f, args)) }
+func arithmetic(t *Table, f Func, args []ID) (ID, error) { return t.result(calculate(t, f, args)) }
 
 // result interns the outcome of a computation.
 func (t *Table) result(k key, err error) (ID, error) {
@@ -46,7 +46,7 @@ func (t *Table) tooLarge() error {
 	return fmt.Errorf("%w: it passes the limit of %d bytes", ErrTooLarge, t.maxValueBytes)
 }
 
-func (t *Table) concatenate(_ Func, args []ID) (ID, error) {
+func concatenate(t *Table, _ Func, args []ID) (ID, error) {
 	text := t.scratch[:0]
 	for _, id := range args {
 		if k := t.key(id); k.kind == edn.String {
@@ -64,7 +64,7 @@ func (t *Table) concatenate(_ Func, args []ID) (ID, error) {
 	return t.intern(key{kind: edn.String, text: unsafe.String(unsafe.SliceData(text), len(text))}), nil
 }
 
-func (t *Table) calculate(f Func, args []ID) (key, error) {
+func calculate(t *Table, f Func, args []ID) (key, error) {
 	anyFloat := false
 	for _, id := range args {
 		k := t.key(id)

@@ -51,16 +51,16 @@ var funcs = [...]struct {
 	variadic bool
 	apply    func(t *Table, f Func, args []ID) (ID, error)
 }{
-	Add:  {Signature{"+", Numbers, Numbers}, 1, true, (*Table).arithmetic},
-	Sub:  {Signature{"-", Numbers, Numbers}, 1, true, (*Table).arithmetic},
-	Mul:  {Signature{"*", Numbers, Numbers}, 1, true, (*Table).arithmetic},
-	Div:  {Signature{"/", Numbers, Numbers}, 2, false, (*Table).arithmetic},
-	Quot: {Signature{"quot", Numbers, Numbers}, 2, false, (*Table).arithmetic},
-	Mod:  {Signature{"mod", Numbers, Numbers}, 2, false, (*Table).arithmetic},
+	Add:  {Signature{"+", Numbers, Numbers}, 1, true, arithmetic},
+	Sub:  {Signature{"-", Numbers, Numbers}, 1, true, arithmetic},
+	Mul:  {Signature{"*", Numbers, Numbers}, 1, true, arithmetic},
+	Div:  {Signature{"/", Numbers, Numbers}, 2, false, arithmetic},
+	Quot: {Signature{"quot", Numbers, Numbers}, 2, false, arithmetic},
+	Mod:  {Signature{"mod", Numbers, Numbers}, 2, false, arithmetic},
 	Min:  {Signature{"min", Ordered, Ordered}, 1, true, (*Table).extreme},
 	Max:  {Signature{"max", Ordered, Ordered}, 1, true, (*Table).extreme},
-	Abs:  {Signature{"abs", Numbers, Numbers}, 1, false, (*Table).arithmetic},
-	Str:  {Signature{"str", Anything, Strings}, 0, true, (*Table).concatenate},
+	Abs:  {Signature{"abs", Numbers, Numbers}, 1, false, arithmetic},
+	Str:  {Signature{"str", Anything, Strings}, 0, true, concatenate},
 }
 
 // Test is a built-in test on two values.
@@ -93,7 +93,7 @@ var tests = [...]struct {
 	{Signature: Signature{Name: "str/starts-with?", Takes: Strings}, onText: infallible(strings.HasPrefix)},
 	{Signature: Signature{Name: "str/ends-with?", Takes: Strings}, onText: infallible(strings.HasSuffix)},
 	{Signature: Signature{Name: "str/includes?", Takes: Strings}, onText: infallible(strings.Contains), slow: true},
-	{Signature: Signature{Name: "str/matches?", Takes: Strings}, onText: (*Table).matches, slow: true},
+	{Signature: Signature{Name: "str/matches?", Takes: Strings}, onText: matches, slow: true},
 }
 
 // Fold is a built-in aggregate. Its name is under agg/.

@@ -25,7 +25,13 @@ func (t *Table) Test(op Test, a, b ID) (bool, error) {
 		sign, err := order(t.key(a), t.key(b))
 		return err == nil && tests[op].bySign[1+sign], err
 	}
-	return t.testText(op, t.key(a), t.key(b))
+	s, part := t.key(a), t.key(b)
+	for _, k := range [...]key{s, part} {
+		if k.kind != edn.String {
+			return false, fail("%s is not a string", k)
+		}
+	}
+	return tests[op].onText(t, s, part)
 }
 
 // order compares two numbers, two strings or two instants.
@@ -46,20 +52,11 @@ func order(a, b key) (int, error) {
 	return 0, fail("%s and %s are not two numbers, two strings or two instants", a, b)
 }
 
-func (t *Table) testText(op Test, s, part key) (bool, error) {
-	for _, k := range [...]key{s, part} {
-		if k.kind != edn.String {
-			return false, fail("%s is not a string", k)
-		}
-	}
-	return tests[op].onText(t, s, part)
-}
-
 func infallible(holds func(s, part string) bool) func(*Table, key, key) (bool, error) {
 	return func(_ *Table, s, part key) (bool, error) { return holds(s.text, part.text), nil }
 }
 
-func (t *Table) matches(s, part key) (bool, error) {
+func matches(t *Table, s, part key) (bool, error) {
 	p := t.patterns.get(part)
 	return p.err == nil && p.re.MatchString(s.text), p.err
 }

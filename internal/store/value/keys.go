@@ -27,7 +27,7 @@ func (k *Keys) Len() int { return len(k.packed) }
 
 // Append adds values to the end of the list.
 func (k *Keys) Append(values []edn.Value) {
-	list := slab.Roomy(k.packed, len(values))
+	list := slab.Reserve(k.packed, len(values))
 	for i := range values {
 		var p packed
 		v := &values[i]
