@@ -15,7 +15,7 @@ import (
 //	(path ?a ?c) ← (edge ?a ?b), (path ?b ?c)
 //
 // the paths to each ?c are a closure of their own. A round that is too large for the
-// cache is therefore sorted by that column, and all but its first few values are
+// cache is therefore grouped by that column, and all but its first few values are
 // parked until everything that those lead to is done. Each closure is still found
 // breadth first, so its proofs stay short, and it is found while its rows are in cache.
 
@@ -57,7 +57,7 @@ func (a *Agenda) split(t *Task) {
 	}
 	rel, column, rows := t.Rule.Head, t.Rule.carried(at), t.deltas[at]
 	if !t.parked() {
-		rel.SortBy(column, rows)
+		rel.GroupBy(column, rows)
 	}
 	end := tuning.ClosurePart
 	for end < len(rows) && rel.Args(rows[end])[column] == rel.Args(rows[end-1])[column] {

@@ -53,6 +53,34 @@ func TestReadersChangeNothing(t *testing.T) {
 	}
 }
 
+// The upkeep of doubt interns the strings of the blocked rule, in another order than the later facts would.
+func TestValuesThatOnlyDoubtComputesChangeNoProof(t *testing.T) {
+	history := []string{
+		`(set/default (a)) (set/default (not (a))) (z) (implies (and (z) (unknown (m _))) (w))
+		(implies (and (n ?i) (unknown (a)) (evaluate ?s (str "v" ?i))) (m ?s))` +
+			settle.Each(50, func(i int) string { return fmt.Sprintf("(n %d)", i*7%50) }),
+		"(other)",
+		"(implies (and (e ?a ?b) (f ?b ?c)) (q ?a ?c))" +
+			settle.Each(2000, func(i int) string { return fmt.Sprintf(`(e "v%d" %d)`, i%50, i/50) }) +
+			settle.Each(2400, func(i int) string { return fmt.Sprintf(`(f %d "v%d")`, i%40, i/40) }),
+	}
+	quiet, doubting := settle.New(settle.Options{}), settle.New(settle.Options{})
+	if err := doubting.TrackDoubt(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range history {
+		for _, e := range []*settle.Engine{quiet, doubting} {
+			if err := settle.Try(t.Context(), e, text); err != nil {
+				t.Fatal(err)
+			}
+			e.Commit()
+		}
+	}
+	if !slices.Equal(settle.Supports(doubting), settle.Supports(quiet)) {
+		t.Error("doubt made a difference")
+	}
+}
+
 // graphHistory edits a few relations, over which most conclusions have many proofs. Some rules come late.
 func graphHistory(seed uint64) []string {
 	random := rand.New(rand.NewPCG(seed, 0))

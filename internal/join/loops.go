@@ -53,7 +53,7 @@ func (x *Match) all() bool {
 	}
 	t := x.reads[first.At].table
 	rows := t.Listed(nil, 0, t.End())
-	t.SortBy(x.plan.GroupBy, rows)
+	t.GroupBy(x.plan.GroupBy, rows)
 	return x.rows(first, rows) != halt
 }
 
