@@ -3,7 +3,6 @@ package tms
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/fault"
@@ -41,8 +40,13 @@ func (l *listing) list(t *kb.Txn) (err error) {
 }
 
 func (l *listing) complete(out kb.Outcome) Outcome {
-	swept := slices.DeleteFunc(out.Sources, func(d premise.Difference) bool { return !d.Swept })
-	return Outcome{out.Number, l.changes, l.omitted, convert(out.Inputs, summaryOf), convert(swept, sourceChangeOf), convert(out.Warnings, warningOf)}
+	o := Outcome{out.Number, l.changes, l.omitted, convert(out.Inputs, summaryOf), nil, convert(out.Warnings, warningOf)}
+	for _, d := range out.Sources {
+		if d.Swept {
+			o.Sources = append(o.Sources, sourceChangeOf(d))
+		}
+	}
+	return o
 }
 
 func (l *listing) outcome(out kb.Outcome, err error) (Outcome, error) {

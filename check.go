@@ -182,7 +182,9 @@ func (v View) CrossCheck(ctx context.Context, q *Query) error {
 	if !q.body.Form.Guarded {
 		return nil
 	}
-	refused, err := ask(ctx, v, func(r *kb.Reader) error { return kb.Refusal(ctx, r.Auditor.CheckQuery(ctx, r.Engine.Beliefs, q.body.Form)) })
+	refused, err := ask(ctx, v, func(r *kb.Reader) error {
+		return kb.Refusal(ctx, r.Auditor.CheckQuery(ctx, r.Beliefs.Base, q.body.Form))
+	})
 	return cmp.Or(err, public(refused))
 }
 

@@ -104,25 +104,25 @@ func (e Edit) From(source string) Edit {
 	return e
 }
 
-// check returns the edit with the forms of its text and sentences, and adds their faults to found.
-func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) (load.Edit, error) {
-	checked, name := e.edit, cmp.Or(e.source, "edit")
+// check returns the forms of an edit that has no input, and adds their faults to found.
+func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) ([]kb.Part, error) {
+	name := cmp.Or(e.source, "edit")
 	if e.undoes != nil && e.undoes != c {
-		return checked, fault.Refusef("this edit undoes a transaction of another engine; apply it there")
+		return nil, fault.Refusef("this edit undoes a transaction of another engine; apply it there")
 	} else if e.undoes != nil {
-		return checked, nil
+		return e.edit.Parts, nil
 	}
-	values, err := parse(c.Reading, checked.Text, e.args)
+	values, err := parse(c.Reading, e.edit.Text, e.args)
 	if err != nil {
-		return checked, found.Take(fault.In(name, err))
+		return nil, found.Take(fault.In(name, err))
 	}
 	forms := make([]rule.Form, len(values)+len(e.sentences))
 	for i := range forms {
 		if ctx.Err() != nil {
-			return checked, fault.Cancelled(ctx)
+			return nil, fault.Cancelled(ctx)
 		}
 		if i < len(values) {
-			err = load.CheckForm(&values[i], &c.Checking, checked.Retract, &forms[i])
+			err = load.CheckForm(&values[i], &c.Checking, e.edit.Retract, &forms[i])
 		} else {
 			err = e.checkFact(c, i, &forms[i])
 		}
@@ -130,11 +130,10 @@ func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) (load
 			continue
 		}
 		if err = found.Take(fault.In(name, err)); err != nil {
-			return checked, err
+			return nil, err
 		}
 	}
-	checked.Parts = []kb.Part{{Source: name, Forms: slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle })}}
-	return checked, nil
+	return []kb.Part{{Source: name, Forms: slices.DeleteFunc(forms, func(f rule.Form) bool { return f.Kind == rule.Settle })}}, nil
 }
 
 func (e *Edit) checkFact(c *kb.Config, i int, out *rule.Form) error {

@@ -33,24 +33,15 @@ type Engine struct {
 
 // New returns an empty engine. It fails only for options that make no sense.
 func New(o Options) (*Engine, error) {
-	return newEngine(o, func(c *kb.Config) (*kb.Base, error) { return kb.New(c), nil })
-}
-
-// newEngine returns the engine of a base that is made under some options.
-func newEngine(o Options, makeBase func(*kb.Config) (*kb.Base, error)) (*Engine, error) {
 	c, err := o.config()
 	if err != nil {
 		return nil, err
 	}
-	k, err := makeBase(c)
-	if err != nil {
-		return nil, public(err)
-	}
-	return engineOf(k), nil
+	return newEngine(c), nil
 }
 
-func engineOf(k *kb.Base) *Engine {
-	f := &feed.Feed[Change]{Copier: copyChange}
+func newEngine(c *kb.Config) *Engine {
+	k, f := kb.New(c), &feed.Feed[Change]{Copier: copyChange}
 	k.Observer = f
 	return &Engine{View{base: kb.View{Base: k}, feed: f}}
 }
@@ -213,7 +204,7 @@ func (r *Rules) Warnings() []Warning { return convert(r.warnings, warningOf) }
 
 // New returns an engine whose first transaction is the rules and then the edits.
 func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
-	e := engineOf(kb.New(r.config))
+	e := newEngine(r.config)
 	e.base.Schemas.Store(r.schemas)
 	if _, err := e.transact(ctx, kb.Plan{Begun: func(t *kb.Txn) error { return t.ApplyParts(r.parts) }}, edits); err != nil {
 		return nil, err

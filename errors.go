@@ -120,11 +120,11 @@ func (e *StorageError) Unwrap() error { return e.Err }
 // public returns an error of the packages below as the one that this package documents. Any other stays as it is.
 func public(err error) error {
 	switch e := err.(type) { //nolint:errorlint // these are never wrapped on the way, and a caller's own error is not ours to open
-	case *fault.Refusal:
+	case *fault.RefusalError:
 		return &RefusalError{convert(e.Faults, func(f fault.Fault) Fault { return Fault{Position(f.Position), f.Message, f.Incomplete, f.Err} })}
-	case *fault.Stop:
+	case *fault.StopError:
 		return &StopError{stopCause(e.Err), Position(e.Position), e.Rule, e.Latest}
-	case *fault.Storage:
+	case *fault.StorageError:
 		return (*StorageError)(e)
 	}
 	return err

@@ -3,7 +3,6 @@ package tms
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,18 +49,19 @@ func (e *Engine) target() load.Target { return load.Target{Base: e.base.Base, St
 
 // transact checks what is in memory first, while others can still use the engine.
 func (e *Engine) transact(ctx context.Context, p kb.Plan, edits []Edit) (out kb.Outcome, err error) {
-	if p.Discard && slices.ContainsFunc(edits, func(e Edit) bool { return e.edit.Forgotten != nil }) {
-		return out, refusef("a what-if cannot forget a source; retract its premises")
-	}
-	p.Wary = slices.ContainsFunc(edits, func(e Edit) bool { return e.wary })
-	p.Final = slices.ContainsFunc(edits, func(e Edit) bool { return e.final })
-	if p.Final && !p.Discard {
-		return out, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")
-	}
 	var found fault.List
-	checked := make([]load.Edit, len(edits))
+	checked := make([]load.Edit, 0, 2)
+	for i := range edits {
+		edit := &edits[i]
+		if edit.edit.Forgotten != nil && p.Discard {
+			return out, refusef("a what-if cannot forget a source; retract its premises")
+		} else if edit.final && !p.Discard {
+			return out, refusef("RefuseNearMisses is for a what-if; after a transaction, call NearMisses")
+		}
+		p.Final, p.Wary, checked = p.Final || edit.final, p.Wary || edit.wary, append(checked, edit.edit)
+	}
 	for i := 0; i < len(edits) && err == nil; i++ {
-		checked[i], err = edits[i].check(ctx, e.base.Config, &found)
+		checked[i].Parts, err = edits[i].check(ctx, e.base.Config, &found)
 	}
 	if err == nil {
 		out, err = e.target().Transact(ctx, p, checked, found)

@@ -102,7 +102,7 @@ type commit struct {
 // lead makes the commit that starts with a write, and gives each of its writes a result.
 func (s *Store) lead(first *write) {
 	c := commit{Store: s, writes: []*write{first}}
-	err := error(&fault.Storage{Err: errAbandoned})
+	err := error(&fault.StorageError{Err: errAbandoned})
 	defer func() {
 		for _, w := range c.writes {
 			if err != nil {
@@ -195,7 +195,7 @@ func (c *commit) together(g *kb.Group) error {
 	}
 	return c.flush(func() error {
 		if _, err := c.writer.Store(context.WithoutCancel(c.writes[0].ctx)); err != nil { // it is not the first write's to cancel
-			return &fault.Storage{Err: fmt.Errorf("nothing was stored: %w", err)}
+			return &fault.StorageError{Err: fmt.Errorf("nothing was stored: %w", err)}
 		}
 		return c.writer.Commit()
 	})
@@ -246,11 +246,11 @@ func (s *Store) inquire(last journal.Mark, doubt error) error {
 		case committed:
 			return nil
 		case err == nil:
-			return &fault.Storage{Err: fmt.Errorf("nothing was stored: %w", doubt)}
+			return &fault.StorageError{Err: fmt.Errorf("nothing was stored: %w", doubt)}
 		}
 		time.Sleep(pause)
 	}
-	return &fault.Storage{Err: doubt, Unknown: true}
+	return &fault.StorageError{Err: doubt, Unknown: true}
 }
 
 func (s *Store) committed(ctx context.Context, last journal.Mark) (bool, error) {

@@ -23,10 +23,10 @@ type Database struct {
 
 var errNoDatabase = errors.New("the database is empty; make it with SQLite or PostgreSQL")
 
-// failure returns an error of the journal as a [*fault.Storage], and one that only passed through it as it is.
+// failure returns an error of the journal as a [*fault.StorageError], and one that only passed through it as it is.
 func failure(ctx context.Context, err error) error {
 	switch err.(type) { //nolint:errorlint // these are never wrapped on the way
-	case nil, *fault.Stop, *fault.Refusal, *fault.Storage:
+	case nil, *fault.StopError, *fault.RefusalError, *fault.StorageError:
 		return err
 	}
 	switch {
@@ -35,7 +35,7 @@ func failure(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return fault.Cancelled(ctx)
 	}
-	return &fault.Storage{Err: err}
+	return &fault.StorageError{Err: err}
 }
 
 // Check returns nil if the database holds a knowledge base. It writes nothing.

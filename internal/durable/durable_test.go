@@ -123,7 +123,7 @@ func TestHistoryIsReplayedAndRestored(t *testing.T) {
 			t.Errorf("the replay never came to %v", states)
 		}
 		err := db.RestoreAt(t.Context(), newBase(), durable.Moment{Transaction: 4})
-		if r, ok := errors.AsType[*fault.Refusal](err); !ok || !errors.Is(r.Faults[0].Err, durable.ErrNoSuchMoment) {
+		if r, ok := errors.AsType[*fault.RefusalError](err); !ok || !errors.Is(r.Faults[0].Err, durable.ErrNoSuchMoment) {
 			t.Errorf("a moment to come gives %v", err)
 		}
 	})

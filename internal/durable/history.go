@@ -117,7 +117,7 @@ func (db Database) Prune(ctx context.Context, before Moment) (start uint64, _ er
 		return 0, failure(ctx, err)
 	}
 	if err := db.Journal.Compact(ctx); err != nil {
-		return 0, &fault.Storage{Err: fmt.Errorf("the history is pruned, but its text may still be in the database's files; prune again: %w", err)}
+		return 0, &fault.StorageError{Err: fmt.Errorf("the history is pruned, but its text may still be in the database's files; prune again: %w", err)}
 	}
 	return uint64(number), nil
 }

@@ -51,54 +51,54 @@ type Fault struct {
 	Err        error // the error of the file or reader, if that is the cause
 }
 
-// A Refusal says that some input is malformed. It has at least one fault.
-type Refusal struct{ Faults List }
+// A RefusalError says that some input is malformed. It has at least one fault.
+type RefusalError struct{ Faults List }
 
-func (e *Refusal) Error() string { return e.Faults[0].Position.Prefix(e.Faults[0].Message) }
+func (e *RefusalError) Error() string { return e.Faults[0].Position.Prefix(e.Faults[0].Message) }
 
 // Refusef returns a refusal that has no position.
 func Refusef(format string, args ...any) error {
 	return List{{Message: fmt.Sprintf(format, args...)}}.Err()
 }
 
-// A Stop says that a limit or the context stopped some work.
-type Stop struct {
+// A StopError says that a limit or the context stopped some work.
+type StopError struct {
 	Err      error // the context's cause, or the error of the package that keeps the limit
 	Position Position
 	Rule     string
 	Latest   []string // conclusions of the rule
 }
 
-func (e *Stop) Error() string { return e.Position.Prefix(e.Err.Error()) }
+func (e *StopError) Error() string { return e.Position.Prefix(e.Err.Error()) }
 
 // ErrTooLarge is the cause of the stop of a transaction whose text alone passes the limit on memory.
 var ErrTooLarge = errors.New("the transaction is larger than the limit on memory; split it with (settle), or raise the limit")
 
 // Cancelled returns the stop for a context that has ended.
-func Cancelled(ctx context.Context) error { return &Stop{Err: context.Cause(ctx)} }
+func Cancelled(ctx context.Context) error { return &StopError{Err: context.Cause(ctx)} }
 
-// A Storage says that a database failed.
-type Storage struct {
+// A StorageError says that a database failed.
+type StorageError struct {
 	Err     error
 	Unknown bool // whether the commit took effect
 }
 
-func (e *Storage) Error() string { return e.Err.Error() }
+func (e *StorageError) Error() string { return e.Err.Error() }
 
-func (e *Storage) Unwrap() error { return e.Err }
+func (e *StorageError) Unwrap() error { return e.Err }
 
-// In returns an error from reading or checking a source as a [*Refusal] with one fault, or as a [*Stop].
+// In returns an error from reading or checking a source as a [*RefusalError] with one fault, or as a [*StopError].
 func In(source string, err error) error {
 	f, passedLimit := Fault{Position: Position{Source: source}, Message: err.Error(), Err: err}, false
-	if stop, ok := errors.AsType[*Stop](err); ok {
-		return &Stop{Err: stop.Err, Position: f.Position}
+	if stop, ok := errors.AsType[*StopError](err); ok {
+		return &StopError{Err: stop.Err, Position: f.Position}
 	} else if e, ok := errors.AsType[*edn.Error](err); ok {
 		f, passedLimit = Fault{At(source, e.Pos), e.Msg, e.Incomplete, nil}, e.Passed != 0
 	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
 		f.Message = "cannot " + e.Op + " it: " + e.Err.Error()
 	}
 	if passedLimit {
-		return &Stop{Err: err, Position: f.Position}
+		return &StopError{Err: err, Position: f.Position}
 	}
 	return List{f}.Err()
 }
@@ -115,7 +115,7 @@ func (l *List) Add(p Position, message string) { *l = append(*l, Fault{Position:
 // Take takes the faults of a refusal. It returns the error that ends the transaction
 // if there is no point in looking for more.
 func (l *List) Take(err error) error {
-	refusal, ok := errors.AsType[*Refusal](err)
+	refusal, ok := errors.AsType[*RefusalError](err)
 	if !ok {
 		return cmp.Or(l.Err(), err)
 	}
@@ -131,7 +131,7 @@ func (l List) Err() error {
 	if len(l) == 0 {
 		return nil
 	}
-	return &Refusal{l[:min(len(l), maxFaults)]}
+	return &RefusalError{l[:min(len(l), maxFaults)]}
 }
 
 // A Warning is something that did not stop a transaction, but may not be as meant.

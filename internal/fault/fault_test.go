@@ -11,11 +11,11 @@ import (
 
 func TestAnErrorOfReadingGetsItsPlace(t *testing.T) {
 	_, unclosed := edn.Parse("\n(a", edn.Limits{})
-	if r, ok := errors.AsType[*Refusal](In("a.edn", unclosed)); !ok || r.Faults[0].Position.String() != "a.edn:2:1" || !r.Faults[0].Incomplete {
+	if r, ok := errors.AsType[*RefusalError](In("a.edn", unclosed)); !ok || r.Faults[0].Position.String() != "a.edn:2:1" || !r.Faults[0].Incomplete {
 		t.Errorf("an unclosed form gives %#v", r)
 	}
 	_, deep := edn.Parse("(((a)))", edn.Limits{Depth: 2})
-	if s, ok := errors.AsType[*Stop](In("a.edn", deep)); !ok || s.Position.Line != 1 {
+	if s, ok := errors.AsType[*StopError](In("a.edn", deep)); !ok || s.Position.Line != 1 {
 		t.Errorf("a passed limit gives %#v", s)
 	}
 	missing := In("a.edn", &fs.PathError{Op: "open", Path: "/x/a.edn", Err: fs.ErrNotExist})
@@ -26,7 +26,7 @@ func TestAnErrorOfReadingGetsItsPlace(t *testing.T) {
 
 func TestAListEndsTheSearchWhenItIsFullOrStopped(t *testing.T) {
 	var found List
-	stop := &Stop{Err: context.Canceled}
+	stop := &StopError{Err: context.Canceled}
 	if err := found.Take(stop); !errors.Is(err, stop) {
 		t.Errorf("with no fault, a stop gives %v", err)
 	}
@@ -36,7 +36,7 @@ func TestAListEndsTheSearchWhenItIsFullOrStopped(t *testing.T) {
 		}
 	}
 	found = found[:2]
-	if r, ok := errors.AsType[*Refusal](found.Take(stop)); !ok || len(r.Faults) != 2 {
+	if r, ok := errors.AsType[*RefusalError](found.Take(stop)); !ok || len(r.Faults) != 2 {
 		t.Errorf("after two faults, a stop gives %v", r)
 	}
 }

@@ -116,9 +116,9 @@ func (t *Txn) Replay(changes ...*premise.Change) error {
 		err := t.base.replayer.Read(c, t.base.Checking, t.replay)
 		switch e, unread := errors.AsType[*premise.EditError](err); {
 		case unread && errors.Is(e.Err, premise.ErrUnreadable):
-			return &fault.Storage{Err: journal.Damagedf("a premise from %s does not read as one form", fault.At(e.Input, e.Pos))}
+			return &fault.StorageError{Err: journal.Damagedf("a premise from %s does not read as one form", fault.At(e.Input, e.Pos))}
 		case unread:
-			return &fault.Storage{Err: fmt.Errorf("the premise from %s does not mean here what it meant when it was stored; "+
+			return &fault.StorageError{Err: fmt.Errorf("the premise from %s does not mean here what it meant when it was stored; "+
 				"open the database from the program that wrote it, with the same functions (%w)", fault.At(e.Input, e.Pos), e.Err)}
 		case err != nil:
 			return err

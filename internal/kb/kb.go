@@ -174,7 +174,7 @@ func (s *State) placed(err error) error {
 			found.Add(fault.At(s.Engine.SourceName(f.Source), f.Pos), f.Message)
 		}
 	} else if stop, ok := errors.AsType[*settle.StopError](err); ok {
-		return &fault.Stop{Err: stop.Cause, Position: s.position(stop.Place), Rule: stop.Rule, Latest: stop.Latest}
+		return &fault.StopError{Err: stop.Cause, Position: s.position(stop.Place), Rule: stop.Rule, Latest: stop.Latest}
 	}
-	return cmp.Or[error](found.Err(), &fault.Stop{Err: err})
+	return cmp.Or[error](found.Err(), &fault.StopError{Err: err})
 }

@@ -158,7 +158,7 @@ type Group struct {
 	due     []func() // to the observer
 }
 
-var errLost = &fault.Storage{Err: errors.New("a write that the database did not keep could not be taken back; the next write or Sync rebuilds the engine")}
+var errLost = &fault.StorageError{Err: errors.New("a write that the database did not keep could not be taken back; the next write or Sync rebuilds the engine")}
 
 // Together calls f with a group for [Plan.Group], and keeps its transactions if f returns nil.
 func (k *Base) Together(ctx context.Context, f func(*Group) error) error {

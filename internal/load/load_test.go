@@ -49,7 +49,7 @@ func loadText(t *testing.T, k *kb.Base, source, text string) (kb.Outcome, error)
 func TestALoadKeepsTheTransactionsBeforeItsFault(t *testing.T) {
 	k := newBase()
 	total, err := loadText(t, k, "", "(a) (settle) (b) (settle) (c) (p ?x) (d) (q ?y)")
-	if r, ok := errors.AsType[*fault.Refusal](err); !ok || len(r.Faults) != 2 || total.Number != 2 {
+	if r, ok := errors.AsType[*fault.RefusalError](err); !ok || len(r.Faults) != 2 || total.Number != 2 {
 		t.Errorf("got %v after %d transactions", err, total.Number)
 	}
 	expect(t, k, 2, "(a) (b)")
@@ -84,7 +84,7 @@ func TestReadingAheadMeetsTheSameFaults(t *testing.T) {
 		k.Settling.Threads = threads
 		_, err := loadText(t, k, "", text.String())
 		var got []int
-		if r, ok := errors.AsType[*fault.Refusal](err); ok {
+		if r, ok := errors.AsType[*fault.RefusalError](err); ok {
 			for _, f := range r.Faults {
 				got = append(got, f.Position.Line)
 			}

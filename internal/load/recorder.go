@@ -133,7 +133,7 @@ func (r *recorder) add(input int, forms []rule.Form) error {
 	}
 	// The engine would refuse these in the end, and by then they might not fit in memory.
 	if most := r.Settling.Limits.Memory; most > 0 && int64(len(r.change.Text))+editBytes*int64(len(r.change.Edits)) > most {
-		return &fault.Stop{Err: fault.ErrTooLarge, Position: fault.At(r.change.Inputs[input].Name, forms[0].Pos)}
+		return &fault.StopError{Err: fault.ErrTooLarge, Position: fault.At(r.change.Inputs[input].Name, forms[0].Pos)}
 	}
 	return nil
 }

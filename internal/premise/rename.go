@@ -81,7 +81,7 @@ func (u *Update) traitsOnlyIn(these, those []Telling, visit func(_ namedTrait, f
 // mentions are the sources that tell of an entity.
 type mentions []string
 
-// CheckRenames is given the premises as the update has left them. It returns a [*fault.Refusal] if
+// CheckRenames is given the premises as the update has left them. It returns a [*fault.RefusalError] if
 // a reload has renamed an entity that another source tells of.
 func (u *Update) CheckRenames(ctx context.Context, k Keeper) error {
 	r, told := &u.renames, map[string]mentions{}

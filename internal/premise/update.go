@@ -66,7 +66,7 @@ func (u *Update) newID(label string) OriginID {
 	return u.directory.highest + 1
 }
 
-// Add appends a transaction, and keeps c. Its error is a [*fault.Refusal], after which the update is of no use.
+// Add appends a transaction, and keeps c. Its error is a [*fault.RefusalError], after which the update is of no use.
 func (u *Update) Add(c *Change, number int64) error {
 	n := len(c.Inputs)
 	t := &transaction{Change: c, number: number, origins: make([]OriginID, n), partOf: make([]*source, n)}
@@ -190,7 +190,7 @@ type Result struct {
 	Effect []*Change
 }
 
-// Finish returns a [*fault.Refusal] if a reload looks like an accident.
+// Finish returns a [*fault.RefusalError] if a reload looks like an accident.
 func (u *Update) Finish() (Result, error) {
 	r := Result{Touched: u.touched, Effect: u.effect()}
 	u.markPatterns()

@@ -41,10 +41,10 @@ func (r *Reader) Begin(ctx context.Context) {
 	r.Runner.Begin(ctx)
 }
 
-// Err returns what has stopped the reader as a [*fault.Stop], or nil.
+// Err returns what has stopped the reader as a [*fault.StopError], or nil.
 func (r *Reader) Err() error {
 	if err := r.Runner.Err(); err != nil {
-		return &fault.Stop{Err: err}
+		return &fault.StopError{Err: err}
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func (w *Writer) Begin(ctx context.Context) error {
 }
 
 // Append adds a transaction, which the writer keeps until it is closed, and returns its mark.
-// One that is not plain must be the only one, and may be refused with a [*fault.Refusal].
+// One that is not plain must be the only one, and may be refused with a [*fault.RefusalError].
 func (w *Writer) Append(c *premise.Change) (Mark, error) {
 	w.marks = append(w.marks, Mark{w.Last().Number + 1, rand.Int64()})
 	return w.Last(), w.update.Add(c, w.Last().Number)
