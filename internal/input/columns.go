@@ -18,7 +18,8 @@ func (t *table) adoptSchema() {
 	if t.opts.Schema == nil {
 		return
 	}
-	if t.schema = t.opts.Schema(t.predicate.Text); t.schema == nil {
+	t.schema = t.opts.Schema(t.predicate.Text)
+	if t.schema == nil {
 		return
 	}
 	traits, o := t.schema.Traits, &t.opts

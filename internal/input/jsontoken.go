@@ -133,10 +133,12 @@ func (o *objects) learnKey(slot *cachedKey, name, written string, pos edn.Pos) {
 		slot.written = strings.Clone(written)
 	}
 	v, err := edn.NewKeyword(slot.name)
-	if slot.keyword = v.Text; err == nil {
+	slot.keyword = v.Text
+	if err == nil {
 		return
 	}
-	if slot.keyword = escapeKey(name); !o.keys.renamed {
+	slot.keyword = escapeKey(name)
+	if !o.keys.renamed {
 		o.keys.renamed = true
 		o.summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
 			edn.Excerpt(name), edn.Excerpt(slot.keyword))

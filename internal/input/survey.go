@@ -191,7 +191,8 @@ func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
 // separate thousands is decimal only if other cells show it to be, or, at other
 // delimiters, if none shows a comma to be.
 func (t *table) chooseDecimal(rows []sampleRow) error {
-	if t.decimal = byte(t.opts.Decimal); t.decimal != 0 {
+	t.decimal = byte(t.opts.Decimal)
+	if t.decimal != 0 {
 		return nil
 	}
 	shown := map[byte]bool{}

@@ -155,7 +155,8 @@ func (t *table) isLastRow() (bool, error) {
 // passTotal passes over the last row, which must be the total that it is said to be. An
 // option reaches every table of a load, and would otherwise cost the others a row.
 func (t *table) passTotal(pos edn.Pos) error {
-	if t.summary.Total = t.isTotal(pos); t.summary.Total {
+	t.summary.Total = t.isTotal(pos)
+	if t.summary.Total {
 		return nil
 	}
 	return edn.Errorf(pos, "this last row should be a total, but no cell of it is the sum of its column; "+

@@ -96,7 +96,7 @@ func TestARecalledTableIsCheckedAsAKeptOne(t *testing.T) {
 		for _, a := range []*Auditor{&kept, &recalled} {
 			got := ""
 			for _, f := range a.Check(t.Context(), e.Beliefs, inputs, true).Faults {
-				got += f.Place.String() + " " + f.Message
+				got += f.String() + " " + f.Message
 			}
 			if !strings.HasPrefix(got, c.want) || (got == "") != (c.want == "") {
 				t.Errorf("%q under %s gives %q; want %s", c.table, c.rules, got, cmp.Or(c.want, "no fault"))

@@ -233,7 +233,8 @@ func (g *graph) addLiteral(pr *belief.Premise, l *rule.Literal, s scope, vars []
 func (g *graph) addComparison(pr *belief.Premise, s scope, terms ...rule.Term) {
 	j := &comparison{by: pr}
 	for _, t := range terms {
-		if j.columns = append(j.columns, s.bound[t.Var]...); t.Const != nil {
+		j.columns = append(j.columns, s.bound[t.Var]...)
+		if t.Const != nil {
 			j.constants = append(j.constants, constant{t.Const, pr})
 		}
 	}

@@ -74,7 +74,8 @@ func (r *resolver) clashes() (ours, others bool) {
 			}
 			reloaded := slices.ContainsFunc(facts, func(f Fact) bool { return f.Stale && r.told(f) })
 			facts = slices.DeleteFunc(facts, func(f Fact) bool { return f.Stale || reloaded })
-			if t.taken = len(facts) > 0 || r.usedBefore(label); t.taken {
+			t.taken = len(facts) > 0 || r.usedBefore(label)
+			if t.taken {
 				ours, others = true, others || r.usedBefore(label) || !slices.ContainsFunc(facts, r.told)
 			}
 		case len(r.stored) > 0: // a generated name gives way to other sources by itself
