@@ -115,7 +115,8 @@ func (pg *page) end() {
 	if err := pg.out.WriteByte('\n'); err != nil {
 		pg.err = err
 	}
-	if pg.lines++; pg.lines%1024 == 1 && pg.ctx.Err() != nil {
+	pg.lines++
+	if pg.lines%1024 == 1 && pg.ctx.Err() != nil {
 		pg.err = context.Cause(pg.ctx)
 	}
 }

@@ -50,7 +50,8 @@ func (t *table) edges(first, last int, yield func(antecedents []uint32, dependen
 			start := end
 			r, n := b.record(start), Node(at<<blockBits|start)
 			width := t.width(r.label())
-			if end++; spilled(r.label(), width) {
+			end++
+			if spilled(r.label(), width) {
 				e.add(t.antecedents(r), 1, n, 0)
 				continue
 			}

@@ -137,7 +137,8 @@ func (f *Finder) DefeatAmong(r *join.Runner, admit func(int, jtms.Node) bool, re
 			}
 			o := t.Rule.Oppose(r, t.At, c, admit)
 			members := slices.Clone(f.against(r, o, t, c, from.Args(row)))
-			if o.Close(); members != nil {
+			o.Close()
+			if members != nil {
 				return append(Defeat{t.Rule.Premise.Node, f.genl(rel, general)}, members...)
 			}
 		}

@@ -21,7 +21,8 @@ func (r *ring[T]) next() *T {
 		r.chunks = append(r.chunks, make([]T, min(chunkLen, r.size-i)))
 	}
 	r.count++
-	if r.head++; r.head == r.size {
+	r.head++
+	if r.head == r.size {
 		r.head = 0
 	}
 	return &r.chunks[i/chunkLen][i%chunkLen]

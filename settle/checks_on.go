@@ -117,7 +117,8 @@ func checkCounts(e *Engine) {
 		census, believed := rel.Census(), 0
 		for row := range rel.All() {
 			if c := e.net.Class(rel.Node(row)); c != jtms.Out {
-				if believed++; c < census.Weakest || c > census.Strongest {
+				believed++
+				if c < census.Weakest || c > census.Strongest {
 					violated("class %v is outside its relation's bounds %+v", c, census)
 				}
 			} else if e.net.Barred(rel.Node(row)) != jtms.Out {

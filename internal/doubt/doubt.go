@@ -17,6 +17,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -73,7 +74,8 @@ func (d *Doubts) Ensure(r *join.Runner) error {
 		return nil
 	}
 	d.supposed = newSupposed(d.program)
-	if d.work(r, func() { d.pass.build(nil) }); r.Err() != nil {
+	d.work(r, func() { d.pass.build(nil) })
+	if r.Err() != nil {
 		d.Discard()
 		return r.Err()
 	}
@@ -108,7 +110,8 @@ func (d *Doubts) extend(r *join.Runner, watched []*chain.Relation) {
 	}
 	d.pass.frozen = true
 	d.work(r, func() { d.pass.widen(rules, watched) })
-	if d.pass.reset(d); r.Err() != nil {
+	d.pass.reset(d)
+	if r.Err() != nil {
 		d.supposed = nil
 	}
 	if !d.state().Pending {
@@ -135,11 +138,10 @@ func (d *Doubts) Update(r *join.Runner, restarted bool) {
 }
 
 func (d *Doubts) update(restarted bool) {
-	const worthAfresh = 1 << 12 // changes, over an eighth of all rows
 	switch w := &d.pass; {
 	case !d.state().Troubled && d.marks.total == 0 && d.supposed.store.Rows() == 0:
 		w.widen(d.program.Fresh(), nil)
-	case restarted || d.net.Changed() > d.program.Store.Rows()/8+worthAfresh:
+	case restarted || d.net.Changed() > d.program.Store.Rows()/8+tuning.DoubtSlack:
 		watched := d.supposed.watched()
 		w.reset(d)
 		d.marks.clear()
@@ -210,7 +212,8 @@ func (d *Doubts) Sure(r *join.Runner, guard *join.Clause, inputs []value.ID) boo
 		d.mu.Lock()
 		d.extend(r, relations)
 		d.mu.Unlock()
-		if d.mu.RLock(); r.Err() != nil {
+		d.mu.RLock()
+		if r.Err() != nil {
 			return false
 		}
 	}

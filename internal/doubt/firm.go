@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -58,7 +58,8 @@ func (f *firm) contest(n jtms.Node) {
 }
 
 func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
-	if f.excluded.set(exclusion{node: n}); m == f.marks.of(n) {
+	f.excluded.set(exclusion{node: n})
+	if m == f.marks.of(n) {
 		return
 	}
 	if rel, _ := f.program.Locate(n); f.supposed.isRelevant(rel) {
@@ -88,7 +89,8 @@ func (f *firm) settle() {
 // each visits some nodes until the work is stopped, and loads their labels a few at a time, so that the cache misses overlap.
 func (f *firm) each(nodes []jtms.Node, visit func(jtms.Node)) {
 	for some := range slices.Chunk(nodes, slab.Together) {
-		if f.net.Touch(some); !f.runner.Spend(8 * len(some)) {
+		f.net.Touch(some)
+		if !f.runner.Spend(8 * len(some)) {
 			return
 		}
 		for _, n := range some {
@@ -139,7 +141,8 @@ func (f *firm) spread() {
 		f.suspectWitnessed(n)
 		return len(rel.Triggers) == len(rel.Clashes)
 	})
-	if slices.Sort(f.doubted); f.net.Linked() || !f.joinDependents() {
+	slices.Sort(f.doubted)
+	if f.net.Linked() || !f.joinDependents() {
 		f.each(f.doubted, func(n jtms.Node) {
 			for dependent := range f.net.Dependents(n) {
 				f.suspectClean(dependent)
@@ -165,8 +168,7 @@ func (f *firm) suspectWitnessed(n jtms.Node) {
 // joinDependents finds the dependents of the doubted by running the rules, so that a little doubt
 // about a large load does not pay for the lists. It gives up once it has cost as much as they would.
 func (f *firm) joinDependents() bool {
-	const linksPerRow = 8 * invariants.Shrink // that can be built for the cost of joining one
-	start, budget := f.runner.Work(), uint64(f.program.Store.Rows()/linksPerRow)
+	start, budget := f.runner.Work(), uint64(f.program.Store.Rows()/tuning.LinksPerRow)
 	defer func() { f.joined += f.runner.Work() - start }()
 	search := join.Search{Visit: func(m *join.Match) bool {
 		if n, by := m.Conclusion(); f.net.Informant(n) == by && slices.Equal(f.net.Support(n).Antecedents, m.Nodes()) {

@@ -93,7 +93,8 @@ func (w *pass) pending() bool {
 // settle takes turns until neither labelling moves. The possible sentences wait until the firm ones are at rest.
 func (w *pass) settle() {
 	for w.pending() && w.runner.Err() == nil {
-		if w.propagator.deliver(); w.firm.pending() {
+		w.propagator.deliver()
+		if w.firm.pending() {
 			w.firm.settle()
 		} else {
 			w.possible.settle()
@@ -122,7 +123,8 @@ func (w *pass) beliefChanged(old jtms.Change) {
 	if !doubtable(rel) {
 		return
 	}
-	if w.firm.suspectWitnessed(n); class == jtms.Out {
+	w.firm.suspectWitnessed(n)
+	if class == jtms.Out {
 		w.firm.set(n, clean, jtms.Support{})
 	} else if w.marks.of(n) != clean || !w.firm.isClean(rel, row) {
 		w.firm.suspect(n)
@@ -200,7 +202,8 @@ func (w *pass) firmChanged(n jtms.Node, fell bool) {
 	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {
 		w.supposed.idle = append(w.supposed.idle, supposed)
 	}
-	if w.alert(v, event{fact: join.Fact{Node: n}, firm: true}); !fell || len(rel.Clashes) == 0 {
+	w.alert(v, event{fact: join.Fact{Node: n}, firm: true})
+	if !fell || len(rel.Clashes) == 0 {
 		return
 	}
 	for loser := range w.supposed.onBeliefs.Dependents(n) {

@@ -98,7 +98,8 @@ func (p *possible) withdraw() (lost []jtms.Node) {
 
 func (p *possible) unlabel(n jtms.Node) {
 	s := p.supposed
-	if p.before.note(n, s.store.Net.Class(n)); s.store.Net.Offered(n) != jtms.Out {
+	p.before.note(n, s.store.Net.Class(n))
+	if s.store.Net.Offered(n) != jtms.Out {
 		s.store.Net.Clear(n)
 		s.onBeliefs.Clear(n)
 	}

@@ -97,7 +97,8 @@ func (s *relevance) markRelevant(rel *chain.Relation) {
 
 func (s *relevance) watch(rel *chain.Relation) {
 	v := s.supposed.enter(rel)
-	if s.markRelevant(rel); !s.supposed.raise(&v.watched) || s.Count(rel) == 0 {
+	s.markRelevant(rel)
+	if !s.supposed.raise(&v.watched) || s.Count(rel) == 0 {
 		return
 	}
 	for row := range rel.All() {

@@ -60,7 +60,8 @@ func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.supposed == nil {
-		if d.extend(r, nil); r.Err() != nil {
+		d.extend(r, nil)
+		if r.Err() != nil {
 			return Path{}, false
 		}
 	}
@@ -75,7 +76,8 @@ func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
 			return t.path(Supports), true
 		}
 		known := len(t.queue)
-		if t.expand(); t.origin != jtms.None {
+		t.expand()
+		if t.origin != jtms.None {
 			return t.path(t.because), true
 		}
 		t.order(t.queue[known:])
@@ -190,7 +192,8 @@ func (t *trace) expandThreat(c *clause, m *join.Supposition) bool {
 			t.cause(f, Defeats)
 		}
 	}
-	if t.failed(c.Rule, m, Defeats); supposed || m.Failed() {
+	t.failed(c.Rule, m, Defeats)
+	if supposed || m.Failed() {
 		return true
 	}
 	rel, args := t.supposed.sentence(t.at)

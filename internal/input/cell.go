@@ -35,7 +35,8 @@ func scanNumeral(cell string) (n numeral) {
 	}
 	if i+1 < len(cell) && (cell[i] == 'e' || cell[i] == 'E') {
 		signed := cell[i+1] == '+' || cell[i+1] == '-'
-		if i++; signed {
+		i++
+		if signed {
 			i++
 		}
 		if !signed && n.mark == 0 || i == len(cell) {
@@ -92,7 +93,8 @@ func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error
 		return t.declared(v, cell, pos, f)
 	case cell != "" && (isDigit(cell[0]) || cell[0] == '-'):
 		if places, ok := t.setShortNumber(v, cell, pos); ok {
-			if f.numbers++; places > 0 {
+			f.numbers++
+			if places > 0 {
 				f.floats.add(v.Float, cell, places, false, pos.Line)
 			}
 			return nil
@@ -102,13 +104,15 @@ func (t *table) value(v *edn.Value, cells []string, pos edn.Pos, f *field) error
 			return err
 		}
 		if n.ok && v.SetNumber(pos, digits) {
-			if f.numbers++; v.Kind == edn.Float {
+			f.numbers++
+			if v.Kind == edn.Float {
 				f.floats.add(v.Float, digits, int(n.places), n.exponent, pos.Line)
 			}
 			return nil
 		}
 	}
-	if f.texts++; f.texts == 1 {
+	f.texts++
+	if f.texts == 1 {
 		f.first, f.firstPos = strings.Clone(cell), pos
 	}
 	v.Set(edn.String, pos, cell)

@@ -49,7 +49,8 @@ func isJSONNumber(word string) bool {
 		i = skipDigits(word, i+1)
 	}
 	if i+1 < len(word) && (word[i] == 'e' || word[i] == 'E') {
-		if i++; i+1 < len(word) && (word[i] == '+' || word[i] == '-') {
+		i++
+		if i+1 < len(word) && (word[i] == '+' || word[i] == '-') {
 			i++
 		}
 		i = skipDigits(word, i)
@@ -72,7 +73,8 @@ func (o *objects) quoted() (string, error) {
 		}
 		switch c := text[i]; {
 		case c == '"':
-			if o.i++; out == nil {
+			o.i++
+			if out == nil {
 				return text[start:i], nil
 			}
 			return string(append(out, text[start:i]...)), nil

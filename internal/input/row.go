@@ -146,7 +146,8 @@ func (s *splitter) quoted() (string, error) {
 			plain = false
 		case c == '"':
 			cell := text[start:s.i]
-			if s.i++; !plain {
+			s.i++
+			if !plain {
 				cell = unquoter.Replace(cell)
 			}
 			return cell, nil

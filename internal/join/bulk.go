@@ -162,7 +162,8 @@ func (x *bulk) fill(g *frame, buckets []relation.Bucket) bool {
 		}
 		for _, row := range r.trim(rows) {
 			into[n], from[n] = row, int32(i)
-			if n++; n == tuning.BatchLen {
+			n++
+			if n == tuning.BatchLen {
 				if g.rows, g.from, n = into, from, 0; !x.filled(g) {
 					return false
 				}

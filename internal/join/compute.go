@@ -45,7 +45,8 @@ func (x *Match) check(s *plan.Step) int {
 		return x.run(next)
 	}
 	outer := x.fault
-	if x.failed++; x.failed == 1 || x.fault.Err == nil {
+	x.failed++
+	if x.failed == 1 || x.fault.Err == nil {
 		x.fault = Fault{c.Item, err}
 	}
 	resume := x.run(next)

@@ -176,7 +176,8 @@ func (x *Match) rows(s *plan.Step, rows []relation.Row) int {
 	r, runner, regs, next := &x.reads[s.At], x.runner, x.regs, s.Next
 	peek := next != nil && next.Simple && x.assumed.table == nil
 	for _, row := range rows {
-		if runner.work++; runner.work%tuning.PollEvery == 0 && runner.Poll() != nil {
+		runner.work++
+		if runner.work%tuning.PollEvery == 0 && runner.Poll() != nil {
 			return halt
 		}
 		if s.Access == plan.Scanning && !r.trusted && x.admit == nil && x.net.Class(r.table.Node(row)) == jtms.Out || !s.Unify(regs, r.table.Args(row)) {

@@ -158,7 +158,8 @@ func (h *worker) join(x *Match, s *plan.Step, rows []relation.Row) {
 		}
 		first, work, fired := len(h.lengths), h.work, x.fired
 		x.bulk.start(s, rows[i*tuning.BatchLen:min(len(rows), (i+1)*tuning.BatchLen)])
-		if x.flush(); h.err != nil || h.Values.Len() > values {
+		x.flush()
+		if h.err != nil || h.Values.Len() > values {
 			c.parts[i] = share{}
 			c.kept.Add(tuning.MostShared)
 			return

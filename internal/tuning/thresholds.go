@@ -156,3 +156,12 @@ const (
 	// MostFolded rows, on the smaller side of a join, bound the map that a search for lookalikes builds.
 	MostFolded = 1 << 16
 )
+
+// Doubt.
+const (
+	// LinksPerRow can be added to the lists of dependents for the cost of joining one row.
+	LinksPerRow = 8 * shrink
+
+	// DoubtSlack changes, beyond an eighth of all rows, cost more to follow than doubt does to work out afresh.
+	DoubtSlack = 1 << 12
+)

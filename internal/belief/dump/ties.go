@@ -27,7 +27,8 @@ func newTie(verdict string, members []string) *tie {
 
 // advance moves to the next pair, and reports whether there is one.
 func (t *tie) advance() bool {
-	if t.second++; t.second == len(t.members) {
+	t.second++
+	if t.second == len(t.members) {
 		t.first, t.second = t.first+1, t.first+2
 	}
 	if t.second >= len(t.members) {

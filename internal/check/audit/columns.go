@@ -199,7 +199,8 @@ func (c *columns) hasOwnLabel(t *table) bool {
 				break
 			}
 		}
-		if labels++; !recurs || c.values.Kind(id) == edn.Nil {
+		labels++
+		if !recurs || c.values.Kind(id) == edn.Nil {
 			return true
 		}
 	}

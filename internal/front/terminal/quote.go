@@ -88,7 +88,8 @@ func (e *excerpt) take(text []byte, at, end cursor) {
 		return
 	}
 	for i := 0; i < len(text) && !e.passed(at); i++ {
-		switch at.step(text[i]); {
+		at.step(text[i])
+		switch {
 		case at.lines+1 < e.Line || at.columns < e.firstColumn():
 		case at.columns >= e.firstColumn()+quotedWidth || len(e.before)+len(e.after) > quotedWidth*utf8.UTFMax:
 			e.cutRest = true

@@ -83,7 +83,8 @@ func Excerpt(text string) string {
 	const most = 60
 	n := 0
 	for i := range text {
-		if n++; n > most {
+		n++
+		if n > most {
 			return Printable(text[:i]) + "…"
 		}
 	}

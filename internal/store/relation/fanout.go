@@ -64,7 +64,8 @@ func sampleFanOut(t *rowStore, columns []int) float64 {
 	slices.Sort(keys)
 	pairs, run := 0, 0
 	for i := 1; i < len(keys); i++ {
-		if run++; keys[i] != keys[i-1] {
+		run++
+		if keys[i] != keys[i-1] {
 			run = 0
 		}
 		pairs += run

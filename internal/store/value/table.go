@@ -208,7 +208,8 @@ func (t *Table) add(p packed, text string, hash uint64) ID {
 // process costs more than all that is done with it.
 func (t *Table) grow() {
 	old := t.groups
-	if t.rehash(max(2, 2*len(old))); len(old) > 0 {
+	t.rehash(max(2, 2*len(old)))
+	if len(old) > 0 {
 		t.spare = unsafe.Slice((*cell)(unsafe.Pointer(&old[0])), len(old)*groupBytes/len(cell{})) //nolint:gosec // neither holds a pointer
 	}
 }

@@ -89,7 +89,8 @@ func start(t testing.TB, socket, settings, program string, args ...string) {
 }
 
 func must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -88,7 +88,8 @@ func policies(b *builder) {
 	b.Rules = rules.String()
 	for i := range b.scaled(150_000) {
 		thing, kind := symbol("x", i), b.IntN(count)
-		if b.tell("has", thing, "kind", symbol("k", kind)); i%3 == 0 {
+		b.tell("has", thing, "kind", symbol("k", kind))
+		if i%3 == 0 {
 			b.tell("exempt", thing, symbol("p", kind))
 		}
 	}
