@@ -137,7 +137,7 @@ func (g *Garbage) dropIdleNegations() {
 	g.p.Negation.Rules = slices.DeleteFunc(g.p.Negation.Rules, func(r *Rule) bool {
 		r.removed = slices.ContainsFunc(r.Reads, func(rel *Relation) bool { return rel.Len() == 0 && rel.uses == 1 })
 		if r.removed {
-			r.wire(&unused, delist, delist)
+			r.unlist(&unused, delist, delist)
 		}
 		return r.removed
 	})

@@ -145,9 +145,11 @@ func (p *Program) AddRule(r *Rule) *Rule {
 		r.Twin.Failure, r.Twin.OnFailure = r, &r.Query
 	}
 	r.Premise.Rules = append(r.Premise.Rules, r)
-	r.wire(&p.Undo, enlist, enlist)
-	p.index(r.Head, concluding, Trigger{r, join.Head})
-	r.readings(p.index)
+	p.enlist(r.Head, concluding, Trigger{r, join.Head})
+	if r.isEdge() {
+		r.Reads[0].Supers = append(r.Reads[0].Supers, r)
+	}
+	r.readings(p.enlist)
 	for _, c := range r.Head.closures {
 		c.shadow(p, r)
 	}
@@ -184,7 +186,7 @@ func (p *Program) unwire() []*Rule {
 		dropRule, dropTrigger = delistAll((*Rule).Removed), delistAll(func(t Trigger) bool { return t.Rule.removed })
 	}
 	for _, r := range rules {
-		r.wire(&p.Undo, dropRule, dropTrigger)
+		r.unlist(&p.Undo, dropRule, dropTrigger)
 	}
 	return rules
 }

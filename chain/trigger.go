@@ -71,8 +71,8 @@ func (r *Rule) readings(visit func(*Relation, list, Trigger)) {
 	}
 }
 
-// wire adds r to, or takes it from, each list through which relations find it.
-func (r *Rule) wire(log *UndoLog, rules listEdit[*Rule], triggers listEdit[Trigger]) {
+// unlist takes r from each list through which relations find it.
+func (r *Rule) unlist(log *UndoLog, rules listEdit[*Rule], triggers listEdit[Trigger]) {
 	rules(log, &r.Head.Concluders, r)
 	if r.isEdge() {
 		rules(log, &r.Reads[0].Supers, r)
@@ -87,10 +87,16 @@ func (rel *Relation) count(l list) int {
 	return len(*rel.readings(l))
 }
 
-// index enters the latest place of a list in the list's index. It builds one when the list
-// first has several places and a constant, or enough for routes, and again when most of the places in it have gone.
-func (p *Program) index(rel *Relation, l list, t Trigger) {
+// enlist adds a place to a list and to the list's index. The two go together, one place at a time: a place
+// that was filed twice would have a guard count each change twice. It builds the index when the list first
+// has several places and a constant, or enough for routes, and again when most of the places in it have gone.
+func (p *Program) enlist(rel *Relation, l list, t Trigger) {
 	const few = 2
+	if l == concluding {
+		rel.Concluders = append(rel.Concluders, t.Rule)
+	} else {
+		*rel.readings(l) = append(*rel.readings(l), t)
+	}
 	rel.constant = rel.constant || ruleindex.HasConstant(t.query(l), t.At)
 	switch ix := rel.indexes[l]; {
 	case ix != nil && ix.Len() < 2*rel.count(l):

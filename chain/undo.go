@@ -41,7 +41,7 @@ func (r *addedRule) undo(p *Program) {
 	p.rules.remove(uint32(r.ID))
 	(*Rule)(r).count(-1)
 	r.removed = true // an index may still list it
-	(*Rule)(r).wire(&p.Undo, dropLast, dropLast)
+	(*Rule)(r).unlist(&p.Undo, dropLast, dropLast)
 	dropLast(&p.Undo, &r.Premise.Rules, nil)
 }
 
@@ -57,12 +57,10 @@ func Assign[T any](l *UndoLog, field *T, x T) {
 	l.OnRollback(func() { *field = old })
 }
 
-// A listEdit puts an element in a list, or takes it out.
+// A listEdit takes an element out of a list.
 type listEdit[T any] func(l *UndoLog, list *[]T, x T)
 
-// enlist and dropLast log nothing: they are the doing and undoing of one step.
-func enlist[T any](_ *UndoLog, list *[]T, x T) { *list = append(*list, x) }
-
+// dropLast undoes an append, and so logs nothing.
 func dropLast[T any](_ *UndoLog, list *[]T, _ T) {
 	*list = slices.Delete(*list, len(*list)-1, len(*list))
 }

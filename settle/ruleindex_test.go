@@ -3,6 +3,7 @@ package settle
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -113,6 +114,23 @@ func TestRuleIndexesOutliveRollbacks(t *testing.T) {
 			text += edit
 			if must(t, fresh, text); !slices.Equal(dumped(e), dumped(fresh)) {
 				t.Errorf("%s: after %s, missing %q, extra %q", name, edit, without(dumped(fresh), dumped(e)), without(dumped(e), dumped(fresh)))
+			}
+		}
+	}
+}
+
+// Whichever place of a guard makes its relation's index be built, each is filed once.
+func TestAGuardThatReadsARelationTwiceCountsAChangeOnce(t *testing.T) {
+	const sum = "(implies (and (item ?x) (agg/sum ?n ?w (and (has ?x size ?s) (has ?x weight ?w)))) (total ?x ?n))"
+	for others := range 5 {
+		e := New(Options{})
+		must(t, e, each(others, func(i int) string {
+			return fmt.Sprintf("(implies (and (item ?x) (unknown (has ?x ban %d))) (ok ?x))", i)
+		})+sum+"(item A) (has A size 1) (has A weight 10)")
+		for _, step := range [][2]string{{"(has A weight 5)", "(total A 15)"}, {"(retract (has A weight 10))", "(total A 5)"}} {
+			must(t, e, step[0])
+			if got := dumped(e); !slices.ContainsFunc(got, func(line string) bool { return strings.Contains(line, step[1]) }) {
+				t.Errorf("beside %d other guards, %s gave %q; want %s", others, step[0], got, step[1])
 			}
 		}
 	}
