@@ -22,7 +22,7 @@ const (
 	earlyPhase phase = iota // what the guards of inheritance read
 	guardPhase              // bringing guards up to date with the strata below
 	mainPhase
-	lastPhase // after every stratum: the standing nogoods
+	lastPhase // after the last stratum: the standing nogoods
 )
 
 func level(stratum uint32, ph phase, c jtms.Class) Level {

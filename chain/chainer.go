@@ -27,7 +27,7 @@ type Gate interface {
 	// will be worked out afresh, so that there is no need to hear of more.
 	Question(n jtms.Node, r *Rule) bool
 
-	// Audit says that n may rest on a rule that has been removed. Its result is as Question's.
+	// Audit says that n may rest on a rule that has been removed. Its result means the same as that of Question.
 	Audit(n jtms.Node) bool
 }
 

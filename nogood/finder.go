@@ -1,10 +1,14 @@
 // Package nogood discovers the sets of sentences that cannot all hold: an atom and
 // its denial, and the matches of written and declared nogoods. All of them are
-// compiled rules, which it joins in three directions:
+// compiled rules, which are joined in three directions:
 //
 //   - from a candidate, for stronger beliefs that defeat it: [Finder.Defeats]
 //   - from a newly stronger belief, for weaker ones that it defeats: [Finder.Challenge]
-//   - forwards, after every stratum, for the nogoods that stand: [Standing]
+//   - forwards, by the chainer after the last stratum, for the nogoods that stand: [Standing] lists those
+//
+// A [Finder] is for one goroutine at a time. The functions that list and count change no belief, so
+// readers may call them together, each with its own runner and [Lookup].
+// The package's API is for the engine's other packages, and may change.
 package nogood
 
 import (

@@ -9,6 +9,8 @@
 //
 // A nil *Profiler is a profiler that is off: every method may be called on it,
 // and those on the hot path inline to a nil check.
+//
+// A Profiler has no lock. One goroutine records, and while it is idle any number may call [Profiler.Snapshot].
 package profile
 
 import (

@@ -7,7 +7,7 @@
 //	e.Settle()               // the outcome can be read now, as a what-if
 //	e.Commit()               // or e.Rollback(), which must follow any error
 //
-// An engine has one writer or many readers. Its API is for package tms, and may change.
+// An engine has one writer or many readers. Its API is for this module's other packages, and may change.
 package settle
 
 import (

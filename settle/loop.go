@@ -114,7 +114,7 @@ func (e *Engine) finish() error {
 	if e.writer.Poll() == nil { // a small transaction may not have met a poll
 		e.profiler.Switch(profile.Finish, profile.NoRule, profile.NoLiteral)
 		if e.net.Prepared() {
-			e.net.Link() // or a question of doubt might, and so change the order of a later withdrawal
+			e.net.Link() // otherwise a reader's question about doubt might do this, and change the order of a later withdrawal
 		}
 		e.doubts.Update(e.writer, e.withdrawer.restarted)
 	}

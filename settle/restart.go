@@ -6,7 +6,8 @@ import (
 )
 
 // Where a withdrawal would take out a large part of the knowledge base, working everything out
-// afresh is cheaper, so that no edit costs much more than a load. Costs are counted in falls: see [tuning.SearchCost].
+// afresh is cheaper, so that no edit costs much more than a load. Costs are counted in falls. One fall is
+// taking out a belief with no search for another support, and a search costs [tuning.SearchCost] of them.
 
 // account is what the withdrawals of one settle have cost.
 type account struct {

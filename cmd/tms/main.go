@@ -1,8 +1,9 @@
 // Command tms settles files of facts, rules and defaults, and says what is believed and why.
 //
-// It has only flags, and the opening of the knowledge base that they name. Each subcommand is a
-// [command], listed in [commands] and dispatched by cobra. It gets a [call], and hands over to a
-// room under internal/front.
+// It reads the flags, opens the knowledge base that they name, and looks after what belongs to the
+// process: signals, memory, the last load and the server's token. Each subcommand is a [command],
+// listed in [commands] and dispatched by cobra. It gets a [call], and hands over to a package
+// under internal/front.
 package main
 
 import (

@@ -7,6 +7,8 @@
 // What one changes is passed on to the other through guards and nogoods, until neither moves.
 //
 // Nothing is built until it is asked for. From then on, each settle costs what it changes.
+//
+// Any number of readers may ask a [Doubts] questions together. Only the writer may update it.
 package doubt
 
 import (

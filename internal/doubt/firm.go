@@ -134,7 +134,7 @@ func (f *firm) restsOnClean(n jtms.Node) bool {
 	return !slices.ContainsFunc(f.net.Support(n).Antecedents, func(a jtms.Node) bool { return f.marks.of(a) != clean })
 }
 
-// spread suspects what rests on the doubted.
+// spread suspects what rests on the beliefs that have just been put in doubt.
 func (f *firm) spread() {
 	f.doubted = slices.DeleteFunc(f.doubted, func(n jtms.Node) bool {
 		rel, _ := f.program.Locate(n)
@@ -237,7 +237,7 @@ func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclu
 	return e
 }
 
-// chain retries what the raised may support.
+// chain retries the beliefs that may be supported by those just made firmer.
 func (f *firm) chain() {
 	for rel, rows := range f.program.Runs(f.raised, &f.located) {
 		for t, fit := range rel.TriggersOf(rows...) {

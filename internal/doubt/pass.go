@@ -46,7 +46,7 @@ func (w *pass) loops() *strata.Loops {
 }
 
 // build works the doubts out from nothing. It starts with no relation relevant, so that the doubt which
-// plainly follows from ties has nobody to tell of itself.
+// plainly follows from ties is marked without passing each change on to the possible sentences.
 func (w *pass) build(watched []*chain.Relation) {
 	for rel := range w.program.Relations() {
 		if isClash(rel) && rel.Census().Believed > 0 {

@@ -26,7 +26,7 @@ type possible struct {
 	guards memo[value.ID]
 }
 
-// A join is some matches of a clause.
+// A rerun is a join that is to find some matches of a clause again.
 type rerun struct {
 	clause *clause
 	run    func(*join.Supposition) bool

@@ -11,8 +11,8 @@ import (
 )
 
 // propagator carries a change to one sentence through the guards and nogoods that read it, to the
-// sentences whose labels it may bear on. Its joins are in outline, and take rows that have just
-// gone as well, so it finds too many and never too few. It only makes suspects.
+// sentences whose labels it may bear on. Its joins are in outline (see [join.Supposition]), and take
+// rows that have just gone as well, so it finds too many and never too few. It only makes suspects.
 type propagator struct {
 	*pass
 	events []event

@@ -1,4 +1,4 @@
-// Package durable keeps a base in memory alike with a journal in a database: it fills the
+// Package durable keeps a base in memory in step with a journal in a database: it fills the
 // base, commits its writes, catches up with other processes, and replays history.
 //
 // Any number of goroutines may use a [Database] or a [Store]. Errors are those of package fault.

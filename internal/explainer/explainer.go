@@ -52,7 +52,7 @@ func bound(option, otherwise int) int {
 	return min(cmp.Or(option, otherwise), math.MaxInt32)
 }
 
-// room returns the length of a list that is usually few long, and what would lengthen it.
+// room returns how many items a list may show, where few is the usual number, and the option that would show more.
 func (x *reader) room(few int) (int, explain.Bound) {
 	if x.options.All || x.limit <= few {
 		return x.limit, explain.ByLimit

@@ -1,4 +1,4 @@
-// Package fault says what went wrong with an input or a transaction, and where. The rooms
+// Package fault says what went wrong with an input or a transaction, and where. The packages
 // behind the API return these errors, and the API hands each out as its public counterpart.
 // They are plain data, which any goroutine may read.
 package fault

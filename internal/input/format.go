@@ -1,7 +1,7 @@
 package input
 
-// To add a format, write its [reader] and give it a row in [formats]. The command, the server,
-// the cross-checks and the messages know the formats only by that table.
+// To add a format, give it a row in [formats], and write its [reader] unless it is a table with
+// another delimiter. The flags, the server, the cross-checks and the errors know the formats only by that table.
 
 import (
 	"fmt"

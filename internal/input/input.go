@@ -3,7 +3,8 @@
 // carry the position they came from.
 //
 // A fault in the data is an [*edn.Error]. Where a file can be read in two ways, the
-// message names the option that settles it, in the words that package option describes.
+// message names the option that settles it, as a Go program gives it (InputOptions.Skip).
+// The front ends reword that as a flag or a parameter: see internal/front/option.
 //
 // A [Source] is for one goroutine at a time, and so are all that share an [entity.Scope].
 package input

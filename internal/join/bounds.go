@@ -7,8 +7,9 @@ import (
 	"github.com/tms/tms/internal/tuning"
 )
 
-// order pays that share for so many rows that enter the plan, and notes which scans can be narrowed.
-// Where a plan branches on a failure, it may scan one literal by several columns, and needs them all.
+// order builds a share of each ordered index, in proportion to the rows that enter the plan, and notes
+// which scans can be narrowed. Where a plan branches on a failure, it may scan one literal by several
+// columns, and needs them all.
 func (x *Match) order(rows int) {
 	for _, s := range x.plan.Bounded {
 		x.reads[s.At].ordered = true

@@ -1,4 +1,5 @@
 // Package limit names the bounds on the work of a transaction or a question, and measures memory.
+// It keeps no state.
 package limit
 
 import (

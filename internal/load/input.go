@@ -1,6 +1,6 @@
 // Package load turns inputs and edits into transactions. It reads and checks an input ahead of
-// the writer, and gives the forms straight to the engine, or records them as a write if a
-// database or the last load of their source has a say.
+// the writer, and gives the forms straight to the engine. If they go to a database, or may replace
+// an earlier load of their source, it first records them as a [kb.Write].
 //
 // Any number of goroutines may load into one [Target].
 package load

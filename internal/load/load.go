@@ -41,7 +41,7 @@ func (to Target) Transact(ctx context.Context, p kb.Plan, edits []Edit, found fa
 		recorded = recorded || e.Forgotten != nil || e.Input != nil && !e.Retract && isWhole(to.claim(e.Input))
 	}
 	switch {
-	case recorded && !p.Discard: // a database, or what its sources have told before, has a say
+	case recorded && !p.Discard: // it goes to a database, or depends on what its sources have told before
 		return to.record(ctx, p, edits, found)
 	case !reads && len(found) == 0: // the usual small transaction is spared a loader
 		return to.Base.Transact(ctx, p, func(t *kb.Txn) (err error) {

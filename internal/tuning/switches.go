@@ -1,5 +1,6 @@
 // Package tuning holds the engine's thresholds, and a switch for each optimisation. Neither
 // changes a belief: they decide only how much work it takes, and which of its proofs is stored.
+// The thresholds are constants, and goroutines may share a [Switches].
 package tuning
 
 import "sync/atomic"

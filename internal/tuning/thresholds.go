@@ -97,7 +97,8 @@ const (
 	SortedPerLifted = max(1, 8/shrink)
 )
 
-// Withdrawal. Its costs are in falls: a belief that needs no search for another support falls for about what deriving it cost.
+// Withdrawal. Its unit of cost is the fall: taking out one belief that needs no search for another
+// support, which costs about as much as deriving it did.
 const (
 	// SearchCost is that of a belief for which another support must be sought.
 	SearchCost = 8

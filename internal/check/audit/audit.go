@@ -13,6 +13,8 @@
 // The checks read told facts, and follow their columns through the rules as written, so their
 // cost does not depend on what is concluded. Columns of one kind cost a look at each value, and
 // a small load looks at only a sample of what was there before.
+//
+// An [Auditor] is for the engine's writer. Readers may call [Auditor.CheckQuery] and [Auditor.Schemas] together.
 package audit
 
 import (

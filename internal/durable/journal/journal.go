@@ -4,6 +4,8 @@
 //
 // Whoever holds the database's lock on tms_head is the one writer, so the database
 // orders all transactions. Opening reads the premises, and never the history.
+//
+// Goroutines may share a [Journal]. A [Snapshot], a [Writer] or a [Cache] is for one at a time.
 package journal
 
 import (

@@ -1,6 +1,6 @@
 // Package rule checks forms, and turns rules, nogoods and queries into flat
 // conjunctions of items. It makes every refusal that one form can show; cycles
-// through guards need the whole rule set, and are found elsewhere. Any goroutines may call it.
+// through guards need the whole rule set, and are found elsewhere. Any goroutine may call it.
 package rule
 
 import (

@@ -8,6 +8,7 @@ import (
 
 // Declaration names the head of a declaration: a fact that stands for rules or nogoods about
 // the predicates that it names. To add one, give it a constant and a row of definitions.
+// docs/architecture.md lists the other places that name the declarations.
 type Declaration uint8
 
 // The declarations.
@@ -27,6 +28,7 @@ const (
 
 // Definition says how a declaration is written, and what it means for each relation of its subject,
 // which is its first argument: Body implies Head or, if there is no Head, Body is a nogood.
+// So a definition is one rule, in one direction. Its object is the declaration's last argument.
 type Definition struct {
 	Name      string
 	Arguments []string // for messages

@@ -15,8 +15,8 @@ const (
 	Guards                      // through a guard
 	Defeats                     // it could help to defeat it; this counts only from a late vertex
 
-	narrows // from one below to another
-	lands   // from a below to its vertex
+	narrows // from below(v) to below(w), where w is a subtype of v
+	lands   // from below(v) to v
 )
 
 // Graph is the dependencies that premises of type P give.
@@ -53,7 +53,7 @@ type Graph[P any] interface {
 // that it could help to defeat w, so the edges of defeat grow with the taxonomy and not with its closure.
 type adjacency[P any] struct {
 	graph    Graph[P]
-	vertices Vertex    // those from here on are the belows
+	vertices Vertex    // the vertices from here on are below(v), for each v
 	first    []uint32  // each vertex's first edge, or 0
 	edges    []edge[P] // edges[0] is unused
 }

@@ -2,10 +2,10 @@
 // that forbid any such order. It sees premises only as the edges of a [Graph].
 //
 // Strata come from the strongly connected components of the dependency graph, in time linear in the
-// premises. Any numbering that respects the edges gives the same beliefs, and so does taking too many
-// vertices for late. So retraction leaves the strata as they are, and an added premise lifts only the
-// vertices that it leaves too low. They are worked out afresh, exactly, when a defeat could reach down
-// a taxonomy or lifting does not soon end.
+// premises. Any numbering that respects the edges gives the same beliefs, and so does marking too many
+// vertices as [Position.Late]. So retraction leaves the strata as they are, and an added premise lifts
+// only the vertices that it leaves too low. The strata are worked out afresh, exactly, when a defeat
+// could reach down a taxonomy or lifting does not soon end.
 //
 // An [Order] has one writer or many readers.
 package strata

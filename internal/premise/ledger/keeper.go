@@ -13,7 +13,7 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// Each of the engine's sources is an origin, and its name is the label.
+// Each of the engine's sources is an origin, whose label is the source's name.
 func originOf(source relation.SourceID) premise.OriginID { return premise.OriginID(source) + 1 }
 func sourceOf(origin premise.OriginID) relation.SourceID { return relation.SourceID(origin - 1) }
 

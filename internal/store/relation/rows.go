@@ -23,8 +23,8 @@ type rowStore struct {
 	reused    []Row        // rows taken from free since the last commit
 	adds      uint64       // rows ever added: an index is current when it has seen as many
 
-	quietEnd Row    // end, at a call of [Store.Quiesce],
-	quietAt  uint64 // and at which
+	quietEnd Row    // what end was at a call of [Store.Quiesce]
+	quietAt  uint64 // the number of that call
 }
 
 // ID returns the number that the table was given.

@@ -7,7 +7,8 @@ import (
 
 // The built-in functions, tests and aggregates. To add one, add a row to its table: the
 // reader of rules, the schemas and the joins learn all that they know of it from there.
-// It needs a constant only if some code singles it out.
+// It needs a constant only if some code singles it out. The joins do not enforce Takes, so a
+// function checks the kinds of its own arguments.
 
 // Signature is what the language knows of a built-in.
 type Signature struct {

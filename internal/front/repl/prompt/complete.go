@@ -16,7 +16,8 @@ type Vocabulary struct {
 	Predicates   func() []string // as they are now
 }
 
-// reservedWords are those that may follow an opening bracket.
+// reservedWords are those that may follow an opening bracket. A new declaration, test or
+// aggregate must be added here by hand.
 const reservedWords = `implies exceptWhen nogood retract and or not unknown evaluate
 	set/default set/priority set/monotonic set/name agg/count agg/sum agg/min agg/max agg/avg
 	str/starts-with? str/ends-with? str/includes? str/matches?

@@ -1,5 +1,5 @@
 // Package prompt gathers the lines of an interactive session into entries, with editing,
-// history and completion. What an entry means is up to the caller.
+// history and completion. What an entry means is up to the caller. A [Reader] is for one goroutine.
 package prompt
 
 import (
