@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
@@ -90,13 +91,19 @@ func (d Declaration) Arity() int { return len(definitions[d].Arguments) }
 
 // DeclarationOf returns the declaration whose head is name, or NoDeclaration.
 func DeclarationOf(name string) Declaration {
-	for d := range definitions {
-		if definitions[d].Name == name {
-			return Declaration(d)
-		}
+	if name == "" || len(name) >= 32 || lengths[name[0]]&(1<<len(name)) == 0 { // as for nearly every fact
+		return NoDeclaration
 	}
-	return NoDeclaration
+	return Declaration(max(0, slices.IndexFunc(definitions[:], func(def Definition) bool { return def.Name == name })))
 }
+
+// lengths has, for each first byte, a bit for the length of each declaration's name.
+var lengths = func() (bits [256]uint32) {
+	for _, def := range definitions[1:] {
+		bits[def.Name[0]] |= 1 << len(def.Name)
+	}
+	return bits
+}()
 
 // checkShape checks what must hold of a declaration both as a fact and as a pattern.
 func (d Declaration) checkShape(literal, atom *edn.Value) error {
