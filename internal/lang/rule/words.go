@@ -41,6 +41,15 @@ func roleOf(name string) role {
 // is not among these, since it is reserved only with no arguments.
 func Reserved(name string) bool { return roleOf(name) != ordinary }
 
+// Words returns the reserved words that are worth suggesting after an opening bracket.
+func Words() []string {
+	words := strings.Fields("implies exceptWhen nogood retract and or not unknown evaluate set/default set/priority set/monotonic set/name set/schema")
+	for _, def := range definitions[1:] {
+		words = append(words, def.Name)
+	}
+	return slices.Concat(words, value.Folds.Names("agg/"), value.Tests.Names("str/"))
+}
+
 // headOf returns the symbol that the list v starts with, or "".
 func headOf(v *edn.Value) string {
 	if v.Kind != edn.List || len(v.Items) == 0 || v.Items[0].Kind != edn.Symbol {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // A Vocabulary is what Tab completes.
@@ -15,14 +16,6 @@ type Vocabulary struct {
 	FileCommands []string        // those whose arguments are files
 	Predicates   func() []string // as they are now
 }
-
-// reservedWords are those that may follow an opening bracket. A new declaration, test or
-// aggregate must be added here by hand.
-const reservedWords = `implies exceptWhen nogood retract and or not unknown evaluate
-	set/default set/priority set/monotonic set/name agg/count agg/sum agg/min agg/max agg/avg
-	str/starts-with? str/ends-with? str/includes? str/matches?
-	genl symmetric transitive transitiveInArg transitiveInArgInverse
-	disjoint functional irreflexive asymmetric antiTransitive`
 
 // complete returns what may follow head, in place of the rest of the line before the cursor.
 // earlier is the entry's lines above. A terminal sends a pasted tab as it does the key, so
@@ -40,7 +33,7 @@ func (v Vocabulary) complete(earlier, line string) (head string, choices []strin
 		return line, []string{`\t`}
 	case strings.HasSuffix(head, "("):
 		if names = v.Predicates(); word != "" {
-			names = append(names, strings.Fields(reservedWords)...)
+			names = append(names, rule.Words()...)
 		}
 	case s.open():
 	case first == "" && word != "", first == "help":

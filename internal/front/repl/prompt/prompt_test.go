@@ -59,7 +59,7 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%q gives %q, not %q", typed, got, want)
 		}
 	}
-	for word := range strings.FieldsSeq(reservedWords) {
+	for _, word := range rule.Words() {
 		if !rule.Reserved(word) {
 			t.Errorf("%s is not a word of the language", word)
 		}
