@@ -24,7 +24,7 @@ import (
 	"github.com/tms/tms/nogood"
 )
 
-// Premise, Rule, Predicate and Relation are handles on the program. What is believed of them is asked of a [Base].
+// Premise and the types beside it are handles on the program. What is believed of them is asked of a [Base].
 type (
 	Premise   = chain.Premise   // a told rule, nogood, schema or declaration
 	Rule      = chain.Rule      // one conjunction, with one head, that carries out a premise

@@ -95,7 +95,8 @@ const (
 	CrowdedTie = 32 / shrink
 
 	// ProbeCost and PlanningCost are in rows of a plain pass over a table.
-	ProbeCost, PlanningCost = 2 / shrink, 256 / shrink
+	ProbeCost    = 2 / shrink
+	PlanningCost = 256 / shrink
 
 	// SortedPerLifted premises can be sorted into strata for the cost of fitting one among the others.
 	SortedPerLifted = max(1, 8/shrink)
@@ -144,7 +145,8 @@ const (
 	MostBackdated = 48
 
 	// FewestPrefetched suspects have cache misses enough to overlap, and the rows of MostPrefetched stay in cache until their turn.
-	FewestPrefetched, MostPrefetched = max(2, 6/shrink), max(3, 32/shrink)
+	FewestPrefetched = max(2, 6/shrink)
+	MostPrefetched   = max(3, 32/shrink)
 )
 
 // The cross-checks of loaded files.

@@ -103,12 +103,12 @@ func (in *Installer) Redeclare(f *rule.Form, n jtms.Node) {
 }
 
 // Install gives the program the transaction's net changes, holds it to its schemas, and orders it into
-// strata. If it returns cycles or an error, or the writer is stopped, the transaction must be rolled back.
+// strata. If it returns cycles or an error, the transaction must be rolled back.
 func (in *Installer) Install(sourceName func(relation.SourceID) string) ([]Cycle, error) {
 	inherited := in.retireEdited()
 	in.instantiateCreated(in.addEdited(inherited))
-	if in.chainer.Runner.Err() != nil {
-		return nil, nil
+	if err := in.chainer.Runner.Err(); err != nil {
+		return nil, err
 	}
 	if err := in.Schemas.Check(conform.Change{Program: in.p, Added: in.added, Retired: in.retired, SourceName: sourceName}); err != nil || len(in.added) == 0 {
 		return nil, err
