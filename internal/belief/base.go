@@ -24,13 +24,18 @@ import (
 	"github.com/tms/tms/nogood"
 )
 
-// Premise and the types beside it are handles on the program. What is believed of them is asked of a [Base].
-type (
-	Premise   = chain.Premise   // a told rule, nogood, schema or declaration
-	Rule      = chain.Rule      // one conjunction, with one head, that carries out a premise
-	Predicate = chain.Predicate // a name, with its relations
-	Relation  = chain.Relation  // the sentences of a predicate at one arity and sign
-)
+// Premise is a told rule, nogood, schema or declaration. Like the next three types, it is a
+// handle on the program: what is believed of it is asked of a [Base].
+type Premise = chain.Premise
+
+// Rule is one conjunction, with one head, that carries out a premise.
+type Rule = chain.Rule
+
+// Predicate is a name, with its relations.
+type Predicate = chain.Predicate
+
+// Relation is the sentences of a predicate at one arity and sign.
+type Relation = chain.Relation
 
 // Counts are running totals.
 type Counts struct {
