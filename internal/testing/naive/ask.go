@@ -22,15 +22,9 @@ const (
 )
 
 // Verdict returns the verdict on a sentence.
-func (kb *KB) Verdict(sentence string) (Verdict, error) {
-	form, err := readOne(sentence)
-	if err != nil {
-		return "", err
-	}
-	s, err := parseSentence(form)
-	if err != nil {
-		return "", err
-	}
+func (kb *KB) Verdict(sentence string) (_ Verdict, err error) {
+	defer catch(&err)
+	s := parseSentence(readOne(sentence))
 	switch w := kb.current(); {
 	case w.believed.all().has(s):
 		return w.standing(s), nil
@@ -69,7 +63,7 @@ func (w *world) reaches(body *conjunction, head, s literal, wanted func(match) b
 func (w *world) isBlocked(s literal) bool {
 	for _, r := range w.rules {
 		open := *r.body
-		open.steps = slices.DeleteFunc(slices.Clone(open.steps), func(s *step) bool { return s.op == "unknown" })
+		open.steps = filtered(open.steps, func(s *step) bool { return s.op != "unknown" })
 		if w.reaches(&open, r.head, s, isTrue) {
 			return true
 		}
@@ -88,20 +82,13 @@ type Answer struct {
 
 // Query returns the distinct answers of a rule body, sorted by their printed
 // values in the order of the variables' names. A failed match is no answer.
-func (kb *KB) Query(body string) ([]Answer, error) {
-	form, err := readOne(body)
-	if err != nil {
-		return nil, err
-	}
-	bodies, err := parseBody(withBlanksNamed(form))
-	if err != nil {
-		return nil, err
-	}
+func (kb *KB) Query(body string) (_ []Answer, err error) {
+	defer catch(&err)
 	w := kb.current()
 	final := w.believed.all()
 	worstFirst := []Verdict{Contested, Doubtful, Believed}
 	distinct := map[string]Answer{}
-	for _, c := range bodies {
+	for _, c := range parseBody(withBlanksNamed(readOne(body))) {
 		for _, m := range slices.DeleteFunc(c.matches(nil, final, agreed(final)), isFailed) {
 			a := w.answer(c, m)
 			key := fmt.Sprint(a.Bindings) // fmt sorts a map by key
@@ -110,11 +97,7 @@ func (kb *KB) Query(body string) ([]Answer, error) {
 			}
 		}
 	}
-	var answers []Answer
-	for _, key := range slices.Sorted(maps.Keys(distinct)) {
-		answers = append(answers, distinct[key])
-	}
-	return answers, nil
+	return mapped(slices.Sorted(maps.Keys(distinct)), func(key string) Answer { return distinct[key] }), nil
 }
 
 func (w *world) answer(c *conjunction, m match) Answer {

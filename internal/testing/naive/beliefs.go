@@ -71,7 +71,7 @@ func (v view) supposing(s literal) view {
 }
 
 func (v view) of(r relation) []*belief {
-	rows := slices.DeleteFunc(slices.Clone(v.byRelation[r]), func(b *belief) bool { return b.class < v.floor })
+	rows := filtered(v.byRelation[r], func(b *belief) bool { return b.class >= v.floor })
 	if v.supposed != nil && v.supposed.relation() == r {
 		rows = append(rows, v.supposed)
 	}

@@ -29,9 +29,7 @@ func isStep(op string) bool { return op == "evaluate" || tests[op] != nil || isG
 
 func isGuard(op string) bool { return op == "unknown" || aggregates[op] != nil }
 
-func (c *conjunction) isGuarded() bool {
-	return slices.ContainsFunc(c.steps, func(s *step) bool { return s.goal != nil })
-}
+func (c *conjunction) isGuarded() bool { return len(c.guardedNodes()) > 0 }
 
 // guardedNodes returns the nodes that the guards of c read.
 func (c *conjunction) guardedNodes() []node {
@@ -46,52 +44,32 @@ func (c *conjunction) guardedNodes() []node {
 
 // nodes returns the node of each literal of c.
 func (c *conjunction) nodes() []node {
-	nodes := make([]node, len(c.literals))
-	for i, l := range c.literals {
-		nodes[i] = l.node
-	}
-	return nodes
+	return mapped(c.literals, func(l literal) node { return l.node })
 }
 
-func parseBody(body edn.Value) ([]*conjunction, error) {
-	var all []*conjunction
-	for _, items := range branches(body) {
-		c, err := parseConjunction(items, nil)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, c)
-	}
-	return all, nil
+func parseBody(body edn.Value) []*conjunction {
+	return mapped(branches(body), func(items []edn.Value) *conjunction { return parseConjunction(items, nil) })
 }
 
-func parseGoal(goal edn.Value, inputs []string) (*conjunction, error) {
-	c, err := parseConjunction(conjuncts(goal), inputs)
-	if err == nil && (c.isGuarded() || len(c.literals) == 0) {
-		return nil, refuse(goal, "a goal needs a literal, and may hold no guard")
+func parseGoal(goal edn.Value, inputs []string) *conjunction {
+	c := parseConjunction(conjuncts(goal), inputs)
+	if c.isGuarded() || len(c.literals) == 0 {
+		refuse(goal, "a goal needs a literal, and may hold no guard")
 	}
-	return c, err
+	return c
 }
 
-func parseConjunction(items []edn.Value, inputs []string) (*conjunction, error) {
+func parseConjunction(items []edn.Value, inputs []string) *conjunction {
 	c := &conjunction{bound: set[string]{}}
 	c.bound.add(inputs...)
 	var steps []*step
 	for _, item := range items {
 		if op, _ := split(item); isStep(op) {
-			s, err := parseStep(item)
-			if err != nil {
-				return nil, err
-			}
-			steps = append(steps, s)
-			continue
+			steps = append(steps, parseStep(item))
+		} else {
+			c.literals = append(c.literals, parseLiteral(item))
+			c.bound.add(variablesOf(item)...)
 		}
-		l, err := parseLiteral(item)
-		if err != nil {
-			return nil, err
-		}
-		c.literals = append(c.literals, l)
-		c.bound.add(variablesOf(item)...)
 	}
 
 	// A guard's inputs are known only once it is known what the whole body binds.
@@ -101,68 +79,58 @@ func parseConjunction(items []edn.Value, inputs []string) (*conjunction, error) 
 			continue
 		}
 		if outer[s.result.text] {
-			return nil, refuse(s.form, "a variable is computed twice")
+			refuse(s.form, "a variable is computed twice")
 		}
 		outer.add(s.result.text)
 	}
 	for _, s := range steps {
 		if isGuard(s.op) {
-			if err := s.parseGuard(outer); err != nil {
-				return nil, err
-			}
+			s.parseGuard(outer)
 		}
 	}
-	return c, c.schedule(steps)
+	c.schedule(steps)
+	return c
 }
 
 // parseStep parses all but a guard's goal, and takes every variable read as an input.
-func parseStep(form edn.Value) (*step, error) {
+func parseStep(form edn.Value) *step {
 	op, args := split(form)
 	s := &step{form: form, op: op}
-	if op == "evaluate" || aggregates[op] != nil {
-		result, err := parseTerms(args[:min(1, len(args))])
-		if err != nil || len(result) == 0 {
-			return nil, refuse(form, "malformed")
-		}
-		s.result, args = &result[0], args[1:]
+	if (op == "evaluate" || aggregates[op] != nil) && len(args) > 0 {
+		s.result, args = new(parseTerm(args[0])), args[1:]
 	}
 	s.inputs = variablesOf(args...)
-
-	var err error
 	switch {
 	case tests[op] != nil && len(args) == 2:
-		s.operands, err = parseTerms(args)
+		s.operands = mapped(args, parseTerm)
 	case op == "evaluate" && len(args) == 1:
-		err = checkExpression(args[0])
+		checkExpression(args[0])
 	case aggregates[op] != nil && len(args) == 2:
-		s.operands, err = parseTerms(args[:1])
+		s.operands = mapped(args[:1], parseTerm)
 	case (op == "unknown" || op == "agg/count") && len(args) == 1:
 	default:
-		err = refuse(form, "the wrong number of arguments")
+		refuse(form, "the wrong number of arguments")
 	}
-	return s, err
+	return s
 }
 
 // last returns a guard's goal or an evaluate's expression, as written.
 func (s *step) last() edn.Value { return s.form.Items[len(s.form.Items)-1] }
 
-func (s *step) parseGuard(outer set[string]) (err error) {
+func (s *step) parseGuard(outer set[string]) {
 	mentioned := slices.Clone(s.inputs)
 	s.inputs = slices.DeleteFunc(s.inputs, func(name string) bool { return !outer[name] })
-	if s.goal, err = parseGoal(s.last(), s.inputs); err != nil {
-		return err
-	}
+	s.goal = parseGoal(s.last(), s.inputs)
 	if !s.goal.bound.hasAll(mentioned) {
-		return refuse(s.form, "an unbound variable")
+		refuse(s.form, "an unbound variable")
 	}
-	return nil
 }
 
-func (c *conjunction) schedule(pending []*step) error {
+func (c *conjunction) schedule(pending []*step) {
 	for len(pending) > 0 {
 		i := slices.IndexFunc(pending, func(s *step) bool { return c.bound.hasAll(s.inputs) })
 		if i < 0 {
-			return refuse(pending[0].form, "an unbound variable")
+			refuse(pending[0].form, "an unbound variable")
 		}
 		if result := pending[i].result; result != nil && result.isVariable() {
 			c.bound.add(result.text)
@@ -170,5 +138,4 @@ func (c *conjunction) schedule(pending []*step) error {
 		c.steps = append(c.steps, pending[i])
 		pending = slices.Delete(pending, i, i+1)
 	}
-	return nil
 }

@@ -1,7 +1,7 @@
 package naive
 
 import (
-	"errors"
+	"cmp"
 	"math"
 	"math/big"
 	"regexp"
@@ -17,20 +17,28 @@ import (
 // Where the language allows either an exact result or a failure, as for
 // arithmetic on larger integers and on decimals, this package fails.
 
+// A step gives a value, the failed value, or one of these.
 var (
-	errFailed  = errors.New("a failed value")
-	errNoValue = errors.New("an aggregate of nothing")
+	nothing = term{} // from a false test, or an aggregate that has no value
+	holds   = term{text: "#holds"}
 )
 
-var tests = map[string]func(a, b term) (bool, error){
-	"=":    func(a, b term) (bool, error) { return a.text == b.text, nil },
-	"not=": func(a, b term) (bool, error) { return a.text != b.text, nil },
+func truth(is bool) term {
+	if is {
+		return holds
+	}
+	return nothing
+}
 
-	"<":  ordered(func(sign int) bool { return sign < 0 }),
-	"<=": ordered(func(sign int) bool { return sign <= 0 }),
-	">":  ordered(func(sign int) bool { return sign > 0 }),
-	">=": ordered(func(sign int) bool { return sign >= 0 }),
-	"==": ordered(func(sign int) bool { return sign == 0 }),
+var tests = map[string]func(a, b term) term{
+	"=":    func(a, b term) term { return truth(a.text == b.text) },
+	"not=": func(a, b term) term { return truth(a.text != b.text) },
+
+	"<":  ordered(-1),
+	"<=": ordered(-1, 0),
+	">":  ordered(+1),
+	">=": ordered(+1, 0),
+	"==": ordered(0),
 
 	"str/starts-with?": textual(func(s, t string) (bool, error) { return strings.HasPrefix(s, t), nil }),
 	"str/ends-with?":   textual(func(s, t string) (bool, error) { return strings.HasSuffix(s, t), nil }),
@@ -38,41 +46,45 @@ var tests = map[string]func(a, b term) (bool, error){
 	"str/matches?":     textual(func(s, pattern string) (bool, error) { return regexp.MatchString(pattern, s) }),
 }
 
-func textual(test func(s, t string) (bool, error)) func(a, b term) (bool, error) {
-	return func(a, b term) (bool, error) {
-		if a.value.Kind != edn.String || b.value.Kind != edn.String {
-			return false, errFailed
+func textual(test func(s, t string) (bool, error)) func(a, b term) term {
+	return func(a, b term) term {
+		is, err := test(a.value.Text, b.value.Text)
+		if a.value.Kind != edn.String || b.value.Kind != edn.String || err != nil {
+			return failed
 		}
-		return test(a.value.Text, b.value.Text)
+		return truth(is)
 	}
 }
 
-func ordered(accept func(sign int) bool) func(a, b term) (bool, error) {
-	return func(a, b term) (bool, error) {
-		x, y := *a.value, *b.value
-		if x.Kind == edn.String && y.Kind == edn.String {
-			return accept(strings.Compare(x.Text, y.Text)), nil
-		}
-		if x.Kind == edn.Inst && y.Kind == edn.Inst {
+// ordered returns the test that a comparison has one of some signs.
+func ordered(signs ...int) func(a, b term) term {
+	accept := func(sign int) term { return truth(slices.Contains(signs, sign)) }
+	return func(a, b term) term {
+		switch x, y, p, q := a.value, b.value, exactly(a), exactly(b); {
+		case x.Kind == edn.String && y.Kind == edn.String:
+			return accept(strings.Compare(x.Text, y.Text))
+		case x.Kind == edn.Inst && y.Kind == edn.Inst:
 			s, errS := time.Parse(time.RFC3339Nano, x.Text)
 			t, errT := time.Parse(time.RFC3339Nano, y.Text)
-			return accept(s.Compare(t)), errors.Join(errS, errT)
-		}
-		p, q := exactly(x), exactly(y)
-		switch {
+			if errS != nil || errT != nil {
+				return failed
+			}
+			return accept(s.Compare(t))
 		case p != nil && q != nil:
-			return accept(p.Cmp(q)), nil
-		case p == nil && x.Kind != edn.Float || q == nil && y.Kind != edn.Float:
-			return false, errFailed
+			return accept(p.Cmp(q))
+		case p == nil && !isFloat(a) || q == nil && !isFloat(b):
+			return failed
+		case math.IsNaN(x.Float) || math.IsNaN(y.Float):
+			return nothing
+		default: // one is infinite, so any finite number will do for the other
+			return accept(cmp.Compare(x.Float, y.Float))
 		}
-		// One is infinite or NaN, so any finite number will do for the other.
-		return x.Float < y.Float && accept(-1) || x.Float == y.Float && accept(0) || x.Float > y.Float && accept(1), nil
 	}
 }
 
 // exactly returns the value of a finite number, and nil for anything else.
-func exactly(v edn.Value) *big.Rat {
-	switch v.Kind {
+func exactly(t term) *big.Rat {
+	switch v := t.value; v.Kind {
 	case edn.Int:
 		return big.NewRat(v.Int, 1)
 	case edn.Float:
@@ -85,234 +97,145 @@ func exactly(v edn.Value) *big.Rat {
 	}
 }
 
-// A number is an operand or a result of arithmetic.
-type number struct {
-	*big.Rat
-	float bool
-}
+func isFloat(t term) bool { return t.value.Kind == edn.Float }
 
-func numbers(values []edn.Value) ([]number, error) {
-	all := make([]number, len(values))
-	for i, v := range values {
-		all[i] = number{exactly(v), v.Kind == edn.Float}
-		if all[i].Rat == nil || v.Kind != edn.Int && v.Kind != edn.Float {
-			return nil, errFailed
-		}
+// isUnfit reports whether arithmetic fails on t.
+func isUnfit(t term) bool { return t.value.Kind != edn.Int && !isFloat(t) || exactly(t) == nil }
+
+func integer(n int) term { return newTerm(edn.NewInt(int64(n))) }
+
+// rounded rounds an exact result to a float, or checks that it fits an integer.
+func rounded(exact *big.Rat, float bool) term {
+	switch f, _ := exact.Float64(); {
+	case float && !math.IsInf(f, 0):
+		return newTerm(edn.NewFloat(f))
+	case !float && exact.Num().IsInt64():
+		return newTerm(edn.NewInt(exact.Num().Int64()))
 	}
-	return all, nil
-}
-
-// value rounds n to a float, or checks that it fits an integer.
-func (n number) value() (edn.Value, error) {
-	if !n.float {
-		if !n.Num().IsInt64() {
-			return edn.Value{}, errFailed
-		}
-		return edn.NewInt(n.Num().Int64()), nil
-	}
-	f, _ := n.Float64()
-	if math.IsInf(f, 0) {
-		return edn.Value{}, errFailed
-	}
-	return edn.NewFloat(f), nil
-}
-
-// An operator combines two numbers exactly, and returns nil where it is undefined.
-type operator func(x, y *big.Rat) *big.Rat
-
-func add(x, y *big.Rat) *big.Rat      { return new(big.Rat).Add(x, y) }
-func subtract(x, y *big.Rat) *big.Rat { return new(big.Rat).Sub(x, y) }
-func multiply(x, y *big.Rat) *big.Rat { return new(big.Rat).Mul(x, y) }
-
-func divide(x, y *big.Rat) *big.Rat {
-	if y.Sign() == 0 {
-		return nil
-	}
-	return new(big.Rat).Quo(x, y)
-}
-
-func quotient(x, y *big.Rat) *big.Rat {
-	if y.Sign() == 0 {
-		return nil
-	}
-	return new(big.Rat).SetInt(new(big.Int).Quo(x.Num(), y.Num()))
-}
-
-func modulus(x, y *big.Rat) *big.Rat {
-	if y.Sign() == 0 {
-		return nil
-	}
-	rest := subtract(x, multiply(y, quotient(x, y)))
-	if rest.Sign() == -y.Sign() {
-		return add(rest, y)
-	}
-	return rest
-}
-
-var operators = map[string]operator{
-	"+": add, "-": subtract, "*": multiply, "/": divide,
-	"quot": quotient, "mod": modulus,
+	return failed
 }
 
 // combine applies a named operator to two values. An integer that meets a float
 // is rounded to a float first.
-func combine(name string, a, b edn.Value) (edn.Value, error) {
-	float := a.Kind == edn.Float || b.Kind == edn.Float
-	pair := []edn.Value{a, b}
-	for i, v := range pair {
-		if float && v.Kind == edn.Int {
-			pair[i] = edn.NewFloat(float64(v.Int))
-		}
+func combine(name string, a, b term) term {
+	if isUnfit(a) || isUnfit(b) {
+		return failed
 	}
-	n, err := numbers(pair)
-	if err != nil || float && (name == "quot" || name == "mod") {
-		return edn.Value{}, errFailed
+	float := isFloat(a) || isFloat(b)
+	x, y := exactly(rounded(exactly(a), float)), exactly(rounded(exactly(b), float))
+	switch {
+	case name == "+":
+		return rounded(x.Add(x, y), float)
+	case name == "-":
+		return rounded(x.Sub(x, y), float)
+	case name == "*":
+		return rounded(x.Mul(x, y), float)
+	case y.Sign() == 0 || float && name != "/":
+		return failed
+	case name == "/":
+		return rounded(x.Quo(x, y), true)
 	}
-	exact := operators[name](n[0].Rat, n[1].Rat)
-	if exact == nil {
-		return edn.Value{}, errFailed
+	quotient, rest := new(big.Int).QuoRem(x.Num(), y.Num(), new(big.Int))
+	if name == "quot" {
+		return rounded(x.SetInt(quotient), false)
 	}
-	return number{exact, float || name == "/"}.value()
+	if rest.Sign() == -y.Sign() {
+		rest.Add(rest, y.Num())
+	}
+	return rounded(x.SetInt(rest), false)
 }
 
 // extreme returns the first value, as printed, that passes a test against every value.
-func extreme(test string, values []edn.Value) (edn.Value, error) {
+func extreme(test string, values ...term) term {
 	if len(values) == 0 {
-		return edn.Value{}, errNoValue
+		return nothing
 	}
-	printed := func(a, b edn.Value) int { return strings.Compare(a.String(), b.String()) }
-	for _, v := range slices.SortedFunc(slices.Values(values), printed) {
-		if !slices.ContainsFunc(values, func(other edn.Value) bool {
-			holds, err := tests[test](term{value: &v}, term{value: &other})
-			return !holds || err != nil
-		}) {
-			return v, nil
+	slices.SortFunc(values, func(a, b term) int { return strings.Compare(a.String(), b.String()) })
+	for _, v := range values {
+		if !slices.ContainsFunc(values, func(other term) bool { return tests[test](v, other) != holds }) {
+			return v
 		}
 	}
-	return edn.Value{}, errFailed
+	return failed
 }
 
-func fold(name string, values []edn.Value) (edn.Value, error) {
-	result := values[0]
-	_, err := numbers(values)
-	for i := 1; err == nil && i < len(values); i++ {
-		result, err = combine(name, result, values[i])
-	}
-	return result, err
-}
-
-func call(name string, args []edn.Value) (edn.Value, error) {
+func call(name string, args []term) term {
 	switch {
+	case slices.Contains(args, failed):
+		return failed
 	case name == "str":
-		text := ""
-		for _, v := range args {
-			if v.Kind == edn.String {
-				text += v.Text
-			} else {
-				text += v.String()
-			}
-		}
-		return edn.NewString(text), nil
-	case name == "-" && len(args) == 1:
-		return combine("-", edn.NewInt(0), args[0])
-	case name == "abs":
-		negated, err := call("-", args)
-		if err != nil {
-			return edn.Value{}, err
-		}
-		return extreme(">=", []edn.Value{args[0], negated})
+		return newTerm(edn.NewString(strings.Join(mapped(args, unquoted), "")))
 	case name == "min":
-		return extreme("<=", args)
+		return extreme("<=", args...)
 	case name == "max":
-		return extreme(">=", args)
+		return extreme(">=", args...)
+	case isUnfit(args[0]):
+		return failed
+	case name == "abs":
+		return extreme(">=", args[0], call("-", args))
+	case name == "-" && len(args) == 1:
+		return combine("-", integer(0), args[0])
 	}
-	return fold(name, args)
+	result := args[0]
+	for _, arg := range args[1:] {
+		result = combine(name, result, arg)
+	}
+	return result
 }
 
-func checkExpression(expr edn.Value) error {
-	if expr.Kind != edn.List {
-		_, err := parseTerms([]edn.Value{expr})
-		return err
+func unquoted(t term) string {
+	if t.value.Kind == edn.String {
+		return t.value.Text
 	}
+	return t.String()
+}
+
+// functions has the least and the most arguments of each.
+var functions = map[string]struct{ least, most int }{
+	"+": {1, math.MaxInt}, "-": {1, math.MaxInt}, "*": {1, math.MaxInt}, "/": {2, 2}, "quot": {2, 2}, "mod": {2, 2},
+	"min": {1, math.MaxInt}, "max": {1, math.MaxInt}, "abs": {1, 1}, "str": {0, math.MaxInt},
+}
+
+func checkExpression(expr edn.Value) {
 	name, args := split(expr)
-	ok := operators[name] != nil && len(args) > 0
-	switch name {
-	case "str":
-		ok = true
-	case "min", "max":
-		ok = len(args) > 0
-	case "abs":
-		ok = len(args) == 1
-	case "/", "quot", "mod":
-		ok = len(args) == 2
-	}
-	if !ok {
-		return refuse(expr, "not an expression")
+	if expr.Kind != edn.List {
+		parseTerm(expr)
+	} else if f, ok := functions[name]; !ok || len(args) < f.least || len(args) > f.most {
+		refuse(expr, "not an expression")
 	}
 	for _, arg := range args {
-		if err := checkExpression(arg); err != nil {
-			return err
-		}
+		checkExpression(arg)
 	}
-	return nil
 }
 
-func evaluate(expr edn.Value, b *bindings) (edn.Value, error) {
-	if isVariable(expr) {
-		t, _ := b.resolve(term{text: expr.Text})
-		return *t.value, nil
-	}
+func (b *bindings) evaluate(expr edn.Value) term {
 	if expr.Kind != edn.List {
-		return expr, nil
+		return b.valueOf(newTerm(expr))
 	}
 	name, args := split(expr)
-	values := make([]edn.Value, len(args))
-	for i, arg := range args {
-		var err error
-		if values[i], err = evaluate(arg, b); err != nil {
-			return edn.Value{}, err
-		}
-	}
-	return call(name, values)
+	return call(name, mapped(args, b.evaluate))
 }
 
 // aggregates maps each aggregate to its function of the ?v of every match.
-var aggregates = map[string]func(values []edn.Value) (edn.Value, error){
-	"agg/count": countDistinct,
-	"agg/min":   func(values []edn.Value) (edn.Value, error) { return extreme("<=", values) },
-	"agg/max":   func(values []edn.Value) (edn.Value, error) { return extreme(">=", values) },
-	"agg/sum": func(values []edn.Value) (edn.Value, error) {
-		total, err := sum(values)
-		if err != nil {
-			return edn.Value{}, err
-		}
-		return total.value()
-	},
-	"agg/avg": func(values []edn.Value) (edn.Value, error) {
-		total, err := sum(values)
-		if err != nil {
-			return edn.Value{}, err
-		}
-		if len(values) == 0 {
-			return edn.Value{}, errNoValue
-		}
-		return number{divide(total.Rat, big.NewRat(int64(len(values)), 1)), true}.value()
-	},
+var aggregates = map[string]func(values []term) term{
+	"agg/count": func(values []term) term { return integer(len(sortedOnce(values))) },
+	"agg/min":   func(values []term) term { return extreme("<=", values...) },
+	"agg/max":   func(values []term) term { return extreme(">=", values...) },
+	"agg/sum":   func(values []term) term { return sumOver(values, 1, slices.ContainsFunc(values, isFloat)) },
+	"agg/avg":   func(values []term) term { return sumOver(values, len(values), true) },
 }
 
-func countDistinct(values []edn.Value) (edn.Value, error) {
-	distinct := set[string]{}
+// sumOver returns the sum of some values divided by n, rounded once.
+func sumOver(values []term, n int, float bool) term {
+	if n == 0 {
+		return nothing
+	}
+	total := new(big.Rat)
 	for _, v := range values {
-		distinct.add(v.String())
+		if isUnfit(v) {
+			return failed
+		}
+		total.Add(total, exactly(v))
 	}
-	return edn.NewInt(int64(len(distinct))), nil
-}
-
-func sum(values []edn.Value) (number, error) {
-	all, err := numbers(values)
-	total := number{Rat: new(big.Rat)}
-	for _, n := range all {
-		total = number{add(total.Rat, n.Rat), total.float || n.float}
-	}
-	return total, err
+	return rounded(total.Quo(total, big.NewRat(int64(n), 1)), float)
 }

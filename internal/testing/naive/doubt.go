@@ -1,7 +1,6 @@
 package naive
 
 import (
-	"errors"
 	"maps"
 	"slices"
 )
@@ -20,50 +19,40 @@ func (w *world) findFailures() {
 }
 
 // findDoubt starts both bounds at the beliefs, and builds each again from the other until neither moves.
-func (w *world) findDoubt() error {
-	if w.doubt = agreed(w.believed.all()); len(w.nogoods)+len(w.failures) == 0 {
-		return nil
-	}
-	for {
+func (w *world) findDoubt() {
+	w.doubt = agreed(w.believed.all())
+	for moved := len(w.nogoods)+len(w.failures) > 0; moved; {
 		given := w.doubt
-		firm, possible := w.firmLabelling(given), w.possibleLabelling(given)
-		if err := errors.Join(firm.build(), possible.build()); err != nil {
-			return err
-		}
-		if maps.Equal(firm.held.classes(), given.firm.classes()) && maps.Equal(possible.held.classes(), given.possible.classes()) {
-			return nil
-		}
-		w.doubt.firm, w.doubt.possible = firm.held.all(), possible.held.all()
+		w.doubt.firm, w.doubt.possible = w.firm(given), w.possible(given)
+		moved = !maps.Equal(w.doubt.firm.classes(), given.firm.classes()) || !maps.Equal(w.doubt.possible.classes(), given.possible.classes())
 	}
 }
 
-func (w *world) firmLabelling(given bounds) *labelling {
-	return &labelling{
+func (w *world) firm(given bounds) view {
+	return labelling{
 		program: w.program, guards: given,
 		excludes: func(s literal, c class) bool {
 			return w.contested[s.String()] || w.completes(s, given.possible.from(c), &given)
 		},
 		undercuts: func(t, s literal) bool { return w.isUndercut(t, s, given.possible) },
-	}
+	}.build()
 }
 
-func (w *world) possibleLabelling(given bounds) *labelling {
-	return &labelling{
+func (w *world) possible(given bounds) view {
+	return labelling{
 		program: w.program, guards: given, takesFailures: true,
 		excludes:  func(s literal, c class) bool { return !s.hasFailed() && w.isDefeated(s, c, given.firm.beliefs) },
 		undercuts: func(t, s literal) bool { return !s.hasFailed() && !t.hasFailed() && w.isUndercut(t, s, given.firm) },
-	}
+	}.build()
 }
 
 // build saturates every class. Its guards read what is given, so it needs no strata.
-func (l *labelling) build() error {
+func (l labelling) build() view {
 	l.held, l.offered = new(beliefs), set[string]{}
 	for _, c := range l.classes {
-		if err := l.saturate(c, func(node) bool { return true }); err != nil {
-			return err
-		}
+		l.saturate(c, func(node) bool { return true })
 	}
-	return nil
+	return l.held.all()
 }
 
 // hasSureGuards reports whether the bounds agree on each guard of a true match.

@@ -1,6 +1,7 @@
 package naive
 
 import (
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -53,7 +54,7 @@ func (a *author) transaction(size int, edit func() string) string {
 		if err == nil {
 			a.told, size = told, size-1
 			text.WriteString(forms)
-		} else if told != nil {
+		} else if errors.Is(err, errCycle) {
 			a.cyclic = append(a.cyclic, forms)
 		}
 	}
@@ -87,10 +88,7 @@ func (a *author) tell() string {
 	if a.chance(a.stray) {
 		theme = "$Theme"
 	}
-	form, err := readOne(a.expand(theme))
-	if err != nil {
-		panic("grammar.txt: " + err.Error())
-	}
+	form := readOne(a.expand(theme))
 	a.shuffle(form)
 	return form.String()
 }
@@ -142,9 +140,8 @@ func (a *author) atAnyStrength(p *premise) string {
 
 // respelt prints the same premise with other names for its variables and no set/ wrappers.
 func respelt(p *premise) string {
-	form, _ := readOne(p.source) // printed from a form that was read
-	u, _ := unwrap(form)
-	form = u.core
+	u := unwrap(readOne(p.source))
+	form := u.core
 	for _, exception := range slices.Backward(u.exceptions) {
 		form = list("exceptWhen", exception.Items[1], form)
 	}

@@ -15,18 +15,9 @@ func (p *program) inheritances(n node) []inheritance {
 	}
 	var found []inheritance
 	for heir, kind := range []string{"transitiveInArg", "transitiveInArgInverse"} {
-		for _, d := range p.declared[declaration{kind, n.predicate}] {
+		for _, d := range p.about(kind, n.predicate) {
 			found = append(found, inheritance{int(d.args[1].value.Int) - 1, relation{atomNode(d.args[2].text), 2}, heir})
 		}
-	}
-	return found
-}
-
-// inheritanceGuards returns the nodes that inheritance into n reads as guards.
-func (p *program) inheritanceGuards(n node) []node {
-	var found []node
-	for _, in := range p.inheritances(n) {
-		found = append(found, n.opposite(), in.along.node)
 	}
 	return found
 }
@@ -36,7 +27,7 @@ func (p *program) claims(v view) []*belief {
 	var found []*belief
 	for r := range v.byRelation {
 		if len(p.inheritances(r.node)) > 0 {
-			found = append(found, slices.DeleteFunc(v.of(r), func(b *belief) bool { return b.claim < v.floor })...)
+			found = append(found, filtered(v.of(r), func(b *belief) bool { return b.claim >= v.floor })...)
 		}
 	}
 	return found
@@ -44,10 +35,7 @@ func (p *program) claims(v view) []*belief {
 
 // choices returns, for each argument of s, that value and every value that one R belief of v moves it to.
 func (p *program) choices(s literal, v view) [][]term {
-	choices := make([][]term, len(s.args))
-	for i, arg := range s.args {
-		choices[i] = []term{arg}
-	}
+	choices := mapped(s.args, func(arg term) []term { return []term{arg} })
 	for _, in := range p.inheritances(s.node) {
 		if in.position >= len(s.args) {
 			continue
@@ -64,17 +52,8 @@ func (p *program) choices(s literal, v view) [][]term {
 
 // heirs returns every t ≤ s but s itself.
 func (p *program) heirs(s literal, v view) []literal {
-	found := []literal{{node: s.node}}
-	for _, values := range p.choices(s, v) {
-		var longer []literal
-		for _, t := range found {
-			for _, value := range values {
-				longer = append(longer, literal{s.node, append(slices.Clip(t.args), value)})
-			}
-		}
-		found = longer
-	}
-	return found[1:] // the first choice for each argument leaves it alone
+	moved := product(p.choices(s, v))[1:] // the first choice for each argument leaves it alone
+	return mapped(moved, func(args []term) literal { return literal{s.node, args} })
 }
 
 // isAtOrBelow reports whether t ≤ s, for two sentences of one relation.

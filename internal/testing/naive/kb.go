@@ -11,6 +11,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
@@ -23,28 +24,19 @@ type KB struct {
 
 // Apply applies the forms of text as one transaction. If it returns an error,
 // the transaction was refused and the KB is as it was.
-func (kb *KB) Apply(text string) error {
+func (kb *KB) Apply(text string) (err error) {
+	defer catch(&err)
 	next, prog, err := kb.premises.after(text)
-	if err != nil {
-		return err
+	if err == nil {
+		*kb = KB{next, settle(prog)}
 	}
-	w, err := settle(prog)
-	if err != nil {
-		return err
-	}
-	kb.premises, kb.world = next, w
-	return nil
+	return err
 }
 
 // Premises returns one form for each premise, at its strength, sorted. Telling
 // them to an empty KB, in any order, gives the same beliefs.
 func (kb *KB) Premises() []string {
-	var forms []string
-	for _, p := range kb.premises {
-		forms = append(forms, p.source)
-	}
-	slices.Sort(forms)
-	return forms
+	return sortedOnce(slices.Collect(maps.Values(kb.premises)))
 }
 
 // Dump returns the lines of `tms dump`.
@@ -84,25 +76,14 @@ func (kb *KB) current() *world {
 
 // line prints a word and then the sentences, sorted, each once.
 func line(word string, sentences []literal) string {
-	texts := set[string]{}
-	for _, s := range sentences {
-		texts.add(s.String())
-	}
-	for _, text := range slices.Sorted(maps.Keys(texts)) {
-		word += " " + text
-	}
-	return word
+	return strings.Join(append([]string{word}, sortedOnce(sentences)...), " ")
 }
 
 // Transactions splits text at each (settle), and prints each part with one form to a line.
-func Transactions(text string) ([]string, error) {
-	forms, err := read(text)
-	if err != nil {
-		return nil, err
-	}
-	var done []string
+func Transactions(text string) (done []string, err error) {
+	defer catch(&err)
 	open := ""
-	for _, form := range forms {
+	for _, form := range read(text) {
 		if isSettle(form) {
 			done, open = append(done, open), ""
 		} else {
@@ -115,15 +96,18 @@ func Transactions(text string) ([]string, error) {
 	return done, nil
 }
 
-func read(text string) ([]edn.Value, error) { return edn.Parse(text, edn.Limits{}) }
-
-func readOne(text string) (edn.Value, error) {
-	forms, err := read(text)
+func read(text string) []edn.Value {
+	forms, err := edn.Parse(text, edn.Limits{})
 	if err != nil {
-		return edn.Value{}, err
+		panic(refusal{err})
 	}
+	return forms
+}
+
+func readOne(text string) edn.Value {
+	forms := read(text)
 	if len(forms) != 1 {
-		return edn.Value{}, errors.New("want exactly one form")
+		panic(refusal{errors.New("want exactly one form")})
 	}
-	return forms[0], nil
+	return forms[0]
 }

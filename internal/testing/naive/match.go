@@ -1,11 +1,6 @@
 package naive
 
-import (
-	"errors"
-	"slices"
-
-	"github.com/tms/tms/internal/lang/edn"
-)
+import "slices"
 
 // A match is a binding of a conjunction's variables under which no item is false.
 // In a failed match, the variables computed from a failure stay unbound.
@@ -56,66 +51,46 @@ func (c *conjunction) matches(start *bindings, v view, final bounds) []match {
 }
 
 // finish runs the steps. It goes on past a failure, since a later false item outranks it.
-func (c *conjunction) finish(m match, final bounds) (match, bool) {
+func (c *conjunction) finish(m match, final bounds) (_ match, ok bool) {
 	for _, s := range c.steps {
-		switch next, holds, err := s.run(m, final); {
-		case err != nil:
+		switch result := s.run(m, final); {
+		case result == nothing:
+			return m, false
+		case result == failed:
 			m.failed = true
-		case !holds:
-			return match{}, false
-		default:
-			m.bindings = next
+		case s.result != nil:
+			if m.bindings, ok = m.unify(*s.result, result); !ok {
+				return m, false
+			}
 		}
 	}
 	return m, true
 }
 
 // members returns the sentences that a match of c consists of.
-func (c *conjunction) members(m match) []literal {
-	sentences := make([]literal, len(c.literals))
-	for i, l := range c.literals {
-		sentences[i] = m.substitute(l)
-	}
-	return sentences
-}
+func (c *conjunction) members(m match) []literal { return mapped(c.literals, m.substitute) }
 
-// run reports whether the step holds, with its result bound; an error is a failure.
-func (s *step) run(m match, final bounds) (next *bindings, holds bool, err error) {
-	b := m.bindings
-	for _, name := range s.inputs {
-		if _, ok := b.resolve(term{text: name}); !ok {
-			return nil, false, errFailed
-		}
-	}
-	var result edn.Value
+// run returns what a step gives in a match.
+func (s *step) run(m match, final bounds) term {
+	isUnbound := func(name string) bool { return m.valueOf(term{text: name}) == failed }
 	switch {
-	case s.op == "evaluate" && m.unbelieved:
-		err = errFailed
+	case slices.ContainsFunc(s.inputs, isUnbound) || s.op == "evaluate" && m.unbelieved:
+		return failed
 	case s.op == "evaluate":
-		result, err = evaluate(s.last(), b)
-	case s.goal != nil:
-		sure, same := s.goal.between(b, final)
-		switch {
-		case s.op == "unknown" && (same || len(sure) > 0):
-			return b, len(sure) == 0, nil
-		case !same:
-			return nil, false, errFailed
-		}
-		result, err = s.aggregate(sure)
+		return m.evaluate(s.last())
+	case s.goal == nil:
+		return tests[s.op](m.valueOf(s.operands[0]), m.valueOf(s.operands[1]))
+	}
+	switch sure, same := s.goal.between(m.bindings, final); {
+	case s.op == "unknown" && (same || len(sure) > 0):
+		return truth(len(sure) == 0)
+	case !same:
+		return failed
+	case len(s.operands) == 0:
+		return integer(len(sure))
 	default:
-		left, _ := b.resolve(s.operands[0])
-		right, _ := b.resolve(s.operands[1])
-		holds, err = tests[s.op](left, right)
-		return b, holds, err
+		return aggregates[s.op](mapped(sure, func(member match) term { return member.valueOf(s.operands[0]) }))
 	}
-	if errors.Is(err, errNoValue) {
-		return nil, false, nil
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	next, holds = b.unify(*s.result, newTerm(result))
-	return next, holds, nil
 }
 
 // between returns the true matches of a goal among the firm sentences, and whether those are all its possible matches.
@@ -127,16 +102,4 @@ func (c *conjunction) between(b *bindings, final bounds) (sure []match, same boo
 	}
 	sure = slices.DeleteFunc(sure, isFailed)
 	return sure, len(sure) == possible
-}
-
-func (s *step) aggregate(found []match) (edn.Value, error) {
-	if len(s.operands) == 0 {
-		return edn.NewInt(int64(len(found))), nil
-	}
-	values := make([]edn.Value, len(found))
-	for i, m := range found {
-		t, _ := m.resolve(s.operands[0])
-		values[i] = *t.value
-	}
-	return aggregates[s.op](values)
 }

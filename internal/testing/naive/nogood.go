@@ -23,7 +23,7 @@ func (p *program) constraints(r relation) []*conjunction {
 		return goals
 	}
 
-	for _, d := range p.each("disjoint") {
+	for _, d := range p.declared["disjoint"] {
 		if a, b := d.args[0].text, d.args[1].text; a == name || b == name {
 			forbid(atom(a, args...), atom(b, args...))
 		}

@@ -18,41 +18,35 @@ type premise struct {
 	nogood *conjunction
 }
 
+func (p *premise) String() string { return p.source }
+
 type rule struct {
-	body     *conjunction
-	head     literal
-	strength class
+	body *conjunction
+	head literal
+	of   *premise
 }
 
 // premises is a set of premises by identity. It is never changed in place.
 type premises map[string]*premise
 
 // after returns the premises that a transaction leaves, and their program.
-func (old premises) after(text string) (premises, *program, error) {
-	forms, err := read(text)
-	if err != nil {
-		return nil, nil, err
-	}
+func (old premises) after(text string) (_ premises, _ *program, err error) {
+	defer catch(&err)
 	next := premises{}
 	maps.Copy(next, old)
-	for _, form := range forms {
+	for _, form := range read(text) {
 		head, args := split(form)
 		retracts := head == "retract" && len(args) == 1
 		if retracts {
 			form = args[0]
 		}
-		p, err := parsePremise(form)
-		if err != nil {
-			return nil, nil, err
-		}
-		if retracts {
+		if p := parsePremise(form); retracts {
 			delete(next, p.identity)
 		} else if told := next[p.identity]; told == nil || told.strength < p.strength {
 			next[p.identity] = p
 		}
 	}
-	prog, err := newProgram(next)
-	return next, prog, err
+	return next, newProgram(next), nil
 }
 
 // An unwrapped form is a form with its set/ and exceptWhen wrappers taken off.
@@ -63,7 +57,7 @@ type unwrapped struct {
 	exceptions []edn.Value // as (unknown GOAL)
 }
 
-func unwrap(form edn.Value) (unwrapped, error) {
+func unwrap(form edn.Value) unwrapped {
 	u := unwrapped{core: form, strength: absent}
 	for {
 		head, args := split(u.core)
@@ -80,10 +74,10 @@ func unwrap(form edn.Value) (unwrapped, error) {
 		case head == "set/priority" && len(args) == 2 && isPriority(args[0]):
 			mark = class(args[0].Int)
 		default:
-			return u, nil
+			return u
 		}
 		if u.strength != absent && u.strength != mark {
-			return u, refuse(form, "two strengths")
+			refuse(form, "two strengths")
 		}
 		u.core, u.strength = args[len(args)-1], mark
 	}
@@ -91,11 +85,8 @@ func unwrap(form edn.Value) (unwrapped, error) {
 
 func isPriority(v edn.Value) bool { return v.Kind == edn.Int && 1 <= v.Int && v.Int <= 250 }
 
-func parsePremise(form edn.Value) (*premise, error) {
-	u, err := unwrap(withBlanksNamed(form))
-	if err != nil {
-		return nil, err
-	}
+func parsePremise(form edn.Value) *premise {
+	u := unwrap(withBlanksNamed(form))
 	p := &premise{
 		source:   form.String(),
 		identity: numbered(list("premise", append(u.exceptions, u.core)...)).String(),
@@ -106,69 +97,52 @@ func parsePremise(form edn.Value) (*premise, error) {
 	}
 	switch head, args := split(u.core); {
 	case head == "implies" && len(args) == 2:
-		err = p.parseRule(u, args[0], args[1])
+		p.parseRule(u, args[0], args[1])
 	case len(u.exceptions) > 0:
-		err = refuse(form, "an exception to what is not a rule")
+		refuse(form, "an exception to what is not a rule")
 	case head == "nogood" && len(args) == 1:
 		if u.strength != absent {
-			return nil, refuse(form, "a strength on a nogood")
+			refuse(form, "a strength on a nogood")
 		}
-		p.nogood, err = parseGoal(args[0], nil)
+		p.nogood = parseGoal(args[0], nil)
 	case u.named:
-		err = refuse(form, "a name on what is not a rule or nogood")
+		refuse(form, "a name on what is not a rule or nogood")
 	default:
-		err = p.parseFact(u.core)
+		p.parseFact(u.core)
 	}
-	return p, err
+	return p
 }
 
-func (p *premise) parseRule(u unwrapped, body, head edn.Value) error {
-	bodies, err := parseBody(list("and", append(u.exceptions, body)...))
-	if err != nil {
-		return err
-	}
-	var conclusions []literal
+func (p *premise) parseRule(u unwrapped, body, head edn.Value) {
+	bodies := parseBody(list("and", append(u.exceptions, body)...))
 	for _, item := range conjuncts(head) {
-		conclusion, err := parseLiteral(item)
-		if err != nil {
-			return err
-		}
+		conclusion := parseLiteral(item)
 		if isDeclaration(conclusion.predicate) {
-			return refuse(item, "a rule concludes a declaration")
+			refuse(item, "a rule concludes a declaration")
 		}
 		for _, b := range bodies {
 			if !b.bound.hasAll(variablesOf(item)) {
-				return refuse(item, "an unbound variable")
+				refuse(item, "an unbound variable")
 			}
 			if u.strength == absent && slices.Contains(b.guardedNodes(), conclusion.opposite()) {
 				p.strength = byDefault
 			}
-		}
-		conclusions = append(conclusions, conclusion)
-	}
-	for _, conclusion := range conclusions {
-		for _, b := range bodies {
-			p.rules = append(p.rules, rule{b, conclusion, p.strength})
+			p.rules = append(p.rules, rule{b, conclusion, p})
 		}
 	}
-	return nil
 }
 
-func (p *premise) parseFact(form edn.Value) error {
-	fact, err := parseSentence(form)
-	if err != nil {
-		return err
-	}
+func (p *premise) parseFact(form edn.Value) {
+	fact := parseSentence(form)
 	if isDeclaration(fact.predicate) && (p.strength != monotonic || !isWellDeclared(fact)) {
-		return refuse(form, "a misused declaration")
+		refuse(form, "a misused declaration")
 	}
 	p.fact = &fact
-	return nil
 }
 
-func parseSentence(form edn.Value) (literal, error) {
+func parseSentence(form edn.Value) literal {
 	if len(variablesOf(form)) > 0 {
-		return literal{}, refuse(form, "a variable in a fact")
+		refuse(form, "a variable in a fact")
 	}
 	return parseLiteral(form)
 }

@@ -9,26 +9,23 @@ import (
 type program struct {
 	facts    []*premise // declarations included
 	rules    []rule
-	patterns []*conjunction // the goal of each (nogood …)
-	declared map[declaration][]literal
-	classes  []class // those in use, strongest first
+	patterns []*conjunction       // the goal of each (nogood …)
+	declared map[string][]literal // by kind
+	classes  []class              // those in use, strongest first
 
 	edges   []edge // of rules and declarations
-	late    set[node]
+	late    []node
 	stratum map[node]int
 	top     int // the highest stratum
 }
-
-// A declaration is a kind of declaration and the predicate that it names first.
-type declaration struct{ kind, predicate string }
 
 type edge struct {
 	from, to node
 	guarded  bool
 }
 
-func newProgram(ps premises) (*program, error) {
-	p := &program{declared: map[declaration][]literal{}, classes: []class{byDefault, monotonic}}
+func newProgram(ps premises) *program {
+	p := &program{declared: map[string][]literal{}, classes: []class{byDefault, monotonic}}
 	for _, premise := range ps {
 		p.classes = append(p.classes, premise.strength)
 		p.rules = append(p.rules, premise.rules...)
@@ -38,8 +35,7 @@ func newProgram(ps premises) (*program, error) {
 		if fact := premise.fact; fact != nil {
 			p.facts = append(p.facts, premise)
 			if isDeclaration(fact.predicate) {
-				key := declaration{fact.predicate, fact.args[0].text}
-				p.declared[key] = append(p.declared[key], *fact)
+				p.declared[fact.predicate] = append(p.declared[fact.predicate], *fact)
 			}
 		}
 	}
@@ -47,47 +43,32 @@ func newProgram(ps premises) (*program, error) {
 	p.classes = slices.Compact(p.classes)
 	slices.Reverse(p.classes)
 	p.connect()
-	return p, p.stratify()
+	p.stratify()
+	return p
 }
 
-func (p *program) declares(kind, predicate string) bool {
-	return len(p.declared[declaration{kind, predicate}]) > 0
+// about returns the declarations of one kind that name a predicate first.
+func (p *program) about(kind, predicate string) []literal {
+	return filtered(p.declared[kind], func(d literal) bool { return d.args[0].text == predicate })
 }
 
-// each returns every declaration of one kind.
-func (p *program) each(kind string) []literal {
-	var found []literal
-	for key, all := range p.declared {
-		if key.kind == kind {
-			found = append(found, all...)
-		}
-	}
-	return found
-}
+func (p *program) declares(kind, predicate string) bool { return len(p.about(kind, predicate)) > 0 }
 
 // generalisations returns n and every node above it by genl.
 func (p *program) generalisations(n node) []node {
-	found := []node{n}
-	for i := 0; i < len(found) && !n.denied; i++ {
-		for _, genl := range p.declared[declaration{"genl", found[i].predicate}] {
-			if above := atomNode(genl.args[1].text); !slices.Contains(found, above) {
-				found = append(found, above)
-			}
-		}
+	if n.denied {
+		return []node{n}
 	}
-	return found
+	return spread([]node{n}, p.supertypes)
 }
 
-// withSpecialisations returns the nodes and every node below one of them by genl.
-func (p *program) withSpecialisations(nodes []node) []node {
-	found := slices.Clone(nodes)
-	for _, genl := range p.each("genl") {
-		below := atomNode(genl.args[0].text)
-		if slices.ContainsFunc(p.generalisations(below), func(n node) bool { return slices.Contains(nodes, n) }) {
-			found = append(found, below)
-		}
-	}
-	return found
+func (p *program) supertypes(n node) []node {
+	return mapped(p.about("genl", n.predicate), func(genl literal) node { return atomNode(genl.args[1].text) })
+}
+
+func (p *program) subtypes(n node) []node {
+	edges := filtered(p.declared["genl"], func(genl literal) bool { return atomNode(genl.args[1].text) == n })
+	return mapped(edges, func(genl literal) node { return atomNode(genl.args[0].text) })
 }
 
 // rivals returns the nodes that a sentence of n could help to defeat.
@@ -101,7 +82,7 @@ func (p *program) rivals(n node) []node {
 		}
 	}
 	// A declaration is monotonic, so nothing defeats it.
-	return slices.DeleteFunc(p.withSpecialisations(found), func(n node) bool { return isDeclaration(n.predicate) })
+	return slices.DeleteFunc(spread(found, p.subtypes), func(n node) bool { return isDeclaration(n.predicate) })
 }
 
 func (p *program) connect() {
@@ -114,44 +95,36 @@ func (p *program) connect() {
 		connect(r.body.nodes(), r.head.node, false)
 		connect(r.body.guardedNodes(), r.head.node, true)
 	}
-	for key, all := range p.declared {
-		subject := atomNode(key.predicate)
-		connect(p.inheritanceGuards(subject), subject, true)
-		for _, d := range all {
-			if key.kind == "genl" {
-				connect([]node{subject}, atomNode(d.args[1].text), false)
-			}
-		}
+	for _, genl := range p.declared["genl"] {
+		connect([]node{atomNode(genl.args[0].text)}, atomNode(genl.args[1].text), false)
+	}
+	for _, d := range slices.Concat(p.declared["transitiveInArg"], p.declared["transitiveInArgInverse"]) {
+		heir := atomNode(d.args[0].text)
+		connect([]node{heir.opposite(), atomNode(d.args[2].text)}, heir, true)
 	}
 }
 
 // spread returns the nodes that the edges reach from the seeds, the seeds included.
-func spread(seeds []node, edges func(node) []node) set[node] {
-	reached := set[node]{}
+func spread(seeds []node, edges func(node) []node) (reached []node) {
 	for queue := seeds; len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !reached[n] {
-			reached.add(n)
-			queue = append(queue, edges(n)...)
+		if n := queue[0]; !slices.Contains(reached, n) {
+			reached, queue = append(reached, n), append(queue, edges(n)...)
 		}
 	}
 	return reached
 }
 
 func (p *program) successors(n node) []node {
-	var found []node
-	for _, e := range p.edges {
-		if e.from == n {
-			found = append(found, e.to)
-		}
-	}
-	return found
+	return mapped(filtered(p.edges, func(e edge) bool { return e.from == n }), func(e edge) node { return e.to })
 }
 
+var errCycle = errors.New("a cycle through a guard")
+
 // stratify finds the late nodes, then raises each node above what its guards read.
-func (p *program) stratify() error {
+func (p *program) stratify() {
 	var heads []node
 	for _, r := range p.rules {
-		if r.strength > byDefault && r.body.isGuarded() {
+		if r.of.strength > byDefault && r.body.isGuarded() {
 			heads = append(heads, r.head.node)
 		}
 	}
@@ -177,8 +150,7 @@ func (p *program) stratify() error {
 			}
 		}
 		if p.top > len(edges) {
-			return errors.New("a cycle through a guard")
+			panic(refusal{errCycle})
 		}
 	}
-	return nil
 }

@@ -33,11 +33,7 @@ func Shrink(history []string, fails func(history []string) bool) []string {
 
 // Script prints a history as one file, with (settle) after each transaction.
 func Script(history []string) string {
-	script := ""
-	for _, transaction := range history {
-		script += terminated(transaction) + "(settle)\n"
-	}
-	return script
+	return strings.Join(mapped(history, func(transaction string) string { return terminated(transaction) + "(settle)\n" }), "")
 }
 
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }

@@ -45,8 +45,22 @@ func split(v edn.Value) (head string, args []edn.Value) {
 	return v.Items[0].Text, v.Items[1:]
 }
 
-func refuse(v edn.Value, cause string) error {
-	return fmt.Errorf("%d:%d: %s: %s", v.Pos.Line, v.Pos.Column, cause, v.String())
+// A refusal is the panic by which a transaction or a question is given up. It never leaves the package.
+type refusal struct{ error }
+
+func refuse(v edn.Value, cause string) {
+	panic(refusal{fmt.Errorf("%d:%d: %s: %s", v.Pos.Line, v.Pos.Column, cause, v.String())})
+}
+
+// catch is deferred, and makes a refusal the error of its caller.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case refusal:
+		*err = r.error
+	default:
+		panic(r)
+	}
 }
 
 // variablesOf lists the variables in the values, at any depth.
@@ -66,10 +80,7 @@ func renamed(v edn.Value, rename func(string) string) edn.Value {
 	if isVariable(v) {
 		v.Text = rename(v.Text)
 	}
-	v.Items = slices.Clone(v.Items)
-	for i, item := range v.Items {
-		v.Items[i] = renamed(item, rename)
-	}
+	v.Items = mapped(v.Items, func(item edn.Value) edn.Value { return renamed(item, rename) })
 	return v
 }
 
@@ -87,11 +98,11 @@ func withBlanksNamed(v edn.Value) edn.Value {
 	})
 }
 
-// numbered names the variables in order of appearance, so that forms which
+// numbered names the variables, none of which is _, in order of appearance, so that forms which
 // differ only in those names become equal.
 func numbered(v edn.Value) edn.Value {
 	var seen []string
-	return renamed(withBlanksNamed(v), func(name string) string {
+	return renamed(v, func(name string) string {
 		if !slices.Contains(seen, name) {
 			seen = append(seen, name)
 		}
@@ -99,18 +110,14 @@ func numbered(v edn.Value) edn.Value {
 	})
 }
 
-func parseTerms(values []edn.Value) ([]term, error) {
-	terms := make([]term, len(values))
-	for i, v := range values {
-		if len(variablesOf(v.Items...)) > 0 {
-			return nil, refuse(v, "a collection holds a variable")
-		}
-		terms[i] = newTerm(v)
+func parseTerm(v edn.Value) term {
+	if len(variablesOf(v.Items...)) > 0 {
+		refuse(v, "a collection holds a variable")
 	}
-	return terms, nil
+	return newTerm(v)
 }
 
-func parseLiteral(v edn.Value) (literal, error) {
+func parseLiteral(v edn.Value) literal {
 	head, args := split(v)
 	denied := head == "not" && len(args) == 1
 	if denied {
@@ -118,10 +125,9 @@ func parseLiteral(v edn.Value) (literal, error) {
 		head, args = split(v)
 	}
 	if head == "" || isReserved(head) || isSettle(v) {
-		return literal{}, refuse(v, "not an atom")
+		refuse(v, "not an atom")
 	}
-	terms, err := parseTerms(args)
-	return literal{node{denied, head}, terms}, err
+	return literal{node{denied, head}, mapped(args, parseTerm)}
 }
 
 // conjuncts flattens (and …).
@@ -130,11 +136,7 @@ func conjuncts(v edn.Value) []edn.Value {
 	if head != "and" || len(args) == 0 {
 		return []edn.Value{v}
 	}
-	var items []edn.Value
-	for _, arg := range args {
-		items = append(items, conjuncts(arg)...)
-	}
-	return items
+	return slices.Concat(mapped(args, conjuncts)...)
 }
 
 // branches multiplies a body out into alternatives that hold no `and` and no `or`.
@@ -143,21 +145,10 @@ func branches(body edn.Value) [][]edn.Value {
 	if head != "and" && head != "or" || len(args) == 0 {
 		return [][]edn.Value{{body}}
 	}
-	all := branches(args[0])
-	for _, arg := range args[1:] {
-		if head == "or" {
-			all = append(all, branches(arg)...)
-			continue
-		}
-		var product [][]edn.Value
-		for _, left := range all {
-			for _, right := range branches(arg) {
-				product = append(product, slices.Concat(left, right))
-			}
-		}
-		all = product
+	if head == "or" {
+		return slices.Concat(mapped(args, branches)...)
 	}
-	return all
+	return mapped(product(mapped(args, branches)), func(parts [][]edn.Value) []edn.Value { return slices.Concat(parts...) })
 }
 
 func list(head string, args ...edn.Value) edn.Value {

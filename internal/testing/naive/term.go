@@ -1,6 +1,7 @@
 package naive
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,9 @@ type term struct {
 func newTerm(v edn.Value) term { return term{string(edn.AppendValue(nil, &v)), &v} }
 
 // failed is the failed value. Only possible sentences hold it.
-var failed = term{text: "#failed"}
+var failed = term{"#failed", &edn.Value{Kind: edn.Symbol}}
+
+func (t term) String() string { return t.value.String() }
 
 // fits reports whether two values could be the same.
 func (t term) fits(u term) bool { return t.text == u.text || t == failed || u == failed }
@@ -93,26 +96,23 @@ type bindings struct {
 	rest  *bindings
 }
 
-// resolve returns the value of t, and false if t is an unbound variable.
-func (b *bindings) resolve(t term) (term, bool) {
+// valueOf returns the value of t, which for an unbound variable is the failed value.
+func (b *bindings) valueOf(t term) term {
 	if !t.isVariable() {
-		return t, true
+		return t
 	}
 	for ; b != nil; b = b.rest {
 		if b.name == t.text {
-			return b.value, true
+			return b.value
 		}
 	}
-	return t, false
+	return failed
 }
 
-// unify makes pattern equal to value, and reports whether it can be.
+// unify makes pattern equal to value, and reports whether it can be. It binds nothing to the failed value.
 func (b *bindings) unify(pattern, value term) (*bindings, bool) {
-	if known, ok := b.resolve(pattern); ok {
+	if known := b.valueOf(pattern); known != failed || !pattern.isVariable() || value == failed {
 		return b, known.fits(value)
-	}
-	if value == failed {
-		return b, true
 	}
 	return &bindings{pattern.text, value, b}, true
 }
@@ -125,16 +125,36 @@ func (b *bindings) unifyLiteral(pattern, sentence literal) (*bindings, bool) {
 	return b, ok
 }
 
-// substitute gives the failed value to the variables that are not bound.
-func (b *bindings) substitute(l literal) literal {
-	args := make([]term, len(l.args))
-	for i, arg := range l.args {
-		var bound bool
-		if args[i], bound = b.resolve(arg); !bound {
-			args[i] = failed
+func (b *bindings) substitute(l literal) literal { return literal{l.node, mapped(l.args, b.valueOf)} }
+
+func mapped[From, To any](things []From, f func(From) To) []To {
+	out := make([]To, len(things))
+	for i, thing := range things {
+		out[i] = f(thing)
+	}
+	return out
+}
+
+func filtered[T any](things []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(things), func(thing T) bool { return !wanted(thing) })
+}
+
+// product returns every way to take one of each of some choices, starting with that of all the firsts.
+func product[T any](choices [][]T) (found [][]T) {
+	if len(choices) == 0 {
+		return [][]T{nil}
+	}
+	for _, start := range product(choices[:len(choices)-1]) {
+		for _, last := range choices[len(choices)-1] {
+			found = append(found, append(slices.Clip(start), last))
 		}
 	}
-	return literal{l.node, args}
+	return found
+}
+
+// sortedOnce returns the printed forms of some things, sorted and each once.
+func sortedOnce[T fmt.Stringer](things []T) []string {
+	return slices.Compact(slices.Sorted(slices.Values(mapped(things, T.String))))
 }
 
 type set[T comparable] map[T]bool
@@ -146,10 +166,5 @@ func (s set[T]) add(members ...T) {
 }
 
 func (s set[T]) hasAll(members []T) bool {
-	for _, m := range members {
-		if !s[m] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(members, func(m T) bool { return !s[m] })
 }

@@ -35,7 +35,7 @@ type labelling struct {
 }
 
 // settle works through the classes and strata in the order that the language gives.
-func settle(p *program) (*world, error) {
+func settle(p *program) *world {
 	w := &world{program: p, believed: new(beliefs), offered: set[string]{}}
 	l := labelling{
 		program: p, held: w.believed, offered: w.offered, guards: agreed(w.believed.all()),
@@ -43,25 +43,21 @@ func settle(p *program) (*world, error) {
 		undercuts: func(t, s literal) bool { return p.isUndercut(t, s, w.believed.all()) },
 	}
 	for _, c := range p.classes {
-		if err := l.saturate(c, func(n node) bool { return c > byDefault && !p.late[n] }); err != nil {
-			return nil, err
-		}
+		l.saturate(c, func(n node) bool { return c > byDefault && !slices.Contains(p.late, n) })
 	}
 	for stratum := range p.top + 1 {
 		for _, c := range p.classes {
-			due := func(n node) bool { return p.stratum[n] == stratum && (c == byDefault || p.late[n]) }
-			if err := l.saturate(c, due); err != nil {
-				return nil, err
-			}
+			l.saturate(c, func(n node) bool { return p.stratum[n] == stratum && (c == byDefault || slices.Contains(p.late, n)) })
 		}
 	}
 	w.findNogoods()
 	w.findFailures()
-	return w, w.findDoubt()
+	w.findDoubt()
+	return w
 }
 
 // saturate adds, for the nodes that are due, what follows at class c and is not left out there.
-func (l *labelling) saturate(c class, due func(node) bool) error {
+func (l labelling) saturate(c class, due func(node) bool) {
 	for range maxRounds {
 		changed := false
 		for _, s := range l.conclusions(c, due) {
@@ -71,18 +67,23 @@ func (l *labelling) saturate(c class, due func(node) bool) error {
 			}
 		}
 		if !changed {
-			return nil
+			return
 		}
 	}
-	return errRunaway
+	panic(refusal{errRunaway})
 }
 
 // conclusions returns what follows in one step from the premises and what is held at class c or above.
-func (l *labelling) conclusions(c class, due func(node) bool) []conclusion {
+func (l labelling) conclusions(c class, due func(node) bool) []conclusion {
 	v := l.held.from(c)
-	found := slices.Concat(l.told(c), l.implied(v))
+	found := l.implied(v)
+	for _, f := range l.facts {
+		if f.strength >= c {
+			found = append(found, conclusion{literal: *f.fact})
+		}
+	}
 	for _, r := range l.rules {
-		if r.strength < c || !due(r.head.node) {
+		if r.of.strength < c || !due(r.head.node) {
 			continue
 		}
 		for _, m := range r.body.matches(nil, v, l.guards) {
@@ -103,17 +104,6 @@ func (l *labelling) conclusions(c class, due func(node) bool) []conclusion {
 	return slices.DeleteFunc(found, func(s conclusion) bool { return !due(s.node) })
 }
 
-// told returns the facts told at strength c or above.
-func (p *program) told(c class) []conclusion {
-	var found []conclusion
-	for _, f := range p.facts {
-		if f.strength >= c {
-			found = append(found, conclusion{literal: *f.fact})
-		}
-	}
-	return found
-}
-
 // implied returns what genl, symmetry and transitivity conclude from v in one step.
 func (p *program) implied(v view) []conclusion {
 	var found []conclusion
@@ -121,13 +111,13 @@ func (p *program) implied(v view) []conclusion {
 		if r.denied {
 			continue
 		}
-		genls := p.declared[declaration{"genl", r.predicate}]
+		supertypes := p.supertypes(r.node)
 		symmetric := r.arity == 2 && p.declares("symmetric", r.predicate)
 		transitive := r.arity == 2 && (r.predicate == "genl" || p.declares("transitive", r.predicate))
 		rows := v.of(r)
 		for _, s := range rows {
-			for _, genl := range genls {
-				found = append(found, conclusion{literal: atom(genl.args[1].text, s.args...)})
+			for _, above := range supertypes {
+				found = append(found, conclusion{literal: literal{above, s.args}})
 			}
 			if symmetric {
 				found = append(found, conclusion{literal: atom(r.predicate, s.args[1], s.args[0])})
