@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // TMS keeps belief in its nodes right as assumptions come and go. A node's class is
@@ -87,10 +89,7 @@ func (t *TMS) Justify(j Justification) {
 	if j.Strength == Out || j.Strength > Monotonic {
 		j.Strength = Monotonic
 	}
-	consequent, antecedents := t.node(j.Consequent), make([]*node, len(j.Antecedents))
-	for i, a := range j.Antecedents {
-		antecedents[i] = t.node(a)
-	}
+	consequent, antecedents := t.node(j.Consequent), seq.Map(j.Antecedents, t.node)
 	id := firstJustification + Informant(len(t.justifications))
 	t.justifications, consequent.justifiedBy = append(t.justifications, j), append(consequent.justifiedBy, id)
 	for _, a := range antecedents {
@@ -118,18 +117,15 @@ func (t *TMS) Why(n Node) (Justification, bool) {
 // Assumptions returns the assumptions that the present proof of n rests on, in ascending order.
 func (t *TMS) Assumptions(n Node) []Node {
 	var found []Node
-	seen := map[Node]bool{n: true}
-	for queue := []Node{n}; len(queue) > 0; queue = queue[1:] {
-		s := t.net.Support(queue[0])
+	seq.Reach(n, func(belief Node, to func(Node)) {
+		s := t.net.Support(belief)
 		if s.Informant == assumption {
-			found = append(found, queue[0])
+			found = append(found, belief)
 		}
 		for _, a := range s.Antecedents {
-			if !seen[a] {
-				seen[a], queue = true, append(queue, a)
-			}
+			to(a)
 		}
-	}
+	})
 	slices.Sort(found)
 	return found
 }

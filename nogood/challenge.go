@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -39,22 +40,13 @@ func isEdge(r *chain.Rule) bool { return r.Kind == chain.Genl }
 // moment while a belief below it stands. So it asks the host nothing.
 func (f *Finder) challenge(t chain.Trigger, rows []relation.Row) {
 	if t.Rule.Kind == chain.Tie && len(rows) > 1 {
-		rows = firstOfEachKey(t.Rule.Reads[0], rows)
+		rel := t.Rule.Reads[0]
+		rows = seq.DistinctBy(rows, func(row relation.Row) string { return relation.Key(rel.Args(row)[:rel.Arity()-1]) })
 	}
 	t.Rule.Through(f.runner, t.At, join.Search{Admit: anyRow, Visit: f.judge, NoHost: true}, rows...)
 }
 
 func anyRow(int, jtms.Node) bool { return true }
-
-func firstOfEachKey(rel *chain.Relation, rows []relation.Row) (firsts []relation.Row) {
-	seen := map[string]bool{}
-	for _, row := range rows {
-		if key := relation.Key(rel.Args(row)[:rel.Arity()-1]); !seen[key] {
-			seen[key], firsts = true, append(firsts, row)
-		}
-	}
-	return firsts
-}
 
 // judge expels, at and below each member of a match, what is weaker than all the others.
 func (f *Finder) judge(m *join.Match) bool {

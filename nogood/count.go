@@ -48,7 +48,7 @@ func Tables(p *chain.Program, role chain.Role) (tables []Table) {
 // it is not distinct, or the classes in its members' relations leave the verdict open.
 // The counts are incomplete if r has been stopped.
 func Count(p *chain.Program, r *join.Runner) (dilemmas, conflicts int) {
-	seen := distinct{}
+	var open []Table
 	for _, t := range Tables(p, chain.Nogoods) {
 		weakest, strongest := jtms.Monotonic, jtms.Monotonic // that the class of a nogood may be
 		for _, rel := range t.Origin.Reads {
@@ -57,20 +57,20 @@ func Count(p *chain.Program, r *join.Runner) (dilemmas, conflicts int) {
 		switch {
 		case t.Distinct && strongest < jtms.Monotonic:
 			dilemmas += t.Census().Believed
-			continue
 		case t.Distinct && weakest == jtms.Monotonic:
 			conflicts += t.Census().Believed
-			continue
+		default:
+			open = append(open, t)
 		}
-		for n := range t.standing(p, seen) {
-			switch {
-			case !r.Spend(32):
-				return dilemmas, conflicts
-			case n.Class(p) == jtms.Monotonic:
-				conflicts += n.Count()
-			default:
-				dilemmas += n.Count()
-			}
+	}
+	for n := range standing(p, open) {
+		switch {
+		case !r.Spend(32):
+			return dilemmas, conflicts
+		case n.Class(p) == jtms.Monotonic:
+			conflicts += n.Count()
+		default:
+			dilemmas += n.Count()
 		}
 	}
 	return dilemmas, conflicts

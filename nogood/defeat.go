@@ -7,7 +7,9 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
@@ -44,13 +46,13 @@ func (d Defeat) All(test func(winner jtms.Node) bool) bool {
 	return !slices.ContainsFunc(d[2:], func(n jtms.Node) bool { return n != jtms.None && !test(n) })
 }
 
-// Recorded returns the strongest offer of a defeated node, and its defeat.
-func Recorded(p *chain.Program, n jtms.Node) (jtms.Support, Defeat) {
-	s, offered := p.Store.Net.Support(n), 0
-	if s.Informant != chain.Told {
-		offered = p.Rule(s.Informant).Literals()
+// Recorded returns the defeat of a defeated node.
+func Recorded(p *chain.Program, n jtms.Node) Defeat {
+	s := p.Store.Net.Support(n)
+	if s.Informant == chain.Told {
+		return s.Antecedents
 	}
-	return jtms.Support{Informant: s.Informant, Antecedents: s.Antecedents[:offered]}, s.Antecedents[offered:]
+	return s.Antecedents[p.Rule(s.Informant).Literals():]
 }
 
 // threats lists a relation and its generalisations, as far as they are in any nogood.
@@ -61,29 +63,22 @@ type threats struct {
 
 // Threats returns those of rel and its generalisations that are in any nogood.
 func (f *Finder) Threats(rel *chain.Relation) []*chain.Relation {
-	if int(rel.ID()) >= len(f.threats) {
-		f.threats = append(f.threats, make([]threats, int(rel.ID())+1-len(f.threats))...)
-	}
+	f.threats = slab.Extended(f.threats, int(rel.ID())+1)
 	t := &f.threats[rel.ID()]
-	if t.version == f.p.Version() {
-		return t.relations
+	if t.version != f.p.Version() {
+		above := slices.DeleteFunc(Generalisations(rel), func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
+		*t = threats{f.p.Version(), slices.Clone(above)}
 	}
-	above := slices.DeleteFunc(Generalisations(rel), func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
-	*t = threats{f.p.Version(), slices.Clone(above)}
 	return t.relations
 }
 
 // Generalisations returns rel, and then each relation that genl edges lead to from it.
 func Generalisations(rel *chain.Relation) []*chain.Relation {
-	above, seen := []*chain.Relation{rel}, map[*chain.Relation]bool{rel: true}
-	for i := 0; i < len(above); i++ {
-		for _, edge := range above[i].Supers {
-			if !seen[edge.Head] {
-				seen[edge.Head], above = true, append(above, edge.Head)
-			}
+	return seq.Reach(rel, func(sub *chain.Relation, to func(*chain.Relation)) {
+		for _, edge := range sub.Supers {
+			to(edge.Head)
 		}
-	}
-	return above
+	})
 }
 
 // Threatened reports whether any nogood could defeat a row of rel that an informant offers at

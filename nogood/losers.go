@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -21,8 +22,7 @@ func Losers(p *chain.Program, r *join.Runner, winner jtms.Node) iter.Seq[jtms.No
 				return true
 			}
 			seen[n] = true
-			_, defeat := Recorded(p, n)
-			return !slices.Contains(defeat.Winners(), winner) || yield(n)
+			return !slices.Contains(Recorded(p, n).Winners(), winner) || yield(n)
 		}
 		rel, row := p.Locate(winner)
 		for _, t := range rel.Clashes {
@@ -40,7 +40,7 @@ func Losers(p *chain.Program, r *join.Runner, winner jtms.Node) iter.Seq[jtms.No
 
 // eachBelow visits the rows that fit a pattern, in a relation and in those below it.
 func eachBelow(r *join.Runner, rel *chain.Relation, pattern []value.ID, visit func(jtms.Node) bool) bool {
-	for _, below := range specialisations(rel) {
+	for _, below := range seq.Reach(rel, subtypes) {
 		for row := range below.Like(pattern) {
 			if !r.Spend(1) || !visit(below.Node(row)) {
 				return false
@@ -50,18 +50,11 @@ func eachBelow(r *join.Runner, rel *chain.Relation, pattern []value.ID, visit fu
 	return true
 }
 
-// specialisations returns rel, and then each relation from which genl edges lead to it.
-func specialisations(rel *chain.Relation) []*chain.Relation {
-	below, seen := []*chain.Relation{rel}, map[*chain.Relation]bool{rel: true}
-	for i := 0; i < len(below); i++ {
-		if !below[i].MayHaveSubtypes() {
-			continue
-		}
-		for _, edge := range below[i].Concluders {
-			if isEdge(edge) && !seen[edge.Reads[0]] {
-				seen[edge.Reads[0]], below = true, append(below, edge.Reads[0])
-			}
+// subtypes visits each relation from which a genl edge leads to rel.
+func subtypes(rel *chain.Relation, visit func(*chain.Relation)) {
+	for i := 0; i < len(rel.Concluders) && rel.MayHaveSubtypes(); i++ {
+		if edge := rel.Concluders[i]; isEdge(edge) {
+			visit(edge.Reads[0])
 		}
 	}
-	return below
 }

@@ -56,18 +56,18 @@ func (w world) node(predicate string) jtms.Node {
 func TestStandingNogoodsComeOnceEach(t *testing.T) {
 	for text, c := range map[string]struct {
 		members             string
-		family              nogood.Family
+		inherited           bool
 		dilemmas, conflicts int
 	}{
-		"(a 1) (not (a 1))": {"-a1 a1", nogood.Negation, 0, 1},
-		"(set/default (a 1)) (set/default (b 1)) (disjoint a b) (nogood (and (b ?x) (a ?x)))": {"a1 b1", nogood.Constraint, 1, 0},
-		"(functional a) (a 1) (a 2) (a 3) (nogood (and (a 1) (a 2)))":                         {"a1 a2 a3", nogood.Constraint, 0, 3},
-		"(transitiveInArg a 1 r) (r 2 1) (a 1) (not (a 2))":                                   {"-a2 a2", nogood.Preserving, 0, 1},
+		"(a 1) (not (a 1))": {"-a1 a1", false, 0, 1},
+		"(set/default (a 1)) (set/default (b 1)) (disjoint a b) (nogood (and (b ?x) (a ?x)))": {"a1 b1", false, 1, 0},
+		"(functional a) (a 1) (a 2) (a 3) (nogood (and (a 1) (a 2)))":                         {"a1 a2 a3", false, 0, 3},
+		"(transitiveInArg a 1 r) (r 2 1) (a 1) (not (a 2))":                                   {"-a2 a2", true, 0, 1},
 	} {
 		w := load(t, text)
 		standing := slices.Collect(nogood.Standing(w.Program))
-		if len(standing) != 1 || w.names(standing[0].Members...) != c.members || standing[0].Family(w.Program) != c.family {
-			t.Errorf("%s: got %v, want the %v %s", text, standing, c.family, c.members)
+		if len(standing) != 1 || w.names(standing[0].Members...) != c.members || standing[0].OpposesInheritance(w.Program) != c.inherited {
+			t.Errorf("%s: got %v, want %s (against inheritance: %v)", text, standing, c.members, c.inherited)
 			continue
 		}
 		if dilemmas, conflicts := nogood.Count(w.Program, w.reader); dilemmas != c.dilemmas || conflicts != c.conflicts {
@@ -81,9 +81,9 @@ func TestStandingNogoodsComeOnceEach(t *testing.T) {
 
 func TestADefeatRecordsItsWinnersAndReachesSubtypes(t *testing.T) {
 	w := load(t, "(genl sub a) (set/default (sub 1)) (b 1) (set/priority 2 (c 1)) (nogood (and (a ?x) (b ?x) (c ?x))) (set/default (sub 2))")
-	offer, defeat := nogood.Recorded(w.Program, w.node("sub"))
-	if got := w.names(defeat.Winners()...); got != "b1 c1" || offer.Informant != chain.Told || defeat.Genl() == jtms.None {
-		t.Errorf("the winners are %q, the offer %v, and the genl belief %d", got, offer, defeat.Genl())
+	defeat := nogood.Recorded(w.Program, w.node("sub"))
+	if got := w.names(defeat.Winners()...); got != "b1 c1" || defeat.Genl() == jtms.None {
+		t.Errorf("the winners are %q, and the genl belief %d", got, defeat.Genl())
 	}
 	if got := w.names(slices.Collect(nogood.Losers(w.Program, w.reader, w.node("b")))...); got != "sub1" {
 		t.Errorf("the losers are %q, want sub1", got)

@@ -11,20 +11,6 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// Family is where a nogood comes from.
-type Family uint8
-
-// The families.
-const (
-	Negation   Family = iota // an atom and its denial
-	Preserving               // the same, where the atom is believed only by inheritance
-	Constraint               // a match of a written or declared nogood
-)
-
-func (f Family) String() string {
-	return [...]string{"negation", "preserving", "constraint"}[f]
-}
-
 // Nogood is a set of sentences that cannot all hold.
 type Nogood struct {
 	Rule    *chain.Rule
@@ -76,45 +62,31 @@ func (n Nogood) Class(p *chain.Program) jtms.Class {
 	return c
 }
 
-// Family returns the nogood's family.
-func (n Nogood) Family(p *chain.Program) Family {
-	if n.Rule.Premise != p.Negation {
-		return Constraint
-	}
-	for _, member := range n.Members {
+// OpposesInheritance reports whether n is a denial and an atom that is believed only by inheritance.
+func (n Nogood) OpposesInheritance(p *chain.Program) bool {
+	return n.Rule.Premise == p.Negation && slices.ContainsFunc(n.Members, func(member jtms.Node) bool {
 		rel, row := p.Locate(member)
-		if claims := rel.Claims(); claims != nil {
-			if claim, ok := claims.Find(rel.Args(row)); !ok || p.Store.Net.Class(claims.Node(claim)) == jtms.Out {
-				return Preserving
-			}
+		claims := rel.Claims()
+		if claims == nil {
+			return false
 		}
-	}
-	return Negation
+		claim, ok := claims.Find(rel.Args(row))
+		return !ok || p.Store.Net.Class(claims.Node(claim)) == jtms.Out
+	})
 }
 
 // Standing yields the nogoods whose members are all believed. A set of members comes
 // once, however many rules match it.
-func Standing(p *chain.Program) iter.Seq[Nogood] {
+func Standing(p *chain.Program) iter.Seq[Nogood] { return standing(p, Tables(p, chain.Nogoods)) }
+
+func standing(p *chain.Program, tables []Table) iter.Seq[Nogood] {
 	return func(yield func(Nogood) bool) {
 		seen := distinct{}
-		for _, t := range Tables(p, chain.Nogoods) {
-			for n := range t.standing(p, seen) {
-				if !yield(n) {
+		for _, t := range tables {
+			for _, row := range t.Beliefs() {
+				if n := At(p, t.Relation, row); (t.Distinct || seen.add(p, n)) && !yield(n) {
 					return
 				}
-			}
-		}
-	}
-}
-
-func (t Table) standing(p *chain.Program, seen distinct) iter.Seq[Nogood] {
-	return func(yield func(Nogood) bool) {
-		for row := range t.All() {
-			if p.Store.Net.Class(t.Node(row)) == jtms.Out {
-				continue
-			}
-			if n := At(p, t.Relation, row); (t.Distinct || seen.add(p, n)) && !yield(n) {
-				return
 			}
 		}
 	}

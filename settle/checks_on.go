@@ -146,8 +146,8 @@ func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.R
 		return
 	}
 	if e.net.Class(n) == jtms.Out {
-		var defeat nogood.Defeat
-		s, defeat = nogood.Recorded(e.Program, n)
+		defeat := nogood.Recorded(e.Program, n)
+		s.Antecedents = s.Antecedents[:len(s.Antecedents)-len(defeat)]
 		if slices.ContainsFunc(defeat.Winners(), func(w jtms.Node) bool { return e.net.Class(w) <= c }) {
 			violated("%s is defeated by what is no stronger", e.Beliefs.Text(n))
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -111,13 +112,7 @@ func (b *Base) RulesVersion() uint64 { return b.program.Version() }
 
 // Relations yields every relation of sentences, including some that are no longer in use.
 func (b *Base) Relations() iter.Seq[*Relation] {
-	return func(yield func(*Relation) bool) {
-		for rel := range b.program.Relations() {
-			if rel.Role == chain.Sentences && !yield(rel) {
-				return
-			}
-		}
-	}
+	return seq.Filter(b.program.Relations(), func(rel *Relation) bool { return rel.Role == chain.Sentences })
 }
 
 // Sentences yields every sentence that is believed or defeated.
@@ -139,20 +134,21 @@ func (b *Base) Find(denied bool, atom *edn.Value) jtms.Node {
 	for i := range atom.Items[1:] {
 		args = append(args, b.Interned.Lookup(&atom.Items[i+1]))
 	}
-	return b.node(Pattern{Name: b.Interned.Lookup(&atom.Items[0]), Denied: denied, Args: args})
+	return b.node(b.Interned.Lookup(&atom.Items[0]), denied, args)
 }
 
 // Lookup returns the node of a pattern that is a believed or defeated sentence, or None.
 func (b *Base) Lookup(p Pattern) jtms.Node {
-	if n := b.node(p); b.isHeld(n) {
+	if n := b.node(p.Name, p.Denied, p.Args); b.isHeld(n) {
 		return n
 	}
 	return jtms.None
 }
 
-func (b *Base) node(p Pattern) jtms.Node {
-	if rel := b.Relation(p); rel != nil && p.Ground() {
-		if row, ok := rel.Find(p.Args); ok {
+// node finds nothing if an argument is value.None, which no sentence holds.
+func (b *Base) node(name value.ID, denied bool, args []value.ID) jtms.Node {
+	if rel := b.program.FindRelation(name, len(args), denied); rel != nil {
+		if row, ok := rel.Find(args); ok {
 			return rel.Node(row)
 		}
 	}
@@ -203,18 +199,11 @@ func Signed(denied bool, atom edn.Value) edn.Value {
 
 // AppendText appends the printed sentence of a node.
 func (b *Base) AppendText(dst []byte, n jtms.Node) []byte {
-	rel, row := b.program.Locate(n)
-	return appendLiteral(dst, b.Interned, &Pattern{Name: rel.Predicate.Name, Denied: rel.Denied, Args: rel.Args(row)})
+	return appendLiteral(dst, b.Interned, new(b.Literal(n)))
 }
 
 // Text returns the printed sentence of a node.
 func (b *Base) Text(n jtms.Node) string { return string(b.AppendText(make([]byte, 0, 64), n)) }
 
 // Texts returns that of each of some nodes.
-func (b *Base) Texts(nodes []jtms.Node) []string {
-	texts := make([]string, len(nodes))
-	for i, n := range nodes {
-		texts[i] = b.Text(n)
-	}
-	return texts
-}
+func (b *Base) Texts(nodes []jtms.Node) []string { return seq.Map(nodes, b.Text) }

@@ -7,6 +7,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -120,9 +121,9 @@ func (b Bindings) first(goal []rule.Item, failed bool, wanted func(*join.Match) 
 // Text prints a condition with its values in place: of an evaluate only the expression, and of an exception only the goal.
 func (b Bindings) Text(item *rule.Item) string {
 	if item.Kind == rule.Evaluate && Computes(item) {
-		return b.instance(&item.Source.Items[2]).String()
+		return b.instance(item.Source.Items[2]).String()
 	}
-	v := b.instance(item.Source)
+	v := b.instance(*item.Source)
 	if item.Kind == rule.Aggregate {
 		v.Items[1] = item.Source.Items[1]
 	}
@@ -134,17 +135,13 @@ func (b Bindings) GoalText(item *rule.Item) string {
 	if item.Exception {
 		return b.Text(item)
 	}
-	return b.instance(&item.Source.Items[1]).String()
+	return b.instance(item.Source.Items[1]).String()
 }
 
-func (b Bindings) instance(v *edn.Value) edn.Value {
+func (b Bindings) instance(v edn.Value) edn.Value {
 	if i := slices.Index(b.Names, v.Text); v.Kind == edn.Symbol && v.Text != "_" && i >= 0 && b.Values[i] != value.None {
 		return b.prober.view.Values.Value(b.Values[i])
 	}
-	out := *v
-	out.Items = make([]edn.Value, len(v.Items))
-	for i := range v.Items {
-		out.Items[i] = b.instance(&v.Items[i])
-	}
-	return out
+	v.Items = seq.Map(v.Items, b.instance)
+	return v
 }

@@ -86,11 +86,10 @@ func (v *View) FirmOtherwise(n jtms.Node) bool {
 	return firm.Informant != stored.Informant || !slices.Equal(firm.Antecedents, stored.Antecedents)
 }
 
-// Defeat returns the defeat of a defeated sentence. Its winners are good until the next call.
+// Defeat returns the defeat of a defeated sentence.
 func (v *View) Defeat(n jtms.Node) Defeat {
 	_, d := v.decode(v.net.Support(n))
-	v.winners = append(v.winners[:0], d.Winners()...)
-	return Defeat{v.Premises.Declared(d.Premise()), v.winners, d.Genl()}
+	return Defeat{v.Premises.Declared(d.Premise()), d.Winners(), d.Genl()}
 }
 
 // SentenceOf returns the sentence of a link, and any other node as it is.

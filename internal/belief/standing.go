@@ -37,7 +37,7 @@ func (v *View) Constrained(rel *Relation) bool {
 }
 
 // OpposesInheritance reports whether a nogood is a denial and an atom that is believed only by inheritance.
-func (v *View) OpposesInheritance(n Nogood) bool { return n.Family(v.program) == nogood.Preserving }
+func (v *View) OpposesInheritance(n Nogood) bool { return n.OpposesInheritance(v.program) }
 
 // Losers yields the defeated sentences that have a belief among their winners.
 func (v *View) Losers(winner jtms.Node) iter.Seq[jtms.Node] {
@@ -51,8 +51,8 @@ func (v *View) Failures() iter.Seq[Justification] {
 			return
 		}
 		for _, t := range nogood.Tables(v.program, chain.Failures) {
-			for row := range t.All() {
-				if n := t.Node(row); v.Believes(n) && !yield(v.Stored(n)) {
+			for _, row := range t.Beliefs() {
+				if !yield(v.Stored(t.Node(row))) {
 					return
 				}
 			}

@@ -16,8 +16,7 @@ type View struct {
 	*Base
 	*join.Runner // whose Values overlay the interned ones with those that only this reader knows
 
-	key     []byte
-	winners []jtms.Node
+	key []byte
 }
 
 // NewView returns a view for one goroutine. Begin readies it for each use.
@@ -139,8 +138,8 @@ func (v *View) Sorted(nodes []jtms.Node) []jtms.Node {
 }
 
 // Any reports whether a sequence yields anything.
-func Any[T any](seq iter.Seq[T]) bool {
-	for range seq {
+func Any[T any](things iter.Seq[T]) bool {
+	for range things {
 		return true
 	}
 	return false

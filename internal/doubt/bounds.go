@@ -1,6 +1,7 @@
 package doubt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -146,10 +147,8 @@ func hasMatches(r *chain.Rule) bool { return r.Head.Census().Believed > 0 || fai
 
 // failing reports whether a rule, or the rule that it shadows, has failed matches.
 func failing(r *chain.Rule) bool {
-	if r.Twin != nil {
-		r = r.Twin
-	}
-	return r.Failure != nil && r.Failure.Head.Census().Believed > 0
+	failure := cmp.Or(r.Twin, r).Failure
+	return failure != nil && failure.Head.Census().Believed > 0
 }
 
 // threats visits the nogoods, failed ones too, that a belief which is not contested, or a

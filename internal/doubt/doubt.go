@@ -59,7 +59,7 @@ func New(p *chain.Program, nogoods *nogood.Finder, state func() State) *Doubts {
 
 // Discard forgets everything, until the next [Doubts.Ensure].
 func (d *Doubts) Discard() {
-	d.marks, d.excluded = marks{program: d.program}, exclusions{}
+	d.marks, d.excluded = marks{program: d.program}, exclusions{all: map[jtms.Node]bool{}, circular: map[jtms.Node]bool{}}
 	d.supposed, d.saved, d.unsaved = nil, nil, false
 	d.pass.reset(d)
 	d.built.Store(false)
@@ -133,10 +133,9 @@ func (d *Doubts) Begin(r *join.Runner) {
 
 // Update brings the doubts up to date with a settle. If the writer r is stopped, a rollback must follow.
 func (d *Doubts) Update(r *join.Runner, restarted bool) {
-	if !d.built.Load() {
-		return
+	if d.built.Load() {
+		d.work(r, func() { d.update(restarted) })
 	}
-	d.work(r, func() { d.update(restarted) })
 }
 
 func (d *Doubts) update(restarted bool) {

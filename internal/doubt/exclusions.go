@@ -29,9 +29,6 @@ func (x *exclusions) set(e exclusion) {
 }
 
 func (x *exclusions) put(e exclusion) {
-	if x.all == nil {
-		x.all, x.circular = map[jtms.Node]bool{}, map[jtms.Node]bool{}
-	}
 	delete(x.all, e.node)
 	delete(x.circular, e.node)
 	if e.excluded {

@@ -121,9 +121,7 @@ func element[T any](s []T, i int) (x T) {
 
 // grown returns the i'th element of a slice, which it lengthens if need be.
 func grown[T any](s *[]T, i int) *T {
-	if i >= len(*s) {
-		*s = append(*s, make([]T, i+1-len(*s))...)
-	}
+	*s = slab.Extended(*s, i+1)
 	return &(*s)[i]
 }
 

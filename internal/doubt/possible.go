@@ -159,7 +159,7 @@ func (p *possible) accept(o offer) {
 	if o.class <= p.held(o.head, o.args) || p.staysDefeated(nodeOf(o.head.of, o.args), o.class) {
 		return
 	}
-	n, _ := s.add(o.head, o.args)
+	n := s.add(o.head, o.args)
 	supposed, believed := make([]jtms.Node, len(o.facts)), make([]jtms.Node, 0, len(o.facts))
 	for i, f := range o.facts {
 		if f.Supposed {
@@ -186,8 +186,7 @@ func (b *bounds) staysDefeated(n jtms.Node, c jtms.Class) bool {
 	if c == jtms.Monotonic || b.net.Barred(n) == jtms.Out {
 		return false
 	}
-	_, defeat := nogood.Recorded(b.program, n)
-	return defeat.All(func(winner jtms.Node) bool { return b.marks.class(winner) > c })
+	return nogood.Recorded(b.program, n).All(func(winner jtms.Node) bool { return b.marks.class(winner) > c })
 }
 
 func (p *possible) defeat(n jtms.Node, o offer) nogood.Defeat {

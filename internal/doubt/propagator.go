@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -105,20 +106,17 @@ func (r *propagator) suspectBelow(rel *chain.Relation, args []value.ID) {
 	if !rel.MayHaveSubtypes() {
 		return
 	}
-	seen := map[*chain.Relation]bool{rel: true}
-	for stack := []*chain.Relation{rel}; len(stack) > 0; {
-		general := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
+	seq.Reach(rel, func(general *chain.Relation, to func(*chain.Relation)) {
 		edges := slices.Values(general.Concluders) // the index knows only of the program's rows
 		if r.supposed.table(general) == nil {
 			edges = general.ConcludersOf(args)
 		}
 		for edge := range edges {
-			if r.runner.Spend(1) && edge.Kind == chain.Genl && !seen[edge.Reads[0]] && r.suspect(edge.Reads[0], args) {
-				seen[edge.Reads[0]], stack = true, append(stack, edge.Reads[0])
+			if r.runner.Spend(1) && edge.Kind == chain.Genl && r.suspect(edge.Reads[0], args) {
+				to(edge.Reads[0])
 			}
 		}
-	}
+	})
 }
 
 // suspect suspects a sentence in both labellings, and reports whether it has a row in either.

@@ -24,12 +24,9 @@ func (s *relevance) take(rules []*chain.Rule, watched []*chain.Relation) {
 	for i := 0; i < len(s.rules) && s.runner.Spend(4); i++ {
 		s.follow(s.rules[i])
 	}
-	var joined map[*chain.Rule]bool
+	joined := map[*chain.Rule]bool{}
 	for _, r := range s.rules {
 		if r.Stated() && !r.Removed() && !joined[r] && s.concerns(r) {
-			if joined == nil {
-				joined = map[*chain.Rule]bool{}
-			}
 			joined[r] = true
 			s.join(r)
 		}

@@ -177,7 +177,7 @@ func push[T any](s *supposed, list *[]T, x T) {
 }
 
 // add returns the node of a sentence's row, and adds the row if need be.
-func (s *supposed) add(v *shadow, args []value.ID) (n jtms.Node, added bool) {
+func (s *supposed) add(v *shadow, args []value.ID) jtms.Node {
 	if v.rows == nil {
 		v.rows, s.undo = new(chain.Relation), append(s.undo, func() { v.rows = nil })
 		v.rows.Init(&s.store, v.id, len(args))
@@ -189,7 +189,7 @@ func (s *supposed) add(v *shadow, args []value.ID) (n jtms.Node, added bool) {
 	if added {
 		s.idle = append(s.idle, v.rows.Node(row))
 	}
-	return v.rows.Node(row), added
+	return v.rows.Node(row)
 }
 
 // find returns the node of a sentence's row, or None.
@@ -224,12 +224,9 @@ func (s *supposed) sentence(f join.Fact) (*chain.Relation, []value.ID) {
 func (s *supposed) commit(ms *marks) {
 	s.store.Commit()
 	s.onBeliefs.Commit()
-	var leaving map[*shadow][]relation.Row
+	leaving := map[*shadow][]relation.Row{}
 	for _, n := range s.idle {
 		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && (!v.watched || !ms.inDoubt(nodeOf(v.of, args))) {
-			if leaving == nil {
-				leaving = map[*shadow][]relation.Row{}
-			}
 			_, row := s.store.Locate(n)
 			leaving[v] = append(leaving[v], row)
 		}

@@ -1,11 +1,13 @@
 package doubt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -99,7 +101,7 @@ func (t *trace) key(f join.Fact) string {
 	if rel.Predicate != nil {
 		args = append([]value.ID{rel.Predicate.Name}, args...)
 	}
-	return strings.Join(t.texts(args), " ")
+	return strings.Join(seq.Map(args, t.text), " ")
 }
 
 // path follows the effects from the fact in hand. A hidden row stands for the sentence that it is about, or for none.
@@ -108,7 +110,7 @@ func (t *trace) path(because Because) Path {
 	for f := t.at; f.Node != jtms.None; f = t.effect[f].on {
 		rel, args := t.supposed.sentence(f)
 		if rel.Predicate != nil {
-			link := Link{Relation: rel, Args: t.texts(args), Because: because}
+			link := Link{Relation: rel, Args: seq.Map(args, t.text), Because: because}
 			if !f.Supposed {
 				link.Belief = f.Node
 			}
@@ -126,14 +128,11 @@ func (l Link) repeats(before Link) bool {
 	return l.Because == Supports && l.Relation.Predicate == before.Relation.Predicate && l.Relation.Denied == before.Relation.Denied && slices.Equal(l.Args, before.Args)
 }
 
-func (t *trace) texts(args []value.ID) []string {
-	texts := make([]string, len(args))
-	for i, v := range args {
-		if v != value.Failed {
-			texts[i] = t.runner.Values.String(v)
-		}
+func (t *trace) text(v value.ID) string {
+	if v == value.Failed {
+		return ""
 	}
-	return texts
+	return t.runner.Values.String(v)
 }
 
 func (t *trace) cause(f join.Fact, because Because) {
@@ -144,13 +143,11 @@ func (t *trace) cause(f join.Fact, because Because) {
 
 // failed notes a failed match as the origin, if the beliefs have it and it is the least so far.
 func (t *trace) failed(r *chain.Rule, m *join.Supposition, because Because) {
-	if r.Twin != nil {
-		r = r.Twin
-	}
-	if !m.Failed() || r.Failure == nil {
+	failure := cmp.Or(r.Twin, r).Failure
+	if !m.Failed() || failure == nil {
 		return
 	}
-	n := nodeOf(r.Failure.Head, m.Head(nil, &r.Failure.Query))
+	n := nodeOf(failure.Head, m.Head(nil, &failure.Query))
 	if t.net.Class(n) != jtms.Out && (t.origin == jtms.None || t.key(join.Fact{Node: n}) < t.key(join.Fact{Node: t.origin})) {
 		t.origin, t.because = n, because
 	}
@@ -234,8 +231,7 @@ func (t *trace) expandGuard(guard *join.Clause, inputs []value.ID) bool {
 func (t *trace) expandPossible(v *shadow, args []value.ID) {
 	class := t.possibly(0, t.at)
 	if n := nodeOf(v.of, args); t.net.Barred(n) != jtms.Out {
-		_, defeat := nogood.Recorded(t.program, n)
-		for _, winner := range defeat.Winners() {
+		for _, winner := range nogood.Recorded(t.program, n).Winners() {
 			if t.marks.class(winner) <= class && t.weakened(winner) {
 				t.cause(join.Fact{Node: winner}, Defeats)
 			}

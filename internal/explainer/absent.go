@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -141,7 +142,7 @@ func (w *whyNot) sayMisses(g belief.Pattern) {
 		return cmp.Or(cmp.Compare(a.price, b.price), cmp.Compare(len(b.matched()), len(a.matched())))
 	})
 	if !w.options.All { // the nearest branch speaks for its rule
-		misses = distinctBy(misses, func(m miss) *belief.Premise { return m.rule.Premise })
+		misses = seq.DistinctBy(misses, func(m miss) *belief.Premise { return m.rule.Premise })
 	}
 	room, cut := w.roomHere(10, 3)
 	for _, m := range misses[:min(room, len(misses))] {
@@ -160,11 +161,7 @@ func (w *whyNot) sayMisses(g belief.Pattern) {
 func (w *whyNot) sayMiss(m miss) {
 	given := w.Texts(m.matched())
 	say := w.sayingOf(w.premise(m.rule.Premise), given, leading(" ", "has "+prose.And(given, 0)+", but ", given))
-	var missing []int
-	for _, lacks := range m.lacks(m.rule) {
-		missing = append(missing, w.citeGoal(lacks))
-	}
-	if len(missing) > 0 {
+	if missing := seq.Map(m.lacks(m.rule), w.citeGoal); len(missing) > 0 {
 		say(explain.Reason{Kind: explain.Missing, Text: "needs", From: distinct(missing), Detail: &explain.Detail{}})
 	}
 	for i, item := range m.rule.Items {
@@ -203,10 +200,7 @@ func (w *whyNot) unmet(alone []rule.Item, b belief.Bindings) explain.Reason {
 	case item.Kind == rule.Unknown:
 		r = w.blocker(item, b)
 	case !belief.Computes(item):
-		inputs := make([]string, len(item.Inputs))
-		for i, v := range item.Inputs {
-			inputs[i] = b.Names[v] + " is " + w.Values.String(b.Values[v])
-		}
+		inputs := seq.Map(item.Inputs, func(v rule.Var) string { return b.Names[v] + " is " + w.Values.String(b.Values[v]) })
 		r.Text = leading("needs "+item.Source.String(), ", where "+strings.Join(inputs, " and "), inputs)
 	case o.Value == value.None:
 		r.Text = text + " has no match, and so no value"

@@ -76,7 +76,7 @@ func (x *reader) leaves(below jtms.Class, nodes ...jtms.Node) (found []leaf) {
 		if r == nil {
 			n = x.SentenceOf(n)
 			if strength := x.Premises.Telling(n).Strength(); strength < below && facts.add(n) {
-				found = pushed(found, leaf{strength: strength, fact: n, depth: depth})
+				found = append(found, leaf{strength: strength, fact: n, depth: depth})
 			}
 			return true
 		}

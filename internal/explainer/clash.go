@@ -15,8 +15,7 @@ import (
 // clashTeller says what a sentence loses to, wins against or ties with, and what could change that.
 type clashTeller struct {
 	*draft
-	outlines *outlines
-	shown    map[string]bool // the nogoods that the explanation has
+	shown map[string]bool // the nogoods that the explanation has
 }
 
 // sayDefeat says what defeats a sentence.
@@ -89,14 +88,14 @@ func (c *clashTeller) sayNogoods(n jtms.Node) {
 		return
 	}
 	n = c.SentenceOf(n)
-	nogoods := c.NogoodsOf(n, &c.outlines.ties)
+	nogoods := c.NogoodsOf(n, &c.ties)
 	if c.atRoot() && c.focus != nil {
 		nogoods = slices.Values([]belief.Nogood{*c.focus})
 	}
 	room, cut := c.room(3)
 	first := least.New[belief.Nogood](room)
 	for found := range nogoods {
-		if o := c.outlines.of(found); !c.shown[o.id] {
+		if o := c.outline(found); !c.shown[o.id] {
 			first.Offer(c.Key(o.key...), found)
 		}
 	}
@@ -106,12 +105,12 @@ func (c *clashTeller) sayNogoods(n jtms.Node) {
 	}
 	c.sayMore(first.Omitted(), "nogood", cut)
 	if c.atRoot() && len(sorted) > 0 {
-		c.sayRemedies(n, c.outlines.of(sorted[0]))
+		c.sayRemedies(n, c.outline(sorted[0]))
 	}
 }
 
 func (c *clashTeller) sayNogood(n jtms.Node, found belief.Nogood) {
-	o := c.outlines.of(found)
+	o := c.outline(found)
 	c.shown[o.id] = true
 	room, cut := c.room(mostRivals)
 	rivals := o.rivals(n, room)
@@ -177,25 +176,18 @@ type outline struct {
 	key   []jtms.Node // those that order it among others
 }
 
-// outlines keeps those of large ties. A tie may have thousands of members, and explaining every one must not be quadratic.
-type outlines struct {
-	*reader
-	large map[jtms.Node]outline // by the first member, since nothing is in two ties
-	ties  belief.Ties
-}
-
-func (all *outlines) of(n belief.Nogood) outline {
+func (x *reader) outline(n belief.Nogood) outline {
 	if !n.Tie {
-		members := all.Sorted(n.Members)
-		return outline{relation.Key(n.Members), all.Weakest(members), members, members}
+		members := x.Sorted(n.Members)
+		return outline{relation.Key(n.Members), x.Weakest(members), members, members}
 	}
-	o, known := all.large[n.Members[0]]
+	o, known := x.outlines[n.Members[0]]
 	if !known {
-		room, _ := all.room(mostRivals)
-		first := all.First(min(room, len(n.Members))+1, slices.Values(n.Members)).Sorted()
-		o = outline{"tie " + relation.Key(n.Members[:1]), all.Weakest(n.Members), first, first[:1]}
+		room, _ := x.room(mostRivals)
+		first := x.First(min(room, len(n.Members))+1, slices.Values(n.Members)).Sorted()
+		o = outline{"tie " + relation.Key(n.Members[:1]), x.Weakest(n.Members), first, first[:1]}
 		if len(n.Members) > len(first) {
-			all.large[n.Members[0]] = o
+			x.outlines[n.Members[0]] = o
 		}
 	}
 	return o

@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/least"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -65,16 +66,7 @@ func (x *reader) genl(specific, general value.ID) belief.Pattern {
 
 // edgesTo yields the believed (genl S P) for g's predicate P.
 func (x *reader) edgesTo(g belief.Pattern) iter.Seq[jtms.Node] {
-	return func(yield func(jtms.Node) bool) {
-		if g.Denied {
-			return
-		}
-		for n := range x.Matching(x.genl(value.None, g.Name)) {
-			if x.Literal(n).Args[0] != g.Name && !yield(n) {
-				return
-			}
-		}
-	}
+	return seq.Filter(x.Matching(x.genl(value.None, g.Name)), func(n jtms.Node) bool { return !g.Denied && x.Literal(n).Args[0] != g.Name })
 }
 
 // rankedKey is the key of a node, with those that are favoured ahead of all others.
@@ -129,10 +121,7 @@ func (w *whyNot) sayDeclared(g belief.Pattern) {
 
 // sayWouldGive says that a declaration lacks its body, unless that only leads back.
 func (w *whyNot) sayWouldGive(pr *belief.Premise, g belief.Pattern) {
-	var from []int
-	for _, t := range pr.Declaration.Definition().Body {
-		from = append(from, w.citeGoal(instance(pr, t, g)))
-	}
+	from := seq.Map(pr.Declaration.Definition().Body, func(t rule.Template) int { return w.citeGoal(instance(pr, t, g)) })
 	if !slices.Contains(from, w.at) && !slices.Contains(from, int(w.subjects[w.at].parent)) {
 		w.say(explain.Reason{Kind: explain.Missing, Text: w.premise(pr).Label + " would give it, from", Rule: w.premise(pr), From: from})
 	}

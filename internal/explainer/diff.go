@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/least"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -99,10 +100,7 @@ func line(e *explain.Explanation, kinds ...explain.Kind) string {
 		if !slices.Contains(kinds, r.Kind) {
 			continue
 		}
-		cited, omitted := make([]string, len(r.From)), 0
-		for i, step := range r.From {
-			cited[i] = e.Steps[step].Sentence
-		}
+		cited, omitted := seq.Map(r.From, func(step int) string { return e.Steps[step].Sentence }), 0
 		if r.Detail != nil {
 			omitted = r.Omitted
 		}

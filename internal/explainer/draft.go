@@ -8,6 +8,8 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -22,8 +24,8 @@ type draft struct {
 	focus    *belief.Nogood // the only one to show of the first step, or nil
 
 	texts   texts
-	reasons slab[explain.Reason]
-	froms   slab[int]
+	reasons blocks[explain.Reason]
+	froms   blocks[int]
 }
 
 // subject is what a step is about: a node that is believed or defeated, or else a goal.
@@ -75,7 +77,7 @@ func (d *draft) add(step explain.Step, s subject) int {
 	if len(d.steps) > 0 {
 		s.depth, s.parent = d.subjects[d.at].depth+1, int32(d.at)
 	}
-	d.steps, d.subjects = pushed(d.steps, step), pushed(d.subjects, s)
+	d.steps, d.subjects = append(slab.Reserve(d.steps, 1), step), append(slab.Reserve(d.subjects, 1), s)
 	return len(d.steps) - 1
 }
 
@@ -127,14 +129,5 @@ func (d *draft) reserve() {
 
 // distinct drops all but the first of equal things.
 func distinct[T comparable](things []T) []T {
-	return distinctBy(things, func(thing T) T { return thing })
-}
-
-func distinctBy[T any, K comparable](things []T, key func(T) K) []T {
-	seen := map[K]bool{}
-	return slices.DeleteFunc(things, func(thing T) bool {
-		again := seen[key(thing)]
-		seen[key(thing)] = true
-		return again
-	})
+	return seq.DistinctBy(things, func(thing T) T { return thing })
 }

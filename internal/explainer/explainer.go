@@ -19,10 +19,7 @@ import (
 )
 
 // Explainer answers questions about one state of an engine.
-type Explainer struct {
-	reader
-	outlines outlines
-}
+type Explainer struct{ reader }
 
 // reader is what the parts of an explainer share: the view, the bounds, and the words for each rule.
 type reader struct {
@@ -33,16 +30,18 @@ type reader struct {
 	depth, missDepth, limit int
 
 	phrases map[ruleKey]*phrases
+
+	// A tie may have thousands of members, and explaining every one must not be quadratic.
+	ties     belief.Ties
+	outlines map[jtms.Node]outline // of the large ones, by the first member, since nothing is in two ties
 }
 
 // New returns an explainer that reads v.
 func New(v *belief.View, o explain.Options) *Explainer {
-	x := &Explainer{reader: reader{
-		View: v, probe: v.Prober(), phrases: map[ruleKey]*phrases{},
+	return &Explainer{reader{
+		View: v, probe: v.Prober(), phrases: map[ruleKey]*phrases{}, outlines: map[jtms.Node]outline{},
 		options: o, depth: bound(o.Depth, 24), missDepth: bound(o.Depth, 4), limit: bound(o.Limit, 100),
 	}}
-	x.outlines = outlines{reader: &x.reader, large: map[jtms.Node]outline{}}
-	return x
 }
 
 func bound(option, otherwise int) int {
@@ -123,7 +122,7 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 	d := &draft{reader: &x.reader, byText: map[string]int{}}
 	proofs := prover{draft: d, sourced: map[*belief.Premise]bool{}}
 	doubts := doubtTracer{draft: d, traced: map[jtms.Node]bool{}}
-	clashes := clashTeller{draft: d, outlines: &x.outlines, shown: map[string]bool{}}
+	clashes := clashTeller{draft: d, shown: map[string]bool{}}
 	absences := whyNot{draft: d, misses: missSearch{reader: d.reader}, suggester: suggester{draft: d}}
 	start(d)
 	for left := x.limit; d.at < len(d.steps) && x.Spend(16); d.at++ {

@@ -1,9 +1,9 @@
 package explainer
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
 
@@ -12,14 +12,14 @@ import (
 
 const leastBlock, mostBlock = 16, 1 << 12
 
-// slab hands out short slices.
-type slab[T any] struct {
+// blocks hands out short slices.
+type blocks[T any] struct {
 	free []T
 	size int // of the last block
 }
 
 // take returns an empty slice with room for n. Appending more moves it elsewhere.
-func (s *slab[T]) take(n int) []T {
+func (s *blocks[T]) take(n int) []T {
 	if n > len(s.free) {
 		s.size = min(max(2*s.size, leastBlock), mostBlock)
 		s.free = make([]T, max(n, s.size))
@@ -42,14 +42,6 @@ func (t *texts) keep(text []byte) string {
 	return t.block.String()[t.block.Len()-len(text):]
 }
 
-// pushed is append for a slice that may grow very long, which append would copy five times over.
-func pushed[T any](s []T, thing T) []T {
-	if len(s) == cap(s) {
-		s = slices.Grow(s, max(len(s), leastBlock))
-	}
-	return append(s, thing)
-}
-
 // nodeMap gives some nodes a number above zero. Those of a long proof lie close
 // together, so it has one entry for each run of them.
 type nodeMap struct {
@@ -67,7 +59,7 @@ func (m *nodeMap) at(n jtms.Node) *int32 {
 			m.runs = make(map[jtms.Node]int32, leastBlock)
 		}
 		i = int32(len(m.numbers))
-		m.runs[n/run], m.numbers = i, pushed(m.numbers, [run]int32{})
+		m.runs[n/run], m.numbers = i, append(slab.Reserve(m.numbers, 1), [run]int32{})
 	}
 	return &m.numbers[i][n%run]
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -59,14 +60,10 @@ func (p *prover) justify(n jtms.Node, j belief.Justification, opening string) {
 	}
 	p.say(explain.Reason{Kind: explain.Derived, Text: opening + text, Rule: &w.Premise, From: from})
 	if len(j.Rule.Items) > len(j.Antecedents) {
-		p.sayConditions(j)
-	}
-}
-
-func (p *prover) sayConditions(j belief.Justification) {
-	b := p.probe.Bind(j)
-	for item, o := range b.Conditions(j.Rule.Items) {
-		p.sayChecked(item, b, o.Value)
+		b := p.probe.Bind(j)
+		for item, o := range b.Conditions(j.Rule.Items) {
+			p.sayChecked(item, b, o.Value)
+		}
 	}
 }
 
@@ -114,14 +111,10 @@ func (p *prover) sayAlternatives(n jtms.Node, shown belief.Justification) {
 
 // otherMatches leaves out the justification shown, and those by default inheritance that the strict rule has too.
 func (p *prover) otherMatches(r *belief.Rule, n jtms.Node, shown belief.Justification) iter.Seq[[]jtms.Node] {
-	return func(yield func([]jtms.Node) bool) {
-		for nodes := range p.Derivations(r, p.Literal(n).Args) {
-			strict := r.Premise.Inherits() && r.Strength == jtms.Default && p.Weakest(nodes) == jtms.Monotonic
-			if !strict && !shown.Equal(belief.Justification{Rule: r, Antecedents: nodes}) && !yield(nodes) {
-				return
-			}
-		}
-	}
+	return seq.Filter(p.Derivations(r, p.Literal(n).Args), func(nodes []jtms.Node) bool {
+		strict := r.Premise.Inherits() && r.Strength == jtms.Default && p.Weakest(nodes) == jtms.Monotonic
+		return !strict && !shown.Equal(belief.Justification{Rule: r, Antecedents: nodes})
+	})
 }
 
 // saySources says the other sources of a sentence that several tell, and the first time that it is met, those of its rule.

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -98,10 +99,7 @@ func (s *suggester) suggestPredicate(g belief.Pattern) {
 
 // suggestTypes tries the string for a symbol and the like: at one argument, and then at all of that type.
 func (s *suggester) suggestTypes(g belief.Pattern) bool {
-	written := make([]edn.Value, len(g.Args))
-	for i, v := range g.Args {
-		written[i] = s.Values.Value(v)
-	}
+	written := seq.Map(g.Args, s.Values.Value)
 	for i := range written {
 		for _, other := range lookalikes(written[i]) {
 			one := g.With(i, s.Values.Intern(&other))

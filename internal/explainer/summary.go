@@ -90,7 +90,7 @@ func (s *summariser) add(key groupKey, count int, order []jtms.Node, in incident
 
 func (s *summariser) gather() {
 	for n := range s.Nogoods() {
-		o := s.outlines.of(n)
+		o := s.outline(n)
 		key := groupKey{kind: kindAt(o.class), nogood: n.Rule.Premise}
 		for i, member := range o.first[:min(2, len(o.first))] {
 			key.sides[i] = s.sideOf(member)

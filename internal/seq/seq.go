@@ -1,0 +1,46 @@
+// Package seq has the few operations on slices and sequences that the standard library lacks.
+package seq
+
+import "iter"
+
+// Map returns what f makes of each of some things.
+func Map[From, To any](things []From, f func(From) To) []To {
+	out := make([]To, len(things))
+	for i, thing := range things {
+		out[i] = f(thing)
+	}
+	return out
+}
+
+// Filter yields those of some things that are wanted.
+func Filter[T any](things iter.Seq[T], wanted func(T) bool) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		things(func(thing T) bool { return !wanted(thing) || yield(thing) })
+	}
+}
+
+// Reach returns start and then all that visit leads to from it, breadth first and each once.
+// It calls visit on each of them, with a function to call on each successor.
+func Reach[T comparable](start T, visit func(from T, to func(T))) []T {
+	reached, seen := []T{start}, map[T]bool{start: true}
+	to := func(next T) {
+		if !seen[next] {
+			seen[next], reached = true, append(reached, next)
+		}
+	}
+	for i := 0; i < len(reached); i++ {
+		visit(reached[i], to)
+	}
+	return reached
+}
+
+// DistinctBy returns the first of some things for each key.
+func DistinctBy[T any, K comparable](things []T, key func(T) K) (firsts []T) {
+	seen := map[K]bool{}
+	for _, thing := range things {
+		if k := key(thing); !seen[k] {
+			seen[k], firsts = true, append(firsts, thing)
+		}
+	}
+	return firsts
+}

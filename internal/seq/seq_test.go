@@ -1,0 +1,28 @@
+package seq
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestFilterStopsWithItsLoop(t *testing.T) {
+	var tried []int
+	for range Filter(slices.Values([]int{1, 2, 3, 4}), func(n int) bool { tried = append(tried, n); return n%2 == 0 }) {
+		break
+	}
+	if !slices.Equal(tried, []int{1, 2}) {
+		t.Errorf("tried %v", tried)
+	}
+}
+
+func TestReachIsBreadthFirstAndEndsOnACycle(t *testing.T) {
+	edges := map[int][]int{1: {2, 3}, 2: {4, 1}, 3: {4}, 5: {1}}
+	got := Reach(1, func(from int, to func(int)) {
+		for _, next := range edges[from] {
+			to(next)
+		}
+	})
+	if !slices.Equal(got, []int{1, 2, 3, 4}) {
+		t.Errorf("reached %v", got)
+	}
+}
