@@ -2,11 +2,10 @@ package resolve
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tms/tms/internal/belief"
-	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/resolve/cover"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -23,14 +22,12 @@ type dilemmas struct {
 	items      map[jtms.Node]int
 	nodes      []jtms.Node       // by item
 	concluders []*belief.Premise // by item: the least rule with a match that concludes it, or nil
-	texts      []string          // by choice
 
 	// reachesDown says that a choice may follow by genl from a sentence that would be
 	// defeated with it. Otherwise a firm belief cannot fall, and is not looked into.
 	reachesDown bool
 
 	generals map[*belief.Relation][]*belief.Relation
-	labels   map[*belief.Premise]belief.Label
 }
 
 // mostSupports bounds the justifications that are followed from one belief. One with more
@@ -39,7 +36,7 @@ const mostSupports = 256
 
 // newDilemmas states the problem, unless the view is stopped first.
 func newDilemmas(v *belief.View) *dilemmas {
-	d := &dilemmas{View: v, generals: map[*belief.Relation][]*belief.Relation{}, labels: map[*belief.Premise]belief.Label{}}
+	d := &dilemmas{View: v, items: map[jtms.Node]int{}, generals: map[*belief.Relation][]*belief.Relation{}}
 	standing := make([]belief.Nogood, 0, v.Counts().Nogoods)
 	var weakest []jtms.Node
 	for n := range v.Nogoods() {
@@ -58,8 +55,11 @@ func newDilemmas(v *belief.View) *dilemmas {
 			}
 		}
 	}
-	d.Constraints = make([]cover.Constraint, 0, len(standing))
-	d.addChoices(weakest)
+	slices.Sort(weakest)
+	for _, n := range v.Sorted(slices.Compact(weakest)) {
+		i := d.item(n)
+		d.Items[i].Choice = true
+	}
 	for _, n := range standing {
 		c := cover.Constraint{Tie: n.Tie, Members: make([]int, 0, len(n.Members))}
 		for _, member := range n.Members {
@@ -70,33 +70,12 @@ func newDilemmas(v *belief.View) *dilemmas {
 		slices.Sort(c.Members)
 		d.Constraints = append(d.Constraints, c)
 	}
-	d.reachesDown = d.anySpecialised()
+	d.reachesDown = slices.ContainsFunc(d.nodes, func(n jtms.Node) bool { return v.RelationAt(n).MayHaveSubtypes() })
 	for i := 0; i < len(d.nodes) && v.Spend(16); i++ {
 		above, supports := d.above(d.nodes[i]), d.supports(i)
 		d.Items[i].Above, d.Items[i].Supports = above, supports
 	}
 	return d
-}
-
-func (d *dilemmas) addChoices(nodes []jtms.Node) {
-	type printed struct {
-		text string
-		node jtms.Node
-	}
-	slices.Sort(nodes)
-	nodes = slices.Compact(nodes)
-	all := make([]printed, len(nodes))
-	for i := 0; i < len(all) && d.Spend(16); i++ {
-		all[i] = printed{string(d.Key(nodes[i])), nodes[i]}
-	}
-	slices.SortFunc(all, func(a, b printed) int { return strings.Compare(a.text, b.text) })
-	d.items = make(map[jtms.Node]int, len(all))
-	d.Items, d.texts = make([]cover.Item, 0, len(all)), make([]string, len(all))
-	d.nodes, d.concluders = make([]jtms.Node, 0, len(all)), make([]*belief.Premise, 0, len(all))
-	for i, p := range all {
-		item := d.item(p.node)
-		d.Items[item].Choice, d.texts[i] = true, p.text
-	}
 }
 
 func (d *dilemmas) item(n jtms.Node) int {
@@ -107,19 +86,6 @@ func (d *dilemmas) item(n jtms.Node) int {
 		d.nodes, d.concluders, d.Items = append(d.nodes, n), append(d.concluders, nil), append(d.Items, cover.Item{})
 	}
 	return i
-}
-
-// anySpecialised reports whether a genl edge leads to the relation of some item.
-func (d *dilemmas) anySpecialised() bool {
-	seen := map[*belief.Relation]bool{}
-	for _, n := range d.nodes {
-		rel := d.RelationAt(n)
-		if !seen[rel] && slices.ContainsFunc(rel.Concluders, func(r *belief.Rule) bool { return r.Premise.Declaration == rule.Genl }) {
-			return true
-		}
-		seen[rel] = true
-	}
-	return false
 }
 
 // above returns the choices that are generalisations of n: what defeats one of those defeats n.
@@ -150,7 +116,7 @@ func (d *dilemmas) supports(i int) [][]int {
 	args, anchored := d.Literal(item).Args, d.Premises.IsTold(item)
 	for r := range d.RelationAt(item).ConcludersOf(args) {
 		for nodes := range d.Derivations(r, args) {
-			if least := d.concluders[i]; least == nil || d.label(r.Premise).Compare(d.label(least).Place) < 0 {
+			if least := d.concluders[i]; least == nil || least != r.Premise && d.Premises.Label(r.Premise).Compare(d.Premises.Label(least).Place) < 0 {
 				d.concluders[i] = r.Premise
 			}
 			if !anchored {
@@ -170,11 +136,5 @@ func (d *dilemmas) supports(i int) [][]int {
 	if anchored || found == nil {
 		return nil
 	}
-	supports := make([][]int, len(found))
-	for j, antecedents := range found {
-		for _, n := range antecedents {
-			supports[j] = append(supports[j], d.item(n))
-		}
-	}
-	return supports
+	return seq.Map(found, func(antecedents []jtms.Node) []int { return seq.Map(antecedents, d.item) })
 }

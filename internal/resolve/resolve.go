@@ -177,21 +177,12 @@ func applied(predicate edn.Value, args []edn.Value) edn.Value {
 // choice describes the item i, which is a weakest member of a dilemma.
 func (d *dilemmas) choice(i int) Choice {
 	n, by := d.nodes[i], d.concluders[i]
-	c := Choice{Denied: d.Literal(n).Denied, Atom: d.Atom(n), Text: d.texts[i], Class: d.Class(n)}
+	c := Choice{Denied: d.Literal(n).Denied, Atom: d.Atom(n), Text: d.Text(n), Class: d.Class(n)}
 	if d.Premises.IsTold(n) {
 		c.Place, c.Retract = d.Premises.PlaceOf(n), by == nil
 	} else {
-		label := d.label(by)
+		label := d.Premises.Label(by)
 		c.Place, c.By = label.Place, label.Name
 	}
 	return c
-}
-
-func (d *dilemmas) label(pr *belief.Premise) belief.Label {
-	label, ok := d.labels[pr]
-	if !ok {
-		label = d.Premises.Label(pr)
-		d.labels[pr] = label
-	}
-	return label
 }

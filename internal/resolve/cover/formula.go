@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-air/gini"
 	"github.com/go-air/gini/z"
+	"github.com/tms/tms/internal/seq"
 )
 
 // formula is a SAT solver with a deadline. Nothing else here knows which solver.
@@ -78,10 +79,4 @@ func (f *formula) atMostOne(inputs []z.Lit) (*counter, z.Lit) {
 	return c, f.raise(c).Not()
 }
 
-func negated(lits []z.Lit) []z.Lit {
-	out := make([]z.Lit, len(lits))
-	for i, m := range lits {
-		out[i] = m.Not()
-	}
-	return out
-}
+func negated(lits []z.Lit) []z.Lit { return seq.Map(lits, z.Lit.Not) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // prune forgets the items that no choice can touch, so that they connect nothing.
@@ -72,28 +74,17 @@ func (p *Problem) split() []part {
 	for _, c := range p.Constraints {
 		join(c.Members[0], c.Members)
 	}
-	number, sizes := make([]int, len(p.Items)), [][2]int{{}} // part 0 has no constraints
-	for _, c := range p.Constraints {
+	number, parts := make([]int, len(p.Items)), []part{{}} // part 0 has no constraints
+	for i, c := range p.Constraints {
 		n := &number[find(c.Members[0])]
 		if *n == 0 {
-			*n, sizes = len(sizes), append(sizes, [2]int{})
+			*n, parts = len(parts), append(parts, part{})
 		}
-		sizes[*n][1]++
-	}
-	for i := range p.Items {
-		sizes[number[find(i)]][0]++
-	}
-	parts, room := make([]part, len(sizes)), make([]int, len(p.Items)+len(p.Constraints))
-	for i, size := range sizes {
-		parts[i], room = part{room[:0], room[size[0]:size[0]]}, room[size[0]+size[1]:]
+		parts[*n].constraints = append(parts[*n].constraints, i)
 	}
 	for i := range p.Items {
 		of := &parts[number[find(i)]]
 		of.items = append(of.items, i)
-	}
-	for i, c := range p.Constraints {
-		of := &parts[number[find(c.Members[0])]]
-		of.constraints = append(of.constraints, i)
 	}
 	parts = parts[1:]
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(len(a.items), len(b.items)) })
@@ -131,19 +122,11 @@ func (p *Problem) appendShape(dst []byte, of part, local []int) []byte {
 
 // extract returns a part as a problem of its own.
 func (p *Problem) extract(of part, local []int) *Problem {
-	renumber := func(items []int) []int {
-		out := make([]int, len(items))
-		for i, item := range items {
-			out[i] = local[item]
-		}
-		return out
-	}
-	q := &Problem{Items: make([]Item, len(of.items))}
-	for at, i := range of.items {
-		q.Items[at] = Item{Choice: p.Items[i].Choice, Above: renumber(p.Items[i].Above)}
-		for _, support := range p.Items[i].Supports {
-			q.Items[at].Supports = append(q.Items[at].Supports, renumber(support))
-		}
+	renumber := func(items []int) []int { return seq.Map(items, func(i int) int { return local[i] }) }
+	q := &Problem{}
+	for _, i := range of.items {
+		item := &p.Items[i]
+		q.Items = append(q.Items, Item{item.Choice, renumber(item.Above), seq.Map(item.Supports, renumber)})
 	}
 	for _, i := range of.constraints {
 		q.Constraints = append(q.Constraints, Constraint{renumber(p.Constraints[i].Members), p.Constraints[i].Tie})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-air/gini"
 	"github.com/go-air/gini/z"
+	"github.com/tms/tms/internal/seq"
 )
 
 type search struct {
@@ -64,11 +65,7 @@ func (s *search) encode() bool {
 }
 
 func pick(lits []z.Lit, items []int) []z.Lit {
-	out := make([]z.Lit, len(items))
-	for i, item := range items {
-		out[i] = lits[item]
-	}
-	return out
+	return seq.Map(items, func(i int) z.Lit { return lits[i] })
 }
 
 // encodeFall lets an item fall only for a reason. The fallen items of a model are then
@@ -248,10 +245,7 @@ func (s *search) findForced() bool {
 // few too: twice as many after each success, so that a long run takes few questions.
 func (s *search) gallop(items []int, stride *int, sign func(z.Lit) z.Lit) outcome {
 	for {
-		lits := pick(s.chosen, items[:min(*stride, len(items))])
-		for i, m := range lits {
-			lits[i] = sign(m)
-		}
+		lits := seq.Map(pick(s.chosen, items[:min(*stride, len(items))]), sign)
 		result := s.try(lits...)
 		*stride = 1
 		if result == satisfiable {
