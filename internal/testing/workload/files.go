@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // CLIPSUpdates is the most transactions that the CLIPS program makes: the first of the workload's.
@@ -24,10 +25,7 @@ func (w *Workload) Write(dir string) error {
 		if err != nil {
 			return err
 		}
-		job := peerJob{Workload: w, answer: atomOf(forms[0]), files: files}
-		for _, form := range forms[1:] {
-			job.clauses = append(job.clauses, clauseOf(form))
-		}
+		job := peerJob{w, atomOf(forms[0]), seq.Map(forms[1:], clauseOf), files}
 		job.souffle()
 		job.clingo()
 		job.clips()
@@ -49,13 +47,7 @@ type clause struct {
 	present, absent, unequal []Fact
 }
 
-func atomOf(form edn.Value) Fact {
-	var atom Fact
-	for _, item := range form.Items {
-		atom = append(atom, item.String())
-	}
-	return atom
-}
+func atomOf(form edn.Value) Fact { return seq.Map(form.Items, edn.Value.String) }
 
 func clauseOf(rule edn.Value) clause {
 	c, body := clause{head: atomOf(rule.Items[2])}, rule.Items[1:2]
@@ -86,19 +78,12 @@ func (d dialect) term(t string) string {
 }
 
 func (d dialect) atom(a Fact) string {
-	var terms []string
-	for _, t := range a[1:] {
-		terms = append(terms, d.term(t))
-	}
-	return a[0] + "(" + strings.Join(terms, ",") + ")"
+	return a[0] + "(" + strings.Join(seq.Map(a[1:], d.term), ",") + ")"
 }
 
 func (d dialect) rules(text *strings.Builder, clauses []clause) {
 	for _, c := range clauses {
-		var body []string
-		for _, a := range c.present {
-			body = append(body, d.atom(a))
-		}
+		body := seq.Map(c.present, d.atom)
 		for _, a := range c.absent {
 			body = append(body, d.not+d.atom(a))
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Fact is a predicate and its arguments, each as EDN text.
@@ -71,11 +73,7 @@ func Headline() []string { return names(headline) }
 func All() []string { return names(shapes) }
 
 func names(shapes []shape) []string {
-	var all []string
-	for _, s := range shapes {
-		all = append(all, s.name)
-	}
-	return all
+	return seq.Map(shapes, func(s shape) string { return s.name })
 }
 
 // New builds a workload. Its beliefs grow about in proportion to scale, and

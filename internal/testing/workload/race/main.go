@@ -118,7 +118,7 @@ func (o *options) raceAll() error {
 	if err := write.Run(); err != nil {
 		return fmt.Errorf("writing the workloads: %w", err)
 	}
-	t := newTable(os.Stdout)
+	t := newTable()
 	for _, name := range o.workloads {
 		h := heat{options: o, dir: filepath.Join(dir, name)}
 		if !h.has("facts.edn") {

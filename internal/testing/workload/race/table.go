@@ -1,65 +1,53 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
 )
 
-// A table prints each heat as it ends, and the geometric means at the finish.
-type table struct {
-	out    io.Writer
-	ratios map[string][]ratios // by peer
-}
+// A table prints each heat as it ends, and at the finish the means of each peer.
+type table map[string]*means
 
-// ratios are a peer's figures over those of tms. Zero means that one was not measured.
-type ratios struct {
-	load, memory, update float64
+// means are those of a peer's figures over the figures of tms.
+type means struct {
+	load, memory, update mean
 	atLeast              bool // the peer was stopped
 }
 
-func newTable(out io.Writer) *table {
-	t := &table{out, map[string][]ratios{}}
-	t.printf("| workload | program | answers | load, s | ratio | peak, MB | ratio | update, µs | ratio |\n")
-	t.printf("|---|---|--:|--:|--:|--:|--:|--:|--:|\n")
-	return t
+func newTable() table {
+	fmt.Println("| workload | program | answers | load, s | ratio | peak, MB | ratio | update, µs | ratio |")
+	fmt.Println("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+	return table{}
 }
-
-func (t *table) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
 
 // add takes the result of tms first.
-func (t *table) add(workload string, results []result) {
+func (t table) add(workload string, results []result) {
 	own := results[0]
 	for i, r := range results {
-		var q ratios
+		var load, memory, update float64
 		if i > 0 {
-			q = ratios{ratio(r.seconds, own.seconds), ratio(r.peakMB, own.peakMB), ratio(r.update, own.update), r.stopped}
-			t.ratios[r.program] = append(t.ratios[r.program], q)
+			m := cmp.Or(t[r.program], new(means))
+			load, memory, update = m.load.add(r.seconds, own.seconds), m.memory.add(r.peakMB, own.peakMB), m.update.add(r.update, own.update)
+			t[r.program], m.atLeast = m, m.atLeast || r.stopped
 		}
-		t.printf("| %s | %s | %s | %s | %s | %s | %s | %s | %s |\n", workload, r.program, r.count,
-			cell(r.seconds, 3, r.stopped), cell(q.load, 2, r.stopped), cell(r.peakMB, 0, false), cell(q.memory, 2, false),
-			cell(r.update*1e6, 1, false), cell(q.update, 2, false))
+		fmt.Printf("| %s | %s | %s | %s | %s | %s | %s | %s | %s |\n", workload, r.program, r.count,
+			cell(r.seconds, 3, r.stopped), cell(load, 2, r.stopped), cell(r.peakMB, 0, false), cell(memory, 2, false),
+			cell(r.update*1e6, 1, false), cell(update, 2, false))
 	}
 }
 
-func (t *table) finish() {
-	if len(t.ratios) == 0 {
+func (t table) finish() {
+	if len(t) == 0 {
 		return
 	}
-	t.printf("\nA ratio is the peer's figure over that of tms, so above 1 favours tms. Geometric means (of how many):\n\n")
-	t.printf("| peer | load | peak memory | update |\n|---|--:|--:|--:|\n")
-	for _, peer := range slices.Sorted(maps.Keys(t.ratios)) {
-		var load, memory, update mean
-		atLeast := false
-		for _, q := range t.ratios[peer] {
-			load.add(q.load)
-			memory.add(q.memory)
-			update.add(q.update)
-			atLeast = atLeast || q.atLeast
-		}
-		t.printf("| %s | %s | %s | %s |\n", peer, load.cell(atLeast), memory.cell(false), update.cell(false))
+	fmt.Print("\nA ratio is the peer's figure over that of tms, so above 1 favours tms. Geometric means (of how many):\n\n")
+	fmt.Println("| peer | load | peak memory | update |\n|---|--:|--:|--:|")
+	for _, peer := range slices.Sorted(maps.Keys(t)) {
+		m := t[peer]
+		fmt.Printf("| %s | %s | %s | %s |\n", peer, m.load.cell(m.atLeast), m.memory.cell(false), m.update.cell(false))
 	}
 }
 
@@ -69,10 +57,13 @@ type mean struct {
 	n    int
 }
 
-func (m *mean) add(ratio float64) {
-	if ratio > 0 {
-		m.logs, m.n = m.logs+math.Log(ratio), m.n+1
+// add counts the ratio of two figures and returns it, or returns zero if one was not measured.
+func (m *mean) add(peer, own float64) float64 {
+	if peer <= 0 || own <= 0 {
+		return 0
 	}
+	m.logs, m.n = m.logs+math.Log(peer/own), m.n+1
+	return peer / own
 }
 
 func (m *mean) cell(atLeast bool) string {
@@ -80,13 +71,6 @@ func (m *mean) cell(atLeast bool) string {
 		return ""
 	}
 	return fmt.Sprintf("%s (%d)", cell(math.Exp(m.logs/float64(m.n)), 2, atLeast), m.n)
-}
-
-func ratio(peer, own float64) float64 {
-	if own == 0 {
-		return 0
-	}
-	return peer / own
 }
 
 func cell(x float64, decimals int, atLeast bool) string {
