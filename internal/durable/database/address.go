@@ -18,27 +18,17 @@ func addressErrorf(format string, args ...any) error {
 	return AddressError(fmt.Sprintf(format, args...))
 }
 
-type kind uint8
-
-const (
-	filePath kind = iota
-	postgresURL
-	postgresKeywords // as in host=db dbname=tms
-)
-
-func kindOf(address string) (kind, error) {
+// isFile reports whether an address is a path, and not PostgreSQL's URL or its keywords, as in host=db dbname=tms.
+func isFile(address string) (bool, error) {
 	switch {
-	case isURL(address):
-		return postgresURL, nil
 	case hasKeywords(address) && exists(address):
-		return 0, addressErrorf("--db reads as PostgreSQL's keywords, and a file has that name too; put ./ before it for the file, or rename the file")
-	case hasKeywords(address):
-		return postgresKeywords, nil
-	case address == "" || address == "-" || containsAny(address, "://", "password=", "postgres:", "postgresql:"),
-		matches(`^[^/\\:]{2,}:.*@`, address) && !exists(address): // USER:PASSWORD@HOST
-		return 0, addressErrorf("--db takes the path of a file, a URL such as postgres://USER@HOST/DATABASE, or keywords such as 'host=HOST dbname=DATABASE'")
+		return false, addressErrorf("--db reads as PostgreSQL's keywords, and a file has that name too; put ./ before it for the file, or rename the file")
+	case isURL(address), hasKeywords(address):
+		return false, nil
+	case matches(`^-?$|://|password=|postgres(ql)?:`, address), matches(`^[^/\\:]{2,}:.*@`, address) && !exists(address): // the latter is USER:PASSWORD@HOST
+		return false, addressErrorf("--db takes the path of a file, a URL such as postgres://USER@HOST/DATABASE, or keywords such as 'host=HOST dbname=DATABASE'")
 	}
-	return filePath, nil
+	return true, nil
 }
 
 func isURL(address string) bool {
@@ -84,10 +74,6 @@ func WithoutPassword(address string) string {
 
 // matches compiles its pattern at each call, so that a command with no database pays nothing for it.
 func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

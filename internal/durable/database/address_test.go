@@ -8,19 +8,19 @@ import (
 
 func TestWhatAnAddressNames(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for address, want := range map[string]kind{
-		"kb.db": filePath, "env=prod/kb.db": filePath, "./host=db": filePath, `C:\data\kb.db`: filePath, "my host=db": filePath,
-		"host=127.0.0.1 dbname=t": postgresKeywords, "service=prod": postgresKeywords, " dbname = t": postgresKeywords,
-		"hots=db dbname=t": postgresKeywords, "Server=db;Database=t": postgresKeywords, "postgresql://a,b/t": postgresURL,
+	for address, want := range map[string]bool{
+		"kb.db": true, "env=prod/kb.db": true, "./host=db": true, `C:\data\kb.db`: true, "my host=db": true,
+		"host=127.0.0.1 dbname=t": false, "service=prod": false, " dbname = t": false,
+		"hots=db dbname=t": false, "Server=db;Database=t": false, "postgresql://a,b/t": false,
 	} {
-		if got, err := kindOf(address); got != want || err != nil {
-			t.Errorf("%q is of kind %d, %v", address, got, err)
+		if got, err := isFile(address); got != want || err != nil {
+			t.Errorf("%q is a file: %t, %v", address, got, err)
 		}
 	}
 	if err := os.WriteFile("service=prod", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := kindOf("service=prod"); err == nil || !strings.Contains(err.Error(), "put ./ before it") {
+	if _, err := isFile("service=prod"); err == nil || !strings.Contains(err.Error(), "put ./ before it") {
 		t.Errorf("a file named as keywords gives %v", err)
 	}
 }

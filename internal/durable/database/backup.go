@@ -26,7 +26,10 @@ func Backup(ctx context.Context, address, path string) (transaction int64, err e
 	if _, err := os.Lstat(path); err == nil {
 		return 0, fmt.Errorf("%s exists, and a backup is written only to a new file; give another name", path)
 	}
-	source, err := openToCopy(address)
+	if err := requireFile(address); err != nil {
+		return 0, err
+	}
+	source, err := openSQLite(address, false)
 	if err != nil {
 		return 0, err
 	}
@@ -79,18 +82,11 @@ func Restore(ctx context.Context, address, path string) (transaction int64, err 
 }
 
 func requireFile(address string) error {
-	kind, err := kindOf(address)
-	if err == nil && kind != filePath {
+	file, err := isFile(address)
+	if err == nil && !file {
 		return addressErrorf("backup and restore are for SQLite files; for PostgreSQL use pg_dump and pg_restore")
 	}
 	return err
-}
-
-func openToCopy(address string) (*Database, error) {
-	if err := requireFile(address); err != nil {
-		return nil, err
-	}
-	return openSQLite(address, false)
 }
 
 // copyTo replaces what a file holds, unless that is another program's, and checks the result.

@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -23,15 +24,19 @@ type Database struct {
 
 	pool     *sql.DB
 	listener *listener // nil for SQLite
-	file     sqliteFile
+
+	// Of an SQLite file.
+	path     string      // absolute, and with no symbolic links
+	unlocked fs.FileInfo // as it was at first, if it is read without a lock
+	guard    *guard      // nil unless it is for writing
 }
 
 // Open makes no connection yet. Unless it is for writing, it creates and changes nothing.
 func Open(address string, writing bool) (*Database, error) {
-	switch kind, err := kindOf(address); {
+	switch file, err := isFile(address); {
 	case err != nil:
 		return nil, err
-	case kind == filePath:
+	case file:
 		return openSQLite(address, writing)
 	}
 	return openPostgres(address)
@@ -39,9 +44,9 @@ func Open(address string, writing bool) (*Database, error) {
 
 // Close ends the connections. Every commit is durable already, so it cannot fail.
 func (d *Database) Close() {
-	d.file.guard.release()
+	d.guard.release()
 	_ = d.pool.Close()
-	d.file.guard.close()
+	d.guard.close()
 }
 
 // Announcements returns how often to look for the writes of other processes, and a channel

@@ -52,14 +52,7 @@ func isClosed(c <-chan struct{}) bool {
 
 func (l *listener) run(ctx context.Context, wake chan<- struct{}) {
 	for pause := shortestPause; ctx.Err() == nil; {
-		switch l.listen(ctx, wake) {
-		case lost:
-			pause = shortestPause
-		case unreachable:
-			pause = min(2*pause, longestPause)
-		case unable:
-			pause = longestPause
-		}
+		pause = l.listen(ctx, wake, min(2*pause, longestPause))
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
@@ -67,36 +60,27 @@ func (l *listener) run(ctx context.Context, wake chan<- struct{}) {
 	}
 }
 
-// An ending is why listening has stopped.
-type ending uint8
-
-const (
-	lost ending = iota
-	unreachable
-	unable
-)
-
 // listen announces the loss of the connection as it does a commit: the server then finds
-// out what is wrong. So it does the start, to make up for what was missed.
+// out what is wrong. So it does the start, to make up for what was missed. It returns the pause before the next attempt.
 //
 // A standby refuses LISTEN. A pooler, which is known by the process id that it makes up,
 // would leave it on a connection that then goes to other clients.
-func (l *listener) listen(ctx context.Context, wake chan<- struct{}) ending {
+func (l *listener) listen(ctx context.Context, wake chan<- struct{}, ifUnreachable time.Duration) (pause time.Duration) {
 	conn, err := pgx.ConnectConfig(ctx, l.config)
 	if err != nil {
-		return unreachable
+		return ifUnreachable
 	}
 	defer conn.Close(ctx)
 	var pid uint32
 	var standby bool
 	switch err := conn.QueryRow(ctx, "SELECT pg_backend_pid(), pg_is_in_recovery()", pgx.QueryExecModeSimpleProtocol).Scan(&pid, &standby); {
 	case err != nil:
-		return unreachable
+		return ifUnreachable
 	case standby || pid != conn.PgConn().PID():
-		return unable
+		return longestPause
 	}
 	if _, err = conn.Exec(ctx, "LISTEN "+tms.NotifyChannel); err != nil {
-		return unable
+		return longestPause
 	}
 	announce := func() {
 		select {
@@ -109,7 +93,7 @@ func (l *listener) listen(ctx context.Context, wake chan<- struct{}) ending {
 	for {
 		notice, err := conn.WaitForNotification(ctx)
 		if err != nil {
-			return lost
+			return shortestPause
 		}
 		if !l.owns(notice.PID) {
 			announce()

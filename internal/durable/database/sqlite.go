@@ -23,12 +23,6 @@ const (
 	indexSuffix = "-shm"
 )
 
-type sqliteFile struct {
-	path     string      // absolute, and with no symbolic links
-	unlocked fs.FileInfo // as it was at first, if it is read without a lock
-	guard    *guard      // nil unless it is for writing
-}
-
 func openSQLite(path string, writing bool) (*Database, error) {
 	absolute, err := findSQLite(path, writing)
 	if err != nil {
@@ -39,19 +33,19 @@ func openSQLite(path string, writing bool) (*Database, error) {
 			path, logSuffix, indexSuffix)
 	}
 	// Even a reader asks for mode=rw, which creates nothing and lets the last to leave remove the write-ahead log.
-	d, options := &Database{Name: path, file: sqliteFile{path: absolute}}, "mode=rw"
+	d, options := &Database{Name: path, path: absolute}, "mode=rw"
 	if !writing {
 		options += "&_pragma=query_only(1)"
-		if d.file.unlocked = unlockable(absolute, options); d.file.unlocked != nil {
-			options = "mode=ro&immutable=1"
+		if info, err := os.Stat(absolute); err == nil && !exists(absolute+logSuffix) && !lockable(absolute, options) {
+			d.unlocked, options = info, "mode=ro&immutable=1"
 		}
 	}
 	if d.pool, err = sql.Open("sqlite", fileURI(absolute, options)); err != nil {
 		return nil, err
 	}
 	if d.Database = tms.SQLite(d.pool); writing {
-		d.file.guard = &guard{path: absolute}
-		d.Database = d.Guarded(d.file.guard.check)
+		d.guard = &guard{path: absolute}
+		d.Database = d.Guarded(d.guard.check)
 	}
 	return d, nil
 }
@@ -59,16 +53,16 @@ func openSQLite(path string, writing bool) (*Database, error) {
 // Opened is to be called once an engine has read the database, with the error of that.
 // From then on, writes fail if the file is changed behind SQLite's back.
 func (d *Database) Opened(ctx context.Context, err error) error {
-	if before := d.file.unlocked; before != nil {
-		if now, err := os.Stat(d.file.path); err != nil || !now.ModTime().Equal(before.ModTime()) {
+	if before := d.unlocked; before != nil {
+		if now, err := os.Stat(d.path); err != nil || !now.ModTime().Equal(before.ModTime()) {
 			return fmt.Errorf("%s changed while it was being read; try again", d.Name)
 		}
 	}
-	if err != nil || d.file.guard == nil {
+	if err != nil || d.guard == nil {
 		return err
 	}
 	// What cannot be written needs no guard, and can still be served.
-	if err := d.file.guard.start(ctx, d.pool); err != nil && sqliteCode(err) != sqlite3.SQLITE_READONLY {
+	if err := d.guard.start(ctx, d.pool); err != nil && sqliteCode(err) != sqlite3.SQLITE_READONLY {
 		return &tms.StorageError{Err: err}
 	}
 	return nil
@@ -126,15 +120,8 @@ func hasStaleLog(path string) bool {
 	return err == nil && version[0] == withoutLog
 }
 
-// unlockable describes a database that nobody has open, if this user may only read it or its directory.
+// lockable is false of a database that nobody has open, if this user may only read it or its directory.
 // To lock it, SQLite would have to make files beside it, which fails or else keeps its owner out.
-func unlockable(path, options string) fs.FileInfo {
-	if info, err := os.Stat(path); err == nil && !exists(path+logSuffix) && !lockable(path, options) {
-		return info
-	}
-	return nil
-}
-
 func lockable(path, options string) bool {
 	f, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {

@@ -15,7 +15,16 @@ type Dialect struct {
 	file                string // gives the path of the database, if it may have one
 
 	bytes string // the type
-	layout
+
+	// Any of these statements may be empty.
+	claimed    string // whether it is marked as a knowledge base, which a restored dump is not
+	exclude    string // keeps every other session from the tables
+	rekey      string // gives the tms_head of format 1 its key and its new columns
+	grant      string // gives the new tables the owner and the privileges of tms_transaction
+	idle       string // starts a session that has no transaction
+	owned      string // fails unless compact can do its work
+	compact    string // rewrites the files without what has been deleted
+	checkpoint string // empties the write-ahead log; its first column is zero once it has
 
 	numbered bool          // parameters are $1, $2 and so on, in place of ?
 	prepares bool          // the driver keeps what it has learnt of each statement, so there should be few
@@ -58,7 +67,15 @@ var SQLite = &Dialect{
 	claim: "PRAGMA application_id = " + applicationID + ";",
 	file:  "SELECT file FROM pragma_database_list WHERE name = 'main'",
 
-	bytes: "BLOB", layout: sqliteLayout,
+	bytes: "BLOB",
+
+	claimed: "SELECT application_id = " + applicationID + " FROM pragma_application_id",
+	rekey: "ALTER TABLE tms_head RENAME TO tms_old_head;" + headTable +
+		"INSERT INTO tms_head SELECT format, number, stamp, premises, 0, 0, 0 FROM tms_old_head; DROP TABLE tms_old_head;",
+
+	idle:       sqliteWait + "PRAGMA synchronous = FULL",
+	compact:    "VACUUM",
+	checkpoint: "PRAGMA wal_checkpoint(TRUNCATE)",
 
 	rows:    64,
 	busy:    "database is locked",
@@ -88,7 +105,25 @@ var PostgreSQL = &Dialect{
 	commit:   "NOTIFY " + Channel + "; COMMIT",
 	identity: "SELECT EXISTS (" + postgresHome + "), false",
 
-	bytes: "BYTEA", layout: postgresLayout,
+	bytes: "BYTEA",
+
+	claimed: "SELECT true",
+	exclude: "LOCK TABLE tms_head",
+	// The tables are altered in place, so that they keep their privileges and publications.
+	rekey: `ALTER TABLE tms_head ADD PRIMARY KEY (format), DROP COLUMN logged,
+		ADD COLUMN time BIGINT NOT NULL DEFAULT 0, ADD COLUMN directory BIGINT NOT NULL DEFAULT 0, ADD COLUMN origin INTEGER NOT NULL DEFAULT 0;`,
+	grant: `DO $$ DECLARE g record; t text; BEGIN
+		FOREACH t IN ARRAY ARRAY['tms_mark', 'tms_history'] LOOP
+			EXECUTE format('ALTER TABLE %I OWNER TO %s', t, (SELECT relowner::regrole FROM pg_class WHERE oid = 'tms_transaction'::regclass));
+			FOR g IN SELECT (aclexplode(relacl)).* FROM pg_class WHERE oid = 'tms_transaction'::regclass LOOP
+				EXECUTE format('GRANT %s ON %I TO %s', g.privilege_type, t, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END);
+			END LOOP;
+		END LOOP; END $$;`,
+
+	idle: "SELECT",
+	// VACUUM passes over another role's tables with only a warning.
+	owned:   "ALTER TABLE tms_history ALTER payload SET STATISTICS 0",
+	compact: "VACUUM (FULL, ANALYZE) tms_source, tms_premises, tms_history",
 
 	numbered: true,
 	prepares: true,

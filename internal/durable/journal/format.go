@@ -72,49 +72,6 @@ CREATE TABLE tms_history (
 );`
 )
 
-// A layout is what the format needs of one kind of database. A statement may be empty.
-type layout struct {
-	claimed string // whether it is marked as a knowledge base, which a restored dump is not
-	exclude string // keeps every other session from the tables
-	rekey   string // gives the tms_head of format 1 its key and its new columns
-	grant   string // gives the new tables the owner and the privileges of tms_transaction
-
-	idle       string // starts a session that has no transaction
-	owned      string // fails unless compact can do its work
-	compact    string // rewrites the files without what has been deleted
-	checkpoint string // empties the write-ahead log; its first column is zero once it has
-}
-
-var sqliteLayout = layout{
-	claimed: "SELECT application_id = " + applicationID + " FROM pragma_application_id",
-	rekey: "ALTER TABLE tms_head RENAME TO tms_old_head;" + headTable +
-		"INSERT INTO tms_head SELECT format, number, stamp, premises, 0, 0, 0 FROM tms_old_head; DROP TABLE tms_old_head;",
-
-	idle:       sqliteWait + "PRAGMA synchronous = FULL",
-	compact:    "VACUUM",
-	checkpoint: "PRAGMA wal_checkpoint(TRUNCATE)",
-}
-
-// PostgreSQL's tables are altered in place, so that they keep their privileges and publications.
-var postgresLayout = layout{
-	claimed: "SELECT true",
-	exclude: "LOCK TABLE tms_head",
-	rekey: `ALTER TABLE tms_head ADD PRIMARY KEY (format), DROP COLUMN logged,
-		ADD COLUMN time BIGINT NOT NULL DEFAULT 0, ADD COLUMN directory BIGINT NOT NULL DEFAULT 0, ADD COLUMN origin INTEGER NOT NULL DEFAULT 0;`,
-	grant: `DO $$ DECLARE g record; t text; BEGIN
-		FOREACH t IN ARRAY ARRAY['tms_mark', 'tms_history'] LOOP
-			EXECUTE format('ALTER TABLE %I OWNER TO %s', t, (SELECT relowner::regrole FROM pg_class WHERE oid = 'tms_transaction'::regclass));
-			FOR g IN SELECT (aclexplode(relacl)).* FROM pg_class WHERE oid = 'tms_transaction'::regclass LOOP
-				EXECUTE format('GRANT %s ON %I TO %s', g.privilege_type, t, CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END);
-			END LOOP;
-		END LOOP; END $$;`,
-
-	idle: "SELECT",
-	// VACUUM passes over another role's tables with only a warning.
-	owned:   "ALTER TABLE tms_history ALTER payload SET STATISTICS 0",
-	compact: "VACUUM (FULL, ANALYZE) tms_source, tms_premises, tms_history",
-}
-
 // isReady reports whether the database holds a knowledge base that can be written as it is.
 func (j *Journal) isReady(ctx context.Context) (claimed bool, _ error) {
 	s, err := j.connect(ctx, j.Dialect.read)
@@ -132,17 +89,6 @@ func (j *Journal) isReady(ctx context.Context) (claimed bool, _ error) {
 	}
 	err = s.row(ctx, s.claimed, nil, &claimed)
 	return claimed, err
-}
-
-// execLong runs a statement, if there is one, for as long as ctx allows.
-func (s *session) execLong(ctx context.Context, statement string, args ...any) error {
-	if statement == "" {
-		return nil
-	}
-	return s.failure(s.lease.use(func() error {
-		_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
-		return err
-	}))
 }
 
 func (s *session) createTables(ctx context.Context) error {

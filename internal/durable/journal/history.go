@@ -2,9 +2,11 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -65,17 +67,10 @@ func (s *Snapshot) NumberAt(ctx context.Context, t time.Time) (int64, error) {
 // steps visits the steps of each transaction after a mark, and then calls end. It returns
 // [ErrGone] at the first that the history does not have in full.
 func (s *Snapshot) steps(ctx context.Context, at Mark, d *premise.Directory, visit func(*premise.Step), end func(Mark) error) error {
-	if at == s.Head {
-		return nil
-	} else if s.format == 1 {
-		return ErrGone
-	}
 	for wanted := int64(0); at != s.Head; {
 		page, err := s.partsFrom(ctx, at.Number+1, wanted)
-		if err != nil {
-			return err
-		} else if len(page) == 0 {
-			return ErrGone
+		if err != nil || len(page) == 0 {
+			return cmp.Or(err, ErrGone)
 		}
 		for _, p := range page {
 			if at != (Mark{p.Number - 1, p.parent}) || p.part != wanted {
@@ -107,6 +102,9 @@ type storedPart struct {
 // partsFrom reads a page of the history. With the connection free between pages, a writer
 // keeps its lease however long it takes to settle what it has read.
 func (s *Snapshot) partsFrom(ctx context.Context, number, part int64) (page []storedPart, _ error) {
+	if s.format == 1 {
+		return nil, nil
+	}
 	// The start of the history has lost its steps, so it is of no use to an engine that is before it.
 	const query = `SELECT number, part, stamp, parent, payload FROM tms_history
 		WHERE (number, part) >= (?, ?) AND ? > (SELECT MIN(number) FROM tms_history) ORDER BY number, part LIMIT 64`
@@ -165,37 +163,27 @@ func (s *Snapshot) Rewind(ctx context.Context, number int64) (m Mark, _ error) {
 	if err == nil {
 		m, err = s.markOf(ctx, number)
 	}
-	past := map[string][]premise.Telling{}
+	past := map[string]premise.Step{} // the first of each premise
 	if err == nil {
 		err = s.steps(ctx, m, d, func(step *premise.Step) {
 			if _, changed := past[string(step.Key)]; !changed {
-				past[string(step.Key)] = premise.Clone(step.Before)
+				past[string(step.Key)] = premise.Step{Key: bytes.Clone(step.Key), Before: premise.Clone(step.Before)}
 			}
 		}, func(Mark) error { return nil })
 	}
 	if errors.Is(err, ErrGone) {
 		return m, Damagedf("the history after transaction %d is not whole", number)
 	}
-	s.past = make([]former, 0, len(past))
-	for key, tellings := range past {
-		s.past = append(s.past, former{[]byte(key), tellings})
-	}
-	slices.SortFunc(s.past, func(a, b former) int { return bytes.Compare(a.key, b.key) })
+	s.past = slices.SortedFunc(maps.Values(past), func(a, b premise.Step) int { return bytes.Compare(a.Key, b.Key) })
 	return m, err
 }
 
-// A former is the tellings that a premise had.
-type former struct {
-	key      []byte
-	tellings []premise.Telling
-}
-
 // rewound appends what stood in the place of some tellings, and before them, and returns the rest of past.
-func rewound(dst, tellings []premise.Telling, past []former) ([]premise.Telling, []former) {
+func rewound(dst, tellings []premise.Telling, past []premise.Step) ([]premise.Telling, []premise.Step) {
 	for len(tellings) > 0 {
 		told, stood := premise.First(tellings), true
-		for ; len(past) > 0 && bytes.Compare(past[0].key, told[0].Key) <= 0; past = past[1:] {
-			dst, stood = append(dst, past[0].tellings...), !bytes.Equal(past[0].key, told[0].Key)
+		for ; len(past) > 0 && bytes.Compare(past[0].Key, told[0].Key) <= 0; past = past[1:] {
+			dst, stood = append(dst, past[0].Before...), !bytes.Equal(past[0].Key, told[0].Key)
 		}
 		if tellings = tellings[len(told):]; stood {
 			dst = append(dst, told...)

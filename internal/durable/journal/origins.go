@@ -13,22 +13,19 @@ type Cache struct {
 	directory *premise.Directory
 }
 
-// Use makes the snapshot's directory come from c if it can, in which case [premise.Origin.Latest] may be out of date.
-func (s *Snapshot) Use(c *Cache) { s.cache = c }
-
 // Directory returns every origin.
 func (s *Snapshot) Directory(ctx context.Context) (*premise.Directory, error) {
-	if s.cache == nil || s.format < Format {
-		s.cache = new(Cache)
+	if s.Cache == nil || s.format < Format {
+		s.Cache = new(Cache)
 	}
-	if s.cache.directory == nil || s.cache.stamp != s.directoryStamp {
+	if s.Cache.directory == nil || s.Cache.stamp != s.directoryStamp {
 		origins, err := s.origins(ctx)
 		if err != nil {
 			return nil, err
 		}
-		*s.cache = Cache{s.directoryStamp, premise.NewDirectory(origins...)}
+		*s.Cache = Cache{s.directoryStamp, premise.NewDirectory(origins...)}
 	}
-	return s.cache.directory, nil
+	return s.Cache.directory, nil
 }
 
 func (s *Snapshot) origins(ctx context.Context) (all []premise.Origin, _ error) {

@@ -26,7 +26,6 @@ const (
 )
 
 const (
-	usualPart    = 64 // holds the step of a small write, or its summary
 	partBytes    = 1 << 20
 	deflateAbove = 4 << 10
 )
@@ -41,8 +40,6 @@ type payload struct {
 func (p *payload) add(s *premise.Step) {
 	if len(p.steps) >= partBytes {
 		p.close(continued)
-	} else if p.steps == nil {
-		p.steps = make([]byte, 0, usualPart)
 	}
 	shared := 0
 	for shared < min(len(p.last), len(s.Key)) && p.last[shared] == s.Key[shared] {
@@ -108,7 +105,7 @@ func readPart(part []byte, d *premise.Directory, visit func(*premise.Step)) (mor
 }
 
 func encodeSummary(sources []premise.Difference) []byte {
-	data := make([]byte, 0, usualPart)
+	var data []byte
 	for _, s := range sources {
 		forgotten := byte(0)
 		if s.Forgotten {

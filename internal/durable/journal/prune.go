@@ -66,7 +66,7 @@ func (j *Journal) Compact(ctx context.Context) error {
 	}
 	defer s.Close()
 	s.open = false
-	for err = s.execLong(ctx, s.compact); err != nil && says(err, s.busy); {
+	for err = s.execLong(ctx, s.compact); says(err, s.busy); {
 		err = s.execLong(ctx, s.compact)
 	}
 	for busy, frames := 1, 0; err == nil && s.checkpoint != "" && busy != 0; {

@@ -15,13 +15,15 @@ type Snapshot struct {
 	*session
 	Head Mark
 
+	// The directory comes from Cache if it can, in which case [premise.Origin.Latest] may be out of date.
+	Cache *Cache
+
 	format         int64
 	premises       int64 // tellings in all blocks
 	time           int64 // of the head
 	directoryStamp int64
 	origin         premise.OriginID // whose latest transaction is the head
-	cache          *Cache
-	past           []former // in order of key; see [Snapshot.Rewind]
+	past           []premise.Step   // in order of key; see [Snapshot.Rewind]
 }
 
 // Read returns the latest snapshot. It holds up no writer.
@@ -75,7 +77,7 @@ var errOtherFormat = errors.New("the format of the knowledge base has changed")
 func (s *Snapshot) readCurrentHead(ctx context.Context) error {
 	err := s.row(ctx, "SELECT format, number, stamp, premises, time, directory, origin FROM tms_head", nil,
 		&s.format, &s.Head.Number, &s.Head.Stamp, &s.premises, &s.time, &s.directoryStamp, &s.origin)
-	if err == nil && s.format != Format || errors.Is(err, sql.ErrNoRows) || err != nil && says(err, "column") {
+	if err == nil && s.format != Format || errors.Is(err, sql.ErrNoRows) || says(err, "column") {
 		return errors.Join(errOtherFormat, err)
 	}
 	return err
@@ -117,7 +119,7 @@ func (s *Snapshot) Tellings(ctx context.Context, visit func([]premise.Telling) e
 		return visit(stood)
 	})
 	for ; err == nil && len(past) > 0; past = past[1:] {
-		err = visit(past[0].tellings)
+		err = visit(past[0].Before)
 	}
 	return err
 }

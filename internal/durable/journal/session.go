@@ -100,14 +100,16 @@ func (d *Dialect) intact() error {
 }
 
 // says goes by the database's own words, since this package knows no driver's types.
-func says(err error, words string) bool { return words != "" && strings.Contains(err.Error(), words) }
+func says(err error, words string) bool {
+	return err != nil && words != "" && strings.Contains(err.Error(), words)
+}
 
 // failure recognises the errors that mean damage.
 func (d *Dialect) failure(err error) error {
-	if err != nil && says(err, d.alien) {
+	if says(err, d.alien) {
 		return errors.New("this is not a database, and is left as it is; give tms a file of its own")
 	}
-	if err != nil && slices.ContainsFunc(d.damaged, func(sign string) bool { return says(err, sign) }) {
+	if slices.ContainsFunc(d.damaged, func(sign string) bool { return says(err, sign) }) {
 		return Damagedf("%v", err)
 	}
 	return err
@@ -138,6 +140,17 @@ func (s *session) exec(ctx context.Context, statement string, args ...any) error
 		_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
 		return err
 	})
+}
+
+// execLong runs a statement, if there is one, for as long as ctx allows.
+func (s *session) execLong(ctx context.Context, statement string, args ...any) error {
+	if statement == "" {
+		return nil
+	}
+	return s.failure(s.lease.use(func() error {
+		_, err := s.conn.ExecContext(ctx, s.parameters(statement), args...)
+		return err
+	}))
 }
 
 // row runs a brief query for one row.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tms/tms/internal/premise"
@@ -76,7 +75,7 @@ func (w *Writer) Store(ctx context.Context) (r premise.Result, _ error) {
 	if err := w.update.CheckRenames(ctx, w.Snapshot); err != nil {
 		return r, err
 	}
-	history := make([]any, 0, len(payloads)*strings.Count(insertHistory.tuple, "?"))
+	var history []any
 	now := max(w.time, time.Now().UnixMicro())
 	for i := range payloads {
 		history = historyRows(history, w.marks[i+1], w.marks[i].Stamp, now, r.Differences[i], &payloads[i])
@@ -91,7 +90,7 @@ func (w *Writer) Store(ctx context.Context) (r premise.Result, _ error) {
 func (w *Writer) storeSources(ctx context.Context, r *premise.Result) error {
 	if len(r.Edited) > 0 {
 		w.directoryStamp = rand.Int64()
-		*w.cache = Cache{w.directoryStamp, w.update.Directory()} // no head has this stamp unless the commit succeeds
+		*w.Cache = Cache{w.directoryStamp, w.update.Directory()} // no head has this stamp unless the commit succeeds
 	}
 	if err := w.storeOrigins(ctx, r.Edited); err != nil {
 		return err
