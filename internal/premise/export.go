@@ -51,16 +51,13 @@ func Export(ctx context.Context, k Keeper) (lines [][]byte, _ error) {
 		text         []byte
 	}
 	told := map[OriginID][]line{}
-	var text []byte
 	err = k.Tellings(ctx, func(tellings []Telling) error {
 		for _, t := range tellings {
-			text = fmt.Appendf(text[:0], "(%s %d %d ", toldHead, t.Line, t.Column)
-			if strength := jtms.Class(t.Strength); strength == jtms.Monotonic {
-				text = append(text, t.Text()...)
-			} else {
-				text = AppendAtStrength(text, t.Text(), strength)
+			text := t.Text()
+			if strength := jtms.Class(t.Strength); strength != jtms.Monotonic {
+				text = AppendAtStrength(nil, text, strength)
 			}
-			told[t.Origin] = append(told[t.Origin], line{t.Line, t.Column, slices.Concat(text, []byte(")\n"))})
+			told[t.Origin] = append(told[t.Origin], line{t.Line, t.Column, fmt.Appendf(nil, "(%s %d %d %s)\n", toldHead, t.Line, t.Column, text)})
 		}
 		return nil
 	})

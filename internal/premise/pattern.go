@@ -1,7 +1,6 @@
 package premise
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/tms/tms/internal/lang/edn"
@@ -63,7 +62,7 @@ func (u *Update) withPatterns(told []Telling, edits []pending) []pending {
 	var fact *edn.Value
 	u.matching = append(u.matching[:0], edits...)
 	for _, n := range u.patterns.lengths {
-		if n > len(text) || !bytes.HasSuffix(text[:n], []byte(" ")) {
+		if n > len(text) || text[n-1] != ' ' {
 			continue
 		}
 		for _, p := range u.patterns.byPrefix[string(text[:n])] {

@@ -53,8 +53,6 @@ func (t trait) pair(change int) {
 	s := t.source
 	if t.place > 0 { // the fact is counted already
 		return
-	} else if s.unpaired == nil {
-		s.unpaired = map[string]int{}
 	}
 	if s.unpaired[t.text]*change < 0 {
 		s.renamed++
@@ -78,13 +76,10 @@ func (u *Update) traitsOnlyIn(these, those []Telling, visit func(_ namedTrait, f
 	}
 }
 
-// mentions are the sources that tell of an entity.
-type mentions []string
-
 // CheckRenames is given the premises as the update has left them. It returns a [*fault.RefusalError] if
 // a reload has renamed an entity that another source tells of.
 func (u *Update) CheckRenames(ctx context.Context, k Keeper) error {
-	r, told := &u.renames, map[string]mentions{}
+	r, told := &u.renames, map[string][]string{} // by entity, the sources that tell of it
 	r.went = slices.DeleteFunc(r.went, func(t namedTrait) bool { return r.keyed[t.name] || r.came[t.trait] == nil })
 	if len(r.went) == 0 || len(sourcesOf(u.directory.current(func(*Origin) bool { return true }))) < 2 {
 		return nil
@@ -113,7 +108,7 @@ func (u *Update) CheckRenames(ctx context.Context, k Keeper) error {
 		return err
 	}
 	for _, t := range r.went {
-		by, own := told[t.name], mentions{t.source.Name}
+		by, own := told[t.name], []string{t.source.Name}
 		other := slices.IndexFunc(by, func(source string) bool { return !toldAnew[[2]string{source, t.name}] })
 		if other < 0 || slices.Contains(by, t.source.Name) {
 			continue

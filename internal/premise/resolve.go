@@ -282,8 +282,10 @@ func (r *resolver) load(i int, o Origin) error {
 }
 
 func (r *resolver) assign(i int, o Origin) {
-	if o.ID == 0 {
-		o.ID = r.newID(o.Label)
+	if o.ID == 0 && r.id != nil {
+		o.ID = r.id(o.Label)
+	} else if o.ID == 0 {
+		o.ID = r.directory.highest + 1
 	}
 	r.save(o)
 	r.origins[i], r.partOf[i], r.taken[o.ID] = o.ID, r.source(o.Source), true
@@ -305,6 +307,7 @@ func (r *resolver) reload(s *source, former string, force bool) {
 		s.replaced = r.before.originsOf(former)
 		s.reloaded = len(s.replaced) > 0
 		s.Swept = s.reloaded
+		s.retracted, s.withheld, s.held, s.unpaired = map[Digest]bool{}, map[Digest]uint8{}, map[OriginID]bool{}, map[string]int{}
 	}
 	s.force = s.force || force
 	for _, o := range s.replaced {

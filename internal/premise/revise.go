@@ -43,22 +43,12 @@ type source struct {
 }
 
 func (s *source) remember(m Mark) {
-	if s.retracted == nil {
-		s.retracted, s.withheld = map[Digest]bool{}, map[Digest]uint8{}
-	}
-	s.hold(m.Origin)
+	s.held[m.Origin] = true
 	if m.Strength == 0 {
 		s.retracted[m.Digest] = true
 	} else {
 		s.withheld[m.Digest] = max(s.withheld[m.Digest], m.Strength)
 	}
-}
-
-func (s *source) hold(id OriginID) {
-	if s.held == nil {
-		s.held = map[OriginID]bool{}
-	}
-	s.held[id] = true
 }
 
 func (s *source) count(n *int, t *Telling) {
@@ -161,10 +151,11 @@ func (u *Update) transact(t *transaction, edits []pending) {
 			u.noteVain(e, p, edits[:i])
 			own := OriginID(0)
 			if t.Inputs[e.Input].Mode == Continues {
-				own = t.origins[e.Input]
-				u.markRetraction(own, e)
+				if own = t.origins[e.Input]; e.Op == Retract { // a pattern is marked once, at the end
+					u.marks = append(u.marks, Mark{Origin: own, Digest: DigestOf(u.key)})
+				}
 			}
-			u.retract(s, func(told *Telling) bool { return true }, own)
+			u.retract(s, func(Telling) bool { return true }, own)
 		}
 	}
 }
@@ -191,28 +182,16 @@ func (u *Update) tell(s *source, told Telling) {
 }
 
 // retract takes out some tellings, and marks those of loads, except for the origin own.
-func (u *Update) retract(s *source, wanted func(*Telling) bool, own OriginID) {
-	counted := false
-	u.after = slices.DeleteFunc(u.after, func(told Telling) bool {
-		if !wanted(&told) {
-			return false
-		}
-		if told.Origin != own && u.directory.Origin(told.Origin).State == Loaded {
+func (u *Update) retract(s *source, wanted func(Telling) bool, own OriginID) {
+	if i := slices.IndexFunc(u.after, wanted); i >= 0 {
+		s.count(&s.Retracted, &u.after[i])
+	}
+	for _, told := range u.after {
+		if wanted(told) && told.Origin != own && u.directory.Origin(told.Origin).State == Loaded {
 			u.marks = append(u.marks, Mark{told.Origin, DigestOf(u.key), told.Strength})
 		}
-		if !counted {
-			s.count(&s.Retracted, &told)
-		}
-		counted = true
-		return true
-	})
-}
-
-// markRetraction leaves a pattern to be marked once, at the end.
-func (u *Update) markRetraction(origin OriginID, e *Edit) {
-	if e.Op == Retract {
-		u.marks = append(u.marks, Mark{Origin: origin, Digest: DigestOf(u.key)})
 	}
+	u.after = slices.DeleteFunc(u.after, wanted)
 }
 
 // noteVain notes a retraction of what is not told, unless it follows another edit of the premise.
@@ -252,7 +231,7 @@ func (u *Update) restate(s *source, said statement) {
 	owns := func(told Telling) bool { return u.reloading[told.Origin] == s }
 	u.marks = u.marks[:u.firstMark+len(slices.DeleteFunc(u.marks[u.firstMark:], func(m Mark) bool { return u.reloading[m.Origin] == s }))]
 	if said.retracts {
-		u.retract(s, func(told *Telling) bool { return !owns(*told) && (said.anew || told.fresh) }, 0)
+		u.retract(s, func(told Telling) bool { return !owns(told) && (said.anew || told.fresh) }, 0)
 	}
 	if said.marked {
 		u.marks = append(u.marks, Mark{Origin: said.origin, Digest: DigestOf(u.key)})
@@ -260,7 +239,7 @@ func (u *Update) restate(s *source, said statement) {
 	var last *Telling
 	for i := range u.before {
 		if told := &u.before[i]; owns(*told) {
-			s.hold(told.Origin)
+			s.held[told.Origin] = true
 			if last == nil || told.Strength > last.Strength {
 				last = told
 			}

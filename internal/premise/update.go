@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 )
 
@@ -59,13 +60,6 @@ func NewUpdate(d *Directory, id func(label string) OriginID) *Update {
 	return &Update{directory: d, id: id, touched: map[OriginID]int64{}, edited: map[OriginID]bool{}, reloading: map[OriginID]*source{}}
 }
 
-func (u *Update) newID(label string) OriginID {
-	if u.id != nil {
-		return u.id(label)
-	}
-	return u.directory.highest + 1
-}
-
 // Add appends a transaction, and keeps c. Its error is a [*fault.RefusalError], after which the update is of no use.
 func (u *Update) Add(c *Change, number int64) error {
 	n := len(c.Inputs)
@@ -94,13 +88,7 @@ func (u *Update) Add(c *Change, number int64) error {
 func (u *Update) Directory() *Directory { return u.directory }
 
 // Replaced returns the origins whose last load the update takes the place of.
-func (u *Update) Replaced() (ids []OriginID) {
-	for id := range u.reloading {
-		ids = append(ids, id)
-	}
-	slices.Sort(ids)
-	return ids
-}
+func (u *Update) Replaced() []OriginID { return slices.Sorted(maps.Keys(u.reloading)) }
 
 // Sweeps reports whether the update must see premises that its edits do not name.
 func (u *Update) Sweeps() bool { return len(u.reloading) > 0 || len(u.patterns.all) > 0 || u.shared }
@@ -115,9 +103,7 @@ func (u *Update) Concerns(told []Telling) bool {
 // order of key. A step is valid only during the call.
 func (u *Update) Begin(ctx context.Context, marks []Mark, step func(transaction int, s *Step)) {
 	u.step, u.old, u.steps = step, marks, u.directory.NewChange()
-	if len(u.reloading) > 0 {
-		u.renames = renames{came: map[trait][]string{}, keyed: map[string]bool{}}
-	}
+	u.renames = renames{came: map[trait][]string{}, keyed: map[string]bool{}}
 	for _, m := range marks {
 		u.reloading[m.Origin].remember(m)
 	}
@@ -264,9 +250,6 @@ func (u *Update) effect() []*Change {
 
 // without returns each mark that others lacks, once.
 func without(marks, others []Mark) (rest []Mark) {
-	if len(marks) == 0 {
-		return nil
-	}
 	seen := make(map[Mark]bool, len(marks)+len(others))
 	for _, m := range others {
 		seen[m] = true

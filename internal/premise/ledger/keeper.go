@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -59,13 +60,9 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 	var text []byte
 	each := func(key, form []byte, first belief.Told, others []belief.Told) error {
 		tellings = tellings[:0]
-		for i := -1; i < len(others); i++ {
-			t := &first
-			if i >= 0 {
-				t = &others[i]
-			}
-			if f := &t.Form; f.Rule != nil {
-				form = premise.AppendForm(nil, f)
+		for _, t := range append([]belief.Told{first}, others...) {
+			if t.Form.Rule != nil {
+				form = premise.AppendForm(nil, &t.Form)
 			}
 			tellings = append(tellings, premise.Telling{
 				Key: key, Form: form, Origin: originOf(t.Source), Line: t.Form.Pos.Line, Column: t.Form.Pos.Column, Strength: uint8(t.Form.Strength),
@@ -108,14 +105,20 @@ func (l *Ledger) toldRows(yield func(*chain.Relation, relation.Row) bool) {
 // Update works out a transaction before any edit of it is applied, at the cost of a pass over
 // the premises. The caller is then to take the engine through the result's effect.
 func (l *Ledger) Update(ctx context.Context, c *premise.Change, number int64) (premise.Result, error) {
-	u, err := l.resolve(ctx, c, number)
-	if err != nil {
-		return premise.Result{}, err
+	var full error
+	d, _ := l.Directory(ctx)
+	u := premise.NewUpdate(d, func(label string) premise.OriginID {
+		source, err := l.engine.Source(label)
+		full = cmp.Or(err, full)
+		return originOf(source)
+	})
+	if err := u.Add(c, number); err != nil || full != nil {
+		return premise.Result{}, cmp.Or(err, full)
 	}
 	marks, _ := l.Marks(ctx, u.Replaced())
 	u.Begin(ctx, marks, func(int, *premise.Step) {})
 	var concerned []premise.Telling
-	err = l.Tellings(ctx, func(told []premise.Telling) error {
+	err := l.Tellings(ctx, func(told []premise.Telling) error {
 		if u.Concerns(told) {
 			concerned = append(concerned, premise.Clone(told)...)
 		}
@@ -127,30 +130,15 @@ func (l *Ledger) Update(ctx context.Context, c *premise.Change, number int64) (p
 	slices.SortStableFunc(concerned, func(a, b premise.Telling) int { return bytes.Compare(a.Key, b.Key) })
 	u.Merge(concerned, nil, func(*premise.Telling) {})
 	l.Role = Restoring
-	return l.finish(ctx, u)
-}
-
-func (l *Ledger) resolve(ctx context.Context, c *premise.Change, number int64) (*premise.Update, error) {
-	var full error
-	d, _ := l.Directory(ctx)
-	u := premise.NewUpdate(d, func(label string) premise.OriginID {
-		source, err := l.engine.Source(label)
-		if err != nil {
-			full = err
-		}
-		return originOf(source)
-	})
-	if err := u.Add(c, number); err != nil {
-		return nil, err
-	}
-	return u, full
-}
-
-func (l *Ledger) finish(ctx context.Context, u *premise.Update) (premise.Result, error) {
 	r, err := u.Finish()
-	if err != nil {
-		return r, err
+	if err == nil {
+		l.keep(ctx, &r)
 	}
+	return r, err
+}
+
+// keep stores what an update has changed of the sources.
+func (l *Ledger) keep(ctx context.Context, r *premise.Result) {
 	for _, o := range r.Edited {
 		l.touched = append(l.touched, sourceOf(o.ID))
 		if o.State == premise.Adding {
@@ -169,7 +157,6 @@ func (l *Ledger) finish(ctx context.Context, u *premise.Update) (premise.Result,
 	for _, m := range r.Marked {
 		l.marks.set(m, true)
 	}
-	return r, nil
 }
 
 // Enter makes a file, which the directory does not know, a source of its name that is loaded as a
