@@ -84,7 +84,7 @@ type Report struct {
 // Check checks a transaction that has read inputs, perhaps added rules, and has settled. It returns
 // nil if there is nothing to check. Its report is incomplete if ctx has ended.
 func (a *Auditor) Check(ctx context.Context, base *belief.Base, inputs []Input, newRules bool) *Report {
-	p := &pass{ctx: ctx, base: base, earlier: a, newRules: newRules, sources: map[string]bool{}}
+	p := &pass{ctx: ctx, base: base, earlier: a, newRules: newRules, sources: map[string]bool{}, spelt: map[column]bool{}}
 	worthwhile, rows := newRules, 0
 	for i := range inputs {
 		in := &inputs[i]

@@ -207,12 +207,7 @@ func (c *columns) hasOwnLabel(t *table) bool {
 	return labels == 0
 }
 
-func isTold(rel *belief.Relation) bool {
-	for range rel.Premises() {
-		return true
-	}
-	return false
-}
+func isTold(rel *belief.Relation) bool { return belief.Any(rel.Premises()) }
 
 func setOf(s *side) map[value.ID]bool {
 	set := map[value.ID]bool{}

@@ -196,8 +196,10 @@ func (g *graph) addConjunction(pr *belief.Premise, items []rule.Item, s scope) {
 			}
 		case rule.Evaluate:
 			for _, v := range item.Inputs {
-				if item.Binds {
-					s.computed[item.Out.Var] = distinct(append(s.computed[item.Out.Var], s.sources(v)...))
+				for _, from := range s.sources(v) {
+					if item.Binds && !slices.Contains(s.computed[item.Out.Var], from) {
+						s.computed[item.Out.Var] = append(s.computed[item.Out.Var], from)
+					}
 				}
 			}
 		case rule.Unknown, rule.Aggregate:

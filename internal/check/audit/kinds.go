@@ -53,15 +53,10 @@ func (p *joinCheck) twinsOf(s *side, kind schema.Kind) map[value.ID][]int {
 // between two kinds it takes the one in which several texts may lead to one twin.
 func spelling(values *value.Table, id value.ID, to schema.Kind) (string, bool) {
 	from, word, text := values.Flat(id)
-	switch {
+	switch f := math.Float64frombits(word); {
 	case from == edn.String, from == edn.Symbol && to != schema.Symbol, from == edn.Decimal && to != schema.Decimal && to.IsNumeric():
 		return text, true
-	case from == edn.Float && to == schema.Int:
-		if f := math.Float64frombits(word); f != math.Trunc(f) {
-			return "", false
-		}
-		return values.String(id), true
-	case from == edn.Int && to == schema.Boolean && word <= 1:
+	case from == edn.Float && to == schema.Int && f == math.Trunc(f), from == edn.Int && to == schema.Boolean && word <= 1:
 		return values.String(id), true
 	}
 	return "", false

@@ -116,10 +116,7 @@ func (p *pass) namesOf(s *side) []string {
 			names = append(names, t.header[s.index])
 		}
 	}
-	for i := range names {
-		names[i] = schema.Fold(names[i])
-	}
-	return names
+	return folded(names)
 }
 
 func shareAValue(a, b *side) bool {

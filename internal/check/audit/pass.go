@@ -74,10 +74,8 @@ func isDataName(source string) bool {
 // tableOf returns the latest table of a predicate from a source, or nil.
 func (p *pass) tableOf(predicate, source string) *table {
 	for _, tables := range [][]*table{p.tables, p.earlier.tables[predicate]} {
-		for _, t := range tables {
-			if t.predicate == predicate && t.source == source {
-				return t
-			}
+		if i := slices.IndexFunc(tables, func(t *table) bool { return t.predicate == predicate && t.source == source }); i >= 0 {
+			return tables[i]
 		}
 	}
 	return nil

@@ -7,15 +7,6 @@ import (
 	"github.com/tms/tms/internal/belief"
 )
 
-// distinct drops the later of equal columns.
-func distinct(columns []column) []column {
-	seen := map[column]bool{}
-	return slices.DeleteFunc(columns, func(c column) bool {
-		defer func() { seen[c] = true }()
-		return seen[c]
-	})
-}
-
 // reach returns the columns that genl and some edges lead to from start, nearest first. It
 // leaves out those that are seen, and adds the others to them.
 func reach(start column, seen map[column]bool, genl map[string][]string, edges ...map[column][]column) (found []column) {

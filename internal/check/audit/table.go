@@ -66,13 +66,6 @@ func (p *pass) checkHeaders(t *table) {
 	if !t.fresh || t.header == nil || t.Schema != nil {
 		return
 	}
-	folded := func(t *table) []string {
-		names := make([]string, len(t.header))
-		for i, cell := range t.header {
-			names[i] = schema.Fold(cell)
-		}
-		return names
-	}
 	for _, tables := range [][]*table{p.earlier.tables[t.predicate], p.tables} {
 		i := slices.IndexFunc(tables, func(other *table) bool {
 			return other.predicate == t.predicate && other.header != nil && other.Schema == nil && (other.source != t.source || !p.hasFile)
@@ -81,7 +74,7 @@ func (p *pass) checkHeaders(t *table) {
 			continue
 		}
 		first := tables[i]
-		a, b := folded(first), folded(t)
+		a, b := folded(first.header), folded(t.header)
 		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.told.sourcesOf(t.predicate)[first.source] {
 			continue
 		}
@@ -92,6 +85,14 @@ func (p *pass) checkHeaders(t *table) {
 		p.refuse(t.at(t.Start), "this header has the columns of %s in another order; add %s to read them by name", first.at(first.Start), s)
 		return
 	}
+}
+
+// folded returns some names as they are compared.
+func folded(names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, schema.Fold(name))
+	}
+	return all
 }
 
 func (p *pass) checkArity(t *table) {
@@ -160,9 +161,6 @@ func (p *pass) checkSpellings(t *table) {
 		own := t.column(i)
 		if t.Floats[i].Places == 0 || p.spelt[own] {
 			continue
-		}
-		if p.spelt == nil {
-			p.spelt = map[column]bool{}
 		}
 		p.spelt[own] = true
 		owners, logs := p.floatsAround(own)

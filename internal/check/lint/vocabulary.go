@@ -50,11 +50,9 @@ func (m *mention) merge(other mention) {
 type usage struct {
 	told, ranked    mention // facts, and those of them that have a priority
 	concluded, read mention // by written rules and nogoods
-	reader          reader  // the first
-}
 
-type reader struct {
-	title   string
+	// Of the first to read it.
+	reader  string
 	item    *edn.Value
 	guarded bool
 }
@@ -142,7 +140,7 @@ func (l *linter) surveyReads(w written, items []rule.Item, guarded bool) {
 		}
 		u, place := l.use(signatureOf(&item.Literal)), w.at(item.Source)
 		if u.read.count == 0 || place.Compare(u.read.place) < 0 {
-			u.reader = reader{w.title, item.Source, guarded}
+			u.reader, u.item, u.guarded = w.title, item.Source, guarded
 		}
 		u.read.merge(mention{1, place})
 	}
@@ -195,15 +193,15 @@ func (l *linter) undefined() {
 		return cmp.Or(l.uses[a].read.place.Compare(l.uses[b].read.place), cmp.Compare(a.name, b.name))
 	})
 	for _, s := range missing {
-		u, what, advice := l.uses[s], s.name, l.spelling(s.name, "tell it, or load the file that does")
+		u, what, advice := l.uses[s], s.name, l.spelling(s.name)
 		if s.denied {
 			what = "a denial of " + s.name
 		}
 		if s.denied && l.hasSource(signature{s.name, s.arity, false}) {
-			advice = fmt.Sprintf("not matches a denial; for what is not believed, write (unknown %s)", u.reader.item.Items[1].Brief())
+			advice = fmt.Sprintf("not matches a denial; for what is not believed, write (unknown %s)", u.item.Items[1].Brief())
 		}
-		message := fmt.Sprintf("%s reads %s, but nothing tells or concludes %s", u.reader.title, u.reader.item.Brief(), what)
-		if u.reader.guarded {
+		message := fmt.Sprintf("%s reads %s, but nothing tells or concludes %s", u.reader, u.item.Brief(), what)
+		if u.guarded {
 			message += ", so the guard never finds a match"
 		}
 		l.add(Undefined, u.read.place, s.name, message, advice)
@@ -230,20 +228,18 @@ func (l *linter) undeclared() {
 			name = l.Name(pr.Object)
 		}
 		l.add(Undefined, l.Premises.Label(pr).Place, name, fmt.Sprintf("%s has no effect, as nothing tells or concludes %s", l.Premises.Text(pr), name),
-			l.spelling(name, "tell it, or load the file that does"))
+			l.spelling(name))
 	}
 }
 
-// spelling returns the name that may have been meant as advice, or else otherwise. Each
-// try reads every name, so only the first findings get one.
-func (l *linter) spelling(name, otherwise string) string {
+// spelling returns the advice for a name that nothing supplies: the one that may have been
+// meant, if any. Each try reads every name, so only the first findings get one.
+func (l *linter) spelling(name string) string {
 	const most = 50
-	l.suggestions++
-	if l.suggestions > most || !l.Spend(len(l.supplied)) {
-		return otherwise
+	if l.suggestions++; l.suggestions <= most && l.Spend(len(l.supplied)) {
+		if near, ok := rule.Nearest(name, maps.Keys(l.supplied)); ok {
+			return "did you mean " + near + "?"
+		}
 	}
-	if near, ok := rule.Nearest(name, maps.Keys(l.supplied)); ok {
-		return "did you mean " + near + "?"
-	}
-	return otherwise
+	return "tell it, or load the file that does"
 }

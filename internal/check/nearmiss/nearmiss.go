@@ -119,17 +119,11 @@ func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.
 		return nil
 	}
 	unread := unreadRelations(v.Base)
-	names := newIndex(func(yield func(string) bool) {
-		for s := range unread {
-			if !yield(s.name) {
-				return
-			}
-		}
-	})
+	names := newIndex(maps.Keys(unread))
 	for i := 0; i < len(suspects) && v.Spend(64); i++ {
 		u, name := suspects[i], suspects[i].Pred.String()
 		near := slices.DeleteFunc(names.near(name), func(other string) bool {
-			concluders, ok := unread[shape{other, len(u.Args)}]
+			concluders, ok := unread[other][len(u.Args)]
 			return !ok || allRead(concluders, name)
 		})
 		if len(near) > 0 {
@@ -152,36 +146,36 @@ func allRead(rules []*belief.Premise, name string) bool {
 	return len(rules) > 0
 }
 
-type shape struct {
-	name  string
-	arity int
-}
-
 // unreadRelations returns those that have beliefs, rules or a schema and that no rule reads,
-// each with the rules that conclude it.
-func unreadRelations(b *belief.Base) map[shape][]*belief.Premise {
-	read, concluders := map[string]bool{}, map[shape][]*belief.Premise{}
+// by name and arity, each with the rules that conclude it.
+func unreadRelations(b *belief.Base) map[string]map[int][]*belief.Premise {
+	read, unread := map[string]bool{}, map[string]map[int][]*belief.Premise{}
+	add := func(name string, arity int, concluders ...*belief.Premise) {
+		if unread[name] == nil {
+			unread[name] = map[int][]*belief.Premise{}
+		}
+		unread[name][arity] = append(unread[name][arity], concluders...)
+	}
 	for u := range uses(b.Premises.Rules(), nil) {
 		read[u.Pred.String()] = true
 	}
 	for rel := range b.Relations() {
 		if rel.Census().Believed > 0 {
-			concluders[shape{b.Name(rel.Predicate), rel.Arity()}] = nil
+			add(b.Name(rel.Predicate), rel.Arity())
 		}
 	}
 	for pr := range b.Premises.Schemas.All() {
-		concluders[shape{pr.Form.Schema.Predicate, len(pr.Form.Schema.Columns)}] = nil
+		add(pr.Form.Schema.Predicate, len(pr.Form.Schema.Columns))
 	}
 	for pr := range b.Premises.Rules() {
 		if head := pr.Declaration.Definition().Head; head != nil && head.Object {
 			read[b.Name(pr.Subject)] = true
 		} else if pr.Form != nil {
 			for _, head := range pr.Form.Heads {
-				s := shape{head.Pred.String(), len(head.Args)}
-				concluders[s] = append(concluders[s], pr)
+				add(head.Pred.String(), len(head.Args), pr)
 			}
 		}
 	}
-	maps.DeleteFunc(concluders, func(s shape, _ []*belief.Premise) bool { return read[s.name] || rule.Reserved(s.name) })
-	return concluders
+	maps.DeleteFunc(unread, func(name string, _ map[int][]*belief.Premise) bool { return read[name] || rule.Reserved(name) })
+	return unread
 }
