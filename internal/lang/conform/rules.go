@@ -118,14 +118,15 @@ var kindOf = [...]schema.Kind{
 	value.Anything: schema.Any, value.Ordered: schema.Any, value.Numbers: schema.Number, value.Integers: schema.Int, value.Strings: schema.String,
 }
 
-func needs(kind schema.Kind, by fmt.Stringer) use {
-	return use{kinds: kind.Admits(), reason: fmt.Sprintf("a %s for %s", kind, by)}
+// builtIn returns the use of a term that is "for" a built-in or "from" it, which may be of any kind.
+func builtIn(domain value.Domain, way string, by fmt.Stringer) use {
+	return use{kinds: kindOf[domain].Admits(), reason: fmt.Sprintf("a %s %s %s", kindOf[domain], way, by)}
 }
 
 func (t typing) test(item *rule.Item) {
 	left, right := t.of(item.Left), t.of(item.Right)
 	if takes := item.Test.Signature().Takes; kindOf[takes] != schema.Any {
-		left, right = needs(kindOf[takes], item.Test), needs(kindOf[takes], item.Test)
+		left, right = builtIn(takes, "for", item.Test), builtIn(takes, "for", item.Test)
 	} else if takes == value.Ordered {
 		left, right = ordered(left), ordered(right)
 	}
@@ -155,18 +156,9 @@ func (t typing) expr(e *rule.Expr, at *edn.Value) use {
 	signature := e.Func.Signature() // that of a host's function is blank
 	for i := range e.Args {
 		t.expr(&e.Args[i], at)
-		if kind := kindOf[signature.Takes]; kind != schema.Any {
-			t.narrow(e.Args[i].Term, at, needs(kind, e.Func))
-		}
+		t.narrow(e.Args[i].Term, at, builtIn(signature.Takes, "for", e.Func))
 	}
-	if kind := kindOf[signature.Gives]; kind != schema.Any {
-		return gives(kind, e.Func)
-	}
-	return use{kinds: schema.Any.Admits()}
-}
-
-func gives(kind schema.Kind, by fmt.Stringer) use {
-	return use{kinds: kind.Admits(), reason: fmt.Sprintf("a %s from %s", kind, by)}
+	return builtIn(signature.Gives, "from", e.Func)
 }
 
 // guard checks a goal, whose uses say nothing of the variables outside it.
@@ -181,13 +173,11 @@ func (t typing) guard(item *rule.Item) {
 		return
 	}
 	signature := item.Fold.Signature()
-	if kind := kindOf[signature.Takes]; kind != schema.Any {
-		inner.narrow(item.Of, item.Source, needs(kind, item.Fold))
-	}
+	inner.narrow(item.Of, item.Source, builtIn(signature.Takes, "for", item.Fold))
 	if signature.Gives == value.Ordered {
 		t.narrow(item.Out, item.Source, inner.of(item.Of))
 	} else {
-		t.narrow(item.Out, item.Source, gives(kindOf[signature.Gives], item.Fold))
+		t.narrow(item.Out, item.Source, builtIn(signature.Gives, "from", item.Fold))
 	}
 }
 
