@@ -247,7 +247,7 @@ func (x *Expander) findRepeat(attribute *edn.Value, values []edn.Value) {
 			x.plain = append(x.plain, values[i])
 		}
 	}
-	if again := edn.Repeated(x.plain); again != nil {
+	if again := edn.Repeated(x.plain, 1); again != nil {
 		put(&x.repeats, attribute.Text, true)
 		x.Repeats = append(x.Repeats, Repeat{again.Pos, strings.Clone(attribute.Text), again.Brief()})
 	}

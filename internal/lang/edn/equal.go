@@ -36,7 +36,7 @@ func (v *Value) IsSequence() bool { return v.Kind == List || v.Kind == Vector }
 func (v *Value) CheckMembers() error {
 	switch {
 	case v.Kind == Set:
-		if again := repeated(v.Items, 1); again != nil {
+		if again := Repeated(v.Items, 1); again != nil {
 			return Errorf(again.Pos, "the set has the duplicate member %s; remove one", again.Brief())
 		}
 	case v.Kind != Map:
@@ -44,18 +44,15 @@ func (v *Value) CheckMembers() error {
 		return Errorf(v.Pos, "the map has an odd number of items, and ends with %s; give every key one value",
 			v.Items[len(v.Items)-1].Brief())
 	default:
-		if again := repeated(v.Items, 2); again != nil {
+		if again := Repeated(v.Items, 2); again != nil {
 			return Errorf(again.Pos, "the map has the key %s twice; remove the duplicate, or put its values in one set", again.Brief())
 		}
 	}
 	return nil
 }
 
-// Repeated returns the first of some values that equals an earlier one, or nil.
-func Repeated(values []Value) *Value { return repeated(values, 1) }
-
-// repeated returns the first of every stride-th item that equals an earlier one.
-func repeated(items []Value, stride int) *Value {
+// Repeated returns the first of every stride-th item that equals an earlier one, or nil.
+func Repeated(items []Value, stride int) *Value {
 	const few = 16 // comparing every pair of so many costs less than a table
 	if len(items) <= few*stride {
 		for i := stride; i < len(items); i += stride {

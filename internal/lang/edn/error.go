@@ -1,6 +1,7 @@
 package edn
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -54,13 +55,7 @@ type Limits struct {
 
 // OrDefault returns l with its zero fields filled in.
 func (l Limits) OrDefault() Limits {
-	if l.Depth <= 0 {
-		l.Depth = 1000
-	}
-	if l.ValueBytes <= 0 {
-		l.ValueBytes = 16 << 20
-	}
-	return l
+	return Limits{cmp.Or(max(l.Depth, 0), 1000), cmp.Or(max(l.ValueBytes, 0), 16<<20)}
 }
 
 // TooDeep returns the error for nesting past l.Depth at pos.
@@ -81,12 +76,8 @@ func (l Limits) TooLong(pos Pos) *Error {
 // Excerpt returns the start of text for use in a message, as [Printable] has it.
 func Excerpt(text string) string {
 	const most = 60
-	n := 0
-	for i := range text {
-		n++
-		if n > most {
-			return Printable(text[:i]) + "…"
-		}
+	if start := fmt.Sprintf("%.*s", most, text); start != text {
+		return Printable(start) + "…"
 	}
 	return Printable(text)
 }

@@ -88,7 +88,7 @@ func (r *Reader) opener(b *Batch, c byte, pos Pos) (opened bool, err error) {
 		return false, symbolicFloat(b.push(), word, pos)
 	case next == ':':
 		return true, r.namespacedMap(b, word[2:], pos)
-	case checkTag(word[1:]) != "":
+	case !isTag(word[1:]):
 		return false, Errorf(pos, "%s is not a tag; a tag is # and a symbol that starts with a letter, and a comment starts with ;", Excerpt(word))
 	}
 	return true, r.begin(b, tagFrame, pos, word[1:], 0)

@@ -3,6 +3,7 @@ package edn
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -175,10 +176,8 @@ func decodeChar(word string) (rune, bool) {
 	if c, size := utf8.DecodeRuneInString(name); size == len(name) {
 		return c, utf8.ValidString(name)
 	}
-	for c, known := range charNames {
-		if name == known {
-			return rune(c), true
-		}
+	if c := slices.Index(charNames[:], name); c >= 0 {
+		return rune(c), true
 	}
 	if name[0] == 'o' {
 		n, err := strconv.ParseUint(name[1:], 8, 8)

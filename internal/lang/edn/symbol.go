@@ -156,11 +156,9 @@ func checkKeyword(word string) string {
 	return checkName(word[1:])
 }
 
-func checkTag(name string) string {
-	if c, _ := utf8.DecodeRuneInString(name); !unicode.IsLetter(c) {
-		return "a tag starts with a letter"
-	}
-	return checkName(name)
+func isTag(name string) bool {
+	c, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsLetter(c) && checkName(name) == ""
 }
 
 func checkName(name string) string {
