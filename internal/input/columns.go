@@ -38,17 +38,18 @@ func (t *table) layOutBySchema(rows []sampleRow) error {
 	if t.opts.Header || t.opts.NoHeader {
 		candidates = rows[:1]
 	}
-	nearest, lacks := rows[0], t.match(rows[0].cells)
+	var nearest sampleRow
+	var lacks []string
 	for i, r := range candidates {
-		missing := t.match(r.cells)
+		missing, free := t.match(r.cells)
 		if len(missing) == 0 && (i == 0 || titles(rows) == i) {
 			t.takeHeader(r, rows[i+1:])
-			return t.checkNamesAreUnique(r)
+			return t.checkNamesAreUnique(r, free)
 		} else if len(missing) == 0 {
 			return edn.Errorf(rows[0].pos(), "the header of %s is on line %d, below this row; give InputOptions{Skip: %d} if the lines above it are no data",
 				t.schema.Predicate, r.start.line, r.start.line-1)
 		}
-		if len(missing) < len(lacks) {
+		if i == 0 || len(missing) < len(lacks) {
 			nearest, lacks = r, missing
 		}
 	}
@@ -71,9 +72,9 @@ func (t *table) layOutBySchema(rows []sampleRow) error {
 }
 
 // match gives each column of the schema the first cell of its name that is still free, and
-// returns the names that find none.
-func (t *table) match(header []string) (missing []string) {
-	places := map[string][]int{}
+// returns the names that find none, and by name the cells that are left.
+func (t *table) match(header []string) (missing []string, places map[string][]int) {
+	places = map[string][]int{}
 	for i, cell := range header {
 		places[schema.Fold(cell)] = append(places[schema.Fold(cell)], i)
 	}
@@ -89,21 +90,15 @@ func (t *table) match(header []string) (missing []string) {
 		}
 		t.fields = append(t.fields, f)
 	}
-	return missing
+	return missing, places
 }
 
-// checkNamesAreUnique refuses a header that has a name more often than the schema, but for one that it lacks.
-func (t *table) checkNamesAreUnique(header sampleRow) error {
-	spare := map[string]int{}
-	for _, cell := range header.cells[:t.width] {
-		spare[schema.Fold(cell)]++
-	}
-	named := slices.DeleteFunc(slices.Clone(t.schema.Columns), func(c schema.Column) bool { return c.Kind == schema.Row })
-	for _, c := range named {
-		spare[schema.Fold(c.Name)]--
-	}
-	if i := slices.IndexFunc(named, func(c schema.Column) bool { return spare[schema.Fold(c.Name)] > 0 }); i >= 0 {
-		return edn.Errorf(header.pos(), "the header has more than one column %s; rename the others, or list each in the schema", edn.Excerpt(named[i].Name))
+// checkNamesAreUnique refuses a header that has the name of a column in a cell that [table.match] has left free.
+func (t *table) checkNamesAreUnique(header sampleRow, free map[string][]int) error {
+	for _, f := range t.fields {
+		if spare := free[schema.Fold(f.Name)]; f.Kind != schema.Row && len(spare) > 0 && spare[0] < t.width {
+			return edn.Errorf(header.pos(), "the header has more than one column %s; rename the others, or list each in the schema", edn.Excerpt(f.Name))
+		}
 	}
 	return nil
 }

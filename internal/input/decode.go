@@ -2,12 +2,12 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -39,40 +39,10 @@ func Text(name string, r io.Reader, opts Options) (io.Reader, error) {
 	}
 	_, byName := cutGzip(name)
 	if _, byFormat := cutGzip(opts.Format); byName || byFormat {
-		ratio := opts.Expansion
-		if ratio <= 0 {
-			ratio = defaultExpansion
-		}
-		r = &unzipper{packed: counter{r: r}, ratio: int64(ratio)}
+		r = &unzipper{packed: counter{r: r}, ratio: int64(cmp.Or(max(opts.Expansion, 0), defaultExpansion))}
 	}
-	if fallback == transform.Nop {
-		return &sniffer{raw: bufio.NewReader(r)}, nil
-	}
-	return transcode(r, fallback), nil
-}
-
-func transcode(r io.Reader, fallback transform.Transformer) io.Reader {
 	raw := bufio.NewReaderSize(r, readSize)
-	return eager{raw, transform.NewReader(raw, unicode.BOMOverride(fallback))}
-}
-
-// A sniffer spares text that starts with no byte-order mark the copies that transcoding makes.
-type sniffer struct {
-	raw  *bufio.Reader
-	text io.Reader // nil until the first byte has come
-}
-
-func (s *sniffer) Read(p []byte) (int, error) {
-	if s.text == nil {
-		first, err := s.raw.Peek(1)
-		if err != nil {
-			return 0, err
-		}
-		if s.text = s.raw; first[0] >= utf8.RuneSelf {
-			s.text = transcode(s.raw, transform.Nop)
-		}
-	}
-	return s.text.Read(p)
+	return eager{raw, transform.NewReader(raw, unicode.BOMOverride(fallback))}, nil
 }
 
 // eager gives all the text that has arrived. A transform.Reader gives 4 KiB at a

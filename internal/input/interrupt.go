@@ -78,29 +78,24 @@ func (in *Interruptible) Release() {
 // await calls f on another goroutine, and waits for it or for the end of ctx. If ctx
 // ends first, abandon is called once f has returned. A panic of f goes on in the caller.
 func await(ctx context.Context, f func() error, abandon func()) error {
-	type result struct {
-		err   error
-		panic any
-	}
-	done := make(chan result)
+	var err error
+	done := make(chan any) // what f panicked with
 	go func() {
-		var r result
 		defer func() {
-			r.panic = recover()
 			select {
-			case done <- r:
+			case done <- recover():
 			case <-ctx.Done():
 				abandon()
 			}
 		}()
-		r.err = f()
+		err = f()
 	}()
 	select {
-	case r := <-done:
-		if r.panic != nil {
-			panic(r.panic)
+	case cause := <-done:
+		if cause != nil {
+			panic(cause)
 		}
-		return r.err
+		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

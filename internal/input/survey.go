@@ -5,6 +5,7 @@ package input
 // by how the input arrived, so the same file always has the same layout.
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -146,10 +147,7 @@ func usualWidth(rows []sampleRow) (width, votes int) {
 // cells, and returns its sample. In a .tsv file another than tab must split every row,
 // the header included, and a file with no header to go by keeps to tabs.
 func (t *table) chooseDelimiter(declared byte, size int) ([]sampleRow, error) {
-	t.delimiter = declared
-	if declared == 0 {
-		t.delimiter = byte(t.format.delimiter)
-	}
+	t.delimiter = cmp.Or(declared, byte(t.format.delimiter))
 	best, err := t.sample(t.delimiter, size)
 	score := func(rows []sampleRow) int {
 		if width, votes := usualWidth(rows); width > 1 {

@@ -73,7 +73,7 @@ func (l *editLog) catchUp() {
 		}
 		h := l.histories[atom.Items[0].Text]
 		if h == nil {
-			h = new(history)
+			h = &history{log: [][]byte{nil}, retracted: map[pair]bool{}}
 			put(&l.histories, atom.Items[0].Text, h)
 		}
 		h.add(&atom.Items[1], &atom.Items[2], retract)
@@ -82,17 +82,12 @@ func (l *editLog) catchUp() {
 
 func (h *history) add(e, v *edn.Value, retract bool) {
 	const blockBytes, usualLine = 64 << 10, 256
-	if n := len(h.log); n == 0 {
-		h.log = append(h.log, nil)
-	} else if len(h.log[n-1]) > blockBytes-usualLine {
+	if len(h.log[len(h.log)-1]) > blockBytes-usualLine {
 		h.log = append(h.log, make([]byte, 0, blockBytes))
 	}
 	sign := byte('+')
 	if retract {
-		if sign = '-'; h.retracted == nil {
-			h.retracted = map[pair]bool{}
-		}
-		h.retracted[pair{printed(e), printed(v)}] = true
+		sign, h.retracted[pair{printed(e), printed(v)}] = '-', true
 	}
 	last := &h.log[len(h.log)-1]
 	*last = append(edn.AppendValue(append(edn.AppendValue(append(*last, sign), e), '\t'), v), '\n')

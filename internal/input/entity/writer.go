@@ -43,7 +43,7 @@ func (w *writer) withdraw(b *edn.Batch, pos edn.Pos, attribute, e, v *edn.Value)
 
 // assert adds a fact, and keeps its attribute to its schema.
 func (w *writer) assert(b *edn.Batch, pos edn.Pos, name *edn.Value, a *attribute, e, v *edn.Value) error {
-	if a.declared {
+	if a.declared && !w.Retract {
 		if err := w.constrain(b, pos, name, a, e, v); err != nil {
 			return err
 		}
@@ -53,9 +53,6 @@ func (w *writer) assert(b *edn.Batch, pos edn.Pos, name *edn.Value, a *attribute
 }
 
 func (w *writer) constrain(b *edn.Batch, pos edn.Pos, name *edn.Value, a *attribute, e, v *edn.Value) error {
-	if w.Retract {
-		return nil
-	}
 	if k := (key{name.Text, v}); a.unique && isKeyValue(name.Text, v) {
 		delete(w.promised, k.String())
 		holders := w.current(name.Text, nil, v)
