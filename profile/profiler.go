@@ -96,8 +96,8 @@ func (p *Profiler) Restart() {
 		stack:      append(make([]Span, 0, 16), Span{Centre: Outside, Literal: NoLiteral}),
 		floor:      1,
 		trace:      ring[Span]{size: p.options.Trace},
-		settles:    newSettleLog(p.options.Recent),
-		retracted:  newTop[*Rule](keptRetracted),
+		settles:    settleLog{recent: ring[Settle]{size: p.options.Recent}, slowest: top[SlowSettle]{k: keptSlowest}, sizes: []SizeClass{{}}},
+		retracted:  top[*Rule]{k: keptRetracted},
 	}
 	p.origin = p.options.Clock()
 }

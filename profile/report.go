@@ -46,42 +46,40 @@ func (p *Profiler) Snapshot() *Report {
 		Region:     log.region.histogram(),
 		Passes:     log.passes.histogram(),
 		Sizes:      slices.DeleteFunc(slices.Clone(log.sizes), func(c SizeClass) bool { return c.Settles == 0 }),
-		Slowest:    log.slowest.values(),
+		Slowest:    slices.Clone(log.slowest.values),
 		Settles:    log.recent.values(),
 	}
 
-	copies := ruleCopies{p, map[*Rule]*Rule{}}
+	copyOf := p.ruleCopier()
 	open := p.stack[len(p.stack)-1]
-	open.Rule = copies.of(open.Rule)
+	open.Rule = copyOf(open.Rule)
 	r.charge(&open, now-p.last)
 
-	r.Rules = p.listRules(copies)
-	r.Running = copies.of(cmp.Or(innermostRule(p.stack), p.interrupted))
+	r.Rules = p.listRules(copyOf)
+	r.Running = copyOf(cmp.Or(innermostRule(p.stack), p.interrupted))
 	if p.trace.size > 0 {
-		r.Trace, r.TraceDropped = p.listSpans(copies, now), p.trace.dropped()
+		r.Trace, r.TraceDropped = p.listSpans(copyOf, now), p.trace.dropped()
 	}
 	return r
 }
 
-// ruleCopies gives one report its own described copy of each rule.
-type ruleCopies struct {
-	profiler *Profiler
-	made     map[*Rule]*Rule
-}
-
-func (c ruleCopies) of(r *Rule) *Rule {
-	if r != nil && c.made[r] == nil {
-		c.made[r] = r.clone()
-		c.profiler.describe(c.made[r])
+// ruleCopier returns what gives one report its own described copy of each rule.
+func (p *Profiler) ruleCopier() func(*Rule) *Rule {
+	made := map[*Rule]*Rule{}
+	return func(r *Rule) *Rule {
+		if r != nil && made[r] == nil {
+			made[r] = r.clone()
+			p.describe(made[r])
+		}
+		return made[r]
 	}
-	return c.made[r]
 }
 
-func (p *Profiler) listRules(copies ruleCopies) []Rule {
+func (p *Profiler) listRules(copyOf func(*Rule) *Rule) []Rule {
 	var rules []Rule
-	for _, r := range slices.Concat(p.rules, p.retracted.values()) {
+	for _, r := range slices.Concat(p.rules, p.retracted.values) {
 		if r != nil {
-			rules = append(rules, *copies.of(r))
+			rules = append(rules, *copyOf(r))
 		}
 	}
 	if p.options.Rules != nil {
@@ -99,14 +97,14 @@ func (p *Profiler) listRules(copies ruleCopies) []Rule {
 	return rules
 }
 
-func (p *Profiler) listSpans(copies ruleCopies, now int64) []Span {
+func (p *Profiler) listSpans(copyOf func(*Rule) *Rule, now int64) []Span {
 	spans := p.trace.values()
 	for _, s := range slices.Backward(p.stack[1:]) {
 		s.Nanos = now - s.Start
 		spans = append(spans, s)
 	}
 	for i := range spans {
-		spans[i].Rule = copies.of(spans[i].Rule)
+		spans[i].Rule = copyOf(spans[i].Rule)
 	}
 	return spans
 }

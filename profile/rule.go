@@ -63,12 +63,6 @@ type Relation struct {
 // still describe the old one: the slowest forgotten rules stay in reports, and so
 // does one that was running when its transaction was stopped and rolled back.
 func (p *Profiler) Forget(id RuleID) {
-	if p != nil {
-		p.forget(id)
-	}
-}
-
-func (p *Profiler) forget(id RuleID) {
 	r := p.known(id)
 	if r == nil {
 		return
@@ -92,7 +86,7 @@ func (p *Profiler) describe(r *Rule) {
 }
 
 func (p *Profiler) known(id RuleID) *Rule {
-	if int(id) < len(p.rules) {
+	if p != nil && int(id) < len(p.rules) {
 		return p.rules[id]
 	}
 	return nil

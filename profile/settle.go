@@ -39,7 +39,7 @@ type SizeClass struct {
 // BeginSettle opens a settle, whose time is [Glue] unless a span names it.
 // Settles do not nest: one that is still open is recorded as aborted.
 func (p *Profiler) BeginSettle() {
-	if p != nil {
+	if p.On() {
 		p.beginSettle()
 	}
 }
@@ -49,13 +49,13 @@ func (p *Profiler) BeginSettle() {
 // at least half over when a span last opened or closed. One that stalls after
 // that is still listed, so pass the cheap fields of a Cause to every EndSettle.
 func (p *Profiler) WantsCause() bool {
-	return p != nil && p.wantsCause()
+	return p != nil && p.settling() && p.settles.slowest.admits(2*(p.last-p.stack[p.floor-1].Start))
 }
 
 // EndSettle closes the settle and the spans open in it, and records it.
 // A settle that began before the run did gets no record.
 func (p *Profiler) EndSettle(region, passes int, cause Cause) {
-	if p != nil {
+	if p.On() {
 		p.endSettle(region, passes, &cause)
 	}
 }
@@ -63,9 +63,6 @@ func (p *Profiler) EndSettle(region, passes int, cause Cause) {
 func (p *Profiler) settling() bool { return p.floor > 1 }
 
 func (p *Profiler) beginSettle() {
-	if !p.on {
-		return
-	}
 	p.tick()
 	if p.settling() {
 		p.abandon(p.floor - 1)
@@ -77,14 +74,7 @@ func (p *Profiler) beginSettle() {
 	p.stack[p.floor-1].Settle = p.settles.recent.count + 1
 }
 
-func (p *Profiler) wantsCause() bool {
-	return p.settling() && p.settles.slowest.admits(2*(p.last-p.stack[p.floor-1].Start))
-}
-
 func (p *Profiler) endSettle(region, passes int, cause *Cause) {
-	if !p.on {
-		return
-	}
 	p.tick()
 	if p.settling() {
 		p.closeSettle(region, passes, false, cause)
@@ -111,14 +101,6 @@ type settleLog struct {
 	slowest              top[SlowSettle]
 	time, region, passes tally
 	sizes                []SizeClass // by the number of digits in the region
-}
-
-func newSettleLog(recent int) settleLog {
-	return settleLog{
-		recent:  ring[Settle]{size: recent},
-		slowest: newTop[SlowSettle](keptSlowest),
-		sizes:   []SizeClass{{}},
-	}
 }
 
 func (l *settleLog) tally(s *Settle, cause *Cause) {

@@ -17,14 +17,14 @@ type Span struct {
 // Enter opens a span of centre c, and pauses the one that was open.
 // Nothing in a settle is outside it, so there [Outside] counts as [Glue].
 func (p *Profiler) Enter(c Centre) {
-	if p != nil {
+	if p.On() {
 		p.enter(c, Rest, NoRule, NoLiteral)
 	}
 }
 
 // EnterStage opens a span of [Outside] that is charged to stage s too.
 func (p *Profiler) EnterStage(s Stage) {
-	if p != nil {
+	if p.On() {
 		p.enter(Outside, s, NoRule, NoLiteral)
 	}
 }
@@ -32,7 +32,7 @@ func (p *Profiler) EnterStage(s Stage) {
 // EnterRule opens a span of centre c that is charged to a rule too, and to the
 // body literal that drives its join, unless that is [NoLiteral].
 func (p *Profiler) EnterRule(c Centre, rule RuleID, literal int) {
-	if p != nil {
+	if p.On() {
 		p.enter(c, Rest, rule, literal)
 	}
 }
@@ -48,7 +48,7 @@ func (p *Profiler) Leave() {
 // Switch is [Profiler.Leave] and then [Profiler.EnterRule] on one reading of the
 // clock, or on none if the span would be the same. The rule may be [NoRule].
 func (p *Profiler) Switch(c Centre, rule RuleID, literal int) {
-	if p != nil {
+	if p.On() {
 		p.replace(c, rule, literal)
 	}
 }
@@ -69,16 +69,15 @@ func (p *Profiler) Depth() int {
 //
 //	defer p.Unwind(p.Depth())
 func (p *Profiler) Unwind(depth int) {
-	if p != nil {
-		p.unwind(depth)
+	if depth = max(depth, 0); depth < p.Depth() {
+		p.tick()
+		p.abandon(depth + 1)
 	}
 }
 
 func (p *Profiler) enter(c Centre, s Stage, rule RuleID, literal int) {
-	if p.on {
-		p.tick()
-		p.push(p.effective(c), s, p.account(rule, literal), literal)
-	}
+	p.tick()
+	p.push(p.effective(c), s, p.account(rule, literal), literal)
 }
 
 func (p *Profiler) leave() {
@@ -104,13 +103,6 @@ func (p *Profiler) replace(c Centre, rule RuleID, literal int) {
 	p.push(c, Rest, r, literal)
 }
 
-func (p *Profiler) unwind(depth int) {
-	if n := max(depth, 0) + 1; n < len(p.stack) {
-		p.tick()
-		p.abandon(n)
-	}
-}
-
 // effective keeps Outside out of settles, so that six centres sum to each one.
 func (p *Profiler) effective(c Centre) Centre {
 	if c == Outside && p.settling() {
@@ -129,22 +121,15 @@ func (p *Profiler) push(c Centre, stage Stage, r *Rule, literal int) {
 	s.Start, s.Centre, s.Stage, s.Rule, s.Literal = p.last, c, stage, r, literal
 }
 
-// truncate closes all but the first n spans at the latest reading of the clock.
+// truncate closes all but the first n spans at the latest reading of the clock, and traces them.
+// The innermost goes first, so the ring never drops a span before the spans inside it.
 func (p *Profiler) truncate(n int) {
-	if p.trace.size > 0 {
-		p.record(p.stack[n:])
-	}
-	p.stack = p.stack[:n]
-}
-
-// record adds spans that have just closed to the trace. The innermost goes
-// first, so the ring never drops a span before the spans inside it.
-func (p *Profiler) record(closed []Span) {
-	for i := len(closed) - 1; i >= 0; i-- {
+	for i := len(p.stack) - 1; p.trace.size > 0 && i >= n; i-- {
 		event := p.trace.next()
-		*event = closed[i]
+		*event = p.stack[i]
 		event.Nanos = p.last - event.Start
 	}
+	p.stack = p.stack[:n]
 }
 
 // abandon is truncate for spans whose work did not finish.
