@@ -37,13 +37,10 @@ func (c Class) String() string {
 	if n, ok := jtms.Class(c).Priority(); ok {
 		return "priority " + strconv.Itoa(n)
 	}
-	switch jtms.Class(c) {
-	case jtms.Default:
-		return ":default"
-	case jtms.Monotonic:
-		return ":monotonic"
+	if jtms.Class(c) == jtms.Out {
+		return ""
 	}
-	return ""
+	return ":" + jtms.Class(c).String()
 }
 
 // MarshalJSON implements [json.Marshaler].

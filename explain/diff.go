@@ -76,8 +76,7 @@ func section[T any](pg *page, title, sign string, part Part, list List[T], headl
 	if pg.lines > 0 {
 		pg.end()
 	}
-	pg.styled(Heading, prose.Number(list.Count)+" "+title)
-	pg.end()
+	pg.finish(Heading, prose.Number(list.Count)+" "+title)
 	for i := 0; i < len(list.Items) && pg.err == nil; i++ {
 		pg.indent(2)
 		pg.styled(part, sign)

@@ -44,13 +44,7 @@ func (s Summary) String() string { return printed(Printer.Summary, s) }
 // Summary writes the counts, and then each group with its cases.
 func (p Printer) Summary(ctx context.Context, w io.Writer, s Summary) error {
 	return p.write(ctx, w, func(pg *page) {
-		var counts []string
-		kinds := []Kind{Conflict, Dilemma, Failure, Defeat}
-		for i, n := range []int{s.Conflicts, s.Dilemmas, s.Failures, s.Defeated} {
-			if n > 0 {
-				counts = append(counts, prose.Count(n, string(kinds[i])))
-			}
-		}
+		counts := prose.Counts([]Kind{Conflict, Dilemma, Failure, Defeat}, s.Conflicts, s.Dilemmas, s.Failures, s.Defeated)
 		pg.put(cmp.Or(prose.And(counts, 0), "no conflict, dilemma, failure or defeat"))
 		if s.FailedMatches > s.Failures {
 			pg.styled(Aside, " ("+prose.Number(s.FailedMatches)+" matches fail, some on the same sentences)")
@@ -68,8 +62,7 @@ func (p Printer) Summary(ctx context.Context, w io.Writer, s Summary) error {
 
 func (pg *page) group(g *Group, explanations []Explanation) {
 	pg.end()
-	pg.styled(Heading, g.Title)
-	pg.end()
+	pg.finish(Heading, g.Title)
 	for _, i := range g.Explained {
 		pg.explanation(&explanations[i], 2)
 	}

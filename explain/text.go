@@ -103,11 +103,12 @@ func (pg *page) styled(part Part, text string) {
 	pg.out.WriteString(text)
 }
 
-func (pg *page) indent(width int) {
-	const spaces = "                "
-	for ; width > 0; width -= len(spaces) {
-		pg.out.WriteString(spaces[:min(width, len(spaces))])
-	}
+func (pg *page) indent(width int) { pg.out.WriteString(strings.Repeat(" ", width)) }
+
+// finish ends a line with a piece of text.
+func (pg *page) finish(part Part, text string) {
+	pg.styled(part, text)
+	pg.end()
 }
 
 // end ends a line.
@@ -128,8 +129,7 @@ func (pg *page) line(texts ...string) {
 
 func (pg *page) more(indent int, what string, cut Bound) {
 	pg.indent(indent)
-	pg.styled(Aside, "… and "+what+seeMore(cut))
-	pg.end()
+	pg.finish(Aside, "… and "+what+seeMore(cut))
 }
 
 func seeMore(cut Bound) string {
@@ -155,8 +155,7 @@ func (pg *page) explanation(e *Explanation, indent int) {
 	for i := 0; i < len(pg.deferred) && pg.err == nil; i++ {
 		if step := pg.deferred[i]; !pg.printed[step] {
 			pg.indent(indent + 2)
-			pg.styled(Aside, "· continued:")
-			pg.end()
+			pg.finish(Aside, "· continued:")
 			pg.step(step, indent+4)
 		}
 	}
@@ -208,15 +207,13 @@ func (pg *page) step(i, indent int) {
 	short := len(s.Reasons) == 1 && len(s.Reasons[0].From) == 0
 	if aside := pg.elsewhere(i, indent, short); aside != "" {
 		pg.verdict(s)
-		pg.styled(Aside, aside)
-		pg.end()
+		pg.finish(Aside, aside)
 		return
 	}
 	pg.printed[i] = true
 	switch {
 	case first == Untold:
-		pg.styled(Negative, s.Reasons[0].Text)
-		pg.end()
+		pg.finish(Negative, s.Reasons[0].Text)
 		pg.reasons(s.Reasons[1:], indent+2)
 	case s.Class != 0 && (first == Told || first == Derived):
 		if s.Verdict != Believed {

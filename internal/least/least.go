@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // List keeps the k things with the least keys, and among equal keys the earliest. It holds up to 2k
@@ -48,11 +50,7 @@ func (l *List[T]) prune() {
 // Sorted returns the things that are kept, in order.
 func (l *List[T]) Sorted() []T {
 	l.prune()
-	things := make([]T, len(l.kept))
-	for i := range things {
-		things[i] = l.kept[i].thing
-	}
-	return things
+	return seq.Map(l.kept, func(k keyed[T]) T { return k.thing })
 }
 
 // Omitted returns how many things are not kept.

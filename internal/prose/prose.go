@@ -15,6 +15,16 @@ func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 // Count returns "1 match" or "1,200 matches".
 func Count[N int | int64](n N, noun string) string { return Number(n) + " " + Noun(n, noun) }
 
+// Counts returns the [Count] of each noun, but for those whose number is 0.
+func Counts[Noun ~string](nouns []Noun, numbers ...int) (counts []string) {
+	for i, n := range numbers {
+		if n > 0 {
+			counts = append(counts, Count(n, string(nouns[i])))
+		}
+	}
+	return counts
+}
+
 // Noun returns the form of a regular noun, or of a phrase that ends in one, that goes with n.
 func Noun[N int | int64](n N, noun string) string {
 	return english.PluralWord(int(min(n, 2)), noun, "")
