@@ -6,6 +6,7 @@
 package feed
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tms/tms/internal/belief"
@@ -21,8 +22,7 @@ type Copier[C any] func(*kb.Reader, belief.Change) C
 // List returns the changes of a transaction that has settled. If there are more than most, and that is
 // positive, it lists a sample and counts the rest.
 func (copier Copier[C]) List(t *kb.Txn, most int) (listed []C, omitted int, _ error) {
-	var changes []belief.Change
-	total := 0
+	changes, total := make([]belief.Change, 0, 8), 0
 	err := each(t, func(c belief.Change) {
 		total++
 		if most <= 0 || total <= most {
@@ -60,7 +60,7 @@ func (copier Copier[C]) sorted(t *kb.Txn, changes []belief.Change) ([]C, error) 
 			text  string
 			index int
 		}
-		keys, sorted := make([]keyed, len(changes)), make([]C, len(changes))
+		keys, sorted := slices.Grow(make([]keyed, 0, 8), len(changes))[:len(changes)], make([]C, len(changes))
 		for i := 0; i < len(keys) && r.Runner.Spend(8); i++ {
 			r.Runner.Hold()
 			if len(keys) > 1 {

@@ -32,7 +32,8 @@ type Feed[C any] struct {
 // Subscribe returns a queue with room for some changes, to the sentences that match any of some queries
 // of one literal, or to all if there are none. It ends with ctx. The caller must be a reader of the base.
 func (f *Feed[C]) Subscribe(ctx context.Context, room int, patterns []*query.Query) *Queue[C] {
-	q := &Queue[C]{patterns: patterns, room: room, wake: make(chan struct{}, 1)}
+	q := &Queue[C]{patterns: patterns, room: room}
+	q.changed.L = &q.mu
 	q.stop = context.AfterFunc(ctx, func() { q.End(context.Cause(ctx)) })
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -115,35 +116,26 @@ func matchesAny(l belief.Pattern, patterns []belief.Pattern) bool {
 // A Queue holds the updates that a subscriber has yet to take. The writer never waits for it.
 type Queue[C any] struct {
 	patterns []*query.Query
-	wake     chan struct{}
 	stop     func() bool // detaches it from its context
 
 	mu      sync.Mutex
+	changed sync.Cond
 	updates []Update[C]
 	room    int   // for more changes
 	err     error // why nothing more will be queued
 }
 
 // Next waits for the oldest update. Once the queue has ended and is empty, it returns why.
-func (q *Queue[C]) Next(ctx context.Context) (Update[C], error) {
-	for {
-		if u, err := q.take(); err != nil || u.Changes != nil {
-			q.signal() // another goroutine may be waiting too
-			return u, err
-		}
-		select {
-		case <-q.wake:
-		case <-ctx.Done():
-			return Update[C]{}, context.Cause(ctx)
-		}
-	}
-}
-
-func (q *Queue[C]) take() (u Update[C], err error) {
+func (q *Queue[C]) Next(ctx context.Context) (u Update[C], _ error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.updates) == 0 {
-		return u, q.err
+	for len(q.updates) == 0 {
+		if err := cmp.Or(q.err, context.Cause(ctx)); err != nil {
+			return u, err
+		}
+		stop := context.AfterFunc(ctx, func() { q.End(nil) })
+		q.changed.Wait()
+		stop()
 	}
 	u, q.updates[0] = q.updates[0], u
 	q.updates, q.room = q.updates[1:], q.room+len(u.Changes)
@@ -158,22 +150,15 @@ func (q *Queue[C]) put(u Update[C]) {
 	} else if q.err == nil {
 		q.updates, q.room = append(q.updates, u), q.room-len(u.Changes)
 	}
-	q.signal()
+	q.changed.Broadcast()
 }
 
-// End lets no more updates in, unless the queue has ended already.
+// End lets no more updates in, unless the queue has ended already. With a nil cause it only wakes those who wait.
 func (q *Queue[C]) End(cause error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.err = cmp.Or(q.err, cause)
-	q.signal()
-}
-
-func (q *Queue[C]) signal() {
-	select {
-	case q.wake <- struct{}{}:
-	default:
-	}
+	q.changed.Broadcast()
 }
 
 // space returns how many more changes fit, and whether the queue is still open.
