@@ -9,7 +9,6 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise/ledger"
-	"github.com/tms/tms/settle"
 )
 
 // A Target is a base to load into.
@@ -99,13 +98,24 @@ func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func
 
 // Replace makes the premises of a base with no store those that inputs leave, in one transaction.
 func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Outcome, error) {
-	r := replacer{loader: loader{Target: to, ctx: ctx}}
-	return r.transact(p, func(t *kb.Txn) error {
-		r.replacement = t.Ledger.Replace()
-		if err := r.drainAlone(inputs, &r); err != nil {
+	l := loader{Target: to, ctx: ctx}
+	return l.transact(p, func(t *kb.Txn) error {
+		replacement, edits := t.Ledger.Replace(), []rule.Form(nil)
+		err := l.drainAlone(inputs, func(source string, forms []rule.Form) error {
+			id, err := t.Source(source, nil)
+			for i := 0; i < len(forms) && err == nil; i++ {
+				edits = replacement.Take(edits, id, &forms[i])
+				// A pattern must not meet a later fact that has been moved into its place already.
+				if i+1 == len(forms) || forms[i].Kind == rule.Pattern {
+					err, edits = t.Apply(source, edits), edits[:0]
+				}
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		for told := range r.replacement.Unnamed {
+		for told := range replacement.Unnamed {
 			if err := t.Apply(t.Engine.SourceName(told.Source), []rule.Form{told.Form}); err != nil {
 				return err
 			}
@@ -114,49 +124,22 @@ func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Out
 	})
 }
 
-// A replacer is the sink of a Replace.
-type replacer struct {
-	loader
-	replacement *ledger.Replacement
-	edits       []rule.Form
-}
-
-func (r *replacer) take(source string, run settle.Run) error {
-	id, err := r.txn.Source(source, nil)
-	forms := run.Forms()
-	for i := 0; i < len(forms) && err == nil; i++ {
-		r.edits = r.replacement.Take(r.edits, id, &forms[i])
-		// A pattern must not meet a later fact that has been moved into its place already.
-		if i+1 == len(forms) || forms[i].Kind == rule.Pattern {
-			err, r.edits = r.txn.Apply(source, r.edits), r.edits[:0]
-		}
-	}
-	return err
-}
-
 // Compile makes one transaction of inputs in an empty base, and returns their forms for other bases to start from.
-func Compile(ctx context.Context, k *kb.Base, inputs []Input) ([]kb.Part, kb.Outcome, error) {
-	c := compiler{loader: loader{Target: Target{Base: k}, ctx: ctx}}
-	if err := c.drainAlone(inputs, &c); err != nil {
+func Compile(ctx context.Context, k *kb.Base, inputs []Input) (parts []kb.Part, _ kb.Outcome, _ error) {
+	l := loader{Target: Target{Base: k}, ctx: ctx}
+	err := l.drainAlone(inputs, func(source string, forms []rule.Form) error {
+		forms = slices.Clone(forms)
+		for i := range forms {
+			if f := &forms[i]; f.Rule == nil {
+				f.Atom = new(f.Atom.Clone())
+			}
+		}
+		parts = append(parts, kb.Part{Source: source, Forms: forms})
+		return nil
+	})
+	if err != nil {
 		return nil, kb.Outcome{}, err
 	}
-	out, err := c.transact(kb.Plan{}, func(t *kb.Txn) error { return t.ApplyParts(c.parts) })
-	return c.parts, out, err
-}
-
-// A compiler is the sink that keeps a stream.
-type compiler struct {
-	loader
-	parts []kb.Part
-}
-
-func (c *compiler) take(source string, run settle.Run) error {
-	forms := slices.Clone(run.Forms())
-	for i := range forms {
-		if f := &forms[i]; f.Rule == nil {
-			f.Atom = new(f.Atom.Clone())
-		}
-	}
-	c.parts = append(c.parts, kb.Part{Source: source, Forms: forms})
-	return nil
+	out, err := l.transact(kb.Plan{}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
+	return parts, out, err
 }

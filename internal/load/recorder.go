@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/settle"
 )
 
@@ -169,9 +170,7 @@ func Overlay(ctx context.Context, db durable.Database, k *kb.Base, inputs []Inpu
 		// If the database cannot be read, or is yet to be made, that is for the opening to deal with.
 		_ = db.Read(ctx, r.noteSchemas)
 	}
-	for _, in := range inputs {
-		r.claims = append(r.claims, premise.Input{Name: in.Name})
-	}
+	r.claims = seq.Map(inputs, func(in Input) premise.Input { return premise.Input{Name: in.Name} })
 	stream := r.streamInto(inputs, false, false)
 	r.intake.facts.standIn = func(ctx context.Context) (*kb.Base, error) {
 		stored := kb.New(k.Config)
