@@ -43,10 +43,12 @@ make() { command make -C "$ROOT" -n "$@" >/dev/null; }
 `
 
 var (
-	fenced   = regexp.MustCompile("(?ms)^ *```([^\n]*)\n(.*?)^ *```$")
-	duration = regexp.MustCompile(`[\d.]+ (ns|µs|ms|s)\b`)
-	link     = regexp.MustCompile(`\]\(([^):#]+)[#)]`)
-	address  = regexp.MustCompile(`(localhost|127\.0\.0\.1):7420`)
+	fenced      = regexp.MustCompile("(?ms)^ *```([^\n]*)\n(.*?)^ *```$")
+	duration    = regexp.MustCompile(`[\d.]+ (ns|µs|ms|s)\b`)
+	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
+	address     = regexp.MustCompile(`(localhost|127\.0\.0\.1):7420`)
 )
 
 // A page is the state of one page's run.
@@ -77,12 +79,22 @@ func TestDocs(t *testing.T) {
 				p.block(text[m[2]:m[3]], text[m[4]:m[5]])
 			}
 			for _, m := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
-				if !files.Exists(filepath.Join(filepath.Dir(path), m[1])) {
+				if target := filepath.Join(filepath.Dir(path), cmp.Or(m[1], filepath.Base(path))); !files.Exists(target) {
 					t.Errorf("the link to %s is broken", m[1])
+				} else if m[2] != "" && !slices.Contains(anchors(contentOf(t, target)), m[2]) {
+					t.Errorf("the link to %s#%s names no heading", m[1], m[2])
 				}
 			}
 		})
 	}
+}
+
+// anchors returns those of a page's headings: in lower case, with hyphens for spaces and no other punctuation.
+func anchors(text string) (all []string) {
+	for _, m := range heading.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
+		all = append(all, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(m[1]), ""), " ", "-"))
+	}
+	return all
 }
 
 func newPage(t *testing.T, root, path string) *page {
