@@ -23,37 +23,26 @@ type Outcome struct {
 	Warnings []Warning
 }
 
-// A listing takes the changes of a transaction while it has the engine, for its outcome.
-type listing struct {
-	most    int
-	changes []Change
-	omitted int
+// listing returns the plan of a transaction that lists its changes in o, while it has the engine.
+func (e *Engine) listing(o *Outcome) kb.Plan {
+	return kb.Plan{Compare: true, Settled: func(t *kb.Txn) (err error) {
+		o.Changes, o.Omitted, err = e.feed.List(t, e.base.MaxChanges)
+		return err
+	}}
 }
 
-func (e *Engine) newListing() *listing { return &listing{most: e.base.MaxChanges} }
-
-func (l *listing) plan() kb.Plan { return kb.Plan{Compare: true, Settled: l.list} }
-
-func (l *listing) list(t *kb.Txn) (err error) {
-	l.changes, l.omitted, err = feed.Copier[Change](copyChange).List(t, l.most)
-	return err
-}
-
-func (l *listing) complete(out kb.Outcome) Outcome {
-	o := Outcome{out.Number, l.changes, l.omitted, convert(out.Inputs, summaryOf), nil, convert(out.Warnings, warningOf)}
-	for _, d := range out.Sources {
-		if d.Swept {
-			o.Sources = append(o.Sources, sourceChangeOf(d))
-		}
-	}
-	return o
-}
-
-func (l *listing) outcome(out kb.Outcome, err error) (Outcome, error) {
+// complete returns the outcome of a transaction, with any changes that it has listed in o.
+func (o *Outcome) complete(out kb.Outcome, err error) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, public(err)
 	}
-	return l.complete(out), nil
+	whole := Outcome{out.Number, o.Changes, o.Omitted, convert(out.Inputs, summaryOf), nil, convert(out.Warnings, warningOf)}
+	for _, d := range out.Sources {
+		if d.Swept {
+			whole.Sources = append(whole.Sources, sourceChangeOf(d))
+		}
+	}
+	return whole, nil
 }
 
 // A Change is a sentence whose status or class differs from before a transaction.
@@ -79,16 +68,17 @@ func (c Change) String() string {
 
 // A SourceChange is what a transaction did through one source.
 type SourceChange struct {
-	Name      string
-	Forgotten bool
+	Name      string `json:"name"`
+	Forgotten bool   `json:"forgotten,omitempty"`
 
-	Added     int
-	Removed   int // premises that it no longer tells, or no longer at that strength
-	Retracted int // premises that it took from every source
-	Withheld  int // premises that it tells as its last load did, and that stay retracted
+	Added     int `json:"added"`
+	Removed   int `json:"removed"`            // premises that it no longer tells, or no longer at that strength
+	Retracted int `json:"retracted"`          // premises that it took from every source
+	Withheld  int `json:"withheld,omitempty"` // premises that it tells as its last load did, and that stay retracted
 
 	// In an [Outcome], the first ten premises that came and that went, without their strengths.
-	Came, Went []string
+	Came []string `json:"came,omitempty"`
+	Went []string `json:"went,omitempty"`
 }
 
 func sourceChangeOf(d premise.Difference) SourceChange {

@@ -61,11 +61,6 @@ type Allowance struct {
 	Subject string
 }
 
-// Allowed reports whether one of some allowances leaves f out.
-func (f Finding) Allowed(by []Allowance) bool {
-	return slices.Contains(by, Allowance{Kind: f.Kind}) || slices.Contains(by, Allowance{f.Kind, f.Subject})
-}
-
 // CheckOptions configure [View.Check]. The zero value works.
 type CheckOptions struct {
 	Allow []Allowance
@@ -151,9 +146,8 @@ func placeOf(g explain.Group, first *explain.Explanation) Position {
 func (v View) lints(ctx context.Context, allowed []Allowance) ([]Finding, error) {
 	return ask(ctx, v, func(r *kb.Reader) (all []Finding) {
 		for _, f := range lint.Run(r.Beliefs) {
-			found := Finding{Kind: FindingKind(f.Kind), Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice}
-			if !found.Allowed(allowed) {
-				all = append(all, found)
+			if kind := FindingKind(f.Kind); !slices.Contains(allowed, Allowance{Kind: kind}) && !slices.Contains(allowed, Allowance{kind, f.Subject}) {
+				all = append(all, Finding{Kind: kind, Position: Position(f.Place), Subject: f.Subject, Message: f.Message, Advice: f.Advice})
 			}
 		}
 		return all

@@ -148,9 +148,6 @@ func ParseMoment(text string) (Moment, error) {
 // ErrNoSuchMoment is the cause of the refusal of a moment that is not in the history.
 var ErrNoSuchMoment = durable.ErrNoSuchMoment
 
-// TimeLayout prints the time of a transaction so that [ParseMoment] finds it again, as in 2026-03-17T09:30:00.000000Z.
-const TimeLayout = durable.TimeLayout
-
 // A Transaction is an entry in the history of a database.
 type Transaction struct {
 	Number  uint64
@@ -216,10 +213,10 @@ func (db Database) Prune(ctx context.Context, before Moment) (start uint64, _ er
 
 // A Source is a file, a client or anything else that has told premises.
 type Source struct {
-	Name        string
-	Files       []string // the absolute paths that it was last loaded from
-	Premises    int      // that it tells now
-	Transaction uint64   // the last that it had a part in
+	Name        string   `json:"name"`
+	Premises    int      `json:"premises"`        // that it tells now
+	Transaction uint64   `json:"transaction"`     // the last that it had a part in
+	Files       []string `json:"files,omitempty"` // the absolute paths that it was last loaded from
 }
 
 // Sources returns the sources in order of name. Those of an engine from [Open] are its database's.
@@ -236,7 +233,7 @@ func sourcesOf(found []premise.Source, err error) ([]Source, error) {
 	if err != nil {
 		return nil, public(err)
 	}
-	return convert(found, func(s premise.Source) Source { return Source{s.Name, s.Files, s.Premises, uint64(s.Transaction)} }), nil
+	return convert(found, func(s premise.Source) Source { return Source{s.Name, s.Premises, uint64(s.Transaction), s.Files} }), nil
 }
 
 // ExportSources is [View.Export] that keeps who told each premise and where, and what a reload

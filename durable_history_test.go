@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/testing/dbtest"
 )
 
@@ -22,12 +23,12 @@ func TestATimeFindsTheLastTransactionBeforeIt(t *testing.T) {
 		db.exec(t, "UPDATE tms_history SET time = 1000000 * (number + 1)")
 		log := must(db.Log(t.Context()))
 		for text, want := range map[string][]string{
-			log[1].Time.Format(tms.TimeLayout): {"in monotonic (p 1)"},
-			"1970-01-01T00:00:02.999Z":         {"in monotonic (p 0)"},
-			"1970-01-01 01:00:03+01:00":        {"in monotonic (p 1)"},
-			"1970-01-01t00:00:01z":             nil,
-			"1971-01-01":                       {"in monotonic (p 2)"},
-			"@1":                               {"in monotonic (p 0)"},
+			log[1].Time.Format(durable.TimeLayout): {"in monotonic (p 1)"},
+			"1970-01-01T00:00:02.999Z":             {"in monotonic (p 0)"},
+			"1970-01-01 01:00:03+01:00":            {"in monotonic (p 1)"},
+			"1970-01-01t00:00:01z":                 nil,
+			"1971-01-01":                           {"in monotonic (p 2)"},
+			"@1":                                   {"in monotonic (p 0)"},
 		} {
 			same(t, dump(t, must(tms.RestoreAt(t.Context(), db.Database, tms.Options{}, must(tms.ParseMoment(text)))).View), want)
 		}

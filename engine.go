@@ -235,5 +235,6 @@ func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) (er
 
 // NewQuery is [View.NewQuery] for the engines that the rules make.
 func (r *Rules) NewQuery(body string, params ...string) (*Query, error) {
-	return newQuery(r.config, body, params)
+	form, err := parseOne(body, r.config.Reading)
+	return queryFrom(r.config, params, form, err)
 }

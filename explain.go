@@ -13,7 +13,7 @@ import (
 // Verdict returns the verdict on s. Where [View.Status] says [Absent], it searches the
 // rules to tell a failed or blocked sentence from an unsupported one.
 func (v View) Verdict(ctx context.Context, s Sentence) (explain.Verdict, error) {
-	return about(ctx, v, s, explain.Options{}, (*explainer.Explainer).Verdict)
+	return about(ctx, v, s, (*explainer.Explainer).Verdict)
 }
 
 // Explain says why s is believed, or why it is not.
@@ -50,7 +50,7 @@ func (v View) ExplainEach(ctx context.Context, sentences []Sentence, o explain.O
 // RestsOn names in one line the premises that s follows from, the defeasible ones
 // first. It returns "" if s is not among the beliefs.
 func (v View) RestsOn(ctx context.Context, s Sentence) (string, error) {
-	return about(ctx, v, s, explain.Options{}, (*explainer.Explainer).RestsOn)
+	return about(ctx, v, s, (*explainer.Explainer).RestsOn)
 }
 
 // ExplainMatches explains the literal that text spells, which may come from a user. One
@@ -76,14 +76,14 @@ func (v View) ExplainAll(ctx context.Context, o explain.Options) (explain.Summar
 }
 
 // about puts a question on a sentence to an explainer.
-func about[T any](ctx context.Context, v View, s Sentence, o explain.Options, ask func(*explainer.Explainer, bool, *edn.Value) (T, error)) (T, error) {
+func about[T any](ctx context.Context, v View, s Sentence, ask func(*explainer.Explainer, bool, *edn.Value) (T, error)) (T, error) {
 	var fact rule.Form
 	if err := s.check(v.base.Config, edn.Pos{}, &fact); err != nil {
 		return *new(T), refusal(err)
 	}
-	return explaining(ctx, v, o, func(x *explainer.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
+	return explaining(ctx, v, explain.Options{}, func(x *explainer.Explainer) (T, error) { return ask(x, fact.Denied, fact.Atom) })
 }
 
 func explaining[T any](ctx context.Context, v View, o explain.Options, question func(*explainer.Explainer) (T, error)) (T, error) {
-	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(r.Explainer(o)) })
+	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(explainer.New(r.Beliefs, o)) })
 }

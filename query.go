@@ -24,11 +24,11 @@ type Query struct{ body *query.Query }
 // NewQuery reads a rule body. The variables named in params, such as "?user", are
 // bound to the arguments of each run, and are not among the variables of an answer.
 func (v View) NewQuery(body string, params ...string) (*Query, error) {
-	return newQuery(v.base.Config, body, params)
+	form, err := parseOne(body, v.base.Reading)
+	return queryFrom(v.base.Config, params, form, err)
 }
 
-func newQuery(c *kb.Config, text string, params []string) (*Query, error) {
-	form, err := parseOne(text, c.Reading)
+func queryFrom(c *kb.Config, params []string, form *edn.Value, err error) (*Query, error) {
 	if err != nil {
 		return nil, refusal(err)
 	}
@@ -49,14 +49,11 @@ func (q *Query) String() string { return q.body.Form.Source.String() }
 // [Tell]. For a body that is run often, [View.NewQuery] and [View.Query] are faster.
 func (v View) Find(ctx context.Context, body string, args ...any) (*Answers, error) {
 	form, err := parseBound(v.base.Reading, body, args)
+	q, err := queryFrom(v.base.Config, nil, form, err)
 	if err != nil {
-		return nil, refusal(err)
+		return nil, err
 	}
-	q, err := query.New(form, &v.base.Checking, nil)
-	if err != nil {
-		return nil, public(err)
-	}
-	return v.Query(ctx, &Query{q})
+	return v.Query(ctx, q)
 }
 
 // Query returns the answers of q: the distinct bindings of its variables. There is an

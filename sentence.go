@@ -137,8 +137,8 @@ func (s Sentence) check(c *kb.Config, pos edn.Pos, out *rule.Form) (err error) {
 	return rule.CheckSentence(form, &c.Checking, out)
 }
 
-// node returns the node of a believed or defeated sentence, or None. It allocates nothing for up to eight arguments.
-func (s Sentence) node(r *kb.Reader) jtms.Node {
+// nodeOf returns the node of a believed or defeated sentence, or None. It allocates nothing for up to eight arguments.
+func nodeOf(r *kb.Reader, s *Sentence) jtms.Node {
 	values, args := r.Beliefs.Interned, make([]value.ID, 0, 8)
 	for _, arg := range s.Args {
 		args = append(args, arg.lookup(values))

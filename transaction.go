@@ -19,13 +19,13 @@ import (
 // On an error, which is a [*RefusalError], a [*StopError] or [ErrReadOpen], the engine
 // is as it was.
 func (e *Engine) Transact(ctx context.Context, edits ...Edit) (Outcome, error) {
-	l := e.newListing()
-	return l.outcome(e.transact(ctx, l.plan(), edits))
+	var o Outcome
+	return o.complete(e.transact(ctx, e.listing(&o), edits))
 }
 
 // Apply is [Engine.Transact] without [Outcome.Changes], and without their cost.
 func (e *Engine) Apply(ctx context.Context, edits ...Edit) (Outcome, error) {
-	return new(listing).outcome(e.transact(ctx, kb.Plan{}, edits))
+	return new(Outcome).complete(e.transact(ctx, kb.Plan{}, edits))
 }
 
 // TransactWithUndo is [Engine.Transact], and also returns the edit that gives each premise
@@ -34,10 +34,10 @@ func (e *Engine) TransactWithUndo(ctx context.Context, edits ...Edit) (Outcome, 
 	if e.store != nil {
 		return Outcome{}, Edit{}, refusef("an engine from Open shares its premises, so it offers no undo; use Transact or Load")
 	}
-	l, undo := e.newListing(), load.Edit{Undo: new(ledger.Undo)}
-	out, err := l.outcome(e.transact(ctx, kb.Plan{Compare: true, Undo: undo.Undo, Settled: func(t *kb.Txn) error {
+	o, undo := new(Outcome), load.Edit{Undo: new(ledger.Undo)}
+	out, err := o.complete(e.transact(ctx, kb.Plan{Compare: true, Undo: undo.Undo, Settled: func(t *kb.Txn) error {
 		undo.Parts = t.Undoing(undo.Undo)
-		return l.list(t)
+		return e.listing(o).Settled(t)
 	}}, edits))
 	if err != nil {
 		return Outcome{}, Edit{}, err
@@ -89,8 +89,8 @@ func (e *Engine) Replace(ctx context.Context, inputs ...Input) (Outcome, error) 
 	if e.store != nil {
 		return Outcome{}, refusef("an engine from Open shares its premises, so it cannot replace them all; use Transact or Load")
 	}
-	l := e.newListing()
-	return l.outcome(e.target().Replace(ctx, l.plan(), convert(inputs, Input.internal)))
+	var o Outcome
+	return o.complete(e.target().Replace(ctx, e.listing(&o), convert(inputs, Input.internal)))
 }
 
 // LoadOptions adjust [Engine.LoadWith]. The zero value works.
@@ -125,17 +125,18 @@ func (e *Engine) Load(ctx context.Context, inputs ...Input) (Loaded, error) {
 
 // LoadWith is [Engine.Load] with options.
 func (e *Engine) LoadWith(ctx context.Context, o LoadOptions, inputs ...Input) (Loaded, error) {
-	l, p := e.newListing(), kb.Plan{}
+	listed, p := new(Outcome), kb.Plan{}
 	if o.Changes && o.After != nil {
-		p = l.plan()
+		p = e.listing(listed)
 	}
 	total, err := e.target().Load(ctx, p, convert(inputs, Input.internal), func(out kb.Outcome) error {
 		if o.After == nil {
 			return nil
 		}
-		return o.After(l.complete(out))
+		whole, _ := listed.complete(out, nil)
+		return o.After(whole)
 	})
-	all := new(listing).complete(total)
+	all, _ := new(Outcome).complete(total, nil)
 	return Loaded{int(all.Version), all.Inputs, all.Sources, all.Warnings}, public(err)
 }
 
@@ -181,12 +182,7 @@ type Choice struct {
 
 // Edit returns the edits of all the choices, for [Engine.Transact] or [Engine.WhatIf].
 func (r Resolution) Edit() Edit {
-	var text strings.Builder
-	for _, c := range r.Choices {
-		text.WriteString(c.Edit)
-		text.WriteByte('\n')
-	}
-	return TellFrom(Text("resolution", text.String()))
+	return TellFrom(Text("resolution", strings.Join(convert(r.Choices, func(c Choice) string { return c.Edit + "\n" }), "")))
 }
 
 // Resolve proposes the fewest sentences to give up so that no dilemma stands, counting on

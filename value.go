@@ -325,6 +325,9 @@ func (v Value) admit(limits edn.Limits) (edn.Value, error) {
 }
 
 func argument(limits edn.Limits, x any) (edn.Value, error) {
+	if v, ok := x.(Value); ok { // which ValueOf would check a second time
+		return v.admit(limits)
+	}
 	v, err := ValueOf(x)
 	if err != nil {
 		return edn.Value{}, err

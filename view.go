@@ -16,6 +16,7 @@ import (
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -52,11 +53,10 @@ func ask[T any](ctx context.Context, v View, question func(*kb.Reader) T) (T, er
 
 // convert returns f of each item, or nil if there are none.
 func convert[A, B any](items []A, f func(A) B) []B {
-	converted := slices.Grow([]B(nil), len(items))
-	for _, item := range items {
-		converted = append(converted, f(item))
+	if len(items) == 0 {
+		return nil
 	}
-	return converted
+	return seq.Map(items, f)
 }
 
 // A Status is what the engine holds of a sentence, or of an answer. A greater one is surer.
@@ -93,7 +93,7 @@ func (v View) Status(ctx context.Context, s Sentence) (Status, Class, error) {
 		return Absent, jtms.Out, public(err)
 	}
 	defer r.Release()
-	n := s.node(r)
+	n := nodeOf(r, &s)
 	if n == jtms.None {
 		return Absent, jtms.Out, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A command describes a subcommand.
@@ -254,11 +255,8 @@ Never copy or move a file over a database: SQLite's log would outlive it.`,
 
 func (cmd command) synopsis() string { return strings.TrimSpace(cmd.name + " " + cmd.usage) }
 
-func commandNames() (names []string) {
-	for _, cmd := range commands() {
-		names = append(names, cmd.name)
-	}
-	return names
+func commandNames() []string {
+	return seq.Map(commands(), func(cmd command) string { return cmd.name })
 }
 
 // checkCommand refuses a name that no command has, and says what may have been meant.

@@ -14,24 +14,22 @@ import (
 
 func defineRepl(fs *pflag.FlagSet) action {
 	noHistory := fs.Bool("no-history", false, "neither read nor write the history of earlier sessions")
-	return func(c *call) error { return runRepl(c, !*noHistory) }
-}
-
-func runRepl(c *call, keepHistory bool) error {
-	if c.readsStdin() {
-		return option.Usagef("the REPL reads its entries from standard input, so - cannot be one of its files")
+	return func(c *call) error {
+		if c.readsStdin() {
+			return option.Usagef("the REPL reads its entries from standard input, so - cannot be one of its files")
+		}
+		loaded, err := c.load(tms.LoadOptions{})
+		if err != nil {
+			return err
+		}
+		o := repl.Options{Base: c.base(), Loaded: loaded, Profile: c.engine.Profile(), Files: &c.in, SaveMode: c.db.outputMode(), KeepHistory: !*noHistory}
+		if err := c.profileAside(); err != nil {
+			return err
+		}
+		c.engine.StopProfile()
+		c.profiling = profiling{} // its flags report on the load alone
+		return repl.Run(c.untimed, c.term, o)
 	}
-	loaded, err := c.load(tms.LoadOptions{})
-	if err != nil {
-		return err
-	}
-	o := repl.Options{Base: c.base(), Loaded: loaded, Profile: c.engine.Profile(), Files: &c.in, SaveMode: c.db.outputMode(), KeepHistory: keepHistory}
-	if err := c.profileAside(); err != nil {
-		return err
-	}
-	c.engine.StopProfile()
-	c.profiling = profiling{} // its flags report on the load alone
-	return repl.Run(c.untimed, c.term, o)
 }
 
 func runWatch(c *call) error {

@@ -56,28 +56,19 @@ func (c *call) rememberLoad() {
 			fields.WriteString("--" + f.Name + "=" + f.Value.String() + "\x00")
 		}
 	})
-	named := c.in.Files
-	if c.db.given {
-		named = nil
-		fields.WriteString("--db=" + lastingAddress(c.db.address, here) + "\x00")
-	}
-	for _, f := range named {
-		if !filepath.IsAbs(f.Path) {
-			f.Path = here + string(filepath.Separator) + f.Path // not cleaned, since .. may follow a link
+	switch address := c.db.address; {
+	case !c.db.given:
+		for _, f := range c.in.Files {
+			fields.WriteString(f.Predicate + "=" + files.From(here, f.Path) + "\x00")
 		}
-		fields.WriteString(f.Predicate + "=" + f.Path + "\x00")
+	case files.Exists(address) && !filepath.IsAbs(address):
+		fields.WriteString("--db=" + files.From(here, address) + "\x00")
+	default:
+		fields.WriteString("--db=" + database.WithoutPassword(address) + "\x00")
 	}
 	if files.WritePrivate(record, fields.String()) != nil {
 		c.forgetLoad()
 	}
-}
-
-// lastingAddress returns the address of a database as it can be kept.
-func lastingAddress(address, here string) string {
-	if files.Exists(address) && !filepath.IsAbs(address) {
-		return here + string(filepath.Separator) + address
-	}
-	return database.WithoutPassword(address)
 }
 
 func (c *call) forgetLoad() {

@@ -14,18 +14,16 @@ import (
 
 func defineExport(fs *pflag.FlagSet) action {
 	withSources := fs.Bool("sources", false, "keep who told each premise, and where")
-	return func(c *call) error { return runExport(c, *withSources) }
-}
-
-func runExport(c *call, withSources bool) error {
-	open, export := c.open, func(p request.Printer) error { return c.engine.Export(c.ctx, p) }
-	if withSources {
-		open, export = c.openSources, func(p request.Printer) error { return c.base().SourceKeeper().ExportSources(c.ctx, p) }
+	return func(c *call) error {
+		open, export := c.open, func(p request.Printer) error { return c.engine.Export(c.ctx, p) }
+		if *withSources {
+			open, export = c.openSources, func(p request.Printer) error { return c.base().SourceKeeper().ExportSources(c.ctx, p) }
+		}
+		if err := open(); err != nil {
+			return err
+		}
+		return c.opened(c.print(request.Result{Print: export}))
 	}
-	if err := open(); err != nil {
-		return err
-	}
-	return c.opened(c.print(request.Result{Print: export}))
 }
 
 func runForget(c *call) error {
@@ -56,26 +54,24 @@ func runForget(c *call) error {
 func definePrune(fs *pflag.FlagSet) action {
 	before := new(tms.Moment)
 	option.Value(fs, before, "before", tms.ParseMoment, "drop what came before `WHEN`: a transaction, a time, or now")
-	return func(c *call) error { return runPrune(c, *before) }
-}
-
-func runPrune(c *call, before tms.Moment) error {
-	if !c.db.given || !c.flags.Changed("before") || len(c.words) > 0 {
-		return option.Usagef("prune takes --db and --before, as in: %s", c.command.examples[0])
+	return func(c *call) error {
+		if !c.db.given || !c.flags.Changed("before") || len(c.words) > 0 {
+			return option.Usagef("prune takes --db and --before, as in: %s", c.command.examples[0])
+		}
+		if err := c.db.require(c.ctx); err != nil {
+			return err
+		}
+		if err := c.db.connect(true); err != nil {
+			return err
+		}
+		done := c.term.Progress("pruning")
+		start, err := c.db.Prune(c.ctx, *before)
+		done()
+		if err != nil {
+			return err
+		}
+		return c.print(request.Textf(map[string]uint64{"start": start}, "the history now starts at transaction %d\n", start))
 	}
-	if err := c.db.require(c.ctx); err != nil {
-		return err
-	}
-	if err := c.db.connect(true); err != nil {
-		return err
-	}
-	done := c.term.Progress("pruning")
-	start, err := c.db.Prune(c.ctx, before)
-	done()
-	if err != nil {
-		return err
-	}
-	return c.print(request.Textf(map[string]uint64{"start": start}, "the history now starts at transaction %d\n", start))
 }
 
 // copying defines a command that copies between --db and a file. Its message takes the file,

@@ -28,13 +28,15 @@ type serveFlags struct {
 func defineServe(fs *pflag.FlagSet) action {
 	f := new(serveFlags)
 	fs.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; port 0 takes a free one")
-	f.token.define(fs)
+	fs.StringVar(&f.token.file, "token-file", "", "require the token in `FILE` of every request")
+	fs.StringVar(&f.token.text, "token", "", "require `TOKEN`, which other users can see in the list of processes")
+	fs.BoolVar(&f.token.none, "no-token", false, "let every user of this machine, and any proxy on it, read and write")
 	fs.StringSliceVar(&f.Hosts, "allow-host", nil, "answer to the host name `NAME` too")
 	option.Value(fs, &f.MaxBody, "max-body", option.Size[int64], "`SIZE` of a request's body (default 16MiB)")
-	return func(c *call) error { return runServe(c, f) }
+	return f.serve
 }
 
-func runServe(c *call, f *serveFlags) (err error) {
+func (f *serveFlags) serve(c *call) (err error) {
 	if f.Token, err = f.token.given(); err != nil {
 		return err
 	}
@@ -44,6 +46,9 @@ func runServe(c *call, f *serveFlags) (err error) {
 	}
 	defer listener.Close()
 	if err := c.openToServe(); err != nil {
+		return err
+	}
+	if err := c.engine.Prepare(c.ctx); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(c.untimed)
@@ -87,26 +92,20 @@ func (f *serveFlags) bind() (net.Listener, error) {
 	return listener, err
 }
 
-// openToServe sets c.engine, with the profiler on and ready for updates.
+// openToServe sets c.engine, with the profiler on.
 func (c *call) openToServe() error {
 	if err := c.chooseFiles(); err != nil {
 		return err
 	}
 	if !c.db.given {
-		if err := c.open(); err != nil {
-			return err
-		}
-		return c.engine.Prepare(c.ctx)
+		return c.open()
 	}
 	if err := c.openDatabase(true, c.in.Inputs()...); err != nil {
 		return err
 	}
 	_, warnings, err := c.engine.WhatIf(c.ctx, explain.Options{}) // with no edits, it only says whether failures stand
 	c.term.WarnOf(c.ctx, c.engine, warnings)
-	if err != nil {
-		return err
-	}
-	return c.engine.Prepare(c.ctx)
+	return err
 }
 
 // tuneForServing turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.

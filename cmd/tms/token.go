@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/front/option"
@@ -24,12 +22,6 @@ const tokenVariable = "TMS_TOKEN"
 type tokenFlags struct {
 	text, file string
 	none       bool
-}
-
-func (f *tokenFlags) define(fs *pflag.FlagSet) {
-	fs.StringVar(&f.file, "token-file", "", "require the token in `FILE` of every request")
-	fs.StringVar(&f.text, "token", "", "require `TOKEN`, which other users can see in the list of processes")
-	fs.BoolVar(&f.none, "no-token", false, "let every user of this machine, and any proxy on it, read and write")
 }
 
 // given returns the user's token, or "" if there is none.

@@ -3,6 +3,7 @@
 package govalue
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -142,10 +143,8 @@ func Fields(t reflect.Type) (fields []Field, err error) {
 		case !f.IsExported() || name == "-":
 		case !known:
 			return nil, fmt.Errorf("field %s has the unknown option %q; use symbol or keyword", f.Name, option)
-		case name == "":
-			fields = append(fields, Field{f.Index[0], f.Name, text})
 		default:
-			fields = append(fields, Field{f.Index[0], strings.TrimPrefix(name, "?"), text})
+			fields = append(fields, Field{f.Index[0], strings.TrimPrefix(cmp.Or(name, f.Name), "?"), text})
 		}
 	}
 	if len(fields) == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
@@ -88,7 +89,7 @@ func (t *Txn) grounds(u *settle.Untold) (string, error) {
 		return "; it is told later in the transaction", nil
 	}
 	premises, err := Ask(t.Ctx, t.View(), func(r *Reader) (string, error) {
-		return r.Explainer(explain.Options{}).RestsOn(fact.Denied, fact.Atom)
+		return explainer.New(r.Beliefs, explain.Options{}).RestsOn(fact.Denied, fact.Atom)
 	})
 	if premises == "" {
 		return "", err

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/check/nearmiss"
-	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
@@ -47,11 +45,6 @@ func (r *Reader) Err() error {
 		return &fault.StopError{Err: err}
 	}
 	return nil
-}
-
-// Explainer returns an explainer that shares the reader's limits.
-func (r *Reader) Explainer(o explain.Options) *explainer.Explainer {
-	return explainer.New(r.Beliefs, o)
 }
 
 // Survey counts the sentences of each status, and draws up to most of them: from each status

@@ -4,7 +4,6 @@ package files
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/terminal"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/seq"
 )
 
 // StdinName is what errors and explanations call standard input.
@@ -56,6 +56,14 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// From returns where path leads from a directory. It is not cleaned, since .. may follow a link.
+func From(directory, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return directory + string(filepath.Separator) + path
+}
+
 // formatCertainty ranks how surely a name tells its format. --input-format is for the files
 // that rank lowest, so that "rules.edn person=- --input-format csv" reads the rules as EDN.
 func formatCertainty(f File) int {
@@ -78,11 +86,8 @@ type Reader struct {
 }
 
 // Inputs returns one for each of r.Files.
-func (r *Reader) Inputs() (inputs []tms.Input) {
-	for _, f := range r.Files {
-		inputs = append(inputs, r.Source.Apply(r.Input(f)))
-	}
-	return inputs
+func (r *Reader) Inputs() []tms.Input {
+	return seq.Map(r.Files, func(f File) tms.Input { return r.Source.Apply(r.Input(f)) })
 }
 
 // Input returns the input that reads f.
@@ -106,7 +111,7 @@ func (r *Reader) Input(f File) tms.Input {
 			read(text)
 		}
 	})
-	return tms.FSFile(meteredFiles{r.Terminal.Console}, f.Path).OfFile(f.Path).With(options)
+	return tms.FSFile(r.Terminal.Console, f.Path).OfFile(f.Path).With(options)
 }
 
 // stream decodes a stream before the engine sees it, so as to keep the tail of its text.
@@ -142,15 +147,4 @@ func (p *pipe) Read(b []byte) (n int, err error) {
 		}
 	}
 	return p.file.Read(b)
-}
-
-// meteredFiles opens files by their paths, and tells the progress line how far each has been read.
-type meteredFiles struct{ console *terminal.Console }
-
-func (m meteredFiles) Open(path string) (fs.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return m.console.Meter(path, f), nil
 }

@@ -16,12 +16,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // NewSet returns a set that prints nothing, and keeps its flags in the order of their declaration.
@@ -57,11 +58,8 @@ const Choices = "choices"
 
 // Choice declares a flag that takes one of choices, and by default the first. They end its usage.
 func Choice[T ~string](fs *pflag.FlagSet, to *T, name string, choices []T, usage string) {
-	var words []string
-	for _, choice := range choices {
-		words = append(words, string(choice))
-	}
-	list := english.WordSeries(words, "or")
+	words := seq.Map(choices, func(choice T) string { return string(choice) })
+	list := prose.Or(words, 0)
 	*to = choices[0]
 	Value(fs, to, name, func(text string) (T, error) {
 		if !slices.Contains(words, text) {

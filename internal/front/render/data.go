@@ -28,26 +28,19 @@ func (f Format) Structured() bool { return f == JSON || f == EDN }
 // Data writes v, as encoding/json lays it out, on one line of JSON or EDN that holds
 // nothing a terminal acts on. In EDN, keys and verdicts are keywords and sentences are forms.
 func Data(w io.Writer, f Format, v any) error {
-	text, err := marshal(v)
-	if err != nil {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
 		return err
 	}
+	// What encoding/json leaves raw can only be inside a string, where Printable's \u escapes are JSON's.
+	text := []byte(edn.Printable(string(bytes.TrimSpace(encoded.Bytes()))))
 	if f == EDN {
 		text = jsonToEDN(text)
 	}
-	_, err = w.Write(append(text, '\n'))
+	_, err := w.Write(append(text, '\n'))
 	return err
-}
-
-func marshal(v any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		return nil, err
-	}
-	// What encoding/json leaves raw can only be inside a string, where Printable's \u escapes are JSON's.
-	return []byte(edn.Printable(string(bytes.TrimSpace(text.Bytes())))), nil
 }
 
 // appendJSONString appends text in quotes. EDN's escapes are among JSON's.

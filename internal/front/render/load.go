@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Counts are those of a [tms.Summary], as data.
@@ -22,11 +23,11 @@ type Counts struct {
 // Load is the report of a load.
 type Load struct {
 	Counts
-	Transactions int            `json:"transactions"`
-	Stopped      bool           `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
-	Inputs       []inputJSON    `json:"inputs"`
-	Sources      []SourceChange `json:"sources,omitempty"`
-	Profile      *ProfileJSON   `json:"profile,omitempty"`
+	Transactions int                `json:"transactions"`
+	Stopped      bool               `json:"stopped,omitempty"` // so the counts are of the transactions before the stop
+	Inputs       []inputJSON        `json:"inputs"`
+	Sources      []tms.SourceChange `json:"sources,omitempty"`
+	Profile      *ProfileJSON       `json:"profile,omitempty"`
 }
 
 type inputJSON struct {
@@ -42,8 +43,8 @@ type inputJSON struct {
 func NewLoad(s tms.Summary, l tms.Loaded) *Load {
 	return &Load{
 		Counts:       Counts{s.Beliefs, s.Defeated, s.Dilemmas, s.Conflicts, s.Failures},
-		Transactions: l.Transactions, Sources: SourceChanges(l.Sources),
-		Inputs: jsonList(l.Inputs, func(in tms.InputSummary) inputJSON {
+		Transactions: l.Transactions, Sources: l.Sources,
+		Inputs: seq.Map(l.Inputs, func(in tms.InputSummary) inputJSON {
 			return inputJSON{in.Name, in.Format, in.Rows, in.Predicate, in.Header, in.Description}
 		}),
 	}
@@ -80,7 +81,7 @@ type Change struct {
 
 // Changes returns changes as data. The list is never nil.
 func Changes(changes []tms.Change) []Change {
-	return jsonList(changes, func(c tms.Change) Change {
+	return seq.Map(changes, func(c tms.Change) Change {
 		return Change{c.Sentence, c.Was, c.Is, explain.Class(c.WasClass), explain.Class(c.Class)}
 	})
 }

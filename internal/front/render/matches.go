@@ -2,10 +2,8 @@ package render
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Matches are the answers of a query, to be written in their order.
@@ -21,16 +20,6 @@ type Matches struct {
 	Answers *tms.Answers
 	Firm    bool                // leave out the contested and the doubtful
 	Mark    func(string) string // if not nil, dresses the mark of a match in text
-}
-
-func (m Matches) all() iter.Seq2[tms.Status, tms.Answer] {
-	return func(yield func(tms.Status, tms.Answer) bool) {
-		for status, answer := range m.Answers.Marked() {
-			if (status == tms.Believed || !m.Firm) && !yield(status, answer) {
-				return
-			}
-		}
-	}
 }
 
 // A Count is how many matches a query gives, how many of those are not firm, and how many others failed.
@@ -55,7 +44,7 @@ func (m Matches) Write(ctx context.Context, w *bufio.Writer, f Format) error {
 	n := CountOf(m.Answers.Tally, m.Firm)
 	switch f {
 	case CSV, TSV:
-		return m.writeTable(ctx, w, f)
+		appendMatch = m.startTable(w, f)
 	case JSON:
 		fmt.Fprintf(w, `{"count":%d,"in_doubt":%d,"failed":%d,"matches":[`, n.Count, n.InDoubt, n.Failed)
 		appendMatch, separator, closing = appendJSONMatch, ",", "]}\n"
@@ -64,9 +53,11 @@ func (m Matches) Write(ctx context.Context, w *bufio.Writer, f Format) error {
 		appendMatch, separator, closing = appendEDNMatch, " ", "]}\n"
 	}
 	var line []byte
-	for status, answer := range m.all() {
+	for status, answer := range m.Answers.Marked() {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
+		} else if m.Firm && status != tms.Believed {
+			continue
 		}
 		if line != nil {
 			line = append(line[:0], separator...)
@@ -156,38 +147,28 @@ func plain(v tms.Value) (text string, isText bool) {
 	return v.String(), true
 }
 
-// writeTable writes a header and a row for each match. The last column is its status,
+// startTable writes a header, and returns what appends the row of a match. The last column is its status,
 // unless all must be firm.
-func (m Matches) writeTable(ctx context.Context, w *bufio.Writer, f Format) error {
+func (m Matches) startTable(w *bufio.Writer, f Format) func([]byte, []string, tms.Status, tms.Answer) []byte {
 	delimiter := byte(',')
 	if f == TSV {
 		delimiter = '\t'
 	}
-	names := m.Answers.Vars()
-	marked := !m.Firm || len(names) == 0
-	var row []string
-	for _, name := range names {
-		row = append(row, input.Mark(name[1:]))
-	}
+	row := seq.Map(m.Answers.Vars(), func(name string) string { return input.Mark(name[1:]) })
+	marked := !m.Firm || len(row) == 0
 	if marked {
 		row = append(row, statusColumn(row))
 	}
-	line := input.AppendRow(nil, row, delimiter)
-	_, err := w.Write(line)
-	for status, answer := range m.all() {
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-			return err
-		}
+	w.Write(input.AppendRow(nil, row, delimiter))
+	return func(dst []byte, names []string, status tms.Status, a tms.Answer) []byte {
 		for i := range names {
-			row[i] = cell(answer.At(i))
+			row[i] = cell(a.At(i))
 		}
 		if marked {
 			row[len(names)] = status.String()
 		}
-		line = input.AppendRow(line[:0], row, delimiter)
-		_, err = w.Write(line)
+		return input.AppendRow(dst, row, delimiter)
 	}
-	return err
 }
 
 // statusColumn returns a name that no other column has.

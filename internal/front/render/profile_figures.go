@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -26,35 +27,24 @@ type settleFigures struct {
 
 func settlePercentiles(r *profile.Report) settleFigures {
 	exact := int64(len(r.Settles)) == r.Time.Count
-	of := func(h profile.Histogram, field func(*profile.Settle) int64) percentiles {
-		if h.Count == 0 {
-			return percentiles{}
+	of := func(h profile.Histogram, field func(profile.Settle) int64) percentiles {
+		if exact { // each settle is a bucket of its own
+			values := seq.Map(r.Settles, field)
+			slices.Sort(values)
+			h.Buckets = seq.Map(values, func(v int64) profile.Bucket { return profile.Bucket{Low: v, High: v, Count: 1} })
 		}
-		if !exact {
-			return percentilesBy(h, func(rank int64) int64 { return boundAtRank(h, rank) })
-		}
-		values := make([]int64, len(r.Settles))
-		for i := range values {
-			values[i] = field(&r.Settles[i])
-		}
-		slices.Sort(values)
-		return percentilesBy(h, func(rank int64) int64 { return values[rank-1] })
+		at := func(percent int64) int64 { return boundAtRank(h, (h.Count*percent+99)/100) }
+		return percentiles{P50: at(50), P90: at(90), P99: at(99), Max: h.Max}
 	}
 	return settleFigures{
 		Exact:  exact,
-		Nanos:  of(r.Time, func(s *profile.Settle) int64 { return s.Total }),
-		Region: of(r.Region, func(s *profile.Settle) int64 { return int64(s.Region) }),
-		Passes: of(r.Passes, func(s *profile.Settle) int64 { return int64(s.Passes) }),
+		Nanos:  of(r.Time, func(s profile.Settle) int64 { return s.Total }),
+		Region: of(r.Region, func(s profile.Settle) int64 { return int64(s.Region) }),
+		Passes: of(r.Passes, func(s profile.Settle) int64 { return int64(s.Passes) }),
 	}
 }
 
-// percentilesBy asks atRank for values by their rank, from 1 for the least.
-func percentilesBy(h profile.Histogram, atRank func(int64) int64) percentiles {
-	at := func(percent int64) int64 { return atRank((h.Count*percent + 99) / 100) }
-	return percentiles{P50: at(50), P90: at(90), P99: at(99), Max: h.Max}
-}
-
-// boundAtRank returns the most that the value of a rank can be.
+// boundAtRank returns the most that the value of a rank, from 1 for the least, can be.
 func boundAtRank(h profile.Histogram, rank int64) int64 {
 	for _, b := range h.Buckets {
 		if rank -= b.Count; rank <= 0 {

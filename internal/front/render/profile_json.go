@@ -1,13 +1,20 @@
 package render
 
-import "github.com/tms/tms/profile"
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/profile"
+)
 
 // ProfileJSON is the "profile" object of the JSON reports. Names and forms are
 // the user's own, unclipped. Its lists are never null.
 type ProfileJSON struct {
 	Wall        int64            `json:"wall_ns"`
-	Run         runJSON          `json:"run"`
-	Outside     stagesJSON       `json:"outside"`
+	Run         json.RawMessage  `json:"run"`
+	Outside     json.RawMessage  `json:"outside"`
 	SettleCount int64            `json:"settle_count"`
 	Settles     []settleJSON     `json:"settles"` // the latest of SettleCount
 	Percentiles settleFigures    `json:"percentiles"`
@@ -19,34 +26,12 @@ type ProfileJSON struct {
 	Verdicts    []string         `json:"verdicts"`
 }
 
-type centresJSON struct {
-	Belief     int64 `json:"belief"`
-	Discovery  int64 `json:"discovery"`
-	Resolution int64 `json:"resolution"`
-	Chaining   int64 `json:"chaining"`
-	Finish     int64 `json:"finish"`
-	Glue       int64 `json:"glue"`
-}
-
-type runJSON struct {
-	centresJSON
-	Outside int64 `json:"outside"`
-}
-
-type stagesJSON struct {
-	Reading   int64 `json:"reading"`
-	Checking  int64 `json:"checking"`
-	Interning int64 `json:"interning"`
-	Printing  int64 `json:"printing"`
-	Rest      int64 `json:"rest"`
-}
-
 type settleJSON struct {
-	Nanos   centresJSON `json:"nanos"`
-	Total   int64       `json:"total"`
-	Region  int         `json:"region"`
-	Passes  int         `json:"passes"`
-	Aborted bool        `json:"aborted,omitempty"`
+	Nanos   json.RawMessage `json:"nanos"`
+	Total   int64           `json:"total"`
+	Region  int             `json:"region"`
+	Passes  int             `json:"passes"`
+	Aborted bool            `json:"aborted,omitempty"`
 }
 
 type sizeClassJSON struct {
@@ -80,7 +65,7 @@ type ruleCostJSON struct {
 	Source    string            `json:"source,omitempty"`
 	Line      int               `json:"line,omitempty"`
 	Text      string            `json:"text,omitempty"`
-	Centres   runJSON           `json:"centres"`
+	Centres   json.RawMessage   `json:"centres"`
 	Literals  []literalCostJSON `json:"literals,omitempty"`
 	JoinOrder []string          `json:"join_order,omitempty"`
 	Unjoined  [2]string         `json:"unjoined,omitzero"`
@@ -102,24 +87,18 @@ type relationJSON struct {
 // NewProfileJSON lays a report out for encoding/json.
 func NewProfileJSON(r *profile.Report) *ProfileJSON {
 	out := &ProfileJSON{
-		Wall: r.Wall,
-		Run:  newRunJSON(r.Run),
-		Outside: stagesJSON{
-			Reading:   r.Stages[profile.Reading],
-			Checking:  r.Stages[profile.Checking],
-			Interning: r.Stages[profile.Interning],
-			Printing:  r.Stages[profile.Printing],
-			Rest:      r.Stages[profile.Rest],
-		},
+		Wall:        r.Wall,
+		Run:         timesJSON(r.Run[:], centres...),
+		Outside:     timesJSON(r.Stages[:], profile.Reading, profile.Checking, profile.Interning, profile.Printing, profile.Rest),
 		SettleCount: r.Time.Count,
-		Settles:     jsonList(r.Settles, newSettleJSON),
+		Settles:     seq.Map(r.Settles, newSettleJSON),
 		Percentiles: settlePercentiles(r),
-		Sizes:       jsonList(r.Sizes, func(c profile.SizeClass) sizeClassJSON { return sizeClassJSON(c) }),
-		Slowest: jsonList(r.Slowest, func(s profile.SlowSettle) slowSettleJSON {
+		Sizes:       seq.Map(r.Sizes, func(c profile.SizeClass) sizeClassJSON { return sizeClassJSON(c) }),
+		Slowest: seq.Map(r.Slowest, func(s profile.SlowSettle) slowSettleJSON {
 			return slowSettleJSON{s.Number, newSettleJSON(s.Settle), causeJSON(s.Cause)}
 		}),
-		Rules:     jsonList(r.Rules, newRuleCostJSON),
-		Relations: jsonList(largestFirst(r.Relations), func(r profile.Relation) relationJSON { return relationJSON(r) }),
+		Rules:     seq.Map(r.Rules, newRuleCostJSON),
+		Relations: seq.Map(largestFirst(r.Relations), func(r profile.Relation) relationJSON { return relationJSON(r) }),
 		Verdicts:  profileVerdicts(r),
 	}
 	if r.Running != nil {
@@ -128,39 +107,31 @@ func NewProfileJSON(r *profile.Report) *ProfileJSON {
 	return out
 }
 
-// jsonList converts each element. The result is not nil, so it encodes as a list.
-func jsonList[From, To any](from []From, convert func(From) To) []To {
-	to := make([]To, len(from))
-	for i, v := range from {
-		to[i] = convert(v)
-	}
-	return to
+// timesJSON returns an object of times, under the names of their centres or stages.
+func timesJSON[Index interface {
+	~uint8
+	String() string
+}](times []int64, order ...Index) json.RawMessage {
+	fields := seq.Map(order, func(i Index) string { return `"` + i.String() + `":` + strconv.FormatInt(times[i], 10) })
+	return json.RawMessage("{" + strings.Join(fields, ",") + "}")
 }
 
-func newRunJSON(n profile.Nanos) runJSON {
-	return runJSON{Outside: n[profile.Outside], centresJSON: centresJSON{
-		Belief:     n[profile.Belief],
-		Discovery:  n[profile.Discovery],
-		Resolution: n[profile.Resolution],
-		Chaining:   n[profile.Chaining],
-		Finish:     n[profile.Finish],
-		Glue:       n[profile.Glue],
-	}}
-}
+// centres are those of a settle, and then Outside.
+var centres = []profile.Centre{profile.Belief, profile.Discovery, profile.Resolution, profile.Chaining, profile.Finish, profile.Glue, profile.Outside}
 
 func newSettleJSON(s profile.Settle) settleJSON {
-	return settleJSON{Nanos: newRunJSON(s.Nanos).centresJSON, Total: s.Total, Region: s.Region, Passes: s.Passes, Aborted: s.Aborted}
+	return settleJSON{Nanos: timesJSON(s.Nanos[:], centres[:profile.Outside]...), Total: s.Total, Region: s.Region, Passes: s.Passes, Aborted: s.Aborted}
 }
 
 func newRuleCostJSON(r profile.Rule) ruleCostJSON {
-	literals := jsonList(r.Literals, func(text string) literalCostJSON { return literalCostJSON{Literal: text} })
+	literals := seq.Map(r.Literals, func(text string) literalCostJSON { return literalCostJSON{Literal: text} })
 	for i := range min(len(literals), len(r.ByLiteral)) {
 		literals[i].Nanos = r.ByLiteral[i].Total()
 	}
 	return ruleCostJSON{
 		Name: r.Name, Nanos: r.Nanos, Tried: r.Tried, Fired: r.Fired, New: r.New,
 		Kind: r.Kind.String(), Source: r.Source, Line: r.Line, Text: r.Text,
-		Centres: newRunJSON(r.ByCentre), Literals: literals,
+		Centres: timesJSON(r.ByCentre[:], centres...), Literals: literals,
 		JoinOrder: r.JoinOrder, Unjoined: r.Unjoined, Retracted: r.Retracted,
 	}
 }

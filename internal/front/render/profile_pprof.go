@@ -2,11 +2,11 @@ package render
 
 import (
 	"io"
-	"slices"
 
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -97,14 +97,9 @@ func (b *pprofBuilder) addRule(r *profile.Rule) {
 
 // add records a sample unless it is empty. The stack starts at its leaf.
 func (b *pprofBuilder) add(values pprofValues, stack ...pprofFrame) {
-	if values == (pprofValues{}) {
-		return
+	if values != (pprofValues{}) {
+		b.out.Sample = append(b.out.Sample, &pprof.Sample{Value: values[:], Location: seq.Map(stack, b.location)})
 	}
-	sample := &pprof.Sample{Value: slices.Clone(values[:])}
-	for _, frame := range stack {
-		sample.Location = append(sample.Location, b.location(frame))
-	}
-	b.out.Sample = append(b.out.Sample, sample)
 }
 
 func (b *pprofBuilder) location(frame pprofFrame) *pprof.Location {

@@ -8,31 +8,16 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
-// Sources is the list of a knowledge base's sources.
-type Sources struct {
-	Sources []sourceJSON `json:"sources"`
-}
-
-type sourceJSON struct {
-	Name        string   `json:"name"`
-	Premises    int      `json:"premises"`
-	Transaction uint64   `json:"transaction"`
-	Files       []string `json:"files,omitempty"`
-}
-
-// NewSources returns sources as data.
-func NewSources(sources []tms.Source) Sources {
-	return Sources{jsonList(sources, func(s tms.Source) sourceJSON { return sourceJSON{s.Name, s.Premises, s.Transaction, s.Files} })}
-}
-
-// WriteText writes a line for each source.
-func (s Sources) WriteText(w io.Writer) error {
+// Sources writes a line for each source.
+func Sources(w io.Writer, sources []tms.Source) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, source := range s.Sources {
+	for _, source := range sources {
 		fmt.Fprintf(table, "%s\t%s\ttransaction %d", oneCell(source.Name), prose.Count(source.Premises, "premise"), source.Transaction)
 		if len(source.Files) > 0 {
 			fmt.Fprintf(table, "\t%s", oneCell(strings.Join(source.Files, " ")))
@@ -47,28 +32,8 @@ func oneCell(name string) string {
 	return strings.NewReplacer("\t", `\t`, "\n", `\n`).Replace(edn.Printable(name))
 }
 
-// SourceChange is a [tms.SourceChange] as data.
-type SourceChange struct {
-	Name      string   `json:"name"`
-	Forgotten bool     `json:"forgotten,omitempty"`
-	Added     int      `json:"added"`
-	Removed   int      `json:"removed"`
-	Retracted int      `json:"retracted"`
-	Withheld  int      `json:"withheld,omitempty"`
-	Came      []string `json:"came,omitempty"`
-	Went      []string `json:"went,omitempty"`
-}
-
-// SourceChanges returns changes as data, or nil if there are none.
-func SourceChanges(changes []tms.SourceChange) (list []SourceChange) {
-	for _, c := range changes {
-		list = append(list, SourceChange(c))
-	}
-	return list
-}
-
-// String returns the name and the counts.
-func (c SourceChange) String() string {
+// SourceChange returns the name and the counts.
+func SourceChange(c tms.SourceChange) string {
 	var parts []string
 	if c.Forgotten {
 		parts = append(parts, "forgotten")
@@ -89,10 +54,10 @@ func (c SourceChange) String() string {
 }
 
 // reloads returns a line for each source, and under it some of what came and went.
-func reloads(changes []SourceChange) string {
+func reloads(changes []tms.SourceChange) string {
 	var b strings.Builder
 	for _, c := range changes {
-		fmt.Fprintln(&b, c)
+		fmt.Fprintln(&b, SourceChange(c))
 		for _, text := range c.Came {
 			fmt.Fprintln(&b, "  +", edn.Printable(brief(text)))
 		}
@@ -120,19 +85,19 @@ type Log struct {
 }
 
 type transactionJSON struct {
-	Transaction uint64          `json:"transaction"`
-	Time        string          `json:"time,omitempty"`
-	Sources     []SourceChange  `json:"sources"`
-	Was         explain.Verdict `json:"was,omitempty"`
-	Is          explain.Verdict `json:"is,omitempty"`
+	Transaction uint64             `json:"transaction"`
+	Time        string             `json:"time,omitempty"`
+	Sources     []tms.SourceChange `json:"sources"`
+	Was         explain.Verdict    `json:"was,omitempty"`
+	Is          explain.Verdict    `json:"is,omitempty"`
 }
 
 // NewLog returns transactions as data.
 func NewLog(log []tms.Transaction) Log {
-	return Log{jsonList(log, func(t tms.Transaction) transactionJSON {
-		entry := transactionJSON{t.Number, "", append([]SourceChange{}, SourceChanges(t.Sources)...), t.Was, t.Is}
+	return Log{seq.Map(log, func(t tms.Transaction) transactionJSON {
+		entry := transactionJSON{t.Number, "", append([]tms.SourceChange{}, t.Sources...), t.Was, t.Is}
 		if !t.Time.IsZero() {
-			entry.Time = t.Time.Format(tms.TimeLayout)
+			entry.Time = t.Time.Format(durable.TimeLayout)
 		}
 		return entry
 	})}
@@ -147,10 +112,7 @@ func (l Log) WriteText(w io.Writer) error {
 		} else if t.Is != "" {
 			parts = append(parts, string(t.Is))
 		}
-		var sources []string
-		for _, s := range t.Sources {
-			sources = append(sources, s.String())
-		}
+		sources := seq.Map(t.Sources, SourceChange)
 		if i == 0 && t.Was == "" && (t.Transaction > 1 || len(sources) == 0) {
 			sources = append(sources, "the history starts here")
 		}

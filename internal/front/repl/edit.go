@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/repl/prompt"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -57,11 +58,7 @@ func (s *session) tellBare(e prompt.Entry) error {
 }
 
 func (s *session) forget(e prompt.Entry) error {
-	var names []string
-	for _, word := range e.Words()[1:] {
-		names = append(names, pathOf(word))
-	}
-	return s.edit(e, tms.Forget(names...))
+	return s.edit(e, tms.Forget(seq.Map(e.Words()[1:], pathOf)...))
 }
 
 // loadFiles forces each reload, since undo takes it back.
@@ -111,10 +108,11 @@ func (s *session) undo(prompt.Entry) error {
 // transact profiles a transaction, even one that is stopped, and prints what it changed.
 func (s *session) transact(apply func() (tms.Outcome, error)) error {
 	done := s.term.Progress("settling")
-	clock := stopwatch{start: time.Now()}
-	s.Engine.StartProfile(profile.Options{Clock: clock.now})
+	// The clock is stopped and not the profile, whose report takes time in proportion to the rules, and is seldom wanted.
+	start, took := time.Now(), time.Duration(0)
+	s.Engine.StartProfile(profile.Options{Clock: func() int64 { return int64(cmp.Or(took, time.Since(start))) }})
 	out, err := apply()
-	clock.stop()
+	took = max(1, time.Since(start))
 	done()
 	if err != nil {
 		return err
@@ -137,22 +135,6 @@ func (s *session) transact(apply func() (tms.Outcome, error)) error {
 	}
 	return nil
 }
-
-// A stopwatch ends a profile's time without ending the profile, whose report takes time in
-// proportion to the rules, and is seldom wanted.
-type stopwatch struct {
-	start   time.Time
-	stopped int64 // zero while it runs
-}
-
-func (w *stopwatch) now() int64 {
-	if w.stopped > 0 {
-		return w.stopped
-	}
-	return int64(time.Since(w.start))
-}
-
-func (w *stopwatch) stop() { w.stopped = max(1, w.now()) }
 
 // latestProfile returns the profile of the latest edit, or else of the load, and adds no more to it.
 func (s *session) latestProfile() *profile.Report {

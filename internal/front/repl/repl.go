@@ -18,6 +18,7 @@ import (
 	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/front/terminal"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -108,12 +109,9 @@ func (s *session) newReader() (*prompt.Reader, error) {
 func (s *session) vocabulary() prompt.Vocabulary {
 	return prompt.Vocabulary{
 		Commands: verbNames(), FileCommands: []string{"load", "save"},
-		Predicates: func() (names []string) {
+		Predicates: func() []string {
 			relations, _ := s.Engine.Relations(s.untimed) // it fails only when the session is ending
-			for _, r := range relations {
-				names = append(names, r.Predicate)
-			}
-			return names
+			return seq.Map(relations, func(r tms.Relation) string { return r.Predicate })
 		},
 	}
 }

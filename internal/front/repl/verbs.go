@@ -20,6 +20,7 @@ import (
 	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A verb is a command of the REPL.
@@ -65,12 +66,7 @@ func verbs() []verb {
 	}
 }
 
-func verbNames() (names []string) {
-	for _, v := range verbs() {
-		names = append(names, v.name)
-	}
-	return names
-}
+func verbNames() []string { return seq.Map(verbs(), func(v verb) string { return v.name }) }
 
 // findVerb allows the marks that other REPLs want before a command.
 func findVerb(word string) (verb, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -104,17 +105,8 @@ func Gather(ctx context.Context, v tms.View, most int, asked ...tms.Sentence) (*
 
 // addProofs explains all that is asked, and as much of the sample as fits the room of so many sentences.
 func (c *Contents) addProofs(ctx context.Context, v tms.View, asked, sample []tms.Sentence, room int) error {
-	seen := map[string]bool{}
-	unseen := func(sentences []tms.Sentence) []tms.Sentence {
-		return slices.DeleteFunc(slices.Clone(sentences), func(s tms.Sentence) bool {
-			text := s.String()
-			repeated := seen[text]
-			seen[text] = true
-			return repeated
-		})
-	}
-	asked = unseen(asked)
-	left, size := slices.Concat(asked, unseen(sample)), 0
+	asked = seq.DistinctBy(asked, tms.Sentence.String)
+	left, size := seq.DistinctBy(slices.Concat(asked, sample), tms.Sentence.String), 0
 	full := func() bool { return len(c.Proofs) >= len(asked) && size/bytesPerSentence >= room }
 	// Batches double, so that few are needed and little work is for proofs that do not fit.
 	for n := 16; len(left) > 0 && !full(); n = min(2*n, 1024) {

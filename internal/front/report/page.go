@@ -31,30 +31,26 @@ type Page struct {
 	Live bool
 }
 
-//go:embed page
-var files embed.FS
+var (
+	//go:embed page/page.html
+	html string
+	//go:embed page/page.css
+	style string
+	//go:embed page/*.js
+	scripts embed.FS
+)
 
-type assets struct {
-	layout        *template.Template
-	style, script string
-}
+var layout = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(html)) })
 
-var loadAssets = sync.OnceValue(func() assets {
-	read := func(names ...string) (text string) {
-		for _, name := range names {
-			data, err := files.ReadFile("page/" + name)
-			if err != nil {
-				panic(err)
-			}
-			text += string(data)
+var script = sync.OnceValue(func() (text string) {
+	for _, name := range []string{"dom", "proof", "graph", "verdicts", "profile", "live", "main"} {
+		data, err := scripts.ReadFile("page/" + name + ".js")
+		if err != nil {
+			panic(err)
 		}
-		return text
+		text += string(data)
 	}
-	return assets{
-		layout: template.Must(template.New("page").Parse(read("page.html"))),
-		style:  read("page.css"),
-		script: read("dom.js", "proof.js", "graph.js", "verdicts.js", "profile.js", "live.js", "main.js"),
-	}
+	return text
 })
 
 // Policy returns the Content-Security-Policy that the page carries. A server that sends one too should start from this.
@@ -63,9 +59,8 @@ func (p Page) Policy() string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	a := loadAssets()
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; require-trusted-types-for 'script'; " +
-		"style-src " + hash(a.style) + "; script-src " + hash(a.script)
+		"style-src " + hash(style) + "; script-src " + hash(script())
 	if p.Live {
 		policy += "; connect-src 'self'"
 	}
@@ -90,14 +85,14 @@ func (p Page) Data() Data {
 
 // Write writes the page.
 func (p Page) Write(w io.Writer) error {
-	a, d := loadAssets(), p.Data()
+	d := p.Data()
 	p.Title = d.Title
-	return a.layout.Execute(w, struct {
+	return layout().Execute(w, struct {
 		Page
 		Data   Data
 		Style  template.CSS
 		Script template.JS
-	}{p, d, template.CSS(a.style), template.JS(a.script)})
+	}{p, d, template.CSS(style), template.JS(script())})
 }
 
 // IsPage reports whether r holds a page that any version of [Page.Write] wrote.

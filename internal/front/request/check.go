@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Check lists the contradictions and failures that stand, and the lints. It is negative if any should fail a build.
@@ -31,10 +31,11 @@ var Check = &Kind{
 			return nil
 		})
 		return func(ctx context.Context, r *Request) (Result, error) {
-			if *schemas {
-				return inferSchemas(ctx, r.Engine)
+			if !*schemas {
+				return check(ctx, r.Engine, o, *strict)
 			}
-			return check(ctx, r.Engine, o, *strict)
+			forms, err := r.Engine.InferSchemas(ctx)
+			return Textf(map[string][]string{"schemas": append([]string{}, forms...)}, "%s", strings.Join(append(forms, ""), "\n")), err
 		}
 	},
 }
@@ -59,12 +60,8 @@ type checkJSON struct {
 	Lints     []findingJSON `json:"lints"`
 }
 
-func findingsData(findings []tms.Finding) []findingJSON {
-	data := make([]findingJSON, len(findings))
-	for i, f := range findings {
-		data[i] = findingJSON{f.Kind, f.Position.Source, f.Position.Line, f.Position.Column, f.Subject, f.Message, f.Advice, f.Explanation}
-	}
-	return data
+func findingData(f tms.Finding) findingJSON {
+	return findingJSON{f.Kind, f.Position.Source, f.Position.Line, f.Position.Column, f.Subject, f.Message, f.Advice, f.Explanation}
 }
 
 func check(ctx context.Context, kb *tms.Engine, o tms.CheckOptions, strict bool) (Result, error) {
@@ -73,19 +70,15 @@ func check(ctx context.Context, kb *tms.Engine, o tms.CheckOptions, strict bool)
 		return Result{}, err
 	}
 	misses, err := kb.NearMisses(ctx)
-	misses = slices.DeleteFunc(misses, func(f tms.Finding) bool { return f.Allowed(o.Allow) })
+	misses = slices.DeleteFunc(misses, func(f tms.Finding) bool {
+		return slices.Contains(o.Allow, tms.Allowance{Kind: f.Kind}) || slices.Contains(o.Allow, tms.Allowance{Kind: f.Kind, Subject: f.Subject})
+	})
 	passed := found.Sound() && len(misses) == 0 && (!strict || len(found.Lints) == 0)
 	return Result{
-		Data:     checkJSON{passed, found.Conflicts, found.Dilemmas, found.Failures, findingsData(found.Problems), findingsData(found.Lints)},
+		Data:     checkJSON{passed, found.Conflicts, found.Dilemmas, found.Failures, seq.Map(found.Problems, findingData), seq.Map(found.Lints, findingData)},
 		Print:    func(p Printer) error { return printCheck(ctx, p, found, misses, passed) },
 		Negative: !passed,
 	}, err
-}
-
-func inferSchemas(ctx context.Context, kb *tms.Engine) (Result, error) {
-	forms, err := kb.InferSchemas(ctx)
-	lines := strings.Join(append(forms, ""), "\n")
-	return Textf(map[string][]string{"schemas": append([]string{}, forms...)}, "%s", lines), err
 }
 
 func printCheck(ctx context.Context, p Printer, found tms.Checked, misses []tms.Finding, passed bool) error {
@@ -94,13 +87,8 @@ func printCheck(ctx context.Context, p Printer, found tms.Checked, misses []tms.
 			return err
 		}
 	}
-	var counts []string
-	for i, n := range []int{found.Conflicts, found.Dilemmas, found.Failures, len(found.Lints)} {
-		if n > 0 {
-			counts = append(counts, prose.Count(n, []string{"conflict", "dilemma", "failure", "lint"}[i]))
-		}
-	}
-	switch all := english.WordSeries(counts, "and"); {
+	counts := prose.Counts([]string{"conflict", "dilemma", "failure", "lint"}, found.Conflicts, found.Dilemmas, found.Failures, len(found.Lints))
+	switch all := prose.And(counts, 0); {
 	case !passed:
 		p.Printf("%s: %s\n", p.Style(explain.Negative, "failed"), all)
 		for _, f := range misses {

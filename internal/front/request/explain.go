@@ -83,19 +83,17 @@ var WhatIf = &Kind{
 		var o explain.Options
 		fs.StringArrayVar(&o.Only, "only", nil, "list only the sentences of `PREDICATE`, and their denials; may be repeated")
 		option.Value(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
-		return func(ctx context.Context, r *Request) (Result, error) { return r.whatIf(ctx, o) }
+		return func(ctx context.Context, r *Request) (Result, error) {
+			edits := r.Edits
+			if r.Final { // the edits may tell what the files lack, or have a slip of their own
+				edits = append(edits, tms.RefuseNearMisses())
+			}
+			diff, warnings, err := r.Engine.WhatIf(ctx, o, edits...)
+			result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
+			if len(o.Only) > 0 && diff.Empty() {
+				result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"
+			}
+			return result, err
+		}
 	},
-}
-
-func (r *Request) whatIf(ctx context.Context, o explain.Options) (Result, error) {
-	edits := r.Edits
-	if r.Final { // the edits may tell what the files lack, or have a slip of their own
-		edits = append(edits, tms.RefuseNearMisses())
-	}
-	diff, warnings, err := r.Engine.WhatIf(ctx, o, edits...)
-	result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
-	if len(o.Only) > 0 && diff.Empty() {
-		result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"
-	}
-	return result, err
 }

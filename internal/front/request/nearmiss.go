@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/seq"
 )
 
 const shownNearMisses = 20
@@ -24,9 +25,5 @@ func RefuseNearMisses(ctx context.Context, kb *tms.Engine, queries ...*tms.Query
 	if err != nil || len(warnings) == 0 {
 		return err
 	}
-	var refusal tms.RefusalError
-	for _, w := range warnings {
-		refusal.Faults = append(refusal.Faults, tms.Fault{Position: w.Position, Message: w.Message})
-	}
-	return &refusal
+	return &tms.RefusalError{Faults: seq.Map(warnings, func(w tms.Warning) tms.Fault { return tms.Fault{Position: w.Position, Message: w.Message} })}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Resolve proposes the fewest beliefs to give up so that no dilemma stands.
@@ -30,11 +31,8 @@ var Resolve = &Kind{
 			if !*onlyEdits {
 				return Result{Data: resolutionData(found), Print: func(p Printer) error { printResolution(p, found); return nil }}, err
 			}
-			result := Result{Print: func(p Printer) error { printEdits(p, found); return nil }}
-			for _, caveat := range caveats(found) {
-				result.Warnings = append(result.Warnings, tms.Warning{Message: caveat})
-			}
-			return result, err
+			warnings := seq.Map(caveats(found), func(caveat string) tms.Warning { return tms.Warning{Message: caveat} })
+			return Result{Warnings: warnings, Print: func(p Printer) error { printEdits(p, found); return nil }}, err
 		}
 	},
 }
@@ -59,12 +57,11 @@ type resolutionJSON struct {
 }
 
 func resolutionData(r tms.Resolution) resolutionJSON {
-	data := resolutionJSON{r.Dilemmas, make([]choiceJSON, len(r.Choices)), r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
-	for i, choice := range r.Choices {
-		place := explain.Place{Source: choice.Position.Source, Line: choice.Position.Line}
-		data.GiveUp[i] = choiceJSON{choice.Sentence.String(), explain.Class(choice.Class), place, choice.Rule, choice.Round, choice.Forced, choice.Edit}
-	}
-	return data
+	choices := seq.Map(r.Choices, func(c tms.Choice) choiceJSON {
+		place := explain.Place{Source: c.Position.Source, Line: c.Position.Line}
+		return choiceJSON{c.Sentence.String(), explain.Class(c.Class), place, c.Rule, c.Round, c.Forced, c.Edit}
+	})
+	return resolutionJSON{r.Dilemmas, choices, r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
 }
 
 func printResolution(p Printer, r tms.Resolution) {

@@ -28,8 +28,8 @@ var Sources = &Kind{
 	Formats: Formats(), Doing: "listing",
 	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) {
 		sources, err := r.SourceKeeper().Sources(ctx)
-		list := render.NewSources(sources)
-		return Result{Data: list, Print: func(p Printer) error { return list.WriteText(p) }}, err
+		data := map[string][]tms.Source{"sources": append([]tms.Source{}, sources...)}
+		return Result{Data: data, Print: func(p Printer) error { return render.Sources(p, sources) }}, err
 	}),
 }
 

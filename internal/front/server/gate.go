@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // A gate decides who may ask. A browser sends requests for any page that it shows, and a
@@ -19,10 +21,7 @@ type gate struct {
 }
 
 func newGate(o Options, local bool) gate {
-	g := gate{local: local, hosts: []string{"localhost"}}
-	for _, host := range o.Hosts {
-		g.hosts = append(g.hosts, hostname(host))
-	}
+	g := gate{local: local, hosts: append(seq.Map(o.Hosts, hostname), "localhost")}
 	if o.Token != "" {
 		g.token = new(sha256.Sum256([]byte(o.Token)))
 	}

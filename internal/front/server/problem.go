@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A problemError is an error as a client gets it.
@@ -30,11 +31,7 @@ func remarkAt(p tms.Position, message string) remark {
 }
 
 func remarksOf(warnings []tms.Warning) []remark {
-	remarks := make([]remark, len(warnings))
-	for i, w := range warnings {
-		remarks[i] = remarkAt(w.Position, w.Message)
-	}
-	return remarks
+	return seq.Map(warnings, func(w tms.Warning) remark { return remarkAt(w.Position, w.Message) })
 }
 
 func (p *problemError) Error() string { return p.Message }
@@ -54,9 +51,7 @@ func (s *server) problemOf(err error) *problemError {
 	p := &problemError{status: http.StatusInternalServerError, Code: "internal", Message: err.Error()}
 	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
 		p.status, p.Code = http.StatusBadRequest, "refused"
-		for _, f := range refusal.Faults {
-			p.Faults = append(p.Faults, remarkAt(f.Position, f.Message))
-		}
+		p.Faults = seq.Map(refusal.Faults, func(f tms.Fault) remark { return remarkAt(f.Position, f.Message) })
 	} else if storage, ok := errors.AsType[*tms.StorageError](err); ok {
 		p.status, p.Code = http.StatusServiceUnavailable, "storage"
 		if storage.Unknown {

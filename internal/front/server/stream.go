@@ -130,24 +130,14 @@ func (s *server) record(ctx context.Context, subscription *tms.Subscription) {
 	}
 }
 
-// resumption returns the id of the last event that a client saw, if it says, and its
-// transaction. A browser that reconnects keeps its URL, so the header comes first.
-func (x *exchange) resumption() (id string, after uint64, err error) {
-	if id = cmp.Or(x.request.Header.Get("Last-Event-Id"), x.query.Get("after")); id == "" && !x.query.Has("after") {
-		return "", 0, nil
-	}
-	number, _, _ := strings.Cut(id, "-")
-	if after, err = strconv.ParseUint(number, 10, 64); err != nil {
-		return "", 0, badRequestf("after and Last-Event-ID take the id of an event, not %.40q", id)
-	}
-	return id, after, nil
-}
-
-// greet returns the first event of a stream, and where the stream goes on from.
+// greet returns the first event of a stream, and where the stream goes on from. A client may give the
+// id of the last event that it saw. A browser that reconnects keeps its URL, so the header comes first.
 func (s *server) greet(x *exchange) (event, cursor, error) {
-	id, after, err := x.resumption()
-	if err != nil {
-		return event{}, cursor{}, err
+	id := cmp.Or(x.request.Header.Get("Last-Event-Id"), x.query.Get("after"))
+	number, _, _ := strings.Cut(id, "-")
+	after, err := strconv.ParseUint(number, 10, 64)
+	if err != nil && (id != "" || x.query.Has("after")) {
+		return event{}, cursor{}, badRequestf("after and Last-Event-ID take the id of an event, not %.40q", id)
 	}
 	c := cursor{s.backlog.currentEpoch(), after}
 	version, err := s.reach(x, after)

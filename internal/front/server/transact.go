@@ -14,11 +14,11 @@ import (
 
 // An update is what a transaction changed.
 type update struct {
-	Transaction uint64                `json:"transaction"`
-	Changes     []render.Change       `json:"changes,omitzero"`
-	Omitted     int                   `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
-	Sources     []render.SourceChange `json:"sources,omitzero"`
-	Warnings    []remark              `json:"warnings,omitzero"`
+	Transaction uint64             `json:"transaction"`
+	Changes     []render.Change    `json:"changes,omitzero"`
+	Omitted     int                `json:"omitted,omitzero"` // changes beyond the engine's MaxChanges
+	Sources     []tms.SourceChange `json:"sources,omitzero"`
+	Warnings    []remark           `json:"warnings,omitzero"`
 }
 
 func (s *server) tell(x *exchange) error {
@@ -49,7 +49,7 @@ func (s *server) transact(x *exchange, edit tms.Edit) error {
 	if err := inParameters(out.Warnings, err); err != nil {
 		return s.blameOutage(err)
 	}
-	result := update{Transaction: out.Version, Sources: render.SourceChanges(out.Sources), Warnings: remarksOf(out.Warnings)}
+	result := update{Transaction: out.Version, Sources: out.Sources, Warnings: remarksOf(out.Warnings)}
 	if listed {
 		result.Changes, result.Omitted = render.Changes(out.Changes), out.Omitted
 	}

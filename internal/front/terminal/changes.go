@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/render"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // ShownChanges is how many changes [Terminal.PrintOutcome] lists.
@@ -23,9 +25,9 @@ func (t *Terminal) PrintOutcome(ctx context.Context, out tms.Outcome, advice str
 			t.Out.Printf("%s: %s\n", edn.Printable(in.Name), in.Description)
 		}
 	}
-	for _, source := range render.SourceChanges(out.Sources) {
+	for _, source := range out.Sources {
 		if source.Added+source.Removed+source.Retracted+source.Withheld > 0 || source.Forgotten {
-			t.Out.Printf("%s\n", source)
+			t.Out.Printf("%s\n", render.SourceChange(source))
 		}
 	}
 	return t.PrintChanges(ctx, sample(out.Changes, ShownChanges), len(out.Changes)+out.Omitted, advice)
@@ -86,11 +88,7 @@ func sample(changes []tms.Change, most int) []tms.Change {
 	slices.SortStableFunc(turns[0], func(i, j int) int { return rank(i) - rank(j) })
 	chosen := slices.Concat(turns...)[:most]
 	slices.Sort(chosen)
-	picked := make([]tms.Change, most)
-	for i, index := range chosen {
-		picked[i] = changes[index]
-	}
-	return picked
+	return seq.Map(chosen, func(i int) tms.Change { return changes[i] })
 }
 
 func describe(c tms.Change) (sign string, part explain.Part, remark string) {
@@ -98,7 +96,7 @@ func describe(c tms.Change) (sign string, part explain.Part, remark string) {
 	switch {
 	case held(c.Was) && held(c.Is) && c.WasClass != c.Class:
 		return "~", explain.Wary, fmt.Sprintf("%s %s → %s %s", c.Was, strength(c.WasClass), c.Is, strength(c.Class))
-	case held(c.Was) && held(c.Is):
+	case held(c.Was) == held(c.Is):
 		return "~", explain.Wary, fmt.Sprintf("%s → %s", c.Was, c.Is)
 	case c.Is == tms.Believed && c.Class == tms.Monotonic:
 		return "+", explain.Positive, ""
@@ -106,17 +104,10 @@ func describe(c tms.Change) (sign string, part explain.Part, remark string) {
 		return "+", explain.Positive, strength(c.Class)
 	case held(c.Is):
 		return "+", explain.Wary, c.Is.String()
-	case held(c.Was) && c.Is == tms.Defeated:
+	case c.Is == tms.Defeated:
 		return "-", explain.Negative, "defeated"
-	case held(c.Was):
-		return "-", explain.Negative, ""
 	}
-	return "~", explain.Wary, fmt.Sprintf("%s → %s", c.Was, c.Is)
+	return "-", explain.Negative, ""
 }
 
-func strength(c tms.Class) string {
-	if c == tms.Default || c == tms.Monotonic {
-		return c.String()
-	}
-	return "priority " + c.String()
-}
+func strength(c tms.Class) string { return strings.TrimPrefix(explain.Class(c).String(), ":") }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
-	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +16,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/limit"
 )
 
 // A Console is standard error. Whatever it is given to say is escaped, so it may hold users' text.
@@ -89,7 +90,7 @@ func (c *Console) Progress(doing string) (done func()) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.status == timer {
-			fmt.Fprintf(c.w, "%s%s · %.1fs · %s", eraseLine, c.activity(doing), time.Since(start).Seconds(), humanize.IBytes(heapInUse()))
+			fmt.Fprintf(c.w, "%s%s · %.1fs · %s", eraseLine, c.activity(doing), time.Since(start).Seconds(), humanize.IBytes(uint64(limit.HeapBytes())))
 			c.drawn = true
 			timer.Reset(progressTick)
 		}
@@ -119,20 +120,18 @@ func (c *Console) erase() {
 	}
 }
 
-func heapInUse() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
-// Meter returns f, and has the progress line show how far it has been read.
-func (c *Console) Meter(name string, f fs.File) fs.File {
-	metered := &meteredFile{File: f, name: name}
+// Open makes the console an [fs.FS] of files by their paths. The progress line shows how far each has been read.
+func (c *Console) Open(path string) (fs.File, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	metered := &meteredFile{File: f, name: path}
 	if info, err := f.Stat(); err == nil {
 		metered.size = info.Size()
 	}
 	c.reading.Store(metered)
-	return metered
+	return metered, nil
 }
 
 // A meteredFile counts the bytes that have been read from it.

@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/seq"
 )
 
 // The ways in which work ends early, or well but with a no.
@@ -71,11 +72,7 @@ func faultMessage(f tms.Fault) string {
 func missingFileHint(path string) string {
 	directory, base := filepath.Split(path)
 	entries, _ := os.ReadDir(filepath.Clean(directory)) // with none there is no suggestion
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	if near := option.Nearest(base, names); near != "" && near != base {
+	if near := option.Nearest(base, seq.Map(entries, fs.DirEntry.Name)); near != "" && near != base {
 		return "; did you mean " + directory + near + "?"
 	}
 	if directory == "" && filepath.Ext(base) == "" {

@@ -19,6 +19,7 @@ import (
 	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/front/terminal"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Mode is what to watch, and what to do about it.
@@ -37,10 +38,7 @@ type Mode struct {
 
 // Run goes on until ctx ends, which is no error.
 func (m *Mode) Run(ctx context.Context) error {
-	var paths []string
-	for _, f := range m.Files.Files {
-		paths = append(paths, f.Path)
-	}
+	paths := seq.Map(m.Files.Files, func(f files.File) string { return f.Path })
 	w, cannotWatch := newWatcher(paths, editorTiming) // first, so that no save is missed
 	if cannotWatch == nil {
 		defer w.close()
@@ -105,13 +103,11 @@ func (m *Mode) take(untimed context.Context, save event) (applied bool, _ error)
 func (m *Mode) replace(ctx context.Context, contents [][]byte) (tms.Outcome, error) {
 	defer m.Terminal.Progress("settling")()
 	var inputs []tms.Input
-	var edits []tms.Edit
 	for i, in := range m.Files.Inputs() {
-		in = m.Files.Source.Apply(tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options))
-		inputs, edits = append(inputs, in), append(edits, tms.TellFrom(in))
+		inputs = append(inputs, m.Files.Source.Apply(tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options)))
 	}
 	if _, durable := m.engine.Database(); durable { // which has other premises that must stay
-		return m.engine.Transact(ctx, edits...)
+		return m.engine.Transact(ctx, seq.Map(inputs, tms.TellFrom)...)
 	}
 	return m.engine.Replace(ctx, inputs...)
 }

@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/tms/tms/internal/front/files"
 )
 
 // timing is how long a [watcher] waits.
@@ -199,7 +201,7 @@ func (w *watcher) follow() {
 	var directories []string
 	here, _ := os.Getwd() // so that a directory has one name; without it the poll finds the saves
 	for _, f := range w.files {
-		for path, links := from(here, f.path), 0; links < maxLinks; links++ {
+		for path, links := files.From(here, f.path), 0; links < maxLinks; links++ {
 			directory, base := filepath.Split(path)
 			directory, err := filepath.EvalSymlinks(directory + ".")
 			if err != nil {
@@ -211,7 +213,7 @@ func (w *watcher) follow() {
 			if err != nil {
 				break
 			}
-			path = from(directory, target)
+			path = files.From(directory, target)
 		}
 	}
 	// A directory that cannot be watched is left to the poll.
@@ -223,12 +225,4 @@ func (w *watcher) follow() {
 	for _, directory := range directories {
 		_ = w.events.Add(directory)
 	}
-}
-
-// from returns where path leads from a directory. It is not cleaned, since .. may follow a link.
-func from(directory, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return directory + string(filepath.Separator) + path
 }

@@ -5,6 +5,8 @@ package prompt
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // An Entry is a line, with as many more as it takes to close its brackets and strings.
@@ -35,12 +37,7 @@ func (e Entry) From(i int) string {
 }
 
 // Words returns the text of each argument.
-func (e Entry) Words() (words []string) {
-	for _, arg := range e.Args {
-		words = append(words, arg.Text)
-	}
-	return words
-}
+func (e Entry) Words() []string { return seq.Map(e.Args, func(a Arg) string { return a.Text }) }
 
 // A scanner finds where an entry and its arguments end, in one pass. It knows only
 // brackets, strings, escapes and comments, and leaves every fault to the EDN reader.
