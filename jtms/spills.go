@@ -42,26 +42,19 @@ func (s *spills) run(first edge, count int) []Node {
 	return s.antecedents[first>>chunkBits][i : i+count : i+count]
 }
 
-func (s *spills) store(pool *slab.Pool, antecedents []Node) edge {
+func (s *spills) store(pool *slab.Pool, antecedents []Node) (first edge) {
 	count := len(antecedents)
-	if count >= len(s.free) || len(s.free[count]) == 0 {
-		return s.append(pool, antecedents)
+	if count < len(s.free) && len(s.free[count]) > 0 {
+		last := len(s.free[count]) - 1
+		first = s.free[count][last]
+		s.free[count], s.taken = s.free[count][:last], append(s.taken, span{first, uint16(count)})
+	} else {
+		if c := int(s.end >> chunkBits); c >= len(s.antecedents) || int(s.end%chunkSize)+count > len(s.antecedents[c]) {
+			s.makeRoom(pool, count)
+		}
+		first, s.end = s.end, s.end+edge(count)
 	}
-	last := len(s.free[count]) - 1
-	run := span{s.free[count][last], uint16(count)}
-	s.free[count], s.taken = s.free[count][:last], append(s.taken, run)
-	copy(s.run(run.first, count), antecedents)
-	return run.first
-}
-
-func (s *spills) append(pool *slab.Pool, antecedents []Node) edge {
-	c, count := int(s.end>>chunkBits), len(antecedents)
-	if c >= len(s.antecedents) || int(s.end%chunkSize)+count > len(s.antecedents[c]) {
-		s.makeRoom(pool, count)
-	}
-	first := s.end
-	s.end += edge(count)
-	copy(s.antecedents[first>>chunkBits][first%chunkSize:], antecedents)
+	copy(s.run(first, count), antecedents)
 	return first
 }
 
@@ -77,9 +70,7 @@ func (s *spills) makeRoom(pool *slab.Pool, count int) {
 	if c == 0 {
 		size = min(size, 4*(int(s.end)+count)+64)
 	}
-	if c == len(s.antecedents) {
-		s.antecedents = append(s.antecedents, nil)
-	}
+	s.antecedents = slab.Extended(s.antecedents, c+1)
 	if len(s.antecedents[c]) < size {
 		s.antecedents[c] = slab.Grow(pool, s.antecedents[c], size)
 	}

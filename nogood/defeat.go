@@ -95,50 +95,39 @@ func (f *Finder) Threatened(rel *chain.Relation, c jtms.Class, by jtms.Informant
 // Defeats looks for a defeat of each of some rows at class c. It sets defeats[i] for
 // those that have one, in memory appended to arena, which it returns.
 func (f *Finder) Defeats(rel *chain.Relation, c jtms.Class, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
+	return f.DefeatsAmong(f.runner, nil, rel, c, rel, rows, defeats, arena)
+}
+
+// DefeatsAmong is [Finder.Defeats] by the stronger beliefs that admit accepts, for the sentences of rel
+// that have the values of some rows of from. One goroutine at a time may call it,
+// after [Finder.NewLevel] if what admit accepts may have changed.
+func (f *Finder) DefeatsAmong(r *join.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class,
+	from *chain.Relation, rows []relation.Row, defeats []Defeat, arena []jtms.Node) []jtms.Node {
+	left := len(rows)
 	for _, general := range f.Threats(rel) {
-		for t, fit := range general.ClashesOf(rel, rows...) {
-			if !couldWin(t, c) {
+		for t, fit := range general.ClashesOf(from, rows...) {
+			if left == 0 || !couldWin(t, c) {
 				continue
 			}
-			o, genl := t.Rule.Oppose(f.runner, t.At, c, nil), jtms.None
+			o, genl := t.Rule.Oppose(r, t.At, c, admit), jtms.None
 			for i, row := range fit.Rows {
 				defeat := &defeats[fit.Index(i)]
 				if *defeat != nil {
 					continue
 				}
-				if members := f.against(f.runner, o, t, c, rel.Args(row)); members != nil {
+				if members := f.against(r, o, t, c, from.Args(row)); members != nil {
 					if genl == jtms.None {
 						genl = f.genl(rel, general)
 					}
 					at := len(arena)
 					arena = append(append(arena, t.Rule.Premise.Node, genl), members...)
-					*defeat = arena[at:]
+					*defeat, left = arena[at:], left-1
 				}
 			}
 			o.Close()
 		}
 	}
 	return arena
-}
-
-// DefeatAmong looks for a defeat at class c by the stronger beliefs that admit accepts. The
-// sentence is one of rel, and has the values of a row of from. One goroutine at a time may call it,
-// after [Finder.NewLevel] if what admit accepts may have changed.
-func (f *Finder) DefeatAmong(r *join.Runner, admit func(int, jtms.Node) bool, rel *chain.Relation, c jtms.Class, from *chain.Relation, row relation.Row) Defeat {
-	for _, general := range f.Threats(rel) {
-		for t := range general.ClashesOf(from, row) {
-			if !couldWin(t, c) {
-				continue
-			}
-			o := t.Rule.Oppose(r, t.At, c, admit)
-			members := slices.Clone(f.against(r, o, t, c, from.Args(row)))
-			o.Close()
-			if members != nil {
-				return append(Defeat{t.Rule.Premise.Node, f.genl(rel, general)}, members...)
-			}
-		}
-	}
-	return nil
 }
 
 // couldWin reports whether each other literal of a nogood has a belief above c to match.

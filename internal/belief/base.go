@@ -182,11 +182,7 @@ func (b *Base) Literal(n jtms.Node) Pattern {
 // Atom returns the sentence of a node, without its denial.
 func (b *Base) Atom(n jtms.Node) edn.Value {
 	l := b.Literal(n)
-	items := append(make([]edn.Value, 0, 1+len(l.Args)), b.Interned.Value(l.Name))
-	for _, arg := range l.Args {
-		items = append(items, b.Interned.Value(arg))
-	}
-	return edn.NewList(items...)
+	return edn.NewList(seq.Map(append(append(make([]value.ID, 0, 8), l.Name), l.Args...), b.Interned.Value)...)
 }
 
 // Signed returns an atom, or its denial.

@@ -75,7 +75,7 @@ func (d *Doubts) Ensure(r *join.Runner) error {
 	if d.built.Load() {
 		return nil
 	}
-	d.supposed = newSupposed(d.program)
+	d.supposed = &supposed{program: d.program}
 	d.work(r, func() { d.pass.build(nil) })
 	if r.Err() != nil {
 		d.Discard()
@@ -108,7 +108,7 @@ func (d *Doubts) work(r *join.Runner, run func()) {
 func (d *Doubts) extend(r *join.Runner, watched []*chain.Relation) {
 	var rules []*chain.Rule
 	if d.supposed == nil {
-		d.supposed, rules = newSupposed(d.program), slices.Collect(d.program.Rules())
+		d.supposed, rules = &supposed{program: d.program}, slices.Collect(d.program.Rules())
 	}
 	d.pass.frozen = true
 	d.work(r, func() { d.pass.widen(rules, watched) })
@@ -147,7 +147,7 @@ func (d *Doubts) update(restarted bool) {
 		w.reset(d)
 		d.marks.clear()
 		d.excluded.clear()
-		d.supposed = newSupposed(d.program)
+		d.supposed = &supposed{program: d.program}
 		w.build(watched)
 	default:
 		w.update()

@@ -63,7 +63,7 @@ func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
 		return
 	}
 	if rel, _ := f.program.Locate(n); f.supposed.isRelevant(rel) {
-		f.before.note(n, f.marks.class(n))
+		f.before = append(f.before, entry{n, f.marks.class(n)})
 	}
 	f.marks.set(n, m, witness)
 }
@@ -79,9 +79,9 @@ func (f *firm) settle() {
 		f.retries, f.refused = f.refused, f.retries
 	}
 	f.refused = f.refused[:0]
-	for n, was := range f.before.drain {
-		if is := f.marks.class(n); is != was {
-			f.firmChanged(n, is < was)
+	for _, e := range f.before.drain() {
+		if is := f.marks.class(e.node); is != e.was {
+			f.firmChanged(e.node, is < e.was)
 		}
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/strata"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -260,30 +262,12 @@ func (w *pass) audit(rows *chain.Relation) {
 	w.runner.Spend(rows.Len())
 }
 
-// changes remembers the class that each node had before a turn.
-type changes struct {
-	nodes []jtms.Node
-	was   map[jtms.Node]jtms.Class
-}
+// changes logs the classes that nodes had as they changed during a turn.
+type changes []entry
 
-func (c *changes) note(n jtms.Node, class jtms.Class) {
-	if _, ok := c.was[n]; !ok {
-		if c.was == nil {
-			c.was = map[jtms.Node]jtms.Class{}
-		}
-		c.was[n], c.nodes = class, append(c.nodes, n)
-	}
-}
-
-// drain yields them in order, and forgets them. The loop must run to its end.
-func (c *changes) drain(yield func(jtms.Node, jtms.Class) bool) {
-	const few = 64 // a larger map is quicker to make again than to clear
-	for _, n := range c.nodes {
-		yield(n, c.was[n])
-	}
-	if len(c.nodes) > few {
-		*c = changes{}
-	}
-	clear(c.was)
-	c.nodes = c.nodes[:0]
+// drain returns the first entry for each node, in order, and forgets them all.
+func (c *changes) drain() []entry {
+	firsts := seq.DistinctBy(*c, func(e entry) jtms.Node { return e.node })
+	*c = slab.Emptied(*c)
+	return firsts
 }

@@ -66,8 +66,8 @@ func (p *possible) settle() {
 		}
 	}
 	p.retries, p.joins, p.raised = p.retries[:0], nil, p.raised[:0]
-	for n, was := range p.before.drain {
-		if p.supposed.store.Net.Class(n) != was {
+	for _, e := range p.before.drain() {
+		if n := e.node; p.supposed.store.Net.Class(n) != e.was {
 			v, _ := p.supposed.locate(n)
 			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
 		}
@@ -98,7 +98,7 @@ func (p *possible) withdraw() (lost []jtms.Node) {
 
 func (p *possible) unlabel(n jtms.Node) {
 	s := p.supposed
-	p.before.note(n, s.store.Net.Class(n))
+	p.before = append(p.before, entry{n, s.store.Net.Class(n)})
 	if s.store.Net.Offered(n) != jtms.Out {
 		s.store.Net.Clear(n)
 		s.onBeliefs.Clear(n)
@@ -122,14 +122,11 @@ func (p *possible) run(j rerun) {
 	r := j.clause.Rule
 	head := p.supposed.shadow(r.Head)
 	var args []value.ID
-	var seen map[string]jtms.Class
+	seen := map[string]jtms.Class{}
 	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *join.Supposition) bool {
 		c := min(m.Strength(), r.Strength)
 		if args = m.Head(args[:0], &r.Query); c < r.Floor || c <= p.held(head, args) {
 			return true
-		}
-		if seen == nil {
-			seen = map[string]jtms.Class{}
 		}
 		if key := relation.Key(args); c > seen[key] {
 			seen[key], p.offers = c, append(p.offers, offer{head, slices.Clone(args), c, r.ID, slices.Clone(m.Facts())})
@@ -195,5 +192,7 @@ func (p *possible) defeat(n jtms.Node, o offer) nogood.Defeat {
 	}
 	_, row := p.supposed.store.Locate(n)
 	stronger := func(_ int, winner jtms.Node) bool { return p.marks.class(winner) > o.class }
-	return p.nogoods.DefeatAmong(p.runner, stronger, o.head.of, o.class, o.head.rows, row)
+	var defeat [1]nogood.Defeat
+	p.nogoods.DefeatsAmong(p.runner, stronger, o.head.of, o.class, o.head.rows, []relation.Row{row}, defeat[:], nil)
+	return defeat[0]
 }

@@ -76,8 +76,6 @@ func placesOf(c *clause, yield func(*relation.Table, place)) {
 	}
 }
 
-func newSupposed(p *chain.Program) *supposed { return &supposed{program: p} }
-
 // shadow returns the shadow of a relation, or nil.
 func (s *supposed) shadow(rel *chain.Relation) *shadow { return element(s.shadows, int(rel.ID())) }
 

@@ -266,10 +266,9 @@ func (s *search) swappable() []bool {
 			needed[item] = true
 		}
 	}
-	spare, kept := s.spare(s.best), make([][]int, len(s.Constraints))
-	for i, c := range s.Constraints {
-		kept[i] = slices.DeleteFunc(slices.Clone(c.Members), func(m int) bool { return s.best[m] != Kept || !s.Items[m].Choice })
-	}
+	spare, kept := s.spare(s.best), seq.Map(s.Constraints, func(c Constraint) []int {
+		return slices.DeleteFunc(slices.Clone(c.Members), func(m int) bool { return s.best[m] != Kept || !s.Items[m].Choice })
+	})
 	for i, mark := range s.best {
 		if mark == Kept || needed[i] {
 			continue
