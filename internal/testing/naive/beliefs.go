@@ -1,6 +1,9 @@
 package naive
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // An origin says how a sentence was concluded, as far as that matters:
 // transitivity and inheritance do not start from their own conclusions.
@@ -88,13 +91,9 @@ func (v view) contains(from view, row *belief) bool {
 	return v.beliefs == from.beliefs || row == from.supposed || v.has(row.literal)
 }
 
-// classes returns the class of each sentence.
-func (bs *beliefs) classes() map[string]class {
-	classes := map[string]class{}
-	for text, b := range bs.byText {
-		classes[text] = b.class
-	}
-	return classes
+// equal reports whether two sets have the same sentences at the same classes.
+func (bs *beliefs) equal(other *beliefs) bool {
+	return maps.EqualFunc(bs.byText, other.byText, func(a, b *belief) bool { return a.class == b.class })
 }
 
 func (v view) hasAll(sentences []literal) bool {

@@ -29,17 +29,13 @@ func isStep(op string) bool { return op == "evaluate" || tests[op] != nil || isG
 
 func isGuard(op string) bool { return op == "unknown" || aggregates[op] != nil }
 
-func (c *conjunction) isGuarded() bool { return len(c.guardedNodes()) > 0 }
+func (c *conjunction) guards() []*step {
+	return filtered(c.steps, func(s *step) bool { return s.goal != nil })
+}
 
 // guardedNodes returns the nodes that the guards of c read.
 func (c *conjunction) guardedNodes() []node {
-	var nodes []node
-	for _, s := range c.steps {
-		if s.goal != nil {
-			nodes = append(nodes, s.goal.nodes()...)
-		}
-	}
-	return nodes
+	return slices.Concat(mapped(c.guards(), func(s *step) []node { return s.goal.nodes() })...)
 }
 
 // nodes returns the node of each literal of c.
@@ -53,7 +49,7 @@ func parseBody(body edn.Value) []*conjunction {
 
 func parseGoal(goal edn.Value, inputs []string) *conjunction {
 	c := parseConjunction(conjuncts(goal), inputs)
-	if c.isGuarded() || len(c.literals) == 0 {
+	if len(c.guards()) > 0 || len(c.literals) == 0 {
 		refuse(goal, "a goal needs a literal, and may hold no guard")
 	}
 	return c

@@ -1,20 +1,14 @@
 package naive
 
 import (
-	"maps"
 	"slices"
 )
 
 // findFailures records the failed matches of the rules and nogoods.
 func (w *world) findFailures() {
-	final, bodies := w.believed.all(), slices.Clone(w.patterns)
-	for _, r := range w.rules {
-		bodies = append(bodies, r.body)
-	}
-	for _, c := range bodies {
-		for _, m := range slices.DeleteFunc(c.matches(nil, final, agreed(final)), isTrue) {
-			w.failures = append(w.failures, c.members(m))
-		}
+	final := w.believed.all()
+	for _, c := range append(mapped(w.rules, func(r rule) *conjunction { return r.body }), w.patterns...) {
+		w.failures = append(w.failures, mapped(filtered(c.matches(nil, final, agreed(final)), isFailed), c.members)...)
 	}
 }
 
@@ -24,7 +18,7 @@ func (w *world) findDoubt() {
 	for moved := len(w.nogoods)+len(w.failures) > 0; moved; {
 		given := w.doubt
 		w.doubt.firm, w.doubt.possible = w.firm(given), w.possible(given)
-		moved = !maps.Equal(w.doubt.firm.classes(), given.firm.classes()) || !maps.Equal(w.doubt.possible.classes(), given.possible.classes())
+		moved = !w.doubt.firm.equal(given.firm.beliefs) || !w.doubt.possible.equal(given.possible.beliefs)
 	}
 }
 
@@ -57,10 +51,7 @@ func (l labelling) build() view {
 
 // hasSureGuards reports whether the bounds agree on each guard of a true match.
 func (w *world) hasSureGuards(c *conjunction, m match) bool {
-	return !slices.ContainsFunc(c.steps, func(s *step) bool {
-		if s.goal == nil {
-			return false
-		}
+	return !slices.ContainsFunc(c.guards(), func(s *step) bool {
 		_, same := s.goal.between(m.bindings, w.doubt)
 		return !same
 	})

@@ -8,6 +8,7 @@
 package naive
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -67,12 +68,7 @@ func (kb *KB) Dump() []string {
 	return slices.Sorted(maps.Keys(lines))
 }
 
-func (kb *KB) current() *world {
-	if kb.world == nil {
-		return &world{program: &program{}, believed: new(beliefs)}
-	}
-	return kb.world
-}
+func (kb *KB) current() *world { return cmp.Or(kb.world, settle(newProgram(nil))) }
 
 // line prints a word and then the sentences, sorted, each once.
 func line(word string, sentences []literal) string {

@@ -84,7 +84,6 @@ func (p *program) isDefeated(s literal, c class, by *beliefs) bool {
 }
 
 func (w *world) findNogoods() {
-	w.contested = set[string]{}
 	for text, b := range w.believed.byText {
 		found := w.nogoodsWith(b.literal, w.believed.all(), nil)
 		w.nogoods = append(w.nogoods, found...)

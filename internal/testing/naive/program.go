@@ -122,12 +122,8 @@ var errCycle = errors.New("a cycle through a guard")
 
 // stratify finds the late nodes, then raises each node above what its guards read.
 func (p *program) stratify() {
-	var heads []node
-	for _, r := range p.rules {
-		if r.of.strength > byDefault && r.body.isGuarded() {
-			heads = append(heads, r.head.node)
-		}
-	}
+	guarded := filtered(p.rules, func(r rule) bool { return r.of.strength > byDefault && len(r.body.guards()) > 0 })
+	heads := mapped(guarded, func(r rule) node { return r.head.node })
 	edges := slices.Clone(p.edges)
 	p.late = spread(heads, func(n node) []node {
 		rivals := p.rivals(n)

@@ -36,7 +36,7 @@ type labelling struct {
 
 // settle works through the classes and strata in the order that the language gives.
 func settle(p *program) *world {
-	w := &world{program: p, believed: new(beliefs), offered: set[string]{}}
+	w := &world{program: p, believed: new(beliefs), offered: set[string]{}, contested: set[string]{}}
 	l := labelling{
 		program: p, held: w.believed, offered: w.offered, guards: agreed(w.believed.all()),
 		excludes:  func(s literal, c class) bool { return p.isDefeated(s, c, w.believed) },

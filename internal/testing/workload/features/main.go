@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/testing/workload"
 )
 
@@ -33,55 +34,47 @@ func run(ctx context.Context, command string, scales []float64, seed uint64, run
 	if err != nil {
 		return err
 	}
-	header, rows := "| feature |", make([]string, len(features))
+	rows := seq.Map(features, func(f feature) string { return "| " + f.name + " |" })
+	header := "| feature |"
 	for _, scale := range scales {
-		w, err := workload.New("birds", scale, seed)
-		if err != nil {
-			return err
-		}
-		size, cells, err := timeAll(ctx, command, w, runs)
+		size, err := timeAll(ctx, command, scale, seed, runs, rows)
 		if err != nil {
 			return err
 		}
 		header += fmt.Sprintf(" %d beliefs: command | library | route |", size)
-		for i := range rows {
-			rows[i] += cells[i]
-		}
 	}
-	fmt.Printf("%s\n|---|%s\n", header, strings.Repeat("---:|", 3*len(scales)))
-	for i, f := range features {
-		fmt.Printf("| %s |%s\n", f.name, rows[i])
-	}
+	fmt.Printf("%s\n|---|%s\n%s\n", header, strings.Repeat("---:|", 3*len(scales)), strings.Join(rows, "\n"))
 	return nil
 }
 
-// timeAll returns the number of beliefs, and the cells of each feature's row.
-func timeAll(ctx context.Context, command string, w *workload.Workload, runs int) (int, []string, error) {
+// timeAll adds its cells to the row of each feature, and returns the number of beliefs.
+func timeAll(ctx context.Context, command string, scale float64, seed uint64, runs int, rows []string) (int, error) {
+	w, err := workload.New("birds", scale, seed)
+	if err != nil {
+		return 0, err
+	}
 	dir, err := os.MkdirTemp("", "tms-features")
 	if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
 	defer os.RemoveAll(dir)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s, err := newSubject(ctx, command, dir, w)
 	if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
-	var cells []string
-	for _, f := range features {
-		row := ""
+	for i, f := range features {
 		for _, way := range s.ways(ctx, f) {
 			cell, err := median(way, runs)
 			if err != nil {
-				return 0, nil, fmt.Errorf("%s: %w", f.name, err)
+				return 0, fmt.Errorf("%s: %w", f.name, err)
 			}
-			row += " " + cell + " |"
+			rows[i] += " " + cell + " |"
 		}
-		cells = append(cells, row)
 	}
 	summary, err := s.engine.Summary(ctx)
-	return summary.Beliefs, cells, err
+	return summary.Beliefs, err
 }
 
 // median times work, if there is any. Work that is quick is repeated within each run.

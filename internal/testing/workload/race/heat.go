@@ -22,7 +22,7 @@ var knownPeers = []string{"souffle", "clingo", "clips"}
 
 // A heat is one workload's folder, and every program run on it.
 type heat struct {
-	*options
+	options
 	dir string
 }
 
@@ -104,11 +104,11 @@ func (h heat) countUpdates() (int, error) {
 }
 
 func (h heat) runTMS(ctx context.Context, answer string, updates int) (result, error) {
-	r, err := h.median(ctx, h.runs, h.tms, "query", "--count", "facts.edn", answer)
+	r, err := h.median(ctx, h.tms, "query", "--count", "facts.edn", answer)
 	if err != nil {
 		return r, err
 	}
-	edited, err := h.median(ctx, h.runs, h.tms, "query", "--count", "facts.edn", "updates.edn", answer)
+	edited, err := h.median(ctx, h.tms, "query", "--count", "facts.edn", "updates.edn", answer)
 	switch {
 	case err != nil:
 		return r, err
@@ -131,8 +131,8 @@ func (h heat) runSouffle(ctx context.Context, relation string) ([]result, error)
 		if out, err := compile.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("%v: %w\n%s", compile, err, out)
 		}
-		one, errOne := h.median(ctx, h.runs, filepath.Join(h.dir, build[0]), "-j1")
-		two, errTwo := h.median(ctx, h.runs, filepath.Join(h.dir, build[0]), "-j2")
+		one, errOne := h.median(ctx, filepath.Join(h.dir, build[0]), "-j1")
+		two, errTwo := h.median(ctx, filepath.Join(h.dir, build[0]), "-j2")
 		if err := errors.Join(errOne, errTwo); err != nil {
 			return nil, err
 		}
@@ -148,9 +148,8 @@ func (h heat) runClingo(ctx context.Context) ([]result, error) {
 	r, err := h.once(ctx, "clingo", "-V0", "-Wnone", "program.lp")
 	if err == nil && !r.stopped {
 		var counted result
-		unhurried := *h.options
-		unhurried.limit *= 10
-		counted, err = heat{&unhurried, h.dir}.once(ctx, "clingo", "-V0", "-Wnone", "program.lp", "count.lp")
+		h.limit *= 10
+		counted, err = h.once(ctx, "clingo", "-V0", "-Wnone", "program.lp", "count.lp")
 		r.count = counted.find(`count\((\d+)`)
 	}
 	r.program = "clingo"
@@ -172,10 +171,10 @@ func (h heat) runCLIPS(ctx context.Context, updates int) ([]result, error) {
 func bySeconds(a, b result) int { return cmp.Compare(a.seconds, b.seconds) }
 
 // median returns the run of median time, with the highest peak of all the runs.
-func (h heat) median(ctx context.Context, runs int, program string, args ...string) (result, error) {
+func (h heat) median(ctx context.Context, program string, args ...string) (result, error) {
 	var all []result
 	peak := 0.0
-	for range runs {
+	for range h.runs {
 		r, err := h.once(ctx, program, args...)
 		if err != nil || r.stopped {
 			return r, err
@@ -183,7 +182,7 @@ func (h heat) median(ctx context.Context, runs int, program string, args ...stri
 		all, peak = append(all, r), max(peak, r.peakMB)
 	}
 	slices.SortFunc(all, bySeconds)
-	r := all[runs/2]
+	r := all[h.runs/2]
 	r.peakMB = peak
 	return r, nil
 }

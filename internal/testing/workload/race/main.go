@@ -120,7 +120,7 @@ func (o *options) raceAll() error {
 	}
 	t := newTable()
 	for _, name := range o.workloads {
-		h := heat{options: o, dir: filepath.Join(dir, name)}
+		h := heat{options: *o, dir: filepath.Join(dir, name)}
 		if !h.has("facts.edn") {
 			continue
 		}
