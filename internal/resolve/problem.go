@@ -36,7 +36,7 @@ const mostSupports = 256
 
 // newDilemmas states the problem, unless the view is stopped first.
 func newDilemmas(v *belief.View) *dilemmas {
-	d := &dilemmas{View: v, items: map[jtms.Node]int{}, generals: map[*belief.Relation][]*belief.Relation{}}
+	d := &dilemmas{View: v, generals: map[*belief.Relation][]*belief.Relation{}}
 	standing := make([]belief.Nogood, 0, v.Counts().Nogoods)
 	var weakest []jtms.Node
 	for n := range v.Nogoods() {
@@ -56,7 +56,10 @@ func newDilemmas(v *belief.View) *dilemmas {
 		}
 	}
 	slices.Sort(weakest)
-	for _, n := range v.Sorted(slices.Compact(weakest)) {
+	weakest = slices.Compact(weakest)
+	d.items, d.Items, d.Constraints = make(map[jtms.Node]int, len(weakest)), make([]cover.Item, 0, len(weakest)), make([]cover.Constraint, 0, len(standing))
+	inTime := func(jtms.Node) bool { return v.Spend(16) }
+	for _, n := range v.First(len(weakest), seq.Filter(slices.Values(weakest), inTime)).Sorted() {
 		i := d.item(n)
 		d.Items[i].Choice = true
 	}
