@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/govalue"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
@@ -137,13 +136,13 @@ func (s Sentence) check(c *kb.Config, pos edn.Pos, out *rule.Form) (err error) {
 	return rule.CheckSentence(form, &c.Checking, out)
 }
 
-// nodeOf returns the node of a believed or defeated sentence, or None. It allocates nothing for up to eight arguments.
+// nodeOf returns the node of a sentence, whatever its label, or None. It allocates nothing for up to eight arguments.
 func nodeOf(r *kb.Reader, s *Sentence) jtms.Node {
 	values, args := r.Beliefs.Interned, make([]value.ID, 0, 8)
 	for _, arg := range s.Args {
 		args = append(args, arg.lookup(values))
 	}
-	return r.Beliefs.Lookup(belief.Pattern{Name: s.predicate().lookup(values), Denied: s.Denied, Args: args})
+	return r.Beliefs.Node(s.predicate().lookup(values), s.Denied, args)
 }
 
 // sentenceAt returns the sentence of a node, sharing no memory with the engine.

@@ -134,19 +134,19 @@ func (b *Base) Find(denied bool, atom *edn.Value) jtms.Node {
 	for i := range atom.Items[1:] {
 		args = append(args, b.Interned.Lookup(&atom.Items[i+1]))
 	}
-	return b.node(b.Interned.Lookup(&atom.Items[0]), denied, args)
+	return b.Node(b.Interned.Lookup(&atom.Items[0]), denied, args)
 }
 
 // Lookup returns the node of a pattern that is a believed or defeated sentence, or None.
 func (b *Base) Lookup(p Pattern) jtms.Node {
-	if n := b.node(p.Name, p.Denied, p.Args); b.isHeld(n) {
+	if n := b.Node(p.Name, p.Denied, p.Args); b.isHeld(n) {
 		return n
 	}
 	return jtms.None
 }
 
-// node finds nothing if an argument is value.None, which no sentence holds.
-func (b *Base) node(name value.ID, denied bool, args []value.ID) jtms.Node {
+// Node returns the node of a sentence, whatever its label, or None. No sentence has value.None as an argument.
+func (b *Base) Node(name value.ID, denied bool, args []value.ID) jtms.Node {
 	if rel := b.program.FindRelation(name, len(args), denied); rel != nil {
 		if row, ok := rel.Find(args); ok {
 			return rel.Node(row)
