@@ -28,7 +28,7 @@ func Reach[T comparable](start T, visit func(from T, to func(T))) []T {
 			seen[next], reached = true, append(reached, next)
 		}
 	}
-	for i := 0; i < len(reached); i++ {
+	for i := 0; i < len(reached); i++ { //nolint:intrange // the list grows
 		visit(reached[i], to)
 	}
 	return reached
