@@ -139,9 +139,9 @@ func (o Options) config() (*kb.Config, error) {
 		Reading:  edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes}.OrDefault(),
 		Checking: rule.Options{MaxItems: l.Items, MaxBranches: l.Branches},
 		Settling: settle.Options{
-			Threads:    cmp.Or(o.Threads, runtime.GOMAXPROCS(0)),
-			Limits:     limit.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
-			ValueBytes: l.ValueBytes,
+			Threads: cmp.Or(o.Threads, runtime.GOMAXPROCS(0)),
+			Limits:  limit.Limits{Beliefs: l.Beliefs, Steps: l.Steps, Branches: l.Branches, Memory: l.Memory},
+			Values:  edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes},
 		},
 		Profile: o.Profile, Expansion: l.Expansion, MaxChanges: o.MaxChanges, ReloadFiles: o.ReloadFiles,
 		MaxReadWait: cmp.Or(o.MaxReadWait, 5*time.Second),

@@ -142,7 +142,7 @@ var readingLimits = map[edn.Bound]Limit{
 
 var reasoningLimits = [...]Limit{
 	limit.Beliefs: LimitBeliefs, limit.Steps: LimitSteps, limit.Branches: LimitBranches,
-	limit.Memory: LimitMemory, limit.ValueBytes: LimitValueBytes, limit.Schema: "",
+	limit.Memory: LimitMemory, limit.ValueBytes: LimitValueBytes, limit.Depth: LimitDepth, limit.Schema: "",
 }
 
 // stopCause returns a [*LimitError] for the passing of any limit, and a context's cause as it is.

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tms/tms/internal/lang/strata"
@@ -12,7 +13,7 @@ import (
 // Level is one class of one stratum. Work runs in ascending order of level, and
 // reads only what earlier levels, or its own, have made final.
 //
-//	│ stratum + 1, or 0 above the default class unless late │ phase: 2 bits │ 255 - class │
+//	│ stratum + 1, or 0 above the default class unless late │ phase: 3 bits │ 255 - class │
 type Level uint64
 
 // phase orders the work of a stratum.
@@ -21,18 +22,21 @@ type phase uint8
 const (
 	earlyPhase phase = iota // what the guards of inheritance read
 	guardPhase              // bringing guards up to date with the strata below
+	bestPhase               // choosing best values
 	mainPhase
 	lastPhase // after the last stratum: the standing nogoods
 )
 
 func level(stratum uint32, ph phase, c jtms.Class) Level {
-	return Level(stratum)<<10 | Level(ph)<<8 | Level(^c)
+	return Level(stratum)<<11 | Level(ph)<<8 | Level(^c)
 }
 
 func (rel *Relation) level(s strata.Position, c jtms.Class) Level {
 	switch {
 	case rel.phase == lastPhase:
 		return level(^uint32(0), lastPhase, c)
+	case rel.phase == bestPhase:
+		return level(s.Stratum+1, bestPhase, jtms.Monotonic)
 	case c > jtms.Default && !s.Late:
 		return level(0, rel.phase, c)
 	}
@@ -48,6 +52,7 @@ const (
 	Joining                 // join what has changed through Rule
 	Reviewing               // bring Rule's guards up to date
 	Challenging             // find what Rows, which are newly this strong, defeat
+	Choosing                // take the best of the offers to Relation
 )
 
 // Task is a batch of like work at one level.
@@ -60,6 +65,7 @@ type Task struct {
 	Rows     []relation.Row
 
 	deltas [][]relation.Row // by Trigger.At
+	vertex strata.Vertex
 	order  uint32
 	number int64   // ascending as they are queued; for a parked task, descending from the top
 	steps  counter // of its rule, when it was parked
@@ -94,22 +100,31 @@ type Agenda struct {
 	queue       taskQueue
 	spare       []*Task
 	rejoined    []*Rule // those that have had a full join in place of their changes
+	level       Level   // of the last task that was taken
 	numbered    int64
 	transaction uint64
 }
 
-// task returns the queued task for some work on a rule, or else on rel, and queues one if need be.
-func (a *Agenda) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
+// ruleTask returns the queued task for some work on a rule, and queues one if need be.
+func (a *Agenda) ruleTask(work Work, c jtms.Class, r *Rule) *Task {
+	return a.task(work, c, r.Head, r, r.Vertex())
+}
+
+// task is [Agenda.ruleTask] for a rule or else for the rows of rel that have some vertex.
+func (a *Agenda) task(work Work, c jtms.Class, rel *Relation, r *Rule, v strata.Vertex) *Task {
 	queued := tasksOf(rel, r)
 	for _, t := range *queued {
-		if t.Work == work && t.Class == c {
+		if t.Work == work && t.Class == c && t.vertex == v {
 			return t
 		}
 	}
-	s, t := a.p.Strata.Of(rel.vertex), a.newTask()
-	t.Work, t.Class, t.Relation, t.Rule, t.Level, t.order = work, c, rel, r, rel.level(s, c), s.Order
-	if work == Reviewing {
+	s, t := a.p.Strata.Of(v), a.newTask()
+	t.Work, t.Class, t.Relation, t.Rule, t.vertex, t.Level, t.order = work, c, rel, r, v, rel.level(s, c), s.Order
+	switch work {
+	case Reviewing:
 		t.Level = level(s.Stratum+1, guardPhase, c)
+	case Choosing:
+		t.order = math.MaxUint32
 	}
 	*queued = append(*queued, t)
 	a.queue.push(t)
@@ -156,6 +171,7 @@ func (a *Agenda) pop() *Task {
 		return nil
 	}
 	t := a.queue.pop()
+	a.level = t.Level
 	queued := tasksOf(t.Relation, t.Rule)
 	if i := slices.Index(*queued, t); i >= 0 {
 		*queued = slices.Delete(*queued, i, i+1)
@@ -180,6 +196,7 @@ func (a *Agenda) clear() {
 	for t := a.pop(); t != nil; t = a.pop() {
 		a.Done(t)
 	}
+	a.level = 0
 }
 
 // End empties the agenda. It comes before each commit and rollback of the program.
@@ -199,8 +216,12 @@ func (a *Agenda) Schedule() {
 		for _, span := range rel.told {
 			for start := span.start; start < span.end; {
 				strength, end := rel.ToldAlike(start, span.end)
-				if strength != jtms.Out {
-					t := a.task(Supporting, strength, rel, nil)
+				switch {
+				case strength == jtms.Out:
+				case rel.partition() != nil:
+					a.add(Supporting, strength, rel, rel.Listed(nil, start, end))
+				default:
+					t := a.task(Supporting, strength, rel, nil, rel.vertex)
 					t.Rows = rel.Listed(slab.Reserve(t.Rows, int(end-start)), start, end)
 				}
 				start = end
@@ -210,7 +231,7 @@ func (a *Agenda) Schedule() {
 	a.p.Facts.clear()
 	for _, r := range a.p.fresh {
 		if r.awaitsFullJoin && !r.removed {
-			a.task(Joining, r.Strength, r.Head, r)
+			a.ruleTask(Joining, r.Strength, r)
 		}
 	}
 }
@@ -241,12 +262,10 @@ func (a *Agenda) Restart() {
 
 // Reconsider queues rows to be given their strongest support, if that is of class c or weaker.
 func (a *Agenda) Reconsider(rel *Relation, c jtms.Class, rows ...relation.Row) {
-	t := a.task(Supporting, c, rel, nil)
-	t.Rows = append(t.Rows, rows...)
+	a.add(Supporting, c, rel, rows)
 }
 
 // Challenge queues rows that are newly of class c, to see what they defeat.
 func (a *Agenda) Challenge(rel *Relation, c jtms.Class, rows []relation.Row) {
-	t := a.task(Challenging, c, rel, nil)
-	t.Rows = append(t.Rows, rows...)
+	a.add(Challenging, c, rel, rows)
 }

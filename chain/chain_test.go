@@ -22,7 +22,7 @@ type bench struct {
 }
 
 func newBench(t *testing.T) *bench {
-	b := &bench{Program: NewProgram(value.NewTable(0), limit.Limits{}, nil)}
+	b := &bench{Program: NewProgram(value.NewTable(edn.Limits{}), limit.Limits{}, nil)}
 	b.Chainer = NewChainer(b.Program, b, 1)
 	b.Runner.Begin(t.Context())
 	return b

@@ -51,10 +51,10 @@ func (g *Garbage) commit() {
 func (g *Garbage) freeTombstones() {
 	leaving := g.leaving
 	for _, n := range g.tombstones {
-		if g.p.Store.Net.Offered(n) != jtms.Out {
+		rel, row := g.p.Locate(n)
+		if !rel.Idle(row) {
 			continue
 		}
-		rel, row := g.p.Locate(n)
 		if rel.Role == Demands {
 			rel.Guard.groups.forget(row)
 		}
@@ -119,11 +119,14 @@ func (g *Garbage) Sweep() {
 		g.sweepRelation(rel, marks)
 	}
 	for pred := range p.predicates.all() {
-		if len(pred.Relations)+len(pred.Declarations)+int(pred.mentions) > 0 {
+		if len(pred.Relations)+len(pred.Declarations)+int(pred.mentions) > 0 || pred.Best != nil || pred.Partition != nil || pred.InUse() {
 			marks.Keep(pred.Name)
+			marks.Keep(pred.Key...)
 			continue
 		}
-		delete(p.byName, pred.Name)
+		if pred.Whole == nil {
+			delete(p.byName, pred.Name)
+		}
 		p.predicates.remove(pred.id)
 		p.Strata.Forget(pred.id)
 	}

@@ -54,9 +54,16 @@ func (g *Guard) Recall(r *join.Runner, demand jtms.Node) value.ID {
 	}
 	made := &gs.byRow[row]
 	*made = group{acc: acc, live: true}
-	made.result, _ = g.Result(r.Values, &made.acc)
+	made.result = g.result(r, made)
 	g.p.groups.created(gs, row)
 	return made.result
+}
+
+// result works out that of a group, and stops the runner if it passes a limit.
+func (g *Guard) result(r *join.Runner, grp *group) value.ID {
+	result, err := g.Result(r.Values, &grp.acc)
+	r.StopAtLimit(err, 0)
+	return result
 }
 
 // Known returns the result for some inputs, if they have a group.

@@ -12,6 +12,12 @@ type Predicate struct {
 	Name         value.ID
 	Relations    []*Relation
 	Declarations []*Premise // those whose first argument it is
+	Best         *Premise   // its set/least or set/greatest, or nil
+	Partition    *Partition // or nil
+
+	// Of a part of a partition.
+	Whole *Predicate
+	Key   []value.ID
 
 	id       uint32
 	mentions int32 // by declarations, as their object
@@ -57,7 +63,15 @@ func (p *Program) Predicate(name value.ID) *Predicate {
 func (p *Program) FindPredicate(name value.ID) *Predicate { return p.byName[name] }
 
 // Predicates yields every predicate, including some that nothing mentions any more.
-func (p *Program) Predicates() iter.Seq[*Predicate] { return p.predicates.all() }
+func (p *Program) Predicates() iter.Seq[*Predicate] {
+	return func(yield func(*Predicate) bool) {
+		for pred := range p.predicates.all() {
+			if pred.Whole == nil && !yield(pred) {
+				return
+			}
+		}
+	}
+}
 
 // Numbered returns the predicates by the numbers that their vertices have. Some are nil.
 func (p *Program) Numbered() []*Predicate { return p.predicates.items }

@@ -22,7 +22,7 @@ type Premise struct {
 	Line     int32
 	Column   int32
 
-	Form *rule.Rule // a written rule; or a nogood or a schema, which have no heads
+	Form *rule.Rule // a written rule; or a nogood, a schema or a choice of best values, which have no heads
 
 	Declaration     rule.Declaration
 	Subject, Object *Predicate // its first and last arguments
@@ -57,8 +57,11 @@ func (pr *Premise) Removed() bool { return pr.removed }
 
 // IsNogood reports whether the premise is a written nogood.
 func (pr *Premise) IsNogood() bool {
-	return pr.Form != nil && len(pr.Form.Heads) == 0 && !pr.IsSchema()
+	return pr.HasBody() && len(pr.Form.Heads) == 0
 }
+
+// HasBody reports whether the premise is a written rule or nogood.
+func (pr *Premise) HasBody() bool { return pr.Form != nil && pr.Form.Branches != nil }
 
 // IsSchema reports whether the premise is a schema, which has no rules.
 func (pr *Premise) IsSchema() bool { return pr.Form != nil && pr.Form.Schema != nil }

@@ -49,6 +49,8 @@ type Program struct {
 	premises   registry[Premise]
 	nothing    Relation // what a reader reads in place of a relation that does not exist
 
+	partitioned int // predicates
+
 	sequence uint64 // premises ever added
 	epoch    uint64 // changes when a relation or a value may have come or gone
 	version  uint64 // changes when a premise or a rule has
@@ -153,6 +155,9 @@ func (p *Program) Prepare() {
 		r.Prepare(join.Head)
 		for at := 0; at < len(r.Reads) && r.Kind != Failure; at++ {
 			r.Prepare(at)
+		}
+		if r.Head.HasBest() {
+			r.PrepareKeyed()
 		}
 		if r.Kind == Fold {
 			r.Head.Guard.prepare()

@@ -37,6 +37,7 @@ type Relation struct {
 	Predicate *Predicate // of Sentences, Grounds and Links
 	Guard     *Guard     // of Demands and Results
 	Origin    *Rule      // the one rule that concludes Failures or Nogoods
+	Serves    *Rule      // the written rule for which Demands, Results or Failures are kept
 
 	Concluders []*Rule   // the rules whose head it is
 	Triggers   []Trigger // the literals that read it
@@ -60,7 +61,7 @@ type Relation struct {
 	tasks   []*Task
 }
 
-// Vertex returns the relation's place in the dependency graph.
+// Vertex returns the relation's place in the dependency graph, but for the rows of a [Partition].
 func (rel *Relation) Vertex() strata.Vertex { return rel.vertex }
 
 // MayHaveSubtypes reports false only if no genl edge leads to the relation.
@@ -75,7 +76,7 @@ func (p *Program) Relation(pred *Predicate, arity int, denied bool) *Relation {
 	if rel == nil {
 		rel = p.NewRelation(Sentences, arity, nil)
 		rel.vertex, rel.Predicate, rel.Denied, rel.created = pred.Vertex(denied), pred, denied, true
-		pred.Relations = append(pred.Relations, rel)
+		rel.phase, pred.Relations = pred.phase(denied), append(pred.Relations, rel)
 		p.created = append(p.created, rel)
 		p.epoch++
 	}

@@ -24,6 +24,10 @@ func (c *Chainer) Review(t *Task) {
 // changed keeps the rows that are newly believed or no longer are, and puts the former first.
 func (c *Chainer) changed(rel *Relation, rows []relation.Row) (gained, lost []relation.Row) {
 	net := &c.p.Store.Net
+	if rel.HasBest() { // only such a row can come or go twice in one settle
+		slices.Sort(rows)
+		rows = slices.Compact(rows)
+	}
 	kept, split := 0, 0
 	for _, row := range rows {
 		n := rel.Node(row)
@@ -99,7 +103,7 @@ func (c *Chainer) reviewGroups(t *Task, g *Guard) {
 	net := &c.p.Store.Net
 	for i, row := range touched {
 		grp, held := g.groups.find(row), g.resultNode(row)
-		result, _ := g.Result(c.p.Values, &grp.acc)
+		result := g.result(c.Runner, grp)
 		grp.touched = false
 		if result == grp.result {
 			continue

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -41,12 +40,11 @@ type Rule struct {
 	Reads []*Relation
 	Head  *Relation
 
-	Items   []rule.Item     // the branch that a written rule or nogood was compiled from
-	Concl   int             // and the index of its head
-	Marks   []*Premise      // the declaration behind each R belief of an inheritance
-	Guarded []strata.Vertex // what its guards read
-	Failure *Rule           // the twin that concludes its failed matches, if it can fail
-	Twin    *Rule           // for a Failure, or a rule whose head is Grounds: the rule that it shadows
+	Items         []rule.Item // the branch that a written rule or nogood was compiled from, and what its head computes
+	Branch, Concl int         // the index of that branch, and of its head
+	Marks         []*Premise  // the declaration behind each R belief of an inheritance
+	Failure       *Rule       // the twin that concludes its failed matches, if it can fail
+	Twin          *Rule       // for a Failure, or a rule whose head is Grounds: the rule that it shadows
 
 	fresh   bool // added in this transaction
 	removed bool
@@ -65,10 +63,10 @@ func (r *Rule) Stated() bool { return r.Kind != Demand && r.Kind != Fold && r.Ki
 // WrittenLiteral returns the index in r.Items of what the rule reads at a place, or
 // -1 if that is not an item of the first branch of a written rule or nogood.
 func (r *Rule) WrittenLiteral(at int) int {
-	if at < 0 || len(r.Items) == 0 || &r.Items[0] != &r.Premise.Form.Branches[0][0] {
+	if at < 0 || len(r.Items) == 0 || r.Branch > 0 {
 		return -1
 	}
-	for i := range r.Items {
+	for i := range r.Premise.Form.Branches[0] {
 		if &r.Items[i] == r.Item(at) {
 			return i
 		}
@@ -76,16 +74,15 @@ func (r *Rule) WrittenLiteral(at int) int {
 	return -1
 }
 
-// Sources yields each relation that a stated rule reads, and whether it does so in a guard.
-func (r *Rule) Sources() iter.Seq2[*Relation, bool] {
-	return func(yield func(*Relation, bool) bool) {
+// Readings yields each place where a stated rule, or one of its guards, reads a relation.
+func (r *Rule) Readings() iter.Seq[Reading] {
+	return func(yield func(Reading) bool) {
 		for at, rel := range r.Reads {
-			reads := r.Reads[at : at+1]
-			if rel.Role == Results {
-				reads = rel.Guard.reads
+			if rel.Role != Results && !yield(Reading{rel, &r.Query, at, at >= r.Literals()}) {
+				return
 			}
-			for _, read := range reads {
-				if !yield(read, read != rel || at >= r.Literals()) {
+			for i := 0; rel.Role == Results && i < len(rel.Guard.reads); i++ {
+				if !yield(Reading{rel.Guard.reads[i], &rel.Guard.Goal, i, true}) {
 					return
 				}
 			}

@@ -36,7 +36,7 @@ func (c *Chainer) Strongest(rel *Relation, row relation.Row, enough jtms.Class) 
 // row can come back only through a change, which the rules will see for themselves.
 func (c *Chainer) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) (s jtms.Support, hopeful bool) {
 	told, args := rel.Told(row).Strength(), rel.Args(row)
-	if told >= limit.Class() {
+	if told >= limit.Class() || told != jtms.Out && rel.HasBest() {
 		return jtms.Support{Informant: Told}, true
 	}
 	hopeful = told != jtms.Out
@@ -44,7 +44,7 @@ func (c *Chainer) Alternative(rel *Relation, row relation.Row, limit jtms.Rank) 
 		if !r.MayConclude(args) {
 			continue
 		}
-		if r.Strength < limit.Class() || r.fresh {
+		if r.Confers(jtms.Monotonic) < limit.Class() || r.fresh && !c.Agenda.choosing(rel) {
 			hopeful = true
 			continue
 		}

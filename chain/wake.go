@@ -10,11 +10,11 @@ import (
 // Announce queues rows that are newly of class c for the rules and guards that they may match.
 func (a *Agenda) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
 	if rel.listened {
-		loading := len(rows) >= tuning.WorthPlanning && len(rel.Triggers) >= tuning.ManyRules && (rel.WasEmpty() || a.p.Garbage.restarted)
+		loading := len(rows) >= tuning.WorthPlanning && len(rel.Triggers) >= tuning.ManyRules && (rel.WasEmpty() || a.p.Garbage.restarted) && rel.partition() == nil
 		listening := func(t Trigger) bool { return !t.Rule.removed && !t.Rule.awaitsFullJoin }
 		rel.fitting(reading, rel, rows, listening, func(t Trigger, fit ruleindex.Fit) bool {
 			if !loading || !a.joinInFull(t.Rule, c) {
-				a.wake(t, c, fit.Rows)
+				a.wake(t, c, rel.within(&t.Rule.Query, t.At, fit.Rows))
 			}
 			return true
 		})
@@ -24,8 +24,8 @@ func (a *Agenda) Announce(rel *Relation, c jtms.Class, rows []relation.Row) {
 
 // wake queues a join at the strongest class that it could conclude.
 func (a *Agenda) wake(t Trigger, c jtms.Class, rows []relation.Row) {
-	if r := t.Rule; !r.awaitsFullJoin && c >= r.Floor {
-		a.task(Joining, min(c, r.Strength), r.Head, r).add(t.At, rows)
+	if r := t.Rule; !r.awaitsFullJoin && c >= r.Floor && len(rows) > 0 {
+		a.ruleTask(Joining, min(c, r.Strength), r).add(t.At, rows)
 	}
 }
 
@@ -37,7 +37,9 @@ func (a *Agenda) Alert(rel *Relation, rows ...relation.Row) {
 	}
 	settled := func(t Trigger) bool { return !t.Rule.removed && !t.Rule.fresh }
 	rel.fitting(watching, rel, rows, settled, func(t Trigger, fit ruleindex.Fit) bool {
-		a.task(Reviewing, jtms.Default, t.Rule.Head, t.Rule).add(t.At, fit.Rows)
+		if rows := rel.within(t.query(watching), t.At, fit.Rows); len(rows) > 0 {
+			a.ruleTask(Reviewing, jtms.Default, t.Rule).add(t.At, rows)
+		}
 		return true
 	})
 }
@@ -47,7 +49,7 @@ func (a *Agenda) Alert(rel *Relation, rows ...relation.Row) {
 // When a relation with many readers is loaded, handing each its rows costs rows times readers,
 // where a full join would start from the rule's most selective literal.
 func (a *Agenda) joinInFull(r *Rule, c jtms.Class) bool {
-	strongerToCome := c < r.Strength && a.p.Strata.Of(r.Head.vertex).Late
+	strongerToCome := c < r.Strength && a.p.Strata.Of(r.Vertex()).Late
 	if r.Literals() < 2 || c < r.Floor || r.fullJoins == tuning.MostFullJoins || strongerToCome {
 		return false
 	}
@@ -56,7 +58,7 @@ func (a *Agenda) joinInFull(r *Rule, c jtms.Class) bool {
 	}
 	r.fullJoins++
 	r.awaitsFullJoin = true
-	a.task(Joining, min(c, r.Strength), r.Head, r)
+	a.ruleTask(Joining, min(c, r.Strength), r)
 	return true
 }
 

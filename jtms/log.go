@@ -11,7 +11,7 @@ import (
 func (net *Network) Reset() {
 	net.Rollback()
 	former := *net
-	*net = Network{nodes: table{blocks: make([]block, len(former.nodes.blocks))}, former: &former, Parallel: former.Parallel}
+	*net = Network{nodes: table{blocks: make([]block, len(former.nodes.blocks))}, former: &former, Parallel: former.Parallel, Unordered: former.Unordered}
 	for i, b := range former.nodes.blocks {
 		net.nodes.blocks[i].whole = b.whole
 	}

@@ -44,6 +44,10 @@ type Network struct {
 	// Parallel lets [Network.Link] use a second goroutine. It changes no result.
 	Parallel bool
 
+	// Unordered allows a support to have antecedents that rank after its node. The caller must see to it
+	// that those never come to rest on that node.
+	Unordered bool
+
 	nodes      table
 	clock      uint32 // the stamp of beliefs made now
 	dependents dependents
@@ -74,6 +78,9 @@ func (net *Network) Informant(n Node) Informant {
 // Support returns the support of n. Its antecedents are the network's own
 // memory: read them before it next changes.
 func (net *Network) Support(n Node) Support { return net.nodes.support(net.nodes.record(n)) }
+
+// LastAntecedents returns those of the support that n has, or had when it was withdrawn.
+func (net *Network) LastAntecedents(n Node) []Node { return net.nodes.antecedents(net.nodes.record(n)) }
 
 // Reserve has the whole block of n allocated at once, for a caller about to fill it.
 func (net *Network) Reserve(n Node) { net.nodes.block(n).whole = true }

@@ -46,7 +46,7 @@ type Supporter interface {
 // Undermine drops the support of n, which keeps its class until [Network.Withdraw].
 func (net *Network) Undermine(n Node) {
 	if net.nodes.label(n).supported() {
-		net.withdrawal.suspects.heap.push(net.suspect(n, false))
+		net.withdrawal.suspects.heap.Push(uint64(net.suspect(n)), suspect{n, false})
 	}
 }
 
@@ -54,7 +54,8 @@ func (net *Network) Undermine(n Node) {
 func (net *Network) Doom(n Node) {
 	if net.nodes.label(n).supported() {
 		w := &net.withdrawal
-		w.lost = append(slab.Reserve(w.lost, 1), net.suspect(n, false).node)
+		net.suspect(n)
+		w.lost = append(slab.Reserve(w.lost, 1), n)
 	}
 }
 
@@ -66,7 +67,7 @@ func (net *Network) Undermined() bool {
 // Expel makes [Network.Withdraw] take n out even if it has another support.
 func (net *Network) Expel(n Node) {
 	if net.Offered(n) != Out {
-		net.withdrawal.suspects.heap.push(net.suspect(n, true))
+		net.withdrawal.suspects.heap.Push(uint64(net.suspect(n)), suspect{n, true})
 	}
 }
 
@@ -76,12 +77,13 @@ func (net *Network) Waiting() (suspects, doomed int) {
 	return w.suspects.len(), len(w.lost) - w.followed
 }
 
-func (net *Network) suspect(n Node, expelled bool) suspect {
+// suspect marks the support of n as broken, and returns its rank.
+func (net *Network) suspect(n Node) Rank {
 	r := net.nodes.edit(n, 0)
 	l := r.label()
 	l.state |= suspected
 	r.setLabel(l)
-	return suspect{l.rank(), n, expelled}
+	return l.rank()
 }
 
 // Withdraw takes out the undermined and expelled nodes and whatever rests on
@@ -99,13 +101,14 @@ func (net *Network) Withdraw(s Supporter) {
 		if coming := w.suspects.takeUpcoming(); len(coming) > 0 {
 			s.Expect(coming)
 		}
-		next := w.suspects.next()
+		entry := w.suspects.next()
+		next := entry.Item
 		l := net.nodes.label(next.node)
 		if l.offered() == Out {
 			continue // it was a suspect twice
 		}
 		if l.class() != Out && !next.expelled {
-			if support, ok := s.Alternative(next.node, next.rank); ok {
+			if support, ok := s.Alternative(next.node, Rank(entry.Key)); ok {
 				net.Resupport(next.node, support)
 				continue
 			}
@@ -140,6 +143,9 @@ func (w *withdrawal) cascade(net *Network, s Supporter) bool {
 // undermineDependents is for up to [together] nodes that have gone out. Those of their dependents
 // that have no other justification go out at once, and join the lost.
 func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter) {
+	if net.Unordered { // so a node that has been visited may still fall
+		net.dependents.list(&net.nodes)
+	}
 	w.found = net.dependents.find(&net.nodes, nodes, w.found[:0], true)
 	if len(w.found) == 0 {
 		return

@@ -38,6 +38,10 @@ func (a *adder) addAll(rel *chain.Relation, args []value.ID, count int) (rows []
 // support admits those of some rows that the premises and beliefs support at class c,
 // and queues each of the others at the class of the best support that it has.
 func (g *gate) support(rel *chain.Relation, c jtms.Class, rows []relation.Row) {
+	if rel.HasBest() {
+		g.chooser.Told(rel, rows)
+		return
+	}
 	batch := candidates{rel, c, g.supported[:0], jtms.Support{Antecedents: g.antecedents[:0]}}
 	for _, row := range rows {
 		n := rel.Node(row)

@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -64,7 +65,7 @@ func (c *checks) kept(e *Engine) {
 	}
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
-			if n := rel.Node(row); e.net.Offered(n) == jtms.Out && !tombstones[n] {
+			if rel.Idle(row) && !tombstones[rel.Node(row)] {
 				violated("a row of role %d has outlived its support", rel.Role)
 			}
 			if found, ok := rel.Find(rel.Args(row)); !ok || found != row {
@@ -139,7 +140,9 @@ func checkCounts(e *Engine) {
 func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.Row) {
 	n := rel.Node(row)
 	s, c := e.net.Support(n), e.net.Offered(n)
-	if c < rel.Told(row).Strength() {
+	if told := rel.Told(row).Strength(); told != jtms.Out && rel.HasBest() {
+		checkBest(e, rel, rel.Args(row), nil)
+	} else if c < told {
 		violated("node %d is weaker than it was told", n)
 	}
 	if c == jtms.Out {
@@ -152,19 +155,42 @@ func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.R
 			violated("%s is defeated by what is no stronger", e.Beliefs.Text(n))
 		}
 	}
-	if slices.ContainsFunc(s.Antecedents, func(a jtms.Node) bool { return e.net.Class(a) < c || e.net.Rank(a) >= e.net.Rank(n) }) {
-		violated("an antecedent of node %d does not outrank it", n)
-	}
 	if s.Informant == chain.Told {
-		if rel.Told(row).Strength() != c {
+		if told := rel.Told(row).Strength(); told != c && (told == jtms.Out || !rel.HasBest()) {
 			violated("node %d is not told at its class", n)
 		}
 		return
 	}
 	rule := e.Program.Rule(s.Informant)
+	for at, a := range s.Antecedents {
+		if ranked := rule.Ranked == nil || rule.Ranked(at); e.net.Class(a) == jtms.Out || ranked && (e.net.Class(a) < c || e.net.Rank(a) >= e.net.Rank(n)) {
+			violated("an antecedent of node %d, of role %d, does not outrank it", n, rel.Role)
+		}
+	}
 	other := func(m *join.Match) bool { return !slices.Equal(m.Nodes(), s.Antecedents) }
-	if rule == nil || rule.Removed() || rule.Head != rel || rule.Strength < c || rule.Concluding(r, rel.Args(row), join.Search{Visit: other, Failed: true}) {
+	if rule == nil || rule.Removed() || rule.Head != rel || rule.Confers(jtms.Monotonic) < c || rule.Concluding(r, rel.Args(row), join.Search{Visit: other, Failed: true}) {
 		violated("the support of node %d, of role %d, is no match of its rule", n, rel.Role)
+	}
+}
+
+// checkBest requires the key of an offer, which is told or comes of a match, to have one value, and that no worse.
+func checkBest(e *Engine, rel *chain.Relation, offer []value.ID, m *join.Match) {
+	last, count := len(offer)-1, 0
+	for row := range rel.Like(append(slices.Clone(offer[:last]), value.None)) {
+		n, held := rel.Node(row), rel.Args(row)[last]
+		if e.net.Class(n) == jtms.Out {
+			continue
+		}
+		count++
+		if offer[last].Inline() && e.Program.Values.Prefers(rel.Predicate.Best.Form.Best.By, offer[last], held) {
+			violated("%s is not the best of its offers", e.Beliefs.Text(n))
+		}
+		if s := e.net.Support(n); m != nil && held == offer[last] && e.withdrawer.sole(n) && (s.Informant != m.Informant() || !slices.Equal(s.Antecedents, m.Nodes())) {
+			violated("%s has two justifications and is not marked", e.Beliefs.Text(n))
+		}
+	}
+	if count != 1 {
+		violated("a key with an offer has %d values", count)
 	}
 }
 
@@ -175,6 +201,10 @@ func checkClosed(e *Engine, r *join.Runner, rule *chain.Rule) {
 	}
 	failed := rule.Lenient()
 	rule.All(r, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
+		if _, fails := m.Failed(); !fails && rule.Head.HasBest() {
+			checkBest(e, rule.Head, slices.Clone(m.Head()), m)
+			return true
+		}
 		c := rule.Strength
 		for _, a := range m.Nodes() {
 			c = min(c, e.net.Class(a))

@@ -15,8 +15,10 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/best"
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/relation"
@@ -29,11 +31,11 @@ import (
 
 // Options configure an [Engine]. The zero value works.
 type Options struct {
-	Limits     limit.Limits
-	ValueBytes int                 // the limit on a computed value
-	Threads    int                 // the most goroutines that may work on one settle; it changes no result
-	Without    tuning.Optimisation // switched off; it changes no belief
-	Hosts      map[string]join.HostFunc
+	Limits  limit.Limits
+	Values  edn.Limits          // on a computed value
+	Threads int                 // the most goroutines that may work on one settle; it changes no result
+	Without tuning.Optimisation // switched off; it changes no belief
+	Hosts   map[string]join.HostFunc
 }
 
 // Engine is a knowledge base.
@@ -63,6 +65,7 @@ type core struct {
 	net      *jtms.Network
 	chainer  *chain.Chainer
 	writer   *join.Runner
+	chooser  *best.Chooser
 	nogoods  *nogood.Finder
 	doubts   *doubt.Doubts
 	profiler *profile.Profiler // nil when off
@@ -88,12 +91,13 @@ func New(o Options) *Engine {
 	if len(o.Hosts) > 0 {
 		hosts = join.NewHosts(o.Hosts)
 	}
-	p := chain.NewProgram(value.NewTable(o.ValueBytes), o.Limits, hosts)
+	p := chain.NewProgram(value.NewTable(o.Values), o.Limits, hosts)
 	p.Store.Net.Parallel, p.Store.Switches.Off = o.Threads > 1, o.Without
 	e := &Engine{core: core{Program: p, net: &p.Store.Net}, sourceID: map[string]relation.SourceID{}}
 	e.edits.core, e.withdrawer, e.gate = &e.core, withdrawer{core: &e.core, large: isLarge}, gate{core: &e.core, withdrawer: &e.withdrawer}
 	e.chainer = chain.NewChainer(p, &e.gate, o.Threads)
 	e.writer, e.Rules, e.enter = e.chainer.Runner, lower.NewInstaller(p, e.chainer), e.enterLiteral
+	e.chooser = best.NewChooser(p, e.chainer, choices{&e.gate})
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
 	e.Beliefs = belief.NewBase(p, e.Rules, e.doubts, &e.counts, &e.sources)

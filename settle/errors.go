@@ -9,12 +9,14 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/best"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/value"
 )
 
 // ErrTooManySources says that an engine has been told by more named sources than it can number.
@@ -43,6 +45,9 @@ func (e *Engine) stopped(cause error) error {
 	var pr *chain.Premise
 	if passed, ok := errors.AsType[*limit.Error](cause); ok {
 		pr = e.Program.Premise(chain.PremiseID(passed.Premise))
+	}
+	if endless, ok := errors.AsType[*best.EndlessError](cause); ok {
+		pr, s.Cause = endless.Rule.Premise, e.describeEndless(endless)
 	}
 	if e.task != nil && e.task.Rule != nil {
 		pr, s.Latest = e.task.Rule.Premise, e.latest(e.task.Rule.Head)
@@ -92,11 +97,18 @@ func (e *Engine) refuse(cycles []lower.Cycle) error {
 func (e *Engine) describeCycle(cycle lower.Cycle) string {
 	const mostSteps = 12
 	name := func(s strata.Step[*chain.Premise]) string {
-		text := e.Program.Values.String(e.Program.Numbered()[s.To.Predicate()].Name)
+		pred := e.Program.Numbered()[s.To.Predicate()]
+		text := e.Program.Values.String(pred.Name)
 		if s.To.Denied() {
-			return "(not " + text + ")"
+			text = "(not " + text + ")"
+		}
+		for i, constant := range pred.Key {
+			text += [...]string{" with ", " and "}[min(i, 1)] + e.Program.Values.Brief(constant)
 		}
 		return text
+	}
+	hasBest := func(s strata.Step[*chain.Premise]) bool {
+		return e.Program.Numbered()[s.To.Predicate()].Best != nil && !s.To.Denied()
 	}
 	var clauses []string
 	from := cycle.Steps[len(cycle.Steps)-1]
@@ -110,6 +122,8 @@ func (e *Engine) describeCycle(cycle lower.Cycle) string {
 			clause = fmt.Sprintf("that defeat reaches %s, by %s", name(s), by)
 		case s.Defeat:
 			clause = fmt.Sprintf("%s can help to defeat %s, by %s", name(from), name(s), by)
+		case s.Guard && hasBest(s):
+			clause = fmt.Sprintf("%s makes offers to %s, which has best values and so reads %s as a guard does", by, name(s), name(from))
 		case s.Guard:
 			clause = fmt.Sprintf("%s concludes %s with a guard that reads %s", by, name(s), name(from))
 		default:
@@ -122,12 +136,30 @@ func (e *Engine) describeCycle(cycle lower.Cycle) string {
 	}
 	advice := "A guard must be decided before its rule runs: have it read another predicate"
 	switch {
+	case slices.ContainsFunc(cycle.Steps, hasBest):
+		advice = "Best values may depend on themselves only through predicates that are all declared alike, and through no guard"
+	case slices.ContainsFunc(cycle.Late, func(pr *chain.Premise) bool { return !pr.HasBody() }):
 	case len(cycle.Late) > 0:
 		advice = "The rule would defeat what its own guard reads: " + e.weakening(cycle.Late) + ", or have the guard read another predicate"
+	case extremeOn(cycle) != "":
+		advice = fmt.Sprintf("To keep only the best value of each key, declare (%s %s), and conclude every offer with no aggregate", extremeOn(cycle), name(cycle.Steps[0]))
 	case len(cycle.Steps) == 1 && from.Premise.Form != nil:
 		advice += fmt.Sprintf(". For a fallback value, tell it with set/default and declare (functional %s)", name(from))
 	}
 	return "a cycle through a guard: " + strings.Join(clauses, "; ") + ". " + advice
+}
+
+// extremeOn returns the form of best values that does the job of an agg/min or agg/max at the guard of a cycle, or "".
+func extremeOn(cycle lower.Cycle) string {
+	forms := map[value.Fold]string{value.Least: "set/least", value.Greatest: "set/greatest"}
+	for _, r := range cycle.Steps[0].Premise.Rules {
+		for i := range r.Items {
+			if item := &r.Items[i]; item.Kind == rule.Aggregate && forms[item.Fold] != "" {
+				return forms[item.Fold]
+			}
+		}
+	}
+	return ""
 }
 
 // weakening words the edit that makes some rules defaults.

@@ -26,6 +26,10 @@ type gate struct {
 
 func (g *gate) Offer(r *chain.Rule, b *join.Batch) {
 	rel, width := r.Head, r.Literals()
+	if rel.HasBest() {
+		g.chooser.Offer(r, b)
+		return
+	}
 	doubted := g.doubts.Among(rel)
 	known := rel.AllAtLeast(b.Class) && !doubted // so a row that is there already needs no look
 	rows, wanted := g.adding.addAll(rel, b.Args, b.Len)
@@ -58,7 +62,7 @@ func (g *gate) Offer(r *chain.Rule, b *join.Batch) {
 }
 
 func (g *gate) Settled(rel *chain.Relation, c jtms.Class) bool {
-	return rel.AllAtLeast(c) && !g.doubts.Among(rel) && (c == jtms.Monotonic || len(rel.Clashes)+len(rel.Supers) == 0)
+	return rel.AllAtLeast(c) && !rel.HasBest() && !g.doubts.Among(rel) && (c == jtms.Monotonic || len(rel.Clashes)+len(rel.Supers) == 0)
 }
 
 func (g *gate) Postpone(rel *chain.Relation, args []value.ID, c jtms.Class) {

@@ -28,7 +28,11 @@ func (e *Engine) Settle() error {
 	if err := e.install(); err != nil {
 		return err
 	}
-	e.chainer.Agenda.Schedule()
+	if e.Rules.Rechosen() {
+		e.withdrawer.restart()
+	} else {
+		e.chainer.Agenda.Schedule()
+	}
 	prof.Enter(e.firstCentre())
 	e.nogoods.ChallengeFresh()
 	for e.withdraw(); e.next(); e.withdraw() {
@@ -44,6 +48,9 @@ func (e *Engine) Settle() error {
 		case chain.Challenging:
 			prof.Switch(profile.Discovery, profile.NoRule, profile.NoLiteral)
 			e.nogoods.Challenge(t.Relation, t.Class, t.Rows)
+		case chain.Choosing:
+			prof.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
+			e.chooser.Step(t.Relation)
 		}
 	}
 	return e.finish()
@@ -132,6 +139,7 @@ func (e *Engine) finish() error {
 // unwind closes the spans of a settle that did not finish.
 func (e *Engine) unwind(depth int) {
 	e.writer.Rest()
+	e.chooser.Reset()
 	e.task = nil
 	if !e.settled {
 		e.profiler.Unwind(depth)

@@ -25,7 +25,7 @@ func (e *Engine) StartProfile(o profile.Options) {
 	o.Describe = e.describe
 	o.Rules = func(yield func(profile.RuleID) bool) {
 		for pr := range e.Program.Premises() {
-			if (pr.Form != nil && !pr.IsSchema() || pr.Tried > 0) && !yield(profile.RuleID(pr.ID)) {
+			if (pr.HasBody() || pr.Tried > 0) && !yield(profile.RuleID(pr.ID)) {
 				return
 			}
 		}

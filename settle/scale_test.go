@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/tuning"
 )
@@ -228,7 +229,7 @@ func TestALimitLeavesNothingBehind(t *testing.T) {
 		{limit.Beliefs, "(set/name runaway (implies (and (m ?a) (m ?b) (m ?c)) (cube ?a ?b ?c)))"},
 		{limit.ValueBytes, "(set/name runaway (implies (and (n ?x) (evaluate ?y (str ?x ?x))) (n ?y)))"},
 	} {
-		e := New(Options{Limits: limit.Limits{Steps: 500, Beliefs: 5000}, ValueBytes: 1000})
+		e := New(Options{Limits: limit.Limits{Steps: 500, Beliefs: 5000}, Values: edn.Limits{ValueBytes: 1000}})
 		must(t, e, "(n 0)"+each(100, func(i int) string { return fmt.Sprintf("(m %d)", i) }))
 		before := dumped(e)
 		err := transact(t.Context(), e, "(retract (m 0)) (n 1)"+c.text)

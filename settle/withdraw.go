@@ -16,8 +16,9 @@ type withdrawer struct {
 
 	large func(falls, rows int) bool // whether a withdrawal costs a good part of what a restart would
 
-	hopeless jtms.Node      // the node being withdrawn, if it has no support of any rank
-	located  []relation.Row // scratch
+	displacing bool
+	hopeless   jtms.Node      // the node being withdrawn, if it has no support of any rank
+	located    []relation.Row // scratch
 }
 
 // withdraw takes out what has lost its support, at every level at once. If it is cheaper to work
@@ -33,9 +34,27 @@ func (w *withdrawer) withdraw() (restarted bool) {
 	if !w.restarted || w.writer.Err() != nil {
 		return false
 	}
-	w.counts = belief.Counts{}
-	w.chainer.Agenda.Restart()
+	w.restart()
 	return true
+}
+
+func (w *withdrawer) restart() {
+	w.counts, w.restarted = belief.Counts{}, true
+	w.chooser.Reset()
+	w.chainer.Agenda.Restart()
+}
+
+// displace takes out a best value that has been bettered. A load would have to do that too, so it never restarts.
+func (w *withdrawer) displace() {
+	spent := w.spent
+	w.displacing = true
+	w.net.Withdraw(w)
+	w.displacing, w.spent = false, spent
+}
+
+// goesOn counts some work, and reports whether to go on with a withdrawal.
+func (w *withdrawer) goesOn(work int) bool {
+	return w.writer.Spend(work) && (w.displacing || !w.tooLarge())
 }
 
 // question undermines n if its support is by a rule that may no longer justify it.
@@ -88,13 +107,13 @@ func (w *withdrawer) Withdrawn(n jtms.Node, c jtms.Class, believed bool) bool {
 		w.counts.Defeated--
 	}
 	w.Program.Garbage.MayFree(n)
-	if n != w.hopeless {
+	if n != w.hopeless && !rel.HasBest() {
 		rel.Alternatives.Mark(row) // the support that it had may still hold
 		w.chainer.Agenda.Reconsider(rel, c, row)
 	}
 	w.hopeless = jtms.None
 	w.spent += tuning.SearchCost
-	return w.writer.Spend(16) && !w.tooLarge()
+	return w.goesOn(16)
 }
 
 func (w *withdrawer) Fallen(nodes []jtms.Node) bool {
@@ -103,11 +122,14 @@ func (w *withdrawer) Fallen(nodes []jtms.Node) bool {
 	}
 	w.Program.Garbage.MayFree(nodes...)
 	w.spent += len(nodes)
-	return w.writer.Spend(16*len(nodes)) && !w.tooLarge()
+	return w.goesOn(16 * len(nodes))
 }
 
 func (w *withdrawer) lose(rel *chain.Relation, rows ...relation.Row) {
 	rel.Lose(len(rows))
 	tally(&w.counts, rel.Role, -len(rows))
 	w.chainer.Agenda.Alert(rel, rows...)
+	if rel.HasBest() {
+		w.chooser.Lose(rel, rows)
+	}
 }

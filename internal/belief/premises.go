@@ -48,6 +48,8 @@ func ToldRule(pr *Premise) Told {
 		f.Kind = rule.Nogood
 	} else if pr.IsSchema() {
 		f.Kind = rule.Schema
+	} else if pr.Form.Best != nil {
+		f.Kind = rule.BestValues
 	}
 	return Told{pr.Source, f}
 }

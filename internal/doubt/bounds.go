@@ -120,7 +120,7 @@ func (b *bounds) openGuards(s jtms.Support, yield func(*join.Clause, []value.ID)
 		if guard.Results != nil {
 			continue
 		}
-		if b.inputs = c.InputsOf(b.inputs[:0], guard, args); !yield(guard, b.inputs) {
+		if b.inputs = c.InputsOf(b.runner, b.inputs[:0], guard, args); !yield(guard, b.inputs) {
 			return false
 		}
 	}
@@ -202,14 +202,14 @@ func isNogood(r *chain.Rule) bool { return r.Head.Role == chain.Nogoods }
 // supportClass returns the class at which a support of a belief is firm, or Out.
 func (b *bounds) supportClass(s jtms.Support) jtms.Class {
 	r := b.program.Rule(s.Informant)
-	c := r.Strength
+	c := jtms.Monotonic
 	for _, a := range s.Antecedents {
 		c = min(c, b.marks.class(a))
 	}
 	if c < r.Floor || !b.openGuards(s, func(guard *join.Clause, inputs []value.ID) bool { return !b.blocked.get(guard, inputs, b.unsure) }) {
 		return jtms.Out
 	}
-	return c
+	return r.Confers(c)
 }
 
 // storedClass returns the class at which the stored support of a belief is firm, or Out.

@@ -149,6 +149,9 @@ func (w *pass) sentenceChanged(v *shadow, row relation.Row, old jtms.Change) {
 	if class == old.Class && barred == old.Barred {
 		return
 	}
+	if v.relevant && v.of.HasBest() {
+		w.valueChanged(v, row)
+	}
 	if supposed := v.find(v.of.Args(row)); supposed != jtms.None {
 		w.possible.suspects, w.supposed.idle = append(w.possible.suspects, supposed), append(w.supposed.idle, supposed)
 	}
@@ -203,6 +206,9 @@ func (w *pass) firmChanged(n jtms.Node, fell bool) {
 		w.supposed.add(v, rel.Args(row))
 	} else if supposed := v.find(rel.Args(row)); supposed != jtms.None {
 		w.supposed.idle = append(w.supposed.idle, supposed)
+	}
+	if rel.HasBest() {
+		w.valueChanged(v, row)
 	}
 	w.alert(v, event{fact: join.Fact{Node: n}, firm: true})
 	if !fell || len(rel.Clashes) == 0 {

@@ -68,7 +68,10 @@ func (p *possible) settle() {
 	p.retries, p.joins, p.raised = p.retries[:0], nil, p.raised[:0]
 	for _, e := range p.before.drain() {
 		if n := e.node; p.supposed.store.Net.Class(n) != e.was {
-			v, _ := p.supposed.locate(n)
+			v, args := p.supposed.locate(n)
+			if v.of.HasBest() {
+				p.keyChanged(v.of, args)
+			}
 			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
 		}
 	}
@@ -107,12 +110,14 @@ func (p *possible) unlabel(n jtms.Node) {
 
 // derive offers a sentence what supports it. If it is defeated, its strongest offer among the beliefs is one.
 func (p *possible) derive(v *shadow, args []value.ID) {
-	if c := p.net.Barred(nodeOf(v.of, args)); c != jtms.Out && p.runner.Spend(4) {
+	if v.of.HasBest() && p.doubtedValue(v.of, args) != jtms.None {
+		p.accept(offer{head: v, args: openKey(args), class: jtms.Monotonic, by: chain.Told})
+	} else if c := p.net.Barred(nodeOf(v.of, args)); c != jtms.Out && p.runner.Spend(4) {
 		p.accept(offer{head: v, args: args, class: c, by: chain.Told})
 	}
 	for _, c := range v.concluders {
 		if p.concludes(c) {
-			p.run(rerun{c, func(m *join.Supposition) bool { return m.Concluding(&c.Rule.Query, args).Run() }})
+			p.run(rerun{c, func(m *join.Supposition) bool { return concluding(m, c.Rule, args).Run() }})
 		}
 	}
 }
@@ -123,9 +128,11 @@ func (p *possible) run(j rerun) {
 	head := p.supposed.shadow(r.Head)
 	var args []value.ID
 	seen := map[string]jtms.Class{}
-	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: p.guardOnce, Visit: func(m *join.Supposition) bool {
-		c := min(m.Strength(), r.Strength)
-		if args = m.Head(args[:0], &r.Query); c < r.Floor || c <= p.held(head, args) {
+	guard := p.guardOf(r)
+	guardOnce := func(g *join.Clause, inputs []value.ID) value.ID { return p.guards.get(g, inputs, guard) }
+	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: guardOnce, Visit: func(m *join.Supposition) bool {
+		c, concludes := r.Confers(m.Strength()), false
+		if args, concludes = conclusion(args[:0], r, m); !concludes || c < r.Floor || c <= p.held(head, args) {
 			return true
 		}
 		if key := relation.Key(args); c > seen[key] {
@@ -139,10 +146,6 @@ func (p *possible) run(j rerun) {
 	}
 	p.offers = slices.Delete(p.offers, 0, len(p.offers))
 	p.supposed.store.Quiesce()
-}
-
-func (p *possible) guardOnce(guard *join.Clause, inputs []value.ID) value.ID {
-	return p.guards.get(guard, inputs, p.guard)
 }
 
 // held returns the class that an offer of a sentence must pass to make any difference.

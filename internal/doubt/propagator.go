@@ -148,7 +148,7 @@ func (r *propagator) throughGuard(pl place, e event, args []value.ID) {
 	guard := pl.guard
 	// What a belief does to a guard that one probe decides, the settle itself has followed.
 	toFirm := !r.frozen && (guard.Aggregate() || e.possible && (e.fact.Supposed || guard.Results != nil))
-	toPossible := (guard.Aggregate() || e.firm) && r.possible.concludes(pl.clause)
+	toPossible := (guard.Aggregate() || e.firm || pl.clause.Rule.Head.HasBest()) && r.possible.concludes(pl.clause)
 	if !toFirm && !toPossible {
 		return
 	}
@@ -194,7 +194,7 @@ func (r *propagator) rejoin(j rerun) {
 	if rows := r.supposed.table(rule.Head); rows != nil {
 		var head []value.ID
 		j.run(r.outline(j.clause.Clause, func(m *join.Supposition) {
-			head = m.Head(head[:0], &rule.Query)
+			head, _ = conclusion(head[:0], rule, m)
 			for row := range rows.Like(unknowns(head)) {
 				if n := rows.Node(row); r.supposed.store.Net.Informant(n) == rule.ID {
 					r.possible.suspects = append(r.possible.suspects, n)

@@ -38,20 +38,23 @@ func (s *relevance) follow(r *chain.Rule) {
 	if !r.Stated() || r.Removed() {
 		return
 	}
+	if r.Head.HasBest() { // whether its keys are open decides whether its values are firm
+		s.markRelevant(r.Head)
+	}
 	seen := isNogood(r) || s.supposed.isRelevant(r.Head)
-	for rel, guarded := range r.Sources() {
-		if guarded {
-			s.watch(rel)
+	for read := range r.Readings() {
+		if read.Guarded {
+			s.watch(read.Relation)
 		} else if seen {
-			s.markRelevant(rel)
+			s.markRelevant(read.Relation)
 		}
 	}
 }
 
 // concerns reports whether a rule must be open: it reads a relation that has had supposed rows, or has failed matches and a relevant head.
 func (s *relevance) concerns(r *chain.Rule) bool {
-	for rel := range r.Sources() {
-		if v := s.supposed.shadow(rel); v != nil && v.rows != nil {
+	for read := range r.Readings() {
+		if v := s.supposed.shadow(read.Relation); v != nil && v.rows != nil {
 			return true
 		}
 	}
@@ -81,11 +84,12 @@ func (s *relevance) markRelevant(rel *chain.Relation) {
 		return
 	}
 	s.rules = append(s.rules, rel.Concluders...)
-	if s.marks.total == 0 || rel.Census().Believed == rel.Len() || len(s.nogoods.Threats(rel)) == 0 {
+	defeats := rel.Census().Believed < rel.Len() && len(s.nogoods.Threats(rel)) > 0
+	if s.marks.total == 0 || !defeats && !rel.HasBest() {
 		return
 	}
 	for row := range rel.All() {
-		if n := rel.Node(row); s.net.Barred(n) != jtms.Out && !s.staysDefeated(n, s.net.Barred(n)) {
+		if n := rel.Node(row); s.net.Barred(n) != jtms.Out && !s.staysDefeated(n, s.net.Barred(n)) || rel.HasBest() && s.marks.inDoubt(n) {
 			s.possible.retries = append(s.possible.retries, n)
 		}
 	}

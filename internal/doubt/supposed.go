@@ -141,8 +141,8 @@ func (s *supposed) tableOf(t *relation.Table) *relation.Table {
 
 // touches reports whether a rule reads a relation that has supposed rows.
 func (s *supposed) touches(r *chain.Rule) bool {
-	for rel := range r.Sources() {
-		if s.table(rel) != nil {
+	for read := range r.Readings() {
+		if s.table(read.Relation) != nil {
 			return true
 		}
 	}

@@ -168,6 +168,9 @@ func (t *trace) expand() {
 	if t.excluded.all[t.at.Node] {
 		c, _ := t.strongest(rel, row)
 		t.threats(rel, row, c, t.expandThreat)
+		if open := t.opener(rel, row); open.Node != jtms.None {
+			t.cause(open, Defeats)
+		}
 	}
 	s := t.net.Support(t.at.Node)
 	for _, a := range s.Antecedents {
@@ -237,15 +240,18 @@ func (t *trace) expandPossible(v *shadow, args []value.ID) {
 			}
 		}
 	}
+	if v.of.HasBest() && t.doubtedValue(v.of, args) != jtms.None {
+		t.cause(join.Fact{Node: t.doubtedValue(v.of, args)}, Counts)
+	}
 	for _, c := range v.concluders {
 		visit := func(m *join.Supposition) bool {
-			if min(m.Strength(), c.Rule.Strength) >= class && slices.Equal(m.Head(nil, &c.Rule.Query), args) {
+			if head, ok := conclusion(nil, c.Rule, m); ok && c.Rule.Confers(m.Strength()) >= class && slices.Equal(head, args) {
 				t.expandMatch(c, m)
 			}
 			return true
 		}
 		if !c.Rule.Removed() {
-			c.Suppose(t.runner, join.Supposing{Tables: t.supposed.tableOf, Class: t.possibly, Guard: t.guard, Visit: visit}).Concluding(&c.Rule.Query, args).Run()
+			concluding(c.Suppose(t.runner, join.Supposing{Tables: t.supposed.tableOf, Class: t.possibly, Guard: t.guardOf(c.Rule), Visit: visit}), c.Rule, args).Run()
 		}
 	}
 }

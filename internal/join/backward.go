@@ -38,6 +38,9 @@ func (q *Query) Strongest(r *Runner, args []value.ID, best, enough jtms.Class) (
 // If it finds none, passedOver says whether it turned anything down for its rank, or for such a blocker.
 func (q *Query) Repair(r *Runner, args []value.ID, limit jtms.Rank) (antecedents []jtms.Node, found, passedOver bool) {
 	x, c := r.open(q, repairing), limit.Class()
+	if q.Ranked != nil {
+		c = jtms.Default
+	}
 	x.before, x.blockers, r.passedOver = limit, now|before, false
 	x.enough, x.limit, x.trust = c, min(jtms.RankBelow(c), x.limit), max(c, q.Floor)
 	r.seek(x, args)

@@ -2,6 +2,7 @@ package join
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"runtime"
 
@@ -39,6 +40,16 @@ func (b *Budget) Err() error { return b.err }
 func (b *Budget) Stop(err error) {
 	if b.err == nil {
 		b.err = err
+	}
+}
+
+// StopAtLimit stops the work if the error of a premise's computation is a limit, and no mere failure.
+func (b *Budget) StopAtLimit(err error, premise uint32) {
+	switch {
+	case errors.Is(err, value.ErrTooLarge):
+		b.Stop(&limit.Error{Kind: limit.ValueBytes, Premise: premise})
+	case errors.Is(err, value.ErrTooDeep):
+		b.Stop(&limit.Error{Kind: limit.Depth, Premise: premise})
 	}
 }
 

@@ -100,14 +100,16 @@ func (b *Builder) Items(items []rule.Item) {
 func (b *Builder) Item(item *rule.Item) {
 	switch {
 	case item.Kind == rule.Match:
-		b.literal(b.scope.Table(&item.Literal), plan.Atom{Args: b.Terms(item.Literal.Args), Item: item})
+		atom := plan.Atom{Args: b.Terms(item.Literal.Args), Item: item, Parts: b.parts(item, item.Literal.Args...)}
+		b.literal(b.scope.Table(&item.Literal), atom)
+		b.body.Conditions = append(b.body.Conditions, atom.Parts...)
 	case item.Kind == rule.Test:
-		c := b.condition(plan.Testing, item)
-		c.Test, c.Left, c.Right = item.Test, b.term(item.Left), b.term(item.Right)
-		c.Fallible = c.Test != value.Equal && c.Test != value.NotEqual || b.readsComputed(item)
+		b.test(item)
 	case item.Kind == rule.Evaluate:
 		c := b.condition(plan.Evaluating, item)
-		c.Expr, c.CallsHost = b.expr(&item.Expr), item.CallsHost()
+		if c.Expr, c.CallsHost = b.expr(&item.Expr), item.CallsHost(); item.Each {
+			c.Op = plan.Ranging
+		}
 	case b.IsAbsence(item):
 		goal := &item.Goal[0].Literal
 		args := b.Terms(goal.Args)
@@ -121,6 +123,42 @@ func (b *Builder) Item(item *rule.Item) {
 		b.condition(plan.Folding, item).CallsHost = item.CallsHost()
 		b.body.guards = append(b.body.guards, NewGuard(item, b.registers, b.scope))
 	}
+}
+
+// test adds a test, after what computes its arguments.
+func (b *Builder) test(item *rule.Item) {
+	c := &plan.Condition{Op: plan.Testing, Item: item, Test: item.Test, Left: b.operand(item, &item.Left), Right: b.operand(item, &item.Right), Out: NoReg}
+	c.Inputs = slices.DeleteFunc([]Reg{c.Left, c.Right}, b.isConstant)
+	c.Fallible = c.Test != value.Equal && c.Test != value.NotEqual || slices.ContainsFunc(c.Inputs, b.isComputed)
+	b.body.Conditions = append(b.body.Conditions, c)
+}
+
+// operand returns the register of a test's argument.
+func (b *Builder) operand(test *rule.Item, e *rule.Expr) Reg {
+	if e.IsTerm() {
+		return b.term(e.Term)
+	}
+	c := &plan.Condition{
+		Op: plan.Evaluating, Item: test, Inputs: registers(e.Vars()), Expr: b.expr(e), Out: b.Temporary(),
+		Binds: true, Fallible: true, CallsHost: test.CallsHost(),
+	}
+	b.body.Conditions, b.computed = append(b.body.Conditions, c), append(b.computed, c.Out)
+	return c.Out
+}
+
+// parts returns the conditions that take apart the patterns among some terms.
+func (b *Builder) parts(item *rule.Item, terms ...rule.Term) (parts []*plan.Condition) {
+	for _, t := range terms {
+		for _, part := range t.Parts() {
+			from := Reg(part.From)
+			e := plan.Expr{Fn: part.Func, Reg: NoReg, Args: []plan.Expr{{Reg: from}}}
+			for _, arg := range b.Terms(part.Args) {
+				e.Args = append(e.Args, plan.Expr{Reg: arg})
+			}
+			parts = append(parts, &plan.Condition{Op: plan.Unpacking, Item: item, Inputs: []Reg{from}, Expr: e, Out: b.term(part.To)})
+		}
+	}
+	return parts
 }
 
 // Result adds a guard as a literal, over a table of its inputs and its results.
@@ -160,12 +198,19 @@ func (b *Builder) condition(op plan.Operation, item *rule.Item) *plan.Condition 
 			b.computed = append(b.computed, c.Out)
 		}
 	}
-	b.body.Conditions = append(b.body.Conditions, c)
+	c.Parts = b.parts(item, item.Out)
+	for _, part := range c.Parts { // a failure passes through them
+		part.Fallible, part.Binds = true, slices.Contains(item.Unpacks, rule.Var(part.Out)) && !b.isComputed(part.Out)
+		if part.Binds {
+			b.computed = append(b.computed, part.Out)
+		}
+	}
+	b.body.Conditions = append(append(b.body.Conditions, c), c.Parts...)
 	return c
 }
 
 func (b *Builder) expr(e *rule.Expr) plan.Expr {
-	if e.Func == value.NoFunc && e.Host == "" {
+	if e.IsTerm() {
 		return plan.Expr{Reg: b.term(e.Term)}
 	}
 	args := make([]plan.Expr, len(e.Args))
@@ -175,19 +220,21 @@ func (b *Builder) expr(e *rule.Expr) plan.Expr {
 	return plan.Expr{Fn: e.Func, Host: e.Host, Reg: NoReg, Args: args}
 }
 
-func (b *Builder) readsComputed(item *rule.Item) bool {
-	return slices.ContainsFunc(item.Inputs, func(v rule.Var) bool { return slices.Contains(b.computed, Reg(v)) })
+func (b *Builder) isComputed(r Reg) bool { return slices.Contains(b.computed, r) }
+
+func (b *Builder) isConstant(r Reg) bool {
+	return slices.ContainsFunc(b.constants, func(c constant) bool { return c.reg == r })
 }
 
 // IsAbsence reports whether a guard is an unknown that one probe decides and that
-// cannot fail: a single literal, whose local variables each stand once.
+// cannot fail: a single literal with no pattern, whose local variables each stand once.
 func (b *Builder) IsAbsence(item *rule.Item) bool {
-	if item.Kind != rule.Unknown || len(item.Goal) != 1 || b.readsComputed(item) {
+	if item.Kind != rule.Unknown || len(item.Goal) != 1 || slices.ContainsFunc(registers(item.Inputs), b.isComputed) {
 		return false
 	}
 	args := item.Goal[0].Literal.Args
 	for i, t := range args {
-		if t.Var != rule.NoVar && !slices.Contains(item.Inputs, t.Var) && slices.Contains(args[:i], t) {
+		if t.Shape != nil || t.Var != rule.NoVar && !slices.Contains(item.Inputs, t.Var) && slices.Contains(args[:i], t) {
 			return false
 		}
 	}
@@ -207,6 +254,12 @@ func (b *Builder) Finish() Query {
 		}
 	}
 	return Query{Floor: jtms.Default, Tables: slices.Concat(b.reads, b.lacks), body: &finished}
+}
+
+// Head returns the registers of a written head, for [Builder.Conclude].
+func (b *Builder) Head(head *rule.Literal) []Reg {
+	b.body.HeadParts = b.parts(nil, head.Args...)
+	return b.Terms(head.Args)
 }
 
 // Conclude returns the query, with a head. The caller sets its table.

@@ -24,23 +24,23 @@ type Clause struct {
 	Guard   *Guard          // nil if one probe decides it
 	Results *relation.Table // nil unless they are stored
 
-	args       [][]Reg // by literal
-	conditions []*plan.Condition
+	atoms      []plan.Atom       // by literal
+	conditions []*plan.Condition // but for the parts of the literals
 	inputs     []Reg
 }
 
 // Clause returns the query's clause. Its literals are the first of the query's, in their order.
 func (q *Query) Clause() *Clause {
-	c := &Clause{Query: q, conditions: q.body.Conditions}
+	c := &Clause{Query: q, conditions: slices.DeleteFunc(slices.Clone(q.body.Conditions), ofLiteral)}
 	for at, t := range q.Tables {
 		switch read := q.body.Read(at); {
 		case at >= q.Literals():
 			inputs := slices.DeleteFunc(slices.Clone(read.Args), func(arg Reg) bool { return arg == NoReg || q.Constant(arg) != value.None })
-			c.Guards = append(c.Guards, &Clause{Query: q, Literals: []*relation.Table{t}, args: [][]Reg{read.Args}, inputs: inputs})
+			c.Guards = append(c.Guards, &Clause{Query: q, Literals: []*relation.Table{t}, atoms: []plan.Atom{read}, inputs: inputs})
 		case read.Result:
 			c.Guards = append(c.Guards, q.body.guard(read.Item).clause(t))
 		default:
-			c.Literals, c.args = append(c.Literals, t), append(c.args, read.Args)
+			c.Literals, c.atoms = append(c.Literals, t), append(c.atoms, read)
 		}
 	}
 	for _, cond := range c.conditions {
@@ -50,6 +50,8 @@ func (q *Query) Clause() *Clause {
 	}
 	return c
 }
+
+func ofLiteral(c *plan.Condition) bool { return c.Op == plan.Unpacking && c.Item.Kind == rule.Match }
 
 func (g *Guard) clause(results *relation.Table) *Clause {
 	c := g.Goal.Clause()
@@ -66,14 +68,16 @@ func (x *Match) Inputs(into []value.ID, guard *Clause) []value.ID {
 }
 
 // InputsOf is [Match.Inputs] for a match whose literals have the values that args gives, and a guard that one probe decides.
-func (c *Clause) InputsOf(into []value.ID, guard *Clause, args func(at int) []value.ID) []value.ID {
-	for _, input := range guard.inputs {
-		for at, regs := range c.args {
-			if column := slices.Index(regs, input); column >= 0 {
-				into = append(into, args(at)[column])
-				break
-			}
+func (c *Clause) InputsOf(r *Runner, into []value.ID, guard *Clause, args func(at int) []value.ID) []value.ID {
+	x := r.open(c.Query, visiting)
+	defer r.close(x)
+	for at, atom := range c.atoms {
+		for column, v := range args(at) {
+			x.regs[atom.Args[column]] = v
+		}
+		for _, part := range atom.Parts {
+			x.regs[part.Out], _ = x.compute(part)
 		}
 	}
-	return into
+	return x.Inputs(into, guard)
 }

@@ -1,27 +1,32 @@
 package join
 
 import (
-	"errors"
-
 	"github.com/tms/tms/internal/join/plan"
-	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/value"
 )
 
 // holds is what a condition that is true, and has no other result, gives.
 const holds = ^value.ID(0)
 
-// check runs a condition. A failure does not end the match: an item further on may
-// still be false, and only a match with no false item is a failed one.
+// check runs a condition.
 func (x *Match) check(s *plan.Step) int {
 	c := s.Cond
 	if c.CallsHost && x.noHost {
 		return x.matched()
 	}
+	if c.Op == plan.Ranging {
+		return x.each(s)
+	}
 	v, err := x.compute(c)
-	failed := v == value.Failed
-	if failed && errors.Is(err, value.ErrTooLarge) {
-		x.runner.Stop(&limit.Error{Kind: limit.ValueBytes, Premise: x.query.Owner})
+	return x.accept(s, v, err)
+}
+
+// accept goes on with a condition's value. A failure does not end the match: an item further on may
+// still be false, and only a match with no false item is a failed one.
+func (x *Match) accept(s *plan.Step, v value.ID, err error) int {
+	c, failed := s.Cond, v == value.Failed
+	if failed {
+		x.runner.StopAtLimit(err, x.query.Owner)
 	}
 	switch {
 	case x.runner.err != nil:
@@ -72,7 +77,13 @@ func (x *Match) compute(c *plan.Condition) (value.ID, error) {
 			_ = x.runner.Poll() // a long text may have taken any time; check sees the error
 		}
 		return truth(ok), nil
-	case plan.Evaluating:
+	case plan.Unpacking:
+		x.stack = x.stack[:0]
+		for i := range c.Expr.Args {
+			x.stack = append(x.stack, x.regs[c.Expr.Args[i].Reg])
+		}
+		return values.Apply(c.Expr.Fn, x.stack)
+	case plan.Evaluating, plan.Ranging:
 		v, err := x.evaluate(&c.Expr)
 		if c.Out == NoReg && v != value.Failed {
 			return truth(values.Truthy(v)), nil

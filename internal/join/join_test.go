@@ -27,7 +27,7 @@ type world struct {
 
 func newWorld(seed uint64, rows, among int) *world {
 	w := &world{tables: map[string]*relation.Table{}, classes: map[string]map[[2]int64]jtms.Class{}}
-	w.store.Values = value.NewTable(0)
+	w.store.Values = value.NewTable(edn.Limits{})
 	random := rand.New(rand.NewPCG(seed, 0))
 	for id, name := range []string{"e", "f", "head"} {
 		t := new(relation.Table)

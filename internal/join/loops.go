@@ -137,7 +137,7 @@ func (x *Match) probe(s *plan.Step) []relation.Row {
 
 func (x *Match) keyFits(s *plan.Step, args []value.ID) bool {
 	for i, column := range s.Columns {
-		if args[column] != x.regs[s.Key[i]] {
+		if column < len(args) && args[column] != x.regs[s.Key[i]] { // conditions check the inner ones
 			return false
 		}
 	}
@@ -285,8 +285,8 @@ func (x *Match) class() jtms.Class {
 }
 
 func (x *Match) precedes() bool {
-	for _, n := range x.nodes {
-		if !x.net.Precede(n, x.before) {
+	for at, n := range x.nodes {
+		if ranked := x.query.Ranked; (ranked == nil || ranked(at)) && !x.net.Precede(n, x.before) {
 			x.runner.passedOver = true
 			return false
 		}

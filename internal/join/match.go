@@ -106,6 +106,9 @@ func (x *Match) Nodes() []jtms.Node { return x.nodes }
 // this branch does not bind it, and value.Failed if computing it failed.
 func (x *Match) Value(v rule.Var) value.ID { return x.regs[v] }
 
+// Head returns the values that the match gives to its query's head. They are good until the join goes on.
+func (x *Match) Head() []value.ID { return x.key(x.query.body.Head) }
+
 // Failed reports whether this is a failed match, and its first fault.
 func (x *Match) Failed() (Fault, bool) { return x.fault, x.failed > 0 }
 

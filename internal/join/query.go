@@ -23,6 +23,9 @@ type Query struct {
 	OnlyFailures bool   // and no other match does
 	OnFailure    *Query // it concludes the head of this one, which has the same body
 
+	// Ranked, unless it is nil, says which literals must rank before the head. The others may have any class and age.
+	Ranked func(at int) bool
+
 	Tables []*relation.Table // of each literal, in the order of a support's antecedents, and then of each absence
 	Into   *relation.Table   // of the head
 
@@ -77,15 +80,24 @@ func (q *Query) Constant(r Reg) value.ID {
 	return q.body.Regs[r]
 }
 
+// ConstantsAt returns the constant in each column of a place, or value.None.
+func (q *Query) ConstantsAt(at int) []value.ID {
+	pattern := make([]value.ID, len(q.Args(at)))
+	for column, r := range q.Args(at) {
+		pattern[column] = q.Constant(r)
+	}
+	return pattern
+}
+
 // Constants returns every constant of the query, among some that are value.None.
 func (q *Query) Constants() []value.ID { return q.body.Regs }
 
 // Pattern returns the values that a row must have at one place, given those at another.
 // A column that they leave open has value.None.
 func (q *Query) Pattern(at, given int, args []value.ID) []value.ID {
-	pattern := make([]value.ID, len(q.Args(at)))
+	pattern := q.ConstantsAt(at)
 	for column, r := range q.Args(at) {
-		if pattern[column] = q.Constant(r); pattern[column] == value.None && r != NoReg {
+		if pattern[column] == value.None && r != NoReg {
 			if from := slices.Index(q.Args(given), r); from >= 0 {
 				pattern[column] = args[from]
 			}
@@ -110,7 +122,7 @@ func (q *Query) Lenient() bool { return q.OnFailure != nil || q.Tolerant }
 // Failing returns a query whose matches are the failed ones of q, and whose head has other registers.
 func (q *Query) Failing(head []Reg) Query {
 	b := *q.body
-	b.Head = head
+	b.Head, b.HeadParts = head, nil
 	b.Seal()
 	return Query{Floor: q.Floor, Tolerant: true, OnlyFailures: true, Tables: q.Tables, body: &b}
 }
@@ -144,6 +156,9 @@ func gather(dst, regs []value.ID, from []Reg) []value.ID {
 // Prepare builds the plan that is entered at a place, with its indexes and what their first removal
 // would build. It is for the writer.
 func (q *Query) Prepare(at int) { q.body.Plan(q.Tables, plan.Entry(at), relation.Writer).Prepare() }
+
+// PrepareKeyed is [Query.Prepare] for the plan of [Query.Offering].
+func (q *Query) PrepareKeyed() { q.body.Plan(q.Tables, plan.FromKey, relation.Writer).Prepare() }
 
 // PrepareAll is [Query.Prepare] for the plan of a full join.
 func (q *Query) PrepareAll() { q.body.Plan(q.Tables, plan.FromNothing, relation.Writer).Prepare() }

@@ -19,6 +19,8 @@ type Runner struct {
 
 	passedOver bool // a join has turned down a belief for its rank, or a blocker that has gone
 
+	searched map[searchedList]elementIndex
+
 	pool  workerPool
 	spare []*Match
 	found []jtms.Node
@@ -38,7 +40,7 @@ func NewWriter(s *relation.Store, limits limit.Limits, hosts *Hosts, sink Sink, 
 
 // Begin readies the runner for work under ctx. A reader forgets the values that it has computed.
 func (r *Runner) Begin(ctx context.Context) {
-	r.ctx, r.err, r.held = ctx, nil, 0
+	r.ctx, r.err, r.held, r.searched = ctx, nil, 0, nil
 	if r.sink == nil {
 		r.Values.Reset()
 	}

@@ -43,6 +43,13 @@ func (q *Query) Concluding(r *Runner, args []value.ID, s Search) bool {
 	return x.with(plan.FromHead, args)
 }
 
+// Offering visits the matches that give the head some values in all its columns but the last.
+func (q *Query) Offering(r *Runner, key []value.ID, s Search) bool {
+	x := r.search(q, s)
+	defer r.close(x)
+	return x.with(plan.FromKey, key)
+}
+
 // Unblocked is [Query.Concluding], as if every absence held.
 func (q *Query) Unblocked(r *Runner, args []value.ID, s Search) bool {
 	x := r.search(q, s)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/join/plan"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -156,7 +157,7 @@ func (m *Supposition) known(r Reg) value.ID {
 }
 
 func (m *Supposition) pattern(into []value.ID, at int) []value.ID {
-	for _, r := range m.clause.args[at] {
+	for _, r := range m.clause.atoms[at].Args {
 		into = append(into, m.known(r))
 	}
 	return into
@@ -217,7 +218,7 @@ func (m *Supposition) take(at int, f Fact, args []value.ID, left int, c jtms.Cla
 		return false
 	}
 	more, mark := true, len(m.trail)
-	if m.unify(m.clause.args[at], args) {
+	if atom := &m.clause.atoms[at]; m.unify(atom.Args, args) && m.unpack(atom.Parts) {
 		if c = min(c, m.Class(at, f)); c != jtms.Out && !m.refuted() {
 			m.facts[at], m.args[at] = f, args
 			more = m.extend(left-1, c)
@@ -250,6 +251,14 @@ func (m *Supposition) unify(regs []Reg, args []value.ID) bool {
 		}
 	}
 	return true
+}
+
+// unpack binds the registers within the patterns of a literal. Every part of the failed value is the failed value.
+func (m *Supposition) unpack(parts []*plan.Condition) bool {
+	return !slices.ContainsFunc(parts, func(part *plan.Condition) bool {
+		v, _ := m.x.compute(part)
+		return v == value.None || !m.unify([]Reg{part.Out}, []value.ID{v})
+	})
 }
 
 func (m *Supposition) bind(r Reg, v value.ID) {
@@ -286,7 +295,15 @@ func (m *Supposition) finish(c jtms.Class) bool {
 			return true
 		}
 	}
-	for _, cond := range m.clause.conditions {
+	return m.check(m.clause.conditions)
+}
+
+// check goes on through some conditions, in every way that an each among them gives.
+func (m *Supposition) check(conditions []*plan.Condition) bool {
+	for i, cond := range conditions {
+		if cond.Op == plan.Ranging {
+			return m.each(cond, conditions[i+1:])
+		}
 		if v, out := m.compute(cond); !m.accept(v, out) {
 			return m.x.runner.err == nil
 		}
@@ -294,18 +311,37 @@ func (m *Supposition) finish(c jtms.Class) bool {
 	return m.Visit(m)
 }
 
+func (m *Supposition) each(cond *plan.Condition, rest []*plan.Condition) bool {
+	var elements []value.ID
+	if m.Believed() {
+		elements, _ = m.x.elements(cond)
+	}
+	if elements == nil {
+		elements = []value.ID{value.Failed}
+	}
+	mark, failed := len(m.trail), m.failed
+	for _, element := range elements {
+		if !m.x.runner.Spend(1) || m.accept(element, cond.Out) && !m.check(rest) {
+			return false
+		}
+		m.unwind(mark)
+		m.failed = failed
+	}
+	return true
+}
+
 // compute returns the value of an item, and the register that is to have it.
 func (m *Supposition) compute(cond *plan.Condition) (value.ID, Reg) {
 	for _, guard := range m.clause.Guards {
 		switch {
-		case guard.Guard == nil || guard.Guard.Item != cond.Item:
+		case guard.Guard == nil || guard.Guard.Item != cond.Item || cond.Op == plan.Unpacking:
 		case guard.Aggregate():
 			return m.guard(guard), cond.Out
 		default:
 			return m.guard(guard), NoReg
 		}
 	}
-	if cond.Out != NoReg && !m.believed() {
+	if cond.Out != NoReg && cond.Item.Kind == rule.Evaluate && !m.Believed() {
 		return value.Failed, cond.Out // so the sentences that could be supposed are finitely many
 	}
 	v, _ := m.x.compute(cond)
@@ -333,8 +369,8 @@ func (m *Supposition) accept(v value.ID, out Reg) bool {
 	return v == value.Failed || v == m.x.regs[out]
 }
 
-// believed reports whether every sentence of the match is believed.
-func (m *Supposition) believed() bool {
+// Believed reports whether every sentence of the match is believed.
+func (m *Supposition) Believed() bool {
 	for at, t := range m.clause.Literals {
 		if m.facts[at].Supposed {
 			if row, ok := t.Find(m.args[at]); !ok || m.x.net.Class(t.Node(row)) == jtms.Out {

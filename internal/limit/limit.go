@@ -32,13 +32,14 @@ const (
 	Branches
 	Memory
 	ValueBytes
+	Depth
 	Schema // relations and compiled rules, which no option raises
 )
 
 // Error says that work passed a limit.
 type Error struct {
 	Kind    Kind
-	Max     int64  // 0 for ValueBytes, which the table of values holds
+	Max     int64  // 0 for ValueBytes and Depth, which the table of values holds
 	Premise uint32 // the number of the premise at work, or 0
 }
 
@@ -52,6 +53,8 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("passed the limit of %d ways to combine inherited arguments", e.Max)
 	case Schema:
 		return fmt.Sprintf("passed the limit of %d relations, or four times as many compiled rules", e.Max)
+	case Depth:
+		return "computed a value past the limit on levels of nesting"
 	case Memory:
 		return fmt.Sprintf("passed the limit of %d MiB of memory", e.Max>>20)
 	}

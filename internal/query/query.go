@@ -39,6 +39,7 @@ func New(body *edn.Value, check *rule.Options, params []string) (*Query, error) 
 	binds := make([][]bool, len(form.Branches))
 	for i, items := range form.Branches {
 		binds[i] = boundBy(items, len(form.Vars))
+		q.repeats = q.repeats || slices.ContainsFunc(items, func(item rule.Item) bool { return item.Each })
 	}
 	q.bound = make([][]bool, len(binds))
 	for v := len(params); v < len(form.Vars); v++ {
@@ -60,13 +61,8 @@ func New(body *edn.Value, check *rule.Options, params []string) (*Query, error) 
 func boundBy(items []rule.Item, variables int) []bool {
 	bound := make([]bool, variables)
 	for i := range items {
-		for _, term := range items[i].Literal.Args {
-			if term.Var != rule.NoVar {
-				bound[term.Var] = true
-			}
-		}
-		if items[i].Binds {
-			bound[items[i].Out.Var] = true
+		for _, v := range append(items[i].Literal.Vars(), items[i].Computed()...) {
+			bound[v] = true
 		}
 	}
 	return bound

@@ -74,7 +74,7 @@ func (r *Reader) Search(query *Query, args []edn.Value, goal Goal) (*Result, err
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	if l := q.Literal(); l != nil && goal == Count && len(l.Args) == len(q.vars) {
+	if l := q.Literal(); l != nil && goal == Count && len(l.Args) == len(q.vars) && len(l.Vars()) == len(q.vars) {
 		rel := r.Beliefs.RelationRead(q.branches[0])
 		s.Count = rel.Census().Believed
 		if s.doubts != nil {

@@ -16,7 +16,7 @@ import (
 // crowd indexes the first literal of a hundred bodies, over the tables has and person. Row i of each is about i.
 func crowd(t *testing.T, body string, routes *tuning.Switches) (*Index[int], *relation.Table) {
 	t.Helper()
-	store := &relation.Store{Values: value.NewTable(0)}
+	store := &relation.Store{Values: value.NewTable(edn.Limits{})}
 	tables := map[string]*relation.Table{"has": new(relation.Table), "person": new(relation.Table)}
 	tables["has"].Init(store, 0, 2)
 	tables["person"].Init(store, 1, 1)

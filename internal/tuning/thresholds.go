@@ -40,6 +40,12 @@ const (
 	// MostSemiJoined keys and rows keep the memory of one semi-join within about a megabyte.
 	MostSemiJoined = 1 << 16
 
+	// LongList elements take longer to search again than an index of them takes to find.
+	LongList = max(2, 32/shrink)
+
+	// MostSearchedLists bounds the indexes of elements that one runner keeps.
+	MostSearchedLists = 1 << 10
+
 	// CachedRows is about how many rows stay in the processor's cache. Loading ahead pays only above it.
 	CachedRows = 1 << 15 / shrink / shrink
 

@@ -192,7 +192,7 @@ func (g *graph) addConjunction(pr *belief.Premise, items []rule.Item, s scope) {
 			vars = g.addLiteral(pr, &item.Literal, s, vars)
 		case rule.Test:
 			if item.Test == value.Equal || item.Test == value.NotEqual {
-				g.addComparison(pr, s, item.Left, item.Right)
+				g.addComparison(pr, s, item.Left.Term, item.Right.Term)
 			}
 		case rule.Evaluate:
 			for _, v := range item.Inputs {

@@ -64,7 +64,7 @@ type linter struct {
 func Run(v *belief.View) []Finding {
 	l := &linter{View: v}
 	for pr := range l.Premises.Rules() {
-		if pr.Form == nil || pr.IsSchema() {
+		if !pr.HasBody() {
 			continue
 		}
 		label := v.Premises.Label(pr)

@@ -52,7 +52,8 @@ func (l *linter) contestable() map[*belief.Relation]bool {
 	}
 	for ; len(queue) > 0 && l.Spend(16); queue = queue[1:] {
 		for _, r := range queue[0].Concluders {
-			for rel, guarded := range r.Sources() {
+			for read := range r.Readings() {
+				rel, guarded := read.Relation, read.Guarded
 				if !guarded {
 					reach(rel)
 				}

@@ -28,14 +28,17 @@ type Body struct {
 	Absences   []Atom // literals that must have no match
 	Conditions []*Condition
 	Head       []Reg
-	Projects   bool // matches that agree on the head are as good as one
-	Shared     bool // between queries over different tables, so its plans are never made again
+	HeadParts  []*Condition // take the head's patterns apart, in a join that starts from it
+	Projects   bool         // matches that agree on the head are as good as one
+	Shared     bool         // between queries over different tables, so its plans are never made again
 
 	plans [][2]atomic.Pointer[Plan] // by entry and side; readers may race to fill one, and either plan will do
 }
 
 // Seal readies a body for planning, once it is complete.
-func (b *Body) Seal() { b.plans = make([][2]atomic.Pointer[Plan], 2+len(b.Literals)+len(b.Absences)) }
+func (b *Body) Seal() {
+	b.plans = make([][2]atomic.Pointer[Plan], len(b.Literals)-int(FromKey)+len(b.Absences))
+}
 
 // Read returns the literal or absence at a place.
 func (b *Body) Read(at int) Atom {
@@ -48,8 +51,9 @@ func (b *Body) Read(at int) Atom {
 // Atom is a literal or an absence.
 type Atom struct {
 	Args   []Reg
-	Item   *rule.Item // nil in a rule that nobody wrote
-	Result bool       // it reads the stored results of a guard: one row for its other columns
+	Item   *rule.Item   // nil in a rule that nobody wrote
+	Parts  []*Condition // those of the body's that take its patterns apart
+	Result bool         // it reads the stored results of a guard: one row for its other columns
 }
 
 // Operation says what a [Condition] computes.
@@ -59,6 +63,8 @@ type Operation uint8
 const (
 	Testing    Operation = iota // Test(Left, Right)
 	Evaluating                  // Expr; with no Out, it must be truthy
+	Unpacking                   // Expr, which gives a part of its one input or nothing
+	Ranging                     // each element of Expr
 	Folding                     // the guard Item, on the spot
 	Recalling                   // the guard Item, from its memo
 )
@@ -75,13 +81,16 @@ type Condition struct {
 	Test        value.Test
 	Left, Right Reg
 	Expr        Expr
+	Parts       []*Condition // those that take Out apart
 
 	Fallible  bool
 	CallsHost bool // so it runs last
 }
 
 // Plain reports whether the condition reads nothing but its inputs, and calls nobody.
-func (c *Condition) Plain() bool { return !c.CallsHost && (c.Op == Testing || c.Op == Evaluating) }
+func (c *Condition) Plain() bool {
+	return !c.CallsHost && (c.Op == Testing || c.Op == Evaluating || c.Op == Unpacking)
+}
 
 // Expr is a register, or a function applied to expressions.
 type Expr struct {

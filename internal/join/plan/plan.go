@@ -13,6 +13,7 @@ type Entry int
 
 // The entries that are no places.
 const (
+	FromKey     Entry = -3 // the head but for its last column
 	FromNothing Entry = -2
 	FromHead    Entry = -1
 )
@@ -62,8 +63,9 @@ type Step struct {
 	Swapped  *Step   // in place of this probe and the lookup after it, if it finds fewer rows
 
 	Cond    *Condition
-	Assigns bool  // Cond.Out is not bound yet
-	OrElse  *Step // in place of Next, if Cond fails to give a value that a literal was to check
+	Inner   []Inner // of an each: what is bound in its pattern
+	Assigns bool    // Cond.Out is not bound yet
+	OrElse  *Step   // in place of Next, if Cond fails to give a value that a literal was to check
 }
 
 // Slot pairs a column with a register.
@@ -92,7 +94,7 @@ type query struct {
 // Forget has the writer's plan for an entry made again when it is next needed.
 func (b *Body) Forget(e Entry) {
 	if !b.Shared {
-		b.plans[e-FromNothing][relation.Writer].Store(nil)
+		b.plans[e-FromKey][relation.Writer].Store(nil)
 	}
 }
 
@@ -103,7 +105,7 @@ func (b *Body) Cost(tables []*relation.Table) float64 {
 
 // Plan returns a current plan whose indexes are up to date. A reader may use the writer's, but the writer never uses a reader's.
 func (b *Body) Plan(tables []*relation.Table, e Entry, by relation.Side) *Plan {
-	q, bySide := query{b, tables, by}, &b.plans[e-FromNothing]
+	q, bySide := query{b, tables, by}, &b.plans[e-FromKey]
 	pl := bySide[relation.Writer].Load()
 	if pl == nil || pl.outgrown(q) {
 		if pl = bySide[by].Load(); pl == nil || pl.outgrown(q) {
@@ -131,6 +133,10 @@ func (q query) bestPlan(e Entry) *planner {
 	best := start
 	if choices := start.firstChoices(); len(choices) > 0 {
 		best = nil
+		if start.ranging() >= 0 {
+			best = start.clone()
+			best.complete()
+		}
 		for _, first := range choices {
 			pn := start.clone()
 			pn.match(first)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -11,7 +12,7 @@ import (
 
 // chain returns the body (0 a b) (1 b c), and its tables, which are empty.
 func chain() (*Body, []*relation.Table, func(at, rows, keys int)) {
-	store := &relation.Store{Values: value.NewTable(0)}
+	store := &relation.Store{Values: value.NewTable(edn.Limits{})}
 	tables := []*relation.Table{new(relation.Table), new(relation.Table)}
 	for i, t := range tables {
 		t.Init(store, relation.TableID(i), 2)

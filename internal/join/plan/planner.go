@@ -49,6 +49,8 @@ func newPlanner(q query, e Entry) *planner {
 	switch at := int(e); {
 	case e == FromHead:
 		pn.unify(&first, b.Head)
+	case e == FromKey:
+		pn.unify(&first, b.Head[:len(b.Head)-1])
 	case at >= len(b.Literals):
 		pn.unify(&first, b.Absences[at-len(b.Literals)].Args)
 	case at >= 0:
@@ -56,6 +58,11 @@ func newPlanner(q query, e Entry) *planner {
 		pn.unify(&first, b.Literals[at].Args)
 	}
 	pn.steps = append(pn.steps, draft{Step: first})
+	for _, c := range b.HeadParts {
+		if pn.allBound(c.Inputs) {
+			pn.compute(c)
+		}
+	}
 	pn.filter()
 	return pn
 }
@@ -113,6 +120,7 @@ func (pn *planner) firstChoices() []int {
 }
 
 // complete adds the remaining literals, least fan-out first, and then the host's calls.
+// An each waits for the literals that only narrow the search.
 func (pn *planner) complete() {
 	b := pn.Body
 	for {
@@ -124,7 +132,9 @@ func (pn *planner) complete() {
 				}
 			}
 		}
-		switch {
+		switch each := pn.ranging(); {
+		case each >= 0 && least > 1:
+			pn.run(each)
 		case (best < 0 || pn.awaitsHost(best)) && pn.callHost():
 		case best < 0:
 			return
@@ -147,23 +157,37 @@ func (pn *planner) awaitsHost(at int) bool {
 
 func (pn *planner) callHost() bool {
 	for i, c := range pn.Conditions {
-		if done := &pn.done[len(pn.tables)+i]; !*done && pn.allBound(c.Inputs) {
-			*done = true
-			pn.compute(c)
-			pn.filter()
+		if !pn.done[len(pn.tables)+i] && pn.allBound(c.Inputs) {
+			pn.run(i)
 			return true
 		}
 	}
 	return false
 }
 
+// ranging returns an each that can run now and calls no host, or -1.
+func (pn *planner) ranging() int {
+	for i, c := range pn.Conditions {
+		if c.Op == Ranging && !c.CallsHost && !pn.done[len(pn.tables)+i] && pn.runnable(c) != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+// run adds the i'th condition, and what can follow it at once.
+func (pn *planner) run(i int) {
+	pn.done[len(pn.tables)+i] = true
+	pn.compute(pn.Conditions[i])
+	pn.filter()
+}
+
 // fanOut estimates how many ways a literal will extend each partial match.
 func (pn *planner) fanOut(at int) float64 {
 	t, args := pn.tables[at], pn.Literals[at].Args
-	var buffer [8]int
-	columns := pn.boundColumns(buffer[:0], args)
+	columns, _ := pn.key(make([]int, 0, 8), make([]Reg, 0, 8), at)
 	switch {
-	case len(columns) == len(args):
+	case pn.spells(args):
 		return 0.5
 	case pn.existential(args):
 		return 0.9
@@ -180,14 +204,8 @@ func (pn *planner) fanOut(at int) float64 {
 	return t.Indexes.FanOut(pn.side, columns)
 }
 
-func (pn *planner) boundColumns(columns []int, args []Reg) []int {
-	for column, r := range args {
-		if r != NoReg && pn.bound[r] {
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
+// spells reports whether every column is bound, so that there is at most one row.
+func (pn *planner) spells(args []Reg) bool { return !slices.Contains(args, NoReg) && pn.allBound(args) }
 
 // existential reports whether nothing else names the variables that a literal would bind.
 func (pn *planner) existential(args []Reg) bool {
@@ -245,13 +263,14 @@ func (pn *planner) intersect(before *planner, fanOut float64) {
 
 // read returns the step that finds the rows of a literal or an absence.
 func (pn *planner) read(at int, args []Reg) Step {
-	s := Step{Access: Probing, At: at, Columns: pn.boundColumns(nil, args)}
+	columns, regs := pn.key(nil, nil, at)
+	s := Step{Access: Probing, At: at, Columns: columns}
 	if len(s.Columns) == 0 {
 		s.Bounds = pn.bounds(at)
 	}
 	pn.done[at] = true
 	switch t := pn.tables[at]; {
-	case len(s.Columns) == len(args):
+	case pn.spells(args):
 		s.Access, s.Key = LookingUp, args
 		return s
 	case len(s.Columns) == 0 || t.Len() <= tuning.SmallTable:
@@ -260,7 +279,7 @@ func (pn *planner) read(at int, args []Reg) Step {
 		s.Columns = t.Indexes.Narrowest(pn.side, s.Columns)
 	}
 	for _, column := range s.Columns {
-		s.Key = append(s.Key, args[column])
+		s.Key = append(s.Key, regs[slices.Index(columns, column)])
 	}
 	pn.unify(&s, args)
 	if s.Access == Probing && len(s.Columns) == 1 { // such an index is exact
@@ -288,7 +307,7 @@ func (pn *planner) filter() {
 		progress = false
 		for i, c := range b.Conditions {
 			done := &pn.done[len(pn.tables)+i]
-			if *done || c.CallsHost {
+			if *done || c.CallsHost || c.Op == Ranging {
 				continue
 			}
 			if c = pn.runnable(c); c != nil {
@@ -313,7 +332,7 @@ func (pn *planner) runnable(c *Condition) *Condition {
 		return nil // it reads the row of its demand, and not only the values
 	}
 	if pn.allBound(c.Inputs) {
-		if c.Out == NoReg || c.Binds || pn.bound[c.Out] || pn.eager {
+		if c.Out == NoReg || c.Binds || pn.bound[c.Out] || pn.eager || !c.Fallible {
 			return c
 		}
 		return nil
@@ -336,6 +355,12 @@ func (pn *planner) compute(c *Condition) {
 		rest.filter()
 		rest.complete()
 		d.fallback = rest.steps
+	}
+	if c.Op == Ranging {
+		const elements = 4 // a guess
+		if d.Inner = pn.inner(nil, c.Parts, c.Out, nil); len(d.Inner) == 0 {
+			pn.rows *= elements
+		}
 	}
 	if pn.cost += pn.rows; d.Assigns {
 		pn.bound[c.Out] = true

@@ -1,4 +1,4 @@
-// Package conform holds facts and rules to the schemas of their predicates.
+// Package conform holds facts and rules to the schemas of their predicates, and to their best values.
 //
 // A transaction is judged by the premises that it leaves, so the order of its forms makes no
 // difference. It pays for what it tells: one look at each argument of a fact that has a
@@ -122,11 +122,11 @@ type checker struct {
 
 // Check returns an [*Error] if the change leaves a premise that does not fit.
 func (c *Catalog) Check(change Change) error {
-	if len(c.told) == 0 {
-		return nil
-	}
 	k := checker{Catalog: c, Change: change}
-	k.check()
+	if len(c.told) > 0 {
+		k.check()
+	}
+	k.checkBest()
 	if len(k.faults) == 0 {
 		return nil
 	}

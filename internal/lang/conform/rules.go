@@ -62,7 +62,9 @@ func (t typing) conjunction(items []rule.Item) {
 		case rule.Test:
 			t.test(item)
 		case rule.Evaluate:
-			t.narrow(item.Out, item.Source, t.expr(&item.Expr, item.Source))
+			if given := t.expr(&item.Expr, item.Source); !item.Each {
+				t.narrow(item.Out, item.Source, given)
+			}
 		case rule.Unknown, rule.Aggregate:
 			t.guard(item)
 		}
@@ -124,7 +126,7 @@ func builtIn(domain value.Domain, way string, by fmt.Stringer) use {
 }
 
 func (t typing) test(item *rule.Item) {
-	left, right := t.of(item.Left), t.of(item.Right)
+	left, right := t.expr(&item.Left, item.Source), t.expr(&item.Right, item.Source)
 	if takes := item.Test.Signature().Takes; kindOf[takes] != schema.Any {
 		left, right = builtIn(takes, "for", item.Test), builtIn(takes, "for", item.Test)
 	} else if takes == value.Ordered {
@@ -134,9 +136,9 @@ func (t typing) test(item *rule.Item) {
 		t.vars = maps.Clone(t.vars)
 	}
 	faults := len(t.faults)
-	t.narrow(item.Left, item.Source, right)
+	t.narrow(item.Left.Term, item.Source, right)
 	if len(t.faults) == faults {
-		t.narrow(item.Right, item.Source, left)
+		t.narrow(item.Right.Term, item.Source, left)
 	}
 }
 
@@ -150,7 +152,7 @@ func ordered(u use) use {
 
 // expr returns what an expression gives.
 func (t typing) expr(e *rule.Expr, at *edn.Value) use {
-	if e.Func == value.NoFunc && e.Host == "" {
+	if e.IsTerm() {
 		return t.of(e.Term)
 	}
 	signature := e.Func.Signature() // that of a host's function is blank

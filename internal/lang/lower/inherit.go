@@ -6,7 +6,6 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
-	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -66,10 +65,6 @@ func (c *compiler) inherit(rel *chain.Relation) {
 	b.Literal(&under.Table, slices.Concat(d, t))
 	c.conclude(undercut(), b, cut, slices.Concat(s, t))
 
-	guarded := []strata.Vertex{denials.Vertex()}
-	for _, pr := range marks {
-		guarded = append(guarded, pr.Object.Vertex(false))
-	}
 	for _, m := range all {
 		b, to := m.from(c, denials, true)
 		c.conclude(undercut(), b, over, slices.Concat(d, to))
@@ -84,7 +79,7 @@ func (c *compiler) inherit(rel *chain.Relation) {
 		c.conclude(&chain.Rule{Kind: chain.Inheritance, Premise: used[0], Marks: used, Strength: jtms.Monotonic, Query: join.Query{Floor: jtms.Monotonic}}, b, rel, to)
 		b, to = m.from(c, claims, false)
 		b.Absence(&cut.Table, slices.Concat(d, to))
-		c.conclude(&chain.Rule{Kind: chain.Inheritance, Premise: used[0], Marks: used, Strength: jtms.Default, Guarded: guarded}, b, rel, to)
+		c.conclude(&chain.Rule{Kind: chain.Inheritance, Premise: used[0], Marks: used, Strength: jtms.Default}, b, rel, to)
 	}
 }
 

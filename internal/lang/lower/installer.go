@@ -30,6 +30,8 @@ type Installer struct {
 	editByKey      map[string]int
 	redeclared     []declarationEdit
 	added, retired []*chain.Premise
+	rechosen       []*chain.Predicate // those that gain or lose best values
+	uncompiled     []*chain.Premise   // and the rules that conclude them
 }
 
 type ruleEdit struct {
@@ -110,10 +112,10 @@ func (in *Installer) Install(sourceName func(relation.SourceID) string) ([]Cycle
 	if err := in.chainer.Runner.Err(); err != nil {
 		return nil, err
 	}
-	if err := in.Schemas.Check(conform.Change{Program: in.p, Added: in.added, Retired: in.retired, SourceName: sourceName}); err != nil || len(in.added) == 0 {
+	if err := in.Schemas.Check(conform.Change{Program: in.p, Added: in.added, Retired: in.retired, SourceName: sourceName}); err != nil || len(in.added)+len(in.rechosen) == 0 {
 		return nil, err
 	}
-	return strata.Stratify(&in.p.Strata, Graph{in.p}, in.added, in.p.Undo.OnRollback), nil
+	return in.stratify(len(in.rechosen) > 0), nil
 }
 
 // End ends the transaction, after the program's commit or rollback. It returns the premises that
@@ -130,6 +132,7 @@ func (in *Installer) End(committed bool) (unused []*chain.Premise) {
 		}
 	}
 	in.edits, in.editByKey, in.redeclared, in.added, in.retired = nil, nil, nil, nil, nil
+	in.rechosen, in.uncompiled = nil, nil
 	return unused
 }
 
@@ -153,6 +156,7 @@ func (in *Installer) retireEdited() (inherited []*chain.Predicate) {
 			}
 		}
 	}
+	in.uncompile()
 	in.chainer.Unwire()
 	return inherited
 }
@@ -160,8 +164,9 @@ func (in *Installer) retireEdited() (inherited []*chain.Predicate) {
 // addEdited adds the premises that are to come, and appends the predicates whose inheritance they change.
 func (in *Installer) addEdited(inherited []*chain.Predicate) []*chain.Predicate {
 	writer := in.chainer.Runner
+	in.rechoose()
 	for _, edit := range in.edits {
-		if edit.told != nil && writer.Err() == nil {
+		if edit.told != nil && edit.told.Form.Best == nil && writer.Err() == nil {
 			in.addWritten(edit.told)
 		}
 	}
@@ -227,6 +232,10 @@ func (in *Installer) retire(pr *chain.Premise) {
 	in.compiler.undeclare(pr)
 	if pr.IsNogood() {
 		in.p.Facts.Untell(in.p.Locate(pr.Node))
+	}
+	if pr.Form != nil && pr.Form.Best != nil {
+		in.p.SetBest(pr.Subject, nil)
+		in.rechosen = append(in.rechosen, pr.Subject)
 	}
 	in.retired = append(in.retired, pr)
 	in.file(pr, false)

@@ -21,7 +21,7 @@ type auditor struct{ chain.Gate }
 func (auditor) Audit(jtms.Node) bool { return true }
 
 func newInstaller(t *testing.T) *Installer {
-	p := chain.NewProgram(value.NewTable(0), limit.Limits{}, nil)
+	p := chain.NewProgram(value.NewTable(edn.Limits{}), limit.Limits{}, nil)
 	c := chain.NewChainer(p, auditor{}, 1)
 	c.Runner.Begin(t.Context())
 	return NewInstaller(p, c)

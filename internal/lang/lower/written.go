@@ -22,12 +22,12 @@ import (
 // written compiles a rule or nogood. If the writer is stopped, the premise may lack some of its rules.
 func (c *compiler) written(pr *chain.Premise) {
 	const ruleCost = 256 // in rows examined
-	for _, items := range pr.Form.Branches {
+	for at, items := range pr.Form.Branches {
 		if pr.IsNogood() && c.writer.Spend(ruleCost) {
 			c.nogood(pr, items)
 		}
 		for i := 0; i < len(pr.Form.Heads) && c.writer.Spend(ruleCost); i++ {
-			c.branch(pr, items, i)
+			c.branch(pr, at, i)
 		}
 	}
 }
@@ -48,43 +48,45 @@ func (c *compiler) clash(r *chain.Rule, b *join.Builder, vars []join.Reg) *chain
 
 // branch is a conjunction on its way to becoming a rule.
 type branch struct {
-	premise *chain.Premise
-	items   []rule.Item
-	head    *chain.Relation
-	guards  []*chain.Guard // by item, for those whose results are stored
+	*chain.Rule
+	guards []*chain.Guard // by item, for those whose results are stored
 }
 
-func (c *compiler) branch(pr *chain.Premise, items []rule.Item, concl int) {
+func (c *compiler) branch(pr *chain.Premise, at, concl int) {
 	b, head := c.builder(len(pr.Form.Vars)), &pr.Form.Heads[concl]
-	br := branch{premise: pr, items: items, head: c.relation(head), guards: make([]*chain.Guard, len(items))}
-	r := &chain.Rule{Kind: chain.Written, Premise: pr, Strength: pr.Strength, Items: items, Concl: concl}
+	rel := c.relation(head)
+	items := pr.Form.Concluding(pr.Form.Branches[at], concl, rel.HasBest())
+	r := &chain.Rule{Kind: chain.Written, Premise: pr, Strength: pr.Strength, Head: rel, Items: items, Branch: at, Concl: concl}
+	if rel.HasBest() {
+		r.Strength = jtms.Default
+	}
+	br := branch{r, make([]*chain.Guard, len(items))}
 	for i := range items {
 		item := &items[i]
 		if item.Goal != nil && !b.IsAbsence(item) {
 			br.guards[i] = c.guard(&br, i)
 		}
 		br.add(b, i)
-		for _, goal := range item.Goal {
-			if goal.Kind == rule.Match {
-				r.Guarded = append(r.Guarded, c.relation(&goal.Literal).Vertex())
-			}
-		}
 	}
-	c.failure(c.conclude(r, b, br.head, b.Terms(head.Args)))
+	c.failure(c.conclude(r, b, rel, b.Head(head)))
+	if rel.HasBest() {
+		rank(r)
+	}
 }
 
 func (br *branch) add(b *join.Builder, i int) {
 	if g := br.guards[i]; g != nil {
 		b.Result(g.Guard, &g.Results.Table)
 	} else {
-		b.Item(&br.items[i])
+		b.Item(&br.Items[i])
 	}
 }
 
-// guard adds the rules that keep the results of the guard br.items[at].
+// guard adds the rules that keep the results of the guard br.Items[at].
 func (c *compiler) guard(br *branch, at int) *chain.Guard {
-	pr, variables := br.premise, len(br.premise.Form.Vars)
-	g := c.p.NewGuard(&br.items[at], variables, c.scope, br.head)
+	pr, variables := br.Premise, len(br.Premise.Form.Vars)
+	g := c.p.NewGuard(&br.Items[at], variables, c.scope, br.Head)
+	g.Demands.Serves, g.Results.Serves = br.Rule, br.Rule
 
 	b := c.builder(variables)
 	for i, needed := range br.leadingTo(at) {
@@ -92,12 +94,15 @@ func (c *compiler) guard(br *branch, at int) *chain.Guard {
 			br.add(b, i)
 		}
 	}
-	c.conclude(&chain.Rule{Kind: chain.Demand, Premise: pr, Strength: pr.Strength}, b, g.Demands, g.Inputs).Tolerant = true
+	demand := c.conclude(&chain.Rule{Kind: chain.Demand, Premise: pr, Strength: br.Strength}, b, g.Demands, g.Inputs)
+	if demand.Tolerant = true; br.Head.HasBest() {
+		rank(demand)
+	}
 
 	b = c.builder(variables)
 	b.Literal(&g.Demands.Table, g.Inputs)
 	result := append(slices.Clone(g.Inputs), b.Recall(g.Guard))
-	c.conclude(&chain.Rule{Kind: chain.Fold, Premise: pr, Strength: pr.Strength}, b, g.Results, result).Tolerant = true
+	c.conclude(&chain.Rule{Kind: chain.Fold, Premise: pr, Strength: br.Strength}, b, g.Results, result).Tolerant = true
 	return g
 }
 
@@ -105,17 +110,18 @@ func (c *compiler) guard(br *branch, at int) *chain.Guard {
 // whatever computes its inputs, and the tests that come free with those. A call of
 // the host needs every item before it, since it must wait for them to hold.
 func (br *branch) leadingTo(at int) []bool {
-	needed, wanted, calls := make([]bool, at), slices.Clone(br.items[at].Inputs), br.items[at].CallsHost()
+	needed, wanted, calls := make([]bool, at), slices.Clone(br.Items[at].Inputs), br.Items[at].CallsHost()
 	var missing []rule.Var
-	for i, item := range slices.Backward(br.items[:at]) {
-		if needed[i] = calls || item.Kind == rule.Match || item.Binds && slices.Contains(wanted, item.Out.Var); needed[i] {
+	isWanted := func(v rule.Var) bool { return slices.Contains(wanted, v) }
+	for i, item := range slices.Backward(br.Items[:at]) {
+		if needed[i] = calls || item.Kind == rule.Match || slices.ContainsFunc(item.Computed(), isWanted); needed[i] {
 			wanted, calls = append(wanted, item.Inputs...), calls || item.CallsHost()
-		} else if item.Binds {
-			missing = append(missing, item.Out.Var)
+		} else {
+			missing = append(missing, item.Computed()...)
 		}
 	}
-	for i, item := range br.items[:at] {
-		if item.Kind == rule.Test {
+	for i, item := range br.Items[:at] {
+		if item.Kind == rule.Test && !item.CallsHost() {
 			needed[i] = !slices.ContainsFunc(item.Inputs, func(v rule.Var) bool { return slices.Contains(missing, v) })
 		}
 	}
@@ -129,9 +135,11 @@ func (c *compiler) failure(r *chain.Rule) {
 		return
 	}
 	vars := matched(r.Items)
+	failures := c.p.NewRelation(chain.Failures, len(vars), r.Head)
+	failures.Serves = r
 	c.p.AddRule(&chain.Rule{
 		Query: r.Failing(vars), Kind: chain.Failure, Premise: r.Premise, Strength: r.Strength, Items: r.Items, Twin: r,
-		Head: c.p.NewRelation(chain.Failures, len(vars), r.Head),
+		Head: failures,
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -80,6 +81,11 @@ type wrappers struct {
 	marked     *edn.Value // the wrapper that gives the strength
 	name       *edn.Value
 	exceptions []*edn.Value // the exceptWhen forms, outermost first
+}
+
+// bare reports whether the wrappers say nothing.
+func (w *wrappers) bare() bool {
+	return len(w.exceptions) == 0 && w.name == nil && (w.marked == nil || w.strength == jtms.Monotonic)
 }
 
 // unwrap records the wrappers of v and returns what is inside them.
@@ -166,6 +172,8 @@ func checkPremise(v *edn.Value, opts *Options, out *Form) error {
 	switch head := headOf(core); {
 	case head == schema.Head:
 		return checkSchema(core, &w, opts, out)
+	case bestHeads[head] != value.NoFunc:
+		return checkBest(core, &w, opts, out)
 	case head == "implies":
 		return checkRule(Implies, core, &w, opts, out)
 	case len(w.exceptions) > 0 && roleOf(head) != namespaced: // a misspelt wrapper has a better message

@@ -17,7 +17,7 @@ type compiler struct {
 	opts   *Options
 	rule   *Rule
 	byName map[string]Var
-	places map[*edn.Value]Var // the Var of each term in the source; NoVar for a constant
+	places map[*edn.Value]Var // the Var of each term in the source; NoVar for a constant, and shaped for a pattern
 }
 
 func newCompiler(source edn.Value, opts *Options) *compiler {
@@ -110,6 +110,13 @@ func (c *compiler) heads(v *edn.Value) error {
 	if d != NoDeclaration {
 		return refuse(v, "a rule cannot conclude the declaration %s; tell it as a fact, or conclude a predicate of your own", d)
 	}
+	head.Source = v
+	for _, arg := range head.Args {
+		if arg.Shape != nil {
+			item, _ := c.builder(arg) // it has been read as a pattern, so there is no fault
+			head.Builders = append(head.Builders, item)
+		}
+	}
 	c.rule.Heads = append(c.rule.Heads, head)
 	return nil
 }
@@ -137,6 +144,8 @@ func (c *compiler) appendKey(dst []byte, v *edn.Value) []byte {
 	switch n, isTerm := c.places[v]; {
 	case isTerm && n == NoVar:
 		return edn.AppendValue(append(dst, '\''), v)
+	case n == shaped:
+		return c.appendShapeKey(dst, v)
 	case isTerm:
 		return strconv.AppendInt(append(dst, '?'), int64(n), 10)
 	case v.Kind != edn.List:

@@ -18,6 +18,7 @@ const (
 	Settle
 	Schema
 	Pattern // a retraction of the told facts that match; it has Denied and Atom, as a Fact has
+	BestValues
 )
 
 // Form is a checked top-level form.
@@ -33,7 +34,7 @@ type Form struct {
 	Declaration Declaration // NoDeclaration for an ordinary fact
 	Atom        *edn.Value
 
-	// An Implies, a Nogood or a Schema.
+	// An Implies, a Nogood, a Schema or a BestValues.
 	Rule *Rule
 }
 
@@ -43,12 +44,13 @@ type Rule struct {
 	Key      string    // equal for two rules exactly when they are the same premise
 	Name     string    // from set/name, or empty
 	Source   edn.Value // the form as written, without its set/ wrappers
-	Vars     []string  // the name of each Var; "_" for each wildcard
+	Vars     []string  // the name of each Var; "_" for each wildcard, and for each collection that a pattern matches
 	Branches [][]Item  // one flat conjunction for each way through the ors; a nogood has one
 	Heads    []Literal // none for a nogood or a query
 	Guarded  bool      // some branch has a guard
 
 	Schema *schema.Schema // of a schema, which has no branches
+	Best   *Best          // of set/least or set/greatest, likewise
 }
 
 // Var numbers a variable within its Rule. A name has one number throughout the
@@ -58,10 +60,11 @@ type Var int32
 // NoVar marks a [Term] that is a constant.
 const NoVar Var = -1
 
-// Term is a variable or a constant.
+// Term is a variable, a constant or a pattern.
 type Term struct {
 	Var   Var
 	Const *edn.Value // when Var is NoVar
+	Shape *Shape     // of a pattern, whose Var is for the whole value
 }
 
 // Literal is an atom or a denial.
@@ -69,6 +72,10 @@ type Literal struct {
 	Denied bool
 	Pred   *edn.Value // a symbol or a keyword
 	Args   []Term
+
+	// Of a head.
+	Source   *edn.Value
+	Builders []Item // for the arguments that are patterns
 }
 
 // ItemKind says what an item of a body is.
@@ -92,11 +99,14 @@ type Item struct {
 	Literal Literal // Match
 
 	Test        value.Test // Test
-	Left, Right Term
+	Left, Right Expr
 
-	Out   Term // Evaluate and Aggregate: the result
-	Binds bool // Out is a variable that this item computes; otherwise the item tests Out
-	Expr  Expr // Evaluate
+	Out      Term  // Evaluate and Aggregate: the result
+	Binds    bool  // Out is a variable that this item computes; otherwise the item tests Out
+	Unpacks  []Var // where Out is a pattern, those of its variables that this item computes
+	Expr     Expr  // Evaluate
+	Each     bool  // Out is each element of Expr in turn
+	Implicit bool  // nobody wrote it: it builds the pattern in Source, or checks the offer there
 
 	Goal      []Item     // Unknown and Aggregate
 	Exception bool       // an Unknown written with exceptWhen

@@ -12,15 +12,15 @@ import (
 var noTerm = Term{Var: NoVar}
 
 func newItem(kind ItemKind, source *edn.Value) Item {
-	return Item{Kind: kind, Source: source, Left: noTerm, Right: noTerm, Out: noTerm, Of: noTerm, Expr: Expr{Term: noTerm}}
+	return Item{Kind: kind, Source: source, Left: Expr{Term: noTerm}, Right: Expr{Term: noTerm}, Out: noTerm, Of: noTerm, Expr: Expr{Term: noTerm}}
 }
 
 // item reads one condition. Its Inputs, Binds and the order of its Goal depend
 // on the branch, and are left to the scheduler.
 func (c *compiler) item(v *edn.Value, inGoal bool) (Item, error) {
 	head := headOf(v)
-	if test, ok := value.Tests.Named(head); ok {
-		return c.test(v, test)
+	if c.isTest(v) {
+		return c.test(v, v)
 	}
 	fold, isAggregate := value.Folds.Named(head)
 	switch {
@@ -35,11 +35,6 @@ func (c *compiler) item(v *edn.Value, inGoal bool) (Item, error) {
 		return c.guard(newItem(Unknown, v), &v.Items[1])
 	case head == "evaluate":
 		return c.evaluate(v)
-	case c.isHostCall(v):
-		item := newItem(Evaluate, v)
-		var err error
-		item.Expr, err = c.call(v, Expr{Host: head, Term: noTerm})
-		return item, err
 	}
 	item := newItem(Match, v)
 	var err error
@@ -67,42 +62,59 @@ func (c *compiler) literal(v *edn.Value) (Literal, Declaration, error) {
 	return l, d, nil
 }
 
-func (c *compiler) term(v *edn.Value) (Term, error) {
-	if isVariable(v) {
-		return Term{Var: c.variable(v)}, nil
-	}
-	found := firstVariable(v)
-	if found == nil {
-		c.places[v] = NoVar
-		return Term{Var: NoVar, Const: v}, nil
-	}
-	if _, ok := value.Funcs.Named(headOf(v)); ok || c.isHostCall(v) {
-		return noTerm, refuse(v, "an argument is not computed; bind it first with (evaluate ?v %s), and write ?v here", v.Brief())
-	}
-	return noTerm, refuse(found, "a collection is one opaque value, and cannot hold the variable %s; make the variable an argument of its own", found.Brief())
+// isTest reports whether v is a built-in test, a call of the host, or the negation of either.
+func (c *compiler) isTest(v *edn.Value) bool {
+	_, builtin := value.Tests.Named(headOf(v))
+	return builtin || c.isHostCall(v) || headOf(v) == "not" && len(v.Items) == 2 && c.isTest(&v.Items[1])
 }
 
-func (c *compiler) test(v *edn.Value, test value.Test) (Item, error) {
-	item := newItem(Test, v)
-	item.Test = test
-	err := needArguments(v, 2, "("+test.String()+" A B)")
-	if err == nil {
-		item.Left, err = c.term(&v.Items[1])
-	}
-	if err == nil {
-		item.Right, err = c.term(&v.Items[2])
+// test reads the test v, which is source or stands under its nots.
+func (c *compiler) test(v, source *edn.Value) (item Item, err error) {
+	test, builtin := value.Tests.Named(headOf(v))
+	switch {
+	case headOf(v) == "not":
+		if item, err = c.test(&v.Items[1], source); item.Kind == Test {
+			item.Test = item.Test.Not()
+		} else {
+			item.Expr = Expr{Func: value.Falsy, Term: noTerm, Args: []Expr{item.Expr}}
+		}
+	case !builtin:
+		item = newItem(Evaluate, source)
+		item.Expr, err = c.expr(v)
+	default:
+		item = newItem(Test, source)
+		item.Test, err = test, needArguments(v, 2, "("+test.String()+" A B)")
+		if err == nil {
+			item.Left, err = c.operand(&v.Items[1])
+		}
+		if err == nil {
+			item.Right, err = c.operand(&v.Items[2])
+		}
 	}
 	return item, err
 }
 
+// operand reads an argument of a test, which is an expression only if it holds a variable.
+func (c *compiler) operand(v *edn.Value) (Expr, error) {
+	if IsGround(v) {
+		return c.build(v, false)
+	}
+	return c.expr(v)
+}
+
 func (c *compiler) evaluate(v *edn.Value) (Item, error) {
 	item := newItem(Evaluate, v)
-	err := needArguments(v, 2, "(evaluate ?v EXPR)")
-	if err == nil {
-		item.Out, err = c.term(&v.Items[1])
+	if err := needArguments(v, 2, "(evaluate ?v EXPR)"); err != nil {
+		return item, err
+	}
+	out, err := c.term(&v.Items[1])
+	item.Out, v = out, &v.Items[2]
+	if item.Each = headOf(v) == "each" && !c.isHostCall(v); item.Each && err == nil {
+		err = needArguments(v, 1, "(evaluate ?v (each EXPR))")
+		v = &v.Items[len(v.Items)-1]
 	}
 	if err == nil {
-		item.Expr, err = c.expr(&v.Items[2])
+		item.Expr, err = c.expr(v)
 	}
 	return item, err
 }
@@ -128,7 +140,11 @@ func (c *compiler) aggregate(v *edn.Value, fold value.Fold) (Item, error) {
 	if err != nil {
 		return item, err
 	}
-	return c.guard(item, &v.Items[len(v.Items)-1])
+	if item, err = c.guard(item, &v.Items[len(v.Items)-1]); err == nil && item.Of.Shape != nil {
+		builder, _ := c.builder(item.Of) // it has been read as a pattern, so there is no fault
+		item.Goal, item.Of.Shape = append(item.Goal, builder), nil
+	}
+	return item, err
 }
 
 // guard completes an Unknown or an Aggregate with its goal.
@@ -141,25 +157,29 @@ func (c *compiler) guard(item Item, goal *edn.Value) (Item, error) {
 
 func (c *compiler) expr(v *edn.Value) (Expr, error) {
 	if v.Kind != edn.List {
-		term, err := c.term(v)
-		return Expr{Term: term}, err
+		return c.build(v, true)
 	}
 	head := headOf(v)
 	f, builtin := value.Funcs.Named(head)
 	switch {
-	case builtin:
 	case c.isHostCall(v):
 		return c.call(v, Expr{Host: head, Term: noTerm})
+	case builtin:
+	case head == "each":
+		return Expr{}, refuse(v, "each gives many values, so it must be the whole expression of an evaluate; write (evaluate ?v %s), and use ?v here", v.Brief())
 	case head == "":
 		return Expr{}, refuse(v, "%s is not an expression; start the list with a function, as in (+ ?x 1)", v.Brief())
 	default:
 		return Expr{}, unknownName(&v.Items[0], "function", slices.Values(value.Funcs.Names("")))
 	}
-	switch least, variadic := f.Arity(); {
-	case len(v.Items)-1 < least && variadic:
+	switch least, most := f.Arity(); {
+	case least <= len(v.Items)-1 && len(v.Items)-1 <= most:
+	case most == value.Variadic:
 		return Expr{}, refuse(v, "%s takes at least %s; write (%[1]s A B…)", f, prose.Count(least, "argument"))
-	case len(v.Items)-1 != least && !variadic:
-		return Expr{}, needArguments(v, least, "("+head+" A B"[:2*least]+")")
+	case least == most:
+		return Expr{}, needArguments(v, least, "("+head+" A B C D"[:2*least]+")")
+	default:
+		return Expr{}, refuse(v, "%s takes from %d to %d arguments, not %d", f, least, most, len(v.Items)-1)
 	}
 	return c.call(v, Expr{Func: f, Term: noTerm})
 }

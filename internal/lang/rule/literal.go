@@ -37,7 +37,7 @@ func checkReserved(literal, atom *edn.Value) (Declaration, error) {
 		return d, d.checkShape(literal, atom)
 	}
 	if literal != atom && pred.Text != "not" && roleOf(pred.Text) == connective {
-		return 0, refuse(atom, "not denies one atom, and %s is none; use unknown for the absence of a match, or the opposite test, such as not=", atom.Brief())
+		return 0, refuse(atom, "not denies one atom, and %s is none; use unknown for the absence of a match, and (not TEST) only in a body", atom.Brief())
 	}
 	return 0, misplaced(pred)
 }

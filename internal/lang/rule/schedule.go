@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/store/value"
 )
 
 type varSet map[Var]bool
@@ -64,8 +65,8 @@ func (c *compiler) schedule(items []Item, given []Var) (varSet, error) {
 		if err := c.scheduleGoal(item); err != nil {
 			return nil, err
 		}
-		if item.Binds {
-			bound[item.Out.Var] = true
+		for _, v := range item.Computed() {
+			bound[v] = true
 		}
 	}
 	return bound, nil
@@ -84,14 +85,17 @@ func (c *compiler) setInputs(items []Item, bound varSet) (varSet, error) {
 	outer := maps.Clone(bound)
 	for i := range items {
 		item := &items[i]
-		if item.Binds = item.Out.Var != NoVar && !bound[item.Out.Var]; !item.Binds {
-			continue
+		computed := slices.DeleteFunc(appendVars(nil, item.Out), func(v Var) bool { return bound[v] })
+		if item.Binds, item.Unpacks = len(computed) > 0, nil; item.Out.Shape != nil {
+			item.Unpacks = sortedSet(computed[1:])
 		}
-		if outer[item.Out.Var] {
-			out := &item.Source.Items[1]
-			return nil, refuse(out, "%s is computed twice; compute a second variable, and compare the two with =", out.Brief())
+		for _, v := range item.Computed() {
+			if outer[v] {
+				out := c.placeOf(v, item)
+				return nil, refuse(out, "%s is computed twice; compute a second variable, and compare the two with =", out.Brief())
+			}
+			outer[v] = true
 		}
-		outer[item.Out.Var] = true
 	}
 	for i := range items {
 		item := &items[i]
@@ -99,10 +103,30 @@ func (c *compiler) setInputs(items []Item, bound varSet) (varSet, error) {
 		if item.Goal != nil {
 			reads = slices.DeleteFunc(reads, func(v Var) bool { return !outer[v] })
 		}
-		slices.Sort(reads)
-		item.Inputs = slices.Clip(slices.Compact(reads))
+		item.Inputs = sortedSet(reads)
 	}
 	return outer, nil
+}
+
+func sortedSet(vars []Var) []Var {
+	slices.Sort(vars)
+	return slices.Clip(slices.Compact(vars))
+}
+
+// Computed returns the variables that an item computes.
+func (item *Item) Computed() []Var {
+	if !item.Binds {
+		return nil
+	}
+	return append([]Var{item.Out.Var}, item.Unpacks...)
+}
+
+// Vars returns the variables that a literal binds, those within its patterns included. Some may come twice.
+func (l *Literal) Vars() []Var { return appendVars(nil, l.Args...) }
+
+// placeOf returns where an item computes a variable.
+func (c *compiler) placeOf(v Var, item *Item) *edn.Value {
+	return findVariable(&item.Source.Items[1], func(x *edn.Value) bool { return c.places[x] == v })
 }
 
 // nextReady returns the first item whose inputs are bound, or -1. A host function
@@ -138,13 +162,18 @@ func (c *compiler) scheduleGoal(item *Item) error {
 // appendReads appends the variables of an item, except its own Out.
 func (item *Item) appendReads(dst []Var) []Var {
 	dst = appendVars(dst, item.Literal.Args...)
-	dst = appendVars(dst, item.Left, item.Right, item.Of)
-	dst = item.Expr.appendReads(dst)
+	dst = item.Expr.appendReads(item.Right.appendReads(item.Left.appendReads(appendVars(dst, item.Of))))
 	for i := range item.Goal {
 		dst = appendVars(item.Goal[i].appendReads(dst), item.Goal[i].Out)
 	}
 	return dst
 }
+
+// IsTerm reports whether the expression calls nothing.
+func (e *Expr) IsTerm() bool { return e.Func == value.NoFunc && e.Host == "" }
+
+// Vars returns the variables of an expression, ascending.
+func (e *Expr) Vars() []Var { return sortedSet(e.appendReads(nil)) }
 
 func (e *Expr) appendReads(dst []Var) []Var {
 	for i := range e.Args {
@@ -160,7 +189,7 @@ func (item *Item) CallsHost() bool {
 			return true
 		}
 	}
-	return item.Expr.callsHost()
+	return item.Expr.callsHost() || item.Left.callsHost() || item.Right.callsHost()
 }
 
 func (e *Expr) callsHost() bool {
@@ -172,13 +201,16 @@ func appendVars(dst []Var, terms ...Term) []Var {
 		if t.Var != NoVar {
 			dst = append(dst, t.Var)
 		}
+		for _, part := range t.Parts() {
+			dst = appendVars(dst, part.To)
+		}
 	}
 	return dst
 }
 
 // findUnbound returns the first variable in v that is not in bound, or nil.
 func (c *compiler) findUnbound(v *edn.Value, bound varSet) *edn.Value {
-	return findVariable(v, func(x *edn.Value) bool { return !bound[c.places[x]] })
+	return findVariable(v, func(x *edn.Value) bool { n, read := c.places[x]; return read && !bound[n] })
 }
 
 // stuck says why none of the pending items can run: one reads a variable that is
@@ -187,8 +219,8 @@ func (c *compiler) stuck(pending, all []Item, bound, outer varSet) error {
 	computes := map[Var]*Item{}
 	for i := range pending {
 		item := &pending[i]
-		if item.Binds {
-			computes[item.Out.Var] = item
+		for _, v := range item.Computed() {
+			computes[v] = item
 		}
 		if item.Goal != nil {
 			continue
@@ -198,11 +230,12 @@ func (c *compiler) stuck(pending, all []Item, bound, outer varSet) error {
 		}
 	}
 	// Each pending item waits for another, so that many steps end on a cycle.
-	item := &pending[0]
+	item, awaited := &pending[0], NoVar
 	for range pending {
-		item = computes[item.Inputs[slices.IndexFunc(item.Inputs, func(v Var) bool { return !bound[v] })]]
+		awaited = item.Inputs[slices.IndexFunc(item.Inputs, func(v Var) bool { return !bound[v] })]
+		item = computes[awaited]
 	}
-	out := &item.Source.Items[1]
+	out := c.placeOf(awaited, item)
 	return refuse(out, "%s is computed from itself; give the result a new variable, or bind it with a literal", out.Brief())
 }
 

@@ -9,20 +9,29 @@ import (
 // checkSchema describes (set/schema …) as a premise that is told and retracted as a rule is,
 // and that reads and concludes nothing.
 func checkSchema(core *edn.Value, w *wrappers, opts *Options, out *Form) error {
-	if len(w.exceptions) > 0 || w.name != nil || w.marked != nil && w.strength != jtms.Monotonic {
+	if !w.bare() {
 		return refuse(core, "a schema has no strength, name or exception; remove what stands around it")
 	}
 	source := core.Clone()
 	s, predicate, err := schema.Parse(&source)
-	switch {
-	case err != nil:
+	if err == nil && predicate != nil {
+		err = checkOwn(predicate, "a schema", opts)
+	}
+	if err != nil {
 		return err
-	case predicate == nil || predicate.Kind == edn.Keyword:
+	}
+	*out = Form{Kind: Schema, Strength: jtms.Monotonic, Rule: &Rule{Key: s.String(), Source: source, Schema: s}}
+	return nil
+}
+
+// checkOwn refuses to give something to what is not a predicate of the user's.
+func checkOwn(predicate *edn.Value, what string, opts *Options) error {
+	switch {
+	case predicate.Kind == edn.Keyword:
 	case predicate.Kind != edn.Symbol || isVariable(predicate) || Reserved(predicate.Text):
-		return refuse(predicate, "%s cannot have a schema; name a predicate of your own", predicate.Brief())
+		return refuse(predicate, "%s cannot have %s; name a predicate of your own", predicate.Brief(), what)
 	case opts.isHost(predicate.Text):
 		return hostAsPredicate(predicate)
 	}
-	*out = Form{Kind: Schema, Strength: jtms.Monotonic, Rule: &Rule{Key: s.String(), Source: source, Schema: s}}
 	return nil
 }

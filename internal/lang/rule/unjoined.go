@@ -38,7 +38,7 @@ func (r *Rule) Unjoined() (a, b string, found bool) {
 func (item *Item) connects() []Var {
 	switch {
 	case item.Kind == Test && item.Test == value.Equal:
-		return appendVars(nil, item.Left, item.Right)
+		return slices.Clone(item.Inputs)
 	case item.Kind == Evaluate || item.Kind == Aggregate:
 		return appendVars(slices.Clone(item.Inputs), item.Out)
 	}

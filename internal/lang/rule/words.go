@@ -43,7 +43,7 @@ func Reserved(name string) bool { return roleOf(name) != ordinary }
 
 // Words returns the reserved words that are worth suggesting after an opening bracket.
 func Words() []string {
-	words := strings.Fields("implies exceptWhen nogood retract and or not unknown evaluate set/default set/priority set/monotonic set/name set/schema")
+	words := strings.Fields("implies exceptWhen nogood retract and or not unknown evaluate set/default set/priority set/monotonic set/name set/schema set/least set/greatest")
 	for _, def := range definitions[1:] {
 		words = append(words, def.Name)
 	}
@@ -83,7 +83,7 @@ func misplaced(word *edn.Value) error {
 	switch name := word.Text; {
 	case strings.HasPrefix(name, "set/"):
 		what, place = "wrapper", "at the top level, around a fact or a rule"
-		known = slices.Values([]string{"set/default", "set/defaultRule", "set/monotonic", "set/name", "set/priority", "set/schema"})
+		known = slices.Values([]string{"set/default", "set/defaultRule", "set/greatest", "set/least", "set/monotonic", "set/name", "set/priority", "set/schema"})
 	case strings.HasPrefix(name, "agg/"):
 		what, known = "aggregate", slices.Values(value.Folds.Names("agg/"))
 	case strings.HasPrefix(name, "str/"):

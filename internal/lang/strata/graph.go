@@ -34,9 +34,9 @@ type Graph[P any] interface {
 	// LateHeads reports the heads of a premise's guarded rules above the default class.
 	LateHeads(p P, add func(Vertex))
 
-	// Defeasible reports whether a predicate exists, and its sentences can be defeated. If so, its
-	// two vertices can defeat each other, by the premise that Negation returns.
-	Defeasible(predicate uint32) bool
+	// Defeasible reports whether a vertex exists, and its sentences can be defeated. If so, its
+	// opposite can defeat it, by the premise that Negation returns.
+	Defeasible(v Vertex) bool
 	Negation() P
 
 	// Leaving yields every premise that gives an edge from v, and maybe others. It may leave out
@@ -95,8 +95,8 @@ func newAdjacency[P any](g Graph[P], withDefeat bool) *adjacency[P] {
 		g.Edges(p, add)
 	}
 	for v := Vertex(0); withDefeat && v < n; v++ {
-		if g.Defeasible(v.Predicate()) {
-			a.add(v, a.below(v.opposite()), Defeats, g.Negation())
+		if g.Defeasible(v) {
+			a.add(v.opposite(), a.below(v), Defeats, g.Negation())
 			a.add(a.below(v), v, lands, g.Negation())
 		}
 	}

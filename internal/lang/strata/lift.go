@@ -1,5 +1,7 @@
 package strata
 
+import "github.com/tms/tms/internal/tuning"
+
 // lifter fits premises into the strata by raising each vertex that an edge leaves too low or
 // too early, and then following that vertex's own edges. A cycle through a guard would raise its
 // vertices for ever, so it gives up once it has spent about as much as working the strata out afresh.
@@ -12,9 +14,12 @@ type lifter[P any] struct {
 	budget int      // in edges; it has given up once this is negative
 }
 
-// lift reports whether it has made the strata right for some added premises.
-func lift[P any](o *Order, g Graph[P], added []P, onRollback func(func())) bool {
+// Lift is quicker than [Sort] for a few added premises. It reports whether it has made the strata right for them.
+func Lift[P any](o *Order, g Graph[P], added []P, onRollback func(func())) bool {
 	const edgesPerPremise = 4
+	if tuning.SortedPerLifted*len(added) >= g.Len() {
+		return false
+	}
 	l := lifter[P]{Order: o, graph: g, onRollback: onRollback, budget: edgesPerPremise * g.Len()}
 	for _, p := range added {
 		g.LateHeads(p, func(v Vertex) { l.raise(v, 0, true) })

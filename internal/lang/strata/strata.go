@@ -10,8 +10,6 @@
 // An [Order] has one writer or many readers.
 package strata
 
-import "github.com/tms/tms/internal/tuning"
-
 // Vertex is a node of the dependency graph: a predicate, or its denial.
 type Vertex uint32
 
@@ -58,12 +56,9 @@ func (o *Order) Forget(predicate uint32) {
 	}
 }
 
-// Stratify orders the premises that have been added to a graph among the others. It gives onRollback
-// the steps that undo that. If it returns any cycles, they must be taken.
-func Stratify[P any](o *Order, g Graph[P], added []P, onRollback func(func())) []Cycle[P] {
-	if len(added) == 0 || tuning.SortedPerLifted*len(added) < g.Len() && lift(o, g, added, onRollback) {
-		return nil
-	}
+// Sort orders a graph afresh. It gives onRollback the steps that undo that. If it returns any
+// cycles, they must be taken, unless it is sorted again.
+func Sort[P any](o *Order, g Graph[P], onRollback func(func())) []Cycle[P] {
 	var heads []Vertex
 	for p := range g.Premises() {
 		g.LateHeads(p, func(v Vertex) { heads = append(heads, v) })

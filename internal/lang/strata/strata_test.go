@@ -22,7 +22,7 @@ type graph struct {
 func (g *graph) Premises() iter.Seq[premise] { return slices.Values(g.premises) }
 func (g *graph) Len() int                    { return 100 * len(g.premises) } // so that lifting is tried
 func (g *graph) Predicates() uint32          { return g.predicates }
-func (g *graph) Defeasible(uint32) bool      { return true }
+func (g *graph) Defeasible(Vertex) bool      { return true }
 func (g *graph) Negation() premise           { return premise{kind: Defeats} }
 
 func (g *graph) Edges(p premise, add func(from, to Vertex, kind EdgeKind)) { add(p.from, p.to, p.kind) }
@@ -43,7 +43,7 @@ func atom(predicate uint32) Vertex { return VertexOf(predicate, false) }
 
 func sorted(g *graph) (*Order, []Cycle[premise]) {
 	o := new(Order)
-	return o, Stratify(o, g, slices.Repeat(g.premises, 100), func(func()) {})
+	return o, Sort(o, g, func(func()) {})
 }
 
 func TestACycleNamesItsSteps(t *testing.T) {
@@ -80,7 +80,10 @@ func TestLiftingAgreesWithSorting(t *testing.T) {
 			g.premises = append(g.premises, p)
 			var undo []func()
 			before := slices.Clone(o.positions)
-			cycles := Stratify(o, g, []premise{p}, func(f func()) { undo = append(undo, f) })
+			var cycles []Cycle[premise]
+			if onRollback := func(f func()) { undo = append(undo, f) }; !Lift(o, g, []premise{p}, onRollback) {
+				cycles = Sort(o, g, onRollback)
+			}
 			exact, want := sorted(g)
 			if len(cycles) != len(want) {
 				t.Fatalf("seed %d: %d cycles in %v, want %d", seed, len(cycles), g.premises, len(want))

@@ -3,6 +3,8 @@ package relation
 import (
 	"math"
 	"slices"
+
+	"github.com/tms/tms/internal/store/value"
 )
 
 // The fan-out of some columns is how many rows share the key of a row picked at
@@ -28,7 +30,7 @@ func (x *Indexes) FanOut(by Side, columns []int) float64 {
 	}
 	e := &x.estimates[by][i]
 	if n := x.rows.Len(); 2*n > 3*e.rows || 2*n < e.rows {
-		e.rows, e.fanOut = n, sampleFanOut(x.rows, columns)
+		e.rows, e.fanOut = n, sampleFanOut(x.rows, columns, x.fields(columns))
 	}
 	return e.fanOut
 }
@@ -49,13 +51,21 @@ func (x *Indexes) Narrowest(by Side, columns []int) []int {
 	return best
 }
 
-func sampleFanOut(t *rowStore, columns []int) float64 {
+func sampleFanOut(t *rowStore, columns []int, fields []field) float64 {
 	step := max(1, int(t.end)/(32+4*int(math.Sqrt(float64(t.end)))))
 	keys := make([]uint64, 0, int(t.end)/step+1)
 	for first := 0; first < int(t.end); first += step {
 		r := Row(first + int(mix(hashSeed+uint64(first), 0)%uint64(step)))
-		if r < t.end && t.Present(r) {
+		switch {
+		case r >= t.end || !t.Present(r):
+		case fields == nil:
 			keys = append(keys, hashColumns(t.Args(r), columns))
+		default:
+			key := t.project(nil, r, fields)
+			if slices.Contains(key, value.None) { // no probe finds it
+				key = append(key, value.ID(r))
+			}
+			keys = append(keys, hashRow(key))
 		}
 	}
 	if len(keys) < 2 {

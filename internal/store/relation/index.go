@@ -19,6 +19,7 @@ import (
 type Index struct {
 	rows    *rowStore
 	columns []int
+	fields  []field // if some column is an inner one
 
 	order    *order // in place of the buckets, if it is for ranges
 	buckets  keymap.Lists[Row]
@@ -67,6 +68,13 @@ func (ix *Index) Buckets(keys []value.ID, into []Bucket) {
 func (ix *Index) Rows(b Bucket, one *[1]Row) []Row { return ix.buckets.Items(b, one) }
 
 func (ix *Index) keyOf(r Row) uint32 {
+	if ix.fields != nil {
+		var buffer [8]value.ID
+		if key := ix.rows.project(buffer[:0], r, ix.fields); len(key) > 1 {
+			return uint32(hashRow(key))
+		}
+		return uint32(buffer[0])
+	}
 	args := ix.rows.Args(r)
 	if len(ix.columns) == 1 {
 		return uint32(args[ix.columns[0]])
@@ -139,7 +147,7 @@ func (ix *Index) keys(yield func([]uint32, []Row) bool) {
 	for p, page := range slices.Backward(t.pages) {
 		rows = t.Listed(rows[:0], Row(p*pageSize), Row((p+1)*pageSize))
 		keys = keys[:len(rows)]
-		if len(ix.columns) > 1 {
+		if len(ix.columns) > 1 || ix.fields != nil {
 			for i, r := range rows {
 				keys[i] = ix.keyOf(r)
 			}

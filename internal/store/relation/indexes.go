@@ -24,10 +24,11 @@ const (
 type Indexes struct {
 	rows      *rowStore
 	list      []*Index
+	inner     []field // the columns that follow the real ones
 	estimates [sides][]estimate
 }
 
-// On returns the index on the given columns, which are in ascending order.
+// On returns the index on the given columns, the real ones first and in ascending order.
 func (x *Indexes) On(columns []int) *Index { return x.index(columns, false) }
 
 // Ordered returns the index that finds rows by a range of one column, with [Index.Within].
@@ -38,7 +39,7 @@ func (x *Indexes) index(columns []int, ordered bool) *Index {
 	defer x.rows.store.byNeed.Unlock()
 	ix := x.find(columns, ordered)
 	if ix == nil {
-		ix = &Index{rows: x.rows, columns: slices.Clone(columns)}
+		ix = &Index{rows: x.rows, columns: slices.Clone(columns), fields: x.fields(columns)}
 		if ordered {
 			ix.order = newOrder()
 		}

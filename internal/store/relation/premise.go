@@ -58,6 +58,9 @@ func (t *Table) ToldAlike(start, limit Row) (strength jtms.Class, end Row) {
 	return strength, end
 }
 
+// MayHavePremises reports false only if no row is told.
+func (t *Table) MayHavePremises() bool { return len(t.told) > 0 }
+
 // Premises yields the rows that are told.
 func (t *Table) Premises() iter.Seq[Row] {
 	return func(yield func(Row) bool) {

@@ -34,11 +34,16 @@ func (t *Table) remove(rows []Row, most bool) {
 	}
 }
 
-// Purge is [Table.Remove] for every row that is neither believed nor barred. It gives back
+// Idle reports whether a row is neither believed, barred nor told.
+func (t *Table) Idle(r Row) bool {
+	return t.store.Net.Offered(t.Node(r)) == jtms.Out && t.Told(r).Strength() == jtms.Out
+}
+
+// Purge is [Table.Remove] for every idle row. It gives back
 // the nodes of the pages that it leaves empty at the end, so nothing may still name them.
 func (t *Table) Purge() {
 	net, end := &t.store.Net, t.end
-	for end > 0 && net.Offered(t.Node(end-1)) == jtms.Out {
+	for end > 0 && t.Idle(end-1) {
 		end--
 		net.Forget(t.Node(end))
 	}
@@ -48,7 +53,7 @@ func (t *Table) Purge() {
 	t.store.rows += t.Len()
 	var rows []Row
 	for r := end; r > 0; r-- {
-		if net.Offered(t.Node(r-1)) == jtms.Out {
+		if t.Idle(r - 1) {
 			rows = append(slab.Reserve(rows, 1), r-1)
 		}
 	}

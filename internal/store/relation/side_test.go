@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -12,7 +13,7 @@ import (
 func TestTheWriterSeesNothingOfReaders(t *testing.T) {
 	history := func(seed uint64, readers bool) (seen []string) {
 		writes, reads := rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, 1))
-		store, table, first := Store{Values: value.NewTable(0)}, new(Table), []int{0}
+		store, table, first := Store{Values: value.NewTable(edn.Limits{})}, new(Table), []int{0}
 		table.Init(&store, 1, 2)
 		ask := func(by Side, random *rand.Rand) string {
 			switch ix := table.Indexes.On(first); random.IntN(4) {

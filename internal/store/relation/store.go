@@ -43,7 +43,7 @@ func Key[T ~uint32](ids []T) string {
 // Store owns a set of tables and the network that labels their rows.
 type Store struct {
 	Net    jtms.Network
-	Values *value.Table // of the rows; only ordered indexes read it
+	Values *value.Table // of the rows; only ordered indexes and inner columns read it
 
 	Switches tuning.Switches
 

@@ -2,6 +2,8 @@ package value
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
@@ -34,7 +36,7 @@ type Accumulator struct {
 
 // rare is what most groups do not need.
 type rare struct {
-	distinct tally // CountDistinct
+	distinct tally // CountDistinct, List
 	wide     wideSum
 	unfit    *bag // the members that would each make the result a failure
 
@@ -64,7 +66,7 @@ func (a *Accumulator) change(t *Table, v ID, sign int32) {
 	a.members += sign
 	switch a.keeps {
 	case Count:
-	case CountDistinct:
+	case CountDistinct, List:
 		a.needRare().distinct.change(v, sign)
 	default:
 		if !a.take(t, v, sign) {
@@ -129,13 +131,24 @@ func (a *Accumulator) Result(t *Table) (ID, error) {
 	if a.failures > 0 {
 		return Failed, errFailedMatch
 	}
-	return folds[a.fold].result(*a, t)
+	id, err := folds[a.fold].result(*a, t)
+	return id, t.worded(err)
 }
 
 func count(a Accumulator, t *Table) (ID, error) { return t.Int(int64(a.members)), nil }
 
 func countDistinct(a Accumulator, t *Table) (ID, error) {
 	return t.Int(int64(len(a.readRare().distinct))), nil
+}
+
+func list(a Accumulator, t *Table) (ID, error) {
+	members, tally := make([]ID, 0, a.members), a.readRare().distinct
+	for _, v := range slices.SortedFunc(maps.Keys(tally), t.compareValues) {
+		for range tally[v] {
+			members = append(members, v)
+		}
+	}
+	return t.build(edn.Vector, members)
 }
 
 // extreme compares the first of each bag, which fails if there is more than one.

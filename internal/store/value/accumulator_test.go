@@ -46,7 +46,7 @@ func refold(t *Table, fold Fold, members []ID) *big.Rat {
 }
 
 func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(7, 8)), NewTable(0)
+	rng, table := rand.New(rand.NewPCG(7, 8)), NewTable(edn.Limits{})
 	for fold := Count; fold <= Avg; fold++ {
 		for kinds := 1; kinds <= 5; kinds++ {
 			acc := NewAccumulator(fold)
@@ -68,7 +68,7 @@ func TestAccumulatorsAgreeWithRefolding(t *testing.T) {
 
 // TestSumsOfEverydayNumbersAreExact stays mostly within machine words, and now and then spills.
 func TestSumsOfEverydayNumbersAreExact(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(9, 10)), NewTable(0)
+	rng, table := rand.New(rand.NewPCG(9, 10)), NewTable(edn.Limits{})
 	for round := range 400 {
 		acc := NewAccumulator([]Fold{Sum, Avg}[round%2])
 		var members []ID
@@ -89,7 +89,7 @@ func TestSumsOfEverydayNumbersAreExact(t *testing.T) {
 
 func TestAnExtremeIsAMemberAsTheGroupChanges(t *testing.T) {
 	const early, late = `#inst "2020-01-01T00:00:00Z"`, `#inst "2020-01-01T00:00:00.5Z"`
-	table, least, greatest := NewTable(0), NewAccumulator(Least), NewAccumulator(Greatest)
+	table, least, greatest := NewTable(edn.Limits{}), NewAccumulator(Least), NewAccumulator(Greatest)
 	for _, step := range [][3]string{
 		{"+4.0", "4.0", "4.0"}, {"+4", "4", "4"}, {"+2.5", "2.5", "4"}, {"-4", "2.5", "4.0"},
 		{"+9007199254740993", "2.5", "9007199254740993"}, {"-2.5", "4.0", "9007199254740993"}, {"-9007199254740993", "4.0", "4.0"},
@@ -113,7 +113,7 @@ func TestAnExtremeIsAMemberAsTheGroupChanges(t *testing.T) {
 }
 
 func TestABagKeepsOnlyItsMembers(t *testing.T) {
-	table, acc := NewTable(0), NewAccumulator(Least)
+	table, acc := NewTable(edn.Limits{}), NewAccumulator(Least)
 	acc.Add(table, table.Int(0))
 	for i := range int64(1000) {
 		acc.Add(table, table.Int(i+1))
@@ -134,7 +134,7 @@ func checkResult(t *testing.T, table *Table, acc *Accumulator, members []ID) {
 }
 
 func TestAFailureLeavesWithItsMember(t *testing.T) {
-	table := NewTable(0)
+	table := NewTable(edn.Limits{})
 	for bad, want := range map[ID]string{
 		Failed: errFailedMatch.Error(), read(table, `"9"`): `"9" is not a number`, read(table, "##Inf"): "##Inf overflows the sum",
 	} {
@@ -154,7 +154,7 @@ func TestAFailureLeavesWithItsMember(t *testing.T) {
 }
 
 func TestIntegerSumsDoNotAllocate(t *testing.T) {
-	table := NewTable(0)
+	table := NewTable(edn.Limits{})
 	large := table.Int(1 << 40)
 	n := testing.AllocsPerRun(10, func() {
 		acc := NewAccumulator(Sum)

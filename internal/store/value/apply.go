@@ -5,13 +5,12 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"unsafe"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
 
 // Apply returns the id of (f args…), or Failed and the reason. The number of
-// arguments must suit [Func.Arity]. An error that is [ErrTooLarge] is a limit.
+// arguments must suit [Func.Arity]. An error that is [ErrTooLarge] or [ErrTooDeep] is a limit.
 func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if len(args) == 2 && (args[0] & args[1]).Inline() {
 		switch a, b := args[0].small(), args[1].small(); f { // 31-bit operands cannot overflow
@@ -26,7 +25,8 @@ func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if slices.ContainsFunc(args, func(id ID) bool { return id < firstID }) {
 		return Failed, errFailedInput
 	}
-	return funcs[f].apply(t, f, args)
+	id, err := funcs[f].apply(t, f, args)
+	return id, t.worded(err)
 }
 
 func arithmetic(t *Table, f Func, args []ID) (ID, error) { return t.result(calculate(t, f, args)) }
@@ -36,14 +36,14 @@ func (t *Table) result(k key, err error) (ID, error) {
 	switch {
 	case err != nil:
 		return Failed, err
-	case len(k.text) > t.maxValueBytes:
+	case len(k.text) > t.limits.ValueBytes:
 		return Failed, t.tooLarge()
 	}
 	return t.intern(k), nil
 }
 
 func (t *Table) tooLarge() error {
-	return fmt.Errorf("%w: it passes the limit of %d bytes", ErrTooLarge, t.maxValueBytes)
+	return fmt.Errorf("%w: it passes the limit of %d bytes", ErrTooLarge, t.limits.ValueBytes)
 }
 
 func concatenate(t *Table, _ Func, args []ID) (ID, error) {
@@ -52,16 +52,16 @@ func concatenate(t *Table, _ Func, args []ID) (ID, error) {
 		if k := t.key(id); k.kind == edn.String {
 			text = append(text, k.text...)
 		} else {
-			text = k.append(text)
+			text = t.appendKey(text, k, t.limits.ValueBytes+1)
 		}
-		if len(text) > t.maxValueBytes {
+		if len(text) > t.limits.ValueBytes {
 			return Failed, t.tooLarge()
 		}
 	}
 	if cap(text) <= maxScratch {
 		t.scratch = text
 	}
-	return t.intern(key{kind: edn.String, text: unsafe.String(unsafe.SliceData(text), len(text))}), nil
+	return t.intern(key{kind: edn.String, text: textOf(text)}), nil
 }
 
 func calculate(t *Table, f Func, args []ID) (key, error) {

@@ -35,7 +35,7 @@ func run(t *Table, text string) string {
 }
 
 func TestFunctionsAndTests(t *testing.T) {
-	table := NewTable(0)
+	table := NewTable(edn.Limits{})
 	for text, want := range map[string]string{
 		"(+ 1 2.0)": "3.0", "(- 5)": "-5", "(- 0.0)": "0.0", "(/ 6 3)": "2.0", "(quot -7 2)": "-3", "(mod -7 2)": "1",
 		"(min 1 2.0)": "1", "(max 1M 1)": "1", "(abs -1.5M)": "1.5M", "(+ 0.1M 0.2M)": "0.3M", "(* 1/3 3)": "1",
@@ -75,7 +75,7 @@ func TestFunctionsAndTests(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	table := NewTable(5)
+	table := NewTable(edn.Limits{ValueBytes: 5})
 	abc := read(table, `"abc"`)
 	if _, err := table.Apply(Str, []ID{abc, abc}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a long string gives %v", err)
@@ -111,7 +111,7 @@ func shortDecimal(rng *rand.Rand) edn.Value {
 }
 
 func TestShortDecimalsAgreeWithFractions(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(1, 2)), NewTable(0)
+	rng, table := rand.New(rand.NewPCG(1, 2)), NewTable(edn.Limits{})
 	for i := range 5000 {
 		a, b := shortDecimal(rng), shortDecimal(rng)
 		if i%3 == 0 {
@@ -139,7 +139,7 @@ func exactly(v edn.Value) *big.Rat {
 }
 
 func TestComparisonsAreExact(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(3, 4)), NewTable(0)
+	rng, table := rand.New(rand.NewPCG(3, 4)), NewTable(edn.Limits{})
 	for range 20_000 {
 		a, b := number(rng, 5), number(rng, 5)
 		c := exactly(a).Cmp(exactly(b))
@@ -152,7 +152,7 @@ func TestComparisonsAreExact(t *testing.T) {
 }
 
 func TestArithmeticAgreesWithBig(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(5, 6)), NewTable(0)
+	rng, table := rand.New(rand.NewPCG(5, 6)), NewTable(edn.Limits{})
 	for i := range 8000 {
 		a, b := number(rng, 1+i%4), number(rng, 1+i%4)
 		x, y := exactly(a), exactly(b)

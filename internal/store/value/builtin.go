@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -44,24 +45,51 @@ const (
 	Max
 	Abs
 	Str
+
+	// What patterns are lowered to.
+	AtKey
+	AtIndex
+	After
+	AsMap
+	AsNumber
+	Falsy
+	MakeList
+	MakeMap
+	Prepend
 )
+
+// Variadic is the most arguments of a function that takes any number.
+const Variadic = math.MaxInt
 
 var funcs = [...]struct {
 	Signature
-	least    int
-	variadic bool
-	apply    func(t *Table, f Func, args []ID) (ID, error)
+	least, most int
+	apply       func(t *Table, f Func, args []ID) (ID, error)
 }{
-	Add:  {Signature{"+", Numbers, Numbers}, 1, true, arithmetic},
-	Sub:  {Signature{"-", Numbers, Numbers}, 1, true, arithmetic},
-	Mul:  {Signature{"*", Numbers, Numbers}, 1, true, arithmetic},
-	Div:  {Signature{"/", Numbers, Numbers}, 2, false, arithmetic},
-	Quot: {Signature{"quot", Numbers, Numbers}, 2, false, arithmetic},
-	Mod:  {Signature{"mod", Numbers, Numbers}, 2, false, arithmetic},
-	Min:  {Signature{"min", Ordered, Ordered}, 1, true, (*Table).extreme},
-	Max:  {Signature{"max", Ordered, Ordered}, 1, true, (*Table).extreme},
-	Abs:  {Signature{"abs", Numbers, Numbers}, 1, false, arithmetic},
-	Str:  {Signature{"str", Anything, Strings}, 0, true, concatenate},
+	Add:  {Signature{"+", Numbers, Numbers}, 1, Variadic, arithmetic},
+	Sub:  {Signature{"-", Numbers, Numbers}, 1, Variadic, arithmetic},
+	Mul:  {Signature{"*", Numbers, Numbers}, 1, Variadic, arithmetic},
+	Div:  {Signature{"/", Numbers, Numbers}, 2, 2, arithmetic},
+	Quot: {Signature{"quot", Numbers, Numbers}, 2, 2, arithmetic},
+	Mod:  {Signature{"mod", Numbers, Numbers}, 2, 2, arithmetic},
+	Min:  {Signature{"min", Ordered, Ordered}, 1, Variadic, (*Table).extreme},
+	Max:  {Signature{"max", Ordered, Ordered}, 1, Variadic, (*Table).extreme},
+	Abs:  {Signature{"abs", Numbers, Numbers}, 1, 1, arithmetic},
+	Str:  {Signature{"str", Anything, Strings}, 0, Variadic, concatenate},
+
+	AtKey:    {apply: atKey},
+	AtIndex:  {apply: atIndex},
+	After:    {apply: after},
+	AsMap:    {apply: asMap},
+	AsNumber: {apply: asNumber},
+	Falsy:    {apply: falsy},
+	MakeList: {Signature{"vector", Anything, Anything}, 0, Variadic, makeList},
+	MakeMap:  {apply: makeMap},
+	Prepend:  {apply: prepend},
+
+	{Signature{"count", Anything, Integers}, 1, 1, size},
+	{Signature{"get", Anything, Anything}, 2, 3, get},
+	{Signature{"entries", Anything, Anything}, 1, 1, entries},
 }
 
 // Test is a built-in test on two values.
@@ -76,7 +104,20 @@ const (
 	Greater
 	GreaterEq
 	NumEq
+
+	negated Test = 1 << 7
 )
+
+// Not returns the test that holds where op is false, and fails where it fails.
+func (op Test) Not() Test {
+	if op <= NotEqual {
+		return NotEqual - op
+	}
+	return op ^ negated
+}
+
+// Negated reports whether op is the [Test.Not] of a test that can fail.
+func (op Test) Negated() bool { return op&negated != 0 }
 
 var tests = [...]struct {
 	Signature
@@ -108,11 +149,12 @@ const (
 	Least
 	Greatest
 	Avg
+	List
 )
 
 var folds = [...]struct {
 	Signature
-	keeps  Fold // the one of Count, CountDistinct, Sum, Least and Greatest whose state its accumulator keeps
+	keeps  Fold // the one of Count, CountDistinct, Sum, Least, Greatest and List whose state its accumulator keeps
 	result func(a Accumulator, t *Table) (ID, error)
 }{
 	Count:         {Signature{"agg/count", Anything, Integers}, Count, count},
@@ -121,29 +163,32 @@ var folds = [...]struct {
 	Least:         {Signature{"agg/min", Ordered, Ordered}, Least, extreme},
 	Greatest:      {Signature{"agg/max", Ordered, Ordered}, Greatest, extreme},
 	Avg:           {Signature{"agg/avg", Numbers, Numbers}, Sum, mean},
+	List:          {Signature{"agg/list", Anything, Anything}, List, list},
 }
 
 // Signature returns the function's.
 func (f Func) Signature() Signature { return funcs[f].Signature }
 
 // Signature returns the test's.
-func (op Test) Signature() Signature { return tests[op].Signature }
+func (op Test) Signature() Signature { return tests[op&^negated].Signature }
 
 // Signature returns the aggregate's.
 func (f Fold) Signature() Signature { return folds[f].Signature }
 
 func (f Func) String() string  { return funcs[f].Name }
-func (op Test) String() string { return tests[op].Name }
+func (op Test) String() string { return tests[op&^negated].Name }
 func (f Fold) String() string  { return folds[f].Name }
 
-// Arity returns the least number of arguments of f, and whether it takes more.
-func (f Func) Arity() (least int, variadic bool) { return funcs[f].least, funcs[f].variadic }
+// Arity returns the least and the most arguments that f takes.
+func (f Func) Arity() (least, most int) { return funcs[f].least, funcs[f].most }
 
 // Slow reports whether the test searches a text, which may take any time.
-func (op Test) Slow() bool { return tests[op].slow }
+func (op Test) Slow() bool { return tests[op&^negated].slow }
 
 // CountsRepeats reports whether a value that is a member twice changes the aggregate.
-func (f Fold) CountsRepeats() bool { return folds[f].keeps == Count || folds[f].keeps == Sum }
+func (f Fold) CountsRepeats() bool {
+	return folds[f].keeps == Count || folds[f].keeps == Sum || f == List
+}
 
 // Builtins lists the built-ins of one sort.
 type Builtins[T interface {
@@ -161,7 +206,7 @@ var (
 // Named returns the first that rules write as name.
 func (b Builtins[T]) Named(name string) (T, bool) {
 	for op := b.first; op < b.end; op++ {
-		if op.String() == name {
+		if op.String() == name && name != "" {
 			return op, true
 		}
 	}
@@ -171,7 +216,7 @@ func (b Builtins[T]) Named(name string) (T, bool) {
 // Names returns those of their names that start with prefix.
 func (b Builtins[T]) Names(prefix string) (names []string) {
 	for op := b.first; op < b.end; op++ {
-		if strings.HasPrefix(op.String(), prefix) {
+		if op.String() != "" && strings.HasPrefix(op.String(), prefix) {
 			names = append(names, op.String())
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // A row of the tables is all that a built-in needs, so each row must hold to its signature.
 func TestBuiltinsKeepToTheirSignatures(t *testing.T) {
-	table := NewTable(0)
+	table := NewTable(edn.Limits{})
 	text := table.Intern(&edn.Value{Kind: edn.String, Text: "a"})
 	sample := [...]ID{Anything: text, Numbers: table.Int(6), Integers: table.Int(6), Strings: text, Ordered: text}
 	check := func(s Signature, result ID, err error) {

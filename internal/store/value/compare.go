@@ -14,9 +14,15 @@ import (
 // Test reports whether (op a b) holds. An error is a failure, and says why.
 // Only str/matches? writes to the table, to keep its compiled pattern.
 func (t *Table) Test(op Test, a, b ID) (bool, error) {
-	switch {
-	case (a & b).Inline() && op <= NumEq:
+	if (a & b).Inline() && op <= NumEq {
 		return tests[op].bySign[1+cmp.Compare(a.small(), b.small())], nil
+	}
+	holds, err := t.test(op&^negated, a, b)
+	return err == nil && holds != (op&negated != 0), t.worded(err)
+}
+
+func (t *Table) test(op Test, a, b ID) (bool, error) {
+	switch {
 	case a < firstID || b < firstID:
 		return false, errFailedInput
 	case op <= NotEqual:

@@ -1,8 +1,6 @@
 package value
 
 import (
-	"bytes"
-
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -24,6 +22,12 @@ func (t *Table) extreme(f Func, ids []ID) (ID, error) {
 	return best, nil
 }
 
+// Prefers reports whether f, which is Min or Max, gives a rather than b. They must be two numbers.
+func (t *Table) Prefers(f Func, a, b ID) bool {
+	ahead, _ := t.outranks(f, a, b)
+	return ahead
+}
+
 // outranks reports whether f, which is Min or Max, prefers a to b. Of two equal numbers,
 // such as 1 and 1.0, both prefer the first as printed, so the order of arguments has no effect.
 func (t *Table) outranks(f Func, a, b ID) (bool, error) {
@@ -36,7 +40,7 @@ func (t *Table) outranks(f Func, a, b ID) (bool, error) {
 	x, y := t.key(a), t.key(b)
 	sign, err := order(y, x)
 	if sign == 0 && err == nil {
-		return bytes.Compare(x.append(nil), y.append(nil)) < 0, nil
+		return t.comparePrinted(a, b) < 0, nil
 	}
 	return sign > 0 == (f == Min), err
 }

@@ -7,9 +7,12 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// ErrTooLarge marks a result past the table's size limit. It is a limit, which
-// stops a transaction, where any other error of this package is a failure.
-var ErrTooLarge = errors.New("the value is too large")
+// These mark a result past the table's limits. A limit stops a transaction, where any other
+// error of this package is a failure.
+var (
+	ErrTooLarge = errors.New("the value is too large")
+	ErrTooDeep  = errors.New("the value is nested too deeply")
+)
 
 var (
 	errFailedInput   = errors.New("an input failed")
@@ -27,13 +30,27 @@ type failure struct {
 	subjects [2]key
 }
 
-// fail returns a failure that shares no memory with a table.
+// fail returns a failure. It must pass through [Table.worded] before it leaves the package.
 func fail(format string, subjects ...key) error {
 	f := &failure{format: format}
 	for i, k := range subjects {
-		f.subjects[i] = k.detach()
+		f.subjects[i] = k
 	}
 	return f
+}
+
+// worded returns err, and sees to it that a failure needs no table, and shares no memory with one.
+func (t *Table) worded(err error) error {
+	if f, ok := err.(*failure); ok { //nolint:errorlint // what wraps a failure has worded it
+		for i, k := range f.subjects {
+			if isCollection(k.kind) {
+				f.subjects[i] = key{kind: edn.Symbol, text: t.brief(k)} // which prints as it is
+			} else {
+				f.subjects[i] = k.detach()
+			}
+		}
+	}
+	return err
 }
 
 func (f *failure) Error() string {

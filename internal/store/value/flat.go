@@ -1,22 +1,33 @@
 package value
 
-import "github.com/tms/tms/internal/lang/edn"
+import (
+	"math"
+	"strings"
+
+	"github.com/tms/tms/internal/lang/edn"
+)
 
 // LookupFlat is [Table.Lookup] for a value in canonical parts: the bits of a Boolean,
 // character or 64-bit number; the Text of another scalar; or the printed form of a
 // collection. Unlike Lookup, it lets nothing escape to the heap.
 func (t *Table) LookupFlat(kind edn.Kind, word uint64, text string) ID {
-	k := key{kind, word, text}
-	if isCollection(kind) {
-		k = printedKey(kind, text)
+	if !isCollection(kind) {
+		return t.lookup(key{kind, word, text})
 	}
-	return t.lookup(k)
+	v, err := edn.Parse(strings.Clone(text), edn.Limits{Depth: math.MaxInt32, ValueBytes: math.MaxInt})
+	if err != nil {
+		panic("value: a printed value does not read back: " + err.Error())
+	}
+	return t.Lookup(&v[0])
 }
 
-// Flat returns the parts that [Table.LookupFlat] takes. The text is the table's own
+// Flat returns the parts that [Table.LookupFlat] takes. The text may be the table's own
 // memory: copy it before the table changes.
 func (t *Table) Flat(id ID) (kind edn.Kind, word uint64, text string) {
 	k := t.key(id)
+	if isCollection(k.kind) {
+		k.text = textOf(t.Append(nil, id))
+	}
 	return k.kind, k.word, k.text
 }
 

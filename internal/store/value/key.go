@@ -12,7 +12,7 @@ import (
 type key struct {
 	kind edn.Kind
 	word uint64 // where isWord(kind)
-	text string // otherwise: the value's Text, or the printed form of a collection
+	text string // otherwise: the value's Text, or the parts of a collection
 }
 
 func isWord(k edn.Kind) bool {
@@ -25,28 +25,15 @@ func isCollection(k edn.Kind) bool {
 	return uint32(collections)>>k&1 != 0
 }
 
+// keyOf returns the key of a value that is no collection.
 func keyOf(v *edn.Value) key {
 	switch {
-	case isCollection(v.Kind):
-		return printedKey(v.Kind, string(edn.AppendValue(nil, v)))
 	case !isWord(v.Kind):
 		return key{kind: v.Kind, text: v.Text}
 	case v.Kind == edn.Float:
 		return floatKey(v.Float)
 	}
 	return key{kind: v.Kind, word: uint64(v.Int)}
-}
-
-// printedKey is the key of a collection. A list and the vector that equals it get the kind that they print as.
-func printedKey(kind edn.Kind, text string) key {
-	k := key{kind: kind, text: text}
-	switch k.text[0] {
-	case '(':
-		k.kind = edn.List
-	case '[':
-		k.kind = edn.Vector
-	}
-	return k
 }
 
 func intKey(n int64) key { return key{kind: edn.Int, word: uint64(n)} }
@@ -71,31 +58,16 @@ func (k key) detach() key {
 	return k
 }
 
-// value returns the value of k, which may share k's text.
+// value returns the value of k, which is no collection. It may share k's text.
 func (k key) value() edn.Value {
-	switch {
-	case isCollection(k.kind):
-		return mustParse(k.text)
-	case k.kind == edn.Float:
+	if k.kind == edn.Float {
 		return edn.Value{Kind: edn.Float, Float: k.float()}
 	}
 	return edn.Value{Kind: k.kind, Int: k.int(), Text: k.text}
 }
 
+// append prints k, which is no collection.
 func (k key) append(dst []byte) []byte {
-	if isCollection(k.kind) {
-		return append(dst, k.text...)
-	}
 	v := k.value()
 	return edn.Append(dst, &v)
-}
-
-// mustParse reads back text that this package printed. The value passed the
-// reader's limits on its way in, so none applies here.
-func mustParse(text string) edn.Value {
-	v, err := edn.Parse(text, edn.Limits{Depth: math.MaxInt32, ValueBytes: math.MaxInt})
-	if err != nil {
-		panic("value: a printed value does not read back: " + err.Error())
-	}
-	return v[0]
 }

@@ -13,6 +13,10 @@ import (
 type Keys struct {
 	packed []packed
 	texts  []string // of the long keys, which hold their places here; shared with the values
+
+	// The parts of the collections, at every depth and each collection after its own. One that is in the list
+	// above holds where its parts start and end, and one that is a part holds how many it has.
+	parts *Keys
 }
 
 // Reset empties the list and keeps its memory.
@@ -20,6 +24,10 @@ func (k *Keys) Reset() {
 	clear(k.packed) // takes the memory back from another core in one go, and not store by store
 	clear(k.texts)
 	k.packed, k.texts = k.packed[:0], k.texts[:0]
+	if k.parts != nil {
+		k.parts.Reset()
+		k.parts.packed, k.parts.texts = slab.Emptied(k.parts.packed), slab.Emptied(k.parts.texts)
+	}
 }
 
 // Len returns the number of values.
@@ -30,20 +38,45 @@ func (k *Keys) Append(values []edn.Value) {
 	list := slab.Reserve(k.packed, len(values))
 	for i := range values {
 		var p packed
-		v := &values[i]
-		text := v.Text
-		if isWord(v.Kind) || isCollection(v.Kind) {
-			flat := keyOf(v)
-			p, text = flat.pack(), flat.text
-		} else {
-			p = packText(v.Kind, text)
-		}
-		if p.long() {
-			p.low, k.texts = uint64(len(k.texts)), append(k.texts, text)
+		switch v := &values[i]; {
+		case isWord(v.Kind):
+			p = keyOf(v).pack()
+		case isCollection(v.Kind):
+			p = k.appendCollection(v)
+		default:
+			if p = packText(v.Kind, v.Text); p.long() {
+				p.low, k.texts = uint64(len(k.texts)), append(k.texts, v.Text)
+			}
 		}
 		list = append(list, p)
 	}
 	k.packed = list
+}
+
+func (k *Keys) appendCollection(v *edn.Value) packed {
+	if k.parts == nil {
+		k.parts = new(Keys)
+	}
+	start := k.parts.Len()
+	k.parts.appendParts(v)
+	return packed{uint64(start)<<32 | uint64(k.parts.Len()), uint64(v.Kind) << kindShift}
+}
+
+// appendParts appends the parts of a collection, and then the collection.
+func (k *Keys) appendParts(v *edn.Value) {
+	count := len(v.Items)
+	if v.Kind == edn.Tagged {
+		k.Append([]edn.Value{{Kind: edn.Symbol, Text: v.Text}})
+		count++
+	}
+	for i := range v.Items {
+		if isCollection(v.Items[i].Kind) {
+			k.appendParts(&v.Items[i])
+		} else {
+			k.Append(v.Items[i : i+1])
+		}
+	}
+	k.packed = append(slab.Reserve(k.packed, 1), packed{uint64(count), uint64(v.Kind) << kindShift})
 }
 
 func (k *Keys) text(p packed) string {
@@ -58,13 +91,44 @@ const (
 	cachedGroups = 1 << 10 // a table up to this size has no misses to overlap
 )
 
-// InternAll fills dst with the ids of the keys from start on, as [Table.Intern] would in that order.
+// InternAll fills dst with the ids of the keys from start on, adding the values that are new.
 func (t *Table) InternAll(dst []ID, keys *Keys, start int) { t.findAll(dst, keys, start, true) }
 
 // LookupAll fills dst with the ids of the keys from start on, as [Table.Lookup] would.
 func (t *Table) LookupAll(dst []ID, keys *Keys, start int) { t.findAll(dst, keys, start, false) }
 
 func (t *Table) findAll(dst []ID, keys *Keys, start int, add bool) {
+	t.findScalars(dst, keys, start, add)
+	if keys.parts == nil || keys.parts.Len() == 0 {
+		return
+	}
+	for i, p := range keys.packed[start:][:len(dst)] {
+		if isCollection(p.kind()) {
+			dst[i] = t.findCollection(keys.parts, int(p.low>>32), int(uint32(p.low)), add)
+		}
+	}
+}
+
+// findCollection returns the id of the collection whose parts are from start up to end.
+func (t *Table) findCollection(parts *Keys, start, end int, add bool) ID {
+	var ids [together]ID
+	stack := make([]ID, 0, 64)
+	for ; start < end; start += together {
+		some := ids[:min(together, end-start)]
+		t.findScalars(some, parts, start, add)
+		for i, id := range some {
+			if p := parts.packed[start+i]; isCollection(p.kind()) {
+				first := len(stack) - int(p.low)
+				id, stack = t.assemble(p.kind(), stack[first:], add), stack[:first]
+			}
+			stack = append(stack, id)
+		}
+	}
+	return stack[0]
+}
+
+// findScalars is findAll for the keys that are no collections.
+func (t *Table) findScalars(dst []ID, keys *Keys, start int, add bool) {
 	if t.bulk == nil {
 		t.bulk = new(bulk)
 	}
@@ -111,7 +175,7 @@ func (b *bulk) recall(dst []ID, keys []packed) (n int) {
 	for i, p := range keys {
 		if r := &b.recent[p.recentAt()]; r.key == p && r.id != None {
 			dst[i] = r.id
-		} else if dst[i] = p.inline(); dst[i] == None {
+		} else if dst[i] = p.inline(); dst[i] == None && !isCollection(p.kind()) {
 			b.hashes[n], b.places[n] = p.hash(), uint8(i)
 			n++
 		}

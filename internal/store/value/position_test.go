@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 func TestPositionsNeverContradictComparisons(t *testing.T) {
-	table, rng := NewTable(0), rand.New(rand.NewPCG(1, 0))
+	table, rng := NewTable(edn.Limits{}), rand.New(rand.NewPCG(1, 0))
 	var ids []ID
 	for _, text := range []string{
 		"-0.0", "0.0", "0", "0.0M", "0.1", "0.1M", "-1e-400M", "1e400M", "9007199254740993", "9007199254740992.0", "word",

@@ -1,8 +1,6 @@
 package value
 
 import (
-	"strconv"
-
 	"github.com/tms/tms/internal/lang/edn"
 )
 
@@ -29,7 +27,20 @@ func (t *Table) owner(id ID) *Table {
 
 // Value returns the value of id, which shares no memory with the table. For
 // None and Failed it is nil.
-func (t *Table) Value(id ID) edn.Value { return t.key(id).detach().value() }
+func (t *Table) Value(id ID) edn.Value {
+	k := t.key(id)
+	if !isCollection(k.kind) {
+		return k.detach().value()
+	}
+	v, parts := edn.Value{Kind: k.kind, Items: make([]edn.Value, k.parts().Len())}, k.parts()
+	for i := range v.Items {
+		v.Items[i] = t.Value(parts.At(i))
+	}
+	if k.kind == edn.Tagged {
+		v.Text, v.Items = v.Items[0].Text, v.Items[1:]
+	}
+	return v
+}
 
 // Kind returns the kind of Value(id).
 func (t *Table) Kind(id ID) edn.Kind {
@@ -42,27 +53,11 @@ func (t *Table) Kind(id ID) edn.Kind {
 	return t.owner(id).cell(id).get().kind()
 }
 
+// IsNumber reports whether id has a place on the number line.
+func (t *Table) IsNumber(id ID) bool { return t.key(id).isNumber() }
+
 // Truthy reports whether id is a value other than nil and false.
 func (t *Table) Truthy(id ID) bool {
 	k := t.key(id)
 	return k.kind != edn.Nil && k != key{kind: edn.Bool}
-}
-
-// Append appends the printed form of id to dst.
-func (t *Table) Append(dst []byte, id ID) []byte {
-	switch {
-	case id.Inline():
-		return strconv.AppendInt(dst, id.small(), 10)
-	case id == None:
-		return append(dst, "#<none>"...)
-	case id == Failed:
-		return append(dst, "#<failed>"...)
-	}
-	return t.key(id).append(dst)
-}
-
-// String returns the printed form of id.
-func (t *Table) String(id ID) string {
-	var buf [64]byte
-	return string(t.Append(buf[:0], id))
 }

@@ -46,9 +46,30 @@ func (m *Marks) has(id ID) bool {
 	return i/64 < len(m.bits) && m.bits[i/64]>>(i%64)&1 != 0
 }
 
-// Sweep frees every value that is not in m. The others keep their ids, and the
+// keepParts adds the parts of the collections in m, at every depth.
+func (t *Table) keepParts(m *Marks) {
+	var stack []ID
+	for id := t.first; id < ID(t.bound()); id++ {
+		if m.has(id) && isCollection(t.Kind(id)) {
+			stack = append(stack, id)
+		}
+	}
+	for len(stack) > 0 {
+		parts := t.Parts(stack[len(stack)-1])
+		stack = stack[:len(stack)-1]
+		for i := range parts.Len() {
+			if part := parts.At(i); !m.has(part) {
+				m.Keep(part)
+				stack = append(stack, part)
+			}
+		}
+	}
+}
+
+// Sweep frees every value that is not in m, or a part of one that is. The others keep their ids, and the
 // freed ids are used again, least first.
 func (t *Table) Sweep(m *Marks) {
+	t.keepParts(m)
 	var kept arena
 	live, end := 0, 0
 	for i := range t.end {

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	defaultMaxValueBytes = 16 << 20
-	maxScratch           = 4 << 10
-	pageCells            = 1 << 11
+	maxScratch = 4 << 10
+	pageCells  = 1 << 11
 )
 
 // A group fills from its first slot on. What finds it full goes to the next.
@@ -61,24 +60,19 @@ type Table struct {
 	first  ID
 	base   *Table // nil unless this is an overlay
 
-	maxValueBytes int
-	patterns      patternCache
-	scratch       []byte // where str builds its result
+	limits      edn.Limits // on a computed value
+	largestTold int        // the size of the largest collection that was not computed
+	patterns    patternCache
+	scratch     []byte // where str builds its result
 }
 
-// NewTable returns an empty table whose [Table.Apply] makes no value longer
-// than maxValueBytes. Zero means 16 MiB.
-func NewTable(maxValueBytes int) *Table {
-	if maxValueBytes <= 0 {
-		maxValueBytes = defaultMaxValueBytes
-	}
-	return &Table{first: firstID, maxValueBytes: maxValueBytes}
-}
+// NewTable returns an empty table whose [Table.Apply] makes no value that passes some limits.
+func NewTable(limits edn.Limits) *Table { return &Table{first: firstID, limits: limits.OrDefault()} }
 
 // Overlay returns a private table that finds t's values under t's ids and keeps
 // new values to itself. Once t changes, the overlay needs a [Table.Reset].
 func (t *Table) Overlay() *Table {
-	o := &Table{base: t, maxValueBytes: t.maxValueBytes}
+	o := &Table{base: t, limits: t.limits}
 	o.Reset()
 	return o
 }
@@ -95,7 +89,7 @@ func (t *Table) Reset() {
 	t.end, t.free, t.bulk = 0, nil, nil
 	t.texts.reset()
 	if t.base != nil {
-		t.first = max(firstOverlay, ID(t.base.bound()))
+		t.first, t.largestTold = max(firstOverlay, ID(t.base.bound())), t.base.largestTold
 	}
 }
 
@@ -130,7 +124,7 @@ func (t *Table) cell(id ID) *cell {
 }
 
 // Intern returns the id of v, adding a copy of v if it is new.
-func (t *Table) Intern(v *edn.Value) ID { return t.intern(keyOf(v)) }
+func (t *Table) Intern(v *edn.Value) ID { return t.idOf(v, true) }
 
 // Int returns the id of the integer n.
 func (t *Table) Int(n int64) ID {
@@ -141,7 +135,7 @@ func (t *Table) Int(n int64) ID {
 }
 
 // Lookup returns the id of v, or None if the table does not hold it.
-func (t *Table) Lookup(v *edn.Value) ID { return t.lookup(keyOf(v)) }
+func (t *Table) Lookup(v *edn.Value) ID { return t.idOf(v, false) }
 
 func (t *Table) lookup(k key) ID {
 	p := k.pack()

@@ -21,7 +21,7 @@ func TestEqualValuesAloneShareAnID(t *testing.T) {
 		{"[1 2]", "(1 2)"}, {"(a 2)", "[a 2]"}, {"#{1 2}", "#{2 1}"}, {"{:a 1 :b 2}", "{:b 2 :a 1}"},
 		{`"` + strings.Repeat("x", 2*maxChunk) + `"`},
 	}
-	table, seen := NewTable(0), map[ID]bool{}
+	table, seen := NewTable(edn.Limits{}), map[ID]bool{}
 	for _, group := range groups {
 		id := read(table, group[0])
 		if seen[id] {
@@ -41,7 +41,7 @@ func TestEqualValuesAloneShareAnID(t *testing.T) {
 }
 
 func TestTextsOfEveryLengthStayApart(t *testing.T) {
-	table, seen := NewTable(0), map[ID]string{}
+	table, seen := NewTable(edn.Limits{}), map[ID]string{}
 	for n := range 2 * longestShort {
 		for at := -1; at < n; at++ {
 			text := make([]byte, n) // zeros, which are also what pads a short key
@@ -58,7 +58,7 @@ func TestTextsOfEveryLengthStayApart(t *testing.T) {
 }
 
 func TestCollidingHashesStayApart(t *testing.T) {
-	table := NewTable(0)
+	table := NewTable(edn.Limits{})
 	table.rehash(64) // a rehash would part them
 	for round := range 2 {
 		for i := range 100 {
@@ -80,7 +80,7 @@ func TestCollidingHashesStayApart(t *testing.T) {
 
 func TestManyAtOnceAreAsOneAfterAnother(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	one, all := NewTable(0), NewTable(0)
+	one, all := NewTable(edn.Limits{}), NewTable(edn.Limits{ValueBytes: 0})
 	for round := range 6 {
 		var vs []edn.Value
 		for i := round * 10_000; i < round*10_000+20_000; i++ {
@@ -115,7 +115,7 @@ func TestManyAtOnceAreAsOneAfterAnother(t *testing.T) {
 }
 
 func TestAnOverlayLeavesTheBaseAlone(t *testing.T) {
-	base := NewTable(0)
+	base := NewTable(edn.Limits{})
 	a := read(base, "a")
 	over := base.Overlay()
 	b := read(over, "b")
@@ -134,7 +134,7 @@ func TestAnOverlayLeavesTheBaseAlone(t *testing.T) {
 }
 
 func TestSweepKeepsIDsAndBoundsMemory(t *testing.T) {
-	table, kept := NewTable(0), map[ID]int{}
+	table, kept := NewTable(edn.Limits{}), map[ID]int{}
 	for round := range 50 {
 		for i := round * 1000; i < (round+1)*1000; i++ {
 			if id := table.Intern(symbol(i)); i%300 == 0 {
@@ -171,7 +171,7 @@ func BenchmarkInternAMillion(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var table *Table
 			for b.Loop() {
-				table = NewTable(0)
+				table = NewTable(edn.Limits{})
 				load(table)
 			}
 			b.ReportMetric(float64(table.Bytes())/float64(len(vs)), "B/value")
@@ -183,4 +183,12 @@ func BenchmarkInternAMillion(b *testing.B) {
 			ids[i] = t.Intern(v)
 		}
 	})
+}
+
+func mustParse(text string) edn.Value {
+	v, err := edn.Parse(text, edn.Limits{})
+	if err != nil {
+		panic(err)
+	}
+	return v[0]
 }
