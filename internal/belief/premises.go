@@ -187,6 +187,10 @@ func (ps *Premises) PlaceOf(n jtms.Node) Place {
 	return Place{Source: ps.SourceName(told.Source()), Line: int(told.Line())}
 }
 
+// LineWithin returns the line of the part of a told sentence's argument that a path leads to, or 0 if
+// that is not known. Columns count from 0. The line of a map's value is that of its key.
+func (ps *Premises) LineWithin(n jtms.Node, column int, path value.Path) int { return 0 }
+
 // Label is how reports refer to a rule, nogood or declaration.
 type Label struct {
 	Name  string // from set/name; or else "file:line" for a written form, and the text of a declaration

@@ -2,7 +2,6 @@ package input
 
 import (
 	"bufio"
-	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
@@ -39,7 +38,7 @@ func Text(name string, r io.Reader, opts Options) (io.Reader, error) {
 	}
 	_, byName := cutGzip(name)
 	if _, byFormat := cutGzip(opts.Format); byName || byFormat {
-		r = &unzipper{packed: counter{r: r}, ratio: int64(cmp.Or(max(opts.Expansion, 0), defaultExpansion))}
+		r = &unzipper{packed: counter{r: r}, ratio: int64(opts.expansion())}
 	}
 	raw := bufio.NewReaderSize(r, readSize)
 	return eager{raw, transform.NewReader(raw, unicode.BOMOverride(fallback))}, nil

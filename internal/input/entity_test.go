@@ -186,6 +186,6 @@ func TestOtherExtensions(t *testing.T) {
 		{"p.ttl", "@prefix a: <b> .", Options{}, "this is RDF in Turtle"},
 		{"Q1.XLSX", "PK\x03\x04", Options{}, "an Excel workbook.*as CSV"},
 		{"p.xml.gz", "", Options{}, "this is XML"},
-		{"p.yml", "a: 1", Options{}, "this is YAML"},
+		{"p.toml", "a: 1", Options{}, "this is TOML"},
 	})
 }

@@ -31,7 +31,7 @@ const (
 	NoShape  Shape = iota // of the zero Format
 	Forms                 // the language itself, whose author chooses the kind of each value
 	Table                 // the rows of one predicate
-	Document              // records, each of which is an entity
+	Document              // records, each of which is an entity; or with a predicate, documents that stay whole
 )
 
 // formats are those that are read. The first is for a file whose name gives none.
@@ -42,6 +42,7 @@ var formats = []Format{
 	{Name: "facts", Shape: Table, open: openTable, delimiter: '\t', Exact: true},
 	{Name: "json", Shape: Document, open: openJSON, extensions: []string{"jsonld", "geojson"}},
 	{Name: "jsonl", Shape: Document, open: openJSON, extensions: []string{"ndjson"}},
+	{Name: "yaml", Shape: Document, open: openYAML, extensions: []string{"yml"}},
 }
 
 // FormatNames returns the names of the formats of some shapes, or of all if none is given.
@@ -121,7 +122,6 @@ var foreignFormats = []foreignFormat{
 	{"sql", "SQL", toCSV},
 	{"xml", "XML", toJSON},
 	{"html htm", "HTML", toCSV},
-	{"yaml yml", "YAML", toJSON},
 	{"toml", "TOML", toJSON},
 	{"json5 jsonc", "JSON with comments", toJSON},
 	{"ttl trig n3", "RDF in Turtle", toTable},

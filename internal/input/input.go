@@ -1,5 +1,5 @@
 // Package input turns files as people have them (EDN, entity maps, datoms, CSV, TSV,
-// Soufflé facts, JSON and JSON Lines, any of them gzipped) into top-level forms that
+// Soufflé facts, JSON, JSON Lines and YAML, any of them gzipped) into top-level forms that
 // carry the position they came from.
 //
 // A fault in the data is an [*edn.Error]. Where a file can be read in two ways, the
@@ -10,6 +10,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ type Options struct {
 	Format   string // the name of a [Format], with or without .gz
 	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
 
-	Predicate string // a symbol or keyword; for tables only
+	Predicate string // a symbol or keyword; of a table, or of each whole document
 	Delimiter rune   // one ASCII character
 	Decimal   rune   // '.' or ','
 	Header    bool   // the first row is the header, whatever it looks like
@@ -44,7 +45,7 @@ type Options struct {
 	Schema func(predicate string) *schema.Schema
 
 	Limits    edn.Limits
-	Expansion int // how many times its size gzip data may expand; 200 by default
+	Expansion int // how many times its size gzip data or YAML may expand; 200 by default
 
 	// Scope is what the entities of the file share with those of others. When it is nil, the file stands alone.
 	Scope   *entity.Scope
@@ -67,8 +68,9 @@ type file struct {
 	name    string
 	format  Format
 	opts    Options
-	text    edn.Window
-	summary Summary // for the reader to keep up
+	stream  io.Reader  // its text
+	text    edn.Window // on the stream
+	summary Summary    // for the reader to keep up
 }
 
 // A reader reads the files of one format.
@@ -99,7 +101,7 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 	if opts.Scope == nil {
 		opts.Scope = new(entity.Scope)
 	}
-	s := &Source{file: file{name, format, opts, edn.NewWindow(text, opts.Recycler), Summary{Format: format.Name}}}
+	s := &Source{file: file{name, format, opts, text, edn.NewWindow(text, opts.Recycler), Summary{Format: format.Name}}}
 	if s.reader, err = format.open(&s.file); err != nil {
 		return nil, err
 	}
@@ -110,9 +112,9 @@ func (o *Options) check(format Format) error {
 	switch {
 	case format.Name == "":
 		return fmt.Errorf("%s is not an input format; use one of %s", edn.Excerpt(o.Format), strings.Join(FormatNames(), ", "))
-	case o.Predicate != "" && format.Shape != Table:
-		return fmt.Errorf("only a table takes a predicate, and this is read as %s; remove the predicate %s, or give InputOptions.Format as %s",
-			format.Name, edn.Excerpt(o.Predicate), ListFormats(Table))
+	case o.Predicate != "" && format.Shape == Forms:
+		return fmt.Errorf("only a table or a document takes a predicate, and this is read as %s; remove the predicate %s, or give InputOptions.Format as %s",
+			format.Name, edn.Excerpt(o.Predicate), ListFormats(Table, Document))
 	case o.Header && o.NoHeader:
 		return errors.New("InputOptions.Header and InputOptions.NoHeader contradict each other; give one")
 	case o.Total && o.NoTotal:
@@ -126,6 +128,8 @@ func (o *Options) check(format Format) error {
 	}
 	return nil
 }
+
+func (o *Options) expansion() int { return cmp.Or(max(o.Expansion, 0), defaultExpansion) }
 
 // Fill replaces the contents of b with the next forms. It gives either at least one
 // form and nil, or no form and an error, which is [io.EOF] at the end and is the

@@ -10,15 +10,15 @@ import (
 )
 
 // literal reads a number, true, false or null into the zero value v.
-func (o *objects) literal(v *edn.Value) error {
-	text, end := o.in.Text, o.i
+func (p *parser) literal(v *edn.Value) error {
+	text, end := p.in.Text, p.i
 	for end < len(text) && inLiteral(text[end]) {
 		end++
 	}
-	if end == len(text) && !o.atEnd {
+	if end == len(text) && !p.atEnd {
 		return errShort
 	}
-	word, pos := text[o.i:end], o.pos()
+	word, pos := text[p.i:end], p.pos()
 	switch v.Pos = pos; {
 	case word == "null":
 	case word == "true":
@@ -26,11 +26,11 @@ func (o *objects) literal(v *edn.Value) error {
 	case word == "false":
 		v.Kind = edn.Bool
 	case !isJSONNumber(word):
-		return o.unexpected("a value")
+		return p.unexpected("a value")
 	case !v.SetNumber(pos, word):
 		return edn.Errorf(pos, "%s has a leading zero or is too large for a float; write it as a string", edn.Excerpt(word))
 	}
-	o.i = end
+	p.i = end
 	return nil
 }
 
@@ -59,61 +59,61 @@ func isJSONNumber(word string) bool {
 }
 
 // quoted reads a string. One with no escape is cut from the input as it is.
-func (o *objects) quoted() (string, error) {
-	text, pos := o.in.Text, o.pos()
+func (p *parser) quoted() (string, error) {
+	text, pos := p.in.Text, p.pos()
 	var out []byte
-	o.i++
-	for start := o.i; ; {
-		i := o.i
+	p.i++
+	for start := p.i; ; {
+		i := p.i
 		for i < len(text) && text[i]-' ' < utf8.RuneSelf-' ' && text[i] != '"' && text[i] != '\\' {
 			i++
 		}
-		if o.i = i; i == len(text) {
-			return "", o.cutShort(pos, "string")
+		if p.i = i; i == len(text) {
+			return "", p.cutShort(pos, "string")
 		}
 		switch c := text[i]; {
 		case c == '"':
-			o.i++
+			p.i++
 			if out == nil {
 				return text[start:i], nil
 			}
 			return string(append(out, text[start:i]...)), nil
 		case c == '\\':
-			escaped, err := o.escape()
+			escaped, err := p.escape()
 			if err != nil {
 				return "", err
 			}
-			out, start = utf8.AppendRune(append(out, text[start:i]...), escaped), o.i
+			out, start = utf8.AppendRune(append(out, text[start:i]...), escaped), p.i
 		case c < ' ':
-			return "", edn.Errorf(o.pos(), `a JSON string cannot hold a raw control character or line end; write it as %s, or add a missing "`,
+			return "", edn.Errorf(p.pos(), `a JSON string cannot hold a raw control character or line end; write it as %s, or add a missing "`,
 				edn.Excerpt(text[i:i+1]))
 		default:
-			if err := o.character(); err != nil {
+			if err := p.character(); err != nil {
 				return "", err
 			}
 		}
 	}
 }
 
-func (o *objects) escape() (rune, error) {
-	rest := o.in.Text[o.i:]
+func (p *parser) escape() (rune, error) {
+	rest := p.in.Text[p.i:]
 	if len(rest) > 1 {
 		if i := strings.IndexByte(`"\/bfnrt`, rest[1]); i >= 0 {
-			o.i += 2
+			p.i += 2
 			return rune("\"\\/\b\f\n\r\t"[i]), nil
 		}
 	}
 	c, size, ok := edn.DecodeUnicodeEscape(rest)
 	switch {
 	case ok:
-		o.i += size
+		p.i += size
 		return c, nil
-	case len(rest) < len(`\ud83d\ude00`) && !o.atEnd:
+	case len(rest) < len(`\ud83d\ude00`) && !p.atEnd:
 		return 0, errShort
 	case strings.HasPrefix(rest, `\u`):
-		return 0, &edn.Error{Pos: o.pos(), Msg: edn.BadUnicodeEscape}
+		return 0, &edn.Error{Pos: p.pos(), Msg: edn.BadUnicodeEscape}
 	}
-	return 0, edn.Errorf(o.pos(), `this is not an escape; write \\ for a backslash`)
+	return 0, edn.Errorf(p.pos(), `this is not an escape; write \\ for a backslash`)
 }
 
 // A keyCache turns keys into keywords. Records mostly have the same keys in the same
@@ -122,6 +122,7 @@ type keyCache struct {
 	slots   [256]cachedKey
 	next    uint8
 	renamed bool // a key has been percent-encoded
+	summary *Summary
 }
 
 type cachedKey struct {
@@ -129,22 +130,32 @@ type cachedKey struct {
 	written       string // with its quotes; empty unless it is ASCII, in which a byte is a column
 }
 
-func (o *objects) learnKey(slot *cachedKey, name, written string, pos edn.Pos) {
+// slot returns that of the next key.
+func (c *keyCache) slot() *cachedKey {
+	c.next++
+	return &c.slots[c.next-1]
+}
+
+// keyword returns the keyword of a key, and keeps it in a slot.
+func (c *keyCache) keyword(slot *cachedKey, name, written string, pos edn.Pos) string {
+	if name == slot.name && slot.keyword != "" {
+		return slot.keyword
+	}
 	*slot = cachedKey{name: strings.Clone(name)} // it must outlast the batch
 	if utf8.RuneCountInString(written) == len(written) {
 		slot.written = strings.Clone(written)
 	}
 	v, err := edn.NewKeyword(slot.name)
-	slot.keyword = v.Text
-	if err == nil {
-		return
+	if slot.keyword = v.Text; err == nil {
+		return slot.keyword
 	}
 	slot.keyword = escapeKey(name)
-	if !o.keys.renamed {
-		o.keys.renamed = true
-		o.summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
+	if !c.renamed {
+		c.renamed = true
+		c.summary.note(pos, `the key "%s" is read as %s; where a key is not a keyword, its spaces and punctuation are percent-encoded`,
 			edn.Excerpt(name), edn.Excerpt(slot.keyword))
 	}
+	return slot.keyword
 }
 
 func escapeKey(key string) string {

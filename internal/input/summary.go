@@ -12,11 +12,12 @@ import (
 // A Summary says what was made of a file, so that nothing is dropped or retyped silently.
 type Summary struct {
 	Format   string // the name of a [Format]
-	Rows     int    // rows of a table, or top-level entities and datoms
+	Rows     int    // rows of a table, whole documents, or top-level entities and datoms
 	Entities int    // entity maps, nested ones included
 
+	Predicate string // of a table, or of whole documents
+
 	// For tables.
-	Predicate    string
 	Header       []string // raw text; nil when no row was taken as the header
 	HeaderLine   int
 	Delimiter    rune
@@ -52,6 +53,9 @@ func (s Summary) String() string {
 	if format.Shape != Table {
 		if format.Shape == Forms && s.Rows == 0 {
 			return ""
+		}
+		if s.Predicate != "" {
+			return prose.Count(s.Rows, "document") + " of " + s.Predicate
 		}
 		return prose.Count(s.Rows, "record") + " with " + prose.Count(s.Entities, "entity")
 	}

@@ -54,7 +54,7 @@ func predicateOf(path, given string) (edn.Value, error) {
 	}
 	predicate, err := build(name)
 	if err != nil || name == "_" || name == "-" || name[0] == '?' {
-		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this table; name one with InputOptions.Predicate, as a symbol such as person`,
+		return edn.Value{}, fmt.Errorf(`"%s" cannot be the predicate of this file; name one with InputOptions.Predicate, as a symbol such as person`,
 			edn.Excerpt(name))
 	}
 	return predicate, nil
