@@ -1,6 +1,8 @@
 package chain
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/jtms"
 )
@@ -66,12 +68,43 @@ func (p *Program) DropLinks(rel *Relation, kind Kind) {
 	}
 	Assign(&p.Undo, rel.closure(kind), nil)
 	for _, twin := range c.grounds.Concluders {
-		if !twin.removed {
-			p.removeRule(twin)
-			delist(&p.Undo, &twin.Premise.Rules, twin)
-		}
+		p.removeTwin(twin)
 	}
 	for row := range c.grounds.Premises() {
 		p.Facts.Untell(c.grounds, row)
 	}
+}
+
+func (p *Program) removeTwin(twin *Rule) {
+	if !twin.removed {
+		p.removeRule(twin)
+		delist(&p.Undo, &twin.Premise.Rules, twin)
+	}
+}
+
+// Mirror chooses what a relation that is symmetric and transitive takes for links. By the definition each of its
+// beliefs is one, since it follows from its mirror image, and a class of n members then takes n³ steps. Where no
+// sentence can be left out by a nogood, it is enough to mirror the other links, which takes n² for a sparse class.
+func (c *Chainer) Mirror(symmetry *Rule) {
+	rel := symmetry.Head
+	closed := *rel.closure(Transitivity)
+	if closed == nil {
+		return
+	}
+	from := closed.links
+	if slices.ContainsFunc(rel.Generalisations(), func(general *Relation) bool { return len(general.Clashes) > 0 }) {
+		from = rel
+	}
+	twin := closed.grounds.Concluders[slices.IndexFunc(closed.grounds.Concluders, func(r *Rule) bool { return r.Twin == symmetry })]
+	if twin.Reads[0] == from {
+		return
+	}
+	c.p.removeTwin(twin)
+	c.Unwire()
+	b := join.NewBuilder(rel.Arity(), join.Scope{})
+	b.Literal(&from.Table, symmetry.Args(0))
+	c.p.AddRule(&Rule{
+		Query: b.Conclude(symmetry.Args(join.Head)), Head: closed.grounds, Twin: symmetry,
+		Kind: symmetry.Kind, Strength: symmetry.Strength, Premise: symmetry.Premise,
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/strata"
 	"github.com/tms/tms/internal/ruleindex"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -66,6 +67,15 @@ func (rel *Relation) Vertex() strata.Vertex { return rel.vertex }
 
 // MayHaveSubtypes reports false only if no genl edge leads to the relation.
 func (rel *Relation) MayHaveSubtypes() bool { return rel.subtypes > 0 }
+
+// Generalisations returns rel, and then each relation that genl edges lead to from it.
+func (rel *Relation) Generalisations() []*Relation {
+	return seq.Reach(rel, func(sub *Relation, to func(*Relation)) {
+		for _, edge := range sub.Supers {
+			to(edge.Head)
+		}
+	})
+}
 
 // Used reports whether some rule reads or concludes the relation.
 func (rel *Relation) Used() bool { return rel.uses > 0 }

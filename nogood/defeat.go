@@ -7,7 +7,6 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -66,19 +65,10 @@ func (f *Finder) Threats(rel *chain.Relation) []*chain.Relation {
 	f.threats = slab.Extended(f.threats, int(rel.ID())+1)
 	t := &f.threats[rel.ID()]
 	if t.version != f.p.Version() {
-		above := slices.DeleteFunc(Generalisations(rel), func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
+		above := slices.DeleteFunc(rel.Generalisations(), func(g *chain.Relation) bool { return len(g.Clashes) == 0 })
 		*t = threats{f.p.Version(), slices.Clone(above)}
 	}
 	return t.relations
-}
-
-// Generalisations returns rel, and then each relation that genl edges lead to from it.
-func Generalisations(rel *chain.Relation) []*chain.Relation {
-	return seq.Reach(rel, func(sub *chain.Relation, to func(*chain.Relation)) {
-		for _, edge := range sub.Supers {
-			to(edge.Head)
-		}
-	})
 }
 
 // Threatened reports whether any nogood could defeat a row of rel that an informant offers at

@@ -141,7 +141,7 @@ func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.R
 	n := rel.Node(row)
 	s, c := e.net.Support(n), e.net.Offered(n)
 	if told := rel.Told(row).Strength(); told != jtms.Out && rel.HasBest() {
-		checkBest(e, rel, rel.Args(row), nil)
+		checkBest(e, r, rel, rel.Args(row), nil)
 	} else if c < told {
 		violated("node %d is weaker than it was told", n)
 	}
@@ -174,7 +174,7 @@ func checkSupport(e *Engine, r *join.Runner, rel *chain.Relation, row relation.R
 }
 
 // checkBest requires the key of an offer, which is told or comes of a match, to have one value, and that no worse.
-func checkBest(e *Engine, rel *chain.Relation, offer []value.ID, m *join.Match) {
+func checkBest(e *Engine, r *join.Runner, rel *chain.Relation, offer []value.ID, m *join.Match) {
 	last, count := len(offer)-1, 0
 	for row := range rel.Like(append(slices.Clone(offer[:last]), value.None)) {
 		n, held := rel.Node(row), rel.Args(row)[last]
@@ -182,7 +182,8 @@ func checkBest(e *Engine, rel *chain.Relation, offer []value.ID, m *join.Match) 
 			continue
 		}
 		count++
-		if offer[last].Inline() && e.Program.Values.Prefers(rel.Predicate.Best.Form.Best.By, offer[last], held) {
+		better := map[value.Func]value.Test{value.Min: value.Less, value.Max: value.Greater}[rel.Predicate.Best.Form.Best.By]
+		if beaten, _ := r.Values.Test(better, offer[last], held); beaten {
 			violated("%s is not the best of its offers", e.Beliefs.Text(n))
 		}
 		if s := e.net.Support(n); m != nil && held == offer[last] && e.withdrawer.sole(n) && (s.Informant != m.Informant() || !slices.Equal(s.Antecedents, m.Nodes())) {
@@ -202,7 +203,7 @@ func checkClosed(e *Engine, r *join.Runner, rule *chain.Rule) {
 	failed := rule.Lenient()
 	rule.All(r, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
 		if _, fails := m.Failed(); !fails && rule.Head.HasBest() {
-			checkBest(e, rule.Head, slices.Clone(m.Head()), m)
+			checkBest(e, r, rule.Head, slices.Clone(m.Head()), m)
 			return true
 		}
 		c := rule.Strength

@@ -49,6 +49,9 @@ type Chooser struct {
 	pass        uint32
 	antecedents []jtms.Node // of the offers that have waited
 
+	arcs  []arc            // of this pass
+	order map[place]uint64 // from those of the last; nil until an offer has been deferred
+
 	// Scratch.
 	args   []value.ID
 	chosen []relation.Row
@@ -65,6 +68,7 @@ func NewChooser(p *chain.Program, c *chain.Chainer, e Engine) *Chooser {
 // Reset forgets every offer, at the end of a settle or at a restart.
 func (c *Chooser) Reset() {
 	c.store, c.tables, c.pass, c.antecedents = nil, nil, 0, slab.Emptied(c.antecedents)
+	c.arcs, c.order = nil, nil
 }
 
 // Offer takes in the conclusions of a rule.
@@ -102,6 +106,9 @@ func (c *Chooser) Lose(rel *chain.Relation, rows []relation.Row) {
 
 // offer puts a value for a key in the queue, if it is the best so far. If tied is set, it may have other justifications.
 func (c *Chooser) offer(t *table, k relation.Row, v value.ID, by jtms.Support, tied bool) {
+	if c.order != nil {
+		c.note(place{t, k}, by.Antecedents)
+	}
 	s := &t.keys[k]
 	switch {
 	case v == s.bound && s.waits():
@@ -121,7 +128,7 @@ func (c *Chooser) offer(t *table, k relation.Row, v value.ID, by jtms.Support, t
 	if s.pass == c.pass+1 {
 		t.deferred = append(t.deferred, k)
 	} else {
-		t.enqueue(c.p.Values, k)
+		c.enqueue(t, k)
 	}
 }
 
@@ -150,16 +157,17 @@ func (c *Chooser) first() (first *table) {
 // table has lost. Searching comes last, since most of what an improvement withdraws comes back better.
 func (c *Chooser) nextPass(of *table) (more bool) {
 	c.pass++
-	for _, t := range c.tables {
-		for _, k := range t.deferred {
-			t.enqueue(c.p.Values, k)
-		}
-		more, t.deferred = more || len(t.deferred) > 0, t.deferred[:0]
-	}
-	if most := c.p.Limits.Steps; int(c.pass) > most+len(c.tables) && more {
+	if most := c.p.Limits.Steps; int(c.pass) > most+2*len(c.tables) {
 		c.chainer.Runner.Stop(&limit.Error{Kind: limit.Steps, Max: int64(most), Premise: uint32(of.rel.Predicate.Best.ID)})
 	}
-	if more {
+	if slices.ContainsFunc(c.tables, func(t *table) bool { return len(t.deferred) > 0 }) {
+		c.sort()
+		for _, t := range c.tables {
+			for _, k := range t.deferred {
+				c.enqueue(t, k)
+			}
+			t.deferred = t.deferred[:0]
+		}
 		return true
 	}
 	for _, k := range of.lost {

@@ -65,17 +65,6 @@ func (t *table) lose(k relation.Row) {
 	t.keys[k].by, t.keys[k].lost, t.lost = jtms.Unsupported, true, append(t.lost, k)
 }
 
-// enqueue queues the offer that waits for a key. The order is only that of the nearest floats,
-// since an offer that is taken too soon is improved on like any other.
-func (t *table) enqueue(values *value.Table, k relation.Row) {
-	v := t.keys[k].bound
-	priority := values.Position(v).High
-	if t.by == value.Max {
-		priority = ^priority
-	}
-	t.queue.Push(priority, queued{k, v})
-}
-
 // pattern returns that of the rows of a key.
 func (t *table) pattern(k relation.Row) []value.ID { return append(slices.Clip(t.Args(k)), value.None) }
 

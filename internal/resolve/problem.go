@@ -7,7 +7,6 @@ import (
 	"github.com/tms/tms/internal/resolve/cover"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/nogood"
 )
 
 // dilemmas are the standing dilemmas as a problem for package cover. Its first items are
@@ -99,7 +98,7 @@ func (d *dilemmas) above(n jtms.Node) (choices []int) {
 	}
 	generals, ok := d.generals[rel]
 	if !ok {
-		generals = nogood.Generalisations(rel)[1:]
+		generals = rel.Generalisations()[1:]
 		d.generals[rel] = generals
 	}
 	d.Spend(len(generals))

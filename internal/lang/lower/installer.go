@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/rule"
@@ -20,10 +23,11 @@ type Installer struct {
 	chainer  *chain.Chainer
 	compiler *compiler
 
-	written  map[string]*chain.Premise    // rules, nogoods and schemas, by key
-	declared map[jtms.Node]*chain.Premise // by the declaration's fact
-	taxonomy *chain.Premise               // the transitivity of genl, once there is any
-	patterns *chain.Relation              // a node for each written nogood, once there is any
+	written    map[string]*chain.Premise    // rules, nogoods and schemas, by key
+	declared   map[jtms.Node]*chain.Premise // by the declaration's fact
+	symmetries []*chain.Premise             // those of declared that are of that kind, oldest first
+	taxonomy   *chain.Premise               // the transitivity of genl, once there is any
+	patterns   *chain.Relation              // a node for each written nogood, once there is any
 
 	// The transaction in progress.
 	edits          []ruleEdit
@@ -109,6 +113,7 @@ func (in *Installer) Redeclare(f *rule.Form, n jtms.Node) {
 func (in *Installer) Install(sourceName func(relation.SourceID) string) ([]Cycle, error) {
 	inherited := in.retireEdited()
 	in.instantiateCreated(in.addEdited(inherited))
+	in.mirror()
 	if err := in.chainer.Runner.Err(); err != nil {
 		return nil, err
 	}
@@ -201,6 +206,18 @@ func (in *Installer) instantiateCreated(inherited []*chain.Predicate) {
 	}
 }
 
+// mirror gives each relation that is symmetric and transitive the cheapest rules that its nogoods allow.
+func (in *Installer) mirror() {
+	if len(in.p.Fresh())+len(in.p.Retired()) == 0 {
+		return
+	}
+	for _, pr := range in.symmetries {
+		if len(pr.Rules) > 0 && in.chainer.Runner.Spend(4) {
+			in.chainer.Mirror(pr.Rules[0])
+		}
+	}
+}
+
 func (in *Installer) told(n jtms.Node) relation.Premise {
 	rel, row := in.p.Locate(n)
 	return rel.Told(row)
@@ -209,6 +226,14 @@ func (in *Installer) told(n jtms.Node) relation.Premise {
 // file enters a premise under its key or its fact, or takes it out.
 func (in *Installer) file(pr *chain.Premise, present bool) {
 	in.Schemas.File(pr, present)
+	if pr.Declaration == rule.Symmetric {
+		i, _ := slices.BinarySearchFunc(in.symmetries, pr, func(a, b *chain.Premise) int { return cmp.Compare(a.Sequence, b.Sequence) })
+		if present {
+			in.symmetries = slices.Insert(in.symmetries, i, pr)
+		} else {
+			in.symmetries = slices.Delete(in.symmetries, i, i+1)
+		}
+	}
 	switch {
 	case pr.Form != nil && present:
 		in.written[pr.Form.Key] = pr

@@ -95,19 +95,21 @@ func TestManyAtOnceAreAsOneAfterAnother(t *testing.T) {
 		ids := make([]ID, len(vs)-round)
 		all.LookupAll(ids, &keys, round)
 		for i, id := range ids {
-			if want := one.Lookup(&vs[round+i]); id != want {
+			if want := one.Lookup(&vs[round+i]); all.String(id) != one.String(want) {
 				t.Fatalf("round %d: %v is found as %d, not %d", round, vs[round+i], id, want)
 			}
 		}
 		all.InternAll(ids, &keys, round)
 		for i, id := range ids {
-			if want := one.Intern(&vs[round+i]); id != want {
+			if want := one.Intern(&vs[round+i]); all.String(id) != one.String(want) || id != all.Lookup(&vs[round+i]) {
 				t.Fatalf("round %d: %v is interned as %d, not %d", round, vs[round+i], id, want)
 			}
 		}
 		for _, table := range []*Table{one, all} {
 			if marks := table.NewMarks(); round%2 == 1 {
-				marks.Keep(ids[len(ids)-3:]...)
+				for i := range vs[len(vs)-3:] {
+					marks.Keep(table.Lookup(&vs[len(vs)-1-i]))
+				}
 				table.Sweep(marks)
 			}
 		}
