@@ -101,7 +101,7 @@ func (kb *KB) Query(body string) (_ []Answer, err error) {
 }
 
 func (w *world) answer(c *conjunction, m match) Answer {
-	a := Answer{map[string]string{}, w.standing(c.members(m)...)}
+	a := Answer{map[string]string{}, w.standing(m.members...)}
 	if a.Verdict == Believed && !w.hasSureGuards(c, m) {
 		a.Verdict = Doubtful
 	}

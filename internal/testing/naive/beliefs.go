@@ -57,6 +57,22 @@ func (bs *beliefs) add(s conclusion, c class) bool {
 	return before != [...]class{b.class, b.link, b.claim}
 }
 
+func (bs *beliefs) sentences() (found []literal) {
+	for _, b := range bs.byText {
+		found = append(found, b.literal)
+	}
+	return found
+}
+
+// replacing returns the sentences without their classes, and with some in place of others.
+func (bs *beliefs) replacing(old func(literal) bool, with []literal) view {
+	next := new(beliefs)
+	for _, s := range append(slices.DeleteFunc(bs.sentences(), old), with...) {
+		next.add(conclusion{literal: s}, byDefault)
+	}
+	return next.all()
+}
+
 // A view is the beliefs at one class or above, perhaps with one more supposed.
 type view struct {
 	*beliefs

@@ -20,12 +20,36 @@ type step struct {
 	op     string
 	inputs []string
 
-	operands []term       // of a test; or the ?v of an aggregate, if it has one
+	negated  bool         // of a test
+	operands []term       // of a test; what a head builds; or the ?v of an aggregate, if it has one
 	result   *term        // of an evaluate or an aggregate
 	goal     *conjunction // of a guard
 }
 
-func isStep(op string) bool { return op == "evaluate" || tests[op] != nil || isGuard(op) }
+// building is the op of the step that builds an argument of a head. No source can spell it.
+const building = ";build"
+
+func isStep(item edn.Value) bool {
+	op, _ := split(item)
+	return op == "evaluate" || tests[op] != nil || isGuard(op) || isNegatedTest(item)
+}
+
+func isNegatedTest(item edn.Value) bool {
+	op, args := split(item)
+	if op != "not" || len(args) != 1 {
+		return false
+	}
+	op, _ = split(args[0])
+	return tests[op] != nil
+}
+
+// results returns the variables that a step binds or tests.
+func (s *step) results() []string {
+	if s.result == nil {
+		return nil
+	}
+	return variablesOf(*s.result.value)
+}
 
 func isGuard(op string) bool { return op == "unknown" || aggregates[op] != nil }
 
@@ -33,14 +57,14 @@ func (c *conjunction) guards() []*step {
 	return filtered(c.steps, func(s *step) bool { return s.goal != nil })
 }
 
-// guardedNodes returns the nodes that the guards of c read.
-func (c *conjunction) guardedNodes() []node {
-	return slices.Concat(mapped(c.guards(), func(s *step) []node { return s.goal.nodes() })...)
+// guardedLiterals returns those that the guards of c read.
+func (c *conjunction) guardedLiterals() []literal {
+	return slices.Concat(mapped(c.guards(), func(s *step) []literal { return s.goal.literals })...)
 }
 
-// nodes returns the node of each literal of c.
-func (c *conjunction) nodes() []node {
-	return mapped(c.literals, func(l literal) node { return l.node })
+// and returns c with one more step at its end.
+func (c *conjunction) and(s *step) *conjunction {
+	return &conjunction{c.literals, append(slices.Clip(c.steps), s), c.bound}
 }
 
 func parseBody(body edn.Value) []*conjunction {
@@ -60,7 +84,7 @@ func parseConjunction(items []edn.Value, inputs []string) *conjunction {
 	c.bound.add(inputs...)
 	var steps []*step
 	for _, item := range items {
-		if op, _ := split(item); isStep(op) {
+		if isStep(item) {
 			steps = append(steps, parseStep(item))
 		} else {
 			c.literals = append(c.literals, parseLiteral(item))
@@ -71,13 +95,10 @@ func parseConjunction(items []edn.Value, inputs []string) *conjunction {
 	// A guard's inputs are known only once it is known what the whole body binds.
 	outer := maps.Clone(c.bound)
 	for _, s := range steps {
-		if s.result == nil || !s.result.isVariable() || c.bound[s.result.text] {
-			continue
-		}
-		if outer[s.result.text] {
+		if slices.ContainsFunc(s.results(), func(name string) bool { return outer[name] && !c.bound[name] }) {
 			refuse(s.form, "a variable is computed twice")
 		}
-		outer.add(s.result.text)
+		outer.add(s.results()...)
 	}
 	for _, s := range steps {
 		if isGuard(s.op) {
@@ -91,6 +112,11 @@ func parseConjunction(items []edn.Value, inputs []string) *conjunction {
 // parseStep parses all but a guard's goal, and takes every variable read as an input.
 func parseStep(form edn.Value) *step {
 	op, args := split(form)
+	if isNegatedTest(form) {
+		s := parseStep(args[0])
+		s.negated = true
+		return s
+	}
 	s := &step{form: form, op: op}
 	if (op == "evaluate" || aggregates[op] != nil) && len(args) > 0 {
 		s.result, args = new(parseTerm(args[0])), args[1:]
@@ -98,9 +124,13 @@ func parseStep(form edn.Value) *step {
 	s.inputs = variablesOf(args...)
 	switch {
 	case tests[op] != nil && len(args) == 2:
-		s.operands = mapped(args, parseTerm)
+		s.operands = mapped(args, newTerm)
+		for _, operand := range filtered(s.operands, func(t term) bool { return t.isPattern }) {
+			checkExpression(*operand.value)
+		}
 	case op == "evaluate" && len(args) == 1:
-		checkExpression(args[0])
+		expr, _ := s.expression()
+		checkExpression(expr)
 	case aggregates[op] != nil && len(args) == 2:
 		s.operands = mapped(args[:1], parseTerm)
 	case (op == "unknown" || op == "agg/count") && len(args) == 1:
@@ -112,6 +142,14 @@ func parseStep(form edn.Value) *step {
 
 // last returns a guard's goal or an evaluate's expression, as written.
 func (s *step) last() edn.Value { return s.form.Items[len(s.form.Items)-1] }
+
+// expression returns that of an evaluate, and whether the step ranges over its elements.
+func (s *step) expression() (_ edn.Value, ranges bool) {
+	if name, args := split(s.last()); name == "each" && len(args) == 1 {
+		return args[0], true
+	}
+	return s.last(), false
+}
 
 func (s *step) parseGuard(outer set[string]) {
 	mentioned := slices.Clone(s.inputs)
@@ -128,9 +166,7 @@ func (c *conjunction) schedule(pending []*step) {
 		if i < 0 {
 			refuse(pending[0].form, "an unbound variable")
 		}
-		if result := pending[i].result; result != nil && result.isVariable() {
-			c.bound.add(result.text)
-		}
+		c.bound.add(pending[i].results()...)
 		c.steps = append(c.steps, pending[i])
 		pending = slices.Delete(pending, i, i+1)
 	}

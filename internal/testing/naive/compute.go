@@ -99,6 +99,8 @@ func exactly(t term) *big.Rat {
 
 func isFloat(t term) bool { return t.value.Kind == edn.Float }
 
+func isNumber(t term) bool { return isFloat(t) || exactly(t) != nil }
+
 // isUnfit reports whether arithmetic fails on t.
 func isUnfit(t term) bool { return t.value.Kind != edn.Int && !isFloat(t) || exactly(t) == nil }
 
@@ -163,6 +165,8 @@ func call(name string, args []term) term {
 	switch {
 	case slices.Contains(args, failed):
 		return failed
+	case onCollections[name] != nil:
+		return onCollections[name](args)
 	case name == "str":
 		return newTerm(edn.NewString(strings.Join(mapped(args, unquoted), "")))
 	case name == "min":
@@ -187,38 +191,13 @@ func unquoted(t term) string {
 	if t.value.Kind == edn.String {
 		return t.value.Text
 	}
-	return t.String()
-}
-
-// functions has the least and the most arguments of each.
-var functions = map[string]struct{ least, most int }{
-	"+": {1, math.MaxInt}, "-": {1, math.MaxInt}, "*": {1, math.MaxInt}, "/": {2, 2}, "quot": {2, 2}, "mod": {2, 2},
-	"min": {1, math.MaxInt}, "max": {1, math.MaxInt}, "abs": {1, 1}, "str": {0, math.MaxInt},
-}
-
-func checkExpression(expr edn.Value) {
-	name, args := split(expr)
-	if expr.Kind != edn.List {
-		parseTerm(expr)
-	} else if f, ok := functions[name]; !ok || len(args) < f.least || len(args) > f.most {
-		refuse(expr, "not an expression")
-	}
-	for _, arg := range args {
-		checkExpression(arg)
-	}
-}
-
-func (b *bindings) evaluate(expr edn.Value) term {
-	if expr.Kind != edn.List {
-		return b.valueOf(newTerm(expr))
-	}
-	name, args := split(expr)
-	return call(name, mapped(args, b.evaluate))
+	return t.text
 }
 
 // aggregates maps each aggregate to its function of the ?v of every match.
 var aggregates = map[string]func(values []term) term{
 	"agg/count": func(values []term) term { return integer(len(sortedOnce(values))) },
+	"agg/list":  inOrder,
 	"agg/min":   func(values []term) term { return extreme("<=", values...) },
 	"agg/max":   func(values []term) term { return extreme(">=", values...) },
 	"agg/sum":   func(values []term) term { return sumOver(values, 1, slices.ContainsFunc(values, isFloat)) },

@@ -8,7 +8,7 @@ import (
 func (w *world) findFailures() {
 	final := w.believed.all()
 	for _, c := range append(mapped(w.rules, func(r rule) *conjunction { return r.body }), w.patterns...) {
-		w.failures = append(w.failures, mapped(filtered(c.matches(nil, final, agreed(final)), isFailed), c.members)...)
+		w.failures = append(w.failures, mapped(filtered(c.matches(nil, final, agreed(final)), isFailed), func(m match) []literal { return m.members })...)
 	}
 }
 
@@ -28,15 +28,17 @@ func (w *world) firm(given bounds) view {
 		excludes: func(s literal, c class) bool {
 			return w.contested[s.String()] || w.completes(s, given.possible.from(c), &given)
 		},
-		undercuts: func(t, s literal) bool { return w.isUndercut(t, s, given.possible) },
+		undercuts:  func(t, s literal) bool { return w.isUndercut(t, s, given.possible) },
+		bestValues: func(_ func(literal) bool, held *beliefs) []literal { return w.firmValues(given, held) },
 	}.build()
 }
 
 func (w *world) possible(given bounds) view {
 	return labelling{
 		program: w.program, guards: given, takesFailures: true,
-		excludes:  func(s literal, c class) bool { return !s.hasFailed() && w.isDefeated(s, c, given.firm.beliefs) },
-		undercuts: func(t, s literal) bool { return !s.hasFailed() && !t.hasFailed() && w.isUndercut(t, s, given.firm) },
+		excludes:   func(s literal, c class) bool { return !s.hasFailed() && w.isDefeated(s, c, given.firm.beliefs) },
+		undercuts:  func(t, s literal) bool { return !s.hasFailed() && !t.hasFailed() && w.isUndercut(t, s, given.firm) },
+		bestValues: func(func(literal) bool, *beliefs) []literal { return w.possibleValues(given) },
 	}.build()
 }
 
@@ -44,7 +46,7 @@ func (w *world) possible(given bounds) view {
 func (l labelling) build() view {
 	l.held, l.offered = new(beliefs), set[string]{}
 	for _, c := range l.classes {
-		l.saturate(c, func(node) bool { return true })
+		l.saturate(c, always)
 	}
 	return l.held.all()
 }

@@ -61,6 +61,13 @@ func (a *author) transaction(size int, edit func() string) string {
 	return text.String()
 }
 
+// ends returns the error that stops a program's settle, or nil.
+func ends(p *program) (err error) {
+	defer catch(&err)
+	believe(p)
+	return nil
+}
+
 // refusedTransaction hides one fault among sound edits, which must then leave no trace.
 func (a *author) refusedTransaction() string {
 	before := a.told
@@ -72,7 +79,7 @@ func (a *author) refusedTransaction() string {
 			fault = pick(a.rng, a.cyclic)
 		}
 		refused := text + fault + a.transaction(a.rng.IntN(2), a.tell)
-		if _, _, err := before.after(refused); err != nil {
+		if _, prog, err := before.after(refused); err != nil || ends(prog) != nil {
 			return refused
 		}
 		a.told, text = before, ""
@@ -90,7 +97,7 @@ func (a *author) tell() string {
 	}
 	form := readOne(a.expand(theme))
 	a.shuffle(form)
-	return form.String()
+	return written(form)
 }
 
 // shuffle reorders the items of every `and` in place.
@@ -145,10 +152,10 @@ func respelt(p *premise) string {
 	for _, exception := range slices.Backward(u.exceptions) {
 		form = list("exceptWhen", exception.Items[1], form)
 	}
-	return renamed(form, func(name string) string {
+	return written(renamed(form, func(name string) string {
 		if name == "_" {
 			return name
 		}
 		return name + "2"
-	}).String()
+	}))
 }

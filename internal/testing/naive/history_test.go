@@ -74,8 +74,9 @@ func TestHistoriesReachEveryOutcome(t *testing.T) {
 }
 
 func TestHistoryDependsOnTheSeedAlone(t *testing.T) {
-	for seed := range uint64(14) {
-		if first := History(seed); !slices.Equal(first, History(seed)) || slices.Equal(first, History(seed+14)) {
+	themes := uint64(len(fullGrammar["$Theme"]))
+	for seed := range themes {
+		if first := History(seed); !slices.Equal(first, History(seed)) || slices.Equal(first, History(seed+themes)) {
 			t.Errorf("seed %d does not decide its history", seed)
 		}
 	}

@@ -83,7 +83,7 @@ func Transactions(text string) (done []string, err error) {
 		if isSettle(form) {
 			done, open = append(done, open), ""
 		} else {
-			open += form.String() + "\n"
+			open += written(form) + "\n"
 		}
 	}
 	if open != "" || len(done) == 0 {

@@ -6,6 +6,7 @@ import "slices"
 // In a failed match, the variables computed from a failure stay unbound.
 type match struct {
 	*bindings
+	members    []literal // the sentences that its literals have matched
 	failed     bool
 	unbelieved bool // one of its sentences is only possible
 	supposing  bool // one is the sentence that its view supposes
@@ -33,7 +34,7 @@ func (c *conjunction) matches(start *bindings, v view, final bounds) []match {
 			for _, row := range rows {
 				if next, ok := m.unifyLiteral(l, row.literal); ok {
 					unbelieved, supposing := m.unbelieved || !final.believed.contains(v, row), m.supposing || row == v.supposed
-					extended = append(extended, match{bindings: next, unbelieved: unbelieved, supposing: supposing})
+					extended = append(extended, match{bindings: next, members: append(slices.Clip(m.members), row.literal), unbelieved: unbelieved, supposing: supposing})
 				}
 			}
 		}
@@ -41,56 +42,75 @@ func (c *conjunction) matches(start *bindings, v view, final bounds) []match {
 			return nil
 		}
 	}
-	var found []match
-	for _, m := range partial {
-		if m, ok := c.finish(m, final); ok {
-			found = append(found, m)
+	for _, s := range c.steps {
+		partial = slices.Concat(mapped(partial, func(m match) []match { return s.extend(m, final) })...)
+	}
+	return partial
+}
+
+// extend returns the ways in which a match goes on past a step. It goes on past a failure, since a later false item outranks it.
+func (s *step) extend(m match, final bounds) (found []match) {
+	for _, result := range s.run(m, final) {
+		next, ok := m, result != nothing
+		if result == failed {
+			next.failed = true
+		} else if ok && s.result != nil {
+			next.bindings, ok = m.unify(*s.result, result)
+		}
+		if ok {
+			found = append(found, next)
 		}
 	}
 	return found
 }
 
-// finish runs the steps. It goes on past a failure, since a later false item outranks it.
-func (c *conjunction) finish(m match, final bounds) (_ match, ok bool) {
-	for _, s := range c.steps {
-		switch result := s.run(m, final); {
-		case result == nothing:
-			return m, false
-		case result == failed:
-			m.failed = true
-		case s.result != nil:
-			if m.bindings, ok = m.unify(*s.result, result); !ok {
-				return m, false
-			}
-		}
-	}
-	return m, true
-}
-
-// members returns the sentences that a match of c consists of.
-func (c *conjunction) members(m match) []literal { return mapped(c.literals, m.substitute) }
-
-// run returns what a step gives in a match.
-func (s *step) run(m match, final bounds) term {
+// run returns what a step gives in a match, which is one result unless it has an each.
+func (s *step) run(m match, final bounds) []term {
 	isUnbound := func(name string) bool { return m.valueOf(term{text: name}) == failed }
 	switch {
-	case slices.ContainsFunc(s.inputs, isUnbound) || s.op == "evaluate" && m.unbelieved:
-		return failed
-	case s.op == "evaluate":
-		return m.evaluate(s.last())
-	case s.goal == nil:
-		return tests[s.op](m.valueOf(s.operands[0]), m.valueOf(s.operands[1]))
+	case slices.ContainsFunc(s.inputs, isUnbound) || m.unbelieved && (s.op == "evaluate" || s.op == building):
+		return []term{failed}
+	case s.op == building:
+		return []term{m.construct(*s.operands[0].value)}
+	case s.goal != nil:
+		return []term{s.guard(m, final)}
+	case s.op != "evaluate":
+		return []term{s.test(m)}
 	}
-	switch sure, same := s.goal.between(m.bindings, final); {
+	expr, ranges := s.expression()
+	if ranges {
+		return each(m.evaluate(expr))
+	}
+	return []term{m.evaluate(expr)}
+}
+
+func (s *step) test(m match) term {
+	a, b := m.operand(s.operands[0]), m.operand(s.operands[1])
+	if a == failed || b == failed {
+		return failed
+	}
+	result := tests[s.op](a, b)
+	if s.negated && result != failed {
+		return truth(result == nothing)
+	}
+	return result
+}
+
+func (s *step) guard(m match, final bounds) term {
+	sure, same := s.goal.between(m.bindings, final)
+	switch {
 	case s.op == "unknown" && (same || len(sure) > 0):
 		return truth(len(sure) == 0)
 	case !same:
 		return failed
 	case len(s.operands) == 0:
 		return integer(len(sure))
-	default:
-		return aggregates[s.op](mapped(sure, func(member match) term { return member.valueOf(s.operands[0]) }))
 	}
+	values := mapped(sure, func(member match) term { return member.construct(*s.operands[0].value) })
+	if slices.Contains(values, failed) {
+		return failed
+	}
+	return aggregates[s.op](values)
 }
 
 // between returns the true matches of a goal among the firm sentences, and whether those are all its possible matches.

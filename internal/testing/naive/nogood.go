@@ -5,24 +5,31 @@ import (
 	"strconv"
 )
 
-// constraints returns goals whose matches are nogoods: among them, every nogood
-// that has a member in r. Negation and the declarations are spelt out as goals.
+// constraints returns goals whose matches are nogoods: among them, every nogood that has a member in r.
 func (p *program) constraints(r relation) []*conjunction {
+	s := literal{r.node, variables(r.arity)}
+	return append(p.forbidden(r), &conjunction{literals: []literal{s, s.negated()}})
+}
+
+func variables(n int) []term {
+	args := make([]term, n)
+	for i := range args {
+		args[i] = variable(strconv.Itoa(i))
+	}
+	return args
+}
+
+// forbidden returns the constraints other than negation. The declarations are spelt out as goals.
+func (p *program) forbidden(r relation) []*conjunction {
 	goals := slices.Clone(p.patterns)
+	if r.denied {
+		return goals
+	}
 	forbid := func(literals ...literal) *conjunction {
 		goals = append(goals, &conjunction{literals: literals})
 		return goals[len(goals)-1]
 	}
-	args := make([]term, r.arity)
-	for i := range args {
-		args[i] = variable(strconv.Itoa(i))
-	}
-	name, s := r.predicate, literal{r.node, args}
-	forbid(s, s.negated())
-	if r.denied {
-		return goals
-	}
-
+	name, args := r.predicate, variables(r.arity)
 	for _, d := range p.declared["disjoint"] {
 		if a, b := d.args[0].text, d.args[1].text; a == name || b == name {
 			forbid(atom(a, args...), atom(b, args...))
@@ -63,7 +70,7 @@ func (p *program) nogoodsWith(s literal, v view, doubting *bounds) [][]literal {
 			}
 			for _, m := range goal.matches(start, v, final) {
 				if m.supposing && (!m.failed || doubting != nil) {
-					found = append(found, goal.members(m))
+					found = append(found, m.members)
 				}
 			}
 		}

@@ -3,11 +3,12 @@ package naive
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// A premise is one told form: a fact or declaration, a rule, or a nogood.
+// A premise is one told form: a fact or declaration, a rule, a nogood, or the request for best values.
 type premise struct {
 	source   string
 	identity string // equal for two forms exactly when they are the same premise
@@ -16,6 +17,9 @@ type premise struct {
 	fact   *literal
 	rules  []rule // one for each branch of the body and each literal of the head
 	nogood *conjunction
+
+	best      node
+	direction direction // of best, if the premise is about best values
 }
 
 func (p *premise) String() string { return p.source }
@@ -88,7 +92,7 @@ func isPriority(v edn.Value) bool { return v.Kind == edn.Int && 1 <= v.Int && v.
 func parsePremise(form edn.Value) *premise {
 	u := unwrap(withBlanksNamed(form))
 	p := &premise{
-		source:   form.String(),
+		source:   written(form),
 		identity: numbered(list("premise", append(u.exceptions, u.core)...)).String(),
 		strength: monotonic,
 	}
@@ -107,6 +111,11 @@ func parsePremise(form edn.Value) *premise {
 		p.nogood = parseGoal(args[0], nil)
 	case u.named:
 		refuse(form, "a name on what is not a rule or nogood")
+	case directions[head] != "" && len(args) == 1:
+		if u.strength != absent || !isPredicate(newTerm(args[0])) {
+			refuse(form, "misused best values")
+		}
+		p.best, p.direction = atomNode(args[0].Text), directions[head]
 	default:
 		p.parseFact(u.core)
 	}
@@ -124,12 +133,25 @@ func (p *premise) parseRule(u unwrapped, body, head edn.Value) {
 			if !b.bound.hasAll(variablesOf(item)) {
 				refuse(item, "an unbound variable")
 			}
-			if u.strength == absent && slices.Contains(b.guardedNodes(), conclusion.opposite()) {
+			if u.strength == absent && slices.ContainsFunc(b.guardedLiterals(), func(l literal) bool { return l.node == conclusion.opposite() }) {
 				p.strength = byDefault
 			}
-			p.rules = append(p.rules, rule{b, conclusion, p})
+			p.rules = append(p.rules, p.newRule(b, conclusion))
 		}
 	}
+}
+
+// newRule moves what a head builds into the body, where it can fail.
+func (p *premise) newRule(body *conjunction, head literal) rule {
+	head.args = slices.Clone(head.args)
+	for i, arg := range head.args {
+		if arg.isPattern {
+			built := newTerm(edn.Value{Kind: edn.Symbol, Text: blankPrefix + "head" + strconv.Itoa(i)})
+			body = body.and(&step{op: building, operands: []term{arg}, inputs: variablesOf(*arg.value), result: &built})
+			head.args[i] = built
+		}
+	}
+	return rule{body, head, p}
 }
 
 func (p *premise) parseFact(form edn.Value) {
@@ -147,8 +169,11 @@ func parseSentence(form edn.Value) literal {
 	return parseLiteral(form)
 }
 
+func isPredicate(t term) bool {
+	return isName(*t.value) && !isReserved(t.text) && !isDeclaration(t.text)
+}
+
 func isWellDeclared(d literal) bool {
-	isPredicate := func(t term) bool { return isName(*t.value) && !isReserved(t.text) && !isDeclaration(t.text) }
 	if d.denied || len(d.args) != declarationArity[d.predicate] {
 		return false
 	}

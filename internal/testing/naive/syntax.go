@@ -75,10 +75,13 @@ func variablesOf(values ...edn.Value) []string {
 	return names
 }
 
-// renamed returns a copy of v with each variable renamed, from left to right.
+// renamed returns a copy of v with each variable renamed, from left to right and in a map by its keys.
 func renamed(v edn.Value, rename func(string) string) edn.Value {
 	if isVariable(v) {
 		v.Text = rename(v.Text)
+	}
+	if v.Kind == edn.Map {
+		v.Items = slices.Concat(mapped(entriesOf(v), func(entry edn.Value) []edn.Value { return entry.Items })...)
 	}
 	v.Items = mapped(v.Items, func(item edn.Value) edn.Value { return renamed(item, rename) })
 	return v
@@ -111,9 +114,7 @@ func numbered(v edn.Value) edn.Value {
 }
 
 func parseTerm(v edn.Value) term {
-	if len(variablesOf(v.Items...)) > 0 {
-		refuse(v, "a collection holds a variable")
-	}
+	checkPattern(v)
 	return newTerm(v)
 }
 
@@ -150,6 +151,9 @@ func branches(body edn.Value) [][]edn.Value {
 	}
 	return mapped(product(mapped(args, branches)), func(parts [][]edn.Value) []edn.Value { return slices.Concat(parts...) })
 }
+
+// written prints a form with its own brackets, since in an expression a list is a call and a vector is not.
+func written(v edn.Value) string { return string(edn.AppendAsWritten(nil, &v)) }
 
 func list(head string, args ...edn.Value) edn.Value {
 	return edn.Value{Kind: edn.List, Items: append([]edn.Value{{Kind: edn.Symbol, Text: head}}, args...)}

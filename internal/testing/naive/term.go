@@ -28,16 +28,19 @@ func (c class) String() string {
 	return strconv.Itoa(int(c))
 }
 
-// A term is a value or a variable. Two terms are equal when their texts are.
+// A term is a value, a variable or a pattern. Two terms are equal when their texts are.
 type term struct {
-	text  string
-	value *edn.Value
+	text      string
+	value     *edn.Value
+	isPattern bool // it is a collection that holds a variable
 }
 
-func newTerm(v edn.Value) term { return term{string(edn.AppendValue(nil, &v)), &v} }
+func newTerm(v edn.Value) term {
+	return term{string(edn.AppendValue(nil, &v)), &v, len(variablesOf(v.Items...)) > 0}
+}
 
 // failed is the failed value. Only possible sentences hold it.
-var failed = term{"#failed", &edn.Value{Kind: edn.Symbol}}
+var failed = term{text: "#failed", value: &edn.Value{Kind: edn.Symbol}}
 
 func (t term) String() string { return t.value.String() }
 
@@ -48,7 +51,7 @@ func variable(name string) term { return term{text: "?" + name} }
 
 func (t term) isVariable() bool { return strings.HasPrefix(t.text, "?") }
 
-// A node is a vertex of the dependency graph: a predicate, or its denial.
+// A node is a predicate, or its denial.
 type node struct {
 	denied    bool
 	predicate string
@@ -75,6 +78,10 @@ func atom(predicate string, args ...term) literal { return literal{atomNode(pred
 func (l literal) relation() relation { return relation{l.node, len(l.args)} }
 
 func (l literal) hasFailed() bool { return slices.Contains(l.args, failed) }
+
+func (l literal) hasConstant(i int) bool {
+	return i < len(l.args) && !l.args[i].isVariable() && !l.args[i].isPattern
+}
 
 func (l literal) negated() literal { return literal{l.opposite(), l.args} }
 
@@ -111,6 +118,9 @@ func (b *bindings) valueOf(t term) term {
 
 // unify makes pattern equal to value, and reports whether it can be. It binds nothing to the failed value.
 func (b *bindings) unify(pattern, value term) (*bindings, bool) {
+	if pattern.isPattern && value != failed {
+		return b.destructure(*pattern.value, *value.value)
+	}
 	if known := b.valueOf(pattern); known != failed || !pattern.isVariable() || value == failed {
 		return b, known.fits(value)
 	}

@@ -32,32 +32,42 @@ type labelling struct {
 	takesFailures bool
 	excludes      func(s literal, c class) bool
 	undercuts     func(t, s literal) bool
+	bestValues    func(due func(literal) bool, held *beliefs) []literal
 }
 
-// settle works through the classes and strata in the order that the language gives.
 func settle(p *program) *world {
-	w := &world{program: p, believed: new(beliefs), offered: set[string]{}, contested: set[string]{}}
-	l := labelling{
-		program: p, held: w.believed, offered: w.offered, guards: agreed(w.believed.all()),
-		excludes:  func(s literal, c class) bool { return p.isDefeated(s, c, w.believed) },
-		undercuts: func(t, s literal) bool { return p.isUndercut(t, s, w.believed.all()) },
-	}
-	for _, c := range p.classes {
-		l.saturate(c, func(n node) bool { return c > byDefault && !slices.Contains(p.late, n) })
-	}
-	for stratum := range p.top + 1 {
-		for _, c := range p.classes {
-			l.saturate(c, func(n node) bool { return p.stratum[n] == stratum && (c == byDefault || slices.Contains(p.late, n)) })
-		}
-	}
+	w := believe(p)
 	w.findNogoods()
 	w.findFailures()
 	w.findDoubt()
 	return w
 }
 
-// saturate adds, for the nodes that are due, what follows at class c and is not left out there.
-func (l labelling) saturate(c class, due func(node) bool) {
+// believe works through the classes and strata in the order that the language gives.
+func believe(p *program) *world {
+	w := &world{program: p, believed: new(beliefs), offered: set[string]{}, contested: set[string]{}}
+	l := labelling{
+		program: p, held: w.believed, offered: w.offered, guards: agreed(w.believed.all()),
+		excludes:   func(s literal, c class) bool { return p.isDefeated(s, c, w.believed) },
+		undercuts:  func(t, s literal) bool { return p.isUndercut(t, s, w.believed.all()) },
+		bestValues: func(due func(literal) bool, _ *beliefs) []literal { return w.choose(due) },
+	}
+	isLate := func(s literal) bool { return slices.Contains(p.late, p.vertexOf(s)) }
+	for _, c := range p.classes {
+		l.saturate(c, func(s literal) bool { return c > byDefault && !isLate(s) })
+	}
+	for stratum := range p.top + 1 {
+		for _, c := range p.classes {
+			l.saturate(c, func(s literal) bool { return p.stratum[p.vertexOf(s)] == stratum && (c == byDefault || isLate(s)) })
+		}
+	}
+	return w
+}
+
+func always(literal) bool { return true }
+
+// saturate adds the sentences that are due, follow at class c and are not left out there.
+func (l labelling) saturate(c class, due func(literal) bool) {
 	for range maxRounds {
 		changed := false
 		for _, s := range l.conclusions(c, due) {
@@ -74,16 +84,16 @@ func (l labelling) saturate(c class, due func(node) bool) {
 }
 
 // conclusions returns what follows in one step from the premises and what is held at class c or above.
-func (l labelling) conclusions(c class, due func(node) bool) []conclusion {
+func (l labelling) conclusions(c class, due func(literal) bool) []conclusion {
 	v := l.held.from(c)
 	found := l.implied(v)
 	for _, f := range l.facts {
-		if f.strength >= c {
+		if f.strength >= c && !l.hasBest(*f.fact) {
 			found = append(found, conclusion{literal: *f.fact})
 		}
 	}
 	for _, r := range l.rules {
-		if r.of.strength < c || !due(r.head.node) {
+		if r.of.strength < c || !due(r.head) || l.hasBest(r.head) {
 			continue
 		}
 		for _, m := range r.body.matches(nil, v, l.guards) {
@@ -91,6 +101,9 @@ func (l labelling) conclusions(c class, due func(node) bool) []conclusion {
 				found = append(found, conclusion{literal: m.substitute(r.head)})
 			}
 		}
+	}
+	if c == monotonic && len(l.best) > 0 {
+		found = append(found, mapped(l.bestValues(due, l.held), func(s literal) conclusion { return conclusion{literal: s} })...)
 	}
 	if c == monotonic || c == byDefault {
 		for _, s := range l.claims(v) {
@@ -101,7 +114,7 @@ func (l labelling) conclusions(c class, due func(node) bool) []conclusion {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(s conclusion) bool { return !due(s.node) })
+	return slices.DeleteFunc(found, func(s conclusion) bool { return !due(s.literal) })
 }
 
 // implied returns what genl, symmetry and transitivity conclude from v in one step.
