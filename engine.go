@@ -20,7 +20,6 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/load"
-	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
@@ -154,7 +153,7 @@ func (o Options) config() (*kb.Config, error) {
 	}
 	hosts := make(map[string]join.HostFunc, len(o.Funcs))
 	for name, f := range o.Funcs {
-		if _, builtIn := value.Funcs.Named(name); builtIn || f == nil || Symbol(name).check() != nil || rule.Reserved(name) {
+		if f == nil || Symbol(name).check() != nil || rule.Reserved(name) {
 			return nil, fmt.Errorf("%q cannot be a function; give a Func under a symbol that the language does not use", name)
 		}
 		hosts[name] = f.host(c.Reading)

@@ -2,6 +2,7 @@ package join
 
 import (
 	"github.com/tms/tms/internal/join/plan"
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -69,14 +70,11 @@ func (x *Match) compute(c *plan.Condition) (value.ID, error) {
 	values := x.runner.Values
 	switch c.Op {
 	case plan.Testing:
-		ok, err := values.Test(c.Test, x.regs[c.Left], x.regs[c.Right])
-		if err != nil {
-			return value.Failed, err
+		if c.Test.Primitive() {
+			return verdict(values.Test(c.Test, x.regs[c.Left], x.regs[c.Right]))
 		}
-		if c.Test.Slow() {
-			_ = x.runner.Poll() // a long text may have taken any time; check sees the error
-		}
-		return truth(ok), nil
+		_ = x.runner.Poll() // a search of a long text takes time; check sees the error
+		return verdict(builtin.Holds(values, c.Test, x.regs[c.Left], x.regs[c.Right]))
 	case plan.Unpacking:
 		x.stack = x.stack[:0]
 		for i := range c.Expr.Args {
@@ -93,6 +91,13 @@ func (x *Match) compute(c *plan.Condition) (value.ID, error) {
 		return x.foldOnce(x.query.body.guard(c.Item))
 	}
 	return x.query.body.guard(c.Item).Memo.Recall(x.runner, x.nodes[0]), nil
+}
+
+func verdict(ok bool, err error) (value.ID, error) {
+	if err != nil {
+		return value.Failed, err
+	}
+	return truth(ok), nil
 }
 
 func truth(ok bool) value.ID {
@@ -119,6 +124,11 @@ func (x *Match) evaluate(e *plan.Expr) (value.ID, error) {
 	x.stack = x.stack[:base]
 	if e.Host != "" {
 		return x.runner.call(e.Host, args)
+	}
+	if !e.Fn.Primitive() {
+		v, err := builtin.Apply(x.runner.Values, e.Fn, args)
+		_ = x.runner.Poll() // whatever the result, it may have taken both time and memory
+		return v, err
 	}
 	v, err := x.runner.Values.Apply(e.Fn, args)
 	if !v.Inline() {

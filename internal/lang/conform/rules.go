@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/schema"
@@ -115,21 +116,17 @@ func (t typing) narrow(term rule.Term, at *edn.Value, next use) {
 	}
 }
 
-// kindOf has the kind of each domain of the built-ins.
-var kindOf = [...]schema.Kind{
-	value.Anything: schema.Any, value.Ordered: schema.Any, value.Numbers: schema.Number, value.Integers: schema.Int, value.Strings: schema.String,
-}
-
-// builtIn returns the use of a term that is "for" a built-in or "from" it, which may be of any kind.
-func builtIn(domain value.Domain, way string, by fmt.Stringer) use {
-	return use{kinds: kindOf[domain].Admits(), reason: fmt.Sprintf("a %s %s %s", kindOf[domain], way, by)}
+// builtIn returns the use of a term that is "for" a built-in or "from" it.
+func builtIn(domain builtin.Domain, way string, by *builtin.Definition) use {
+	return use{kinds: domain.Kinds, reason: fmt.Sprintf("%s %s %s", domain.Noun, way, by.Name)}
 }
 
 func (t typing) test(item *rule.Item) {
 	left, right := t.expr(&item.Left, item.Source), t.expr(&item.Right, item.Source)
-	if takes := item.Test.Signature().Takes; kindOf[takes] != schema.Any {
-		left, right = builtIn(takes, "for", item.Test), builtIn(takes, "for", item.Test)
-	} else if takes == value.Ordered {
+	switch d := builtin.Tests.Of(item.Test.Positive()); {
+	case !item.Test.Primitive():
+		left, right = builtIn(d.Takes(1, 2), "for", d), builtIn(d.Takes(0, 2), "for", d)
+	case d.Takes(0, 2) == builtin.Ordered:
 		left, right = ordered(left), ordered(right)
 	}
 	if item.Test == value.NotEqual { // it holds of other kinds too, so it says nothing of what follows
@@ -155,12 +152,12 @@ func (t typing) expr(e *rule.Expr, at *edn.Value) use {
 	if e.IsTerm() {
 		return t.of(e.Term)
 	}
-	signature := e.Func.Signature() // that of a host's function is blank
+	d, args := builtin.Funcs.Of(e.Func), make([]schema.Kinds, len(e.Args)) // that of a host's function is blank
 	for i := range e.Args {
-		t.expr(&e.Args[i], at)
-		t.narrow(e.Args[i].Term, at, builtIn(signature.Takes, "for", e.Func))
+		args[i] = t.expr(&e.Args[i], at).kinds
+		t.narrow(e.Args[i].Term, at, builtIn(d.Takes(i, len(args)), "for", d))
 	}
-	return builtIn(signature.Gives, "from", e.Func)
+	return builtIn(d.Gives(args), "from", d)
 }
 
 // guard checks a goal, whose uses say nothing of the variables outside it.
@@ -174,12 +171,12 @@ func (t typing) guard(item *rule.Item) {
 	if item.Kind != rule.Aggregate {
 		return
 	}
-	signature := item.Fold.Signature()
-	inner.narrow(item.Of, item.Source, builtIn(signature.Takes, "for", item.Fold))
-	if signature.Gives == value.Ordered {
+	d := builtin.Folds.Of(item.Fold)
+	inner.narrow(item.Of, item.Source, builtIn(d.Takes(0, 1), "for", d))
+	if gives := d.Gives(nil); gives == builtin.Ordered {
 		t.narrow(item.Out, item.Source, inner.of(item.Of))
 	} else {
-		t.narrow(item.Out, item.Source, builtIn(signature.Gives, "from", item.Fold))
+		t.narrow(item.Out, item.Source, builtIn(gives, "from", d))
 	}
 }
 

@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/value"
@@ -22,7 +23,7 @@ func (c *compiler) item(v *edn.Value, inGoal bool) (Item, error) {
 	if c.isTest(v) {
 		return c.test(v, v)
 	}
-	fold, isAggregate := value.Folds.Named(head)
+	fold, isAggregate := builtin.Folds.Named(head)
 	switch {
 	case inGoal && (isAggregate || head == "unknown"):
 		return Item{}, refuse(v, "a goal cannot hold the guard %s; conclude a new predicate from it in a rule of its own, and use that here", head)
@@ -48,6 +49,12 @@ func (c *compiler) isHostCall(v *edn.Value) bool {
 	return head != "" && !isVariable(&v.Items[0]) && !Reserved(head) && c.opts.isHost(head)
 }
 
+// isCall reports whether v starts with the name of a function.
+func (c *compiler) isCall(v *edn.Value) bool {
+	_, builtIn := builtin.Funcs.Named(headOf(v))
+	return builtIn || c.isHostCall(v)
+}
+
 func (c *compiler) literal(v *edn.Value) (Literal, Declaration, error) {
 	atom, d, err := checkLiteral(v, c.opts)
 	if err != nil {
@@ -64,13 +71,13 @@ func (c *compiler) literal(v *edn.Value) (Literal, Declaration, error) {
 
 // isTest reports whether v is a built-in test, a call of the host, or the negation of either.
 func (c *compiler) isTest(v *edn.Value) bool {
-	_, builtin := value.Tests.Named(headOf(v))
-	return builtin || c.isHostCall(v) || headOf(v) == "not" && len(v.Items) == 2 && c.isTest(&v.Items[1])
+	_, builtIn := builtin.Tests.Named(headOf(v))
+	return builtIn || c.isHostCall(v) || headOf(v) == "not" && len(v.Items) == 2 && c.isTest(&v.Items[1])
 }
 
 // test reads the test v, which is source or stands under its nots.
 func (c *compiler) test(v, source *edn.Value) (item Item, err error) {
-	test, builtin := value.Tests.Named(headOf(v))
+	test, builtIn := builtin.Tests.Named(headOf(v))
 	switch {
 	case headOf(v) == "not":
 		if item, err = c.test(&v.Items[1], source); item.Kind == Test {
@@ -78,25 +85,26 @@ func (c *compiler) test(v, source *edn.Value) (item Item, err error) {
 		} else {
 			item.Expr = Expr{Func: value.Falsy, Term: noTerm, Args: []Expr{item.Expr}}
 		}
-	case !builtin:
+	case !builtIn:
 		item = newItem(Evaluate, source)
 		item.Expr, err = c.expr(v)
 	default:
 		item = newItem(Test, source)
-		item.Test, err = test, needArguments(v, 2, "("+test.String()+" A B)")
+		item.Test, err = test, checkArity(v, builtin.Tests.Of(test))
 		if err == nil {
-			item.Left, err = c.operand(&v.Items[1])
+			item.Left, err = c.operand(test, &v.Items[1])
 		}
 		if err == nil {
-			item.Right, err = c.operand(&v.Items[2])
+			item.Right, err = c.operand(test, &v.Items[2])
 		}
 	}
 	return item, err
 }
 
-// operand reads an argument of a test, which is an expression only if it holds a variable.
-func (c *compiler) operand(v *edn.Value) (Expr, error) {
-	if IsGround(v) {
+// operand reads an argument of a test. One with no variable is a value, unless it is a call
+// and the test can take no list, as in (< ?age (duration "1h")).
+func (c *compiler) operand(test value.Test, v *edn.Value) (Expr, error) {
+	if IsGround(v) && (builtin.Tests.Of(test).Takes(0, 2).Has(edn.List) || !c.isCall(v)) {
 		return c.build(v, false)
 	}
 	return c.expr(v)
@@ -125,7 +133,7 @@ func (c *compiler) aggregate(v *edn.Value, fold value.Fold) (Item, error) {
 	var err error
 	switch n := len(v.Items) - 1; {
 	case fold != value.Count:
-		err = needArguments(v, 3, "("+fold.String()+" ?result ?value GOAL)")
+		err = needArguments(v, 3, "("+headOf(v)+" ?result ?value GOAL)")
 	case n == 3:
 		item.Fold = value.CountDistinct
 	case n != 2:
@@ -160,28 +168,35 @@ func (c *compiler) expr(v *edn.Value) (Expr, error) {
 		return c.build(v, true)
 	}
 	head := headOf(v)
-	f, builtin := value.Funcs.Named(head)
+	f, builtIn := builtin.Funcs.Named(head)
 	switch {
 	case c.isHostCall(v):
 		return c.call(v, Expr{Host: head, Term: noTerm})
-	case builtin:
+	case builtIn:
 	case head == "each":
 		return Expr{}, refuse(v, "each gives many values, so it must be the whole expression of an evaluate; write (evaluate ?v %s), and use ?v here", v.Brief())
 	case head == "":
 		return Expr{}, refuse(v, "%s is not an expression; start the list with a function, as in (+ ?x 1)", v.Brief())
 	default:
-		return Expr{}, unknownName(&v.Items[0], "function", slices.Values(value.Funcs.Names("")))
+		return Expr{}, unknownName(&v.Items[0], "function", slices.Values(builtin.Funcs.Names("")))
 	}
-	switch least, most := f.Arity(); {
-	case least <= len(v.Items)-1 && len(v.Items)-1 <= most:
-	case most == value.Variadic:
-		return Expr{}, refuse(v, "%s takes at least %s; write (%[1]s A B…)", f, prose.Count(least, "argument"))
-	case least == most:
-		return Expr{}, needArguments(v, least, "("+head+" A B C D"[:2*least]+")")
-	default:
-		return Expr{}, refuse(v, "%s takes from %d to %d arguments, not %d", f, least, most, len(v.Items)-1)
+	if err := checkArity(v, builtin.Funcs.Of(f)); err != nil {
+		return Expr{}, err
 	}
 	return c.call(v, Expr{Func: f, Term: noTerm})
+}
+
+func checkArity(v *edn.Value, d *builtin.Definition) error {
+	switch least, most := d.Arity(); {
+	case least <= len(v.Items)-1 && len(v.Items)-1 <= most:
+		return nil
+	case most == builtin.Variadic:
+		return refuse(v, "%s takes at least %s; write %s", d.Name, prose.Count(least, "argument"), d.Usage())
+	case least == most:
+		return needArguments(v, least, d.Usage())
+	default:
+		return refuse(v, "%s takes from %d to %d arguments, not %d; write %s", d.Name, least, most, len(v.Items)-1, d.Usage())
+	}
 }
 
 // call completes e with the arguments of the list v.

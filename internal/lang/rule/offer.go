@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -124,5 +125,5 @@ func (c *offerCheck) boundsWell(test *Item) bool {
 func (c *offerCheck) refuse(at *edn.Value, fault string) error {
 	return refuse(at, "the rule reads a best value that depends on its own head, and %s %s; "+
 		"such a value may only go into the head's last argument, as it is or through + or %s, and into a test that bounds it on the good side",
-		at.Brief(), fault, c.worst())
+		at.Brief(), fault, builtin.Funcs.Of(c.worst()).Name)
 }

@@ -146,7 +146,7 @@ func (c *compiler) build(v *edn.Value, inExpression bool) (Expr, error) {
 	if t, ok := c.simple(v); ok {
 		return Expr{Term: t}, nil
 	}
-	if _, ok := value.Funcs.Named(headOf(v)); inExpression && (ok || c.isHostCall(v)) {
+	if inExpression && c.isCall(v) {
 		delete(c.places, v)
 		return c.expr(v)
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
-	"github.com/tms/tms/internal/store/value"
 )
 
 // A role is what a symbol means at the head of a list.
@@ -47,7 +47,7 @@ func Words() []string {
 	for _, def := range definitions[1:] {
 		words = append(words, def.Name)
 	}
-	return slices.Concat(words, value.Folds.Names("agg/"), value.Tests.Names("str/"))
+	return slices.Concat(words, builtin.Folds.Names("agg/"), builtin.Tests.Names("str/"))
 }
 
 // headOf returns the symbol that the list v starts with, or "".
@@ -85,9 +85,9 @@ func misplaced(word *edn.Value) error {
 		what, place = "wrapper", "at the top level, around a fact or a rule"
 		known = slices.Values([]string{"set/default", "set/defaultRule", "set/greatest", "set/least", "set/monotonic", "set/name", "set/priority", "set/schema"})
 	case strings.HasPrefix(name, "agg/"):
-		what, known = "aggregate", slices.Values(value.Folds.Names("agg/"))
+		what, known = "aggregate", slices.Values(builtin.Folds.Names("agg/"))
 	case strings.HasPrefix(name, "str/"):
-		what, known = "string test", slices.Values(value.Tests.Names("str/"))
+		what, known = "string test", slices.Values(builtin.Tests.Names("str/"))
 	case name == "not":
 		return refuse(word, "a denial cannot be denied; write the atom itself, or (unknown (not ATOM)) in a rule's body")
 	case name == "retract" || name == "settle":

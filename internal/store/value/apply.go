@@ -9,8 +9,8 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// Apply returns the id of (f args…), or Failed and the reason. The number of
-// arguments must suit [Func.Arity]. An error that is [ErrTooLarge] or [ErrTooDeep] is a limit.
+// Apply returns the id of (f args…), or Failed and the reason. The function must be
+// primitive, and have as many arguments as it takes. An error that is [ErrTooLarge] or [ErrTooDeep] is a limit.
 func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if len(args) == 2 && (args[0] & args[1]).Inline() {
 		switch a, b := args[0].small(), args[1].small(); f { // 31-bit operands cannot overflow
@@ -25,7 +25,7 @@ func (t *Table) Apply(f Func, args []ID) (ID, error) {
 	if slices.ContainsFunc(args, func(id ID) bool { return id < firstID }) {
 		return Failed, errFailedInput
 	}
-	id, err := funcs[f].apply(t, f, args)
+	id, err := funcs[f](t, f, args)
 	return id, t.worded(err)
 }
 
@@ -71,7 +71,7 @@ func calculate(t *Table, f Func, args []ID) (key, error) {
 		if (f == Quot || f == Mod) && k.kind != edn.Int && k.kind != edn.BigInt {
 			return key{}, fail("%s is not an integer", k)
 		}
-		if !k.isNumber() {
+		if !k.isNumber() && (k.kind != edn.Inst || f != Add && f != Sub || len(args) == 1) {
 			return key{}, notNumber(k)
 		}
 		anyFloat = anyFloat || k.kind == edn.Float
@@ -86,15 +86,17 @@ func calculate(t *Table, f Func, args []ID) (key, error) {
 			return key{}, err
 		}
 	}
-	if anyFloat {
+	if anyFloat && acc.kind != edn.Inst {
 		return asFloat(acc)
 	}
 	return acc, nil
 }
 
-// step applies f to two numbers.
+// step applies f to two numbers, or Add or Sub to instants.
 func step(f Func, a, b key) (key, error) {
 	switch {
+	case a.kind == edn.Inst || b.kind == edn.Inst:
+		return stepInstants(f, a, b)
 	case (f == Div || f == Quot || f == Mod) && compareNumbers(b, intKey(0)) == 0:
 		return key{}, errDivideByZero
 	case a.isBig() || b.isBig():

@@ -12,60 +12,8 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 )
 
-// run evaluates a call or a test, and returns its printed result or its failure.
-func run(t *Table, text string) string {
-	form := mustParse(text)
-	var args []ID
-	for i := range form.Items[1:] {
-		args = append(args, t.Intern(&form.Items[i+1]))
-	}
-	if op, ok := Tests.Named(form.Items[0].Text); ok {
-		holds, err := t.Test(op, args[0], args[1])
-		if err != nil {
-			return err.Error()
-		}
-		return fmt.Sprint(holds)
-	}
-	f, _ := Funcs.Named(form.Items[0].Text)
-	id, err := t.Apply(f, args)
-	if err != nil {
-		return err.Error()
-	}
-	return t.String(id)
-}
-
-func TestFunctionsAndTests(t *testing.T) {
+func TestWhatIsComputedFromAFailureFails(t *testing.T) {
 	table := NewTable(edn.Limits{})
-	for text, want := range map[string]string{
-		"(+ 1 2.0)": "3.0", "(- 5)": "-5", "(- 0.0)": "0.0", "(/ 6 3)": "2.0", "(quot -7 2)": "-3", "(mod -7 2)": "1",
-		"(min 1 2.0)": "1", "(max 1M 1)": "1", "(abs -1.5M)": "1.5M", "(+ 0.1M 0.2M)": "0.3M", "(* 1/3 3)": "1",
-		"(+ 1/3 0.5M)": "5/6", "(/ 10M 4)": "2.5", "(min 1 ##Inf)": "1", `(str "a" 1 :b nil [1 "x"])`: `"a1:bnil[1 \"x\"]"`,
-		"(max 2.5 4)": "4", "(max 9007199254740993 1.0)": "9007199254740993", "(max 1.0 1)": "1", "(min 1/2 0.5M 0.5)": "0.5",
-		"(max 1 ##Inf)": "##Inf", `(min "b" "a" "c")`: `"a"`, `(max 1 "a")`: `"a" is not a number`,
-		"(min a)": "a is not a number, a string or an instant", "(max 1 ##NaN)": "##NaN is not a number, a string or an instant",
-		`(max #inst "2020-01-01T00:00:00Z" #inst "2020-01-01T00:00:00.5Z")`: `#inst "2020-01-01T00:00:00.5Z"`,
-		"(mod -99999999999999999999 10)":                                    "1",
-		"(+ 9223372036854775807 1 -1)":                                      errOverflow.Error(),
-		"(abs -9223372036854775808)":                                        errOverflow.Error(),
-		"(/ 1 0.0)":                                                         errDivideByZero.Error(),
-		"(* 1e308 10)":                                                      errNotFinite.Error(),
-		"(+ ##Inf)":                                                         errNotFinite.Error(),
-		"(+ 0.1M 1.0)":                                                      errInexact.Error(),
-		"(* 1e9999M 1e9999M)":                                               errTooManyDigits.Error(),
-		"(quot 1.0 2)":                                                      "1.0 is not an integer",
-		`(+ 1 "9")`:                                                         `"9" is not a number`,
-		"(< ##NaN 1)":                                                       "##NaN is not a number",
-		"(< a b)":                                                           "a and b are not two numbers, two strings or two instants",
-		`(str/includes? a "a")`:                                             "a is not a string",
-		`(str/matches? "a" "(")`:                                            `"(" is not a valid pattern: missing closing )`,
-		"(= 1 1.0)":                                                         "false", "(== 1 1.0)": "true", `(< "a" "b")`: "true", "(< 1e9999M ##Inf)": "true",
-		"(> 1e-9999M 0)": "true", `(str/matches? "abc" "b+")`: "true", `(str/ends-with? "abc" "b")`: "false",
-		`(< #inst "2020-01-01T00:00:00Z" #inst "2020-01-01T00:00:00.5Z")`: "true",
-	} {
-		if got := run(table, text); got != want {
-			t.Errorf("%s gives %s, want %s", text, got, want)
-		}
-	}
 	if _, err := table.Test(NotEqual, Failed, table.Int(1)); err == nil {
 		t.Error("a test of a failure is no failure")
 	}
@@ -79,12 +27,6 @@ func TestLimits(t *testing.T) {
 	abc := read(table, `"abc"`)
 	if _, err := table.Apply(Str, []ID{abc, abc}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a long string gives %v", err)
-	}
-	for i := range 2 * maxPatterns {
-		run(table, fmt.Sprintf(`(str/matches? "a" "%d")`, i))
-	}
-	if n := len(table.patterns.byText); n > maxPatterns {
-		t.Errorf("%d patterns are kept", n)
 	}
 }
 

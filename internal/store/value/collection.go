@@ -140,17 +140,26 @@ func (t *Table) idOf(v *edn.Value, add bool) ID {
 // build returns the id of a computed collection, whose parts it may reorder. Those of a set, and
 // the keys of a map, must be distinct. Its only errors are limits.
 func (t *Table) build(kind edn.Kind, parts []ID) (ID, error) {
-	// A document may be larger than the limit, and so may what is made of one, such as its entries.
-	const growth = 8
 	var buffer [128]byte
 	k := t.collectionKey(buffer[:], kind, parts)
-	switch size, depth := k.measure(); {
-	case size > max(t.limits.ValueBytes, growth*t.largestTold) || size == math.MaxInt32:
-		return Failed, t.tooLarge()
-	case depth > t.limits.Depth-formDepth:
+	size, depth := k.measure()
+	if err := t.checkSize(size); err != nil {
+		return Failed, err
+	}
+	if depth > t.limits.Depth-formDepth {
 		return Failed, fmt.Errorf("%w: it passes the limit of %d levels", ErrTooDeep, t.limits.Depth)
 	}
 	return t.intern(k), nil
+}
+
+// checkSize holds a computed collection to the limit.
+func (t *Table) checkSize(size int) error {
+	// A document may be larger than the limit, and so may what is made of one, such as its entries.
+	const growth = 8
+	if size > max(t.limits.ValueBytes, growth*t.largestTold) || size >= math.MaxInt32 {
+		return t.tooLarge()
+	}
+	return nil
 }
 
 // formDepth leaves room for the sentence around a computed value, and its denial, so that it reads back.

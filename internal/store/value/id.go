@@ -1,8 +1,8 @@
 // Package value interns EDN values to 32-bit ids and computes on them: the
-// tests, functions and aggregates of rule bodies.
+// comparisons, arithmetic and aggregates of rule bodies.
 //
-// A [Table] has one writer or many readers. Intern, InternAll, LookupAll, Int, Apply, Test
-// and [Accumulator.Result] write; a reader calls them on its own [Table.Overlay].
+// A [Table] has one writer or many readers. Intern, InternAll, LookupAll, Int, Apply,
+// a [Call] and [Accumulator.Result] write; a reader calls them on its own [Table.Overlay].
 package value
 
 // ID names a value within one [Table]. Equal values have equal ids.

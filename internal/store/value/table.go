@@ -62,8 +62,7 @@ type Table struct {
 
 	limits      edn.Limits // on a computed value
 	largestTold int        // the size of the largest collection that was not computed
-	patterns    patternCache
-	scratch     []byte // where str builds its result
+	scratch     []byte     // where str builds its result
 }
 
 // NewTable returns an empty table whose [Table.Apply] makes no value that passes some limits.
