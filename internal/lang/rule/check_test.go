@@ -72,7 +72,7 @@ var refusals = map[string]string{
 	"(implies (^str/include? ?a ?b) (q))":                                     "did you mean str/includes??",
 	"(implies (evaluate ?x (^qout 1 2)) (q))":                                 "did you mean quot?",
 	"(implies (evaluate ?x ^(/ 1)) (q))":                                      "takes 2 arguments",
-	"(implies (evaluate ?x ^(+)) (q))":                                        "at least 1 argument; write (+ A B…)",
+	"(implies (evaluate ?x ^(+)) (q))":                                        "at least 1 argument; write (+ X…)",
 	"(implies (p #{^?x}) (q))":                                                "each",
 	"(implies (p {^?k 1}) (q))":                                               "entries",
 	"(implies (p #my/tag ^?x) (q))":                                           "tagged",
