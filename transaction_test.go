@@ -112,7 +112,7 @@ func TestFuncs(t *testing.T) {
 
 func TestOptionsAreChecked(t *testing.T) {
 	f := func(...tms.Value) (tms.Value, error) { return tms.Nil(), nil }
-	for _, name := range []string{"", "and", "min", "?f", "two words", "str/upper"} {
+	for _, name := range []string{"", "and", "<", "?f", "two words", "str/upper"} {
 		_, err := tms.New(tms.Options{Funcs: map[string]tms.Func{name: f}})
 		fails(t, err, "cannot be a function")
 	}

@@ -138,21 +138,28 @@ func reverse(c call, args []value.ID) (value.ID, error) {
 
 // sorted keeps equal elements, such as 1 and 1.0, in their order.
 func sorted(c call, args []value.ID) (value.ID, error) {
-	parts, o := c.Parts(args[0]), ordering{call: c}
-	places := make([]value.ID, parts.Len())
-	for i := range places {
-		places[i] = value.ID(i)
+	// A rough position settles most comparisons, without reading a text or parsing a fraction.
+	type element struct {
+		rough uint64
+		place int32
+		scale value.Scale
 	}
-	slices.SortFunc(places, func(i, j value.ID) int {
-		return cmp.Or(o.compare(parts.At(int(i)), parts.At(int(j))), cmp.Compare(i, j))
+	parts, o := c.Parts(args[0]), ordering{call: c}
+	elements := make([]element, parts.Len())
+	for i := range elements {
+		at := c.Position(parts.At(i))
+		elements[i] = element{at.High, int32(i), at.Scale}
+	}
+	slices.SortFunc(elements, func(a, b element) int {
+		if a.scale == b.scale && a.rough != b.rough {
+			return cmp.Compare(a.rough, b.rough)
+		}
+		return cmp.Or(o.compare(parts.At(int(a.place)), parts.At(int(b.place))), cmp.Compare(a.place, b.place))
 	})
 	if o.err != nil {
 		return value.Failed, o.err
 	}
-	for i, place := range places {
-		places[i] = parts.At(int(place))
-	}
-	return c.list(places...)
+	return c.list(seq.Map(elements, func(e element) value.ID { return parts.At(int(e.place)) })...)
 }
 
 // An ordering is Clojure's compare. Once two values have no order, it has failed, and finds all equal.

@@ -43,6 +43,12 @@ type in []Domain
 // A Topic is a heading under which built-ins are listed.
 type Topic string
 
+// Definitions returns the functions and tests of the topic.
+func (topic Topic) Definitions() []*Definition {
+	all := slices.AppendSeq(slices.Collect(Funcs.All()), Tests.All())
+	return slices.DeleteFunc(all, func(d *Definition) bool { return d.Topic != topic })
+}
+
 // Variadic is the most arguments of a function that takes any number.
 const Variadic = math.MaxInt
 

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -16,7 +17,24 @@ func globMatches(c call, s, glob value.ID) (bool, error) {
 	case !doublestar.ValidatePattern(pattern): // a match alone overlooks a fault in an alternative that it does not try
 		return false, c.Fail("%s is not a valid glob", glob)
 	}
-	return doublestar.MatchUnvalidated(pattern, text), nil
+	if strings.Contains(pattern, "[") {
+		pattern = escapeOrClass.ReplaceAllStringFunc(pattern, excludeSlash)
+	}
+	// Both get one more segment, since the matcher overlooks some patterns that match nothing at the end, as *{,-eu} does.
+	return doublestar.MatchUnvalidated(pattern+"/$", text+"/$"), nil
+}
+
+var escapeOrClass = regexp.MustCompile(`(?s)\\.|\[[!^]?\]?(\\.|[^\]])*\]`)
+
+// excludeSlash keeps a negated class within its segment, as a shell does and the matcher does not.
+func excludeSlash(class string) string {
+	switch {
+	case class[0] != '[' || class[1] != '!' && class[1] != '^':
+		return class
+	case class[2] == ']' || class[2] == '-': // which stand for themselves only in the first place
+		return `[!/\` + class[2:]
+	}
+	return "[!/" + class[2:]
 }
 
 // globSteps returns a bound on the cost of a match. The matcher tries every choice of

@@ -20,7 +20,9 @@ func draw(rng *rand.Rand, n int, words ...string) string {
 	return b.String()
 }
 
-func stringID(t *value.Table, s string) value.ID { return t.Intern(&edn.Value{Kind: edn.String, Text: s}) }
+func stringID(t *value.Table, s string) value.ID {
+	return t.Intern(&edn.Value{Kind: edn.String, Text: s})
+}
 
 // Where no separator is empty, Clojure's split with a negative limit is Go's.
 func TestSplitAgreesWithRegexp(t *testing.T) {
@@ -42,8 +44,7 @@ func TestSplitAgreesWithRegexp(t *testing.T) {
 func TestGlobsAgreeWithRegexp(t *testing.T) {
 	rng, table := rand.New(rand.NewPCG(3, 4)), value.NewTable(edn.Limits{})
 	twin := strings.NewReplacer("**/", "(.*/)?", "/**", "(/.*)?", "*", "[^/]*", "?", "[^/]", "{", "(", ",", "|", "}", ")", "[!a]", "[^a/]")
-	bad := 0
-	for range 20000 {
+	for range 10_000 {
 		segments := make([]string, 1+rng.IntN(3))
 		for i := range segments {
 			if segments[i] = "a" + draw(rng, 3, "a", "b", "*b", "?", "{a,b}", "{,b}", "*{,b}", "[ab]", "[!a]"); rng.IntN(3) == 0 {
@@ -56,12 +57,9 @@ func TestGlobsAgreeWithRegexp(t *testing.T) {
 		re := twin.Replace(strings.ReplaceAll(glob, "/**/", "/\x00"))
 		want := regexp.MustCompile("^" + strings.ReplaceAll(re, "\x00", "(.*/)?") + "$").MatchString(s)
 		if got, err := compute(table, "str/glob?", stringID(table, s), stringID(table, glob)); err != nil || table.Truthy(got) != want {
-			if bad++; len(glob) < 9 {
-				t.Errorf("%q against %q gives %s, %v", glob, s, table.String(got), err)
-			}
+			t.Fatalf("%q against %q gives %s, %v", glob, s, table.String(got), err)
 		}
 	}
-	t.Log(bad)
 }
 
 func TestALongTextIsNormalizedAsAWhole(t *testing.T) {

@@ -31,7 +31,7 @@ func parseVersion(text string) (*semver.Version, int, error) {
 // Package semver takes ~0.0.0 for every version, and the wildcard in such as <=* and ^x for 0.0.0.
 var (
 	tildeZero       = regexp.MustCompile(`~>?\s*v?(0+\.0+\.0+\b[-+.\w]*)`)
-	boundedWildcard = regexp.MustCompile(`([<^]|<=|!=|(^|[^=~])>)\s*v?[*xX]`)
+	boundedWildcard = regexp.MustCompile(`([<^]|<=|!=|(^|[^=~])>|\s-\s)\s*v?[*xX]`)
 )
 
 // parseRange returns the alternatives of a range, each apart, since package semver takes only a few at once.
@@ -41,6 +41,9 @@ func parseRange(text string) (alternatives []*semver.Constraints, bytes int, err
 		return nil, 0, errors.New("it is longer than 64 KiB")
 	}
 	for part := range strings.SplitSeq(text, "||") {
+		if strings.TrimSpace(part) == "*" {
+			part = ">=0.0.0-0" // or it would leave out the prereleases of 0.0.0, as Go's pseudo-versions are
+		}
 		alternative, err := semver.NewConstraint(tildeZero.ReplaceAllString(part, ">=$1 <0.1.0-0"))
 		if err != nil || boundedWildcard.MatchString(part) {
 			return nil, 0, errNoRange

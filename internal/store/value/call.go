@@ -19,10 +19,13 @@ func (c Call) Text(id ID) string { return c.key(id).text }
 // Rat returns a number exactly. It fails for one that is infinite or has too many digits.
 func (c Call) Rat(id ID) (*big.Rat, error) { return ratOf(c.key(id)) }
 
-// Float returns a number as arithmetic makes it a float: only a 64-bit integer is rounded.
+// Float returns the float that is nearest to a number. It fails for one that has too many digits.
 func (c Call) Float(id ID) (float64, error) {
-	k, err := asFloat(c.key(id))
-	return k.float(), err
+	f, ok := nearestFloat(c.key(id))
+	if !ok {
+		return 0, errTooManyDigits
+	}
+	return f, nil
 }
 
 // Has reports whether a set has a member.

@@ -43,8 +43,8 @@ func fail(format string, subjects ...key) error {
 func (t *Table) worded(err error) error {
 	if f, ok := err.(*failure); ok { //nolint:errorlint // what wraps a failure has worded it
 		for i, k := range f.subjects {
-			if isCollection(k.kind) {
-				f.subjects[i] = key{kind: edn.Symbol, text: t.brief(k)} // which prints as it is
+			if isCollection(k.kind) || len(k.text) > maxScratch {
+				f.subjects[i] = key{kind: edn.Symbol, text: strings.Clone(t.brief(k))} // which prints as it is
 			} else {
 				f.subjects[i] = k.detach()
 			}
