@@ -154,8 +154,8 @@ func (e *Edit) checkFact(c *kb.Config, i int, out *rule.Form) error {
 	return nil
 }
 
-// An Input is a file or stream of premises: EDN forms, entity maps and datoms, a table
-// or JSON, any of them gzipped. It is opened when its turn comes to be read.
+// An Input is a file or stream of premises: EDN forms, entity maps and datoms, a table,
+// JSON or YAML, any of them gzipped. It is opened when its turn comes to be read.
 type Input struct {
 	// Name is what errors and explanations cite. Its extension gives the format, and
 	// the rest of its last element the predicate of a table.
@@ -168,10 +168,10 @@ type Input struct {
 // InputOptions say how to read an input. The zero value works it out from the name
 // and the first rows. Predicate aside, a format ignores the options of the others.
 type InputOptions struct {
-	Format   string // edn, csv, tsv, facts, json or jsonl, with or without .gz
+	Format   string // edn, csv, tsv, facts, json, jsonl or yaml, with or without .gz
 	Encoding string // a WHATWG label; a byte-order mark overrides it, and "" is UTF-8
 
-	Predicate string // of a table's rows
+	Predicate string // of a table's rows; for JSON or YAML, each document D is then the one fact (Predicate D)
 	Delimiter rune   // one ASCII character
 	Decimal   rune   // '.' or ','
 	Header    bool   // the first row is the header, whatever it looks like
@@ -260,12 +260,13 @@ func (in Input) Forced() Input {
 // An InputSummary says what was made of an input, so that nothing is dropped or retyped silently.
 type InputSummary struct {
 	Name     string
-	Format   string // edn, csv, tsv, facts, json or jsonl
-	Rows     int    // rows of a table, or top-level entities and datoms
+	Format   string // edn, csv, tsv, facts, json, jsonl or yaml
+	Rows     int    // rows of a table, whole documents, or top-level entities and datoms
 	Entities int    // entity maps, nested ones included
 
+	Predicate string // of a table, or of whole documents
+
 	// For tables.
-	Predicate    string
 	Header       []string // nil when no row was taken as the header
 	HeaderLine   int
 	Delimiter    rune

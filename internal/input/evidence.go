@@ -66,14 +66,18 @@ func (f *Floats) add(value float64, digits string, places int, exponent bool, li
 
 func hashRow(args []edn.Value) (hash uint64) {
 	for i := range args {
-		v := &args[i]
-		word := uint64(v.Int) ^ math.Float64bits(v.Float)
-		if v.Text != "" {
-			word = maphash.String(seed, v.Text)
-		}
-		hash = repeat.Mix(hash+uint64(v.Kind)<<56, word)
+		hash = hashScalar(hash, &args[i])
 	}
 	return hash
+}
+
+// hashScalar returns the hash of a sequence, given that of its start and one more value.
+func hashScalar(hash uint64, v *edn.Value) uint64 {
+	word := uint64(v.Int) ^ math.Float64bits(v.Float)
+	if v.Text != "" {
+		word = maphash.String(seed, v.Text)
+	}
+	return repeat.Mix(hash+uint64(v.Kind)<<56, word)
 }
 
 // A tally adds up the numbers of a column, but for that of the latest row.

@@ -45,7 +45,8 @@ type Options struct {
 	Schema func(predicate string) *schema.Schema
 
 	Limits    edn.Limits
-	Expansion int // how many times its size gzip data or YAML may expand; 200 by default
+	Expansion int   // how many times its size gzip data or YAML may expand; 200 by default
+	Memory    int64 // the heap past which no more of a document is read; 0 for no limit
 
 	// Scope is what the entities of the file share with those of others. When it is nil, the file stands alone.
 	Scope   *entity.Scope
@@ -97,7 +98,9 @@ func Open(name string, r io.Reader, opts Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Limits = opts.Limits.OrDefault()
+	if opts.Limits = opts.Limits.OrDefault(); format.Shape == Document && opts.Memory > 0 {
+		text = &memoryGuard{Reader: text, most: opts.Memory}
+	}
 	if opts.Scope == nil {
 		opts.Scope = new(entity.Scope)
 	}

@@ -28,7 +28,7 @@ const (
 func openJSON(f *file) (reader, error) {
 	if f.opts.Predicate != "" {
 		facts, err := newDocumentFacts(f)
-		return &jsonDocuments{parser{scanner: newScanner(f)}, facts}, err
+		return &jsonDocuments{parser{scanner: newScanner(f), packer: new(edn.Packer)}, facts}, err
 	}
 	return &objects{parser: parser{scanner: newScanner(f), keys: &keyCache{summary: &f.summary}}, expander: newExpander(f)}, nil
 }
@@ -66,7 +66,7 @@ func (o *objects) step(b *edn.Batch) error {
 	case o.state == afterObject:
 		return o.unexpected("a comma or ]")
 	default:
-		return o.unexpected("an object in { }, as each record is an entity")
+		return o.unexpected("an object in { }, as each record is an entity" + wholeHint)
 	}
 	o.i++
 	return nil

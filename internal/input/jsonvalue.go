@@ -17,6 +17,9 @@ type parser struct {
 	stack []edn.Value // items of the open objects and arrays
 	keys  *keyCache   // nil if keys are to stay strings
 
+	// packer, unless nil, takes the value instead. The stack then has only the keys of the open objects.
+	packer *edn.Packer
+
 	// waits says that a token which the window cuts short is tried again on a longer one. The value
 	// is then read once however large it is, and the limit on size bounds only its tokens.
 	waits bool
@@ -33,12 +36,14 @@ func (p *parser) retry(start place, err error) error {
 
 func (p *parser) push() *edn.Value {
 	p.stack = append(p.stack, edn.Value{})
-	return &p.stack[len(p.stack)-1]
+	return p.top()
 }
+
+func (p *parser) top() *edn.Value { return &p.stack[len(p.stack)-1] }
 
 // collection pushes the object or array at the scanner's place.
 func (p *parser) collection(b *edn.Batch, kind edn.Kind, depth int) error {
-	pos, start := p.pos(), len(p.stack)
+	pos, start, count := p.pos(), len(p.stack), 0
 	if depth > p.limits.Depth {
 		return p.limits.TooDeep(pos)
 	}
@@ -46,8 +51,10 @@ func (p *parser) collection(b *edn.Batch, kind edn.Kind, depth int) error {
 	if kind == edn.Map {
 		closer, noun = '}', "object"
 	}
-	p.i++
-	for {
+	if p.i++; p.packer != nil {
+		p.packer.Open(kind, pos)
+	}
+	for ; ; count++ {
 		c, err := p.next(pos, noun)
 		if err != nil {
 			return err
@@ -55,7 +62,7 @@ func (p *parser) collection(b *edn.Batch, kind edn.Kind, depth int) error {
 		if c == closer {
 			break
 		}
-		if len(p.stack) > start {
+		if count > 0 {
 			if c != ',' {
 				return p.unexpected("a comma or " + string(closer))
 			}
@@ -68,15 +75,19 @@ func (p *parser) collection(b *edn.Batch, kind edn.Kind, depth int) error {
 			if c, err = p.key(c, pos); err != nil {
 				return err
 			}
+			count++
 		}
 		if err := p.value(b, c, depth); err != nil {
 			return err
 		}
 	}
 	p.i++
-	items := b.Alloc(len(p.stack) - start)
-	copy(items, p.stack[start:])
-	p.stack = p.stack[:start]
+	items := p.stack[start:]
+	if p.stack = p.stack[:start]; p.packer != nil {
+		p.packer.Close(kind, count)
+		return edn.CheckKeys(items, 1)
+	}
+	items = append(b.Alloc(count)[:0], items...)
 	v := p.push()
 	v.Kind, v.Pos, v.Items = kind, pos, items
 	return v.CheckMembers()
@@ -117,6 +128,9 @@ func (p *parser) key(c byte, object edn.Pos) (byte, error) {
 	if err != nil {
 		return 0, err
 	}
+	if p.packer != nil {
+		p.packer.Add(p.top())
+	}
 	c, err = p.next(object, "object")
 	if err != nil {
 		return 0, err
@@ -150,7 +164,12 @@ func (p *parser) value(b *edn.Batch, c byte, depth int) error {
 	case '[':
 		return p.collection(b, edn.Vector, depth+1)
 	}
-	return p.scalar(c)
+	err := p.scalar(c)
+	if err == nil && p.packer != nil {
+		p.packer.Add(p.top())
+		p.stack = p.stack[:len(p.stack)-1]
+	}
+	return err
 }
 
 func (p *parser) scalar(c byte) (err error) {

@@ -17,19 +17,20 @@ func openYAML(f *file) (reader, error) {
 		return &yamlRecords{expander: newExpander(f), stream: stream, keys: keyCache{summary: &f.summary}}, nil
 	}
 	facts, err := newDocumentFacts(f)
-	return &yamlDocuments{facts, stream}, err
+	return &yamlDocuments{documentFacts: facts, stream: stream}, err
 }
 
 // yamlDocuments reads each document of a YAML stream as one fact.
 type yamlDocuments struct {
 	documentFacts
 	stream *yamldoc.Reader
+	packer edn.Packer
 }
 
 func (y *yamlDocuments) fill(b *edn.Batch) error {
 	document, err := y.stream.Next()
 	if err == nil {
-		y.add(b, &document)
+		y.add(b, y.packer.Pack(b, &document))
 	}
 	return err
 }

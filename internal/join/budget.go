@@ -93,12 +93,7 @@ func (b *Budget) checkMemory() {
 		return
 	}
 	b.measured = current
-	if limit.HeapBytes() <= b.limits.Memory {
-		return
-	}
-	// Garbage may be to blame. Unless collecting it makes real room, it would only come to this again.
-	runtime.GC()
-	if limit.HeapBytes() > b.limits.Memory/8*7 {
+	if limit.HeapPasses(b.limits.Memory) {
 		b.Stop(&limit.Error{Kind: limit.Memory, Max: b.limits.Memory})
 	}
 }

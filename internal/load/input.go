@@ -47,7 +47,7 @@ func (in *Input) isForms() bool {
 // options returns how to read the input under a config.
 func (in *Input) options(c *kb.Config) input.Options {
 	o := in.Options
-	o.Limits, o.Expansion = c.Reading, c.Expansion
+	o.Limits, o.Expansion, o.Memory = c.Reading, c.Expansion, c.Settling.Limits.Memory
 	return o
 }
 

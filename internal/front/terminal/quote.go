@@ -24,11 +24,11 @@ const (
 )
 
 // A source calls read with as much of an input's text as can be had again, and where that starts.
-type source func(read func(io.Reader, cursor))
+type source func(read func(io.Reader, edn.Cursor))
 
 // Cite lets errors quote the input of that name. Reread calls read with its whole text, if it can.
 func (c *Console) Cite(name string, reread func(read func(io.Reader))) {
-	c.sources[name] = func(read func(io.Reader, cursor)) { reread(func(r io.Reader) { read(r, cursor{}) }) }
+	c.sources[name] = func(read func(io.Reader, edn.Cursor)) { reread(func(r io.Reader) { read(r, edn.Cursor{}) }) }
 }
 
 // CiteText is [Console.Cite] for text in memory.
@@ -43,33 +43,6 @@ func (c *Console) CiteStream(name string, r io.Reader) io.Reader {
 	return io.TeeReader(r, kept)
 }
 
-// A cursor is how much text has gone by. LF, CRLF and CR each end a line.
-type cursor struct {
-	lines, columns int
-	afterCR        bool
-}
-
-func (c *cursor) step(b byte) {
-	switch {
-	case b == '\n' && c.afterCR:
-	case b == '\n' || b == '\r':
-		c.lines, c.columns = c.lines+1, 0
-	case utf8.RuneStart(b):
-		c.columns++
-	}
-	c.afterCR = b == '\r'
-}
-
-// skip is step for each byte of text.
-func (c *cursor) skip(text []byte) {
-	if last := bytes.LastIndexByte(text, '\n'); last >= 0 && !c.afterCR && bytes.IndexByte(text, '\r') < 0 {
-		*c, text = cursor{lines: c.lines + bytes.Count(text, []byte{'\n'})}, text[last+1:]
-	}
-	for _, b := range text {
-		c.step(b)
-	}
-}
-
 // An excerpt is the part of a line around a place.
 type excerpt struct {
 	tms.Position
@@ -80,22 +53,22 @@ type excerpt struct {
 func (e *excerpt) firstColumn() int { return max(1, e.Column-quotedBefore) }
 
 // passed reports whether the text up to at holds all that e shows.
-func (e *excerpt) passed(at cursor) bool { return at.lines >= e.Line || e.cutRest }
+func (e *excerpt) passed(at edn.Cursor) bool { return at.Lines >= e.Line || e.cutRest }
 
 // take gathers what e shows of text, which runs from one cursor to another.
-func (e *excerpt) take(text []byte, at, end cursor) {
-	if end.lines+1 < e.Line || end.lines+1 == e.Line && end.columns < e.firstColumn() {
+func (e *excerpt) take(text []byte, at, end edn.Cursor) {
+	if end.Lines+1 < e.Line || end.Lines+1 == e.Line && end.Columns < e.firstColumn() {
 		return
 	}
 	for i := 0; i < len(text) && !e.passed(at); i++ {
-		at.step(text[i])
+		at.Step(text[i])
 		switch {
-		case at.lines+1 < e.Line || at.columns < e.firstColumn():
-		case at.columns >= e.firstColumn()+quotedWidth || len(e.before)+len(e.after) > quotedWidth*utf8.UTFMax:
+		case at.Lines+1 < e.Line || at.Columns < e.firstColumn():
+		case at.Columns >= e.firstColumn()+quotedWidth || len(e.before)+len(e.after) > quotedWidth*utf8.UTFMax:
 			e.cutRest = true
 		default:
-			e.cutStart = e.cutStart || len(e.before)+len(e.after) == 0 && at.columns > 1
-			if at.columns < e.Column {
+			e.cutStart = e.cutStart || len(e.before)+len(e.after) == 0 && at.Columns > 1
+			if at.Columns < e.Column {
 				e.before = append(e.before, text[i])
 			} else {
 				e.after = append(e.after, text[i])
@@ -133,17 +106,17 @@ func (c *Console) quote(places []tms.Position) []*excerpt {
 		}
 	}
 	for name, excerpts := range bySource {
-		c.sources[name](func(r io.Reader, at cursor) { gather(excerpts, r, at) })
+		c.sources[name](func(r io.Reader, at edn.Cursor) { gather(excerpts, r, at) })
 	}
 	return all
 }
 
-func gather(excerpts []*excerpt, r io.Reader, at cursor) {
+func gather(excerpts []*excerpt, r io.Reader, at edn.Cursor) {
 	buffer := make([]byte, 64<<10)
 	for done := false; !done; {
 		n, err := r.Read(buffer)
 		end := at
-		end.skip(buffer[:n])
+		end.Skip(buffer[:n])
 		done = true
 		for _, e := range excerpts {
 			e.take(buffer[:n], at, end)
@@ -158,21 +131,21 @@ func gather(excerpts []*excerpt, r io.Reader, at cursor) {
 type tail struct {
 	mu            sync.Mutex
 	older, latest []byte
-	start         cursor
+	start         edn.Cursor
 }
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.latest) >= tailBytes {
-		t.start.skip(t.older)
+		t.start.Skip(t.older)
 		t.older, t.latest = t.latest, t.older[:0]
 	}
 	t.latest = append(t.latest, p...)
 	return len(p), nil
 }
 
-func (t *tail) source(read func(io.Reader, cursor)) {
+func (t *tail) source(read func(io.Reader, edn.Cursor)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	read(io.MultiReader(bytes.NewReader(t.older), bytes.NewReader(t.latest)), t.start)

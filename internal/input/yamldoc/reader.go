@@ -7,6 +7,7 @@ package yamldoc
 // expand without bound is refused in time linear in its text.
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"math"
@@ -21,7 +22,7 @@ import (
 // Options bound a stream, and take its warnings.
 type Options struct {
 	Limits    edn.Limits // on nesting, and on each scalar
-	Expansion int        // how many times its own weight aliases may add to the stream
+	Expansion int        // how many times the size of the text the aliases may weigh
 
 	// Note reports the first scalar of each sort that YAML 1.1 reads otherwise.
 	Note func(pos edn.Pos, format string, args ...any)
@@ -50,23 +51,9 @@ const (
 	freeWeight = 32 << 20 // so much is harmless, at any ratio
 )
 
-// source keeps the error of a reader, of which the library passes on only the text.
-type source struct {
-	io.Reader
-	err error
-}
-
-func (s *source) Read(p []byte) (int, error) {
-	n, err := s.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		s.err = err
-	}
-	return n, err
-}
-
 // NewReader returns a reader of UTF-8 text.
 func NewReader(text io.Reader, opts Options) (*Reader, error) {
-	r := &Reader{opts: opts, text: &source{Reader: text}, anchors: map[*yaml.Node]*anchored{}, noted: map[string]bool{}}
+	r := &Reader{opts: opts, text: &source{text: bufio.NewReader(text)}, anchors: map[*yaml.Node]*anchored{}, noted: map[string]bool{}}
 	var err error
 	r.loader, err = yaml.NewLoader(r.text, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(opts.Limits.Depth))))
 	return r, err
@@ -95,10 +82,23 @@ func (r *Reader) explain(err error) error {
 		return err
 	}
 	pos := position(fault.Mark.Line, fault.Mark.Column)
-	if strings.HasPrefix(fault.Message, "exceeded max depth") {
-		return r.opts.Limits.TooDeep(pos)
+	if fault.Stage == yaml.ReaderStage {
+		pos = r.text.position(fault.Mark.Index)
 	}
-	return edn.Errorf(pos, "this is not YAML: %s", edn.Printable(strings.TrimSpace(fault.ContextMsg+" "+fault.Message)))
+	switch {
+	case strings.HasPrefix(fault.Message, "exceeded max depth"):
+		return r.opts.Limits.TooDeep(pos)
+	case strings.Contains(fault.Message, "UTF-8"), strings.HasPrefix(fault.Message, "invalid Unicode character (value"):
+		return &edn.Error{Pos: pos, Msg: edn.NotUTF8}
+	}
+	return edn.Errorf(pos, "this is not YAML: %s%s", edn.Printable(strings.TrimSpace(fault.ContextMsg+" "+fault.Message)), advice[fault.Message])
+}
+
+// advice follows those of the library's messages that do not say what to do.
+var advice = map[string]string{
+	"found character that cannot start any token":    "; indent with spaces and not tabs, and quote a value that starts with @, % or `",
+	"mapping values are not allowed in this context": "; check the indentation, and quote a value that holds a colon and a space",
+	"found incompatible YAML document":               "; remove the %YAML line",
 }
 
 func position(line, column int) edn.Pos {
@@ -140,7 +140,7 @@ func (r *Reader) alias(n *yaml.Node, depth int) (edn.Value, error) {
 }
 
 func (r *Reader) weighAlias(n *yaml.Node, weight int64) error {
-	if r.aliased += weight; r.aliased > freeWeight && r.aliased/max(r.written, 1) >= int64(r.opts.Expansion) {
+	if r.aliased += weight; r.aliased > freeWeight && r.aliased/r.text.size >= int64(r.opts.Expansion) {
 		return edn.ExpansionBound.Errorf(posOf(n), "the aliases up to here expand the YAML to more than %d times its size; if that is right, raise Limits.Expansion", r.opts.Expansion)
 	}
 	return nil

@@ -7,6 +7,9 @@ import (
 
 // Equal reports whether a and b are the same value, wherever they were read.
 func Equal(a, b *Value) bool {
+	if a.Kind == Packed || b.Kind == Packed {
+		return bytes.Equal(AppendValue(nil, a), AppendValue(nil, b))
+	}
 	if a.Kind != b.Kind && (!a.IsSequence() || !b.IsSequence()) {
 		return false
 	}
@@ -44,9 +47,15 @@ func (v *Value) CheckMembers() error {
 		return Errorf(v.Pos, "the map has an odd number of items, and ends with %s; give every key one value",
 			v.Items[len(v.Items)-1].Brief())
 	default:
-		if again := Repeated(v.Items, 2); again != nil {
-			return Errorf(again.Pos, "the map has the key %s twice; remove the duplicate, or put its values in one set", again.Brief())
-		}
+		return CheckKeys(v.Items, 2)
+	}
+	return nil
+}
+
+// CheckKeys returns an [Error] if a map's keys, which are every stride-th of some items, have one twice.
+func CheckKeys(items []Value, stride int) error {
+	if again := Repeated(items, stride); again != nil {
+		return Errorf(again.Pos, "the map has the key %s twice; remove the duplicate, or put its values in one set", again.Brief())
 	}
 	return nil
 }
@@ -64,13 +73,19 @@ func Repeated(items []Value, stride int) *Value {
 		}
 		return nil
 	}
-	seen := make(map[string]bool, len(items)/stride)
+	type identity struct {
+		isString bool // so it need not be printed
+		text     string
+	}
+	seen := make(map[identity]struct{}, len(items)/stride)
 	for i := 0; i < len(items); i += stride {
-		text := string(AppendValue(nil, &items[i]))
-		if seen[text] {
+		id := identity{items[i].Kind == String, items[i].Text}
+		if !id.isString {
+			id.text = string(AppendValue(nil, &items[i]))
+		}
+		if seen[id] = struct{}{}; len(seen) == i/stride {
 			return &items[i]
 		}
-		seen[text] = true
 	}
 	return nil
 }

@@ -58,6 +58,22 @@ func (l Limits) OrDefault() Limits {
 	return Limits{cmp.Or(max(l.Depth, 0), 1000), cmp.Or(max(l.ValueBytes, 0), 16<<20)}
 }
 
+// Admit returns the error for a value that nests too deeply, or has a scalar that is too long, or else nil.
+func (l Limits) Admit(v *Value) error { return l.admit(v, 0) }
+
+func (l Limits) admit(v *Value, depth int) (err error) {
+	switch {
+	case len(v.Text) > l.ValueBytes:
+		return l.TooLong(Pos{})
+	case v.Kind >= List && depth == l.Depth:
+		return l.TooDeep(Pos{})
+	}
+	for i := 0; i < len(v.Items) && err == nil; i++ {
+		err = l.admit(&v.Items[i], depth+1)
+	}
+	return err
+}
+
 // TooDeep returns the error for nesting past l.Depth at pos.
 func (l Limits) TooDeep(pos Pos) *Error {
 	return DepthBound.Errorf(pos, "this is nested more than %d levels deep; flatten it, or raise the limit on nesting", l.Depth)

@@ -76,6 +76,8 @@ func (p printer) value(dst []byte, v *Value) []byte {
 		return append(p.members(append(dst, "#{"...), v.Items, 1), '}')
 	case Tagged:
 		return p.items(append(append(append(dst, '#'), v.Text...), ' '), v.Items)
+	case Packed:
+		return p.value(dst, new(v.Unpack()))
 	case Ratio, Symbol, Keyword:
 	}
 	return append(dst, v.Text...)

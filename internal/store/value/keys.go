@@ -41,7 +41,7 @@ func (k *Keys) Append(values []edn.Value) {
 		switch v := &values[i]; {
 		case isWord(v.Kind):
 			p = keyOf(v).pack()
-		case isCollection(v.Kind):
+		case v.Kind >= edn.List:
 			p = k.appendCollection(v)
 		default:
 			if p = packText(v.Kind, v.Text); p.long() {
@@ -58,8 +58,36 @@ func (k *Keys) appendCollection(v *edn.Value) packed {
 		k.parts = new(Keys)
 	}
 	start := k.parts.Len()
-	k.parts.appendParts(v)
-	return packed{uint64(start)<<32 | uint64(k.parts.Len()), uint64(v.Kind) << kindShift}
+	if v.Kind == edn.Packed {
+		k.parts.appendPacked(v)
+	} else {
+		k.parts.appendParts(v)
+	}
+	end := k.parts.Len()
+	return packed{uint64(start)<<32 | uint64(end), k.parts.packed[end-1].high}
+}
+
+// appendPacked is appendParts for a packed collection.
+func (k *Keys) appendPacked(v *edn.Value) {
+	list := slab.Reserve(k.packed, int(v.Int))
+	for w := v.Walk(); ; {
+		switch step := w.Next(); {
+		case step == edn.Closes:
+			list = append(list, packed{uint64(w.Int), uint64(w.Kind) << kindShift})
+		case step == edn.Opens:
+		case step == edn.Done:
+			k.packed = list
+			return
+		case isWord(w.Kind):
+			list = append(list, keyOf(&w.Value).pack())
+		default:
+			p := packText(w.Kind, w.Text)
+			if p.long() {
+				p.low, k.texts = uint64(len(k.texts)), append(slab.Reserve(k.texts, 1), w.Text)
+			}
+			list = append(list, p)
+		}
+	}
 }
 
 // appendParts appends the parts of a collection, and then the collection.
