@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -100,7 +101,54 @@ func (t *Table) collectionKey(buffer []byte, kind edn.Kind, parts []ID) key {
 
 func (t *Table) sortEntries(parts []ID) {
 	entries := unsafe.Slice((*[2]ID)(unsafe.Pointer(unsafe.SliceData(parts))), len(parts)/2) //nolint:gosec // the same ids, two at a time
+	const many = 256                                                                         // keys whose texts are unlikely to stay in cache
+	if len(entries) > many {
+		sortByPrefixes(t, entries)
+		return
+	}
 	slices.SortFunc(entries, func(a, b [2]ID) int { return t.comparePrinted(a[0], b[0]) })
+}
+
+// sortByPrefixes is sortEntries for a large map. It reads each key twice, for the start that all have in
+// common and for the eight printed bytes after that, and again only where those do not decide.
+func sortByPrefixes(t *Table, entries [][2]ID) {
+	common := t.key(entries[0][0]).text
+	for _, e := range entries {
+		text, n := t.key(e[0]).text, 0
+		for n < min(len(text), len(common)) && text[n] == common[n] {
+			n++
+		}
+		common = common[:n]
+	}
+	type prefixed struct {
+		prefix uint64
+		entry  [2]ID
+	}
+	all := make([]prefixed, len(entries))
+	for i, e := range entries {
+		all[i] = prefixed{printedPrefix(t.key(e[0]), len(common)), e}
+	}
+	slices.SortFunc(all, func(a, b prefixed) int {
+		if a.prefix != b.prefix && a.prefix != 0 && b.prefix != 0 {
+			return cmp.Compare(a.prefix, b.prefix)
+		}
+		return t.comparePrinted(a.entry[0], b.entry[0])
+	})
+	for i := range all {
+		entries[i] = all[i].entry
+	}
+}
+
+// printedPrefix returns the eight bytes that a string prints from its start'th on, or 0 if they are not plain.
+func printedPrefix(k key, start int) (prefix uint64) {
+	for i := 0; k.kind == edn.String && i < 8 && start+i <= len(k.text); i++ {
+		c := plainAt(k.text, start+i)
+		if c == 0 {
+			return 0
+		}
+		prefix |= uint64(c) << (56 - 8*i)
+	}
+	return prefix
 }
 
 // assemble returns the id of a collection that was told. It returns None if some part is
@@ -121,6 +169,9 @@ func (t *Table) assemble(kind edn.Kind, parts []ID, add bool) ID {
 
 // idOf interns v, or unless add is set only looks it up.
 func (t *Table) idOf(v *edn.Value, add bool) ID {
+	if v.Kind == edn.Packed { // readers may look one up at once, so they cannot share the table's scratch
+		return t.idOf(new(v.Unpack()), add)
+	}
 	if !isCollection(v.Kind) {
 		if add {
 			return t.intern(keyOf(v))

@@ -84,3 +84,28 @@ func TestSharingCannotTakeAValuePastTheLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeMapIsInTheOrderThatItPrintsIn(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, others := range [][]edn.Value{nil, {edn.NewInt(7), {Kind: edn.Symbol, Text: "lib/a"}, edn.NewVector()}} {
+		m, seen := edn.Value{Kind: edn.Map}, map[string]bool{}
+		for len(seen) < 2000 {
+			text := "lib/"
+			for range random.IntN(14) {
+				text += []string{"a", "a", "a", "a", "b", " ", "!", "\"", "\n", "é", "~"}[random.IntN(11)]
+			}
+			if !seen[text] {
+				seen[text], m.Items = true, append(m.Items, edn.NewString(text), edn.NewInt(int64(len(seen))))
+			}
+		}
+		for _, key := range others {
+			m.Items = append(m.Items, key, edn.Value{})
+		}
+		table, keys, ids := NewTable(edn.Limits{}), new(Keys), make([]ID, 2)
+		keys.Append([]edn.Value{new(edn.Packer).Pack(new(edn.Batch), &m), m})
+		table.InternAll(ids, keys, 0)
+		if ids[0] != ids[1] || table.String(ids[0]) != m.String() {
+			t.Errorf("the ids are %v, and the first prints as %s", ids, table.Brief(ids[0]))
+		}
+	}
+}

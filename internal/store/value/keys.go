@@ -17,6 +17,8 @@ type Keys struct {
 	// The parts of the collections, at every depth and each collection after its own. One that is in the list
 	// above holds where its parts start and end, and one that is a part holds how many it has.
 	parts *Keys
+
+	documents []*edn.Value // the packed collections, which hold their places here and are walked when they are looked up
 }
 
 // Reset empties the list and keeps its memory.
@@ -25,6 +27,7 @@ func (k *Keys) Reset() {
 	clear(k.texts)
 	k.packed, k.texts = k.packed[:0], k.texts[:0]
 	if k.parts != nil {
+		k.documents = slab.Emptied(k.documents)
 		k.parts.Reset()
 		k.parts.packed, k.parts.texts = slab.Emptied(k.parts.packed), slab.Emptied(k.parts.texts)
 	}
@@ -32,6 +35,9 @@ func (k *Keys) Reset() {
 
 // Len returns the number of values.
 func (k *Keys) Len() int { return len(k.packed) }
+
+// HasCollections reports whether some value is a collection.
+func (k *Keys) HasCollections() bool { return k.parts != nil && k.parts.Len()+len(k.documents) > 0 }
 
 // Append adds values to the end of the list.
 func (k *Keys) Append(values []edn.Value) {
@@ -57,37 +63,39 @@ func (k *Keys) appendCollection(v *edn.Value) packed {
 	if k.parts == nil {
 		k.parts = new(Keys)
 	}
-	start := k.parts.Len()
 	if v.Kind == edn.Packed {
-		k.parts.appendPacked(v)
-	} else {
-		k.parts.appendParts(v)
+		k.documents = append(k.documents, v)
+		return packed{uint64(len(k.documents) - 1), uint64(v.Kind) << kindShift}
 	}
-	end := k.parts.Len()
-	return packed{uint64(start)<<32 | uint64(end), k.parts.packed[end-1].high}
+	start := k.parts.Len()
+	k.parts.appendParts(v)
+	return packed{uint64(start)<<32 | uint64(k.parts.Len()), uint64(v.Kind) << kindShift}
 }
 
-// appendPacked is appendParts for a packed collection.
-func (k *Keys) appendPacked(v *edn.Value) {
-	list := slab.Reserve(k.packed, int(v.Int))
-	for w := v.Walk(); ; {
-		switch step := w.Next(); {
-		case step == edn.Closes:
-			list = append(list, packed{uint64(w.Int), uint64(w.Kind) << kindShift})
-		case step == edn.Opens:
-		case step == edn.Done:
-			k.packed = list
+// appendSteps appends the next few parts of a packed collection, as appendParts would.
+func (k *Keys) appendSteps(w *edn.Walker) {
+	for k.Len() < together {
+		switch w.Next() {
+		case edn.Scalar:
+			k.packed = append(k.packed, k.scalar(&w.Value))
+		case edn.Closes:
+			k.packed = append(k.packed, packed{uint64(w.Int), uint64(w.Kind) << kindShift})
+		case edn.Opens:
+		case edn.Done:
 			return
-		case isWord(w.Kind):
-			list = append(list, keyOf(&w.Value).pack())
-		default:
-			p := packText(w.Kind, w.Text)
-			if p.long() {
-				p.low, k.texts = uint64(len(k.texts)), append(slab.Reserve(k.texts, 1), w.Text)
-			}
-			list = append(list, p)
 		}
 	}
+}
+
+func (k *Keys) scalar(v *edn.Value) packed {
+	if isWord(v.Kind) {
+		return keyOf(v).pack()
+	}
+	p := packText(v.Kind, v.Text)
+	if p.long() {
+		p.low, k.texts = uint64(len(k.texts)), append(k.texts, v.Text)
+	}
+	return p
 }
 
 // appendParts appends the parts of a collection, and then the collection.
@@ -127,20 +135,32 @@ func (t *Table) LookupAll(dst []ID, keys *Keys, start int) { t.findAll(dst, keys
 
 func (t *Table) findAll(dst []ID, keys *Keys, start int, add bool) {
 	t.findScalars(dst, keys, start, add)
-	if keys.parts == nil || keys.parts.Len() == 0 {
+	if !keys.HasCollections() {
 		return
 	}
 	for i, p := range keys.packed[start:][:len(dst)] {
-		if isCollection(p.kind()) {
-			dst[i] = t.findCollection(keys.parts, int(p.low>>32), int(uint32(p.low)), add)
+		if p.kind() == edn.Packed {
+			dst[i] = findPacked(t, keys.documents[p.low], add)
+		} else if isCollection(p.kind()) {
+			dst[i] = t.pushParts(make([]ID, 0, 64), keys.parts, int(p.low>>32), int(uint32(p.low)), add)[0]
 		}
 	}
 }
 
-// findCollection returns the id of the collection whose parts are from start up to end.
-func (t *Table) findCollection(parts *Keys, start, end int, add bool) ID {
+// findPacked returns the id of a packed collection. It holds the keys of only a few parts at a time.
+func findPacked(t *Table, v *edn.Value, add bool) ID {
+	some, stack := &bulkOf(t).parts, make([]ID, 0, 64)
+	for w := v.Walk(); ; some.Reset() {
+		if some.appendSteps(&w); some.Len() == 0 {
+			return stack[0]
+		}
+		stack = t.pushParts(stack, some, 0, some.Len(), add)
+	}
+}
+
+// pushParts pushes the ids of the parts from start up to end. That of a collection takes the place of its own parts.
+func (t *Table) pushParts(stack []ID, parts *Keys, start, end int, add bool) []ID {
 	var ids [together]ID
-	stack := make([]ID, 0, 64)
 	for ; start < end; start += together {
 		some := ids[:min(together, end-start)]
 		t.findScalars(some, parts, start, add)
@@ -152,15 +172,12 @@ func (t *Table) findCollection(parts *Keys, start, end int, add bool) ID {
 			stack = append(stack, id)
 		}
 	}
-	return stack[0]
+	return stack
 }
 
 // findScalars is findAll for the keys that are no collections.
 func (t *Table) findScalars(dst []ID, keys *Keys, start int, add bool) {
-	if t.bulk == nil {
-		t.bulk = new(bulk)
-	}
-	b := t.bulk
+	b := bulkOf(t)
 	for list := keys.packed[start:][:len(dst)]; len(list) > 0; {
 		some := list[:min(len(list), together)]
 		n := b.recall(dst, some)
@@ -187,6 +204,14 @@ type bulk struct {
 	recent [1 << recentBits]found // short keys that have come twice, as predicates and small domains do
 	hashes [together]uint64
 	places [together]uint8
+	parts  Keys // of a packed collection; empty between calls
+}
+
+func bulkOf(t *Table) *bulk {
+	if t.bulk == nil {
+		t.bulk = new(bulk)
+	}
+	return t.bulk
 }
 
 const recentBits = 9
@@ -203,7 +228,7 @@ func (b *bulk) recall(dst []ID, keys []packed) (n int) {
 	for i, p := range keys {
 		if r := &b.recent[p.recentAt()]; r.key == p && r.id != None {
 			dst[i] = r.id
-		} else if dst[i] = p.inline(); dst[i] == None && !isCollection(p.kind()) {
+		} else if dst[i] = p.inline(); dst[i] == None && p.kind() < edn.List {
 			b.hashes[n], b.places[n] = p.hash(), uint8(i)
 			n++
 		}
