@@ -73,7 +73,9 @@ func BenchmarkShortestPaths(b *testing.B) {
 		road func(i int) (from, to int)
 	}{
 		{"random", func(i int) (int, int) { return i / 5, random.IntN(count / 5) }},
-		{"grid", func(i int) (int, int) { return i / 4, (i/4 + side*side + [...]int{1, -1, side, -side}[i%4]) % (side * side) }},
+		{"grid", func(i int) (int, int) {
+			return i / 4, (i/4 + side*side + [...]int{1, -1, side, -side}[i%4]) % (side * side)
+		}},
 		{"line", func(i int) (int, int) { return i, i + 1 }},
 	} {
 		roads := make([]string, count)

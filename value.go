@@ -118,9 +118,13 @@ var codec = govalue.Codec[Value]{
 //	a map                                a map
 //	a pointer                            what it points to
 //	Value                                itself
+//	Document                             its value; a struct is given by way of [DocumentOf]
 func ValueOf(x any) (Value, error) {
-	if v, ok := x.(Value); ok {
-		return v, v.check()
+	switch x := x.(type) {
+	case Value:
+		return x, x.check()
+	case Document:
+		return fromEDN(&x.form), nil
 	}
 	form, err := codec.Form(reflect.ValueOf(x), edn.String)
 	if err != nil {
@@ -325,8 +329,11 @@ func (v Value) admit(limits edn.Limits) (edn.Value, error) {
 }
 
 func argument(limits edn.Limits, x any) (edn.Value, error) {
-	if v, ok := x.(Value); ok { // which ValueOf would check a second time
-		return v.admit(limits)
+	switch x := x.(type) {
+	case Value: // which ValueOf would check a second time
+		return x.admit(limits)
+	case Document:
+		return x.form, limits.Admit(&x.form)
 	}
 	v, err := ValueOf(x)
 	if err != nil {

@@ -3,7 +3,10 @@ package settle
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/layout"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -14,12 +17,15 @@ type Batch struct {
 	forms      []rule.Form
 	keys       value.Keys // of each fact, the predicate and then the arguments
 	starts     []int32    // of each form's keys, and then their end
-	prefetched int        // the forms before this have been looked ahead to
+	layouts    []LaidOut  // of some of the facts, in order
+	maker      layout.Maker
+	prefetched int // the forms before this have been looked ahead to
 }
 
 // Pack makes b the batch of forms, which it keeps, and returns the run of them all.
 func (b *Batch) Pack(forms []rule.Form) Run {
 	b.keys.Reset()
+	b.layouts = slab.Emptied(b.layouts)
 	b.forms, b.starts, b.prefetched = forms, append(slices.Grow(b.starts[:0], len(forms)+1), 0), 0
 	for i := range forms {
 		if f := &forms[i]; f.Kind == rule.Fact {
@@ -28,6 +34,33 @@ func (b *Batch) Pack(forms []rule.Form) Run {
 		b.starts = append(b.starts, int32(b.keys.Len()))
 	}
 	return b.Run(0, len(forms))
+}
+
+// A LaidOut is the layout of the fact that has some index among forms.
+type LaidOut struct {
+	Index  int
+	Layout layout.Layout
+}
+
+// LayOut notes the layouts of the facts that hold collections, whose positions must be those of
+// their source. Unless all is set, it passes over a fact that is on one line.
+func (b *Batch) LayOut(all bool) {
+	for i := 0; b.keys.HasCollections() && i < len(b.forms); i++ {
+		if f := &b.forms[i]; isTelling(f) && slices.ContainsFunc(f.Atom.Items, func(v edn.Value) bool { return v.Kind >= edn.List }) {
+			if l := b.maker.Of(f.Atom, f.Pos.Line); all || l != nil {
+				b.layouts = append(b.layouts, LaidOut{i, l})
+			}
+		}
+	}
+}
+
+// layoutsOf returns those of the forms from start up to end.
+func (b *Batch) layoutsOf(start, end int) []LaidOut {
+	before := func(index int) int {
+		n, _ := slices.BinarySearchFunc(b.layouts, index, func(l LaidOut, index int) int { return l.Index - index })
+		return n
+	}
+	return b.layouts[before(start):before(end)]
 }
 
 // Run returns the forms from start up to end.
@@ -44,3 +77,12 @@ type Run struct {
 
 // Forms returns the forms of the run.
 func (r Run) Forms() []rule.Form { return r.batch.forms[r.start:r.end] }
+
+// Layouts yields the layouts of the run's facts, with their indexes in [Run.Forms].
+func (r Run) Layouts(yield func(LaidOut) bool) {
+	for _, l := range r.batch.layoutsOf(r.start, r.end) {
+		if l.Index -= r.start; !yield(l) {
+			return
+		}
+	}
+}

@@ -21,6 +21,7 @@ type editor struct {
 	untold []Untold
 
 	registrar Registrar // may be nil
+	layouts   *belief.Layouts
 
 	own Batch // of the forms that come unpacked
 	sorting

@@ -101,6 +101,7 @@ func New(o Options) *Engine {
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
 	e.Beliefs = belief.NewBase(p, e.Rules, e.doubts, &e.counts, &e.sources)
+	e.edits.layouts = &e.Beliefs.Premises.Layouts
 	return e
 }
 

@@ -79,9 +79,9 @@ func (s *sorting) filledBins(yield func(*chain.Relation, *bin) bool) {
 
 // tell tells the facts from start up to end.
 func (e *editor) tell(source relation.SourceID, b *Batch, start, end int) {
-	ids := e.room(b, start, end)
-	e.Program.Values.InternAll(ids, &b.keys, int(b.starts[start]))
-	facts := b.forms[start:end]
+	all := e.room(b, start, end)
+	e.Program.Values.InternAll(all, &b.keys, int(b.starts[start]))
+	facts, ids := b.forms[start:end], all
 	var last *chain.Relation
 	for i := range facts {
 		f, width := &facts[i], b.width(start+i, start+i+1)
@@ -99,6 +99,9 @@ func (e *editor) tell(source relation.SourceID, b *Batch, start, end int) {
 		ids, last = ids[width:], rel
 	}
 	e.tellBins(source, facts)
+	if len(b.layouts) > 0 {
+		e.layOutTold(source, b, start, end, all)
+	}
 }
 
 func (e *editor) tellBins(source relation.SourceID, facts []rule.Form) {
@@ -106,10 +109,14 @@ func (e *editor) tellBins(source relation.SourceID, facts []rule.Form) {
 		rows, _ := e.adding.addAll(rel, t.args, len(t.facts))
 		for j, i := range t.facts {
 			f := &facts[i]
+			telling := relation.NewPremise(f.Strength, source, f.Pos.Line)
 			if was := rel.Told(rows[j]); was.Strength() != jtms.Out {
 				e.register(source, f, rel.Node(rows[j]), belief.ToldAt(was))
+				if was == telling { // its source may have been rewritten since
+					e.layouts.Drop(rel.Node(rows[j]))
+				}
 			}
-			e.Program.Facts.Tell(rel, rows[j], relation.NewPremise(f.Strength, source, f.Pos.Line))
+			e.Program.Facts.Tell(rel, rows[j], telling)
 			if i == 0 || f.Declaration != rule.NoDeclaration {
 				e.note(f, rel.Node(rows[j]), int(i))
 			}
@@ -135,6 +142,7 @@ func (e *editor) retract(source relation.SourceID, b *Batch, i int) {
 		if row, ok := rel.Find(ids[1:]); ok && rel.Told(row).Strength() != jtms.Out {
 			e.register(source, f, rel.Node(row), belief.ToldAt(rel.Told(row)))
 			e.Program.Facts.Untell(rel, row)
+			e.layouts.Drop(rel.Node(row))
 			e.note(f, rel.Node(row), 0)
 			return
 		}

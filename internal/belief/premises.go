@@ -19,6 +19,7 @@ import (
 type Premises struct {
 	Negation *Premise // owns the nogoods of an atom and its denial, which nobody tells
 	Schemas  *conform.Catalog
+	Layouts  Layouts
 
 	// Others returns the tellings of a fact, or else of a rule, beside the one that counts.
 	Others func(n jtms.Node, r *rule.Rule) []Told
@@ -186,10 +187,6 @@ func (ps *Premises) PlaceOf(n jtms.Node) Place {
 	told := ps.Telling(n)
 	return Place{Source: ps.SourceName(told.Source()), Line: int(told.Line())}
 }
-
-// LineWithin returns the line of the part of a told sentence's argument that a path leads to, or 0 if
-// that is not known. Columns count from 0. The line of a map's value is that of its key.
-func (ps *Premises) LineWithin(n jtms.Node, column int, path value.Path) int { return 0 }
 
 // Label is how reports refer to a rule, nogood or declaration.
 type Label struct {

@@ -148,6 +148,8 @@ type Write struct {
 	Plan
 	Change    premise.Change
 	AuditedAt []int // the index of each of Audited among the inputs of the change
+
+	Layouts []settle.LaidOut // of the facts among its edits, in order; a database keeps none
 }
 
 // Resolved notes what a write has been worked out to do, before its effect is replayed.
@@ -168,6 +170,30 @@ func (k *Base) Submit(ctx context.Context, w *Write) (Outcome, error) {
 			return err
 		}
 		t.Resolved(w, &result)
-		return t.Replay(result.Effect...)
+		if err := t.Replay(result.Effect...); err != nil {
+			return err
+		}
+		return t.layOut(w, result.Labels)
+	})
+}
+
+// layOut gives the facts of a write their layouts, whether or not it has changed them. Its inputs have some labels.
+func (t *Txn) layOut(w *Write, labels []string) error {
+	reread := map[string]bool{}
+	for i, in := range w.Change.Inputs {
+		reread[labels[i]] = reread[labels[i]] || in.Mode == premise.Replaces
+	}
+	t.Engine.Beliefs.Premises.Layouts.DropFrom(func(id relation.SourceID) bool { return reread[t.Engine.SourceName(id)] })
+	if len(w.Layouts) == 0 {
+		return nil
+	}
+	layouts, done := w.Layouts, 0
+	return t.base.replayer.Read(&w.Change, t.base.Checking, func(_ string, _ bool, forms []rule.Form) error {
+		source, err := t.Engine.Source(labels[w.Change.Edits[done].Input])
+		for ; err == nil && len(layouts) > 0 && layouts[0].Index < done+len(forms); layouts = layouts[1:] {
+			t.Engine.LayOut(source, &forms[layouts[0].Index-done], layouts[0].Layout)
+		}
+		done += len(forms)
+		return err
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/settle"
 )
 
 // A Target is a base to load into.
@@ -101,7 +103,9 @@ func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Out
 	l := loader{Target: to, ctx: ctx}
 	return l.transact(p, func(t *kb.Txn) error {
 		replacement, edits := t.Ledger.Replace(), []rule.Form(nil)
-		err := l.drainAlone(inputs, func(source string, forms []rule.Form) error {
+		t.Engine.Beliefs.Premises.Layouts.DropFrom(func(relation.SourceID) bool { return true })
+		err := l.drainAlone(inputs, func(source string, run settle.Run) error {
+			forms := run.Forms()
 			id, err := t.Source(source, nil)
 			for i := 0; i < len(forms) && err == nil; i++ {
 				edits = replacement.Take(edits, id, &forms[i])
@@ -109,6 +113,9 @@ func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Out
 				if i+1 == len(forms) || forms[i].Kind == rule.Pattern {
 					err, edits = t.Apply(source, edits), edits[:0]
 				}
+			}
+			for l := range run.Layouts {
+				t.Engine.LayOut(id, &forms[l.Index], l.Layout)
 			}
 			return err
 		})
@@ -127,8 +134,8 @@ func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Out
 // Compile makes one transaction of inputs in an empty base, and returns their forms for other bases to start from.
 func Compile(ctx context.Context, k *kb.Base, inputs []Input) (parts []kb.Part, _ kb.Outcome, _ error) {
 	l := loader{Target: Target{Base: k}, ctx: ctx}
-	err := l.drainAlone(inputs, func(source string, forms []rule.Form) error {
-		forms = slices.Clone(forms)
+	err := l.drainAlone(inputs, func(source string, run settle.Run) error {
+		forms := slices.Clone(run.Forms())
 		for i := range forms {
 			if f := &forms[i]; f.Rule == nil {
 				f.Atom = new(f.Atom.Clone())

@@ -9,7 +9,6 @@ import (
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
-	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/profile"
@@ -91,7 +90,7 @@ func (l *loader) drain(s *stream, to sink) error {
 }
 
 // drainAlone is drain for inputs that are read with no regard to what the base holds. It returns their faults.
-func (l *loader) drainAlone(inputs []Input, take func(source string, forms []rule.Form) error) error {
+func (l *loader) drainAlone(inputs []Input, take func(source string, run settle.Run) error) error {
 	l.intake.start(nil, inputs)
 	err := l.drain(newStream(l.ctx, l.Config, inputs, &l.intake, false), diverted{l, take})
 	return cmp.Or(err, l.faults.Err())
@@ -100,10 +99,10 @@ func (l *loader) drainAlone(inputs []Input, take func(source string, forms []rul
 // A diverted loader is the sink that gives the forms to a function, and not to the engine.
 type diverted struct {
 	*loader
-	to func(string, []rule.Form) error
+	to func(string, settle.Run) error
 }
 
-func (d diverted) take(source string, run settle.Run) error { return d.to(source, run.Forms()) }
+func (d diverted) take(source string, run settle.Run) error { return d.to(source, run) }
 
 // transact makes one transaction of what edit applies, unless that finds faults.
 func (l *loader) transact(p kb.Plan, edit func(*kb.Txn) error) (kb.Outcome, error) {

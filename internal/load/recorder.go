@@ -27,6 +27,7 @@ type recorder struct {
 	reading int             // one more than the index of the first of those in the change; 0 until it is there
 	ends    []int           // the indexes of those that have ended, and that tell
 	change  premise.Change
+	layouts []settle.LaidOut // of its edits
 	text    []byte
 }
 
@@ -106,7 +107,13 @@ func (r *recorder) current() int {
 	return r.reading - 1
 }
 
-func (r *recorder) take(_ string, run settle.Run) error { return r.add(r.current(), run.Forms()) }
+func (r *recorder) take(_ string, run settle.Run) error {
+	for l := range run.Layouts {
+		l.Index += len(r.change.Edits)
+		r.layouts = append(r.layouts, l)
+	}
+	return r.add(r.current(), run.Forms())
+}
 
 func (r *recorder) direct(d *premise.Directive) {
 	if d.Source == nil {
@@ -144,9 +151,9 @@ func (r *recorder) submit() (kb.Outcome, error) {
 	if err := r.faults.Err(); err != nil {
 		return kb.Outcome{}, err
 	}
-	w := &kb.Write{Plan: r.plan, Change: r.change, AuditedAt: r.ends}
+	w := &kb.Write{Plan: r.plan, Change: r.change, AuditedAt: r.ends, Layouts: r.layouts}
 	w.Audited = r.intake.take()
-	r.change, r.ends, r.reading = premise.Change{}, nil, 0
+	r.change, r.layouts, r.ends, r.reading = premise.Change{}, nil, nil, 0
 	for i := range r.claims {
 		if r.claims[i].Mode == premise.Replaces {
 			r.claims[i].Mode = premise.Continues

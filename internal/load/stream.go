@@ -30,6 +30,7 @@ type chunk struct {
 	forms   []rule.Form  // one for each form of the batch
 	packed  settle.Batch // of the forms
 	breaks  []breakAt
+	isData  bool // it is not from EDN
 	checked bool // by the second goroutine
 
 	summary *audit.Input // at the end of an input
@@ -174,7 +175,7 @@ func (s *stream) fill(c *chunk) {
 	err := s.open(&s.inputs[0])
 	if err == nil {
 		err = s.source.Fill(&c.batch)
-		if s.forms {
+		if c.isData = !s.forms; s.forms {
 			s.intake.schemas.Note(c.batch.Forms, s.retract)
 		}
 	}
@@ -229,6 +230,7 @@ func (s *stream) checkAll(c *chunk) {
 		}
 	}
 	c.packed.Pack(c.forms)
+	c.packed.LayOut(c.isData)
 }
 
 // CheckForm checks a form that is told, or with retract, one that is retracted.

@@ -41,7 +41,7 @@ func infer(base *belief.Base, of signature, t *table) *schema.Schema {
 		}
 		s.Columns = append(s.Columns, c)
 	}
-	if t != nil && t.header == nil && t.format != "" && !input.FormatNamed(t.format).Exact {
+	if t != nil && t.header == nil && t.format != "" && !input.FormatNamed(t.format).Exact && !t.isWhole() {
 		s.Traits |= schema.NoHeader
 	}
 	return s

@@ -37,6 +37,9 @@ type repetition struct {
 
 func (t *table) isAttribute() bool { return t.format == "" }
 
+// isWhole reports whether its rows are whole documents.
+func (t *table) isWhole() bool { return input.FormatNamed(t.format).Shape == input.Document }
+
 func (t *table) signature() signature { return signature{name: t.predicate, arity: t.Arity} }
 
 func (t *table) column(i int) column { return column{t.signature(), i} }
@@ -56,7 +59,7 @@ func (t *table) columnName(i int) string {
 
 func (p *pass) checkSchema(t *table) {
 	s := p.base.Premises.Schemas.Of(t.predicate)
-	if t.fresh && !t.isAttribute() && s != nil && (t.Schema == nil || t.Schema.String() != s.String()) {
+	if t.fresh && !t.isAttribute() && !t.isWhole() && s != nil && (t.Schema == nil || t.Schema.String() != s.String()) {
 		p.refuse(t.at(t.Start), "this table was read before the schema of %s was known; name a file with that schema before it", t.predicate)
 	}
 }
@@ -107,6 +110,11 @@ func (p *pass) checkArity(t *table) {
 		return
 	}
 	read := slices.Min(slices.Collect(maps.Keys(readers)))
+	if t.isWhole() {
+		p.refuse(t.at(t.Start), `each document here is the one argument of %s, but %s reads that with %s; take a document apart with a pattern, as in (%[1]s {"name" ?name})`,
+			t.predicate, p.cite(readers[read]), prose.Count(read, "argument"))
+		return
+	}
 	fix := "add the missing columns, or take them out of the rule"
 	switch {
 	case read < t.Arity && t.header != nil:
@@ -259,6 +267,8 @@ func (p *pass) checkRepeats(t *table) {
 	what := fmt.Sprintf("this row repeats %s", r.first)
 	if t.isAttribute() {
 		what = fmt.Sprintf("%s has %s twice here", t.predicate, r.value)
+	} else if t.isWhole() {
+		what = fmt.Sprintf("this document repeats %s", r.first)
 	}
 	for i := wholeRow; i < t.Arity; i++ {
 		if tally, ok := p.graph.tallyOf(t.column(i)); ok {
@@ -267,7 +277,7 @@ func (p *pass) checkRepeats(t *table) {
 			return
 		}
 	}
-	if t.fresh && !t.isAttribute() && len(p.graph.readersOf(t.predicate)) == 0 {
+	if t.fresh && !t.isAttribute() && !t.isWhole() && len(p.graph.readersOf(t.predicate)) == 0 {
 		p.warn(r.again, "%s, and a fact is told once; give InputOptions{Distinct: true} to confirm that, or a schema with a column of kind :row to keep each", what)
 	}
 }
@@ -305,6 +315,9 @@ func (t *table) reminder() string {
 func (p *pass) keepApart(t *table) string {
 	if t.isAttribute() {
 		return fmt.Sprintf(`write each element as an object, such as {"value": %s}, which is an entity of its own`, t.repeat.value)
+	}
+	if t.isWhole() {
+		return "give each document a key that tells it from the others"
 	}
 	s := p.schemaOf(t)
 	s.Columns = append(s.Columns, schema.Column{Name: "row", Kind: schema.Row})
