@@ -50,9 +50,7 @@ func (k *Keys) Append(values []edn.Value) {
 		case v.Kind >= edn.List:
 			p = k.appendCollection(v)
 		default:
-			if p = packText(v.Kind, v.Text); p.long() {
-				p.low, k.texts = uint64(len(k.texts)), append(k.texts, v.Text)
-			}
+			p = k.keep(packText(v.Kind, v.Text), v.Text)
 		}
 		list = append(list, p)
 	}
@@ -91,9 +89,13 @@ func (k *Keys) scalar(v *edn.Value) packed {
 	if isWord(v.Kind) {
 		return keyOf(v).pack()
 	}
-	p := packText(v.Kind, v.Text)
+	return k.keep(packText(v.Kind, v.Text), v.Text)
+}
+
+// keep returns a packed text with its place, if it is long.
+func (k *Keys) keep(p packed, text string) packed {
 	if p.long() {
-		p.low, k.texts = uint64(len(k.texts)), append(k.texts, v.Text)
+		p.low, k.texts = uint64(len(k.texts)), append(k.texts, text)
 	}
 	return p
 }
@@ -102,14 +104,14 @@ func (k *Keys) scalar(v *edn.Value) packed {
 func (k *Keys) appendParts(v *edn.Value) {
 	count := len(v.Items)
 	if v.Kind == edn.Tagged {
-		k.Append([]edn.Value{{Kind: edn.Symbol, Text: v.Text}})
+		k.packed = append(k.packed, k.scalar(&edn.Value{Kind: edn.Symbol, Text: v.Text}))
 		count++
 	}
 	for i := range v.Items {
 		if isCollection(v.Items[i].Kind) {
 			k.appendParts(&v.Items[i])
 		} else {
-			k.Append(v.Items[i : i+1])
+			k.packed = append(slab.Reserve(k.packed, 1), k.scalar(&v.Items[i]))
 		}
 	}
 	k.packed = append(slab.Reserve(k.packed, 1), packed{uint64(count), uint64(v.Kind) << kindShift})
