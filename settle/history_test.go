@@ -159,9 +159,13 @@ func TestOrderAndSplitMakeNoDifference(t *testing.T) {
 		for range 3 {
 			random.Shuffle(len(premises), func(i, j int) { premises[i], premises[j] = premises[j], premises[i] })
 			e := New(Options{})
+			var pending []string // a cycle of best values is refused while only some of its predicates are declared
 			for part := range slices.Chunk(premises, 1+random.IntN(6)) {
-				must(t, e, strings.Join(part, "\n"))
+				if pending = append(pending, part...); transact(t.Context(), e, strings.Join(pending, "\n")) == nil {
+					pending = nil
+				}
 			}
+			must(t, e, strings.Join(pending, "\n"))
 			if got, want := dumped(e), dumped(whole); !slices.Equal(got, want) {
 				t.Fatalf("seed %d:\n%s\nmissing %q\nextra %q", seed, strings.Join(premises, "\n"), without(want, got), without(got, want))
 			}
