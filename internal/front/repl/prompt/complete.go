@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 )
@@ -32,7 +33,9 @@ func (v Vocabulary) complete(earlier, line string) (head string, choices []strin
 	case s.inString:
 		return line, []string{`\t`}
 	case strings.HasSuffix(head, "("):
-		if names = v.Predicates(); word != "" {
+		if s.inExpression() {
+			names = append(builtin.Funcs.Names(""), "each")
+		} else if names = v.Predicates(); word != "" {
 			names = append(names, rule.Words()...)
 		}
 	case s.open():
@@ -56,6 +59,15 @@ func (v Vocabulary) complete(earlier, line string) (head string, choices []strin
 		choices[0] += " "
 	}
 	return head, choices
+}
+
+// inExpression reports whether the innermost open list is within an evaluate or a test.
+func (s *scanner) inExpression() bool {
+	return s.open() && slices.ContainsFunc(s.starts[:len(s.closers)-1], func(start int) bool {
+		head, _, _ := strings.Cut(string(s.oneLine[start+1:]), " ")
+		_, isTest := builtin.Tests.Named(head)
+		return isTest || head == "evaluate"
+	})
 }
 
 // filesBeside returns the paths in the directory of a path that is being typed.

@@ -47,6 +47,7 @@ type scanner struct {
 	args    [][2]int
 
 	closers  []byte // that are awaited, the innermost last
+	starts   []int  // for each of those, where in oneLine what it closes begins
 	inString bool
 	inArg    bool
 	spoiled  bool // by a wrong bracket, which no more text can mend
@@ -97,6 +98,7 @@ func (s *scanner) step(c byte) {
 	case s.inString:
 	case strings.IndexByte(openers, c) >= 0:
 		s.closers = append(s.closers, closers[strings.IndexByte(openers, c)])
+		s.starts = append(s.starts[:last+1], len(s.oneLine))
 	case last >= 0 && c == s.closers[last]:
 		s.closers, s.inArg = s.closers[:last], last > 0 || !s.argIsForm()
 	case strings.IndexByte(closers, c) >= 0:

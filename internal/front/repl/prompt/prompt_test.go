@@ -51,7 +51,9 @@ func TestCompletion(t *testing.T) {
 	for typed, want := range map[string]string{
 		"qu": "query|quit", "help lo": "help load ", "query (fl": "query (flies|query (flock", "(": "(flies|(flock",
 		"(imp": "(implies ", "(and\n (fli": " (flies ", "load d": "load data/", "load p=data/": "load p=data/a.csv ",
-		"": " ", "(and\nqu": "qu ", "(flies fl": "(flies fl ", `(a "(fl`: `(a "(fl\t`,
+		"(and (evaluate ?y\n(+ 1 (fl": "(+ 1 (floor ", "(< (re-": "(< (re-find ", "(and (< 1 2) (flo": "(and (< 1 2) (flock ", "(str/gl": "(str/glob? ",
+		"; (fli": "; (flies ",
+		"":       " ", "(and\nqu": "qu ", "(flies fl": "(flies fl ", `(a "(fl`: `(a "(fl\t`,
 	} {
 		start := strings.LastIndex(typed, "\n") + 1
 		head, choices := v.complete(typed[:start], typed[start:])
