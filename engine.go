@@ -111,12 +111,12 @@ type Options struct {
 // Limits bound what input may cost. A zero field takes its default.
 type Limits struct {
 	Depth      int   // levels of nesting; 1,000
-	ValueBytes int   // the size of one form or computed value; 16 MiB
+	ValueBytes int   // the size of one form, computed value, or scalar of a document; 16 MiB
 	Items      int   // in one branch of a body; 256
 	Branches   int   // of the ors of one body, or of the inherited arguments of one predicate; 4,096
 	Steps      int   // successive steps of one rule that compute new values; 1 million
 	Beliefs    int   // and, apart from them, the answers of one query; 200 million
-	Expansion  int   // how many times its size gzip data may expand; 200
+	Expansion  int   // how many times its size gzip data or YAML may expand; 200
 	Memory     int64 // bytes on the heap of the whole process; no limit
 }
 

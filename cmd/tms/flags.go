@@ -88,7 +88,7 @@ func (s *settings) limitFlags() *pflag.FlagSet {
 	option.Value(fs, &l.Items, option.ForLimit(tms.LimitItems), option.AtLeast(1), "`N` items in a rule body (default 256)")
 	option.Value(fs, &l.Branches, option.ForLimit(tms.LimitBranches), option.AtLeast(1), "`N` branches of or in a rule (default 4096)")
 	option.Value(fs, &l.Steps, option.ForLimit(tms.LimitSteps), option.AtLeast(1), "`N` steps in a row that compute values (default 1000000)")
-	option.Value(fs, &s.in.Expansion, option.ForLimit(tms.LimitExpansion), option.AtLeast(1), "gzip data may expand `N` times (default 200)")
+	option.Value(fs, &s.in.Expansion, option.ForLimit(tms.LimitExpansion), option.AtLeast(1), "gzip data or YAML may expand `N` times (default 200)")
 	markRemembered(fs) // these decide whether the files can be read at all
 	option.Value(fs, &l.Beliefs, option.ForLimit(tms.LimitBeliefs), option.AtLeast(1), "`N` beliefs (default 200000000)")
 	option.Value(fs, &l.Memory, option.ForLimit(tms.LimitMemory), option.Size[int64], "`SIZE` of the heap (default: from what the process may use)")

@@ -90,3 +90,13 @@ func TestWatchRefusesWhatItCannotWatch(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchFollowsDocuments(t *testing.T) {
+	long := "\nnote: " + strings.Repeat("x", 2000) + "\n---\nname: Bo\n"
+	inScratch(t, map[string]string{"a.edn": `(implies (p {"name" ?n}) (named ?n))`, "a.yaml": "name: Ann" + long})
+	s := watching(t, "a.edn", "p=a.yaml")
+	saveText(t, "a.yaml", "name: Cy"+long)
+	s.expect("a.yaml: 2 documents of p\n", `+ (named "Cy")`, "xxx…\n", "4 beliefs")
+	s.press(keyCtrlC)
+	s.exits(exitDone)
+}

@@ -34,6 +34,9 @@ func (c *columns) meet(t *table, with *side, enough int) meeting {
 	for i := range t.Arity {
 		s := c.sideOf(t.column(i))
 		for _, id := range s.values(1 + int(s.rel.End())/tuning.AuditedForOrder) {
+			if values.Parts(id).Len() > 0 { // which no cell spells, and may be a whole document
+				continue
+			}
 			text := schema.Spelling(new(values.Value(id)))
 			for kind := range schema.Any {
 				if c.kindsOf(with)&kind.Admits() == 0 || !kind.Read(&v, text) {

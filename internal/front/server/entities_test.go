@@ -28,3 +28,11 @@ func TestEntitiesAcrossRequests(t *testing.T) {
 	s.expect(t, 400, "matches no entity", "POST /v1/transact", `[:db/retract [:email "b"] :street "Ash"]`)
 	s.expect(t, 400, "ttl is not an input format", "POST /v1/transact?format=ttl", "@prefix")
 }
+
+func TestWholeDocuments(t *testing.T) {
+	s := start(t, loaded(t, `(implies (p {"a" [?first _]}) (first ?first))`), Options{})
+	s.expect(t, 200, "(first 1)", "POST /v1/transact?format=json&predicate=p", `{"a": [1, 1]}`)
+	s.expect(t, 200, "(first 2)", "POST /v1/whatif?format=yaml&predicate=p", "a: [2, 1]")
+	s.expect(t, 400, "twice", "POST /v1/transact?format=yaml&predicate=p", "a: [3, 1]\n---\na: 1\na: 2")
+	s.expect(t, 200, `"count":1`, "GET /v1/query?q="+url.QueryEscape("(first ?n)"), "")
+}

@@ -17,6 +17,8 @@ import (
 // ShownChanges is how many changes [Terminal.PrintOutcome] lists.
 const ShownChanges = 20
 
+const shownCharacters = 1000 // of a sentence, which may hold a whole document
+
 // PrintOutcome says what was made of each input that is not plain forms, such as which row is
 // its header, and lists a few changes. If there are more, it counts them and adds the advice.
 func (t *Terminal) PrintOutcome(ctx context.Context, out tms.Outcome, advice string) error {
@@ -45,7 +47,7 @@ func (t *Terminal) PrintChanges(ctx context.Context, shown []tms.Change, total i
 		if remark != "" {
 			remark = "  " + p.Style(explain.Aside, "; "+remark)
 		}
-		p.Printf("%s%s\n", p.Style(part, sign+" "+c.Sentence.String()), remark)
+		p.Printf("%s%s\n", p.Style(part, sign+" "+edn.ExcerptOf(c.Sentence.String(), shownCharacters)), remark)
 	}
 	if more := total - len(shown); more > 0 {
 		p.Printf("%s\n", p.Style(explain.Aside, "… and "+prose.Number(more)+" more"+advice))

@@ -59,8 +59,12 @@ func (k *checker) misfit(s *schema.Schema, rel *chain.Relation, row relation.Row
 		return k.wrongArity(s, rel.Arity())
 	}
 	for i, id := range rel.Args(row) {
-		if !s.Columns[i].Admits().Has(k.Program.Values.Kind(id)) {
-			return k.wrongValue(s, i, new(k.Program.Values.Value(id)))
+		switch values := k.Program.Values; {
+		case s.Columns[i].Admits().Has(values.Kind(id)):
+		case values.Parts(id).Len() > 0: // it may be a whole document
+			return k.doesNotFit(s, i, values.Brief(id), correctEither)
+		default:
+			return k.wrongValue(s, i, new(values.Value(id)))
 		}
 	}
 	return ""
@@ -73,7 +77,7 @@ func (k *checker) wrongArity(s *schema.Schema, arity int) string {
 
 func (k *checker) wrongValue(s *schema.Schema, column int, v *edn.Value) string {
 	c := s.Columns[column]
-	advice := "correct the value, or the kind"
+	advice := correctEither
 	var meant edn.Value
 	switch {
 	case v.Kind == edn.Nil:
@@ -82,5 +86,11 @@ func (k *checker) wrongValue(s *schema.Schema, column int, v *edn.Value) string 
 	case c.Kind.Read(&meant, schema.Spelling(v)):
 		advice = "write " + meant.Brief() + ", or correct the kind"
 	}
-	return fmt.Sprintf("%s does not fit %s in %s; %s", v.Brief(), s.Columns[column], k.cite(s), advice)
+	return k.doesNotFit(s, column, v.Brief(), advice)
+}
+
+const correctEither = "correct the value, or the kind"
+
+func (k *checker) doesNotFit(s *schema.Schema, column int, value, advice string) string {
+	return fmt.Sprintf("%s does not fit %s in %s; %s", value, s.Columns[column], k.cite(s), advice)
 }

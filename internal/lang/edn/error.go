@@ -90,8 +90,10 @@ func (l Limits) TooLong(pos Pos) *Error {
 }
 
 // Excerpt returns the start of text for use in a message, as [Printable] has it.
-func Excerpt(text string) string {
-	const most = 60
+func Excerpt(text string) string { return ExcerptOf(text, 60) }
+
+// ExcerptOf is [Excerpt] for at most so many characters.
+func ExcerptOf(text string, most int) string {
 	if start := fmt.Sprintf("%.*s", most, text); start != text {
 		return Printable(start) + "…"
 	}
