@@ -15,8 +15,10 @@ import (
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/query"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/jtms"
 )
 
@@ -180,16 +182,26 @@ type Failure struct {
 	Reason    string
 }
 
-// String returns one line that says all of it.
+// String returns one line that says all of it, with only the start of a large value.
 func (f Failure) String() string {
 	text := f.Item + " failed"
 	if len(f.Sentences) > 0 {
-		text += " on " + strings.Join(convert(f.Sentences, Sentence.String), " ")
+		text += " on " + strings.Join(convert(f.Sentences, Sentence.brief), " ")
 	}
 	if f.Reason != "" {
 		text += ": " + f.Reason
 	}
 	return (&StopError{Err: errors.New(text), Position: f.Position, Rule: f.Rule}).Error()
+}
+
+func (s Sentence) brief() string {
+	s.Args = convert(s.Args, func(v Value) Value {
+		if v.kind == KindNone {
+			return v
+		}
+		return Symbol(abridge.Printed(edn.Kind(v.kind-1), v.String()))
+	})
+	return s.String()
 }
 
 func failuresOf(r *kb.Reader, found []query.Failure) []Failure {

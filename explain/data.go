@@ -74,7 +74,7 @@ type Explanation struct {
 }
 
 // Step is one sentence of an explanation, with its verdict. What a rule needs and
-// lacks may have variables.
+// lacks may have variables. Here and in each reason, a large value is abridged with ….
 type Step struct {
 	Sentence string   `json:"sentence"`
 	Verdict  Verdict  `json:"verdict"`
@@ -102,7 +102,7 @@ type Reason struct {
 	Text string `json:"text"`
 	From []int  `json:"from,omitempty"`
 
-	Place   Place    `json:"place,omitzero"` // of what is told
+	Place   Place    `json:"place,omitzero"` // of what is told, or of the part at Path
 	Rule    *Premise `json:"rule,omitempty"` // the rule, declaration or nogood at work
 	*Detail          // nil for a plain step of a proof
 }
@@ -113,6 +113,8 @@ type Detail struct {
 	Given    []string  `json:"given,omitempty"`    // what a rule that concludes nothing did match
 	Instead  []string  `json:"instead,omitempty"`  // what else would do for the sentence that it lacks
 	Premises []Premise `json:"premises,omitempty"` // the told facts and rules that Text names
+	Path     string    `json:"path,omitempty"`     // within an argument of a sentence, such as spec.containers[1].image
+	Value    string    `json:"value,omitempty"`    // what is there
 	Omitted  int       `json:"omitted,omitempty"`  // how many more From or Premises there are, or for More, reasons
 	Cut      Bound     `json:"cut,omitempty"`      // what would show them
 }
@@ -127,6 +129,9 @@ const (
 	Derived     Kind = "derived"     // Rule concludes it; From is the antecedents, as written
 	Checked     Kind = "checked"     // Item of the rule before holds
 	Aggregated  Kind = "aggregated"  // Item of the rule before is an aggregate; From is its members
+	Within      Kind = "within"      // the rule before read Value, at Path in a document
+	Best        Kind = "best"        // Rule keeps one value for each key: this, or else From
+	Offered     Kind = "offered"     // Item is told, or Rule gives it from From, but it is not the best
 	Assumed     Kind = "assumed"     // Premises are the defeasible ones under the proof
 	Defeat      Kind = "defeat"      // From is the stronger members of the nogood
 	Overrides   Kind = "overrides"   // From is the weaker sentences that it defeats
@@ -139,6 +144,8 @@ const (
 	Missing     Kind = "missing"     // Rule needs From, which is not believed
 	Instead     Kind = "instead"     // other sentences, of which each would complete a match of Rule
 	Unmet       Kind = "unmet"       // Rule needs Item, which is false
+	Nearest     Kind = "nearest"     // From comes nearest to matching the pattern
+	Mismatch    Kind = "mismatch"    // Value, at Path in the nearest sentence or element, does not fit the pattern
 	Untold      Kind = "untold"      // nothing tells it, and no rule could conclude it
 	Opposite    Kind = "opposite"    // From is its denial, or what it denies
 	Suggestion  Kind = "suggestion"  // Item is what may have been meant

@@ -36,7 +36,7 @@ func (g choices) Confirm(rel *chain.Relation, row relation.Row) {
 // describeEndless words the cycle on which a value improves.
 func (e *Engine) describeEndless(endless *best.EndlessError) error {
 	const mostSteps = 12
-	steps := e.Beliefs.Texts(endless.Cycle[:min(len(endless.Cycle), mostSteps)])
+	steps := e.Beliefs.Briefs(endless.Cycle[:min(len(endless.Cycle), mostSteps)])
 	if more := len(endless.Cycle) - mostSteps; more > 0 {
 		steps = append(steps, fmt.Sprintf("%d more", more))
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -195,11 +196,19 @@ func Signed(denied bool, atom edn.Value) edn.Value {
 
 // AppendText appends the printed sentence of a node.
 func (b *Base) AppendText(dst []byte, n jtms.Node) []byte {
-	return appendLiteral(dst, b.Interned, new(b.Literal(n)))
+	return printer(whole).literal(dst, b.Interned, new(b.Literal(n)))
 }
 
 // Text returns the printed sentence of a node.
 func (b *Base) Text(n jtms.Node) string { return string(b.AppendText(make([]byte, 0, 64), n)) }
 
-// Texts returns that of each of some nodes.
-func (b *Base) Texts(nodes []jtms.Node) []string { return seq.Map(nodes, b.Text) }
+// AppendBrief is [Base.AppendText] with large values abridged.
+func (b *Base) AppendBrief(dst []byte, n jtms.Node) []byte {
+	return printer(abridge.Append).literal(dst, b.Interned, new(b.Literal(n)))
+}
+
+// Brief is likewise [Base.Text], for an explanation or a message.
+func (b *Base) Brief(n jtms.Node) string { return string(b.AppendBrief(make([]byte, 0, 64), n)) }
+
+// Briefs returns that of each of some nodes.
+func (b *Base) Briefs(nodes []jtms.Node) []string { return seq.Map(nodes, b.Brief) }

@@ -66,8 +66,7 @@ func node(t *testing.T, v *belief.View, atom string) jtms.Node {
 
 func pattern(t *testing.T, v *belief.View, atom string) belief.Pattern {
 	t.Helper()
-	p, _ := belief.Parse(v.Values.Intern, false, &parsed(t, atom)[0])
-	return p
+	return v.Parse(false, &parsed(t, atom)[0])
 }
 
 func TestAJustificationHasOnlySentences(t *testing.T) {
@@ -75,9 +74,9 @@ func TestAJustificationHasOnlySentences(t *testing.T) {
 		(set/default (implies (and (order ?o) (agg/sum ?n ?v (line ?o ?v))) (total ?o ?n)))`)
 	total := node(t, v, "(total O1 7)")
 	check(t, v.Status(total), belief.Defeated)
-	check(t, v.Texts(v.Justification(total).Antecedents), []string{"(order O1)"})
-	check(t, v.Texts(v.Defeat(total).Winners), []string{"(not (total O1 7))"})
-	check(t, v.Texts(slices.Collect(v.Defeated())), []string{"(total O1 7)"})
+	check(t, v.Briefs(v.Justification(total).Antecedents), []string{"(order O1)"})
+	check(t, v.Briefs(v.Defeat(total).Winners), []string{"(not (total O1 7))"})
+	check(t, v.Briefs(slices.Collect(v.Defeated())), []string{"(total O1 7)"})
 	check(t, v.Summary(), belief.Summary{Beliefs: 4, Defeated: 1})
 }
 
@@ -85,13 +84,13 @@ func TestADefeatNamesItsNogoodAndItsGenl(t *testing.T) {
 	_, v := load(t, "(genl dog mammal) (disjoint mammal fish) (fish Rex) (set/default (dog Rex))")
 	defeat := v.Defeat(node(t, v, "(dog Rex)"))
 	check(t, []string{v.Premises.Text(defeat.Nogood), v.Text(defeat.Genl)}, []string{"(disjoint mammal fish)", "(genl dog mammal)"})
-	check(t, v.Texts(defeat.Winners), []string{"(fish Rex)"})
+	check(t, v.Briefs(defeat.Winners), []string{"(fish Rex)"})
 }
 
 func TestALinkReadsAsItsSentence(t *testing.T) {
 	_, v := load(t, "(transitive in) (in A B) (in B C)")
 	j := v.Justification(node(t, v, "(in A C)"))
-	check(t, v.Texts(j.Antecedents), []string{"(in A B)", "(in B C)"})
+	check(t, v.Briefs(j.Antecedents), []string{"(in A B)", "(in B C)"})
 	check(t, v.Plainest(j.Antecedents[0]), node(t, v, "(in A B)"))
 	check(t, len(slices.Collect(v.Sentences())), 4)
 }
@@ -103,12 +102,14 @@ func TestPatterns(t *testing.T) {
 		"(p A _)":      {"(p A A)", "(p A B)"},
 		"(p Nobody _)": {},
 		"(p _)":        {},
+		"(p _ [?a _])": {"(p B [1 2])"},
+		"(p ?x [?x])":  {},
 	} {
-		check(t, v.Texts(v.First(9, v.Matching(pattern(t, v, atom))).Sorted()), want)
+		check(t, v.Briefs(v.First(9, v.Matching(pattern(t, v, atom))).Sorted()), want)
 		check(t, v.Print(pattern(t, v, atom)), atom)
 	}
 	for atom, want := range map[string][]string{"(p ?x ?x)": {"(p A A)", "(p E E)"}, "(p _ [?a ?b])": {"(p B [1 2])"}, "(p Nobody _)": {}} {
-		check(t, v.Texts(v.Sorted(v.Premises.Matching(false, &parsed(t, atom)[0]))), want)
+		check(t, v.Briefs(v.Sorted(v.Premises.Matching(false, &parsed(t, atom)[0]))), want)
 	}
 }
 
@@ -120,8 +121,8 @@ func TestAProberFindsTheFaultAndTheBlockedMatch(t *testing.T) {
 	check(t, len(failures), 1)
 	check(t, prober.Fault(failures[0]).Text, "(quot 4 0)")
 	goal := pattern(t, v, "(even 2)")
-	blocked := v.FirstMatches(9, prober.Unblocked(v.Concluders(goal)[0], goal)).Sorted()
-	check(t, v.Texts(slices.Concat(blocked...)), []string{"(n 2)"})
+	blocked := v.FirstMatches(9, prober.Search(belief.Unblocked, v.Concluders(goal)[0], goal)).Sorted()
+	check(t, v.Briefs(slices.Concat(blocked...)), []string{"(n 2)"})
 }
 
 func TestADeltaHasWhatWasThere(t *testing.T) {
@@ -133,12 +134,12 @@ func TestADeltaHasWhatWasThere(t *testing.T) {
 	}
 	check(t, changes, map[string]belief.Status{"(a)": belief.Absent, "(b)": belief.Absent, "(f K 2)": belief.Absent, "(f K 1)": belief.Firm})
 	check(t, []bool{delta.Retracted(node(t, v, "(a)")), delta.Retracted(node(t, v, "(b)"))}, []bool{true, false})
-	check(t, v.Texts(delta.Former(node(t, v, "(b)")).Antecedents), []string{"(a)"})
+	check(t, v.Briefs(delta.Former(node(t, v, "(b)")).Antecedents), []string{"(a)"})
 	troubles := delta.Troubles()
 	if len(troubles) != 1 || troubles[0].Opens || delta.Class(troubles[0]) != jtms.Default {
 		t.Fatalf("it should close one dilemma: %+v", troubles)
 	}
-	check(t, v.Texts(v.Sorted(troubles[0].Members)), []string{"(f K 1)", "(f K 2)"})
+	check(t, v.Briefs(v.Sorted(troubles[0].Members)), []string{"(f K 1)", "(f K 2)"})
 }
 
 func TestADumpMergesThePairsOfTies(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/join"
-	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -17,7 +17,7 @@ import (
 // Outcome is what became of a condition.
 type Outcome struct {
 	Holds, Failed bool
-	Value         value.ID // that it computed, whether or not that is the one wanted
+	Value         value.ID // that it computed, whether or not that is the one wanted; of an each, the list
 
 	cause error // of a failure, if it is the condition's own
 }
@@ -27,13 +27,50 @@ func Computes(item *rule.Item) bool {
 	return (item.Kind == rule.Evaluate || item.Kind == rule.Aggregate) && (item.Out.Var != rule.NoVar || item.Out.Const != nil)
 }
 
-// Try runs a condition that is ready, and binds its result in b if that is unbound.
-func (b Bindings) Try(item *rule.Item) (o Outcome) {
+// Try runs a condition that is ready, and binds its result in b if that matches: for an each, the first element that does.
+func (b Bindings) Try(item *rule.Item) Outcome {
+	o := b.Compute(item)
+	if !o.Holds || !Computes(item) {
+		return o
+	}
+	o.Holds = false
+	for way := range b.Ways(item, o) {
+		copy(b.Values, way.Values)
+		o.Holds = true
+		break
+	}
+	return o
+}
+
+// Compute runs a condition that is ready, as if any result would do. The value of an each is its list.
+func (b Bindings) Compute(item *rule.Item) Outcome {
+	if !item.Each {
+		return b.runAlone(item)
+	}
+	key := listKey{item, relation.Key(seq.Map(item.Inputs, func(v rule.Var) value.ID { return b.Values[v] }))}
+	o, known := b.prober.lists[key]
+	if !known {
+		if o = b.runAlone(item); o.Holds {
+			if _, err := b.table.Elements(o.Value); err != nil {
+				o = Outcome{Failed: true, cause: err}
+			}
+		}
+		b.prober.lists[key] = o
+	}
+	return o
+}
+
+type listKey struct {
+	each   *rule.Item
+	inputs string
+}
+
+func (b Bindings) runAlone(item *rule.Item) (o Outcome) {
 	alone, spare := b.prober.alone[item], rule.Var(len(b.Names))
 	if alone == nil {
 		alone = []rule.Item{*item}
 		if Computes(item) { // so that a wrong result can be told
-			alone[0].Out, alone[0].Binds = rule.Term{Var: spare}, true
+			alone[0].Out, alone[0].Binds, alone[0].Unpacks, alone[0].Each = rule.Term{Var: spare}, true, nil, false
 		}
 		b.prober.alone[item] = alone
 	}
@@ -45,14 +82,37 @@ func (b Bindings) Try(item *rule.Item) (o Outcome) {
 		}
 		return false
 	}})
-	if o.Holds && Computes(item) {
-		if want := b.Value(item.Out); want == value.None {
-			b.Values[item.Out.Var] = o.Value
-		} else {
-			o.Holds = want == o.Value
+	return o
+}
+
+// given yields the value that a condition has computed, or for an each, its elements.
+func (b Bindings) given(item *rule.Item, o Outcome) iter.Seq[value.ID] {
+	return func(yield func(value.ID) bool) {
+		if !item.Each && o.Value != value.None {
+			yield(o.Value)
+		}
+		for i, elements := 0, b.table.Parts(o.Value); item.Each && i < elements.Len(); i++ {
+			if !b.prober.view.Spend(1) || !yield(elements.At(i)) {
+				return
+			}
 		}
 	}
-	return o
+}
+
+// Ways yields b with each of those that matches the condition's result. They are good until the next.
+func (b Bindings) Ways(item *rule.Item, o Outcome) iter.Seq[Bindings] {
+	return func(yield func(Bindings) bool) {
+		way, wanted := b.Clone(), b.Value(item.Out)
+		for v := range b.given(item, o) {
+			if wanted != value.None && v != wanted {
+				continue
+			}
+			if way.match(item.Out, v) && !yield(way) {
+				return
+			}
+			copy(way.Values, b.Values)
+		}
+	}
 }
 
 // Conditions tries, as written, each condition among items that is ready by its turn.
@@ -66,6 +126,13 @@ func (b Bindings) Conditions(items []rule.Item) iter.Seq2[*rule.Item, Outcome] {
 	}
 }
 
+// Computed binds in b what the conditions among items compute, and returns it.
+func (b Bindings) Computed(items []rule.Item) Bindings {
+	for range b.Conditions(items) { //nolint:revive // trying them binds them
+	}
+	return b
+}
+
 // Fault is what goes wrong in a failed match.
 type Fault struct {
 	Item        *rule.Item // nil if the view was stopped
@@ -73,17 +140,22 @@ type Fault struct {
 	Within      []jtms.Node // the match of a guard's goal that is to blame
 }
 
-// Fault finds the first condition, as written, that fails in a failed match, whatever order the join took.
-func (p *Prober) Fault(j Justification) Fault { return p.Bind(j).Fault(j.Rule.Items) }
+// Failing returns the bindings of a failed match that has the antecedents of j.
+func (p *Prober) Failing(j Justification) Bindings {
+	return p.Start(j.Rule.Premise.Form).Completed(j.Rule.Items, j.Antecedents, true)
+}
 
-// Fault is [Prober.Fault] for a failed match of some items, whose literals b has bound.
+// Fault finds the first condition, as written, that fails in such a match, whatever order the join took.
+func (p *Prober) Fault(j Justification) Fault { return p.Failing(j).Fault(j.Rule.Items) }
+
+// Fault is [Prober.Fault] for a failed match of some items, whose literals and elements b has bound.
 func (b Bindings) Fault(items []rule.Item) Fault {
 	for item, o := range b.Conditions(items) {
 		if !o.Failed {
 			continue
 		}
 		if nodes, ok := b.first(item.Goal, true, func(m *join.Match) bool { _, failed := m.Failed(); return failed }); ok {
-			f := b.Matched(item.Goal, nodes...).Fault(item.Goal)
+			f := b.Completed(item.Goal, nodes, true).Fault(item.Goal)
 			f.Within = nodes
 			return f
 		}
@@ -116,32 +188,4 @@ func (b Bindings) first(goal []rule.Item, failed bool, wanted func(*join.Match) 
 		b.run(goal, join.Search{Failed: failed, Visit: func(m *join.Match) bool { return !wanted(m) || yield(m.Nodes()) }})
 	})
 	return slices.Concat(first.Sorted()...), first.Seen > 0
-}
-
-// Text prints a condition with its values in place: of an evaluate only the expression, and of an exception only the goal.
-func (b Bindings) Text(item *rule.Item) string {
-	if item.Kind == rule.Evaluate && Computes(item) {
-		return b.instance(item.Source.Items[2]).String()
-	}
-	v := b.instance(*item.Source)
-	if item.Kind == rule.Aggregate {
-		v.Items[1] = item.Source.Items[1]
-	}
-	return v.String()
-}
-
-// GoalText prints the goal of an unknown.
-func (b Bindings) GoalText(item *rule.Item) string {
-	if item.Exception {
-		return b.Text(item)
-	}
-	return b.instance(item.Source.Items[1]).String()
-}
-
-func (b Bindings) instance(v edn.Value) edn.Value {
-	if i := slices.Index(b.Names, v.Text); v.Kind == edn.Symbol && v.Text != "_" && i >= 0 && b.Values[i] != value.None {
-		return b.prober.view.Values.Value(b.Values[i])
-	}
-	v.Items = seq.Map(v.Items, b.instance)
-	return v
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -14,24 +15,101 @@ import (
 type Pattern struct {
 	Name   value.ID
 	Denied bool
-	Args   []value.ID // value.None for a variable
-	Vars   []string   // by argument, the names of those; one with no name is _
+	Args   []value.ID // value.None for one that is open: a variable, or a collection that holds one
+	Vars   []string   // by argument, the names of the variables; one with no name is _
+
+	shapes *shapes // nil unless some open argument is a collection
 }
 
-// Parse returns the pattern of an atom, with values from intern. An argument with a variable anywhere
-// in it is left open. It returns false if intern does not know some constant, so that nothing can match.
-func Parse(intern func(*edn.Value) value.ID, denied bool, atom *edn.Value) (p Pattern, known bool) {
-	args := atom.Items[1:]
-	p, known = Pattern{intern(&atom.Items[0]), denied, make([]value.ID, len(args)), make([]string, len(args))}, true
+// shapes has the open arguments of a pattern as they were written.
+type shapes struct {
+	Bindings
+	terms []rule.Term // by argument
+}
+
+// anything is the term of an argument that was not open, should it be opened.
+var anything = rule.Term{Var: rule.NoVar}
+
+// Parse returns the pattern of an atom that has been checked.
+func (v *View) Parse(denied bool, atom *edn.Value) Pattern {
+	p, _ := parse(v.Values.Intern, func() *value.Table { return v.Values }, denied, atom)
+	return p
+}
+
+// Known is [View.Parse] for one who has no view. It returns false if some constant is in no
+// sentence, so that nothing can match. The pattern is good until the base is given another value.
+func (b *Base) Known(denied bool, atom *edn.Value) (Pattern, bool) {
+	return parse(b.Interned.Lookup, b.Interned.Overlay, denied, atom)
+}
+
+func parse(intern func(*edn.Value) value.ID, overlay func() *value.Table, denied bool, atom *edn.Value) (p Pattern, known bool) {
+	args, shaped := atom.Items[1:], false
+	p, known = Pattern{Name: intern(&atom.Items[0]), Denied: denied, Args: make([]value.ID, len(args)), Vars: make([]string, len(args))}, true
 	for i := range args {
-		if rule.IsGround(&args[i]) {
+		switch {
+		case rule.IsGround(&args[i]):
 			p.Args[i] = intern(&args[i])
 			known = known && p.Args[i] != value.None
-		} else if args[i].Kind == edn.Symbol {
+		case args[i].Kind == edn.Symbol:
 			p.Vars[i] = args[i].Text
+		default:
+			shaped = true
 		}
 	}
+	if shaped {
+		terms, names, _ := rule.Terms(atom)
+		p.keepShapes(Bindings{Names: names, Values: make([]value.ID, len(names)), table: overlay()}, terms)
+	}
 	return p, known
+}
+
+func (p *Pattern) keepShapes(b Bindings, terms []rule.Term) {
+	p.shapes = &shapes{b, slices.Clone(terms)}
+	for i, v := range p.Args {
+		if v != value.None {
+			p.shapes.terms[i] = anything
+		}
+	}
+}
+
+// Pattern returns a literal with its values in place.
+func (b Bindings) Pattern(l *rule.Literal) Pattern {
+	p := Pattern{Name: b.table.Intern(l.Pred), Denied: l.Denied, Args: make([]value.ID, len(l.Args)), Vars: make([]string, len(l.Args))}
+	shaped := false
+	for i, t := range l.Args {
+		if p.Args[i] = b.onlyMatch(t, t.Parts()); p.Args[i] == value.None {
+			p.Vars[i], shaped = b.Names[t.Var], shaped || t.Shape != nil
+		}
+	}
+	if shaped {
+		p.keepShapes(b.Clone(), l.Args)
+	}
+	return p
+}
+
+// onlyMatch returns the one value that can match a term, which some of parts take apart, or value.None.
+// A map in a pattern has many, since it may have more keys.
+func (b Bindings) onlyMatch(t rule.Term, parts []rule.Part) value.ID {
+	if v := b.Value(t); v != value.None {
+		return v
+	}
+	elements, build, complete := []value.ID(nil), value.MakeList, false
+	for _, part := range parts {
+		if part.From != t.Var {
+			continue
+		}
+		if part.Func == value.After {
+			build = value.Prepend
+		}
+		complete = part.Func == value.After || part.Func == value.AtIndex && part.Args[1].Const.Int > 0
+		elements = append(elements, b.onlyMatch(part.To, parts))
+	}
+	if complete {
+		if v, err := b.table.Apply(build, elements); err == nil {
+			return v
+		}
+	}
+	return value.None
 }
 
 // With returns p with another value for one argument, which value.None leaves open.
@@ -42,11 +120,37 @@ func (p Pattern) With(i int, v value.ID) Pattern {
 }
 
 // Named returns p with another predicate.
-func (p Pattern) Named(name value.ID) Pattern { return Pattern{name, p.Denied, p.Args, p.Vars} }
+func (p Pattern) Named(name value.ID) Pattern {
+	p.Name = name
+	return p
+}
 
 // Open returns the pattern that every sentence of p's predicate and sign matches, at some arity.
 func (p Pattern) Open(arity int) Pattern {
-	return Pattern{p.Name, p.Denied, make([]value.ID, arity), nil}
+	return Pattern{Name: p.Name, Denied: p.Denied, Args: make([]value.ID, arity)}
+}
+
+// Picking returns p with the arguments at some columns, and _ for a negative one.
+func (p Pattern) Picking(columns []int) Pattern {
+	q, terms := p.Open(len(columns)), slices.Repeat([]rule.Term{anything}, len(columns))
+	q.Vars = make([]string, len(columns))
+	for i, column := range columns {
+		if column >= 0 {
+			q.Args[i], q.Vars[i], terms[i] = p.Args[column], p.Variable(column), p.term(column)
+		}
+	}
+	if p.shapes != nil {
+		q.keepShapes(p.shapes.Bindings, terms)
+	}
+	return q
+}
+
+// term returns an open argument of a pattern that has shapes, and otherwise [anything].
+func (p Pattern) term(i int) rule.Term {
+	if p.shapes == nil || p.Args[i] != value.None {
+		return anything
+	}
+	return p.shapes.terms[i]
 }
 
 // Ground reports whether p has no variable.
@@ -71,25 +175,47 @@ func (p Pattern) Fits(args []value.ID) bool {
 			return false
 		}
 	}
+	if p.shapes == nil {
+		return true
+	}
+	b := p.shapes.Clone()
+	for i, v := range args {
+		if t := p.term(i); t != anything && v != value.Failed && !b.match(t, v) {
+			return false
+		}
+	}
 	return true
 }
 
-func appendLiteral(dst []byte, values *value.Table, p *Pattern) []byte {
+// A printer appends a value: whole, abridged, or as a key to order by.
+type printer func(dst []byte, values *value.Table, id value.ID) []byte
+
+func whole(dst []byte, values *value.Table, id value.ID) []byte { return values.Append(dst, id) }
+
+func (appendValue printer) literal(dst []byte, values *value.Table, p *Pattern) []byte {
 	if p.Denied {
 		dst = append(dst, "(not "...)
 	}
 	dst = values.Append(append(dst, '('), p.Name)
 	for i, arg := range p.Args {
-		if arg == value.None {
-			dst = append(append(dst, ' '), p.Variable(i)...)
-		} else {
-			dst = values.Append(append(dst, ' '), arg)
+		switch dst = append(dst, ' '); {
+		case arg != value.None:
+			dst = appendValue(dst, values, arg)
+		case p.term(i).Shape != nil:
+			dst = append(dst, p.shapes.PatternText(p.term(i))...)
+		default:
+			dst = append(dst, p.Variable(i)...)
 		}
 	}
 	if p.Denied {
 		dst = append(dst, ')')
 	}
 	return append(dst, ')')
+}
+
+// Print returns a pattern as printed, with its large values abridged.
+func (v *View) Print(p Pattern) string {
+	return string(printer(abridge.Append).literal(nil, v.Values, &p))
 }
 
 // like yields the node of each row that fits a pattern, whatever its label.

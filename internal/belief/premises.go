@@ -118,14 +118,8 @@ func (ps *Premises) Find(f *rule.Form) (Told, bool) {
 
 // Matching returns the told facts that match an atom with variables, or its denial.
 func (ps *Premises) Matching(denied bool, atom *edn.Value) (matches []jtms.Node) {
-	p, known := Parse(ps.base.Interned.Lookup, denied, atom)
-	if !known {
-		return nil
-	}
-	for n := range ps.base.like(p) {
-		if ps.IsTold(n) && rule.Matches(atom, new(ps.base.Atom(n))) { // a pattern cannot see into a collection
-			matches = append(matches, n)
-		}
+	if p, known := ps.base.Known(denied, atom); known {
+		matches = slices.Collect(ps.base.ToldLike(p))
 	}
 	slices.Sort(matches) // a write may follow this order, and that of an index depends on the readers
 	return matches

@@ -7,6 +7,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -16,9 +17,12 @@ import (
 
 // Prober compiles the parts of rules that it is asked to run, each once.
 type Prober struct {
-	view     *View
-	compiled map[probeKey]*join.Query
-	alone    map[*rule.Item][]rule.Item // a condition, with any result going to the spare variable
+	view      *View
+	compiled  map[probeKey]*join.Query
+	alone     map[*rule.Item][]rule.Item // a condition, with any result going to the spare variable
+	unguarded map[*Rule][]rule.Item      // the items but for the unknowns
+	lists     map[listKey]Outcome        // that an each has ranged over, which may take long to compute
+	locators  map[jtms.Node]*Locator     // of the match that concludes a sentence
 }
 
 type probeKey struct {
@@ -29,159 +33,159 @@ type probeKey struct {
 
 // Prober returns a prober that has compiled nothing yet.
 func (v *View) Prober() *Prober {
-	return &Prober{v, map[probeKey]*join.Query{}, map[*rule.Item][]rule.Item{}}
+	return &Prober{v, map[probeKey]*join.Query{}, map[*rule.Item][]rule.Item{}, map[*Rule][]rule.Item{}, map[listKey]Outcome{}, map[jtms.Node]*Locator{}}
 }
 
-// Bindings gives values to some variables of a written rule or query.
-type Bindings struct {
-	Names  []string
-	Values []value.ID // by variable, and one to spare; value.None if it is unbound
+// A Sort is a sort of match of a rule.
+type Sort uint8
 
-	prober *Prober
-}
+// The sorts.
+const (
+	True      Sort = iota
+	Failed         // it might have concluded the goal, since what it could not compute fits anything
+	Unblocked      // it would conclude the goal, if no unknown or nearer denial stood in the way
+)
 
-// Start returns bindings in which only the first variables have values.
-func (p *Prober) Start(form *rule.Rule, params ...value.ID) Bindings {
-	b := Bindings{form.Vars, make([]value.ID, len(form.Vars)+1), p}
-	copy(b.Values, params)
-	return b
-}
-
-// Bind returns the bindings that a written rule's literals make in a justification.
-func (p *Prober) Bind(j Justification) Bindings {
-	return p.Start(j.Rule.Premise.Form).Matched(j.Rule.Items, j.Antecedents...)
-}
+func headOf(r *Rule) *rule.Literal { return &r.Premise.Form.Heads[r.Concl] }
 
 // Unify returns the bindings that make the head of a written rule fit a pattern, if any do.
 func (p *Prober) Unify(r *Rule, goal Pattern) (Bindings, bool) {
-	b := p.Start(r.Premise.Form)
-	for i, t := range r.Premise.Form.Heads[r.Concl].Args {
-		switch v := b.Value(t); {
-		case goal.Args[i] == value.None:
-		case v == value.None:
-			b.Values[t.Var] = goal.Args[i]
-		case v != goal.Args[i]:
+	b, head := p.Start(r.Premise.Form), headOf(r)
+	for i, t := range head.Args {
+		if v := goal.Args[i]; v != value.None && !b.match(t, v) || goal.term(i).Shape != nil && !b.align(t, goal.shapes, goal.term(i)) {
+			return b, false
+		}
+	}
+	for i := range head.Builders { // a map that is built has no other keys
+		if item := &head.Builders[i]; b.Value(item.Out) != value.None && !b.Try(item).Holds {
 			return b, false
 		}
 	}
 	return b, true
 }
 
-// Failed yields the antecedents of each failed match of a rule that might have concluded a pattern.
-func (p *Prober) Failed(r *Rule, goal Pattern) iter.Seq[[]jtms.Node] {
-	return func(yield func([]jtms.Node) bool) {
-		if r.Failure != nil && r.Failure.Head.Census().Believed > 0 {
-			p.concluding(r, r.Items, goal, true, yield)
-		}
+// align binds what a head builds to the values that a goal's pattern has in the same places, and reports whether they can agree.
+func (b Bindings) align(built rule.Term, goal *shapes, pattern rule.Term) bool {
+	if built.Const != nil {
+		return goal.Clone().match(pattern, b.Value(built))
 	}
-}
-
-// Unblocked yields those of each match that would conclude it, if no unknown or nearer denial stood in the way.
-func (p *Prober) Unblocked(r *Rule, goal Pattern) iter.Seq[[]jtms.Node] {
-	isUnknown := func(item rule.Item) bool { return item.Kind == rule.Unknown }
-	return func(yield func([]jtms.Node) bool) {
-		switch {
-		case r.Kind == chain.Inheritance && r.Strength == jtms.Default && goal.Ground():
-			r.Unblocked(p.view.Runner, goal.Args, join.Search{Visit: func(m *join.Match) bool { return yield(m.Nodes()) }})
-		case slices.ContainsFunc(r.Items, isUnknown):
-			p.concluding(r, slices.DeleteFunc(slices.Clone(r.Items), isUnknown), goal, false, yield)
-		}
-	}
-}
-
-// concluding yields the true or the failed matches of some items of a written rule whose head fits a pattern.
-// What the rule computes is left unbound, since a failure there fits any value.
-func (p *Prober) concluding(r *Rule, items []rule.Item, goal Pattern, failed bool, yield func([]jtms.Node) bool) {
-	b, ok := p.Unify(r, goal)
-	if !ok {
-		return
-	}
-	for _, item := range items {
-		if item.Binds {
-			b.Values[item.Out.Var] = value.None
-		}
-	}
-	head, args := r.Premise.Form.Heads[r.Concl].Args, make([]value.ID, len(goal.Args))
-	b.run(items, join.Search{Failed: failed, Visit: func(m *join.Match) bool {
-		for i, t := range head {
-			if args[i] = b.Value(t); t.Var != rule.NoVar {
-				args[i] = m.Value(t.Var)
+	same := map[rule.Var]rule.Var{pattern.Var: built.Var}
+	for _, wanted := range pattern.Parts() {
+		from, reached := same[wanted.From]
+		for _, part := range built.Parts() {
+			if !reached || part.From != from || part.Func != wanted.Func || len(part.Args) == 0 || b.Value(part.Args[0]) != b.Value(wanted.Args[0]) {
+				continue
+			}
+			if v := goal.Value(wanted.To); v == value.None {
+				same[wanted.To.Var] = part.To.Var
+			} else if !b.match(part.To, v) {
+				return false
 			}
 		}
-		_, is := m.Failed()
-		return is != failed || !goal.Fits(args) || yield(m.Nodes())
+	}
+	return true
+}
+
+// Search yields the antecedents of each match of some sort by which a rule would conclude a pattern. They are good until the next.
+func (p *Prober) Search(sort Sort, r *Rule, goal Pattern) iter.Seq[[]jtms.Node] {
+	return func(yield func([]jtms.Node) bool) {
+		visit := func(m *join.Match) bool { return yield(m.Nodes()) }
+		switch {
+		case sort == Unblocked && r.Kind == chain.Inheritance && r.Strength == jtms.Default && goal.Ground():
+			r.Unblocked(p.view.Runner, goal.Args, join.Search{Visit: visit})
+		case !IsWritten(r):
+		case sort == Failed && (r.Failure == nil || r.Failure.Head.Census().Believed == 0):
+		case sort == Unblocked && len(p.items(sort, r)) == len(r.Items):
+		default:
+			p.concluding(sort, Justification{Rule: r}, goal, visit)
+		}
+	}
+}
+
+// items returns those of a rule that a sort of match must satisfy.
+func (p *Prober) items(sort Sort, r *Rule) []rule.Item {
+	if sort != Unblocked {
+		return r.Items
+	}
+	if p.unguarded[r] == nil {
+		p.unguarded[r] = slices.DeleteFunc(slices.Clone(r.Items), func(item rule.Item) bool { return item.Kind == rule.Unknown })
+	}
+	return p.unguarded[r]
+}
+
+// concluding visits the matches of some sort of a written rule whose head fits a pattern: those with the antecedents of j, if it has any.
+func (p *Prober) concluding(sort Sort, j Justification, goal Pattern, visit func(*join.Match) bool) {
+	items := p.items(sort, j.Rule)
+	b, fits := p.Unify(j.Rule, required(sort, j.Rule, goal))
+	if !fits {
+		return
+	}
+	if len(j.Antecedents) > 0 {
+		b, items = b.Matched(items, j.Antecedents...), conditions(items)
+	}
+	b.run(items, join.Search{Failed: sort == Failed, Visit: func(m *join.Match) bool {
+		found := p.concluded(j.Rule, m)
+		_, failed := m.Failed()
+		return failed != (sort == Failed) || !goal.Fits(found.Args) || sort == Unblocked && p.view.Better(found) != jtms.None || visit(m)
 	}})
 }
 
-func (b Bindings) run(items []rule.Item, s join.Search) {
-	params, given := make([]join.Reg, 0, len(b.Values)), make([]byte, len(b.Values))
-	for i, v := range b.Values {
-		if v != value.None {
-			params, given[i] = append(params, join.Reg(i)), 1
+// required returns a goal with those arguments open that a match of some sort need not give.
+func required(sort Sort, r *Rule, goal Pattern) Pattern {
+	if sort != Failed {
+		return goal
+	}
+	goal.shapes = nil
+	for i, t := range headOf(r).Args {
+		if slices.ContainsFunc(r.Items, func(item rule.Item) bool { return slices.Contains(item.Computed(), t.Var) }) {
+			goal = goal.With(i, value.None)
 		}
 	}
-	p, key := b.prober, probeKey{count: len(items), given: string(given)}
-	if len(items) > 0 {
-		key.first = &items[0]
-	}
-	if p.compiled[key] == nil {
-		p.compiled[key] = p.view.Compile(items, len(given), params...)
-	}
-	p.compiled[key].All(p.view.Runner, s, b.Values...)
+	return goal
 }
 
-// Matches yields the sentences of each true match of some items, which are good until the next.
-// It reads the beliefs, or if admit is not nil, the sentences that it accepts.
-func (b Bindings) Matches(items []rule.Item, admit func(jtms.Node) bool) iter.Seq[[]jtms.Node] {
-	return func(yield func([]jtms.Node) bool) {
-		s := join.Search{Visit: func(m *join.Match) bool { return yield(m.Nodes()) }}
-		if admit != nil {
-			s.Admit = func(_ int, n jtms.Node) bool { return admit(n) }
-		}
-		b.run(items, s)
+// Bind returns the bindings that the literals and each each of a written rule make in a match of some sort, which has the
+// antecedents of j and concludes a goal. If there is no longer such a match, the elements are those that fit the goal.
+func (p *Prober) Bind(sort Sort, j Justification, goal Pattern) Bindings {
+	items := j.Rule.Items
+	b := p.Start(j.Rule.Premise.Form).Matched(items, j.Antecedents...)
+	if !hasEach(items) {
+		return b
 	}
-}
-
-// Matched returns a copy of b in which the literals that start items have matched some sentences.
-func (b Bindings) Matched(items []rule.Item, nodes ...jtms.Node) Bindings {
-	b = b.Clone()
-	for i, n := range nodes {
-		args := b.prober.view.Literal(n).Args
-		for column, t := range items[i].Literal.Args {
-			if t.Var != rule.NoVar {
-				b.Values[t.Var] = args[column]
+	found := false
+	p.concluding(sort, j, goal, func(m *join.Match) bool {
+		b.TakeElements(items, m)
+		found = true
+		return false
+	})
+	if head, fits := p.Unify(j.Rule, goal); fits && !found {
+		for i := range items {
+			for _, v := range items[i].Computed() {
+				if items[i].Each {
+					b.Values[v] = head.Values[v]
+				}
 			}
 		}
 	}
 	return b
 }
 
-// Clone returns a copy of b.
-func (b Bindings) Clone() Bindings { return Bindings{b.Names, slices.Clone(b.Values), b.prober} }
-
-// Ready reports whether every input of an item is bound.
-func (b Bindings) Ready(item *rule.Item) bool {
-	return !slices.ContainsFunc(item.Inputs, func(v rule.Var) bool { return b.Values[v] == value.None })
+// Conclusion returns the first sentence that fits a goal, of those that a true match of a written rule concludes.
+func (p *Prober) Conclusion(j Justification, goal Pattern) Pattern {
+	found := goal
+	p.concluding(True, j, goal, func(m *join.Match) bool {
+		found = p.concluded(j.Rule, m)
+		return false
+	})
+	return found
 }
 
-// Value returns the value of a term, or value.None.
-func (b Bindings) Value(t rule.Term) value.ID {
-	switch {
-	case t.Var != rule.NoVar:
-		return b.Values[t.Var]
-	case t.Const == nil:
-		return value.None
-	}
-	return b.prober.view.Values.Intern(t.Const)
-}
-
-// Pattern returns a literal with its values in place.
-func (b Bindings) Pattern(l *rule.Literal) Pattern {
-	p := Pattern{b.prober.view.Values.Intern(l.Pred), l.Denied, make([]value.ID, len(l.Args)), make([]string, len(l.Args))}
-	for i, t := range l.Args {
-		if p.Args[i] = b.Value(t); p.Args[i] == value.None {
-			p.Vars[i] = b.Names[t.Var]
+// concluded returns the head of a match of a written rule.
+func (p *Prober) concluded(r *Rule, m *join.Match) Pattern {
+	return Pattern{Name: r.Head.Predicate.Name, Denied: r.Head.Denied, Args: seq.Map(headOf(r).Args, func(t rule.Term) value.ID {
+		if t.Var == rule.NoVar {
+			return p.view.Values.Intern(t.Const)
 		}
-	}
-	return p
+		return m.Value(t.Var)
+	})}
 }

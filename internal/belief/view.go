@@ -7,6 +7,7 @@ import (
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/least"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/jtms"
 )
 
@@ -100,14 +101,12 @@ func (v *View) Matching(p Pattern) iter.Seq[jtms.Node] {
 // Occurs reports whether there is any.
 func (v *View) Occurs(p Pattern) bool { return Any(v.Matching(p)) }
 
-// Print returns a pattern as printed.
-func (v *View) Print(p Pattern) string { return string(appendLiteral(nil, v.Values, &p)) }
-
-// Key returns the printed sentences of some nodes, to order by. It is good until the next call.
+// Key returns the printed sentences of some nodes, to order by, with only the start of a very large value.
+// No other sentences have the same. It is good until the next call.
 func (v *View) Key(nodes ...jtms.Node) []byte {
 	v.key = v.key[:0]
 	for _, n := range nodes {
-		v.key = v.AppendText(v.key, n)
+		v.key = printer(abridge.AppendKey).literal(v.key, v.Interned, new(v.Literal(n)))
 	}
 	return v.key
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -24,7 +25,7 @@ type Path struct {
 // A Link is a sentence that may go the other way: a belief that may fall, or another sentence that may hold.
 type Link struct {
 	Relation *chain.Relation
-	Args     []string  // as printed, or empty for the failed value
+	Args     []string  // abridged, or empty for the failed value
 	Belief   jtms.Node // None if it is one that may hold
 	Because  Because   // of the link before, or of the failure
 }
@@ -39,6 +40,7 @@ const (
 	Blocks                  // it matches an unknown of this, or undercuts its inheritance
 	Defeats                 // it makes a nogood with this
 	Counts                  // it is a member of an aggregate of this, which may then give another value
+	Competes                // it is another value for the key of this, where only the best is believed
 )
 
 // A trace searches breadth first, from a belief towards the causes of its doubt, so it finds a shortest path.
@@ -101,7 +103,12 @@ func (t *trace) key(f join.Fact) string {
 	if rel.Predicate != nil {
 		args = append([]value.ID{rel.Predicate.Name}, args...)
 	}
-	return strings.Join(seq.Map(args, t.text), " ")
+	return strings.Join(seq.Map(args, func(v value.ID) string {
+		if v == value.Failed {
+			return ""
+		}
+		return string(abridge.AppendKey(nil, t.runner.Values, v))
+	}), " ")
 }
 
 // path follows the effects from the fact in hand. A hidden row stands for the sentence that it is about, or for none.
@@ -132,7 +139,7 @@ func (t *trace) text(v value.ID) string {
 	if v == value.Failed {
 		return ""
 	}
-	return t.runner.Values.String(v)
+	return abridge.String(t.runner.Values, v)
 }
 
 func (t *trace) cause(f join.Fact, because Because) {
@@ -169,7 +176,7 @@ func (t *trace) expand() {
 		c, _ := t.strongest(rel, row)
 		t.threats(rel, row, c, t.expandThreat)
 		if open := t.opener(rel, row); open.Node != jtms.None {
-			t.cause(open, Defeats)
+			t.cause(open, Competes)
 		}
 	}
 	s := t.net.Support(t.at.Node)
@@ -241,7 +248,7 @@ func (t *trace) expandPossible(v *shadow, args []value.ID) {
 		}
 	}
 	if v.of.HasBest() && t.doubtedValue(v.of, args) != jtms.None {
-		t.cause(join.Fact{Node: t.doubtedValue(v.of, args)}, Counts)
+		t.cause(join.Fact{Node: t.doubtedValue(v.of, args)}, Competes)
 	}
 	for _, c := range v.concluders {
 		visit := func(m *join.Supposition) bool {

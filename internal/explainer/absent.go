@@ -2,7 +2,6 @@ package explainer
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
-	"github.com/tms/tms/jtms"
 )
 
 // whyNot gives its reasons to a goal that is no believed or defeated sentence.
@@ -32,19 +30,21 @@ func (w *whyNot) explain(g belief.Pattern) {
 	unsupported := verdict == explain.Unsupported
 	w.covered = map[*belief.Premise]bool{}
 	if !unsupported {
-		w.sayObstacles(g, w.probe.Failed, func(j belief.Justification) { w.say(w.failure(j)) })
-		w.sayObstacles(g, w.probe.Unblocked, func(j belief.Justification) { w.sayBlocked(j, g) })
+		w.sayObstacles(g, belief.Failed, w.sayFailed)
+		w.sayObstacles(g, belief.Unblocked, w.sayBlocked)
 	} else if w.atRoot() {
 		w.suggester.suggest(g)
 	}
 	said := len(w.current().Reasons)
-	if unsupported || w.atRoot() {
+	if offered := w.sayOffers(g); !offered && (unsupported || w.atRoot()) {
 		w.sayMisses(g)
 		w.sayDeclared(g)
 	}
 	if unsupported && len(w.current().Reasons) == said {
 		w.say(explain.Reason{Kind: explain.Untold, Text: w.untoldText(g)})
+		w.sayNearest(g)
 	}
+	w.sayHolder(g)
 	if w.atRoot() {
 		w.suggester.suggestTurned(g)
 	} else if unsupported {
@@ -78,40 +78,49 @@ func (x *reader) concludable(g belief.Pattern) bool {
 	}) || len(x.declarations(g)) > 0 || belief.Any(x.edgesTo(g))
 }
 
-// sayObstacles says the first match that search finds for each premise that is not covered yet.
-func (w *whyNot) sayObstacles(g belief.Pattern, search func(*belief.Rule, belief.Pattern) iter.Seq[[]jtms.Node], say func(belief.Justification)) {
+// sayObstacles says the first match of some sort for each premise that is not covered yet.
+func (w *whyNot) sayObstacles(g belief.Pattern, sort belief.Sort, say func(belief.Justification, belief.Pattern)) {
 	room, cut := w.room(5)
 	omitted := 0
 	for _, r := range w.Concluders(g) {
 		if w.covered[r.Premise] {
 			continue
 		}
-		for _, nodes := range w.FirstMatches(1, search(r, g)).Sorted() {
+		for _, nodes := range w.FirstMatches(1, w.probe.Search(sort, r, g)).Sorted() {
 			w.covered[r.Premise] = true
 			if len(w.covered) > room {
 				omitted++
 			} else {
-				say(belief.Justification{Rule: r, Antecedents: nodes})
+				say(belief.Justification{Rule: r, Antecedents: nodes}, g)
 			}
 		}
 	}
 	w.sayMore(omitted, "rule", cut)
 }
 
+// sayFailed says what goes wrong in a match that might have concluded g.
+func (w *whyNot) sayFailed(j belief.Justification, g belief.Pattern) {
+	w.sayFailure(explain.Failure, j, w.probe.Bind(belief.Failed, j, g), func(f belief.Fault) (text, leadIn string) {
+		return w.premise(j.Rule.Premise).Label + " " + failsAt(f), "; it matched"
+	})
+}
+
 // sayBlocked says what shuts a match that lacks nothing else.
 func (w *whyNot) sayBlocked(j belief.Justification, g belief.Pattern) {
-	pr, given := w.premise(j.Rule.Premise), w.Texts(j.Antecedents)
+	pr, given := w.premise(j.Rule.Premise), w.Briefs(j.Antecedents)
 	if j.Rule.Premise.Inherits() {
 		say := w.sayingOf(pr, given, " would pass it down from "+given[0]+", but ")
 		say(explain.Reason{Kind: explain.Blocker, Text: "a nearer denial wins:", From: []int{w.cite(w.Undercutter(j, g.Args))}, Detail: &explain.Detail{}})
 		return
 	}
-	say, b := w.sayingOf(pr, given, leading(" applies", " to "+prose.And(given, 0), given)+", but "), w.probe.Bind(j)
+	say, b := w.sayingOf(pr, given, leading(" applies", " to "+prose.And(given, 0), given)+", but "), w.probe.Bind(belief.Unblocked, j, g)
 	for item, o := range b.Conditions(j.Rule.Items) {
 		if !o.Holds && !o.Failed {
 			say(w.blocker(item, b))
+			w.sayBlocking(item, b)
 		}
 	}
+	w.sayWithin(b.Locate(j.Rule.Items, j.Antecedents))
 }
 
 // sayingOf returns a function that says the reasons why a rule that matched some sentences concludes
@@ -159,21 +168,27 @@ func (w *whyNot) sayMisses(g belief.Pattern) {
 }
 
 func (w *whyNot) sayMiss(m miss) {
-	given := w.Texts(m.matched())
+	given := w.Briefs(m.matched())
 	say := w.sayingOf(w.premise(m.rule.Premise), given, leading(" ", "has "+prose.And(given, 0)+", but ", given))
 	if missing := seq.Map(m.lacks(m.rule), w.citeGoal); len(missing) > 0 {
 		say(explain.Reason{Kind: explain.Missing, Text: "needs", From: distinct(missing), Detail: &explain.Detail{}})
 	}
+	located, named := m.Locate(m.rule.Items, m.nodes()), false
 	for i, item := range m.rule.Items {
 		if item.Kind == rule.Match || !m.items[i].unmet {
 			continue
 		}
-		say(w.unmet(m.rule.Items[i:i+1], m.Bindings))
+		named = w.sayUnmet(m.rule.Items[i:i+1], m.Bindings, located, say) || named
+		isInput := func(v rule.Var) bool { return slices.Contains(item.Inputs, v) }
 		for j := range i { // where its inputs came from
-			if source := &m.rule.Items[j]; source.Binds && m.items[j].tried && !m.items[j].unmet && slices.Contains(item.Inputs, source.Out.Var) {
+			source := &m.rule.Items[j]
+			if m.items[j].tried && !m.items[j].unmet && slices.ContainsFunc(source.Computed(), isInput) && !source.Implicit && !w.onlyTakes(source, located) {
 				w.sayChecked(source, m.Bindings, m.Values[source.Out.Var])
 			}
 		}
+	}
+	if !named {
+		w.sayWithin(located)
 	}
 }
 
@@ -188,28 +203,58 @@ func (w *whyNot) sayInstead(m miss, g belief.Pattern) {
 	}
 }
 
-// unmet returns the reason that a condition, which is alone in its slice, does not hold.
-func (w *whyNot) unmet(alone []rule.Item, b belief.Bindings) explain.Reason {
+// sayUnmet says that a condition, which is alone in its slice, does not hold. It reports whether it has named a place in a value.
+func (w *whyNot) sayUnmet(alone []rule.Item, b belief.Bindings, located *belief.Locator, say func(explain.Reason)) (named bool) {
 	item := &alone[0]
-	o, text := b.Clone().Try(item), b.Text(item)
+	o, text, path := b.Compute(item), b.Text(item), w.pathTo(item, located)
 	r := explain.Reason{Kind: explain.Unmet, Detail: &explain.Detail{Item: text}}
 	switch {
 	case o.Failed:
-		f := b.Clone().Fault(alone)
-		r.Text = "fails at " + f.Text + ": " + f.Cause
+		r.Text = failsAt(b.Clone().Fault(alone))
 	case item.Kind == rule.Unknown:
-		r = w.blocker(item, b)
+		say(w.blocker(item, b))
+		w.sayBlocking(item, b)
+		return false
 	case !belief.Computes(item):
-		inputs := seq.Map(item.Inputs, func(v rule.Var) string { return b.Names[v] + " is " + w.Values.String(b.Values[v]) })
-		r.Text = leading("needs "+item.Source.String(), ", where "+strings.Join(inputs, " and "), inputs)
+		inputs := seq.Map(item.Inputs, func(v rule.Var) string { return b.Names[v] + " is " + w.value(b.Values[v]) })
+		r.Text = leading("needs "+belief.Written(item), ", where "+strings.Join(inputs, " and "), inputs)
 	case o.Value == value.None:
 		r.Text = text + " has no match, and so no value"
+	case item.Each && path != "":
+		r.Text = "nothing in " + path + " matches " + w.wanted(item, b)
+	case item.Each:
+		r.Text = text + " gives nothing that matches " + w.wanted(item, b)
+	case item.Out.Shape != nil && path != "":
+		r.Text = path + " does not match " + w.wanted(item, b)
 	default:
-		r.Text = text + " is " + w.Values.String(o.Value) + ", needs " + w.Values.String(b.Value(item.Out))
+		r.Text = text + " is " + w.value(o.Value) + ", needs " + w.wanted(item, b)
 	}
 	if item.Kind == rule.Aggregate && o.Value != value.None {
 		r = w.members(item, b, r.Text)
 		r.Kind = explain.Unmet
 	}
-	return r
+	say(r)
+	nearest, _ := b.Nearest(item, o)
+	if item.Out.Shape == nil || nearest == value.None {
+		return false
+	}
+	opening := "since "
+	if item.Each && path != "" {
+		opening = "in the nearest, "
+	} else if item.Each {
+		opening = "the nearest is " + w.value(nearest) + ", but "
+	}
+	w.sayMismatches(opening, located.Mismatches(item, nearest))
+	return true
+}
+
+// wanted prints the result that a condition needs.
+func (w *whyNot) wanted(item *rule.Item, b belief.Bindings) string {
+	switch v := b.Value(item.Out); {
+	case v != value.None:
+		return w.value(v)
+	case item.Out.Shape != nil:
+		return b.PatternText(item.Out)
+	}
+	return b.Names[item.Out.Var]
 }

@@ -31,14 +31,15 @@ type leaf struct {
 const everything = jtms.Monotonic + 1
 
 // walk visits each step of some proofs once, breadth first, however little of them is
-// shown. It passes over the beliefs that cannot rest on a premise weaker than below.
+// shown. It passes over the beliefs that cannot rest on a premise weaker than below. A best value
+// is among those, since like an aggregate it is monotonic whatever it reads.
 func (x *reader) walk(below jtms.Class, nodes []jtms.Node, visit func(n jtms.Node, j belief.Justification, depth int) bool) {
 	var seen nodeMap
 	var next []jtms.Node
 	for level, depth := slices.Clone(nodes), 0; len(level) > 0; level, next, depth = next, level[:0], depth+1 {
 		for _, n := range level {
 			n = x.Plainest(n)
-			if !seen.add(n) {
+			if !seen.add(n) || below != everything && x.RelationAt(n).HasBest() {
 				continue
 			}
 			j := x.Justification(n)
@@ -81,8 +82,8 @@ func (x *reader) leaves(below jtms.Class, nodes ...jtms.Node) (found []leaf) {
 			return true
 		}
 		told := r.Premise.Form != nil || r.Premise.Node != jtms.None
-		if key := (ruleKey{r.Premise, r.Strength}); told && r.Strength < below && !rules[key] {
-			rules[key], found = true, append(found, leaf{strength: r.Strength, rule: x.words(r.Premise, r.Strength), depth: depth})
+		if key := (ruleKey{r.Premise, belief.Strength(r)}); told && key.strength < below && !rules[key] {
+			rules[key], found = true, append(found, leaf{strength: key.strength, rule: x.words(r.Premise, key.strength), depth: depth})
 		}
 		return true
 	})
@@ -106,7 +107,7 @@ func (x *reader) summed(found []leaf) basis {
 
 func (x *reader) describe(l leaf) explain.Premise {
 	if l.rule == nil {
-		text, place := x.Text(l.fact), x.placeOf(l.fact)
+		text, place := x.Brief(l.fact), x.placeOf(l.fact)
 		return explain.Premise{Form: text, Strength: explain.Class(l.strength), Place: place, Label: placed(text, place)}
 	}
 	p := l.rule.Premise

@@ -25,7 +25,7 @@ func (c *clashTeller) sayDefeat(n jtms.Node) {
 	r, it := explain.Reason{Kind: explain.Defeat, Text: "but ", Rule: c.constraint(defeat.Nogood), From: c.citeAll(winners)}, "it"
 	if defeat.Genl != jtms.None {
 		general := belief.Pattern{Name: c.Literal(defeat.Genl).Args[1], Args: c.Literal(n).Args}
-		r.Text, it = "but by "+c.Text(defeat.Genl)+" it would give "+c.Print(general)+", and ", "that"
+		r.Text, it = "but by "+c.Brief(defeat.Genl)+" it would give "+c.Print(general)+", and ", "that"
 	}
 	if r.Rule == nil {
 		r.Text += "the opposite is stronger:"
@@ -160,7 +160,7 @@ func (c *clashTeller) sayRemedies(n jtms.Node, o outline) {
 			continue
 		}
 		if b := c.basisOf(o.class+1, side); !c.evident(b, side) {
-			c.say(b.reason(explain.Remedy, c.Text(side)+verb+b.String()))
+			c.say(b.reason(explain.Remedy, c.Brief(side)+verb+b.String()))
 		}
 	}
 }

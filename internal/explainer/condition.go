@@ -19,9 +19,11 @@ func (d *draft) sayChecked(item *rule.Item, b belief.Bindings, result value.ID) 
 	r := explain.Reason{Kind: explain.Checked, Detail: &explain.Detail{Item: text}}
 	switch {
 	case item.Kind == rule.Aggregate:
-		r = d.members(item, b, text+" is "+d.Values.String(result))
+		r = d.members(item, b, text+" is "+d.value(result))
+	case item.Each:
+		r.Text = text + " gives " + d.value(b.Value(item.Out))
 	case belief.Computes(item):
-		r.Text = text + " is " + d.Values.String(result)
+		r.Text = text + " is " + d.value(result)
 	case item.Kind != rule.Unknown:
 		r.Text = text + " holds"
 	case item.Exception:
@@ -63,12 +65,21 @@ func (d *draft) blocker(item *rule.Item, b belief.Bindings) explain.Reason {
 	return r
 }
 
-const itMatched = "; it matched"
-
-// failure returns the reason that tells of a failed match.
-func (d *draft) failure(j belief.Justification) explain.Reason {
-	f, pr := d.probe.Fault(j), d.premise(j.Rule.Premise)
-	from := distinct(d.citeAll(slices.Concat(j.Antecedents, f.Within)))
-	text := leading(pr.Label+" fails at "+f.Text+": "+f.Cause, itMatched, from)
-	return explain.Reason{Kind: explain.Failure, Text: text, Rule: pr, From: from, Detail: &explain.Detail{Item: f.Text}}
+// sayBlocking says the parts of documents that the first match of a false unknown reads.
+func (d *draft) sayBlocking(item *rule.Item, b belief.Bindings) {
+	for _, nodes := range d.FirstMatches(1, b.Matches(item.Goal, nil)).Sorted() {
+		d.sayWithin(b.Completed(item.Goal, nodes, false).Computed(item.Goal).Locate(item.Goal, nodes))
+	}
 }
+
+// sayFailure says what goes wrong in a failed match, whose bindings are b. The words for it end with a lead-in to its sentences.
+func (d *draft) sayFailure(kind explain.Kind, j belief.Justification, b belief.Bindings, words func(belief.Fault) (text, leadIn string)) {
+	f := b.Fault(j.Rule.Items)
+	from := distinct(d.citeAll(slices.Concat(j.Antecedents, f.Within)))
+	text, leadIn := words(f)
+	d.say(explain.Reason{Kind: kind, Text: leading(text, leadIn, from), Rule: d.premise(j.Rule.Premise), From: from, Detail: &explain.Detail{Item: f.Text}})
+	d.sayWithin(b.Locate(j.Rule.Items, j.Antecedents))
+}
+
+// failsAt words a fault.
+func failsAt(f belief.Fault) string { return "fails at " + f.Text + ": " + f.Cause }

@@ -46,13 +46,12 @@ func instance(pr *belief.Premise, t rule.Template, g belief.Pattern) belief.Patt
 	if t.Vars == nil {
 		return p
 	}
-	p.Args, p.Vars = make([]value.ID, len(t.Vars)), make([]string, len(t.Vars))
+	head := pr.Declaration.Definition().Head.Vars
+	columns := make([]int, len(t.Vars))
 	for i, v := range t.Vars {
-		if column := slices.Index(pr.Declaration.Definition().Head.Vars, v); column >= 0 {
-			p.Args[i], p.Vars[i] = g.Args[column], g.Variable(column)
-		}
+		columns[i] = slices.Index(head, v)
 	}
-	return p
+	return p.Picking(columns)
 }
 
 // pair returns the goal (name a b), where a or b may be value.None.
@@ -155,9 +154,9 @@ func (w *whyNot) sayNoChain(pr *belief.Premise, g belief.Pattern) {
 			w.say(needing(declaration, w.Print(g.With(1, via)), w.cite(n)))
 			return
 		}
-		reached = append(reached, w.Values.String(via))
+		reached = append(reached, w.value(via))
 	}
-	from, to, leads := w.Values.String(g.Args[0]), w.Values.String(g.Args[1]), "nowhere"
+	from, to, leads := w.value(g.Args[0]), w.value(g.Args[1]), "nowhere"
 	if len(reached) > 0 {
 		leads = "only to " + prose.And(reached, next.Omitted())
 	}

@@ -81,7 +81,7 @@ func (d differ) cause(c belief.Change, e *explain.Explanation) string {
 	case c.Was == belief.Defeated:
 		return support + d.revival(c.Node)
 	case c.Was == belief.Absent:
-		return support + d.opening(d.Justification(c.Node))
+		return support + d.opening(c.Node) + d.succession(c.Node)
 	case c.Is == c.Was:
 		return "now " + support
 	case c.Is == belief.Contested:
@@ -115,12 +115,15 @@ func line(e *explain.Explanation, kinds ...explain.Kind) string {
 // loss says what became of the justification of a sentence that has none now.
 func (d differ) loss(n jtms.Node, e *explain.Explanation) string {
 	j := d.delta.Former(n)
-	if j.Rule == nil {
+	switch {
+	case line(e, explain.Offered) != "":
+		return strings.TrimPrefix(line(e, explain.Best), "but ")
+	case j.Rule == nil:
 		return "retracted"
 	}
 	label := d.rule(j.Rule).Label
 	if gone := slices.DeleteFunc(slices.Clone(j.Antecedents), func(a jtms.Node) bool { return d.Believes(d.SentenceOf(a)) }); len(gone) > 0 {
-		return label + " no longer has " + prose.And(d.Texts(distinct(gone)), 0)
+		return label + " no longer has " + prose.And(d.Briefs(distinct(gone)), 0)
 	}
 	for _, pr := range append([]*belief.Premise{j.Rule.Premise}, j.Rule.Marks...) {
 		if pr.Removed() {
@@ -131,14 +134,14 @@ func (d differ) loss(n jtms.Node, e *explain.Explanation) string {
 	case e.Verdict != explain.Unsupported:
 		return line(e, explain.Failure, explain.Blocker)
 	case belief.IsWritten(j.Rule): // the match is all there but for an aggregate, which gives something else
-		return "it rested on " + label + d.regrouped(j)
+		return "it rested on " + label + d.regrouped(j, n)
 	}
-	return label + " does not start from its own conclusions, and " + d.Text(j.Antecedents[0]) + " is now only that"
+	return label + " does not start from its own conclusions, and " + d.Brief(j.Antecedents[0]) + " is now only that"
 }
 
 // regrouped says the results of the aggregates of a written rule whose members have changed.
-func (d differ) regrouped(j belief.Justification) (text string) {
-	b := d.probe.Bind(j)
+func (d differ) regrouped(j belief.Justification, n jtms.Node) (text string) {
+	b := d.probe.Bind(belief.True, j, d.Literal(n))
 	for item, o := range b.Conditions(j.Rule.Items) {
 		switch {
 		case item.Kind != rule.Aggregate || !d.membersMoved(item, b):
@@ -147,7 +150,7 @@ func (d differ) regrouped(j belief.Justification) (text string) {
 		case o.Value == value.None:
 			text += "; " + b.Text(item) + " now has no value"
 		default:
-			text += "; " + b.Text(item) + " is now " + d.Values.String(o.Value)
+			text += "; " + b.Text(item) + " is now " + d.value(o.Value)
 		}
 	}
 	return text
@@ -163,17 +166,28 @@ func (d differ) membersMoved(aggregate *rule.Item, b belief.Bindings) bool {
 }
 
 // opening says which guards of a new belief's justification have changed.
-func (d differ) opening(j belief.Justification) (text string) {
+func (d differ) opening(n jtms.Node) (text string) {
+	j := d.Justification(n)
 	if j.Rule == nil || !belief.IsWritten(j.Rule) || !j.Rule.Premise.Form.Guarded {
 		return ""
 	}
-	b := d.probe.Bind(j)
+	b := d.probe.Bind(belief.True, j, d.Literal(n))
 	for item := range b.Conditions(j.Rule.Items) {
 		if item.Kind == rule.Unknown && belief.Any(b.Matches(item.Goal, d.delta.Believed)) {
 			text += "; " + b.GoalText(item) + " no longer holds"
 		}
 	}
-	return text + d.regrouped(j)
+	return text + d.regrouped(j, n)
+}
+
+// succession says which best value a new one takes the place of.
+func (d differ) succession(n jtms.Node) string {
+	if sentence := d.Literal(n); d.Best(sentence) != nil {
+		for rival := range seq.Filter(d.Rivals(sentence), d.delta.Believed) {
+			return "; it replaces " + d.Brief(rival)
+		}
+	}
+	return ""
 }
 
 // revival says what became of the defeat of a sentence that is believed now.
@@ -182,7 +196,7 @@ func (d differ) revival(n jtms.Node) string {
 	case retracted:
 		return "; the nogood that defeated it is retracted"
 	case len(winners) > 0:
-		return "; it no longer loses to " + prose.And(d.Texts(d.Sorted(winners)), 0)
+		return "; it no longer loses to " + prose.And(d.Briefs(d.Sorted(winners)), 0)
 	}
 	return "; what defeated it is gone"
 }
@@ -216,7 +230,7 @@ func (d differ) troubles() (opened, closed explain.List[explain.Trouble]) {
 func (d differ) trouble(t belief.Trouble) explain.Trouble {
 	room, _ := d.room(10)
 	members := d.First(room, slices.Values(t.Members))
-	out := explain.Trouble{Kind: explain.Failure, Members: d.Texts(members.Sorted()), Omitted: members.Omitted(), Rule: d.constraint(t.Premise)}
+	out := explain.Trouble{Kind: explain.Failure, Members: d.Briefs(members.Sorted()), Omitted: members.Omitted(), Rule: d.constraint(t.Premise)}
 	if t.Failure == jtms.None {
 		out.Kind = kindAt(d.delta.Class(t))
 	}

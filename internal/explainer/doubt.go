@@ -30,14 +30,14 @@ func (t *doubtTracer) sayDoubt(n jtms.Node) {
 		t.traced[link.Belief] = true
 	}
 	if path.Failure != jtms.None {
-		r := t.failure(t.Stored(path.Failure))
-		text := strings.TrimSuffix(r.Text, itMatched) + "; if it would otherwise match" + t.consequences(path.Links, true)
-		r.Kind, r.Text = explain.Doubt, leading(text, "; see", r.From)
-		t.say(r)
+		j := t.Stored(path.Failure)
+		t.sayFailure(explain.Doubt, j, t.probe.Failing(j), func(f belief.Fault) (text, leadIn string) {
+			return t.premise(j.Rule.Premise).Label + " " + failsAt(f) + "; if it would otherwise match" + t.consequences(path.Links, true), "; see"
+		})
 		return
 	}
 	tied := path.Links[0].Belief
-	text := "if the tie" + t.whereabouts(tied) + " goes the other way, " + t.Text(tied) + " falls" + t.consequences(path.Links[1:], false)
+	text := "if the tie" + t.whereabouts(tied) + " goes the other way, " + t.Brief(tied) + " falls" + t.consequences(path.Links[1:], false)
 	t.say(explain.Reason{Kind: explain.Doubt, Text: text + "; see", From: []int{t.cite(tied)}})
 }
 
@@ -90,6 +90,10 @@ func wording(link doubt.Link, afterFailure, last bool) string {
 		return ", and changes an aggregate that then gives %"
 	case link.Because == doubt.Counts:
 		return ", and changes an aggregate behind %"
+	case link.Because == doubt.Competes && holds:
+		return ", so % holds for another value"
+	case link.Because == doubt.Competes:
+		return ", and may be better than %"
 	case link.Because == doubt.General:
 		return ", and by genl takes % with it"
 	case link.Because == doubt.Defeats && holds:

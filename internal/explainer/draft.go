@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
@@ -17,15 +18,17 @@ import (
 type draft struct {
 	*reader
 	steps    []explain.Step
-	subjects []subject      // by step
-	at       int            // the current step
-	byNode   nodeMap        // one more than the step
-	byText   map[string]int // the steps that are neither believed nor defeated
-	focus    *belief.Nogood // the only one to show of the first step, or nil
+	subjects []subject         // by step
+	at       int               // the current step
+	byNode   nodeMap           // one more than the step
+	byText   map[string]int    // the steps that are neither believed nor defeated
+	ranked   []*belief.Premise // those of best values that it has named
+	focus    *belief.Nogood    // the only one to show of the first step, or nil
 
-	texts   texts
-	reasons blocks[explain.Reason]
-	froms   blocks[int]
+	sentence []byte // scratch
+	texts    texts
+	reasons  blocks[explain.Reason]
+	froms    blocks[int]
 }
 
 // subject is what a step is about: a node that is believed or defeated, or else a goal.
@@ -87,7 +90,8 @@ func (d *draft) cite(n jtms.Node) int {
 	step := d.byNode.at(n)
 	if *step == 0 {
 		s := d.SentenceOf(n)
-		*step = 1 + int32(d.add(explain.Step{Sentence: d.texts.keep(d.Key(s)), Verdict: d.verdict(s), Class: explain.Class(d.Class(s))}, subject{node: n}))
+		d.sentence = d.AppendBrief(d.sentence[:0], s)
+		*step = 1 + int32(d.add(explain.Step{Sentence: d.texts.keep(d.sentence), Verdict: d.verdict(s), Class: explain.Class(d.Class(s))}, subject{node: n}))
 	}
 	return int(*step - 1)
 }
@@ -106,10 +110,11 @@ func (d *draft) citeGoal(g belief.Pattern) int {
 		return d.cite(n)
 	}
 	text := d.Print(g)
-	if _, ok := d.byText[text]; !ok {
-		d.byText[text] = d.add(explain.Step{Sentence: text, Verdict: d.absence(g)}, subject{goal: &g})
+	key := text + relation.Key(g.Args) // large values may print alike
+	if _, ok := d.byText[key]; !ok {
+		d.byText[key] = d.add(explain.Step{Sentence: text, Verdict: d.absence(g)}, subject{goal: &g})
 	}
-	return d.byText[text]
+	return d.byText[key]
 }
 
 // longProof is the number of steps from which counting the rest costs less than copying them as they grow.

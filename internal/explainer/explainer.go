@@ -72,9 +72,9 @@ func (x *reader) absence(g belief.Pattern) explain.Verdict {
 	switch rules := x.Concluders(g); {
 	case !g.Ground() && x.Occurs(g):
 		return explain.Defeated
-	case slices.ContainsFunc(rules, func(r *belief.Rule) bool { return belief.Any(x.probe.Failed(r, g)) }):
+	case slices.ContainsFunc(rules, func(r *belief.Rule) bool { return belief.Any(x.probe.Search(belief.Failed, r, g)) }):
 		return explain.Failed
-	case slices.ContainsFunc(rules, func(r *belief.Rule) bool { return belief.Any(x.probe.Unblocked(r, g)) }):
+	case slices.ContainsFunc(rules, func(r *belief.Rule) bool { return belief.Any(x.probe.Search(belief.Unblocked, r, g)) }):
 		return explain.Blocked
 	}
 	return explain.Unsupported
@@ -85,14 +85,13 @@ func (x *Explainer) Verdict(denied bool, atom *edn.Value) (explain.Verdict, erro
 	if status := x.Status(x.Find(denied, atom)); status != belief.Absent {
 		return verdicts[status], x.Poll()
 	}
-	g, _ := belief.Parse(x.Values.Intern, denied, atom)
-	return x.absence(g), x.Poll()
+	return x.absence(x.Parse(denied, atom)), x.Poll()
 }
 
 // Explain explains a literal. One with variables stands for its believed and defeated
 // matches, and if it has none the answer says why not.
 func (x *Explainer) Explain(denied bool, atom *edn.Value) (explain.Answer, error) {
-	g, _ := belief.Parse(x.Values.Intern, denied, atom)
+	g := x.Parse(denied, atom)
 	room, cut := x.room(10)
 	matches := x.First(room, x.Matching(g))
 	answer := explain.Answer{Omitted: matches.Omitted(), Cut: omitting(matches.Omitted(), cut).Cut}
@@ -130,7 +129,7 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 		switch {
 		case step.Reasons != nil:
 			continue
-		case s.goal != nil && !x.concludable(*s.goal), step.Verdict == explain.Believed && x.Justification(s.node).Rule == nil:
+		case s.goal != nil && !x.concludable(*s.goal) && x.Best(*s.goal) == nil, step.Verdict == explain.Believed && x.Justification(s.node).Rule == nil:
 			// It takes one line, so cutting it would save nothing.
 		case int(s.depth) >= x.depth || s.goal != nil && int(s.depth) >= x.missDepth:
 			step.Cut, step.Reasons = explain.ByDepth, []explain.Reason{}

@@ -7,6 +7,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/least"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -27,6 +28,7 @@ const (
 	nearly  = 2 // defeated, or blocked
 	wrong   = 3 // a test or a computed value
 	lacking = 4
+	astray  = 8 // what is taken from a collection is not what is bound, so it is about something else
 )
 
 // missSearch finds the near misses of one explanation.
@@ -64,6 +66,11 @@ func (a attempt) matched() (nodes []jtms.Node) {
 	return nodes
 }
 
+// nodes returns, by item, the sentence that a literal has matched, or None.
+func (a attempt) nodes() []jtms.Node {
+	return seq.Map(a.items, func(item progress) jtms.Node { return item.node })
+}
+
 // lacks returns the literals that are unmet in an attempt on a rule.
 func (a attempt) lacks(r *belief.Rule) (literals []belief.Pattern) {
 	for i := range r.Items {
@@ -92,6 +99,11 @@ func (a attempt) next(items []rule.Item) int {
 		}
 		bound, open, args := 0, false, items[i].Literal.Args
 		for _, t := range args {
+			for _, part := range t.Parts() {
+				if part.To.Var != rule.NoVar && a.Values[part.To.Var] != value.None {
+					bound += len(args)
+				}
+			}
 			switch {
 			case t.Var == rule.NoVar:
 				bound++
@@ -147,13 +159,7 @@ func (s *missSearch) extend(items []rule.Item, a attempt) (ways []attempt, seen 
 		return []attempt{a}, 0
 	}
 	if items[i].Kind != rule.Match {
-		b, price := a.Clone(), wrong
-		if b.Try(&items[i]).Holds {
-			price = 0
-		} else if items[i].Kind == rule.Unknown {
-			price = nearly
-		}
-		return []attempt{a.after(i, b, jtms.None, price)}, 0
+		return s.try(items, i, a)
 	}
 	matches, believed := least.New[jtms.Node](beam), false
 	for n := range s.Matching(a.Pattern(&items[i].Literal)) {
@@ -171,6 +177,36 @@ func (s *missSearch) extend(items []rule.Item, a attempt) (ways []attempt, seen 
 		ways = append(ways, a.after(i, a.Bindings, jtms.None, lacking))
 	}
 	return ways, matches.Seen
+}
+
+// try is [missSearch.extend] for a condition, and counts the elements that an each matched.
+func (s *missSearch) try(items []rule.Item, i int, a attempt) (ways []attempt, seen int) {
+	item, price := &items[i], wrong
+	switch o := a.Compute(item); {
+	case item.Kind == rule.Unknown && !o.Holds:
+		price = nearly
+	case !o.Holds:
+	case !belief.Computes(item):
+		price = 0
+	default:
+		for b := range a.Ways(item, o) {
+			if seen++; len(ways) == beam {
+				break
+			}
+			ways = append(ways, a.after(i, b.Clone(), jtms.None, 0))
+		}
+		if !item.Each {
+			seen = 0
+		}
+		if len(ways) > 0 {
+			return ways, seen
+		}
+		readsCollection := slices.ContainsFunc(item.Inputs, func(v rule.Var) bool { return s.Values.Parts(a.Values[v]).Len() > 0 })
+		if _, off := a.Nearest(item, o); off && readsCollection && item.Kind == rule.Evaluate {
+			price = astray
+		}
+	}
+	return []attempt{a.after(i, a.Bindings, jtms.None, price)}, 0
 }
 
 // alternatives returns the first k other sentences of which each alone would complete a match, for a miss of g that lacks one.

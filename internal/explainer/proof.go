@@ -7,8 +7,10 @@ import (
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -23,6 +25,7 @@ type prover struct {
 func (p *prover) sayProof(n jtms.Node) {
 	j := p.Justification(n)
 	p.justify(n, j, "")
+	p.sayBest(n)
 	if p.atRoot() && p.current().Verdict != explain.Contested {
 		p.sayAssumptions(n)
 	}
@@ -53,16 +56,36 @@ func (p *prover) justify(n jtms.Node, j belief.Justification, opening string) {
 		p.say(explain.Reason{Kind: explain.Told, Text: p.texts.keep(p.text), Place: place})
 		return
 	}
-	w, from := p.words(j.Rule.Premise, j.Rule.Strength), p.citeAll(j.Antecedents)
+	w, from := p.words(j.Rule.Premise, belief.Strength(j.Rule)), p.citeAll(j.Antecedents)
 	text := w.byFrom
 	if len(from) == 0 {
 		text = w.by
 	}
 	p.say(explain.Reason{Kind: explain.Derived, Text: opening + text, Rule: &w.Premise, From: from})
-	if len(j.Rule.Items) > len(j.Antecedents) {
-		b := p.probe.Bind(j)
-		for item, o := range b.Conditions(j.Rule.Items) {
-			p.sayChecked(item, b, o.Value)
+	if items := j.Rule.Items; len(items) > len(j.Antecedents) || slices.ContainsFunc(items, hasPattern) {
+		p.sayConditions(j, p.probe.Bind(belief.True, j, p.Literal(n)))
+	}
+}
+
+func hasPattern(item rule.Item) bool {
+	return slices.ContainsFunc(item.Literal.Args, func(t rule.Term) bool { return t.Shape != nil })
+}
+
+// sayConditions says the parts of documents that a true match read, and then the conditions that did more than take them.
+func (p *prover) sayConditions(j belief.Justification, b belief.Bindings) {
+	type result struct {
+		item  *rule.Item
+		value value.ID
+	}
+	results := make([]result, 0, 8)
+	for item, o := range b.Conditions(j.Rule.Items) {
+		results = append(results, result{item, o.Value})
+	}
+	located := b.Locate(j.Rule.Items, j.Antecedents)
+	p.sayWithin(located)
+	for _, r := range results {
+		if !r.item.Implicit && !p.onlyTakes(r.item, located) {
+			p.sayChecked(r.item, b, r.value)
 		}
 	}
 }

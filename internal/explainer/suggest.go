@@ -14,6 +14,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -99,7 +100,7 @@ func (s *suggester) suggestPredicate(g belief.Pattern) {
 
 // suggestTypes tries the string for a symbol and the like: at one argument, and then at all of that type.
 func (s *suggester) suggestTypes(g belief.Pattern) bool {
-	written := seq.Map(g.Args, s.Values.Value)
+	written := seq.Map(g.Args, s.scalar)
 	for i := range written {
 		for _, other := range lookalikes(written[i]) {
 			one := g.With(i, s.Values.Intern(&other))
@@ -120,6 +121,14 @@ func (s *suggester) suggestTypes(g belief.Pattern) bool {
 		}
 	}
 	return false
+}
+
+// scalar returns a value, or nil for a collection, which may be large and has no lookalike.
+func (s *suggester) scalar(id value.ID) edn.Value {
+	if s.Values.Parts(id).Len() > 0 {
+		return edn.Value{}
+	}
+	return s.Values.Value(id)
 }
 
 var kinds = map[edn.Kind]string{edn.Symbol: "symbol", edn.Keyword: "keyword", edn.String: "string", edn.Int: "integer", edn.Float: "float"}
@@ -153,7 +162,7 @@ func (s *suggester) suggestSpelling(g belief.Pattern) {
 		if v == value.None {
 			continue
 		}
-		written, names := s.Values.Value(v), map[string]value.ID{}
+		written, names := s.scalar(v), map[string]value.ID{}
 		isName := written.Kind == edn.Symbol || written.Kind == edn.Keyword || written.Kind == edn.String
 		if !isName || s.Occurs(g.Open(len(g.Args)).With(i, v)) || s.mentioned(&written) {
 			continue
@@ -161,12 +170,12 @@ func (s *suggester) suggestSpelling(g belief.Pattern) {
 		for n := range s.Matching(g.With(i, value.None)) {
 			// Names that differ only in their digits are numbered, and not misspelt.
 			id := s.Literal(n).Args[i]
-			if other := s.Values.Value(id); other.Kind == written.Kind && undigited(other.Text) != undigited(written.Text) {
+			if other := s.scalar(id); other.Kind == written.Kind && undigited(other.Text) != undigited(written.Text) {
 				names[other.Text] = id
 			}
 		}
 		if near, ok := rule.Nearest(written.Text, maps.Keys(names)); ok {
-			s.sayMeant(g.With(i, names[near]), " (no sentence mentions "+s.Values.String(v)+")")
+			s.sayMeant(g.With(i, names[near]), " (no sentence mentions "+s.value(v)+")")
 			return
 		}
 	}
@@ -195,7 +204,7 @@ func (s *suggester) suggestNormalForm(g belief.Pattern) bool {
 	// Any equivalent spelling will do, so the arguments that have more than one are left open.
 	open, wanted := g, map[int]string{}
 	for i, id := range g.Args {
-		if id == value.None {
+		if id == value.None || abridge.IsLarge(s.Values, id) {
 			continue
 		}
 		if text := s.Values.String(id); !norm.NFC.IsNormalString(text) || !norm.NFD.IsNormalString(text) {
@@ -213,7 +222,7 @@ matches:
 			if wanted[i] == "" || arg == g.Args[i] {
 				continue
 			}
-			told := s.Values.String(arg)
+			told := s.value(arg)
 			if norm.NFC.String(told) != norm.NFC.String(wanted[i]) {
 				continue matches
 			}

@@ -168,11 +168,11 @@ func (s *summariser) show(g *group) {
 func (in incident) start(d *draft) {
 	if in.failing != nil {
 		match := belief.Justification{Rule: in.failing, Antecedents: in.nodes}
-		f := d.probe.Fault(match)
-		d.add(explain.Step{Sentence: f.Text, Verdict: explain.Failed}, subject{})
-		reason := d.failure(match)
-		reason.Text = leading(f.Cause, "; the rule matched", reason.From)
-		d.say(reason)
+		d.add(explain.Step{Verdict: explain.Failed}, subject{})
+		d.sayFailure(explain.Failure, match, d.probe.Failing(match), func(f belief.Fault) (text, leadIn string) {
+			d.steps[0].Sentence = f.Text
+			return f.Cause, "; the rule matched"
+		})
 		return
 	}
 	if in.standing.Rule != nil {

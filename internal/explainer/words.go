@@ -7,6 +7,8 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/store/abridge"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
 
@@ -36,6 +38,8 @@ func (x *reader) words(pr *belief.Premise, strength jtms.Class) *phrases {
 		w.Name = label.Name
 	case pr.IsNogood():
 		w.Label = "the nogood at " + place.String()
+	case pr.Form != nil && pr.Form.Best != nil:
+		w.Label = placed(w.Form, place)
 	case pr.Form != nil:
 		w.Label = "the rule at " + place.String()
 	}
@@ -58,7 +62,7 @@ func (x *reader) premise(pr *belief.Premise) *explain.Premise {
 }
 
 func (x *reader) rule(r *belief.Rule) *explain.Premise {
-	return &x.words(r.Premise, r.Strength).Premise
+	return &x.words(r.Premise, belief.Strength(r)).Premise
 }
 
 // constraint describes the premise of a nogood. It returns nil for that of a sentence and its denial.
@@ -77,10 +81,13 @@ func (x *reader) placeOf(n jtms.Node) explain.Place {
 	return x.place(belief.ToldAt(x.Premises.Telling(n)))
 }
 
+// value prints a value, abridged if it is large.
+func (x *reader) value(id value.ID) string { return abridge.String(x.Values, id) }
+
 // together prints a few sentences as one case.
 func (x *reader) together(nodes []jtms.Node) string {
 	first := x.First(4, slices.Values(nodes))
-	return prose.And(x.Texts(first.Sorted()), first.Omitted())
+	return prose.And(x.Briefs(first.Sorted()), first.Omitted())
 }
 
 // placed returns "text (source:line)".

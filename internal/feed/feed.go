@@ -79,7 +79,7 @@ func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
 		all[i].to = q
 		all[i].room, _ = q.space()
 		for _, pattern := range q.patterns {
-			if p, known := belief.Parse(t.Engine.Beliefs.Interned.Lookup, pattern.Literal().Denied, pattern.Atom()); known {
+			if p, known := t.Engine.Beliefs.Known(pattern.Literal().Denied, pattern.Atom()); known {
 				all[i].wanted = append(all[i].wanted, p)
 			}
 		}

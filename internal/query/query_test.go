@@ -68,7 +68,7 @@ func TestEachGoalCountsDistinctAnswers(t *testing.T) {
 func TestASurveyShowsTheRareFirst(t *testing.T) {
 	r, _ := reader(t, "(p 1) (p 2) (p 3) (q 1) (set/default (not (q 1)))")
 	counts, sample := r.Survey(3)
-	if got := fmt.Sprint(counts[belief.Defeated], counts[belief.Firm], r.Beliefs.Texts(sample)); got != "1 4 [(not (q 1)) (p 1) (q 1)]" {
+	if got := fmt.Sprint(counts[belief.Defeated], counts[belief.Firm], r.Beliefs.Briefs(sample)); got != "1 4 [(not (q 1)) (p 1) (q 1)]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -122,7 +122,7 @@ func (r *Reader) Failures(most int) (failures []Failure) {
 		if !r.Runner.Spend(64) {
 			break
 		}
-		found = append(found, keyed{strings.Join(r.Beliefs.Texts(r.sentences(f.Antecedents)), " ") + " " + r.Beliefs.Premises.Text(f.Rule.Premise), f})
+		found = append(found, keyed{string(r.Beliefs.Key(r.sentences(f.Antecedents)...)) + " " + r.Beliefs.Premises.Text(f.Rule.Premise), f})
 	}
 	SortUntilDone(r.ctx, found, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
 	prober := r.Beliefs.Prober()

@@ -170,7 +170,9 @@ func (s *search) fail(m *join.Match) {
 		params[i] = m.Value(rule.Var(i))
 	}
 	items := s.query.Form.Branches[s.branch]
-	if f := s.Beliefs.Prober().Start(s.query.Form, params...).Matched(items, m.Nodes()...).Fault(items); f.Item != nil {
+	b := s.Beliefs.Prober().Start(s.query.Form, params...).Matched(items, m.Nodes()...)
+	b.TakeElements(items, m)
+	if f := b.Fault(items); f.Item != nil {
 		s.Result.Failures = append(s.Result.Failures, Failure{"", fault.At("", f.Item.Source.Pos), s.sentences(m.Nodes()), f.Item.Source.Brief(), edn.Printable(f.Cause)})
 	}
 }

@@ -97,10 +97,10 @@ func Run(ctx context.Context, e *settle.Engine, budget time.Duration) (Resolutio
 }
 
 // couldUncover reports whether the loss of a belief could bring another. That takes a
-// defeated sentence or a guard; with neither, a what-if would find nothing new.
+// defeated sentence, a guard or best values; with none, a what-if would find nothing new.
 func couldUncover(b *belief.Base) bool {
 	for pr := range b.Premises.Rules() {
-		if pr.Inherits() || pr.Form != nil && pr.Form.Guarded {
+		if pr.Inherits() || pr.Form != nil && (pr.Form.Guarded || pr.Form.Best != nil) {
 			return true
 		}
 	}

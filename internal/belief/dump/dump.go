@@ -12,6 +12,7 @@ import (
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -33,10 +34,10 @@ func Write(v *belief.View, w io.Writer) error {
 		d.add(v.AppendText(d.text, n))
 	}
 	for f := range v.Failures() {
-		d.addSet("failed", v.Texts(f.Members()))
+		d.addSet("failed", seq.Map(f.Members(), v.Text))
 	}
 	for n := range v.Nogoods() {
-		verdict, members := "dilemma", v.Texts(n.Members)
+		verdict, members := "dilemma", seq.Map(n.Members, v.Text)
 		if v.Weakest(n.Members) == jtms.Monotonic {
 			verdict = "conflict"
 		}

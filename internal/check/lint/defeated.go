@@ -35,7 +35,7 @@ func (l *linter) defeatedConclusions() {
 			continue
 		}
 		first := conclusions.Sorted()[0]
-		message := fmt.Sprintf("%s is :monotonic, but its conclusion %s is defeated, so %s must be wrong", w.title, l.Text(first), l.suspects(w, first))
+		message := fmt.Sprintf("%s is :monotonic, but its conclusion %s is defeated, so %s must be wrong", w.title, l.Brief(first), l.suspects(w, first))
 		if conclusions.Omitted() > 0 {
 			message += "; likewise for " + prose.Count(conclusions.Omitted(), "more conclusion")
 		}
@@ -54,7 +54,7 @@ func (l *linter) suspects(w written, conclusion jtms.Node) (first string) {
 		}
 		for nodes := range l.Derivations(r, l.Literal(conclusion).Args) {
 			weak := slices.DeleteFunc(slices.Clone(nodes), func(n jtms.Node) bool { return l.Class(n) == jtms.Monotonic })
-			if text := strings.Join(l.Texts(slices.Compact(weak)), " or "); first == "" || text < first {
+			if text := strings.Join(l.Briefs(slices.Compact(weak)), " or "); first == "" || text < first {
 				first = text
 			}
 		}
