@@ -25,7 +25,7 @@ type judge struct {
 }
 
 func parse(text string) []edn.Value {
-	values, err := edn.Parse(text, edn.Limits{})
+	values, err := edn.Parse(strings.ReplaceAll(text, gap+"}", moreKeys+" "+moreKeys+"}"), edn.Limits{})
 	if err != nil {
 		panic(fmt.Errorf("%s: %w", text, err))
 	}
@@ -73,7 +73,7 @@ func newJudge(kb *naive.KB, kinds map[explain.Kind]int) *judge {
 
 // verdict returns nothing for a pattern.
 func (j *judge) verdict(sentence string) explain.Verdict {
-	if _, ok := j.verdicts[sentence]; !ok {
+	if _, ok := j.verdicts[sentence]; !ok && !strings.Contains(sentence, gap) {
 		verdict, _ := j.kb.Verdict(sentence)
 		j.verdicts[sentence] = explain.Verdict(verdict)
 	}
@@ -82,7 +82,7 @@ func (j *judge) verdict(sentence string) explain.Verdict {
 
 func (j *judge) holds(body string) bool {
 	if _, ok := j.checked[body]; !ok {
-		answers, err := j.kb.Query(body)
+		answers, err := j.kb.Query(asQuery(body))
 		if err != nil {
 			panic(fmt.Errorf("%s: %w", body, err))
 		}
@@ -90,6 +90,8 @@ func (j *judge) holds(body string) bool {
 	}
 	return j.checked[body]
 }
+
+func (j *judge) holdsOf(body edn.Value) bool { return j.holds(asWritten(body)) }
 
 func (j *judge) believed(sentences ...string) bool {
 	return !slices.ContainsFunc(sentences, func(s string) bool { return j.classes[s] == 0 })
@@ -105,6 +107,9 @@ func (j *judge) stands(kind explain.Kind, members []string) bool {
 
 func (j *judge) explanation(e explain.Explanation) error {
 	for i, s := range e.Steps {
+		if isAbridged(e, s) {
+			continue
+		}
 		switch want := j.verdict(s.Sentence); {
 		case want == "" && j.holds(s.Sentence):
 			return fmt.Errorf("%s has a believed match", s.Sentence)
@@ -134,7 +139,7 @@ var accounts = map[explain.Verdict][]explain.Kind{
 	explain.Believed: {explain.Told, explain.Derived}, explain.Doubtful: {explain.Told, explain.Derived},
 	explain.Contested: {explain.Told, explain.Derived}, explain.Defeated: {explain.Defeat, explain.Missing},
 	explain.Failed: {explain.Failure}, explain.Blocked: {explain.Blocker},
-	explain.Unsupported: {explain.Untold, explain.Missing, explain.Unmet, explain.Blocker},
+	explain.Unsupported: {explain.Untold, explain.Missing, explain.Unmet, explain.Blocker, explain.Offered},
 }
 
 // wellFounded checks that a proof has no cycle, and that a firm one is firm throughout.
@@ -161,11 +166,14 @@ func wellFounded(e explain.Explanation, at int, open map[int]bool) error {
 }
 
 func (j *judge) everyRuleIsHeard(e explain.Explanation) error {
+	if slices.ContainsFunc(e.Reasons, func(r explain.Reason) bool { return r.Kind == explain.Offered }) {
+		return nil // it lacks nothing
+	}
 	for key, r := range j.rules {
 		heard := slices.ContainsFunc(e.Reasons, func(reason explain.Reason) bool {
 			return reason.Rule != nil && form(reason.Rule.Form).Rule != nil && form(reason.Rule.Form).Rule.Key == key
 		})
-		if !heard && slices.ContainsFunc(r.Heads, func(head rule.Literal) bool { return binding{}.unify(r, head, e.Sentence) }) {
+		if !heard && slices.ContainsFunc(r.Heads, func(head rule.Literal) bool { return j.mayConclude(head, e.Sentence) }) {
 			return errors.New("nothing is said of " + r.Source.String())
 		}
 	}
@@ -194,8 +202,16 @@ func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
 		return j.classes[s.Sentence] > 1 && !slices.ContainsFunc(from, func(loser string) bool { return !j.lines["defeated "+loser] })
 	case explain.Dilemma, explain.Conflict:
 		return j.stands(r.Kind, append(from, s.Sentence))
-	case explain.Failure, explain.Opposite, explain.Doubt:
-		return j.believed(from...) && (r.Kind != explain.Failure || !j.holds(asTest(r.Item)))
+	case explain.Opposite, explain.Doubt:
+		return j.believed(from...)
+	case explain.Failure:
+		return j.believed(from...) && j.fails(r.Item)
+	case explain.Offered:
+		return !j.believed(r.Item) && j.believed(from...) && (r.Rule == nil && j.facts[r.Item] || r.Rule != nil && j.follows(r.Item, r.Rule, from))
+	case explain.Best:
+		return len(from) == 0 && s.Class != 0 || len(from) == 1 && j.believed(from...) && (j.verdict(s.Sentence) == "" || keyOf(s.Sentence) == keyOf(from[0]))
+	case explain.Nearest:
+		return j.believed(from...) || j.lines["defeated "+from[0]]
 	case explain.Missing:
 		return !slices.ContainsFunc(from, func(s string) bool { return j.believed(s) })
 	case explain.Instead:
@@ -210,12 +226,28 @@ func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
 	return true
 }
 
-// asTest returns an item as it is, and an expression as the item that computes it.
-func asTest(item string) string {
-	if v := parse(item)[0]; v.Kind == edn.List && rule.Reserved(v.Items[0].Text) {
-		return item
+// fails reports whether an item, or what a head builds or offers, has no result.
+func (j *judge) fails(item string) bool {
+	v := parse(item)[0]
+	if j.rules["(set/least "+headOf(v)+")"] != nil || j.rules["(set/greatest "+headOf(v)+")"] != nil {
+		return !j.holdsOf(call("evaluate", symbol("_"), asExpression(call("+", v.Items[len(v.Items)-1]))))
 	}
-	return "(evaluate ?result " + item + ")"
+	return strings.Contains(item, " & ") || !j.holds(asTest(item))
+}
+
+// keyOf returns a sentence up to its last argument, which is a number.
+func keyOf(sentence string) string {
+	items := parse(sentence)[0].Items
+	return literalText(false, items[:len(items)-1])
+}
+
+// isAbridged reports whether a step has or cites a value that is too large to read back.
+func isAbridged(e explain.Explanation, s explain.Step) bool {
+	large := func(text string) bool { return strings.Contains(text, gap) && len(text) > 64 }
+	return large(s.Sentence) || slices.ContainsFunc(s.Reasons, func(r explain.Reason) bool {
+		return r.Detail != nil && (large(r.Item) || slices.ContainsFunc(r.Given, large)) || strings.Contains(r.Text, " "+gap+"]") ||
+			slices.ContainsFunc(r.From, func(step int) bool { return large(e.Steps[step].Sentence) })
+	})
 }
 
 // item checks what a reason says of a test, an expression or a guard.
@@ -224,13 +256,19 @@ func (j *judge) item(r explain.Reason, from []string) bool {
 		return j.believed(from...)
 	}
 	_, result, computed := strings.Cut(r.Text, r.Item+" is ")
+	_, element, ranges := strings.Cut(r.Text, r.Item+" gives ")
 	switch exception := strings.Contains(r.Text, "its exception"); {
 	case exception:
 		return j.holds(r.Item) == (r.Kind == explain.Blocker)
 	case r.Kind == explain.Blocker:
 		return len(from) > 0 && j.believed(from...) && !j.holds(r.Item)
+	case strings.Contains(r.Text, "fails at "):
+		return j.fails(r.Item)
+	case ranges:
+		element, none := strings.CutPrefix(element, "nothing that matches ")
+		return j.holds("(evaluate "+element+" "+asWritten(asExpression(parse(r.Item)[0]))+")") != none
 	case computed:
-		answers, _ := j.kb.Query(asTest(r.Item))
+		answers, _ := j.kb.Query(asQuery(asTest(r.Item)))
 		out := parse(asTest(r.Item))[0].Items[1]
 		if len(answers) != 1 || out.Kind != edn.Symbol || out.Text[0] != '?' {
 			return out.Text == "" || out.Text[0] != '?' // a written result is no variable to read
@@ -240,44 +278,11 @@ func (j *judge) item(r explain.Reason, from []string) bool {
 	return j.holds(asTest(r.Item)) == (r.Kind == explain.Checked)
 }
 
-type binding map[string]edn.Value
-
-func (b binding) unify(r *rule.Rule, l rule.Literal, sentence string) bool {
-	f := form(sentence)
-	if f.Denied != l.Denied || len(f.Atom.Items) != len(l.Args)+1 || !edn.Equal(l.Pred, &f.Atom.Items[0]) {
-		return false
-	}
-	for i, t := range l.Args {
-		v, want := f.Atom.Items[i+1], t.Const
-		if t.Var != rule.NoVar && r.Vars[t.Var] != "_" {
-			if bound, ok := b[r.Vars[t.Var]]; ok {
-				want = &bound
-			}
-			b[r.Vars[t.Var]] = v
-		}
-		if want != nil && !edn.Equal(want, &v) {
-			return false
-		}
-	}
-	return true
-}
-
-func (b binding) apply(v edn.Value) edn.Value {
-	if bound, ok := b[v.Text]; ok && v.Kind == edn.Symbol {
-		return bound
-	}
-	v.Items = slices.Clone(v.Items)
-	for i := range v.Items {
-		v.Items[i] = b.apply(v.Items[i])
-	}
-	return v
-}
-
 // follows replays one step of a proof.
 func (j *judge) follows(sentence string, by *explain.Premise, from []string) bool {
 	if f := form(by.Form); f.Rule != nil {
 		return slices.ContainsFunc(f.Rule.Heads, func(head rule.Literal) bool {
-			return slices.ContainsFunc(f.Rule.Branches, func(items []rule.Item) bool { return j.replay(f.Rule, head, items, sentence, from) })
+			return slices.ContainsFunc(f.Rule.Branches, func(items []rule.Item) bool { return j.replay(head, items, sentence, from) })
 		})
 	}
 	declaration, s := parse(by.Form)[0].Items, parse(sentence)[0].Items
@@ -303,22 +308,34 @@ func (j *judge) follows(sentence string, by *explain.Premise, from []string) boo
 	return s[0].Text == first[0].Text
 }
 
-func (j *judge) replay(r *rule.Rule, head rule.Literal, items []rule.Item, sentence string, from []string) bool {
-	b, rest, matched := binding{}, "", 0
-	if !b.unify(r, head, sentence) {
-		return false
-	}
-	for _, item := range items {
-		switch {
-		case item.Kind == rule.Match:
-			if matched++; matched > len(from) || !b.unify(r, item.Literal, from[matched-1]) {
-				return false
+// replay asks the naive evaluator for a match of some items that has the sentences from, and makes head a sentence.
+func (j *judge) replay(head rule.Literal, items []rule.Item, sentence string, from []string) bool {
+	args, ok := argumentsOf(head, sentence)
+	body := []edn.Value{symbol("and"), call("=", squared(writtenArguments(head.Source)), args)}
+	for i, item := range items {
+		if body = append(body, *item.Source); item.Exception {
+			body[len(body)-1] = call("unknown", *item.Source)
+		}
+		if item.Kind != rule.Match {
+			ok = ok && i >= len(from)
+			continue
+		}
+		if i >= len(from) {
+			return false
+		}
+		args, same := argumentsOf(item.Literal, from[i])
+		for column, written := range writtenArguments(item.Source).Items {
+			if ok = ok && same; ok {
+				body = append(body, call("evaluate", written, squared(args.Items[column])))
 			}
-		case item.Exception:
-			rest += " (unknown " + b.apply(*item.Source).String() + ")"
-		default:
-			rest += " " + b.apply(*item.Source).String()
 		}
 	}
-	return matched == len(from) && (rest == "" || j.holds("(and"+rest+")"))
+	return ok && len(from) <= len(items) && j.holdsOf(edn.NewList(body...))
+}
+
+// mayConclude reports whether some values make a head a sentence.
+func (j *judge) mayConclude(head rule.Literal, sentence string) bool {
+	args, ok := argumentsOf(head, sentence)
+	written := squared(writtenArguments(head.Source))
+	return ok && j.holdsOf(call("and", call("evaluate", written, args), call("=", written, args)))
 }

@@ -75,7 +75,7 @@ func (c *columns) occurrence(s *side, i int) occurrence {
 	return occurrence{id, c.values.Kind(id), Place{c.base.Premises.SourceName(told.Source()), edn.Pos{Line: told.Line()}}}
 }
 
-func (c *columns) brief(id value.ID) string { return new(c.values.Value(id)).Brief() }
+func (c *columns) brief(id value.ID) string { return c.values.Brief(id) }
 
 // stepFor returns the stride that keeps a look at a relation in proportion to the load.
 func (c *columns) stepFor(rel *belief.Relation) int {

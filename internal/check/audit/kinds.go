@@ -52,6 +52,9 @@ func (p *joinCheck) twinsOf(s *side, kind schema.Kind) map[value.ID][]int {
 // spelling returns the text of a value that may have a twin of some kind. Of the two ways
 // between two kinds it takes the one in which several texts may lead to one twin.
 func spelling(values *value.Table, id value.ID, to schema.Kind) (string, bool) {
+	if values.Parts(id).Len() > 0 { // which has no twin, and would have to be printed
+		return "", false
+	}
 	from, word, text := values.Flat(id)
 	switch f := math.Float64frombits(word); {
 	case from == edn.String, from == edn.Symbol && to != schema.Symbol, from == edn.Decimal && to != schema.Decimal && to.IsNumeric():

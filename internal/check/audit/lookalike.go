@@ -70,7 +70,7 @@ func (p *joinCheck) stringsOf(s *side, seen bitSet) iter.Seq[sideString] {
 	return func(yield func(sideString) bool) {
 		for i, id := range s.values(1) {
 			kind, text := edn.Nil, ""
-			if id != value.None && seen.covers(uint32(id)) && seen.add(uint32(id)) {
+			if id != value.None && seen.covers(uint32(id)) && seen.add(uint32(id)) && p.told.values.Kind(id) == edn.String {
 				kind, _, text = p.told.values.Flat(id)
 			} else if s.rel == nil { // a constant need be in no table
 				kind, text = s.constants[i].value.Kind, s.constants[i].value.Text

@@ -25,6 +25,7 @@ const (
 	NeverFires     Kind = "never-fires"
 	UnusedPriority Kind = "unused-priority"
 
+	UncalledFunction   Kind = "uncalled-function"
 	DefeatedConclusion Kind = "defeated-conclusion"
 )
 
@@ -83,6 +84,7 @@ func Run(v *belief.View) []Finding {
 	for i := 0; i < len(l.written) && v.Spend(256); i++ {
 		l.singletons(l.written[i])
 		l.crossProduct(l.written[i])
+		l.uncalledFunctions(l.written[i])
 	}
 	l.arities()
 	l.undefined()
