@@ -33,12 +33,13 @@ const (
 	LintNeverFires     = FindingKind(lint.NeverFires)     // a rule has no match
 	LintUnusedPriority = FindingKind(lint.UnusedPriority) // a priority has nothing to outrank or to lose to
 
+	LintUncalledFunction   = FindingKind(lint.UncalledFunction)   // a list that is only built or matched starts with a function
 	LintDefeatedConclusion = FindingKind(lint.DefeatedConclusion) // a monotonic rule concludes what is defeated
 )
 
 // Lints returns the kinds of lint.
 func Lints() []FindingKind {
-	return []FindingKind{LintSingleton, LintUndefined, LintArity, LintCrossProduct, LintNeverFires, LintUnusedPriority, LintDefeatedConclusion}
+	return []FindingKind{LintSingleton, LintUndefined, LintArity, LintCrossProduct, LintNeverFires, LintUnusedPriority, LintDefeatedConclusion, LintUncalledFunction}
 }
 
 // A Finding is a lint, or the conflicts, dilemmas or failures that have one cause.

@@ -44,6 +44,19 @@ func TestLints(t *testing.T) {
 		{"fallbacks", `(functional v) (host H) (usual :port 1) (usual :ttl 2) (set/default (implies (and (host ?h) (usual ?k ?x)) (v ?h ?k ?x)))`, nil},
 		{"at most one", `(boss A) (nogood (and (boss ?a) (boss ?b) (not= ?a ?b)))`, nil},
 
+		{"a parameter within a document", `(config {:limit 3 :name "a"}) (size A 5)
+			(implies (and (size ?x ?n) (config {:limit ?most :name _}) (> ?n ?most)) (big ?x))`, nil},
+		{"a join through patterns and each", `(pod {:name A :images [I]}) (pod {:name B :images []}) (banned I) (banned J)
+			(implies (and (pod {:name ?n :images ?all}) (evaluate ?i (each ?all)) (banned ?i)) (denied [?n ?i]))`, nil},
+		{"fallbacks that are built", `(functional v) (host {:name H}) (usual 1) (usual 2) (set/default (implies (and (host {:name ?h}) (usual ?x)) (v ?h [?x])))`, nil},
+		{"best values", `(set/least cost) (cost A 0) (cost B 9) (road A B 1) (not (cost B 2))
+			(implies (and (cost ?a ?c) (road ?a ?b ?km) (evaluate ?d (+ ?c ?km))) (cost ?b ?d)) (implies (road ?a _ _) (cost ?a 7))`, nil},
+
+		{"a call in a head", "(pair 1 2)\n(implies (or (pair ?a ?b) (pair ?b ?a)) (total {:sum (+ ?a ?b)}))", []string{"2:54 uncalled-function write [+ ?a ?b]"}},
+		{"a call in a guard's literal", "(n 1)\n(implies (and (n ?x) (unknown (n (- ?x 1)))) (first ?x))", []string{"2:34 uncalled-function does not call -"}},
+		{"a call that is aggregated", "(pair 1 2)\n(implies (agg/list ?l (* ?a ?b) (pair ?a ?b)) (all ?l))", []string{"2:23 uncalled-function aggregates (* ?a ?b)"}},
+		{"lists that are meant", `(expr (+ 1 2)) (implies (and (expr [+ ?a ?b]) (< (+ ?a ?b) 4)) (and (flipped [+ ?b ?a]) (at (point ?a ?b))))`, nil},
+
 		{"a rule that fired once", "(n 1) (n 5) (implies (and (n ?x) (> ?x 3)) (big ?x))\n(settle) (retract (n 5))", []string{"1:13 never-fires whole body"}},
 		{"rules that wait for each other", "(implies (p ?x) (q ?x))\n(implies (q ?x) (p ?x))", []string{"1:1 never-fires matches (p ?x)"}},
 		{"an empty class", "(genl emu bird)\n(implies (bird ?x) (flies ?x))", []string{"2:1 never-fires matches (bird ?x)"}},

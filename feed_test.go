@@ -34,6 +34,15 @@ func TestFeedHasNetChangesByPattern(t *testing.T) {
 	fails(t, err, "at least one")
 }
 
+func TestFeedSeesIntoCollections(t *testing.T) {
+	e := must(tms.New(tms.Options{}))
+	sub := must(e.Subscribe(t.Context(), 10, `(pod ?n {:spec {:owner ?n :kind "new"}})`, "(row [_ 2 & ?rest])"))
+	must(e.Apply(t.Context(), tms.Tell(`(pod A {:spec {:owner A :kind "new" :more 1}}) (pod B {:spec {:owner A :kind "new"}})
+		(pod C {:spec {:owner C}}) (pod D 1) (row [1 2 3 4]) (row [2 1]) (row [2])`)))
+	same(t, printed(must(sub.Next(t.Context())).Changes),
+		[]string{`(pod A {:spec {:kind "new" :more 1 :owner A}}): absent → believed`, "(row [1 2 3 4]): absent → believed"})
+}
+
 func TestASlowSubscriberIsToldThatItLagged(t *testing.T) {
 	e := must(tms.New(tms.Options{}))
 	slow, quick := must(e.Subscribe(t.Context(), 3)), must(e.Subscribe(t.Context(), 2))

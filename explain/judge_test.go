@@ -3,6 +3,7 @@ package explain_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,7 +108,7 @@ func (j *judge) stands(kind explain.Kind, members []string) bool {
 
 func (j *judge) explanation(e explain.Explanation) error {
 	for i, s := range e.Steps {
-		if isAbridged(e, s) {
+		if isUnreadable(e, s) {
 			continue
 		}
 		switch want := j.verdict(s.Sentence); {
@@ -232,7 +233,7 @@ func (j *judge) fails(item string) bool {
 	if j.rules["(set/least "+headOf(v)+")"] != nil || j.rules["(set/greatest "+headOf(v)+")"] != nil {
 		return !j.holdsOf(call("evaluate", symbol("_"), asExpression(call("+", v.Items[len(v.Items)-1]))))
 	}
-	return strings.Contains(item, " & ") || !j.holds(asTest(item))
+	return !j.holds(asTest(item))
 }
 
 // keyOf returns a sentence up to its last argument, which is a number.
@@ -241,12 +242,17 @@ func keyOf(sentence string) string {
 	return literalText(false, items[:len(items)-1])
 }
 
-// isAbridged reports whether a step has or cites a value that is too large to read back.
-func isAbridged(e explain.Explanation, s explain.Step) bool {
-	large := func(text string) bool { return strings.Contains(text, gap) && len(text) > 64 }
-	return large(s.Sentence) || slices.ContainsFunc(s.Reasons, func(r explain.Reason) bool {
-		return r.Detail != nil && (large(r.Item) || slices.ContainsFunc(r.Given, large)) || strings.Contains(r.Text, " "+gap+"]") ||
-			slices.ContainsFunc(r.From, func(step int) bool { return large(e.Steps[step].Sentence) })
+// improperRest finds a list whose rest is bound to what is no list.
+var improperRest = regexp.MustCompile(` & [^?_]`)
+
+// isUnreadable reports whether a step has or cites what does not read back: a large value, or such a list.
+func isUnreadable(e explain.Explanation, s explain.Step) bool {
+	unreadable := func(text string) bool {
+		return strings.Contains(text, gap) && len(text) > 64 || improperRest.MatchString(text)
+	}
+	return unreadable(s.Sentence) || slices.ContainsFunc(s.Reasons, func(r explain.Reason) bool {
+		return r.Detail != nil && (unreadable(r.Item) || slices.ContainsFunc(r.Given, unreadable)) || strings.Contains(r.Text, " "+gap+"]") ||
+			slices.ContainsFunc(r.From, func(step int) bool { return unreadable(e.Steps[step].Sentence) })
 	})
 }
 

@@ -31,6 +31,14 @@ func eachHistory(t *testing.T,
 	before func(e *tms.Engine, kb *naive.KB, next string, asked []string) error,
 	after func(e *tms.Engine, kb *naive.KB, asked []string) error,
 ) {
+	eachHistoryOf(t, naive.History, before, after)
+}
+
+// eachHistoryOf is [eachHistory] for the histories that a function gives.
+func eachHistoryOf(t *testing.T, historyOf func(seed uint64) []string,
+	before func(e *tms.Engine, kb *naive.KB, next string, asked []string) error,
+	after func(e *tms.Engine, kb *naive.KB, asked []string) error,
+) {
 	for seed := *firstSeed; seed < *firstSeed+*worlds; seed++ {
 		replay := func(history []string) (err error) {
 			defer func() {
@@ -58,7 +66,7 @@ func eachHistory(t *testing.T,
 			}
 			return nil
 		}
-		if history := naive.History(seed); replay(history) != nil {
+		if history := historyOf(seed); replay(history) != nil {
 			history = naive.Shrink(history, func(h []string) bool { return replay(h) != nil })
 			t.Fatalf("seed %d: %v\n%s", seed, replay(history), naive.Script(history))
 		}

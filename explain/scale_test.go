@@ -79,6 +79,58 @@ func TestADeepProofNeedsNoDeepStack(t *testing.T) {
 	}
 }
 
+func TestTheProofOfADistanceIsItsPath(t *testing.T) {
+	const n = 100_000
+	e := load(t, repeated("(set/least cost) (cost 0 0) (implies (and (cost ?a ?c) (road ?a ?b ?km) (evaluate ?d (+ ?c ?km))) (cost ?b ?d))", n, "(road %[1]d %[2]d 2)"))
+	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10))
+	whole := explained(t, e, fmt.Sprintf("(cost %d _)", n), unbounded)
+	if text := whole.String(); len(whole.Steps) != 2*n+1 || len(text) > 250*n || strings.Count(text, "the least value") != 1 {
+		t.Errorf("%d steps print as %d bytes", len(whole.Steps), len(text))
+	}
+}
+
+// lockfile returns an engine with one JSON document of n packages, a line each.
+func lockfile(t testing.TB, n int) *tms.Engine {
+	e := load(t, `(implies (and (lock {:packages ?all}) (evaluate {:name ?p :version ?v} (each ?all))) (uses ?p ?v))
+		(implies (and (lock ?l) (evaluate ?n (get ?l :licence))) (licence ?n))`)
+	document := repeated(`{"packages": [`+"\n", n, `{"name": "p%[1]d", "version": "1.%[2]d", "integrity": "sha512-`+strings.Repeat("0", 88)+`%[1]d"},`) + "{}]}"
+	_, err := e.Load(t.Context(), tms.Text("lock.json", document).With(tms.InputOptions{Predicate: "lock"}))
+	must(t, err)
+	return e
+}
+
+func TestADocumentIsNeverShownWhole(t *testing.T) {
+	e := lockfile(t, 2000)
+	for question, want := range map[string]string{
+		`(uses "p1500" _)`:         `packages[1500].version is "1.1501" (lock.json:1502)`,
+		`(uses "p1500" "2")`:       `in the nearest, packages[1500].version is "1.1501", not "2" (lock.json:1502)`,
+		`(lock {:packages [_ _]})`: "packages has 2,001 elements, not 2",
+		"(lock _)":                 "told (lock.json:1)",
+		"(licence _)":              "has no key :licence",
+	} {
+		x := explained(t, e, question, whole)
+		encoded, err := json.Marshal(x)
+		if must(t, err); !strings.Contains(x.String(), want) || len(encoded) > 4000 {
+			t.Errorf("%s takes %d bytes, and should say %s:\n%.2000s", question, len(encoded), want, x)
+		}
+	}
+	failures, err := e.Failures(t.Context(), 1)
+	if must(t, err); len(failures[0].String()) > 300 {
+		t.Errorf("a failure prints as %.400s", failures[0])
+	}
+}
+
+func BenchmarkExplainInADocument(b *testing.B) {
+	e := lockfile(b, 320_000) // 50 MB
+	for name, question := range map[string]string{"why": `(uses "p300000" _)`, "why-not": `(uses "p300000" "2")`} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				explained(b, e, question, explain.Options{})
+			}
+		})
+	}
+}
+
 func TestASummaryStaysShort(t *testing.T) {
 	crowd := repeated("(functional colour)", 3000, "(set/default (colour Car %[1]d))")
 	s, err := load(t, defeats(3000)+crowd).ExplainAll(t.Context(), explain.Options{})

@@ -61,7 +61,7 @@ func (l *linter) crossProduct(w written) {
 	}
 	rest := rule.Rule{Vars: w.Form.Vars}
 	for _, items := range w.Form.Branches {
-		rest.Branches = append(rest.Branches, slices.DeleteFunc(slices.Clone(items), func(item rule.Item) bool { return l.isParameter(&item, items) }))
+		rest.Branches = append(rest.Branches, slices.DeleteFunc(slices.Clone(items), func(item rule.Item) bool { return l.isParameter(w, &item, items) }))
 	}
 	if a, b, found := rest.Unjoined(); found {
 		l.add(CrossProduct, w.place, w.name, fmt.Sprintf("nothing joins %s to %s, so %s tries every pair of them", a, b, w.title),
@@ -71,33 +71,29 @@ func (l *linter) crossProduct(w written) {
 
 // isParameter reports whether an item is a literal with one belief to match, such as
 // (limit ?most), whose variables are only for tests and expressions.
-func (l *linter) isParameter(item *rule.Item, branch []rule.Item) bool {
+func (l *linter) isParameter(w written, item *rule.Item, branch []rule.Item) bool {
 	if item.Kind != rule.Match || l.believed(&item.Literal) != 1 {
 		return false
 	}
-	return !slices.ContainsFunc(item.Literal.Args, func(t rule.Term) bool {
+	return !slices.ContainsFunc(item.Literal.Vars(), func(v rule.Var) bool {
 		matched, read := 0, false
 		for i := range branch {
-			if read = read || slices.Contains(branch[i].Inputs, t.Var); mentions(branch[i].Literal, t.Var) {
+			if read = read || slices.Contains(branch[i].Inputs, v); slices.Contains(branch[i].Literal.Vars(), v) {
 				matched++
 			}
 		}
-		return t.Var != rule.NoVar && (matched > 1 || !read)
+		return w.Form.Vars[v] != "_" && (matched > 1 || !read)
 	})
 }
 
-func mentions(literal rule.Literal, v rule.Var) bool {
-	return slices.ContainsFunc(literal.Args, func(t rule.Term) bool { return t.Var == v })
-}
-
-// isFallback reports whether a rule gives defeasible values to a functional predicate, and drops no variable.
+// isFallback reports whether a rule gives defeasible values to a functional predicate, and drops no named variable.
 func (l *linter) isFallback(w written) bool {
 	if w.Strength == jtms.Monotonic || len(w.Form.Heads) != 1 {
 		return false
 	}
 	head := w.Form.Heads[0]
-	for v := range w.Form.Vars {
-		if !mentions(head, rule.Var(v)) {
+	for v, name := range w.Form.Vars {
+		if name != "_" && !slices.Contains(head.Vars(), rule.Var(v)) {
 			return false
 		}
 	}

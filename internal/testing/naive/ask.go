@@ -61,6 +61,9 @@ func (w *world) reaches(body *conjunction, head, s literal, wanted func(match) b
 // isBlocked reports whether s, which nothing concludes, would be concluded if no
 // `unknown` could be false and no inheritance undercut.
 func (w *world) isBlocked(s literal) bool {
+	if w.isBettered(s) {
+		return false
+	}
 	for _, r := range w.rules {
 		open := *r.body
 		open.steps = filtered(open.steps, func(s *step) bool { return s.op != "unknown" })
@@ -71,6 +74,13 @@ func (w *world) isBlocked(s literal) bool {
 	final := w.believed.all()
 	return slices.ContainsFunc(w.claims(final), func(claim *belief) bool {
 		return claim.relation() == s.relation() && w.isAtOrBelow(s, claim.literal, final)
+	})
+}
+
+// isBettered reports whether s has best values, and the one believed for its key is better.
+func (w *world) isBettered(s literal) bool {
+	return w.hasBest(s) && slices.ContainsFunc(w.believed.all().of(s.relation()), func(b *belief) bool {
+		return b.withLast(failed).String() == s.withLast(failed).String() && extreme(string(w.best[s.node]), b.lastArg(), s.lastArg()) == b.lastArg()
 	})
 }
 
