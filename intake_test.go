@@ -58,6 +58,9 @@ func TestWhatIsNoMisreadingLoads(t *testing.T) {
 		texts("r.edn", `(implies (and (unknown (a ?x)) (unknown (b ?x))) (none)) (a 1)`, "b.csv", "id\n01\n"),
 		texts("r.edn", denyRule+`(word "name")`, "suspended.csv", "name\nbob\n"),
 		texts("r.edn", denyRule+"(implies (suspended ?u _) (suspended ?u))", "suspended.csv", "u,why\nann,x\n"),
+		texts("r.edn", sumRule+"(set/least pay)", "pay.csv", "w,a\nann,10\nann,10\n"),
+		texts("r.edn", sumRule+"(set/least pay) (implies (bid ?w ?a) (pay ?w ?a))", "bid.csv", "w,a\nann,10\nann,10\n"),
+		texts("r.edn", `(user {:id "7"}) (implies (and (user {:id ?u}) (suspended ?n) (= ?u (str ?n))) (out [?u]))`, "suspended.csv", "id\n7\n"),
 		texts("r.edn", sumRule, "pay.csv", "w,a\nann,10\n", "pay.csv", "w,a\nann,10\n"),
 		texts("r.edn", "(implies (a ?x) (both ?x)) (implies (b ?x) (both ?x))", "a.csv", "v\n3.10\n", "b.csv", "v\n3.1\n"),
 	} {

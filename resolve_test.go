@@ -54,6 +54,8 @@ func TestResolve(t *testing.T) {
 			[]string{"1 (retract (v K 1))", "1 (retract (v K 2))"}},
 		{"a revival uncovers another", `(set/priority 1 (a)) (set/priority 1 (b)) (nogood (and (a) (b)))
 			(set/default (c)) (set/default (not (c))) (nogood (and (a) (c)))`, []string{"1 (retract (a))", "2 (retract (c))"}},
+		{"the next best value uncovers another", `(set/least cost) (implies (bid ?n) (cost ?n)) (bid 2) (set/default (bid 1)) (set/default (not (bid 1)))
+			(set/default (implies (cost 2) (dear))) (set/default (not (dear)))`, []string{"1 (retract (bid 1))", "2 (nogood (dear))"}},
 		{"a guard gives a retracted sentence back", `(set/default (a)) (set/default (not (a))) (set/default (b)) (set/default (not (b)))
 			(implies (unknown (a)) (b))`, []string{"1 (retract (a))", "1 (nogood (b))"}},
 	} {

@@ -129,7 +129,10 @@ func (j *judge) explanation(e explain.Explanation) error {
 			}
 		}
 	}
-	if e.Class == 0 && e.Verdict != explain.Defeated {
+	switch {
+	case j.verdict(e.Sentence) == "":
+		return nil
+	case e.Class == 0 && e.Verdict != explain.Defeated:
 		return j.everyRuleIsHeard(e)
 	}
 	return wellFounded(e, 0, map[int]bool{})

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
-	"github.com/tms/tms/internal/store/value"
 )
 
 // An item with its values in place does not always read back as what it meant: (+ 1 2) in a test is a list, and the
@@ -57,7 +57,7 @@ func argumentsOf(l rule.Literal, sentence string) (edn.Value, bool) {
 
 // asExpression makes a call of vector of each list that is no call.
 func asExpression(v edn.Value) edn.Value {
-	if _, isCall := value.Funcs.Named(headOf(v)); isCall || headOf(v) == "each" {
+	if _, isCall := builtin.Funcs.Named(headOf(v)); isCall || headOf(v) == "each" {
 		return call(headOf(v), seq.Map(v.Items[1:], asExpression)...)
 	} else if v.IsSequence() && !slices.ContainsFunc(v.Items, func(item edn.Value) bool { return item.Text == "&" }) {
 		return call("vector", seq.Map(v.Items, asExpression)...)
@@ -89,7 +89,7 @@ func (r *rewording) item(v edn.Value) edn.Value {
 		inner = &inner.Items[1]
 	}
 	all := call("and")
-	_, isTest := value.Tests.Named(headOf(*inner))
+	_, isTest := builtin.Tests.Named(headOf(*inner))
 	switch head := headOf(v); {
 	case head == "and" || head == "unknown":
 		return call(head, seq.Map(items[1:], r.item)...)

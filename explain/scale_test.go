@@ -91,7 +91,7 @@ func TestTheProofOfADistanceIsItsPath(t *testing.T) {
 
 // lockfile returns an engine with one JSON document of n packages, a line each.
 func lockfile(t testing.TB, n int) *tms.Engine {
-	e := load(t, `(implies (and (lock {:packages ?all}) (evaluate {:name ?p :version ?v} (each ?all))) (uses ?p ?v))
+	e := load(t, `(implies (and (lock {"packages" ?all}) (evaluate {"name" ?p "version" ?v} (each ?all))) (uses ?p ?v))
 		(implies (and (lock ?l) (evaluate ?n (get ?l :licence))) (licence ?n))`)
 	document := repeated(`{"packages": [`+"\n", n, `{"name": "p%[1]d", "version": "1.%[2]d", "integrity": "sha512-`+strings.Repeat("0", 88)+`%[1]d"},`) + "{}]}"
 	_, err := e.Load(t.Context(), tms.Text("lock.json", document).With(tms.InputOptions{Predicate: "lock"}))
@@ -102,11 +102,12 @@ func lockfile(t testing.TB, n int) *tms.Engine {
 func TestADocumentIsNeverShownWhole(t *testing.T) {
 	e := lockfile(t, 2000)
 	for question, want := range map[string]string{
-		`(uses "p1500" _)`:         `packages[1500].version is "1.1501" (lock.json:1502)`,
-		`(uses "p1500" "2")`:       `in the nearest, packages[1500].version is "1.1501", not "2" (lock.json:1502)`,
-		`(lock {:packages [_ _]})`: "packages has 2,001 elements, not 2",
-		"(lock _)":                 "told (lock.json:1)",
-		"(licence _)":              "has no key :licence",
+		`(uses "p1500" _)`:          `packages[1500].version is "1.1501" (lock.json:1502)`,
+		`(uses "p1500" "2")`:        `in the nearest, packages[1500].version is "1.1501", not "2" (lock.json:1502)`,
+		`(lock {"packages" [_ _]})`: "packages has 2,001 elements, not 2",
+		`(lock {:packages _})`:      `it has no key :packages, only the string "packages"`,
+		"(lock _)":                  "told (lock.json:1)",
+		"(licence _)":               "has no key :licence",
 	} {
 		x := explained(t, e, question, whole)
 		encoded, err := json.Marshal(x)

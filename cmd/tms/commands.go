@@ -115,7 +115,8 @@ other commands would refuse the input for them:
   cross-product        a body has parts that share no variable
   never-fires          a rule has no match
   unused-priority      a priority has nothing to outrank or to lose to
-  defeated-conclusion  a :monotonic rule concludes what is defeated`,
+  defeated-conclusion  a :monotonic rule concludes what is defeated
+  uncalled-function    a list that is only built or matched starts with a function`,
 			examples: []string{"tms check policy.edn people.csv", "tms check policy.edn --strict --allow never-fires:lockout"},
 			asks:     request.Check, files: filesRequired, misses: leaveMisses,
 		},

@@ -86,19 +86,11 @@ func markMaps(v, source *edn.Value) {
 // Written prints a condition as it was written.
 func Written(item *rule.Item) string { return printed(*item.Source) }
 
-// printed keeps the square brackets of a list that starts with a variable, which would otherwise print like any symbol.
-func printed(v edn.Value) string { return bracketed(v).String() }
+// printed keeps the brackets that were written, since in an expression only round ones make a call.
+func printed(v edn.Value) string { return string(edn.AppendAsWritten(nil, &v)) }
 
-func bracketed(v edn.Value) edn.Value {
-	v.Items = seq.Map(v.Items, bracketed)
-	if v.Kind == edn.Vector && len(v.Items) > 0 && v.Items[0].Kind == edn.Symbol && !rule.IsGround(&v.Items[0]) {
-		v.Items[0] = verbatim(v.Items[0].Text)
-	}
-	return v
-}
-
-// verbatim returns a value that prints as a text. It is no symbol, or a list that starts with it would have round brackets.
-func verbatim(text string) edn.Value { return edn.Value{Kind: edn.Ratio, Text: text} }
+// verbatim returns a value that prints as a text.
+func verbatim(text string) edn.Value { return edn.Value{Kind: edn.Symbol, Text: text} }
 
 func (b Bindings) instance(v edn.Value) edn.Value {
 	i := slices.Index(b.Names, v.Text)

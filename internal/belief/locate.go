@@ -3,9 +3,9 @@ package belief
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -186,7 +186,7 @@ func (l *Locator) expr(e *rule.Expr) (at Location, ok bool) {
 	if !ok || e.Host != "" {
 		return at, false
 	}
-	switch e.Func.String() {
+	switch builtin.Funcs.Of(e.Func).Name {
 	case "get":
 		return l.child(at, l.b.evaluate(&e.Args[1]))
 	case "get-in":
@@ -202,16 +202,20 @@ func (l *Locator) expr(e *rule.Expr) (at Location, ok bool) {
 	return at, false
 }
 
-// evaluate returns the value of an expression that does not call the host. Otherwise, or if it fails, it returns value.Failed.
+// evaluate returns the value of an expression, or value.None if it fails or reads what is unbound.
 func (b Bindings) evaluate(e *rule.Expr) value.ID {
-	switch {
-	case e.Host != "":
-		return value.Failed
-	case e.IsTerm():
+	if e.IsTerm() {
 		return b.Value(e.Term)
 	}
-	v, _ := b.table.Apply(e.Func, seq.Map(e.Args, func(arg rule.Expr) value.ID { return b.evaluate(&arg) }))
-	return v
+	item := b.prober.expressions[e]
+	if item == nil {
+		item = &rule.Item{Kind: rule.Evaluate, Expr: *e, Inputs: e.Vars()}
+		b.prober.expressions[e] = item
+	}
+	if !b.Ready(item) {
+		return value.None
+	}
+	return b.runAlone(item).Value
 }
 
 // Origin follows a location back through the rules that have passed its value on, to a told sentence if it can.

@@ -213,7 +213,7 @@ func (ps *Premises) Label(pr *Premise) Label {
 func (ps *Premises) Text(pr *Premise) string {
 	switch {
 	case pr.Form != nil:
-		return pr.Form.Source.String()
+		return printed(pr.Form.Source)
 	case pr.Subject == nil:
 		return "(nogood (and ATOM (not ATOM)))"
 	}

@@ -17,12 +17,13 @@ import (
 
 // Prober compiles the parts of rules that it is asked to run, each once.
 type Prober struct {
-	view      *View
-	compiled  map[probeKey]*join.Query
-	alone     map[*rule.Item][]rule.Item // a condition, with any result going to the spare variable
-	unguarded map[*Rule][]rule.Item      // the items but for the unknowns
-	lists     map[listKey]Outcome        // that an each has ranged over, which may take long to compute
-	locators  map[jtms.Node]*Locator     // of the match that concludes a sentence
+	view        *View
+	compiled    map[probeKey]*join.Query
+	alone       map[*rule.Item][]rule.Item // a condition, with any result going to the spare variable
+	expressions map[*rule.Expr]*rule.Item  // the evaluate of a part of a condition
+	unguarded   map[*Rule][]rule.Item      // the items but for the unknowns
+	lists       map[listKey]Outcome        // that an each has ranged over, which may take long to compute
+	locators    map[jtms.Node]*Locator     // of the match that concludes a sentence
 }
 
 type probeKey struct {
@@ -33,7 +34,10 @@ type probeKey struct {
 
 // Prober returns a prober that has compiled nothing yet.
 func (v *View) Prober() *Prober {
-	return &Prober{v, map[probeKey]*join.Query{}, map[*rule.Item][]rule.Item{}, map[*Rule][]rule.Item{}, map[listKey]Outcome{}, map[jtms.Node]*Locator{}}
+	return &Prober{
+		view: v, compiled: map[probeKey]*join.Query{}, alone: map[*rule.Item][]rule.Item{}, expressions: map[*rule.Expr]*rule.Item{},
+		unguarded: map[*Rule][]rule.Item{}, lists: map[listKey]Outcome{}, locators: map[jtms.Node]*Locator{},
+	}
 }
 
 // A Sort is a sort of match of a rule.

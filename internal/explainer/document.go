@@ -98,6 +98,16 @@ func (w *whyNot) sayMismatches(opening string, mismatches []belief.Mismatch) {
 	w.sayMore(len(reasons)-room, "difference", cut)
 }
 
+// nearKey names the key of a map that is a missing one but for its kind, such as "spec" for :spec, if there is one.
+func (w *whyNot) nearKey(m value.ID, missing edn.Value) string {
+	for _, other := range lookalikes(missing) {
+		if w.Values.Get(m, w.Values.Intern(&other)) != value.None {
+			return ", only the " + kinds[other.Kind] + " " + other.String()
+		}
+	}
+	return ""
+}
+
 // fault says what is wrong with the value at a mismatch.
 func (w *whyNot) fault(m belief.Mismatch) string {
 	kind, is := w.Values.Kind(m.Value), "is "+w.value(m.Value)+", not "
@@ -105,7 +115,7 @@ func (w *whyNot) fault(m belief.Mismatch) string {
 	case m.Step == nil:
 		return is + w.value(m.Wanted)
 	case m.Step.Func == value.AtKey && kind == edn.Map:
-		return "has no key " + m.Step.Args[0].Const.String()
+		return "has no key " + m.Step.Args[0].Const.String() + w.nearKey(m.Value, *m.Step.Args[0].Const)
 	case m.Step.Func == value.AtKey || m.Step.Func == value.AsMap:
 		return is + "a map"
 	case kind != edn.List && kind != edn.Vector:

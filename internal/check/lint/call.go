@@ -3,9 +3,9 @@ package lint
 import (
 	"fmt"
 
+	"github.com/tms/tms/internal/lang/builtin"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/store/value"
 )
 
 // uncalledFunctions finds the lists that look like calls, in the places where a list is only built or matched:
@@ -59,6 +59,6 @@ func looksLikeCall(v *edn.Value) bool {
 	if v.Kind != edn.List || len(v.Items) == 0 || v.Items[0].Kind != edn.Symbol {
 		return false
 	}
-	_, isFunction := value.Funcs.Named(v.Items[0].Text)
+	_, isFunction := builtin.Funcs.Named(v.Items[0].Text)
 	return isFunction
 }

@@ -5,6 +5,7 @@ package abridge
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tms/tms/internal/lang/edn"
@@ -144,20 +145,19 @@ func foremost(values *value.Table, id value.ID) (first []value.ID) {
 	return append(first, nested...)
 }
 
-var plainKey = regexp.MustCompile(`^:[\pL_][\pL\pN_-]*$`)
+// plainKey finds the name in a keyword or a string that has only letters, digits, _ and -.
+var plainKey = regexp.MustCompile(`^[:"]([\pL_][\pL\pN_-]*)"?$`)
 
-// Path prints a path as spec.containers[1].image. A key that is no plain keyword is in square brackets.
+// Path prints a path as spec.containers[1].image. A key that is no plain keyword or string is in square brackets.
 func Path(values *value.Table, path value.Path) string {
 	var text []byte
 	for _, step := range path {
-		switch key := String(values, step.Args[0]); {
-		case !plainKey.MatchString(key):
+		key := String(values, step.Args[0])
+		if plain := plainKey.FindStringSubmatch(key); plain != nil {
+			text = fmt.Appendf(text, ".%s", plain[1])
+		} else {
 			text = fmt.Appendf(text, "[%s]", key)
-		case len(text) > 0:
-			text = fmt.Appendf(text, ".%s", key[1:])
-		default:
-			text = append(text, key[1:]...)
 		}
 	}
-	return string(text)
+	return strings.TrimPrefix(string(text), ".")
 }

@@ -57,7 +57,7 @@ func TestKeysAreShortAndDistinct(t *testing.T) {
 func TestPath(t *testing.T) {
 	values := value.NewTable(edn.Limits{})
 	var path value.Path
-	for _, key := range []string{":spec", ":init-steps", "1", `"a b"`, ":app.io/name", ":x"} {
+	for _, key := range []string{":spec", `"init-steps"`, "1", `"a b"`, ":app.io/name", ":x"} {
 		path = append(path, value.Step{Args: [2]value.ID{intern(t, values, key)}})
 	}
 	if got, want := abridge.Path(values, path), `spec.init-steps[1]["a b"][:app.io/name].x`; got != want {
