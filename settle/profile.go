@@ -120,7 +120,7 @@ func (e *Engine) describeEdits() profile.Cause {
 	case first.rule != nil:
 		cause.Form = first.rule.Source.String()
 	case first.node != jtms.None:
-		cause.Form = e.Beliefs.Text(first.node)
+		cause.Form = e.Beliefs.Brief(first.node)
 	default:
 		return cause
 	}

@@ -1,6 +1,7 @@
 package doubt
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -22,16 +23,27 @@ func openKey(args []value.ID) []value.ID {
 // anyValue returns the pattern of the sentences that have the key of some arguments.
 func anyValue(args []value.ID) []value.ID { return append(slices.Clip(args[:len(args)-1]), value.None) }
 
-// opener returns a supposed sentence that leaves the key of a belief open, or one with no node.
-func (b *bounds) opener(rel *chain.Relation, row relation.Row) join.Fact {
-	if rows := b.supposed.table(rel); rows != nil && rel.HasBest() {
-		for open := range rows.Fitting(openKey(rel.Args(row))) {
-			if f := (join.Fact{Node: rows.Node(open), Supposed: true}); b.possibly(0, f) != jtms.Out {
-				return f
+// openers yields the supposed sentences that leave the key of a belief open.
+func (b *bounds) openers(rel *chain.Relation, row relation.Row) iter.Seq[join.Fact] {
+	return func(yield func(join.Fact) bool) {
+		if rows := b.supposed.table(rel); rows != nil && rel.HasBest() {
+			for open := range rows.Fitting(openKey(rel.Args(row))) {
+				if f := (join.Fact{Node: rows.Node(open), Supposed: true}); b.possibly(0, f) != jtms.Out && !yield(f) {
+					return
+				}
 			}
 		}
 	}
-	return join.Fact{}
+}
+
+// isOpen reports whether there is any.
+func (b *bounds) isOpen(rel *chain.Relation, row relation.Row) bool {
+	if rel.HasBest() {
+		for range b.openers(rel, row) {
+			return true
+		}
+	}
+	return false
 }
 
 // doubtedValue returns the belief that has the key of some arguments, if that is not firm, or None.

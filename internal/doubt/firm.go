@@ -126,7 +126,7 @@ func (f *firm) doubt(n jtms.Node) {
 func (f *firm) isClean(rel *chain.Relation, row relation.Row) bool {
 	n := rel.Node(row)
 	c := f.net.Class(n)
-	return f.restsOnClean(n) && f.storedClass(rel, row) == c && !nogood.Contested(f.runner, rel, row) && f.opener(rel, row).Node == jtms.None &&
+	return f.restsOnClean(n) && f.storedClass(rel, row) == c && !nogood.Contested(f.runner, rel, row) && !f.isOpen(rel, row) &&
 		f.threats(rel, row, c, func(*clause, *join.Supposition) bool { return false })
 }
 
@@ -225,7 +225,7 @@ func (f *firm) retry(n jtms.Node) {
 // threat says whether a belief that has a firm support at class c is to be left out all
 // the same, and whether every threat to it could be circular.
 func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclusion {
-	open := f.opener(rel, row).Node != jtms.None
+	open := f.isOpen(rel, row)
 	e := exclusion{node: rel.Node(row), excluded: open, circular: open}
 	f.threats(rel, row, c, func(_ *clause, m *join.Supposition) bool {
 		supposed := slices.ContainsFunc(m.Facts(), func(f join.Fact) bool { return f.Supposed })

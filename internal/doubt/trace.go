@@ -175,7 +175,7 @@ func (t *trace) expand() {
 	if t.excluded.all[t.at.Node] {
 		c, _ := t.strongest(rel, row)
 		t.threats(rel, row, c, t.expandThreat)
-		if open := t.opener(rel, row); open.Node != jtms.None {
+		for open := range t.openers(rel, row) { // the first may be open only because this is in doubt
 			t.cause(open, Competes)
 		}
 	}
