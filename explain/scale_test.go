@@ -92,7 +92,8 @@ func TestTheProofOfADistanceIsItsPath(t *testing.T) {
 // lockfile returns an engine with one JSON document of n packages, a line each.
 func lockfile(t testing.TB, n int) *tms.Engine {
 	e := load(t, `(implies (and (lock {"packages" ?all}) (evaluate {"name" ?p "version" ?v} (each ?all))) (uses ?p ?v))
-		(implies (and (lock ?l) (evaluate ?n (get ?l :licence))) (licence ?n))`)
+		(implies (and (lock ?l) (evaluate ?n (get ?l :licence))) (licence ?n))
+		(implies (and (lock {"packages" ?all}) (evaluate ?e (each ?all)) (evaluate ?p (subs (get ?e "name" "_") 1)) (= (get ?e "version" "") "2")) (second ?p))`)
 	document := repeated(`{"packages": [`+"\n", n, `{"name": "p%[1]d", "version": "1.%[2]d", "integrity": "sha512-`+strings.Repeat("0", 88)+`%[1]d"},`) + "{}]}"
 	_, err := e.Load(t.Context(), tms.Text("lock.json", document).With(tms.InputOptions{Predicate: "lock"}))
 	must(t, err)
@@ -107,6 +108,7 @@ func TestADocumentIsNeverShownWhole(t *testing.T) {
 		`(lock {"packages" [_ _]})`: "packages has 2,001 elements, not 2",
 		`(lock {:packages _})`:      `it has no key :packages, only the string "packages"`,
 		"(lock _)":                  "told (lock.json:1)",
+		`(second "1500")`:           `packages[1500].version is "1.1501" (lock.json:1502)`,
 		"(licence _)":               "has no key :licence",
 	} {
 		x := explained(t, e, question, whole)
@@ -123,7 +125,7 @@ func TestADocumentIsNeverShownWhole(t *testing.T) {
 
 func BenchmarkExplainInADocument(b *testing.B) {
 	e := lockfile(b, 320_000) // 50 MB
-	for name, question := range map[string]string{"why": `(uses "p300000" _)`, "why-not": `(uses "p300000" "2")`} {
+	for name, question := range map[string]string{"why": `(uses "p300000" _)`, "why-not": `(uses "p300000" "2")`, "computed": `(second "300000")`} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				explained(b, e, question, explain.Options{})

@@ -53,7 +53,7 @@ type Locator struct {
 // If none of those has a collection, there is nothing to follow.
 func (b Bindings) Locate(items []rule.Item, nodes []jtms.Node) *Locator {
 	l := &Locator{b: b}
-	if !slices.ContainsFunc(nodes, b.prober.view.hasCollection) {
+	if !slices.ContainsFunc(nodes, b.prober.view.HasCollection) {
 		return l
 	}
 	for i := range items {
@@ -78,7 +78,8 @@ func (b Bindings) Locate(items []rule.Item, nodes []jtms.Node) *Locator {
 	return l
 }
 
-func (b *Base) hasCollection(n jtms.Node) bool {
+// HasCollection reports whether a node is that of a sentence with a collection that is not empty.
+func (b *Base) HasCollection(n jtms.Node) bool {
 	return n != jtms.None && slices.ContainsFunc(b.Literal(n).Args, func(v value.ID) bool { return b.Interned.Parts(v).Len() > 0 })
 }
 

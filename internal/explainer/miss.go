@@ -28,7 +28,7 @@ const (
 	nearly  = 2 // defeated, or blocked
 	wrong   = 3 // a test or a computed value
 	lacking = 4
-	astray  = 8 // what is taken from a collection is not what is bound, so it is about something else
+	astray  = 8 // what comes out of a document is not what is bound, so the document is about something else
 )
 
 // missSearch finds the near misses of one explanation.
@@ -162,9 +162,12 @@ func (s *missSearch) extend(items []rule.Item, a attempt) (ways []attempt, seen 
 		return s.try(items, i, a)
 	}
 	matches, believed := least.New[jtms.Node](beam), false
-	for n := range s.Matching(a.Pattern(&items[i].Literal)) {
+	pattern := a.Pattern(&items[i].Literal)
+	crowded := s.Relation(pattern) != nil && s.Relation(pattern).Len() > beam
+	for n := range s.Matching(pattern) {
 		believed = believed || s.Believes(n)
-		matches.Offer(s.Key(n), n)
+		favoured := crowded && s.HasCollection(n) && !a.willStray(items, a.Matched(items[i:], n))
+		matches.Offer(s.rankedKey(favoured, n), n)
 	}
 	for _, n := range matches.Sorted() {
 		price := nearly
@@ -189,24 +192,59 @@ func (s *missSearch) try(items []rule.Item, i int, a attempt) (ways []attempt, s
 	case !belief.Computes(item):
 		price = 0
 	default:
-		for b := range a.Ways(item, o) {
-			if seen++; len(ways) == beam {
-				break
-			}
-			ways = append(ways, a.after(i, b.Clone(), jtms.None, 0))
-		}
-		if !item.Each {
-			seen = 0
-		}
-		if len(ways) > 0 {
+		if ways, seen = s.results(items, i, a, o); seen > 0 && item.Each {
 			return ways, seen
+		} else if seen > 0 {
+			return ways, 0
 		}
-		readsCollection := slices.ContainsFunc(item.Inputs, func(v rule.Var) bool { return s.Values.Parts(a.Values[v]).Len() > 0 })
-		if _, off := a.Nearest(item, o); off && readsCollection && item.Kind == rule.Evaluate {
+		if s.inDocuments(a.Bindings) && strays(item, a.Bindings, o) {
 			price = astray
 		}
 	}
 	return []attempt{a.after(i, a.Bindings, jtms.None, price)}, 0
+}
+
+// results returns an attempt for each result of a condition that matches, as far as the beam has room, and how many it saw.
+func (s *missSearch) results(items []rule.Item, i int, a attempt, o belief.Outcome) (ways []attempt, seen int) {
+	var others []attempt
+	crowded := items[i].Each && s.Values.Parts(o.Value).Len() > beam
+	for b := range a.Ways(&items[i], o) {
+		list := &ways
+		if crowded && a.willStray(items, b) {
+			list = &others
+		}
+		if seen++; len(*list) < beam {
+			*list = append(*list, a.after(i, b.Clone(), jtms.None, 0))
+		} else if list == &ways {
+			break
+		}
+	}
+	return append(ways, others[:min(len(others), beam-len(ways))]...), seen
+}
+
+// inDocuments reports whether some variable is bound to a collection.
+func (s *missSearch) inDocuments(b belief.Bindings) bool {
+	return slices.ContainsFunc(b.Values, func(v value.ID) bool { return s.Values.Parts(v).Len() > 0 })
+}
+
+// strays reports whether all that an evaluate gives disagrees with a variable that is bound.
+func strays(item *rule.Item, b belief.Bindings, o belief.Outcome) bool {
+	_, astray := b.Nearest(item, o)
+	return astray && item.Kind == rule.Evaluate
+}
+
+// willStray looks ahead from an attempt that has gone on to b, through the evaluates that are then ready. So
+// among more documents or elements than the beam has room for, it keeps the one that the question is about.
+func (a attempt) willStray(items []rule.Item, b belief.Bindings) bool {
+	b = b.Clone()
+	for i := range items {
+		if item := &items[i]; !a.items[i].tried && item.Kind == rule.Evaluate && !item.Each && belief.Computes(item) && b.Ready(item) {
+			if o := b.Try(item); !o.Holds && strays(item, b, o) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // alternatives returns the first k other sentences of which each alone would complete a match, for a miss of g that lacks one.
