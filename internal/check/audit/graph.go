@@ -172,17 +172,11 @@ func (g *graph) addBranch(pr *belief.Premise, items []rule.Item, heads []rule.Li
 			}
 		}
 		for j := range items {
-			if l := &items[j].Literal; items[j].Kind == rule.Match && keeps(head, l) && !g.hasBest(head) {
+			if l := &items[j].Literal; items[j].Kind == rule.Match && keeps(head, l) {
 				g.addCopy(column{signatureOf(l), wholeRow}, column{signatureOf(head), wholeRow})
 			}
 		}
 	}
-}
-
-// hasBest reports whether the relation of a literal keeps one row of each key, whatever is repeated.
-func (g *graph) hasBest(l *rule.Literal) bool {
-	rel := g.base.RelationOf(l)
-	return rel != nil && rel.HasBest()
 }
 
 // keeps reports whether a head has every variable of a literal, and so a row for each of the literal's.
@@ -260,7 +254,7 @@ func (g *graph) addGuard(pr *belief.Premise, guard *rule.Item, outer scope) {
 	}
 	tallied := s.sources(guard.Of.Var)
 	for i := range guard.Goal {
-		if guard.Goal[i].Kind == rule.Match && !g.hasBest(&guard.Goal[i].Literal) {
+		if guard.Goal[i].Kind == rule.Match {
 			tallied = append(tallied, column{signatureOf(&guard.Goal[i].Literal), wholeRow})
 		}
 	}

@@ -34,14 +34,25 @@ func reach(start column, seen map[column]bool, genl map[string][]string, edges .
 }
 
 // tallyOf returns the nearest aggregate that adds up a column or what is computed from it,
-// or that counts whole rows.
-func (g *graph) tallyOf(start column) (tally, bool) {
-	for _, c := range reach(start, map[column]bool{}, g.generals, g.to, g.computes) {
+// or that counts whole rows. It looks through none of the columns to avoid, and adds to them.
+func (g *graph) tallyOf(start column, avoid map[column]bool) (tally, bool) {
+	for _, c := range reach(start, avoid, g.generals, g.to, g.computes) {
 		if t, ok := g.tallies[c]; ok {
 			return t, true
 		}
 	}
 	return tally{}, false
+}
+
+// bestColumns returns those of the relations with best values, which keep one row of each key whatever is repeated.
+func (g *graph) bestColumns() map[column]bool {
+	columns := map[column]bool{}
+	for rel := range g.base.Relations() {
+		for i := wholeRow; i < rel.Arity() && rel.HasBest(); i++ {
+			columns[column{signature{name: g.base.Name(rel.Predicate), arity: rel.Arity()}, i}] = true
+		}
+	}
+	return columns
 }
 
 // readersOf returns, by arity, a premise that reads a predicate or a generalisation of it.

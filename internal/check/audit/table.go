@@ -226,7 +226,7 @@ func (p *pass) checkTotal(t *table) {
 	}
 	const fix = "give InputOptions{Total: true} if it is a total, or InputOptions{NoTotal: true} if it is data"
 	for _, i := range t.Totals {
-		if tally, ok := p.graph.tallyOf(t.column(i)); ok {
+		if tally, ok := p.graph.tallyOf(t.column(i), map[column]bool{}); ok {
 			p.refuse(t.at(t.Last), "in column %s this last row is the sum of the others, and %s would take it into %s; %s%s",
 				t.columnName(i), p.cite(tally.by), tally.fold, fix, t.reminder())
 			return
@@ -270,8 +270,8 @@ func (p *pass) checkRepeats(t *table) {
 	} else if t.isWhole() {
 		what = fmt.Sprintf("this document repeats %s", r.first)
 	}
-	for i := wholeRow; i < t.Arity; i++ {
-		if tally, ok := p.graph.tallyOf(t.column(i)); ok {
+	for i, avoid := wholeRow, p.graph.bestColumns(); i < t.Arity; i++ {
+		if tally, ok := p.graph.tallyOf(t.column(i), avoid); ok {
 			p.refuse(r.again, "%s, and a fact is told once, so %s would take it into %s once; give InputOptions{Distinct: true} if that is right, or else %s%s",
 				what, p.cite(tally.by), tally.fold, p.keepApart(t), t.reminder())
 			return
