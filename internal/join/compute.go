@@ -73,7 +73,9 @@ func (x *Match) compute(c *plan.Condition) (value.ID, error) {
 		if c.Test.Primitive() {
 			return verdict(values.Test(c.Test, x.regs[c.Left], x.regs[c.Right]))
 		}
-		_ = x.runner.Poll() // a search of a long text takes time; check sees the error
+		if !builtin.Tests.Of(c.Test.Positive()).Quick {
+			_ = x.runner.Poll() // a search of a long text takes time; check sees the error
+		}
 		return verdict(builtin.Holds(values, c.Test, x.regs[c.Left], x.regs[c.Right]))
 	case plan.Unpacking:
 		x.stack = x.stack[:0]

@@ -25,8 +25,8 @@ func Holds(t *value.Table, op value.Test, a, b value.ID) (bool, error) {
 		return t.Test(op, a, b)
 	}
 	c, d := call{value.Call{Table: t}}, Tests.Of(op.Positive())
-	if err := c.check(d, a, b); err != nil {
-		return false, err
+	if !d.takes[0].Has(c.Kind(a)) || !d.takes[0].Has(c.Kind(b)) { // the two have one domain
+		return false, c.check(d, a, b)
 	}
 	holds, err := d.holds(c, a, b)
 	return err == nil && holds != op.Negated(), err

@@ -24,6 +24,8 @@ type Definition struct {
 	Example string // a call, with no variables
 	Result  string // what that gives, as it prints
 
+	Quick bool // a test that searches nothing, so that the caller need not look for an interrupt at each call
+
 	// params names the arguments: "[X]" may be left out, the last such first, and a final "X…" may be repeated.
 	params string
 	takes  in // a domain for each of those; the last stands for any that follow

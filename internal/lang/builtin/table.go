@@ -383,12 +383,12 @@ var Tests = newTable[value.Test]([]Definition{
 	},
 
 	value.LibraryTests: {
-		Name: "str/starts-with?", params: "S PART", Topic: textTests, takes: in{aString}, holds: onText(strings.HasPrefix),
+		Name: "str/starts-with?", params: "S PART", Topic: textTests, takes: in{aString}, holds: onText(strings.HasPrefix), Quick: true,
 		Meaning: "S starts with PART",
 		Example: `(str/starts-with? "main.go" "main")`, Result: "true",
 	},
 	{
-		Name: "str/ends-with?", params: "S PART", Topic: textTests, takes: in{aString}, holds: onText(strings.HasSuffix),
+		Name: "str/ends-with?", params: "S PART", Topic: textTests, takes: in{aString}, holds: onText(strings.HasSuffix), Quick: true,
 		Meaning: "S ends with PART",
 		Example: `(str/ends-with? "main.go" ".go")`, Result: "true",
 	},
