@@ -240,7 +240,7 @@ func (b *bulk) recall(dst []ID, keys []packed) (n int) {
 
 // touchGroups reads both ends of the group that each hash leads to. Here and in touchKeys
 // no load in a loop depends on another, so their misses overlap.
-func (t *Table) touchGroups(hashes []uint64) {
+func (t *dictionary) touchGroups(hashes []uint64) {
 	sum, groups := uint64(0), t.groups
 	for _, hash := range hashes {
 		g := &groups[hash&uint64(len(groups)-1)]
@@ -250,7 +250,7 @@ func (t *Table) touchGroups(hashes []uint64) {
 }
 
 // touchKeys reads the cell, and if asked the long text, that each hash most likely stands for.
-func (t *Table) touchKeys(hashes []uint64, texts bool) {
+func (t *dictionary) touchKeys(hashes []uint64, texts bool) {
 	var ids [together]ID
 	n, sum, groups := 0, byte(0), t.groups
 	for _, hash := range hashes {

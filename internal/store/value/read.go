@@ -6,7 +6,7 @@ import (
 
 // key returns the key of id, which is that of nil for None and Failed. Its text
 // is valid until the next Reset or Sweep.
-func (t *Table) key(id ID) key {
+func (t *dictionary) key(id ID) key {
 	switch {
 	case id.Inline():
 		return intKey(id.small())
@@ -18,7 +18,7 @@ func (t *Table) key(id ID) key {
 }
 
 // owner returns the table that stores id: t, or a base of it.
-func (t *Table) owner(id ID) *Table {
+func (t *dictionary) owner(id ID) *dictionary {
 	for id < t.first {
 		t = t.base
 	}
@@ -43,7 +43,7 @@ func (t *Table) Value(id ID) edn.Value {
 }
 
 // Kind returns the kind of Value(id).
-func (t *Table) Kind(id ID) edn.Kind {
+func (t *dictionary) Kind(id ID) edn.Kind {
 	switch {
 	case id.Inline():
 		return edn.Int
