@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tms/tms/chain"
-	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/best"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
@@ -66,8 +65,7 @@ func (e *Engine) latest(rel *chain.Relation) (sentences []string) {
 	const few = 3
 	for row := rel.End() - min(rel.End(), few); row < rel.End() && rel.Role == chain.Sentences; row++ {
 		if rel.Present(row) && !e.net.WasIn(rel.Node(row)) {
-			s := belief.Signed(rel.Denied, e.Beliefs.Atom(rel.Node(row)))
-			sentences = append(sentences, s.Brief())
+			sentences = append(sentences, edn.Excerpt(e.Beliefs.Brief(rel.Node(row))))
 		}
 	}
 	return sentences
