@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/internal/govalue"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -234,11 +235,7 @@ func fromEDN(form *edn.Value) Value {
 }
 
 func valuesOf(forms []edn.Value) []Value {
-	values := make([]Value, len(forms))
-	for i := range forms {
-		values[i] = fromEDN(&forms[i])
-	}
-	return values
+	return seq.Times(len(forms), func(i int) Value { return fromEDN(&forms[i]) })
 }
 
 // peek returns an interned value, whose text is the engine's own memory.

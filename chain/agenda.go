@@ -112,7 +112,7 @@ func (a *Agenda) task(work Work, c jtms.Class, rel *Relation, r *Rule) *Task {
 		t.Level = level(s.Stratum+1, guardPhase, c)
 	}
 	*queued = append(*queued, t)
-	a.queue.push(t)
+	a.enqueue(t)
 	return t
 }
 
@@ -155,7 +155,7 @@ func (a *Agenda) pop() *Task {
 	if len(a.queue) == 0 {
 		return nil
 	}
-	t := a.queue.pop()
+	t := a.queue.Pop(queued.before).task
 	queued := tasksOf(t.Relation, t.Rule)
 	if i := slices.Index(*queued, t); i >= 0 {
 		*queued = slices.Delete(*queued, i, i+1)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/limit"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -157,11 +158,8 @@ func (t *Task) before(at int, end relation.Row) relation.Row {
 // Unwire finishes the removal of rules, and tells the gate of every node that they may have
 // supported. It must come before any rule is added or run.
 func (c *Chainer) Unwire() {
-	var spent map[*Relation]float64
-	for i, r := range c.p.unwire() {
-		if i == 0 {
-			spent = map[*Relation]float64{}
-		}
+	spent := map[*Relation]float64{}
+	for _, r := range c.p.unwire() {
 		if !c.audit(r, spent) {
 			return
 		}
@@ -183,12 +181,7 @@ func (c *Chainer) audit(r *Rule, spent map[*Relation]float64) bool {
 			return n == jtms.None || c.gate.Audit(n)
 		}})
 	}
-	for row := range head.All() {
-		if !c.gate.Audit(head.Node(row)) {
-			return false
-		}
-	}
-	return true
+	return !seq.Some(head.All(), func(row relation.Row) bool { return !c.gate.Audit(head.Node(row)) })
 }
 
 // rerunCost estimates a full join of the rule, in rows of a relation gone through.

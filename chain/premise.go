@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -68,13 +69,7 @@ func (pr *Premise) Inherits() bool { return pr.Declaration.Definition().Inherits
 
 // Premises yields the rules, nogoods and declarations, [Program.Negation] first.
 func (p *Program) Premises() iter.Seq[*Premise] {
-	return func(yield func(*Premise) bool) {
-		for pr := range p.premises.all() {
-			if !pr.removed && !yield(pr) {
-				return
-			}
-		}
-	}
+	return seq.Filter(p.premises.all(), func(pr *Premise) bool { return !pr.removed })
 }
 
 // PremiseCount returns how many premises have numbers.

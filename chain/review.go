@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -65,19 +66,15 @@ func (r *Rule) oneOfEachKey(at int, rows []relation.Row) []relation.Row {
 	if len(rows) < 2 || !slices.Contains(args, join.NoReg) {
 		return rows
 	}
-	seen := map[string]bool{}
 	var key []value.ID
-	return slices.DeleteFunc(rows, func(row relation.Row) bool {
+	return seq.DistinctBy(rows, func(row relation.Row) string {
 		key = key[:0]
 		for column, v := range r.Reads[at].Args(row) {
 			if args[column] != join.NoReg {
 				key = append(key, v)
 			}
 		}
-		k := relation.Key(key)
-		repeated := seen[k]
-		seen[k] = true
-		return repeated
+		return relation.Key(key)
 	})
 }
 

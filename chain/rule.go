@@ -6,6 +6,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/lang/strata"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -112,13 +113,7 @@ func (p *Program) Rule(id jtms.Informant) *Rule { return p.rules.items[id] }
 
 // Rules yields every compiled rule.
 func (p *Program) Rules() iter.Seq[*Rule] {
-	return func(yield func(*Rule) bool) {
-		for r := range p.rules.all() {
-			if !r.removed && !yield(r) {
-				return
-			}
-		}
-	}
+	return seq.Filter(p.rules.all(), func(r *Rule) bool { return !r.removed })
 }
 
 // Fresh returns the rules added in this transaction, with any that it removed again.
@@ -158,11 +153,7 @@ func (p *Program) AddRule(r *Rule) *Rule {
 
 // RelationsOf is [Program.RelationOf] for each of some tables.
 func (p *Program) RelationsOf(tables []*relation.Table) []*Relation {
-	relations := make([]*Relation, len(tables))
-	for i, t := range tables {
-		relations[i] = p.RelationOf(t)
-	}
-	return relations
+	return seq.Map(tables, p.RelationOf)
 }
 
 // removeRule takes r out of service as of the next [Program.unwire], so that removing n rules of

@@ -72,5 +72,5 @@ func (a *Agenda) split(t *Task) {
 	parked.steps = t.Rule.steps
 	parked.add(at, rows[:end])
 	t.deltas[at], parked.deltas[at] = parked.deltas[at], rows[end:]
-	a.queue.push(parked)
+	a.enqueue(parked)
 }

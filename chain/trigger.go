@@ -159,12 +159,8 @@ func (rel *Relation) ConcludersOf(args []value.ID) iter.Seq[*Rule] {
 	return func(yield func(*Rule) bool) {
 		if ix := rel.indexes[concluding]; ix != nil {
 			ix.Matching(args, func(t Trigger) bool { return t.Rule.removed || yield(t.Rule) })
-			return
-		}
-		for _, r := range rel.Concluders {
-			if !yield(r) {
-				return
-			}
+		} else {
+			slices.Values(rel.Concluders)(yield)
 		}
 	}
 }

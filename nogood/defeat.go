@@ -132,12 +132,9 @@ func (f *Finder) DefeatsAmong(r *join.Runner, admit func(int, jtms.Node) bool, r
 
 // couldWin reports whether each other literal of a nogood has a belief above c to match.
 func couldWin(t chain.Trigger, c jtms.Class) bool {
-	for _, rel := range t.Rule.Reads {
-		if (rel != t.Rule.Reads[t.At] || t.Rule.Kind == chain.Tie) && rel.Census().Strongest <= c {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.Rule.Reads, func(rel *chain.Relation) bool {
+		return (rel != t.Rule.Reads[t.At] || t.Rule.Kind == chain.Tie) && rel.Census().Strongest <= c
+	})
 }
 
 var genlName = edn.Value{Kind: edn.Symbol, Text: rule.Genl.String()}

@@ -4,7 +4,7 @@ package profile
 const chunkLen = 512
 
 // ring keeps the latest size values. It grows by chunks, so that a large ring
-// costs nothing until it is used, and growing copies no value. The ring of gods
+// costs nothing until it is used, and growing copies no value. A container/ring
 // would box each value, which is an allocation in every update.
 type ring[T any] struct {
 	size   int

@@ -4,22 +4,23 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/tms/tms/internal/limit"
 )
 
 // defaultMemoryLimit returns how large the heap may grow before the engine stops the work.
 // It leaves room for what comes between two checks: a table that doubles, and garbage.
 var defaultMemoryLimit = sync.OnceValue(func() int64 {
-	limit := uint64(debug.SetMemoryLimit(-1)) // GOMEMLIMIT, or the greatest int64
+	most := uint64(debug.SetMemoryLimit(-1)) // GOMEMLIMIT, or the greatest int64
 	for _, allowed := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace} {
 		if n, err := allowed(); err == nil && n > 0 {
-			limit = min(limit, n/2)
+			most = min(most, n/2)
 		}
 	}
-	return int64(limit)
+	return int64(most)
 })
 
 // A collection costs what it must scan, and facts and beliefs hold no pointers. So the heap
@@ -39,13 +40,7 @@ func tuneCollector() {
 	retune = func(live, scanned uint64) {
 		growth := max(gcFloor, live/4+2*scanned)
 		debug.SetGCPercent(int(min(100*growth/(live+1), gcMostPercent)))
-		runtime.AddCleanup(new(*byte), func(string) { retune(metric("/gc/heap/live:bytes"), metric("/gc/scan/heap:bytes")) }, "")
+		runtime.AddCleanup(new(*byte), func(string) { retune(limit.Metric("/gc/heap/live:bytes"), limit.Metric("/gc/scan/heap:bytes")) }, "")
 	}
 	retune(0, 0)
-}
-
-func metric(name string) uint64 {
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }

@@ -154,12 +154,8 @@ func (d differ) regrouped(j belief.Justification) (text string) {
 }
 
 func (d differ) membersMoved(aggregate *rule.Item, b belief.Bindings) bool {
-	for nodes := range b.Matches(aggregate.Goal, func(n jtms.Node) bool { return d.delta.Believed(n) || d.Believes(n) }) {
-		if slices.ContainsFunc(nodes, d.delta.Moved) {
-			return true
-		}
-	}
-	return false
+	members := b.Matches(aggregate.Goal, func(n jtms.Node) bool { return d.delta.Believed(n) || d.Believes(n) })
+	return seq.Some(members, func(nodes []jtms.Node) bool { return slices.ContainsFunc(nodes, d.delta.Moved) })
 }
 
 // opening says which guards of a new belief's justification have changed.

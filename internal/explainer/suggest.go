@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/jtms"
 )
 
 // suggester says what may have been meant by a goal that nothing matches. It looks only at what is believed,
@@ -62,12 +63,7 @@ func (s *suggester) suggestTurned(g belief.Pattern) {
 func (s *suggester) suggestPredicate(g belief.Pattern) {
 	name := s.Values.String(g.Name)
 	if pred := s.Predicate(g.Name); pred != nil {
-		var arities []int
-		for _, rel := range pred.Relations {
-			if inUse(rel) {
-				arities = append(arities, rel.Arity())
-			}
-		}
+		arities := seq.Map(seq.Where(pred.Relations, inUse), (*belief.Relation).Arity)
 		switch {
 		case slices.Contains(arities, len(g.Args)):
 			return
@@ -179,15 +175,7 @@ func undigited(name string) string {
 // mentioned reports whether some believed or defeated sentence has v as an argument.
 func (s *suggester) mentioned(v *edn.Value) bool {
 	id := s.Interned.Lookup(v)
-	if id == value.None {
-		return false
-	}
-	for n := range s.Sentences() {
-		if slices.Contains(s.Literal(n).Args, id) || !s.Spend(1) {
-			return true
-		}
-	}
-	return false
+	return id != value.None && seq.Some(s.Sentences(), func(n jtms.Node) bool { return slices.Contains(s.Literal(n).Args, id) || !s.Spend(1) })
 }
 
 // suggestNormalForm points out a sentence that differs from a goal only in Unicode normalisation, which the eye cannot see.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/seq"
 )
 
 // valuePattern matches a date, an e-mail address, a URL, an IPv4 address or a UUID.
@@ -181,8 +182,6 @@ func (t *table) takeHeader(header sampleRow, below []sampleRow) {
 	if usual, votes := usualWidth(below); votes == len(below) {
 		t.widest = max(t.widest, usual)
 	}
-	for _, name := range header.cells[:t.width] {
-		t.summary.Header = append(t.summary.Header, strings.Clone(name))
-	}
+	t.summary.Header = append(t.summary.Header, seq.Map(header.cells[:t.width], strings.Clone)...)
 	t.place, t.summary.HeaderLine = header.end, header.start.line
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -61,11 +62,7 @@ func (r *Runner) call(name string, args []value.ID) (value.ID, error) {
 				a.err = fmt.Errorf("%s panicked: %v", name, cause)
 			}
 		}()
-		values := make([]edn.Value, len(args))
-		for i, arg := range args {
-			values[i] = r.Values.Value(arg)
-		}
-		if a.value, a.err = hosts.funcs[name](values); a.err != nil {
+		if a.value, a.err = hosts.funcs[name](seq.Map(args, r.Values.Value)); a.err != nil {
 			a.err = fmt.Errorf("%s: %w", name, a.err)
 		}
 	})

@@ -59,8 +59,11 @@ func (e *Error) Error() string {
 }
 
 // HeapBytes returns the size of the process's heap objects, garbage included. It takes about a microsecond.
-func HeapBytes() int64 {
-	sample := [1]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+func HeapBytes() int64 { return int64(Metric("/memory/classes/heap/objects:bytes")) }
+
+// Metric reads one of the runtime's counts.
+func Metric(name string) uint64 {
+	sample := [1]metrics.Sample{{Name: name}}
 	metrics.Read(sample[:])
-	return int64(sample[0].Value.Uint64())
+	return sample[0].Value.Uint64()
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Target is a base to load into.
@@ -78,9 +80,7 @@ func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func
 	r := recorder{loader: loader{Target: to, ctx: ctx, plan: p, after: after, splits: true}}
 	l := &r.loader
 	defer l.end()
-	for i := range inputs {
-		r.claims = append(r.claims, to.claim(&inputs[i]))
-	}
+	r.claims = seq.Map(inputs, func(in Input) premise.Input { return to.claim(&in) })
 	if l.intake.last, err = to.lastLoads(ctx, r.claims); err != nil {
 		return kb.Outcome{}, err
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -84,11 +85,8 @@ func Export(ctx context.Context, k Keeper) (lines [][]byte, _ error) {
 
 // MarksOfLoads returns every mark of a keeper with the directory d.
 func MarksOfLoads(ctx context.Context, k Keeper, d *Directory) ([]Mark, error) {
-	var ids []OriginID
-	for _, o := range d.current(func(o *Origin) bool { return o.State == Loaded }) {
-		ids = append(ids, o.ID)
-	}
-	return k.Marks(ctx, ids)
+	loaded := d.current(func(o *Origin) bool { return o.State == Loaded })
+	return k.Marks(ctx, seq.Map(loaded, func(o Origin) OriginID { return o.ID }))
 }
 
 func appendSource(dst []byte, o *Origin) []byte {

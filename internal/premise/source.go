@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // An OriginID numbers an [Origin].
@@ -88,10 +90,7 @@ func Header(cells []string) string {
 	if cells == nil {
 		return "no header"
 	}
-	trimmed := make([]string, len(cells))
-	for i, cell := range cells {
-		trimmed[i] = strings.Join(strings.Fields(cell), " ")
-	}
+	trimmed := seq.Map(cells, func(cell string) string { return strings.Join(strings.Fields(cell), " ") })
 	return "the header " + strings.Join(trimmed, ", ")
 }
 
@@ -149,13 +148,8 @@ func (d *Directory) Origin(id OriginID) *Origin {
 func (d *Directory) All() []Origin { return d.origins }
 
 // current returns the origins that are wanted, and not retired.
-func (d *Directory) current(wanted func(*Origin) bool) (found []Origin) {
-	for i := range d.origins {
-		if o := &d.origins[i]; o.State != Retired && wanted(o) {
-			found = append(found, *o)
-		}
-	}
-	return found
+func (d *Directory) current(wanted func(*Origin) bool) []Origin {
+	return seq.Where(d.origins, func(o Origin) bool { return o.State != Retired && wanted(&o) })
 }
 
 func (d *Directory) originsOf(source string) []Origin {

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -67,10 +68,8 @@ func (r *Reader) Survey(most int) (counts [belief.Firm + 1]int, sample []jtms.No
 			byStatus[status] = append(byStatus[status], nodes)
 		}
 	}
-	var lists [][]jtms.Node
-	for _, status := range []belief.Status{belief.Contested, belief.Doubtful, belief.Defeated, belief.Firm} {
-		lists = append(lists, interleave(byStatus[status], most))
-	}
+	rarerFirst := []belief.Status{belief.Contested, belief.Doubtful, belief.Defeated, belief.Firm}
+	lists := seq.Map(rarerFirst, func(s belief.Status) []jtms.Node { return interleave(byStatus[s], most) })
 	return counts, interleave(lists, most)
 }
 
@@ -92,13 +91,8 @@ func interleave[T any](lists [][]T, most int) (out []T) {
 func (r *Reader) Relations() []*belief.Relation {
 	values, all := r.Beliefs.Interned, slices.Collect(r.Beliefs.Relations())
 	slices.SortFunc(all, func(a, b *belief.Relation) int {
-		order := cmp.Or(strings.Compare(values.Value(a.Predicate.Name).Text, values.Value(b.Predicate.Name).Text), a.Arity()-b.Arity())
-		if order != 0 || a.Denied == b.Denied {
-			return order
-		} else if a.Denied {
-			return 1
-		}
-		return -1
+		order := strings.Compare(values.Value(a.Predicate.Name).Text, values.Value(b.Predicate.Name).Text)
+		return cmp.Or(order, a.Arity()-b.Arity(), cmp.Compare(a.Vertex(), b.Vertex()))
 	})
 	return all
 }

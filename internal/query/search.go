@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -165,10 +166,7 @@ func (s *search) fail(m *join.Match) {
 	if len(s.Result.Failures) == maxFailures {
 		return
 	}
-	params := make([]value.ID, len(s.query.Params))
-	for i := range params {
-		params[i] = m.Value(rule.Var(i))
-	}
+	params := seq.Times(len(s.query.Params), func(i int) value.ID { return m.Value(rule.Var(i)) })
 	items := s.query.Form.Branches[s.branch]
 	if f := s.Beliefs.Prober().Start(s.query.Form, params...).Matched(items, m.Nodes()...).Fault(items); f.Item != nil {
 		s.Result.Failures = append(s.Result.Failures, Failure{"", fault.At("", f.Item.Source.Pos), s.sentences(m.Nodes()), f.Item.Source.Brief(), edn.Printable(f.Cause)})

@@ -49,11 +49,7 @@ func newDilemmas(v *belief.View) *dilemmas {
 			continue
 		}
 		d.Dilemmas, standing = d.Dilemmas+n.Count(), append(standing, n)
-		for _, member := range n.Members {
-			if v.Class(member) == c {
-				weakest = append(weakest, member)
-			}
-		}
+		weakest = slices.AppendSeq(weakest, seq.Filter(slices.Values(n.Members), func(m jtms.Node) bool { return v.Class(m) == c }))
 	}
 	slices.Sort(weakest)
 	weakest = slices.Compact(weakest)

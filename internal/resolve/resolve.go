@@ -19,6 +19,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/resolve/cover"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -99,12 +100,8 @@ func Run(ctx context.Context, e *settle.Engine, budget time.Duration) (Resolutio
 // couldUncover reports whether the loss of a belief could bring another. That takes a
 // defeated sentence or a guard; with neither, a what-if would find nothing new.
 func couldUncover(b *belief.Base) bool {
-	for pr := range b.Premises.Rules() {
-		if pr.Inherits() || pr.Form != nil && pr.Form.Guarded {
-			return true
-		}
-	}
-	return b.Counts().Defeated > 0
+	guarded := func(pr *belief.Premise) bool { return pr.Inherits() || pr.Form != nil && pr.Form.Guarded }
+	return b.Counts().Defeated > 0 || seq.Some(b.Premises.Rules(), guarded)
 }
 
 // giveUp leaves the engine in a settled what-if that believes none of the choices. Where
@@ -153,10 +150,7 @@ func editsFor(choices []Choice) (facts, patterns []rule.Form, _ error) {
 		list, ok := lists[key]
 		if !ok {
 			list = symbol("given up " + strconv.Itoa(len(lists)))
-			vars := make([]edn.Value, key.arity)
-			for v := range vars {
-				vars[v] = symbol("?" + strconv.Itoa(v))
-			}
+			vars := seq.Times(key.arity, func(v int) edn.Value { return symbol("?" + strconv.Itoa(v)) })
 			goal := edn.NewList(symbol("and"), applied(list, vars), belief.Signed(c.Denied, applied(c.Atom.Items[0], vars)))
 			lists[key], patterns = list, append(patterns, rule.Form{})
 			if err := rule.Check(new(edn.NewList(symbol("nogood"), goal)), &rule.Options{}, &patterns[len(patterns)-1]); err != nil {

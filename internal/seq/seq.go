@@ -1,7 +1,10 @@
 // Package seq has the few operations on slices and sequences that the standard library lacks.
 package seq
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Map returns what f makes of each of some things.
 func Map[From, To any](things []From, f func(From) To) []To {
@@ -10,6 +13,30 @@ func Map[From, To any](things []From, f func(From) To) []To {
 		out[i] = f(thing)
 	}
 	return out
+}
+
+// Times returns what f makes of each number below n.
+func Times[T any](n int, f func(int) T) []T {
+	out := make([]T, n)
+	for i := range out {
+		out[i] = f(i)
+	}
+	return out
+}
+
+// Where returns a copy of those of some things that are wanted, or nil.
+func Where[T any](things []T, wanted func(T) bool) []T {
+	return slices.Collect(Filter(slices.Values(things), wanted))
+}
+
+// Some reports whether any of some things passes a test.
+func Some[T any](things iter.Seq[T], passes func(T) bool) bool {
+	for thing := range things {
+		if passes(thing) {
+			return true
+		}
+	}
+	return false
 }
 
 // Filter yields those of some things that are wanted.

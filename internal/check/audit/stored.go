@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A storedInput is an input as a database has it. The names of its fields are part of the stored format.
@@ -49,10 +50,7 @@ type storedRepeat struct {
 // Describe returns for each input of a transaction one line, which [Auditor.Recall] takes. It
 // is empty if there is nothing to keep.
 func Describe(inputs []Input) []string {
-	tables := make([][]*table, len(inputs))
-	for i := range inputs {
-		tables[i] = inputs[i].tables()
-	}
+	tables := seq.Times(len(inputs), func(i int) []*table { return inputs[i].tables() })
 	findRepeats(slices.Concat(tables...))
 	lines := make([]string, len(inputs))
 	for i := range inputs {

@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A table is what one input showed of one predicate. That of an attribute of entities has only a repeat.
@@ -88,12 +89,7 @@ func (p *pass) checkHeaders(t *table) {
 }
 
 // folded returns some names as they are compared.
-func folded(names []string) (all []string) {
-	for _, name := range names {
-		all = append(all, schema.Fold(name))
-	}
-	return all
-}
+func folded(names []string) []string { return seq.Map(names, schema.Fold) }
 
 func (p *pass) checkArity(t *table) {
 	readers := p.graph.readersOf(t.predicate)
@@ -239,10 +235,7 @@ func findRepeats(tables []*table) {
 		}
 	}
 	for _, tables := range groups {
-		logs := make([]*repeat.Log, len(tables))
-		for i, t := range tables {
-			logs[i] = t.Rows
-		}
+		logs := seq.Map(tables, func(t *table) *repeat.Log { return t.Rows })
 		place := func(o repeat.Occurrence) Place { return tables[o.Log].at(edn.Pos{Line: o.Line}) }
 		// A file may be named twice.
 		if a, b, found := repeat.First(logs, func(a, b repeat.Occurrence) bool { return place(a) != place(b) }); found {

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -32,10 +33,7 @@ func (l *linter) singletons(w written) {
 		}
 	}
 	walk(&w.Form.Source, false)
-	names := make([]string, len(first))
-	for i, u := range first {
-		names[i] = u.Text[1:]
-	}
+	names := seq.Times(len(first), func(i int) string { return first[i].Text[1:] })
 	for _, u := range first {
 		if counts[u.Text] > 1 || strings.HasPrefix(u.Text, "?_") || !l.Spend(len(names)) {
 			continue

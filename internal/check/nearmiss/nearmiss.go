@@ -138,12 +138,8 @@ func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.
 // allRead reports whether there are some rules, and each reads a name. What only they conclude
 // is meant to differ from it, as in (implies (approve ?x) (approved ?x)).
 func allRead(rules []*belief.Premise, name string) bool {
-	for _, pr := range rules {
-		if walk(pr, func(u use) bool { return u.Pred.String() != name }, pr.Form.Branches...) {
-			return false
-		}
-	}
-	return len(rules) > 0
+	other := func(u use) bool { return u.Pred.String() != name }
+	return len(rules) > 0 && !slices.ContainsFunc(rules, func(pr *belief.Premise) bool { return walk(pr, other, pr.Form.Branches...) })
 }
 
 // unreadRelations returns those that have beliefs, rules or a schema and that no rule reads,

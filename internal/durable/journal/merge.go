@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/seq"
 )
 
 type merger struct {
@@ -75,10 +76,7 @@ func (m *merger) mergeSome(ctx context.Context) error {
 	if m.prepares {
 		n = 1 << bits.Len(uint(n-1))
 	}
-	keys := make([]any, n)
-	for i := range keys {
-		keys[i] = m.update.PendingKey(min(i, pending-1))
-	}
+	keys := seq.Times(n, func(i int) any { return m.update.PendingKey(min(i, pending-1)) })
 	key := "(CAST(? AS " + m.bytes + "))"
 	query := `SELECT f.low, (SELECT block FROM tms_premises WHERE low = f.low), (SELECT low FROM tms_premises WHERE low > f.low ORDER BY low LIMIT 1)
 		FROM (SELECT DISTINCT (SELECT low FROM tms_premises WHERE low <= k.column1 ORDER BY low DESC LIMIT 1) AS low

@@ -43,9 +43,6 @@ func Data(w io.Writer, f Format, v any) error {
 	return err
 }
 
-// appendJSONString appends text in quotes. EDN's escapes are among JSON's.
-func appendJSONString(dst []byte, text string) []byte { return edn.AppendString(dst, text) }
-
 // jsonToEDN translates compact, valid JSON.
 func jsonToEDN(text []byte) []byte {
 	out := make([]byte, 0, len(text))

@@ -65,37 +65,32 @@ func (d *dumpRecords) appendRecord(dst []byte, line string, first bool) []byte {
 	if kind == "in" {
 		class, sentences, _ = strings.Cut(sentences, " ")
 	}
-	named := class == "default" || class == "monotonic"
+	opening, separator, classKey, appendWord := `{"kind":`, ",", `,"class":`, edn.AppendString
 	if d.format == EDN {
-		if !first {
-			dst = append(dst, ' ')
-		}
-		dst = append(append(dst, "{:kind :"...), kind...)
-		if named {
-			dst = append(append(dst, " :class :"...), class...)
-		} else if class != "" {
-			dst = append(append(dst, " :class "...), class...)
-		}
-		return append(append(append(dst, " :sentences ["...), sentences...), "]}"...)
+		opening, separator, classKey = "{:kind ", " ", " :class "
+		appendWord = func(dst []byte, word string) []byte { return append(append(dst, ':'), word...) }
 	}
 	if !first {
-		dst = append(dst, ',')
+		dst = append(dst, separator...)
 	}
-	dst = appendJSONString(append(dst, `{"kind":`...), kind)
-	if named {
-		dst = appendJSONString(append(dst, `,"class":`...), class)
+	dst = appendWord(append(dst, opening...), kind)
+	if class == "default" || class == "monotonic" {
+		dst = appendWord(append(dst, classKey...), class)
 	} else if class != "" {
-		dst = append(append(dst, `,"class":`...), class...)
+		dst = append(append(dst, classKey...), class...)
+	}
+	if d.format == EDN {
+		return append(append(append(dst, " :sentences ["...), sentences...), "]}"...)
 	}
 	dst = append(dst, `,"sentences":[`...)
 	if class != "" { // one sentence, as on most lines, needs no parsing
-		return append(appendJSONString(dst, sentences), "]}"...)
+		return append(edn.AppendString(dst, sentences), "]}"...)
 	}
 	for i, form := range printedForms(sentences) {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = appendJSONString(dst, string(edn.Append(nil, &form)))
+		dst = edn.AppendString(dst, string(edn.Append(nil, &form)))
 	}
 	return append(dst, "]}"...)
 }

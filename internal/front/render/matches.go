@@ -12,6 +12,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/seq"
 )
 
@@ -110,9 +111,9 @@ func appendEDNMatch(dst []byte, names []string, status tms.Status, a tms.Answer)
 
 func appendJSONMatch(dst []byte, names []string, status tms.Status, a tms.Answer) []byte {
 	dst = appendBindings(append(dst, `{"bindings":{`...), names, a, ",", func(dst []byte, name string, v tms.Value) []byte {
-		return appendJSONValue(append(appendJSONString(dst, name), ':'), v)
+		return appendJSONValue(append(edn.AppendString(dst, name), ':'), v)
 	})
-	return append(appendJSONString(append(dst, `},"status":`...), status.String()), '}')
+	return append(edn.AppendString(append(dst, `},"status":`...), status.String()), '}')
 }
 
 func appendJSONValue(dst []byte, v tms.Value) []byte {
@@ -120,8 +121,8 @@ func appendJSONValue(dst []byte, v tms.Value) []byte {
 		return append(dst, "null"...)
 	}
 	text, isText := plain(v)
-	if isText {
-		return appendJSONString(dst, text)
+	if isText { // EDN's escapes are among JSON's
+		return edn.AppendString(dst, text)
 	}
 	return append(dst, text...)
 }

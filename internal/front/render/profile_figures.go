@@ -56,10 +56,7 @@ func boundAtRank(h profile.Histogram, rank int64) int64 {
 
 // slowestFirst returns the indexes of times, which are centres or stages, by falling time.
 func slowestFirst[Index ~uint8](times []int64) []Index {
-	order := make([]Index, len(times))
-	for i := range order {
-		order[i] = Index(i)
-	}
+	order := seq.Times(len(times), func(i int) Index { return Index(i) })
 	slices.SortStableFunc(order, func(a, b Index) int { return cmp.Compare(times[b], times[a]) })
 	return order
 }

@@ -29,10 +29,10 @@ func clipped(s string) string {
 
 // sourcePlace returns "file:line", or as much of it as is known.
 func sourcePlace(source string, line int) string {
-	if source == "" || line == 0 {
-		return source
+	if source == "" {
+		return ""
 	}
-	return source + ":" + strconv.Itoa(line)
+	return string(prose.AppendPlace(nil, source, line))
 }
 
 // ruleLabel names a rule and says where it is: "r7 (policy.edn:31)".

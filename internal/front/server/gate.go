@@ -43,10 +43,8 @@ func (g *gate) admit(r *http.Request, public bool) error {
 }
 
 func (g *gate) knows(name string) bool {
-	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || !g.local) {
-		return true
-	}
-	return slices.Contains(g.hosts, name)
+	address, err := netip.ParseAddr(name)
+	return err == nil && (address.IsLoopback() || !g.local) || slices.Contains(g.hosts, name)
 }
 
 // fromAnotherSite differs from [http.CrossOriginProtection] in refusing a GET too, which

@@ -21,6 +21,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/seq"
 )
 
 // timing is how long a [watcher] waits.
@@ -69,9 +70,7 @@ func newWatcher(paths []string, t timing) (*watcher, error) {
 		return nil, fmt.Errorf("cannot watch files: %w", err)
 	}
 	w := &watcher{timing: t, events: events}
-	for _, path := range paths {
-		w.files = append(w.files, file{path: path, showsWriters: !hasWriter(path)})
-	}
+	w.files = seq.Map(paths, func(path string) file { return file{path: path, showsWriters: !hasWriter(path)} })
 	w.follow()
 	w.look()
 	for i := range w.files {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A resolver replaces references with their entities: lookup references, idents, unique values and temporary ids.
@@ -75,10 +76,7 @@ func (r *resolver) upsert(keys []key, pos edn.Pos) (name edn.Value, _ error) {
 }
 
 func shared(k key, holders []Fact, pos edn.Pos) error {
-	names := make([]string, len(holders))
-	for i := range holders {
-		names[i] = holders[i].Entity.Brief()
-	}
+	names := seq.Map(holders, func(f Fact) string { return f.Entity.Brief() })
 	slices.Sort(names)
 	return edn.Errorf(pos, "%s does not identify one entity, since both %s and %s have it; retract one, or load their files again after a schema that makes it unique",
 		edn.Excerpt(k.String()), names[0], names[1])

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Head is the word that starts the form.
@@ -107,10 +108,7 @@ func (s *Schema) String() string {
 
 // Signature returns the predicate with its columns.
 func (s *Schema) Signature() string {
-	words := []string{"(" + s.Predicate}
-	for _, c := range s.Columns {
-		words = append(words, c.String())
-	}
+	words := append([]string{"(" + s.Predicate}, seq.Map(s.Columns, Column.String)...)
 	return strings.Join(words, " ") + ")"
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -90,9 +91,7 @@ func (l *Ledger) end(rollback bool) {
 }
 
 func (l *Ledger) setLatest(source relation.SourceID, number int64) {
-	if missing := int(source) + 1 - len(l.latest); missing > 0 {
-		l.latest = append(l.latest, make([]int64, missing)...)
-	}
+	l.latest = slab.Extended(l.latest, int(source)+1)
 	l.latest[source] = number
 }
 

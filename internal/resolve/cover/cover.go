@@ -146,13 +146,11 @@ func (p *Problem) spare(marks []Mark) []int {
 
 // greedy chooses everything, and then keeps what it can, from the least constrained item on.
 func (p *Problem) greedy(memberships [][]int) []Mark {
-	marks := make([]Mark, len(p.Items))
-	var order []int
-	for i := range slices.Backward(p.Items) {
-		if p.Items[i].Choice {
-			marks[i], order = Chosen, append(order, i)
-		}
+	marks, order := make([]Mark, len(p.Items)), p.choices()
+	for _, i := range order {
+		marks[i] = Chosen
 	}
+	slices.Reverse(order)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(memberships[a]), len(memberships[b])) })
 	spare := p.spare(marks)
 	for _, i := range order {

@@ -50,10 +50,7 @@ type part struct{ items, constraints []int }
 
 // split returns the parts that have constraints, smallest first.
 func (p *Problem) split() []part {
-	leader := make([]int, len(p.Items))
-	for i := range leader {
-		leader[i] = i
-	}
+	leader := seq.Times(len(p.Items), func(i int) int { return i })
 	find := func(i int) int {
 		for ; leader[i] != i; i = leader[i] {
 			leader[i] = leader[leader[i]]

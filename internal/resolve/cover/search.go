@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-air/gini"
 	"github.com/go-air/gini/z"
+
 	"github.com/tms/tms/internal/seq"
 )
 
@@ -62,6 +63,11 @@ func (s *search) encode() bool {
 	}
 	s.seed()
 	return true
+}
+
+// choices returns the items that may be chosen.
+func (p *Problem) choices() []int {
+	return seq.Where(seq.Times(len(p.Items), func(i int) int { return i }), func(i int) bool { return p.Items[i].Choice })
 }
 
 func pick(lits []z.Lit, items []int) []z.Lit {
@@ -120,11 +126,8 @@ func (s *search) seed() {
 			s.wishes = append(s.wishes, s.relax(use(c.Members))...)
 		}
 	}
-	for i, m := range s.chosen {
-		if m != z.LitNull && !used[i] {
-			s.wishes = append(s.wishes, m.Not())
-		}
-	}
+	unused := seq.Where(s.choices(), func(i int) bool { return !used[i] })
+	s.wishes = append(s.wishes, negated(pick(s.chosen, unused))...)
 }
 
 // pairs returns the constraints that have two members, in both orders.
@@ -221,12 +224,7 @@ func (s *search) model() []Mark {
 // findForced looks, for each choice of one smallest answer, for another that does without it.
 func (s *search) findForced() bool {
 	free := s.swappable()
-	var open []int
-	for i, mark := range s.best {
-		if mark != Kept && !free[i] {
-			open = append(open, i)
-		}
-	}
+	open := seq.Where(s.choices(), func(i int) bool { return s.best[i] != Kept && !free[i] })
 	for stride := 1; len(open) > 0; {
 		switch s.gallop(open, &stride, z.Lit.Not) {
 		case unfinished:
@@ -286,12 +284,7 @@ func (s *search) swappable() []bool {
 
 // breakTies chooses each item in turn if some smallest answer still can.
 func (s *search) breakTies() bool {
-	var order []int
-	for i, m := range s.chosen {
-		if m != z.LitNull {
-			order = append(order, i)
-		}
-	}
+	order := s.choices()
 	for stride := 1; len(order) > 0; {
 		if m := s.chosen[order[0]]; s.best[order[0]] != Kept {
 			s.clause(m)

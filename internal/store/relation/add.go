@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -92,7 +94,7 @@ func (s *rowSet) addRun(args []value.ID, hashes []uint64, rows []Row, added []bo
 			continue
 		case *at&single == 0:
 			i += s.fill(s.arena.Block(*at), args[i*k:], hashes[i:], rows[i:], added[i:])
-		case sameRow(row, s.rows.Args(only(*at))):
+		case slices.Equal(row, s.rows.Args(only(*at))):
 			rows[i], added[i] = only(*at), false
 			i++
 			continue

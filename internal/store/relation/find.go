@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -18,7 +20,7 @@ func (s *rowSet) findWide(args []value.ID) (Row, bool) {
 	case at == 0:
 		return 0, false
 	case at&single != 0:
-		return only(at), sameRow(args, s.rows.Args(only(at)))
+		return only(at), slices.Equal(args, s.rows.Args(only(at)))
 	default:
 		slot := *s.probe(s.arena.Block(at).Slots(), args, s.hash(args))
 		return s.row(slot), slot != 0

@@ -173,7 +173,7 @@ func (ix *Index) enlarge(key uint32) {
 func (ix *Index) addAll(rows []Row) {
 	if ix.order != nil {
 		for _, r := range rows {
-			ix.order.add(ix.positioned(r))
+			ix.order.ReplaceOrInsert(ix.positioned(r))
 		}
 		return
 	}
@@ -223,7 +223,7 @@ func (ix *Index) remove(r Row) {
 		return
 	}
 	if ix.order != nil {
-		ix.order.remove(ix.positioned(r))
+		ix.order.Delete(ix.positioned(r))
 		return
 	}
 	key := ix.keyOf(r)

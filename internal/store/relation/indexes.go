@@ -91,7 +91,7 @@ func (x *Indexes) endTransaction() {
 func (x *Indexes) reset() {
 	for _, ix := range x.list {
 		if ix.order != nil {
-			ix.order.clear()
+			ix.order.Clear(false)
 		}
 		ix.clear()
 		ix.rewind(Reader)
@@ -105,7 +105,7 @@ func (x *Indexes) bytes() (n int) {
 	for _, ix := range x.list {
 		n += ix.buckets.Bytes() + 4*len(ix.places)
 		if ix.order != nil {
-			n += ix.order.bytes()
+			n += 48 * ix.order.Len() // in nodes that are two thirds full
 		}
 	}
 	return n

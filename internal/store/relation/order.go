@@ -9,7 +9,7 @@ import (
 )
 
 // order keeps rows in a B-tree, by the position of their value in one column.
-type order struct{ tree *btree.BTreeG[positioned] }
+type order = btree.BTreeG[positioned]
 
 type positioned struct {
 	value.Position
@@ -18,7 +18,7 @@ type positioned struct {
 
 func newOrder() *order {
 	const degree = 16
-	return &order{btree.NewG(degree, func(a, b positioned) bool {
+	return btree.NewG(degree, func(a, b positioned) bool {
 		switch {
 		case a.Scale != b.Scale:
 			return a.Scale < b.Scale
@@ -28,15 +28,8 @@ func newOrder() *order {
 			return a.Low < b.Low
 		}
 		return a.row < b.row
-	})}
+	})
 }
-
-func (o *order) add(p positioned)    { o.tree.ReplaceOrInsert(p) }
-func (o *order) remove(p positioned) { o.tree.Delete(p) }
-func (o *order) clear()              { o.tree.Clear(false) }
-
-// bytes allows for nodes that are two thirds full.
-func (o *order) bytes() int { return 48 * o.tree.Len() }
 
 func (ix *Index) positioned(r Row) positioned {
 	return positioned{ix.rows.store.Values.Position(ix.rows.Args(r)[ix.columns[0]]), r}
@@ -66,7 +59,7 @@ func (ix *Index) Within(rows []Row, from, to value.Position, most int) ([]Row, b
 		rows = append(rows, p.row)
 		return len(rows) <= most
 	}
-	tree := ix.order.tree
+	tree := ix.order
 	tree.AscendRange(positioned{Position: from}, positioned{to, math.MaxUint32}, take)
 	if least, _ := tree.Min(); least.Scale < from.Scale {
 		tree.AscendLessThan(positioned{Position: value.Position{Scale: from.Scale}}, take)

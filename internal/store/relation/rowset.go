@@ -105,15 +105,6 @@ func tagged(slots []Row, h uint64, rowMask Row) int {
 	return i
 }
 
-func sameRow(a, b []value.ID) bool {
-	for i, v := range a {
-		if b[i] != v {
-			return false
-		}
-	}
-	return true
-}
-
 // number makes room in the slots for rows up to end.
 func (s *rowSet) number(end Row) {
 	if end > s.rowMask {
@@ -139,7 +130,7 @@ func (s *rowSet) probe(slots []Row, args []value.ID, h uint64) *Row {
 	rowMask, tag := s.rowMask, s.tag(h)
 	for i := home(slots, h); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
-		if *slot == 0 || *slot&^rowMask == tag && sameRow(args, s.rows.Args(*slot&rowMask-1)) {
+		if *slot == 0 || *slot&^rowMask == tag && slices.Equal(args, s.rows.Args(*slot&rowMask-1)) {
 			return slot
 		}
 	}

@@ -145,9 +145,7 @@ func (a *Arena[T]) Release(at uint32) {
 		return
 	}
 	width := bits.Len(uint(len(b.Slots()))) - 1
-	for width >= len(a.free) {
-		a.free = append(a.free, nil)
-	}
+	a.free = Extended(a.free, width+1)
 	a.free[width] = append(a.free[width], at)
 }
 

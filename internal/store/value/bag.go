@@ -1,14 +1,18 @@
 package value
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tms/tms/internal/seq"
+)
 
 // A bag is a multiset of values that knows its first, in the order of a fold. It is a binary
 // heap, so adding takes constant time on average. What is removed waits in a second heap
 // until it comes to the top of both, or until the waiting are half of all.
 //
-// A nil *bag is empty. The standard heap would box each id.
+// A nil *bag is empty.
 type bag struct {
-	held, gone heap
+	held, gone seq.Heap[ID]
 	few        [4]ID // where held starts
 }
 
@@ -35,13 +39,13 @@ func (b *bag) change(r ranking, v ID, sign int32) *bag {
 		b.held = b.few[:0]
 	}
 	if sign > 0 {
-		b.held.push(r, v)
+		b.held.Push(v, r.before)
 		return b
 	}
-	b.gone.push(r, v)
+	b.gone.Push(v, r.before)
 	for len(b.gone) > 0 && b.gone[0] == b.held[0] {
-		b.held.pop(r)
-		b.gone.pop(r)
+		b.held.Pop(r.before)
+		b.gone.Pop(r.before)
 	}
 	if 2*len(b.gone) > len(b.held) {
 		b.purge(r)
@@ -62,7 +66,7 @@ func (b *bag) purge(r ranking) {
 		if len(gone) > 0 && gone[0] == v {
 			gone = gone[1:]
 		} else {
-			b.held.push(r, v)
+			b.held.Push(v, r.before)
 		}
 	}
 }
@@ -75,33 +79,4 @@ func (b *bag) keep(m *Marks) {
 	if b != nil {
 		m.Keep(b.held...)
 	}
-}
-
-type heap []ID
-
-func (h *heap) push(r ranking, v ID) {
-	*h = append(*h, v)
-	h.lift(r, len(*h)-1, v)
-}
-
-// lift puts v in the gap at i, or above it.
-func (h *heap) lift(r ranking, i int, v ID) {
-	s := *h
-	for ; i > 0 && r.before(v, s[(i-1)/2]); i = (i - 1) / 2 {
-		s[i] = s[(i-1)/2]
-	}
-	s[i] = v
-}
-
-// pop moves the gap that the top leaves down to a leaf, and fills it with the last value.
-func (h *heap) pop(r ranking) {
-	s, last, gap := *h, len(*h)-1, 0
-	for child := 1; child < last; gap, child = child, 2*child+1 {
-		if child+1 < last && r.before(s[child+1], s[child]) {
-			child++
-		}
-		s[gap] = s[child]
-	}
-	h.lift(r, gap, s[last])
-	*h = s[:last]
 }

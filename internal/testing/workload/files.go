@@ -114,10 +114,7 @@ func (j peerJob) souffle() {
 	}
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(arity)) {
-		var columns []string
-		for i := range arity[name] {
-			columns = append(columns, symbol("c", i)+": symbol")
-		}
+		columns := seq.Times(arity[name], func(i int) string { return symbol("c", i) + ": symbol" })
 		// Asking for the size of every derived relation keeps Soufflé from dropping it.
 		directive := ".printsize"
 		if rows[name] != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Vocabulary is what Tab completes.
@@ -43,11 +44,7 @@ func (v Vocabulary) complete(earlier, line string) (head string, choices []strin
 		head, word = line[:start], line[start:]
 		names = filesBeside(word)
 	}
-	for _, name := range names {
-		if strings.HasPrefix(name, word) && edn.Printable(name) == name {
-			choices = append(choices, name)
-		}
-	}
+	choices = seq.Where(names, func(name string) bool { return strings.HasPrefix(name, word) && edn.Printable(name) == name })
 	slices.Sort(choices)
 	switch choices = slices.Compact(choices); {
 	case len(choices) == 0:

@@ -117,9 +117,6 @@ func (s *scanner) space() {
 
 func (s *scanner) entry(lastLine int) Entry {
 	text := strings.TrimSuffix(string(s.text), "\n")
-	e := Entry{Text: text, Line: lastLine - strings.Count(text, "\n")}
-	for _, span := range s.args {
-		e.Args = append(e.Args, Arg{e.Text[span[0]:span[1]], span[0]})
-	}
-	return e
+	args := seq.Map(s.args, func(span [2]int) Arg { return Arg{text[span[0]:span[1]], span[0]} })
+	return Entry{text, lastLine - strings.Count(text, "\n"), args}
 }
