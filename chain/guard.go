@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tms/tms/internal/join"
@@ -55,7 +54,7 @@ func (g *Guard) Recall(r *join.Runner, demand jtms.Node) value.ID {
 	made := &gs.byRow[row]
 	*made = group{acc: acc, live: true}
 	made.result, _ = g.Result(r.Values, &made.acc)
-	g.p.groups.created(gs, row)
+	g.p.groups = append(slab.Reserve(g.p.groups, 1), groupChange{groups: gs, row: row})
 	return made.result
 }
 
@@ -157,24 +156,12 @@ type groupChange struct {
 	member value.ID // None if the group was created
 	result value.ID // before the change
 	added  bool
-	more   uint16 // the groups of so many following rows were created too
-}
-
-// created logs a new group. A load makes them in the order of their rows, and one entry serves for many.
-func (l *groupLog) created(gs *groups, row relation.Row) {
-	if n := len(*l); n > 0 {
-		if e := &(*l)[n-1]; e.groups == gs && e.member == value.None && e.row+relation.Row(e.more)+1 == row && e.more < math.MaxUint16 {
-			e.more++
-			return
-		}
-	}
-	*l = append(slab.Reserve(*l, 1), groupChange{groups: gs, row: row})
 }
 
 func (l *groupLog) undo(values *value.Table) {
 	for _, e := range slices.Backward(*l) {
 		if e.member == value.None {
-			clear(e.groups.byRow[e.row:][:1+int(e.more)])
+			e.groups.byRow[e.row] = group{}
 			continue
 		}
 		g := e.groups.find(e.row)

@@ -91,7 +91,7 @@ func (p *Program) AddPremise(pr *Premise) {
 	if pr.Form != nil {
 		return
 	}
-	p.Undo.add((*addedDeclaration)(pr))
+	p.Undo.OnRollback(func() { p.undoDeclaration(pr) })
 	pr.Subject.Declarations = append(pr.Subject.Declarations, pr)
 	if pr.Object != nil {
 		pr.Object.mentions++

@@ -112,7 +112,7 @@ func (p *Program) Rollback() {
 		p.version++
 	}
 	for _, step := range slices.Backward(p.Undo.steps) {
-		step.undo(p)
+		step()
 	}
 	for _, pred := range p.supplied {
 		pred.supplied = false

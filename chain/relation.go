@@ -105,7 +105,7 @@ func (p *Program) NewRelation(role Role, arity int, with *Relation) *Relation {
 		rel.uses++ // no rule does, and it must outlast a sweep
 	}
 	rel.Init(&p.Store, relation.TableID(p.relations.add(rel)), arity)
-	p.Undo.add((*addedRelation)(rel))
+	p.Undo.OnRollback(func() { p.undoRelation(rel) })
 	return rel
 }
 

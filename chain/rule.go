@@ -126,7 +126,7 @@ func (p *Program) Retired() []*Rule { return p.retired }
 func (p *Program) AddRule(r *Rule) *Rule {
 	r.ID, r.Owner, r.Into = jtms.Informant(p.rules.add(r)), uint32(r.Premise.ID), &r.Head.Table
 	r.Reads, r.fresh, r.awaitsFullJoin = p.RelationsOf(r.Tables), true, r.Kind != Failure
-	p.Undo.add((*addedRule)(r))
+	p.Undo.OnRollback(func() { p.undoRule(r) })
 	p.fresh = append(p.fresh, r)
 	p.version++
 	r.count(+1)

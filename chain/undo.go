@@ -8,47 +8,32 @@ import (
 
 // UndoLog lists the changes that a transaction has made to the catalogue. They are undone
 // latest first, so what was added is by then the last of each of its lists.
-type UndoLog struct{ steps []undoStep }
+type UndoLog struct{ steps []func() }
 
-// A taxonomy adds a premise, a relation and a rule for each edge, so the steps
-// that undo those are the pointers themselves, which cost no allocation.
-type undoStep interface{ undo(p *Program) }
-
-type (
-	undoFunc         func()
-	addedDeclaration Premise
-	addedRule        Rule
-	addedRelation    Relation
-)
-
-func (f undoFunc) undo(*Program) { f() }
-
-func (pr *addedDeclaration) undo(p *Program) {
+func (p *Program) undoDeclaration(pr *Premise) {
 	dropLast(&p.Undo, &pr.Subject.Declarations, nil)
 	if pr.Object != nil {
 		pr.Object.mentions--
 	}
 }
 
-func (rel *addedRelation) undo(p *Program) {
+func (p *Program) undoRelation(rel *Relation) {
 	p.relations.remove(uint32(rel.ID()))
 	if rel.Role == Sentences {
 		dropLast(&p.Undo, &rel.Predicate.Relations, nil)
 	}
 }
 
-func (r *addedRule) undo(p *Program) {
+func (p *Program) undoRule(r *Rule) {
 	p.rules.remove(uint32(r.ID))
-	(*Rule)(r).count(-1)
+	r.count(-1)
 	r.removed = true // an index may still list it
-	(*Rule)(r).unlist(&p.Undo, dropLast, dropLast)
+	r.unlist(&p.Undo, dropLast, dropLast)
 	dropLast(&p.Undo, &r.Premise.Rules, nil)
 }
 
 // OnRollback arranges for undo to run if the transaction is rolled back, after everything that is arranged later.
-func (l *UndoLog) OnRollback(undo func()) { l.add(undoFunc(undo)) }
-
-func (l *UndoLog) add(step undoStep) { l.steps = append(slab.Reserve(l.steps, 1), step) }
+func (l *UndoLog) OnRollback(undo func()) { l.steps = append(slab.Reserve(l.steps, 1), undo) }
 
 // Assign sets a field, until rollback.
 func Assign[T any](l *UndoLog, field *T, x T) {

@@ -111,13 +111,10 @@ func (d *dependents) list(t *table) {
 	if len(d.unlisted) == 0 {
 		return
 	}
-	for part := range slices.Chunk(d.unlisted, together) {
-		d.touchLists(t, part)
-		for _, l := range part {
-			h := d.halfOf(l.dependent)
-			for h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
-				h.weed(t, l.antecedent, l.dependent)
-			}
+	for _, l := range d.unlisted {
+		h := d.halfOf(l.dependent)
+		for h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
+			h.weed(t, l.antecedent, l.dependent)
 		}
 	}
 	d.size, d.unlisted = d.size+len(d.unlisted), slab.Emptied(d.unlisted)
@@ -159,7 +156,7 @@ func (d *dependents) find(t *table, nodes, found []Node, mayWeed bool) []Node {
 				found = append(found, h.Items(list, &one)...)
 			}
 		}
-		d.touchNext(t, found[kept:])
+		t.touch(found[kept:])
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
 			for _, dependent := range entries {

@@ -29,20 +29,6 @@ func (t *table) touch(nodes []Node) {
 	}
 }
 
-// touchNext is [Network.Touch] for nodes that may be withdrawn next. If they are too few for their
-// misses to overlap one another, they can overlap those of their lists.
-func (d *dependents) touchNext(t *table, nodes []Node) {
-	if len(nodes) >= slab.WorthLoading {
-		t.touch(nodes)
-		return
-	}
-	var places [3 * slab.WorthLoading]*uint32
-	for i, n := range nodes {
-		places[3*i], places[3*i+1], places[3*i+2] = (*uint32)(&t.record(n)[0]), d.halves[0].Place(uint32(n)), d.halves[1].Place(uint32(n))
-	}
-	slab.Load(places[:3*len(nodes)])
-}
-
 // Weaken lowers each of some classes to that of a node, if that is weaker.
 func (net *Network) Weaken(classes []Class, nodes []Node) {
 	net.Touch(nodes)
@@ -61,28 +47,4 @@ func (net *Network) TouchSupports(nodes []Node) {
 	}
 	net.Touch(below)
 	net.withdrawal.found = below
-}
-
-// touchLists loads the lists that up to [together] links are to join.
-func (d *dependents) touchLists(t *table, links []link) {
-	var antecedents [together]uint32
-	var firsts [together]Node
-	var one [1]Node
-	for i := 0; i < len(d.halves) && len(links) >= slab.WorthLoading; i++ {
-		count := 0
-		for _, l := range links {
-			antecedents[count] = uint32(l.antecedent)
-			if d.halfOf(l.dependent) == &d.halves[i] {
-				count++
-			}
-		}
-		h, full := &d.halves[i], firsts[:0]
-		h.FindAll(antecedents[:count])
-		for _, list := range antecedents[:count] {
-			if entries := h.Items(list, &one); len(entries) == 1 { // it is full, and will be weeded
-				full = append(full, entries[0])
-			}
-		}
-		t.touch(full)
-	}
 }

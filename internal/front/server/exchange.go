@@ -43,26 +43,22 @@ type exchange struct {
 	status  int          // zero until the header has gone
 }
 
-// Shared by all answers, and never changed.
-var (
-	jsonType = []string{"application/json"}
-	noSniff  = []string{"nosniff"}
-	noStore  = []string{"no-store"}
-)
+const jsonType = "application/json"
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start, x, route := time.Now(), &exchange{ResponseWriter: w, request: r, ctx: r.Context()}, s.routes[r.URL.Path]
-	header := w.Header()
-	header["Content-Type"], header["X-Content-Type-Options"], header["Cache-Control"] = jsonType, noSniff, noStore
+	x.setType(jsonType)
+	x.Header().Set("X-Content-Type-Options", "nosniff")
+	x.Header().Set("Cache-Control", "no-store")
 	switch err := s.dispatch(x, route); {
 	case err == nil:
 	case x.status != 0:
 		panic(http.ErrAbortHandler) // so that part of an answer does not pass for all of it
 	default:
 		p := s.problemOf(err)
-		header["Content-Type"] = jsonType
+		x.setType(jsonType)
 		if p.status == http.StatusUnauthorized {
-			header.Set("WWW-Authenticate", `Bearer realm="tms"`)
+			x.Header().Set("WWW-Authenticate", `Bearer realm="tms"`)
 		}
 		x.WriteHeader(p.status)
 		_ = x.json(p) // it fails only if the client has gone
