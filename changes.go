@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -36,13 +37,8 @@ func (o *Outcome) complete(out kb.Outcome, err error) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, public(err)
 	}
-	whole := Outcome{out.Number, o.Changes, o.Omitted, convert(out.Inputs, summaryOf), nil, convert(out.Warnings, warningOf)}
-	for _, d := range out.Sources {
-		if d.Swept {
-			whole.Sources = append(whole.Sources, sourceChangeOf(d))
-		}
-	}
-	return whole, nil
+	sources := seq.Pick(out.Sources, func(d premise.Difference) (SourceChange, bool) { return sourceChangeOf(d), d.Swept })
+	return Outcome{out.Number, o.Changes, o.Omitted, convert(out.Inputs, summaryOf), sources, convert(out.Warnings, warningOf)}, nil
 }
 
 // A Change is a sentence whose status or class differs from before a transaction.

@@ -8,6 +8,7 @@ import (
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/limit"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Position is a place in an input. Line and Column start at 1, and are 0 if unknown.
@@ -42,13 +43,8 @@ func (f Fault) String() string { return f.Position.prefix(f.Message) }
 func (e *RefusalError) Error() string { return strings.Join(convert(e.Faults, Fault.String), "\n") }
 
 // Unwrap returns the errors of files and readers among the faults.
-func (e *RefusalError) Unwrap() (errs []error) {
-	for _, f := range e.Faults {
-		if f.Err != nil {
-			errs = append(errs, f.Err)
-		}
-	}
-	return errs
+func (e *RefusalError) Unwrap() []error {
+	return seq.Pick(e.Faults, func(f Fault) (error, bool) { return f.Err, f.Err != nil })
 }
 
 // A StopError says that a limit or the context stopped some work. Nothing of a

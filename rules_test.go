@@ -9,6 +9,19 @@ import (
 	"github.com/tms/tms"
 )
 
+func TestRulesKeepTheirWarnings(t *testing.T) {
+	compile := func(text string) []tms.Warning {
+		return must(tms.Compile(t.Context(), tms.Options{}, tms.Text("policy.edn", text))).Warnings()
+	}
+	if got := compile("(open)"); got != nil {
+		t.Errorf("sound rules warn of %v", got)
+	}
+	got := compile("(open)\n(retract (shut))")
+	if len(got) != 1 || got[0].Kind != tms.WarnNotTold || got[0].Position.Source != "policy.edn" || got[0].Position.Line != 2 {
+		t.Errorf("got %v, and want one warning of the retraction on line 2", got)
+	}
+}
+
 func TestWithKeepsRequestsApart(t *testing.T) {
 	rules := must(tms.Compile(t.Context(), tms.Options{}, tms.Text("policy.edn", `
 		(role admin 9)

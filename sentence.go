@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -148,12 +149,8 @@ func nodeOf(r *kb.Reader, s *Sentence) jtms.Node {
 // sentenceAt returns the sentence of a node, sharing no memory with the engine.
 func sentenceAt(r *kb.Reader, n jtms.Node) Sentence {
 	l := r.Beliefs.Literal(n)
-	s := Sentence{strings.Clone(peek(r, l.Name).text), make([]Value, len(l.Args)), l.Denied}
-	for i, id := range l.Args {
-		s.Args[i] = peek(r, id)
-		s.Args[i].text = strings.Clone(s.Args[i].text)
-	}
-	return s
+	args := seq.Map(l.Args, func(id value.ID) Value { return valueAt(r, id) })
+	return Sentence{valueAt(r, l.Name).text, args, l.Denied}
 }
 
 func sentencesAt(r *kb.Reader, nodes []jtms.Node) []Sentence {

@@ -244,26 +244,20 @@ func peek(r *kb.Reader, id value.ID) Value {
 	return Value{kindOf(kind), word, text}
 }
 
-// valuesAt returns interned values in memory of their own, which takes one allocation for the texts of each few.
+// valueAt is peek, in memory of its own. It gives the zero Value for None.
+func valueAt(r *kb.Reader, id value.ID) (v Value) {
+	if id != value.None {
+		v = peek(r, id)
+		v.text = strings.Clone(v.text)
+	}
+	return v
+}
+
+// valuesAt is valueAt for each of some ids, until the reader is stopped.
 func valuesAt(r *kb.Reader, ids []value.ID) []Value {
 	values := make([]Value, len(ids))
-	for start := 0; start < len(ids); start += 128 {
-		some, size := values[start:min(start+128, len(ids))], 0
-		for i := range some {
-			if id := ids[start+i]; id != value.None {
-				some[i] = peek(r, id)
-				size += len(some[i].text)
-			}
-		}
-		var texts strings.Builder
-		texts.Grow(size)
-		for i, v := range some {
-			texts.WriteString(v.text)
-			some[i].text = texts.String()[texts.Len()-len(v.text):]
-		}
-		if !r.Runner.Spend(len(some)) {
-			break
-		}
+	for i := 0; i < len(ids) && r.Runner.Spend(1); i++ {
+		values[i] = valueAt(r, ids[i])
 	}
 	return values
 }

@@ -21,7 +21,7 @@ type dependents struct {
 	middle       Node // the dependents below it are listed apart, so that the two halves can be built at once
 	halves       [2]half
 	size         int    // about how many links there are
-	unlisted     []link // new links wait here, so that the cache misses of listing them overlap
+	unlisted     []link // new links wait here, since many are quicker to sort afresh than to list
 }
 
 type half struct {

@@ -170,10 +170,7 @@ func (t *TMS) label(n Node, c Class) {
 	t.net.Tick()
 	t.net.Believe(n, c, s)
 	if t.node(n).contradictory {
-		if t.believed == nil {
-			t.believed = map[Node]bool{}
-		}
-		t.believed[n] = true
+		seq.Put(&t.believed, n, true)
 	}
 	for _, i := range t.node(n).consequences {
 		t.queue(t.justification(i).Consequent, t.confers(t.justification(i)))

@@ -80,10 +80,8 @@ func (f *Finder) expelBelow(top jtms.Node, c jtms.Class) {
 			}
 			sub := edge.Reads[0]
 			if found, ok := sub.Find(rel.Args(row)); ok && !seen[sub.Node(found)] {
-				if seen == nil {
-					seen = map[jtms.Node]bool{}
-				}
-				seen[sub.Node(found)], stack = true, append(stack, sub.Node(found))
+				seq.Put(&seen, sub.Node(found), true)
+				stack = append(stack, sub.Node(found))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -25,12 +26,8 @@ func Tables(p *chain.Program, role chain.Role) (tables []Table) {
 		if rel.Role != role || rel.Census().Believed == 0 {
 			continue
 		}
-		var reads []relation.TableID
-		for _, read := range rel.Origin.Reads[:rel.Origin.Literals()] {
-			if read.Role == chain.Sentences {
-				reads = append(reads, read.ID())
-			}
-		}
+		literals := rel.Origin.Reads[:rel.Origin.Literals()]
+		reads := seq.Pick(literals, func(read *chain.Relation) (relation.TableID, bool) { return read.ID(), read.Role == chain.Sentences })
 		slices.Sort(reads)
 		set := slices.Compact(reads)
 		rival, shared := first[relation.Key(set)]

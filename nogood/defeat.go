@@ -178,12 +178,11 @@ func (f *Finder) against(r *join.Runner, o join.Opposition, t chain.Trigger, c j
 	work := r.Work()
 	members := o.Against(args)
 	if r.Work()-work > tuning.CrowdedTie {
-		if f.crowded == nil {
-			f.crowded = map[crowdedKey]jtms.Node{}
+		winner := jtms.None
+		if members != nil {
+			winner = members[1]
 		}
-		if f.crowded[key()] = jtms.None; members != nil {
-			f.crowded[key()] = members[1]
-		}
+		seq.Put(&f.crowded, key(), winner)
 	}
 	return members
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -105,10 +106,7 @@ func (l *Lookup) at(p *chain.Program, standing jtms.Node) Nogood {
 	}
 	rel, row := p.Locate(standing)
 	if n = At(p, rel, row); n.Tie && len(n.Members) >= large {
-		if l.ties == nil {
-			l.ties = map[jtms.Node]Nogood{}
-		}
-		l.ties[standing] = n
+		seq.Put(&l.ties, standing, n)
 	}
 	return n
 }

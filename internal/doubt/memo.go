@@ -2,6 +2,7 @@ package doubt
 
 import (
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -30,10 +31,8 @@ func (m *memo[T]) get(guard *join.Clause, inputs []value.ID, compute func(*join.
 	}
 	result, ok := m.known[key]
 	if !ok {
-		if result = compute(guard, inputs); m.known == nil {
-			m.known = map[guardKey]T{}
-		}
-		m.known[key] = result
+		result = compute(guard, inputs)
+		seq.Put(&m.known, key, result)
 	}
 	return result
 }

@@ -1,8 +1,5 @@
 package input
 
-// To add a format, give it a row in [formats], and write its [reader] unless it is a table with
-// another delimiter. The flags, the server, the cross-checks and the errors know the formats only by that table.
-
 import (
 	"fmt"
 	"path/filepath"
@@ -10,7 +7,12 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/tms/tms/internal/seq"
 )
+
+// To add a format, give it a row in [formats], and write its [reader] unless it is a table with
+// another delimiter. The flags, the server, the cross-checks and the errors know the formats only by that table.
 
 // A Format is a kind of file. The zero Format is none.
 type Format struct {
@@ -45,13 +47,8 @@ var formats = []Format{
 }
 
 // FormatNames returns the names of the formats of some shapes, or of all if none is given.
-func FormatNames(shapes ...Shape) (names []string) {
-	for _, f := range formats {
-		if len(shapes) == 0 || slices.Contains(shapes, f.Shape) {
-			names = append(names, f.Name)
-		}
-	}
-	return names
+func FormatNames(shapes ...Shape) []string {
+	return seq.Pick(formats, func(f Format) (string, bool) { return f.Name, len(shapes) == 0 || slices.Contains(shapes, f.Shape) })
 }
 
 // FormatNamed returns the format that a value of [Options.Format] names.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -53,21 +54,9 @@ func (b *Builder) term(t rule.Term) Reg {
 }
 
 // Terms returns the register of each term.
-func (b *Builder) Terms(ts []rule.Term) []Reg {
-	regs := make([]Reg, len(ts))
-	for i, t := range ts {
-		regs[i] = b.term(t)
-	}
-	return regs
-}
+func (b *Builder) Terms(ts []rule.Term) []Reg { return seq.Map(ts, b.term) }
 
-func registers(vars []rule.Var) []Reg {
-	regs := make([]Reg, len(vars))
-	for i, v := range vars {
-		regs[i] = Reg(v)
-	}
-	return regs
-}
+func registers(vars []rule.Var) []Reg { return seq.Map(vars, func(v rule.Var) Reg { return Reg(v) }) }
 
 // Literal adds a literal that nobody wrote.
 func (b *Builder) Literal(t *relation.Table, args []Reg) { b.literal(t, plan.Atom{Args: args}) }

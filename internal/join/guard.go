@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -128,10 +129,7 @@ func (x *Match) foldOnce(g *Guard) (value.ID, error) {
 	f, ok := x.folded[key]
 	if !ok {
 		f.value, f.err = g.Value(x.runner, x.key(g.Inputs))
-		if x.folded == nil {
-			x.folded = map[foldKey]folded{}
-		}
-		x.folded[key] = f
+		seq.Put(&x.folded, key, f)
 	}
 	return f.value, f.err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -127,11 +128,7 @@ func Copying(arity int) Query {
 
 // Consecutive returns the n registers from first on.
 func Consecutive(first, n int) []Reg {
-	regs := make([]Reg, n)
-	for i := range regs {
-		regs[i] = Reg(first + i)
-	}
-	return regs
+	return seq.Times(n, func(i int) Reg { return Reg(first + i) })
 }
 
 func gather(dst, regs []value.ID, from []Reg) []value.ID {

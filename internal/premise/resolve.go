@@ -12,6 +12,7 @@ import (
 
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 )
 
 // refuse says why an input cannot be loaded as it was given. Its name is empty if there is no place to cite.
@@ -47,10 +48,8 @@ func (d *Directory) named(name string) []string {
 	return nil
 }
 
-func sourcesOf(origins []Origin) (names []string) {
-	for _, o := range origins {
-		names = append(names, o.Source)
-	}
+func sourcesOf(origins []Origin) []string {
+	names := seq.Map(origins, func(o Origin) string { return o.Source })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

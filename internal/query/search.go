@@ -195,10 +195,7 @@ func (s *search) isSure(m *join.Match, guard *join.Clause) bool {
 	sure, known := s.sure[key]
 	if !known {
 		sure = s.doubts.Sure(s.Runner, guard, s.inputs)
-		if s.sure == nil {
-			s.sure = map[guardInputs]bool{}
-		}
-		s.sure[key] = sure
+		seq.Put(&s.sure, key, sure)
 	}
 	return sure
 }

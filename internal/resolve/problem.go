@@ -88,7 +88,7 @@ func (d *dilemmas) item(n jtms.Node) int {
 }
 
 // above returns the choices that are generalisations of n: what defeats one of those defeats n.
-func (d *dilemmas) above(n jtms.Node) (choices []int) {
+func (d *dilemmas) above(n jtms.Node) []int {
 	rel := d.RelationAt(n)
 	if len(rel.Supers) == 0 {
 		return nil
@@ -99,12 +99,10 @@ func (d *dilemmas) above(n jtms.Node) (choices []int) {
 		d.generals[rel] = generals
 	}
 	d.Spend(len(generals))
-	for _, general := range generals {
-		if i, ok := d.items[d.Lookup(d.Literal(n).Named(general.Predicate.Name))]; ok && d.Items[i].Choice {
-			choices = append(choices, i)
-		}
-	}
-	return choices
+	return seq.Pick(generals, func(general *belief.Relation) (int, bool) {
+		i, ok := d.items[d.Lookup(d.Literal(n).Named(general.Predicate.Name))]
+		return i, ok && d.Items[i].Choice
+	})
 }
 
 // supports returns the antecedents that could fall, for each justification of an item. It

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -56,13 +57,11 @@ func (ix *Index[P]) Add(p P, q *join.Query, at int, routes *tuning.Switches) {
 		ix.open = append(ix.open, place)
 		return
 	}
-	if ix.latest == nil {
-		ix.latest = map[uint64]int32{}
-	}
 	if before, ok := ix.latest[key]; ok {
 		ix.filings[place].earlier = before
 	}
-	ix.filings[place].crowd, ix.latest[key] = int32(ix.crowd(key)+1), place
+	ix.filings[place].crowd = int32(ix.crowd(key) + 1)
+	seq.Put(&ix.latest, key, place)
 }
 
 // HasConstant reports whether a place of a query has a constant. An index of places that have none finds them all.

@@ -3,7 +3,6 @@ package seq
 
 import (
 	"iter"
-	"slices"
 )
 
 // Map returns what f makes of each of some things.
@@ -26,7 +25,25 @@ func Times[T any](n int, f func(int) T) []T {
 
 // Where returns a copy of those of some things that are wanted, or nil.
 func Where[T any](things []T, wanted func(T) bool) []T {
-	return slices.Collect(Filter(slices.Values(things), wanted))
+	return Pick(things, func(thing T) (T, bool) { return thing, wanted(thing) })
+}
+
+// Pick returns what f makes of those of some things for which it reports true, or nil.
+func Pick[From, To any](things []From, f func(From) (To, bool)) (picked []To) {
+	for _, thing := range things {
+		if made, ok := f(thing); ok {
+			picked = append(picked, made)
+		}
+	}
+	return picked
+}
+
+// Put sets an entry of a map, which it makes if need be.
+func Put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 // Some reports whether any of some things passes a test.

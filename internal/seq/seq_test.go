@@ -1,6 +1,7 @@
 package seq
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -12,6 +13,20 @@ func TestFilterStopsWithItsLoop(t *testing.T) {
 	}
 	if !slices.Equal(tried, []int{1, 2}) {
 		t.Errorf("tried %v", tried)
+	}
+}
+
+func TestHeapPopsInOrder(t *testing.T) {
+	before := func(a, b int) bool { return a < b }
+	numbers := rand.New(rand.NewPCG(1, 2)).Perm(100)
+	var h Heap[int]
+	for _, n := range numbers {
+		h.Push(n/2, before)
+	}
+	for i := range numbers {
+		if got := h.Pop(before); got != i/2 {
+			t.Fatalf("pop %d gave %d", i, got)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
 )
@@ -116,7 +117,7 @@ func (p *pass) namesOf(s *side) []string {
 			names = append(names, t.header[s.index])
 		}
 	}
-	return folded(names)
+	return seq.Map(names, schema.Fold)
 }
 
 func shareAValue(a, b *side) bool {

@@ -75,7 +75,7 @@ func (p *pass) checkHeaders(t *table) {
 			continue
 		}
 		first := tables[i]
-		a, b := folded(first.header), folded(t.header)
+		a, b := seq.Map(first.header, schema.Fold), seq.Map(t.header, schema.Fold)
 		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.told.sourcesOf(t.predicate)[first.source] {
 			continue
 		}
@@ -87,9 +87,6 @@ func (p *pass) checkHeaders(t *table) {
 		return
 	}
 }
-
-// folded returns some names as they are compared.
-func folded(names []string) []string { return seq.Map(names, schema.Fold) }
 
 func (p *pass) checkArity(t *table) {
 	readers := p.graph.readersOf(t.predicate)

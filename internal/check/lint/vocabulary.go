@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
 )
 
@@ -210,16 +211,13 @@ func (l *linter) undefined() {
 
 // undeclared reports the declarations that govern nothing. A class in a taxonomy may well be empty.
 func (l *linter) undeclared() {
-	var idle []*belief.Premise
 	absent := func(pred *belief.Predicate) bool {
 		return pred != nil && !l.supplied[l.Name(pred)] && !l.taxa[l.Name(pred)]
 	}
-	for pr := range l.Premises.Rules() {
-		if pr.Form == nil && pr.Node != jtms.None && !concludesObject(pr) && (absent(pr.Subject) || absent(pr.Object)) {
-			idle = append(idle, pr)
-		}
+	isIdle := func(pr *belief.Premise) bool {
+		return pr.Form == nil && pr.Node != jtms.None && !concludesObject(pr) && (absent(pr.Subject) || absent(pr.Object))
 	}
-	slices.SortFunc(idle, func(a, b *belief.Premise) int {
+	idle := slices.SortedFunc(seq.Filter(l.Premises.Rules(), isIdle), func(a, b *belief.Premise) int {
 		return cmp.Or(l.Premises.Label(a).Compare(l.Premises.Label(b).Place), cmp.Compare(l.Premises.Text(a), l.Premises.Text(b)))
 	})
 	for _, pr := range idle {

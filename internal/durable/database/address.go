@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tms/tms/internal/seq"
 )
 
 // An AddressError says that an address is malformed.
@@ -61,12 +63,8 @@ func WithoutPassword(address string) string {
 		})
 		return strings.TrimSuffix(base+"?"+strings.Join(kept, "&"), "?")
 	case hasKeywords(address):
-		var kept []string
-		for _, pair := range regexp.MustCompile(`(?s)([^\s=]+)\s*=\s*('(\\.|[^\\'])*'|(\\.|[^\\\s])*)`).FindAllStringSubmatch(address, -1) {
-			if !isSecret(pair[1]) {
-				kept = append(kept, pair[0])
-			}
-		}
+		pairs := regexp.MustCompile(`(?s)([^\s=]+)\s*=\s*('(\\.|[^\\'])*'|(\\.|[^\\\s])*)`).FindAllStringSubmatch(address, -1)
+		kept := seq.Pick(pairs, func(pair []string) (string, bool) { return pair[0], !isSecret(pair[1]) })
 		return strings.Join(kept, " ")
 	}
 	return address

@@ -29,7 +29,6 @@ type route struct {
 
 	public  bool // it needs no token
 	untimed bool // it bounds its own work, if it has any
-	meter   *routeMeter
 }
 
 // An exchange is one request and its answer.
@@ -63,7 +62,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.WriteHeader(p.status)
 		_ = x.json(p) // it fails only if the client has gone
 	}
-	s.meters.observe(route, x.status, start)
+	s.meters.observe(r.URL.Path, x.status, start)
 }
 
 func (s *server) dispatch(x *exchange, route *route) (err error) {

@@ -3,7 +3,9 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,43 +16,35 @@ import (
 
 // meters count what the server does. What the engine does is read from it at each scrape.
 type meters struct {
-	set      *metrics.Set
-	streams  *metrics.Gauge
-	unrouted *routeMeter
+	set     *metrics.Set
+	streams *metrics.Gauge
+	seconds map[string]*metrics.PrometheusHistogram // by route
 }
 
-type routeMeter struct {
-	path    string
-	ok      *metrics.Counter
-	seconds *metrics.PrometheusHistogram
-}
+// unrouted stands for every path that is no route.
+const unrouted = "other"
 
-func (m *meters) init() {
+func newMeters(routes iter.Seq[string]) meters {
 	metrics.ExposeMetadata(true)
-	m.set = metrics.NewSet()
-	m.streams, m.unrouted = m.set.NewGauge("tms_change_streams", nil), m.forRoute("other")
+	set := metrics.NewSet()
+	m := meters{set, set.NewGauge("tms_change_streams", nil), map[string]*metrics.PrometheusHistogram{}}
+	for _, path := range append(slices.Collect(routes), unrouted) {
+		m.requests(path, http.StatusOK) // so that it is listed from the start
+		m.seconds[path] = set.NewPrometheusHistogramExt(fmt.Sprintf("tms_http_request_duration_seconds{route=%q}", path), metrics.ExponentialBuckets(1e-4, 10, 6))
+	}
+	return m
 }
 
 func (m *meters) requests(path string, status int) *metrics.Counter {
 	return m.set.GetOrCreateCounter(fmt.Sprintf(`tms_http_requests_total{route=%q,code="%d"}`, path, status))
 }
 
-func (m *meters) forRoute(path string) *routeMeter {
-	name := fmt.Sprintf("tms_http_request_duration_seconds{route=%q}", path)
-	return &routeMeter{path, m.requests(path, http.StatusOK), m.set.NewPrometheusHistogramExt(name, metrics.ExponentialBuckets(1e-4, 10, 6))}
-}
-
-func (m *meters) observe(r *route, status int, start time.Time) {
-	meter := m.unrouted
-	if r != nil {
-		meter = r.meter
+func (m *meters) observe(path string, status int, start time.Time) {
+	if m.seconds[path] == nil {
+		path = unrouted
 	}
-	meter.seconds.UpdateDuration(start)
-	if cmp.Or(status, http.StatusOK) == http.StatusOK {
-		meter.ok.Inc()
-	} else {
-		m.requests(meter.path, status).Inc()
-	}
+	m.seconds[path].UpdateDuration(start)
+	m.requests(path, cmp.Or(status, http.StatusOK)).Inc()
 }
 
 func (s *server) metrics(x *exchange) error {

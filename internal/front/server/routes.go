@@ -17,7 +17,7 @@ const plainText = "text/plain; charset=utf-8"
 
 func (s *server) newRoutes() map[string]*route {
 	const get, post = http.MethodGet, http.MethodPost
-	routes := map[string]*route{
+	return map[string]*route{
 		"/v1/transact": {method: post, answer: s.tell, parameters: withInput("changes", "source", "replace", "force")},
 		"/v1/forget":   {method: post, answer: s.forget, parameters: []string{"changes", "source"}},
 		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withOptions(request.WhatIf, withInput("after", "at")...)},
@@ -33,10 +33,6 @@ func (s *server) newRoutes() map[string]*route {
 		"/healthz":     {method: get, answer: s.health, untimed: true, public: true},
 		"/":            {method: get, answer: s.page, public: true},
 	}
-	for path, r := range routes {
-		r.meter = s.meters.forRoute(path)
-	}
-	return routes
 }
 
 func (s *server) routeNames() (names []string) {

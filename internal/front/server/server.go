@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"log"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -68,8 +69,8 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, inPast: make(chan struct{}, 1)}
-	s.meters.init()
 	s.routes = s.newRoutes()
+	s.meters = newMeters(maps.Keys(s.routes))
 	subscription, err := s.subscribe(ctx)
 	if err != nil {
 		return err

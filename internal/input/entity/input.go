@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Options describe one input.
@@ -55,9 +56,4 @@ func (in *input) told(f Fact) bool {
 }
 
 // put sets an entry of a map that may be nil. It copies the key, which may be cut from a batch.
-func put[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[strings.Clone(key)] = value
-}
+func put[V any](m *map[string]V, key string, value V) { seq.Put(m, strings.Clone(key), value) }

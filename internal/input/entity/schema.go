@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // The attributes of attributes. A schema is no more than their facts.
@@ -135,13 +136,9 @@ func (s *Scope) wasDeclared(d declaration) bool {
 	})
 }
 
-func (s *Scope) identsOf(e *edn.Value) (names []string) {
-	for _, f := range append(s.current(dbIdent, e, nil), Fact{Value: *e}) {
-		if f.Value.Kind == edn.Keyword {
-			names = append(names, f.Value.Text)
-		}
-	}
-	return slices.Compact(names)
+func (s *Scope) identsOf(e *edn.Value) []string {
+	facts := append(s.current(dbIdent, e, nil), Fact{Value: *e})
+	return slices.Compact(seq.Pick(facts, func(f Fact) (string, bool) { return f.Value.Text, f.Value.Kind == edn.Keyword }))
 }
 
 func keyword(name string) *edn.Value { return &edn.Value{Kind: edn.Keyword, Text: name} }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -41,17 +43,12 @@ func (l *Ledger) Directory(context.Context) (*premise.Directory, error) {
 }
 
 // Marks returns the marks of some origins.
-func (l *Ledger) Marks(_ context.Context, origins []premise.OriginID) (marks []premise.Mark, _ error) {
+func (l *Ledger) Marks(_ context.Context, origins []premise.OriginID) ([]premise.Mark, error) {
 	wanted := make(map[premise.OriginID]bool, len(origins))
 	for _, id := range origins {
 		wanted[id] = true
 	}
-	for m := range l.marks.now {
-		if wanted[m.Origin] {
-			marks = append(marks, m)
-		}
-	}
-	return marks, nil
+	return slices.Collect(seq.Filter(maps.Keys(l.marks.now), func(m premise.Mark) bool { return wanted[m.Origin] })), nil
 }
 
 // Tellings visits the tellings of each premise as of the last settle, in no order. Readers may call it at once.

@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
@@ -202,14 +203,10 @@ func (m *logged[K, V]) set(key K, value V) bool {
 }
 
 func (m *logged[K, V]) put(key K, value V) {
-	var zero V
-	switch {
-	case value == zero:
+	if value == *new(V) {
 		delete(m.now, key)
-	case m.now == nil:
-		m.now = map[K]V{key: value}
-	default:
-		m.now[key] = value
+	} else {
+		seq.Put(&m.now, key, value)
 	}
 }
 
