@@ -21,7 +21,7 @@ type dependents struct {
 	middle       Node // the dependents below it are listed apart, so that the two halves can be built at once
 	halves       [2]half
 	size         int    // about how many links there are
-	unlisted     []link // new links wait here, since many are quicker to sort afresh than to list
+	unlisted     []link // new links wait here, so that the cache misses of listing them overlap
 }
 
 type half struct {
@@ -111,10 +111,13 @@ func (d *dependents) list(t *table) {
 	if len(d.unlisted) == 0 {
 		return
 	}
-	for _, l := range d.unlisted {
-		h := d.halfOf(l.dependent)
-		for h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
-			h.weed(t, l.antecedent, l.dependent)
+	for part := range slices.Chunk(d.unlisted, together) {
+		d.touchLists(t, part)
+		for _, l := range part {
+			h := d.halfOf(l.dependent)
+			for h.Push(&h.pool, uint32(l.antecedent), l.dependent) < 0 {
+				h.weed(t, l.antecedent, l.dependent)
+			}
 		}
 	}
 	d.size, d.unlisted = d.size+len(d.unlisted), slab.Emptied(d.unlisted)

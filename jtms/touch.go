@@ -48,3 +48,27 @@ func (net *Network) TouchSupports(nodes []Node) {
 	net.Touch(below)
 	net.withdrawal.found = below
 }
+
+// touchLists loads the lists that up to [together] links are to join.
+func (d *dependents) touchLists(t *table, links []link) {
+	var antecedents [together]uint32
+	var firsts [together]Node
+	var one [1]Node
+	for i := 0; i < len(d.halves) && len(links) >= slab.WorthLoading; i++ {
+		count := 0
+		for _, l := range links {
+			antecedents[count] = uint32(l.antecedent)
+			if d.halfOf(l.dependent) == &d.halves[i] {
+				count++
+			}
+		}
+		h, full := &d.halves[i], firsts[:0]
+		h.FindAll(antecedents[:count])
+		for _, list := range antecedents[:count] {
+			if entries := h.Items(list, &one); len(entries) == 1 { // it is full, and will be weeded
+				full = append(full, entries[0])
+			}
+		}
+		t.touch(full)
+	}
+}
