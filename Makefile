@@ -18,7 +18,7 @@ lint:
 # For example: make bench BENCH='-workloads all -scale 0.1'
 bench: build
 	go run ./internal/testing/workload/race -tms ./tms $(BENCH)
-	go run ./internal/testing/workload/features -tms ./tms
+	go test -run - -bench Features -benchtime 300ms ./internal/testing/workload -tms $(CURDIR)/tms
 	go test -run '^$$' -bench 'Edits/(reach|pointsto|birds|access|wordnet)$$' -benchtime 1x ./internal/testing/workload
 
 # The profile that guides the compiler when it builds the command.

@@ -1,14 +1,14 @@
 package dump
 
+// A tie of n values is n(n-1)/2 lines of a dump. They are never held: with its members
+// sorted, a tie gives its pairs in order, and a heap merges all ties into the other lines.
+
 import (
 	"bytes"
 	"slices"
 
-	"github.com/tms/tms/internal/seq"
+	"github.com/emirpasic/gods/trees/binaryheap"
 )
-
-// A tie of n values is n(n-1)/2 lines of a dump. They are never held: with its members
-// sorted, a tie gives its pairs in order, and a heap merges all ties into the other lines.
 
 // A tie is a cursor over the pairs of its members. No sentence is the start of another, so pairs sort as their members do.
 type tie struct {
@@ -41,24 +41,27 @@ func (t *tie) advance() bool {
 
 // merged yields the sorted lines with the pairs of the ties among them. Each is valid until the next.
 func (d *dump) merged(yield func([]byte) bool) {
-	var ties seq.Heap[*tie]
-	before := func(a, b *tie) bool { return bytes.Compare(a.line, b.line) < 0 }
+	ties := binaryheap.NewWith(func(a, b any) int { return bytes.Compare(a.(*tie).line, b.(*tie).line) })
 	for _, t := range d.ties {
-		ties.Push(t, before)
+		ties.Push(t)
 	}
 	lines := d.lines
-	for len(ties) > 0 {
-		t := ties.Pop(before)
-		for ; len(lines) > 0 && bytes.Compare(d.textOf(lines[0]), t.line) < 0; lines = lines[1:] {
-			if !yield(d.textOf(lines[0])) {
+	for top, ok := ties.Pop(); ok; top, ok = ties.Pop() {
+		t := top.(*tie)
+		rival, contested := ties.Peek()
+		for ok && (!contested || bytes.Compare(t.line, rival.(*tie).line) <= 0) {
+			for ; len(lines) > 0 && bytes.Compare(d.textOf(lines[0]), t.line) < 0; lines = lines[1:] {
+				if !yield(d.textOf(lines[0])) {
+					return
+				}
+			}
+			if !yield(t.line) {
 				return
 			}
+			ok = t.advance()
 		}
-		if !yield(t.line) {
-			return
-		}
-		if t.advance() {
-			ties.Push(t, before)
+		if ok {
+			ties.Push(t)
 		}
 	}
 	for _, l := range lines {
