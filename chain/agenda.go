@@ -127,7 +127,7 @@ func (a *Agenda) task(work Work, c jtms.Class, rel *Relation, r *Rule, v strata.
 		t.order = math.MaxUint32
 	}
 	*queued = append(*queued, t)
-	a.queue.push(t)
+	a.enqueue(t)
 	return t
 }
 
@@ -170,7 +170,7 @@ func (a *Agenda) pop() *Task {
 	if len(a.queue) == 0 {
 		return nil
 	}
-	t := a.queue.pop()
+	t := a.queue.Pop(queued.before).task
 	a.level = t.Level
 	queued := tasksOf(t.Relation, t.Rule)
 	if i := slices.Index(*queued, t); i >= 0 {

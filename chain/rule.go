@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 )
@@ -109,13 +110,7 @@ func (p *Program) Rule(id jtms.Informant) *Rule { return p.rules.items[id] }
 
 // Rules yields every compiled rule.
 func (p *Program) Rules() iter.Seq[*Rule] {
-	return func(yield func(*Rule) bool) {
-		for r := range p.rules.all() {
-			if !r.removed && !yield(r) {
-				return
-			}
-		}
-	}
+	return seq.Filter(p.rules.all(), func(r *Rule) bool { return !r.removed })
 }
 
 // Fresh returns the rules added in this transaction, with any that it removed again.
@@ -128,7 +123,7 @@ func (p *Program) Retired() []*Rule { return p.retired }
 func (p *Program) AddRule(r *Rule) *Rule {
 	r.ID, r.Owner, r.Into = jtms.Informant(p.rules.add(r)), uint32(r.Premise.ID), &r.Head.Table
 	r.Reads, r.fresh, r.awaitsFullJoin = p.RelationsOf(r.Tables), true, r.Kind != Failure
-	p.Undo.add((*addedRule)(r))
+	p.Undo.OnRollback(func() { p.undoRule(r) })
 	p.fresh = append(p.fresh, r)
 	p.version++
 	r.count(+1)
@@ -155,11 +150,7 @@ func (p *Program) AddRule(r *Rule) *Rule {
 
 // RelationsOf is [Program.RelationOf] for each of some tables.
 func (p *Program) RelationsOf(tables []*relation.Table) []*Relation {
-	relations := make([]*Relation, len(tables))
-	for i, t := range tables {
-		relations[i] = p.RelationOf(t)
-	}
-	return relations
+	return seq.Map(tables, p.RelationOf)
 }
 
 // removeRule takes r out of service as of the next [Program.unwire], so that removing n rules of

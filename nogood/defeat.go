@@ -7,6 +7,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -122,12 +123,9 @@ func (f *Finder) DefeatsAmong(r *join.Runner, admit func(int, jtms.Node) bool, r
 
 // couldWin reports whether each other literal of a nogood has a belief above c to match.
 func couldWin(t chain.Trigger, c jtms.Class) bool {
-	for _, rel := range t.Rule.Reads {
-		if (rel != t.Rule.Reads[t.At] || t.Rule.Kind == chain.Tie) && rel.Census().Strongest <= c {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t.Rule.Reads, func(rel *chain.Relation) bool {
+		return (rel != t.Rule.Reads[t.At] || t.Rule.Kind == chain.Tie) && rel.Census().Strongest <= c
+	})
 }
 
 var genlName = edn.Value{Kind: edn.Symbol, Text: rule.Genl.String()}
@@ -171,12 +169,11 @@ func (f *Finder) against(r *join.Runner, o join.Opposition, t chain.Trigger, c j
 	work := r.Work()
 	members := o.Against(args)
 	if r.Work()-work > tuning.CrowdedTie {
-		if f.crowded == nil {
-			f.crowded = map[crowdedKey]jtms.Node{}
+		winner := jtms.None
+		if members != nil {
+			winner = members[1]
 		}
-		if f.crowded[key()] = jtms.None; members != nil {
-			f.crowded[key()] = members[1]
-		}
+		seq.Put(&f.crowded, key(), winner)
 	}
 	return members
 }

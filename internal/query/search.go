@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
@@ -165,10 +166,7 @@ func (s *search) fail(m *join.Match) {
 	if len(s.Result.Failures) == maxFailures {
 		return
 	}
-	params := make([]value.ID, len(s.query.Params))
-	for i := range params {
-		params[i] = m.Value(rule.Var(i))
-	}
+	params := seq.Times(len(s.query.Params), func(i int) value.ID { return m.Value(rule.Var(i)) })
 	items := s.query.Form.Branches[s.branch]
 	b := s.Beliefs.Prober().Start(s.query.Form, params...).Matched(items, m.Nodes()...)
 	b.TakeElements(items, m)
@@ -199,10 +197,7 @@ func (s *search) isSure(m *join.Match, guard *join.Clause) bool {
 	sure, known := s.sure[key]
 	if !known {
 		sure = s.doubts.Sure(s.Runner, guard, s.inputs)
-		if s.sure == nil {
-			s.sure = map[guardInputs]bool{}
-		}
-		s.sure[key] = sure
+		seq.Put(&s.sure, key, sure)
 	}
 	return sure
 }

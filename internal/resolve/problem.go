@@ -48,11 +48,7 @@ func newDilemmas(v *belief.View) *dilemmas {
 			continue
 		}
 		d.Dilemmas, standing = d.Dilemmas+n.Count(), append(standing, n)
-		for _, member := range n.Members {
-			if v.Class(member) == c {
-				weakest = append(weakest, member)
-			}
-		}
+		weakest = slices.AppendSeq(weakest, seq.Filter(slices.Values(n.Members), func(m jtms.Node) bool { return v.Class(m) == c }))
 	}
 	slices.Sort(weakest)
 	weakest = slices.Compact(weakest)
@@ -91,7 +87,7 @@ func (d *dilemmas) item(n jtms.Node) int {
 }
 
 // above returns the choices that are generalisations of n: what defeats one of those defeats n.
-func (d *dilemmas) above(n jtms.Node) (choices []int) {
+func (d *dilemmas) above(n jtms.Node) []int {
 	rel := d.RelationAt(n)
 	if len(rel.Supers) == 0 {
 		return nil
@@ -102,12 +98,10 @@ func (d *dilemmas) above(n jtms.Node) (choices []int) {
 		d.generals[rel] = generals
 	}
 	d.Spend(len(generals))
-	for _, general := range generals {
-		if i, ok := d.items[d.Lookup(d.Literal(n).Named(general.Predicate.Name))]; ok && d.Items[i].Choice {
-			choices = append(choices, i)
-		}
-	}
-	return choices
+	return seq.Pick(generals, func(general *belief.Relation) (int, bool) {
+		i, ok := d.items[d.Lookup(d.Literal(n).Named(general.Predicate.Name))]
+		return i, ok && d.Items[i].Choice
+	})
 }
 
 // supports returns the antecedents that could fall, for each justification of an item. It

@@ -15,6 +15,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
 	"github.com/tms/tms/internal/prose"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A table is what one input showed of one predicate. That of an attribute of entities has only a repeat.
@@ -77,7 +78,7 @@ func (p *pass) checkHeaders(t *table) {
 			continue
 		}
 		first := tables[i]
-		a, b := folded(first.header), folded(t.header)
+		a, b := seq.Map(first.header, schema.Fold), seq.Map(t.header, schema.Fold)
 		if slices.Equal(a, b) || !slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))) || !p.told.sourcesOf(t.predicate)[first.source] {
 			continue
 		}
@@ -88,14 +89,6 @@ func (p *pass) checkHeaders(t *table) {
 		p.refuse(t.at(t.Start), "this header has the columns of %s in another order; add %s to read them by name", first.at(first.Start), s)
 		return
 	}
-}
-
-// folded returns some names as they are compared.
-func folded(names []string) (all []string) {
-	for _, name := range names {
-		all = append(all, schema.Fold(name))
-	}
-	return all
 }
 
 func (p *pass) checkArity(t *table) {
@@ -247,10 +240,7 @@ func findRepeats(tables []*table) {
 		}
 	}
 	for _, tables := range groups {
-		logs := make([]*repeat.Log, len(tables))
-		for i, t := range tables {
-			logs[i] = t.Rows
-		}
+		logs := seq.Map(tables, func(t *table) *repeat.Log { return t.Rows })
 		place := func(o repeat.Occurrence) Place { return tables[o.Log].at(edn.Pos{Line: o.Line}) }
 		// A file may be named twice.
 		if a, b, found := repeat.First(logs, func(a, b repeat.Occurrence) bool { return place(a) != place(b) }); found {

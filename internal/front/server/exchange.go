@@ -29,7 +29,6 @@ type route struct {
 
 	public  bool // it needs no token
 	untimed bool // it bounds its own work, if it has any
-	meter   *routeMeter
 }
 
 // An exchange is one request and its answer.
@@ -43,31 +42,27 @@ type exchange struct {
 	status  int          // zero until the header has gone
 }
 
-// Shared by all answers, and never changed.
-var (
-	jsonType = []string{"application/json"}
-	noSniff  = []string{"nosniff"}
-	noStore  = []string{"no-store"}
-)
+const jsonType = "application/json"
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start, x, route := time.Now(), &exchange{ResponseWriter: w, request: r, ctx: r.Context()}, s.routes[r.URL.Path]
-	header := w.Header()
-	header["Content-Type"], header["X-Content-Type-Options"], header["Cache-Control"] = jsonType, noSniff, noStore
+	x.setType(jsonType)
+	x.Header().Set("X-Content-Type-Options", "nosniff")
+	x.Header().Set("Cache-Control", "no-store")
 	switch err := s.dispatch(x, route); {
 	case err == nil:
 	case x.status != 0:
 		panic(http.ErrAbortHandler) // so that part of an answer does not pass for all of it
 	default:
 		p := s.problemOf(err)
-		header["Content-Type"] = jsonType
+		x.setType(jsonType)
 		if p.status == http.StatusUnauthorized {
-			header.Set("WWW-Authenticate", `Bearer realm="tms"`)
+			x.Header().Set("WWW-Authenticate", `Bearer realm="tms"`)
 		}
 		x.WriteHeader(p.status)
 		_ = x.json(p) // it fails only if the client has gone
 	}
-	s.meters.observe(route, x.status, start)
+	s.meters.observe(r.URL.Path, x.status, start)
 }
 
 func (s *server) dispatch(x *exchange, route *route) (err error) {
@@ -166,9 +161,7 @@ func (x *exchange) WriteHeader(status int) {
 }
 
 func (x *exchange) Write(p []byte) (int, error) {
-	if x.status == 0 {
-		x.status = http.StatusOK
-	}
+	x.status = cmp.Or(x.status, http.StatusOK)
 	return x.ResponseWriter.Write(p)
 }
 

@@ -70,7 +70,6 @@ func (x *Indexes) Unindexed(by Side, columns []int) int {
 // beforeRemoval has the writer catch up with each index, or give it up if it is far behind.
 func (x *Indexes) beforeRemoval() {
 	for _, ix := range x.list {
-		ix.version++
 		switch {
 		case ix.order != nil: // its order is that of the values
 		case ix.farBehind(Writer):
@@ -92,7 +91,7 @@ func (x *Indexes) endTransaction() {
 func (x *Indexes) reset() {
 	for _, ix := range x.list {
 		if ix.order != nil {
-			ix.order.clear()
+			ix.order.Clear(false)
 		}
 		ix.clear()
 		ix.rewind(Reader)
@@ -106,7 +105,7 @@ func (x *Indexes) bytes() (n int) {
 	for _, ix := range x.list {
 		n += ix.buckets.Bytes() + 4*len(ix.places)
 		if ix.order != nil {
-			n += ix.order.bytes()
+			n += 48 * ix.order.Len() // in nodes that are two thirds full
 		}
 	}
 	return n
