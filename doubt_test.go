@@ -58,3 +58,14 @@ func TestReadersTogetherSeeValuesThatAreOnlyPossible(t *testing.T) {
 		must(e.Load(t.Context(), tms.Text("more", fmt.Sprintf(`(note "takes the number of a value %d")`, round))))
 	}
 }
+
+// The new value has the defeated one looked at again, and the aggregate must not miss that one meanwhile.
+func TestAnotherRivalLeavesAnAggregateInDoubt(t *testing.T) {
+	e := loaded(t, tms.Options{}, `(functional size) (set/default (size A 1)) (size A 2) (nogood (size A 2))
+		(implies (and (size ?x _) (agg/count ?n (and (size ?x ?s) (evaluate 9 (+ 1 ?s))))) (eights ?x ?n))
+		(plain A) (nogood (and (eights ?x 7) (plain ?x)))`)
+	plain := tms.Atom("plain", tms.Symbol("A"))
+	same(t, e.Holds(plain), false)
+	must(e.Apply(t.Context(), tms.Tell("(size A 3)")))
+	same(t, e.Holds(plain), false)
+}

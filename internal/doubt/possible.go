@@ -22,8 +22,9 @@ type possible struct {
 	raised   []jtms.Node // supposed rows that are labelled, and not yet joined
 	before   changes
 
-	offers []offer
-	guards memo[value.ID]
+	offers    []offer
+	guards    memo[value.ID]
+	foundSure bool // a guard has had a value that one more possible sentence could take away
 }
 
 // A rerun is a join that is to find some matches of a clause again.
@@ -44,9 +45,31 @@ type offer struct {
 func (p *possible) pending() bool { return len(p.suspects)+len(p.retries)+len(p.joins) > 0 }
 
 func (p *possible) settle() {
-	p.guards.forget()
 	p.nogoods.NewLevel()
-	for _, n := range p.withdraw() {
+	lost := p.withdraw()
+	// A row that comes back as it was is no event, so a guard that was read while it was out must be read again.
+	for again := true; again; {
+		raised := len(p.raised)
+		p.deriveAll(lost)
+		again = len(lost) > 0 && p.foundSure && len(p.raised) > raised
+	}
+	p.retries, p.joins, p.raised = p.retries[:0], nil, p.raised[:0]
+	for _, e := range p.before.drain() {
+		if n := e.node; p.supposed.store.Net.Class(n) != e.was {
+			v, args := p.supposed.locate(n)
+			if v.of.HasBest() {
+				p.keyChanged(v.of, args)
+			}
+			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
+		}
+	}
+}
+
+// deriveAll seeks support for the rows that were lost and for the retries, and joins whatever that raises.
+func (p *possible) deriveAll(lost []jtms.Node) {
+	p.guards.forget()
+	p.foundSure = false
+	for _, n := range lost {
 		p.derive(p.supposed.locate(n))
 	}
 	for _, n := range p.retries {
@@ -63,16 +86,6 @@ func (p *possible) settle() {
 			if pl.guard == nil && p.concludes(pl.clause) {
 				p.run(from(pl, fact, args))
 			}
-		}
-	}
-	p.retries, p.joins, p.raised = p.retries[:0], nil, p.raised[:0]
-	for _, e := range p.before.drain() {
-		if n := e.node; p.supposed.store.Net.Class(n) != e.was {
-			v, args := p.supposed.locate(n)
-			if v.of.HasBest() {
-				p.keyChanged(v.of, args)
-			}
-			p.alert(v, event{fact: join.Fact{Node: n, Supposed: true}, possible: true})
 		}
 	}
 }
@@ -129,7 +142,11 @@ func (p *possible) run(j rerun) {
 	var args []value.ID
 	seen := map[string]jtms.Class{}
 	guard := p.guardOf(r)
-	guardOnce := func(g *join.Clause, inputs []value.ID) value.ID { return p.guards.get(g, inputs, guard) }
+	guardOnce := func(g *join.Clause, inputs []value.ID) value.ID {
+		v := p.guards.get(g, inputs, guard)
+		p.foundSure = p.foundSure || v != value.Failed && (g.Aggregate() || r.Head.HasBest())
+		return v
+	}
 	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: guardOnce, Visit: func(m *join.Supposition) bool {
 		c, concludes := r.Confers(m.Strength()), false
 		if args, concludes = conclusion(args[:0], r, m); !concludes || c < r.Floor || c <= p.held(head, args) {
