@@ -112,7 +112,7 @@ func (j *judge) explanation(e explain.Explanation) error {
 			continue
 		}
 		switch want := j.verdict(s.Sentence); {
-		case want == "" && j.holds(s.Sentence):
+		case want == "" && !groundMap.MatchString(s.Sentence) && j.holds(s.Sentence):
 			return fmt.Errorf("%s has a believed match", s.Sentence)
 		case want != "" && (want != s.Verdict || j.classes[s.Sentence] != s.Class):
 			return fmt.Errorf("%s is %s, %s", s.Sentence, want, j.classes[s.Sentence])
@@ -219,7 +219,7 @@ func (j *judge) reason(s *explain.Step, r explain.Reason, from []string) bool {
 	case explain.Missing:
 		return !slices.ContainsFunc(from, func(s string) bool { return j.believed(s) })
 	case explain.Instead:
-		return !slices.ContainsFunc(r.Instead, j.holds)
+		return !slices.ContainsFunc(r.Instead, func(s string) bool { return j.holds(s) && (j.believed(s) || !groundMap.MatchString(s)) })
 	case explain.Untold:
 		return !j.facts[s.Sentence]
 	case explain.Assumed, explain.Remedy:
@@ -244,6 +244,9 @@ func keyOf(sentence string) string {
 	items := parse(sentence)[0].Items
 	return literalText(false, items[:len(items)-1])
 }
+
+// groundMap finds a map that may be the value of a variable. That is matched whole, but within a pattern it reads back as any map with those keys.
+var groundMap = regexp.MustCompile(`\{[^{}?_…]*\}`)
 
 // improperRest finds a list whose rest is bound to what is no list.
 var improperRest = regexp.MustCompile(` & [^?_]`)
@@ -275,7 +278,7 @@ func (j *judge) item(r explain.Reason, from []string) bool {
 		return j.fails(r.Item)
 	case ranges:
 		element, none := strings.CutPrefix(element, "nothing that matches ")
-		return j.holds("(evaluate "+element+" "+asWritten(asExpression(parse(r.Item)[0]))+")") != none
+		return none && groundMap.MatchString(element) || j.holds("(evaluate "+element+" "+asWritten(asExpression(parse(r.Item)[0]))+")") != none
 	case computed:
 		answers, _ := j.kb.Query(asQuery(asTest(r.Item)))
 		out := parse(asTest(r.Item))[0].Items[1]
