@@ -128,7 +128,7 @@ func (b Bindings) Conditions(items []rule.Item) iter.Seq2[*rule.Item, Outcome] {
 
 // Computed binds in b what the conditions among items compute, and returns it.
 func (b Bindings) Computed(items []rule.Item) Bindings {
-	for range b.Conditions(items) { //nolint:revive // trying them binds them
+	for range b.Conditions(items) { // trying them binds them
 	}
 	return b
 }

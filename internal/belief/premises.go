@@ -45,11 +45,12 @@ func ToldAt(p relation.Premise) Told {
 // ToldRule returns a written rule, nogood or schema as it was told.
 func ToldRule(pr *Premise) Told {
 	f := rule.Form{Kind: rule.Implies, Strength: pr.Strength, Pos: edn.Pos{Line: pr.Line, Column: pr.Column}, Rule: pr.Form}
-	if pr.IsNogood() {
+	switch {
+	case pr.IsNogood():
 		f.Kind = rule.Nogood
-	} else if pr.IsSchema() {
+	case pr.IsSchema():
 		f.Kind = rule.Schema
-	} else if pr.Form.Best != nil {
+	case pr.Form.Best != nil:
 		f.Kind = rule.BestValues
 	}
 	return Told{pr.Source, f}

@@ -148,7 +148,8 @@ func (p *possible) run(j rerun) {
 		return v
 	}
 	j.run(j.clause.Suppose(p.runner, join.Supposing{Tables: p.supposed.tableOf, Class: p.possibly, Guard: guardOnce, Visit: func(m *join.Supposition) bool {
-		c, concludes := r.Confers(m.Strength()), false
+		var concludes bool
+		c := r.Confers(m.Strength())
 		if args, concludes = conclusion(args[:0], r, m); !concludes || c < r.Floor || c <= p.held(head, args) {
 			return true
 		}
