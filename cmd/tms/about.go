@@ -56,7 +56,7 @@ func functionsHelp() string {
 	return b.String()
 }
 
-func completeCommands(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+func completeTopics(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return append(commandNames(), functionsTopic), cobra.ShellCompDirectiveNoFileComp
 }
 

@@ -245,10 +245,10 @@ Never copy or move a file over a database: SQLite's log would outlive it.`,
 		},
 		{
 			name: "help", usage: "[COMMAND]", summary: "describe a command, with its flags and an example",
-			detail:   "With no command, lists them all. COMMAND --help does the same as help COMMAND.",
-			examples: []string{"tms help explain"},
+			detail:   "With no command, lists them all. COMMAND --help does the same as help COMMAND.\nhelp functions lists the functions and tests that rules can call.",
+			examples: []string{"tms help explain", "tms help functions"},
 			files:    oneWord,
-			complete: completeCommands,
+			complete: completeTopics,
 			run:      runHelp,
 		},
 	}

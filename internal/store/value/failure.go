@@ -33,9 +33,7 @@ type failure struct {
 // fail returns a failure. It must pass through [Table.worded] before it leaves the package.
 func fail(format string, subjects ...key) error {
 	f := &failure{format: format}
-	for i, k := range subjects {
-		f.subjects[i] = k
-	}
+	copy(f.subjects[:], subjects)
 	return f
 }
 
