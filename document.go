@@ -21,6 +21,22 @@ func DocumentOf(x any) (Document, error) {
 	return Document{form}, nil
 }
 
+// tree returns the form of d, unpacked.
+func (d Document) tree() *edn.Value {
+	if d.form.Kind == edn.Packed {
+		return new(d.form.Unpack())
+	}
+	return &d.form
+}
+
+// admit returns d as a form, if it is within some limits. It can nest no deeper than it has values.
+func (d Document) admit(limits edn.Limits) (edn.Value, error) {
+	if d.form.Kind == edn.Packed && d.form.Int <= int64(limits.Depth) && len(d.form.Text) <= limits.ValueBytes {
+		return d.form, nil
+	}
+	return d.form, limits.Admit(d.tree())
+}
+
 // String returns the printed form of d.
 func (d Document) String() string { return d.form.String() }
 

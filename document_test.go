@@ -43,6 +43,23 @@ func TestADocumentIsWhatItsJSONGives(t *testing.T) {
 	}
 }
 
+func TestADocumentStandsWhereverAValueDoes(t *testing.T) {
+	document := must(tms.DocumentOf(map[string]any{"ports": []any{80, 443}}))
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		e := must(tms.Open(t.Context(), db.Database, tms.Options{}))
+		must(e.Apply(t.Context(), tms.Tell(`(p $1) (set/default (q [$1])) (not (r $1))
+			(implies (and (p $1) (evaluate [_ ?port] (get $1 "ports"))) (s ?port $1))`, document)))
+		want := []string{
+			`in default (q [{"ports" [80 443]}])`, `in monotonic (not (r {"ports" [80 443]}))`,
+			`in monotonic (p {"ports" [80 443]})`, `in monotonic (s 443 {"ports" [80 443]})`,
+		}
+		same(t, dump(t, must(tms.Open(t.Context(), db.Database, tms.Options{})).View), want)
+		same(t, must(tms.Collect[int](must(e.Find(t.Context(), "(s ?port $1)", document)))), []int{443})
+		must(e.Apply(t.Context(), tms.Retract("(s _ $1) (p $1)", document)))
+		same(t, dump(t, e.View), want[:2])
+	})
+}
+
 func TestWhatIsNoDocument(t *testing.T) {
 	cycle := map[string]any{}
 	cycle["a"], cycle["b"] = cycle, cycle

@@ -112,7 +112,7 @@ func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) ([]kb
 	} else if e.undoes != nil {
 		return e.edit.Parts, nil
 	}
-	values, err := parse(c.Reading, e.edit.Text, e.args)
+	values, err := parse(c.Reading, e.edit.Text, e.args, !e.edit.Retract)
 	if err != nil {
 		return nil, found.Take(fault.In(name, err))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/internal/govalue"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -124,7 +125,7 @@ func ValueOf(x any) (Value, error) {
 	case Value:
 		return x, x.check()
 	case Document:
-		return fromEDN(&x.form), nil
+		return fromEDN(x.tree()), nil
 	}
 	form, err := codec.Form(reflect.ValueOf(x), edn.String)
 	if err != nil {
@@ -333,7 +334,7 @@ func argument(limits edn.Limits, x any) (edn.Value, error) {
 	case Value: // which ValueOf would check a second time
 		return x.admit(limits)
 	case Document:
-		return x.form, limits.Admit(&x.form)
+		return x.admit(limits)
 	}
 	v, err := ValueOf(x)
 	if err != nil {
@@ -342,8 +343,8 @@ func argument(limits edn.Limits, x any) (edn.Value, error) {
 	return v.admit(limits)
 }
 
-// parse returns the forms of text, with args in place of $1, $2 and so on.
-func parse(limits edn.Limits, text string, args []any) ([]edn.Value, error) {
+// parse returns the forms of text, with args in place of $1, $2 and so on. They are to be told, or else not.
+func parse(limits edn.Limits, text string, args []any, told bool) ([]edn.Value, error) {
 	if text == "" && len(args) == 0 {
 		return nil, nil
 	}
@@ -351,7 +352,7 @@ func parse(limits edn.Limits, text string, args []any) ([]edn.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return forms, bind(limits, forms, args)
+	return forms, bind(limits, forms, args, told)
 }
 
 // parseBound is parse for exactly one form.
@@ -360,11 +361,14 @@ func parseBound(limits edn.Limits, text string, args []any) (*edn.Value, error) 
 	if err != nil {
 		return nil, err
 	}
-	return form, bind(limits, []edn.Value{*form}, args)
+	return form, bind(limits, []edn.Value{*form}, args, false)
 }
 
-func bind(limits edn.Limits, forms []edn.Value, args []any) error {
-	return govalue.Bind(forms, args, func(x any) (edn.Value, error) { return argument(limits, x) })
+func bind(limits edn.Limits, forms []edn.Value, args []any, told bool) error {
+	isFact := func(v *edn.Value) bool {
+		return told && v.Kind == edn.List && len(v.Items) > 0 && !rule.Reserved(v.Items[0].Text)
+	}
+	return govalue.Bind(forms, args, func(x any) (edn.Value, error) { return argument(limits, x) }, isFact)
 }
 
 func parseOne(text string, limits edn.Limits) (*edn.Value, error) {

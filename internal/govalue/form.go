@@ -155,11 +155,11 @@ func Fields(t reflect.Type) (fields []Field, err error) {
 }
 
 // Bind puts arguments in place of the symbols $1, $2 and so on among the items of some forms.
-// Every argument must be used.
-func Bind(forms []edn.Value, args []any, formOf func(any) (edn.Value, error)) error {
+// Every argument must be used. One that is packed stays so only as an item of a form that isFact picks.
+func Bind(forms []edn.Value, args []any, formOf func(any) (edn.Value, error), isFact func(*edn.Value) bool) error {
 	b := binder{args, make([]bool, len(args)), formOf}
 	for i := range forms {
-		if err := b.within(&forms[i]); err != nil {
+		if err := b.within(&forms[i], isFact(&forms[i])); err != nil {
 			return err
 		}
 	}
@@ -176,19 +176,21 @@ type binder struct {
 }
 
 // within binds the parameters among v's items. It recurses no deeper than the reader let v nest.
-func (b *binder) within(v *edn.Value) (err error) {
+func (b *binder) within(v *edn.Value, isFact bool) (err error) {
 	for i := range v.Items {
 		item := &v.Items[i]
 		n, isParameter := parameter(item)
 		switch pos := item.Pos; {
 		case !isParameter:
-			err = b.within(item)
+			err = b.within(item, false)
 		case i == 0 && v.Kind == edn.List:
 			err = edn.Errorf(pos, "%s is a value, and cannot start a list; use Atom for a predicate that varies", item.Text)
 		case n > len(b.args):
 			err = edn.Errorf(pos, "%s has no argument; give one after the text", item.Text)
 		default:
-			*item, err = b.formOf(b.args[n-1])
+			if *item, err = b.formOf(b.args[n-1]); item.Kind == edn.Packed && !isFact {
+				*item = item.Unpack()
+			}
 			item.Pos, b.used[n-1], err = pos, true, At(pos, err)
 		}
 		if err != nil {

@@ -62,7 +62,8 @@ func TestAnArgumentIsOnlyEverAValue(t *testing.T) {
 		"(p)":           "use every argument",
 	} {
 		forms, _ := edn.Parse(text, edn.Limits{})
-		err := govalue.Bind(forms, []any{"a) (b"}, func(x any) (edn.Value, error) { return codec.Form(reflect.ValueOf(x), edn.String) })
+		err := govalue.Bind(forms, []any{"a) (b"}, func(x any) (edn.Value, error) { return codec.Form(reflect.ValueOf(x), edn.String) },
+			func(*edn.Value) bool { return true })
 		got := forms[0].String()
 		if err != nil {
 			got = err.Error()

@@ -23,7 +23,7 @@ const (
 	Map          // Items: key, value, key, value…
 	Set          // Items
 	Tagged       // Text is the tag without its #; Items holds the one element
-	Packed       // a document as the argument of a fact that an input gives, and nowhere else: see [Packer]
+	Packed       // a document as the argument of a fact that is told, and nowhere else: see [Packer]
 )
 
 // Pos is a place in a source. Both numbers start at 1; zero means unknown.
