@@ -56,6 +56,14 @@ func TestHistoriesReachEveryOutcome(t *testing.T) {
 			if len(kb.world.late) > 0 {
 				outcomes.add("late")
 			}
+			for _, s := range filtered(kb.world.believed.sentences(), kb.world.hasBest) {
+				outcomes.add("best and " + string(kb.world.standing(s)))
+			}
+			for _, e := range kb.world.edges {
+				if e.guarded && e.from.node == e.to.node {
+					outcomes.add("guarded by its own predicate")
+				}
+			}
 		}
 		for outcome := range outcomes {
 			reached[outcome]++
@@ -68,6 +76,11 @@ func TestHistoriesReachEveryOutcome(t *testing.T) {
 	}
 	for _, outcome := range []string{"conflict", "defeated", "dilemma", "doubtful", "failed", "late", "refused"} {
 		if reached[outcome] < histories/6 {
+			t.Errorf("only %d of %d histories reach %q", reached[outcome], histories, outcome)
+		}
+	}
+	for _, outcome := range []string{"best and believed", "best and doubtful", "guarded by its own predicate"} {
+		if reached[outcome] < 2 {
 			t.Errorf("only %d of %d histories reach %q", reached[outcome], histories, outcome)
 		}
 	}
