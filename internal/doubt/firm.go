@@ -229,7 +229,8 @@ func (f *firm) threat(rel *chain.Relation, row relation.Row, c jtms.Class) exclu
 	e := exclusion{node: rel.Node(row), excluded: open, circular: open}
 	f.threats(rel, row, c, func(_ *clause, m *join.Supposition) bool {
 		supposed := slices.ContainsFunc(m.Facts(), func(f join.Fact) bool { return f.Supposed })
-		e.excluded, e.circular = true, supposed && m.Strength() == jtms.Default && f.loops().Through(rel.VertexOf(rel.Args(row)))
+		// No edge leads from a rival to a best value, so the loops do not show that its open key may be what makes the rival possible.
+		e.excluded, e.circular = true, supposed && (rel.HasBest() || m.Strength() == jtms.Default && f.loops().Through(rel.VertexOf(rel.Args(row))))
 		return e.circular
 	})
 	if e.circular && f.lenient {
