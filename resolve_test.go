@@ -56,6 +56,8 @@ func TestResolve(t *testing.T) {
 			(set/default (c)) (set/default (not (c))) (nogood (and (a) (c)))`, []string{"1 (retract (a))", "2 (retract (c))"}},
 		{"the next best value uncovers another", `(set/least cost) (implies (bid ?n) (cost ?n)) (bid 2) (set/default (bid 1)) (set/default (not (bid 1)))
 			(set/default (implies (cost 2) (dear))) (set/default (not (dear)))`, []string{"1 (retract (bid 1))", "2 (nogood (dear))"}},
+		{"one table keeps its strata", `(t A :owns) (implies (and (t ?x :owns) (unknown (t ?x :bans))) (t ?x :may))
+			(set/default (implies (t ?x :may) (t ?x :sees))) (set/default (u A)) (nogood (and (t ?x :sees) (u ?x)))`, []string{"1 (nogood (t A :sees))"}},
 		{"a guard gives a retracted sentence back", `(set/default (a)) (set/default (not (a))) (set/default (b)) (set/default (not (b)))
 			(implies (unknown (a)) (b))`, []string{"1 (retract (a))", "1 (nogood (b))"}},
 	} {

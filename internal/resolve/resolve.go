@@ -39,6 +39,8 @@ type Choice struct {
 
 	belief.Place        // of its premise, or else of the least rule that concludes it
 	By           string // the name of that rule
+
+	parted []int // the columns by whose constants the strata tell its predicate's sentences apart
 }
 
 // Resolution is what to give up so that no dilemma stands.
@@ -135,29 +137,28 @@ func giveUp(ctx context.Context, e *settle.Engine, choices []Choice) error {
 
 // editsFor returns forms that do what the choices' own edits do. In place of a nogood to
 // compile for each sentence, there is one for each relation, against a list of its rows
-// under a name that no input can spell.
+// under a name that no input can spell. Each part of a relation has its own, since one
+// nogood over several would join their strata.
 func editsFor(choices []Choice) (facts, patterns []rule.Form, _ error) {
-	type relationKey struct {
-		name   string
-		arity  int
-		denied bool
-	}
-	facts, lists := make([]rule.Form, len(choices)), map[relationKey]edn.Value{}
+	facts, lists := make([]rule.Form, len(choices)), map[string]edn.Value{}
 	for i := range choices {
 		c := &choices[i]
 		if c.Retract {
 			facts[i] = rule.Form{Retract: true, Denied: c.Denied, Atom: &c.Atom}
 			continue
 		}
-		key := relationKey{c.Atom.Items[0].Text, len(c.Atom.Items) - 1, c.Denied}
+		vars := slices.Clone(c.Atom.Items[1:])
+		for v := range vars {
+			if !slices.Contains(c.parted, v) {
+				vars[v] = symbol("?" + strconv.Itoa(v))
+			}
+		}
+		part := belief.Signed(c.Denied, applied(c.Atom.Items[0], vars))
+		key := part.String()
 		list, ok := lists[key]
 		if !ok {
 			list = symbol("given up " + strconv.Itoa(len(lists)))
-			vars := make([]edn.Value, key.arity)
-			for v := range vars {
-				vars[v] = symbol("?" + strconv.Itoa(v))
-			}
-			goal := edn.NewList(symbol("and"), applied(list, vars), belief.Signed(c.Denied, applied(c.Atom.Items[0], vars)))
+			goal := edn.NewList(symbol("and"), applied(list, vars), part)
 			lists[key], patterns = list, append(patterns, rule.Form{})
 			if err := rule.Check(new(edn.NewList(symbol("nogood"), goal)), &rule.Options{}, &patterns[len(patterns)-1]); err != nil {
 				return nil, nil, err
@@ -178,6 +179,9 @@ func applied(predicate edn.Value, args []edn.Value) edn.Value {
 func (d *dilemmas) choice(i int) Choice {
 	n, by := d.nodes[i], d.concluders[i]
 	c := Choice{Denied: d.Literal(n).Denied, Atom: d.Atom(n), Text: d.Text(n), Class: d.Class(n)}
+	if partition := d.RelationAt(n).Predicate.Partition; partition != nil {
+		c.parted = partition.Columns
+	}
 	if d.Premises.IsTold(n) {
 		c.Place, c.Retract = d.Premises.PlaceOf(n), by == nil
 	} else {
