@@ -16,7 +16,10 @@ import (
 	"github.com/tms/tms/internal/testing/naive"
 )
 
-var toldMap = regexp.MustCompile(`\(doc [A-D] \{`)
+var (
+	toldMap = regexp.MustCompile(`\(doc [A-D] \{`)
+	padding = `"` + strings.Repeat("long ", 30) + `"`
+)
 
 // documents returns a history that has documents, with each map among them made too large to print. Most seeds give none.
 func documents(seed uint64) []string {
@@ -25,7 +28,7 @@ func documents(seed uint64) []string {
 		return nil
 	}
 	return seq.Map(history, func(text string) string {
-		return toldMap.ReplaceAllString(text, `$0:text "`+strings.Repeat("long ", 30)+`" `)
+		return toldMap.ReplaceAllString(text, "$0:text "+padding+" ")
 	})
 }
 
@@ -110,7 +113,7 @@ var pathStep = strings.NewReplacer(".", " :", "[", " ", "]", "")
 // checkPaths checks that some told sentence has the value of each reason at its path, and that no document is printed whole.
 func checkPaths(kb *naive.KB, x explain.Explanation, kinds map[explain.Kind]int) error {
 	for _, s := range x.Steps {
-		if strings.Count(s.Sentence, "long ") >= 30 && strings.Contains(s.Sentence, ":text") {
+		if strings.Contains(s.Sentence, ":text "+padding) {
 			return fmt.Errorf("%s is whole", s.Sentence)
 		}
 		for _, r := range s.Reasons {
