@@ -159,7 +159,7 @@ func (d *dependents) find(t *table, nodes, found []Node, mayWeed bool) []Node {
 				found = append(found, h.Items(list, &one)...)
 			}
 		}
-		t.touch(found[kept:])
+		d.touchNext(t, found[kept:])
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
 			for _, dependent := range entries {

@@ -29,6 +29,20 @@ func (t *table) touch(nodes []Node) {
 	}
 }
 
+// touchNext is [Network.Touch] for nodes that may be withdrawn next. If they are too few for their
+// misses to overlap one another, they can overlap those of their lists.
+func (d *dependents) touchNext(t *table, nodes []Node) {
+	if len(nodes) >= slab.WorthLoading {
+		t.touch(nodes)
+		return
+	}
+	var places [3 * slab.WorthLoading]*uint32
+	for i, n := range nodes {
+		places[3*i], places[3*i+1], places[3*i+2] = (*uint32)(&t.record(n)[0]), d.halves[0].Place(uint32(n)), d.halves[1].Place(uint32(n))
+	}
+	slab.Load(places[:3*len(nodes)])
+}
+
 // Weaken lowers each of some classes to that of a node, if that is weaker.
 func (net *Network) Weaken(classes []Class, nodes []Node) {
 	net.Touch(nodes)

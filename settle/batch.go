@@ -11,15 +11,16 @@ import (
 // needs no engine, so the goroutine that read the forms can do it while they are in its
 // cache, and the writer then seldom follows a pointer out of a form. The zero Batch is empty.
 type Batch struct {
-	forms  []rule.Form
-	keys   value.Keys // of each fact, the predicate and then the arguments
-	starts []int32    // of each form's keys, and then their end
+	forms      []rule.Form
+	keys       value.Keys // of each fact, the predicate and then the arguments
+	starts     []int32    // of each form's keys, and then their end
+	prefetched int        // the forms before this have been looked ahead to
 }
 
 // Pack makes b the batch of forms, which it keeps, and returns the run of them all.
 func (b *Batch) Pack(forms []rule.Form) Run {
 	b.keys.Reset()
-	b.forms, b.starts = forms, append(slices.Grow(b.starts[:0], len(forms)+1), 0)
+	b.forms, b.starts, b.prefetched = forms, append(slices.Grow(b.starts[:0], len(forms)+1), 0), 0
 	for i := range forms {
 		if f := &forms[i]; f.Kind == rule.Fact {
 			b.keys.Append(f.Atom.Items)

@@ -77,6 +77,9 @@ func (e *editor) apply(source relation.SourceID, r Run) error {
 		for isTelling(f) && end < min(r.end, start+together) && isTelling(&b.forms[end]) {
 			end++
 		}
+		if e.paysToPrefetch(b, start, end) {
+			e.prefetch(b, start)
+		}
 		switch {
 		case f.Kind != rule.Fact:
 			e.editRule(source, f)

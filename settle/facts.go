@@ -4,6 +4,7 @@ package settle
 // overlap, and sorted by relation, so that each relation takes its rows in one go.
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -12,10 +13,11 @@ import (
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
 
-// A bin collects the facts of one relation. It is empty between calls of tell.
+// A bin collects the facts of one relation. It is empty between calls of tell and prefetch.
 type bin struct {
 	args  []value.ID
 	facts []int32 // their places among the forms
@@ -65,6 +67,16 @@ func (s *sorting) put(at uint8, fact int, args []value.ID) {
 	}
 }
 
+// filledBins yields the bins that hold facts, and empties them. The loop must run to its end.
+func (s *sorting) filledBins(yield func(*chain.Relation, *bin) bool) {
+	for _, at := range s.filled {
+		t := &s.bins[at]
+		yield(s.recent[at], t)
+		t.args, t.facts = t.args[:0], t.facts[:0]
+	}
+	s.filled = s.filled[:0]
+}
+
 // tell tells the facts from start up to end.
 func (e *editor) tell(source relation.SourceID, b *Batch, start, end int) {
 	ids := e.room(b, start, end)
@@ -90,8 +102,7 @@ func (e *editor) tell(source relation.SourceID, b *Batch, start, end int) {
 }
 
 func (e *editor) tellBins(source relation.SourceID, facts []rule.Form) {
-	for _, at := range e.filled {
-		rel, t := e.recent[at], &e.bins[at]
+	for rel, t := range e.filledBins {
 		rows, _ := e.adding.addAll(rel, t.args, len(t.facts))
 		for j, i := range t.facts {
 			f := &facts[i]
@@ -103,9 +114,7 @@ func (e *editor) tellBins(source relation.SourceID, facts []rule.Form) {
 				e.note(f, rel.Node(rows[j]), int(i))
 			}
 		}
-		t.args, t.facts = t.args[:0], t.facts[:0]
 	}
-	e.filled = e.filled[:0]
 }
 
 // note records what the rest of the engine needs to know of the i'th fact of a run.
@@ -144,4 +153,44 @@ func (e *editor) relationOf(ids []value.ID, denied bool) *chain.Relation {
 		rel = e.Program.FindRelation(ids[0], len(ids)-1, denied)
 	}
 	return rel
+}
+
+// paysToPrefetch reports whether it pays to look ahead before the forms from start up to end are applied.
+func (e *editor) paysToPrefetch(b *Batch, start, end int) bool {
+	const few = 8 // edits that have too few cache misses of their own to overlap
+	return start >= b.prefetched && end-start < few && len(b.forms)-start > few && e.Program.Store.Rows() > tuning.CachedRows
+}
+
+// prefetch reads the values, rows and labels that the forms from start on will edit, and changes
+// none. Small transactions would each wait for these one after another, and here their
+// cache misses overlap. It passes over a fact whose bin another relation has taken.
+func (e *editor) prefetch(b *Batch, start int) {
+	const ahead = 64
+	b.prefetched = min(start+ahead, len(b.forms))
+	ids := e.room(b, start, b.prefetched)
+	e.Program.Values.LookupAll(ids, &b.keys, int(b.starts[start]))
+	for i := start; i < b.prefetched; i++ {
+		fact, denied := ids[:b.width(i, i+1)], b.forms[i].Denied
+		if ids = ids[len(fact):]; len(fact) == 0 {
+			continue
+		}
+		at := binOf(fact[0], denied)
+		if rel := e.relationOf(fact, denied); rel != nil && (rel == e.recent[at] || len(e.bins[at].facts) == 0) {
+			e.recent[at] = rel
+			e.put(at, i, fact[1:])
+		}
+	}
+	var nodes [ahead]jtms.Node
+	count, sum := 0, 0
+	for rel, t := range e.filledBins {
+		rows, found := slab.Sized(&e.adding.rows, len(t.facts)), slab.Sized(&e.adding.added, len(t.facts))
+		rel.FindAll(t.args, rows, found)
+		for i, row := range rows {
+			if found[i] {
+				nodes[count], count, sum = rel.Node(row), count+1, sum+int(rel.Told(row).Line())
+			}
+		}
+	}
+	e.net.Touch(nodes[:count])
+	runtime.KeepAlive(sum)
 }

@@ -104,6 +104,9 @@ func (x *Match) run(s *plan.Step) int {
 		if rows = x.probe(s); s.Swapped != nil && len(rows) > len(x.probe(s.Swapped)) {
 			return x.run(s.Swapped)
 		}
+		if s.SemiJoin != nil {
+			rows = x.filterCached(s, rows)
+		}
 		rows = r.trim(rows)
 	case plan.LookingUp:
 		var found bool
@@ -183,7 +186,9 @@ func (x *Match) rows(s *plan.Step, rows []relation.Row) int {
 		var partners []relation.Row
 		if peek {
 			x.reads[next.At].probes++
-			partners = next.Index.Rows(next.Index.BucketOf(regs[next.Key[0]]), &x.reads[next.At].one)
+			if partners = next.Index.Rows(next.Index.BucketOf(regs[next.Key[0]]), &x.reads[next.At].one); next.SemiJoin != nil {
+				partners = x.filterCached(next, partners)
+			}
 			if partners = x.reads[next.At].trim(partners); len(partners) == 0 {
 				continue
 			}

@@ -22,16 +22,27 @@ func (x *Match) pass(into []relation.Row, s *plan.Step, rows []relation.Row) []r
 	return into
 }
 
-// semiJoinRun is the state of a semi-join, which serves runs of partial matches that agree on its key.
+// filterCached returns what passes a step's semi-join, or all the rows. The parts of a join may be
+// run by anyone, so they leave its memory alone.
+func (x *Match) filterCached(s *plan.Step, rows []relation.Row) []relation.Row {
+	v := s.SemiJoin
+	mayRemember := x.runner.side == relation.Writer && !x.inParts && x.assumed.table == nil
+	if len(rows) < tuning.CrowdedKey || !mayRemember || v.Spent() || !x.runner.store.Switches.Use(tuning.SemiJoinCache) {
+		return rows
+	}
+	return v.Cached(s, x.regs, len(rows), func(into []relation.Row) []relation.Row { return x.pass(into, s, rows) })
+}
+
+// semiJoinRun is the state of a semi-join in bulk, where it serves runs of partial matches that agree on its key.
 type semiJoinRun struct {
 	keys    []value.ID // of each partial match, once one has a crowded bucket
 	passing []relation.Row
 	end     int // of the run that passing is for
 }
 
-// filterRun returns what passes the semi-join for the i'th partial match of g's parent, or all the rows.
+// filterRun is [Match.filterCached] for the i'th partial match of g's parent.
 func (x *bulk) filterRun(g *frame, i int, rows []relation.Row) []relation.Row {
-	v, regs := &g.semiJoinRun, g.step.SemiJoin
+	v, regs := &g.semiJoinRun, g.step.SemiJoin.Key
 	if i < v.end {
 		return v.passing
 	}

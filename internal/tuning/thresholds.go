@@ -22,7 +22,7 @@ const (
 	// SmallTable is the number of rows up to which scanning beats keeping an index.
 	SmallTable = 8 / shrink
 
-	// CrowdedKey is the fan-out from which a second way to the same rows repays an index, or a semi-join its search.
+	// CrowdedKey is the fan-out from which a second way to the same rows repays an index, or a semi-join its memory.
 	CrowdedKey = max(1, 16/shrink)
 
 	// LabelsPerRow can be read for the cost of joining one row.
@@ -33,6 +33,12 @@ const (
 
 	// WorthOrdering is the fewest rows for which a B-tree beats a scan.
 	WorthOrdering = 256 / shrink
+
+	// SemiJoinMisses more misses than hits show that the keys of a semi-join do not repeat.
+	SemiJoinMisses = 1 << 12
+
+	// MostSemiJoined keys and rows keep the memory of one semi-join within about a megabyte.
+	MostSemiJoined = 1 << 16
 
 	// CachedRows is about how many rows stay in the processor's cache. Loading ahead pays only above it.
 	CachedRows = 1 << 15 / shrink / shrink

@@ -21,6 +21,9 @@ const lone List = 1 << 31
 // Find returns the list of a key.
 func (l *Lists[T]) Find(key uint32) List { return l.names.Get(key) }
 
+// Place returns memory that finding a key is likely to read, for loading ahead.
+func (l *Lists[T]) Place(key uint32) *uint32 { return l.names.cellOf(key) }
+
 // FindAll replaces each of some keys with its list, and starts to load the items.
 func (l *Lists[T]) FindAll(keys []uint32) {
 	GetAll(&l.names, keys)

@@ -25,6 +25,7 @@ type Index struct {
 	shuffled bool     // some bucket may not be in ascending order
 	left     []Bucket // where buckets have moved from
 	leftAt   uint64   // store.quiescences, when they did
+	version  uint64
 	places   []uint32 // by need: where each row is in its bucket
 
 	// The readers' account is the true one. The writer's leaves out what readers have done.
@@ -81,6 +82,9 @@ func hashColumns(args []value.ID, columns []int) uint64 {
 	return h
 }
 
+// Version changes whenever the writer has the index gain or lose a row.
+func (ix *Index) Version() uint64 { return ix.version }
+
 // Sync brings the index up to date. Readers may call it together.
 func (ix *Index) Sync(by Side) {
 	if ix.seen[by].Load() != ix.rows.adds {
@@ -120,6 +124,7 @@ func (ix *Index) catchUp(by Side, most Row) {
 	}
 	if by == Writer {
 		ix.end[Writer] = limit
+		ix.version++
 	}
 	if limit == t.end {
 		ix.seen[Reader].Store(t.adds)
@@ -164,13 +169,28 @@ func (ix *Index) enlarge(key uint32) {
 	ix.buckets.Move(&store.pool, key, ix.Rows(full, &one))
 }
 
+// addAll adds up to [slab.Together] rows, whose buckets it loads first.
 func (ix *Index) addAll(rows []Row) {
-	for _, r := range rows {
-		if ix.order != nil {
+	if ix.order != nil {
+		for _, r := range rows {
 			ix.order.ReplaceOrInsert(ix.positioned(r))
-		} else {
+		}
+		return
+	}
+	if len(rows) < slab.WorthLoading {
+		for _, r := range rows {
 			ix.add(r, ix.keyOf(r))
 		}
+		return
+	}
+	var keys [slab.Together]uint32
+	for i, r := range rows {
+		keys[i] = ix.keyOf(r)
+	}
+	buckets := keys
+	ix.buckets.FindAll(buckets[:len(rows)])
+	for i, r := range rows {
+		ix.add(r, keys[i])
 	}
 }
 

@@ -69,6 +69,7 @@ func (x *Indexes) Unindexed(by Side, columns []int) int {
 // beforeRemoval has the writer catch up with each index, or give it up if it is far behind.
 func (x *Indexes) beforeRemoval() {
 	for _, ix := range x.list {
+		ix.version++
 		switch {
 		case ix.order != nil: // its order is that of the values
 		case ix.farBehind(Writer):
