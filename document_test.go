@@ -60,6 +60,22 @@ func TestADocumentStandsWhereverAValueDoes(t *testing.T) {
 	})
 }
 
+func TestAQueryMayNameAKeyThatNoBeliefHas(t *testing.T) {
+	var facts, list strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&facts, `(p {"id" %d})`, i)
+		fmt.Fprintf(&list, "{:new %d}", i)
+	}
+	e := loaded(t, tms.Options{}, facts.String()+"(n 1 x) (n 2 x) (n 3 x)")
+	same(t, len(marked(t, e.View, "(and (n ?i ?x) (evaluate {:new ?i} (each [?x "+list.String()+"])))")), 3)
+
+	q := must(e.NewQuery(`(p {"privileged" true "name" ?name})`))
+	for i := range 20 { // a reader that has planned the query is likely to run it again
+		same(t, must(e.Count(t.Context(), q)).Count, i)
+		must(e.Apply(t.Context(), tms.Tell(`(p {"privileged" true "name" $1})`, i)))
+	}
+}
+
 func TestWhatIsNoDocument(t *testing.T) {
 	cycle := map[string]any{}
 	cycle["a"], cycle["b"] = cycle, cycle

@@ -28,7 +28,9 @@ func (pn *planner) inner(found []Inner, parts []*Condition, whole Reg, path valu
 		for i, arg := range c.Expr.Args[1:] {
 			step.Args[i] = pn.Regs[arg.Reg]
 		}
-		found = pn.inner(found, parts, c.Out, append(slices.Clip(path), step))
+		if step.Args[0] != value.Failed { // a reader's key that is not interned has an id only in each run, and a plan outlasts those
+			found = pn.inner(found, parts, c.Out, append(slices.Clip(path), step))
+		}
 	}
 	return found
 }
