@@ -157,6 +157,7 @@ func (g *Garbage) sweepRelation(rel *Relation, marks *value.Marks) {
 	}
 	if rel.Len() > 0 || rel.uses > 0 {
 		rel.KeepValues(marks)
+		rel.Indexes.KeepValues(marks)
 		if rel.Role == Demands {
 			rel.Guard.keepValues(marks)
 		}

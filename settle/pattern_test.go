@@ -56,6 +56,28 @@ func TestWhatIsBoundInAPatternIsLookedUp(t *testing.T) {
 	}
 }
 
+func TestAnIndexOutlastsTheRuleThatNamedItsKey(t *testing.T) {
+	const rule = "(implies (and (want ?i) (doc {:rare ?i})) (found ?i))"
+	wide := each(100, func(i int) string { return fmt.Sprintf(":k%d 0", i) }) // so a key is sought by its text
+	docs := func(start int) string {
+		return each(20, func(i int) string { return fmt.Sprintf("(doc {:id %d %s})", start+i, wide) })
+	}
+	e := New(Options{})
+	must(t, e, docs(0)+"(want 0) (found 0)")
+	junk := "(junk [" + each(5000, func(i int) string { return fmt.Sprintf("s%d", i) }) + "])" // so the key's id is past those that stay
+	must(t, e, junk)
+	must(t, e, rule)
+	must(t, e, "(want 1)")
+	must(t, e, "(retract "+junk+") (retract "+rule+")")
+	e.sweep()
+	must(t, e, docs(20)+"(retract (doc {:id 3 "+wide+"}))")
+	e.sweep() // which frees a row, so the index catches up
+	must(t, e, rule+"(doc {:rare 1})")
+	if !slices.Contains(dumped(e), "in monotonic (found 1)") {
+		t.Error("the rule does not find the document")
+	}
+}
+
 func TestAHeadThatCannotBeBuiltStopsNoOther(t *testing.T) {
 	e := New(Options{})
 	must(t, e, "(implies (p ?x) (and (q [0 & ?x]) (r [?x]))) (p 1) (p [2])")

@@ -26,6 +26,15 @@ func (x *Indexes) Inner(column int, path value.Path) int {
 	return x.rows.arity + i
 }
 
+// KeepValues marks the keys on the paths of the inner columns, which outlast the queries that named them.
+func (x *Indexes) KeepValues(m *value.Marks) {
+	for _, f := range x.inner {
+		for _, step := range f.path {
+			m.Keep(step.Args[:]...)
+		}
+	}
+}
+
 // fields returns where some columns are, or nil if they are all real. The store's lock must be held.
 func (x *Indexes) fields(columns []int) (fields []field) {
 	if slices.Max(columns) < x.rows.arity {
