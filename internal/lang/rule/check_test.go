@@ -145,12 +145,20 @@ func TestKeysIdentifyPremises(t *testing.T) {
 		{"(nogood (p (1 2) #{1 2}))", "(nogood (p [1 2] #{2 1}))"},
 		{"(implies (evaluate ?x (+ 1 2)) (q ?x))"},
 		{"(implies (evaluate ?x [+ 1 2]) (q ?x))"},
+		{"(nogood (and (p ?x) (< ?x (count (vector 1)))))"},
+		{"(nogood (and (p ?x) (< ?x (count [vector 1]))))"},
 	} {
 		key := accept(t, same[0], withHost).Rule.Key
 		if other := accept(t, same[len(same)-1], withHost).Rule.Key; seen[key] || other != key {
 			t.Errorf("%v have the keys %s and %s", same, key, other)
 		}
 		seen[key] = true
+	}
+}
+
+func TestAConstantCallInATestHasTheKeyThatDatabasesHold(t *testing.T) {
+	if key := accept(t, "(implies (and (p ?x) (< ?x (* 60 60))) (q ?x))", withHost).Rule.Key; !strings.Contains(key, "(< ?0 '(* 60 60))") {
+		t.Errorf("the key is %s", key)
 	}
 }
 

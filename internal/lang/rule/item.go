@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/tms/tms/internal/lang/builtin"
@@ -107,7 +108,11 @@ func (c *compiler) operand(test value.Test, v *edn.Value) (Expr, error) {
 	if IsGround(v) && (builtin.Tests.Of(test).Takes(0, 2).Has(edn.List) || !c.isCall(v)) {
 		return c.build(v, false)
 	}
-	return c.expr(v)
+	e, err := c.expr(v)
+	if IsGround(v) && !e.callsHost() && bytes.Equal(edn.AppendAsWritten(nil, v), edn.AppendValue(nil, v)) {
+		c.places[v] = NoVar // databases hold keys that have such a call as a constant
+	}
+	return e, err
 }
 
 func (c *compiler) evaluate(v *edn.Value) (Item, error) {
