@@ -157,8 +157,8 @@ func (v View) lints(ctx context.Context, allowed []Allowance) ([]Finding, error)
 
 // NearMisses returns the [LintUndefined] findings that are all but certain to be mistakes once
 // every input is in: a rule, a nogood or one of the queries reads a predicate that nothing has
-// told or concluded, and its name ends in a question mark or is nearly that of a predicate which
-// no rule reads. A schema exempts a predicate. Unlike [View.Check], it reads no facts.
+// told or concluded, and its name is each, ends in a question mark or is nearly that of a predicate
+// which no rule reads. A schema exempts a predicate. Unlike [View.Check], it reads no facts.
 func (v View) NearMisses(ctx context.Context, queries ...*Query) (all []Finding, _ error) {
 	forms := convert(queries, func(q *Query) *rule.Rule { return q.body.Form })
 	return ask(ctx, v, func(r *kb.Reader) []Finding {

@@ -77,6 +77,8 @@ func TestNearMisses(t *testing.T) {
 		guarded + "(set/schema (suspended [who :any]))":               {"suspnded"},
 		guarded + "(genl locked suspended) (locked Ann)":              {"suspnded"},
 		"(nogood (and (a ?x) (bad? ?x))) (implies (:odd? ?x) (b ?x))": {"bad?", ":odd?"},
+		"(implies (and (l ?l) (each ?x ?l)) (m ?x))":                  {"each"},
+		"(implies (and (l ?l) (each ?x ?l)) (m ?x)) (each 1 2)":       nil,
 
 		guarded:                          nil,
 		guarded + "(suspended Ann 2024)": nil,

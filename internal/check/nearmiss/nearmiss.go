@@ -106,7 +106,7 @@ func (f Functions) Misses(b *belief.Base, premises []*belief.Premise, queries ..
 }
 
 // Final returns the misses of a knowledge base that will be told nothing more, and of some
-// queries on it: the undefined predicates whose names end in a question mark, or are nearly
+// queries on it: the undefined predicates whose names are each, end in a question mark, or are nearly
 // that of a predicate which no rule reads. They are incomplete if the view has been stopped.
 func Final(v *belief.View, queries ...*rule.Rule) []Miss {
 	return Among(v, v.Premises.Rules(), queries...)
@@ -126,7 +126,9 @@ func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.
 			concluders, ok := unread[other][len(u.Args)]
 			return !ok || allRead(concluders, name)
 		})
-		if len(near) > 0 {
+		if name == "each" {
+			misses = append(misses, u.miss("", "to go through a list, write (evaluate ?element (each LIST))."))
+		} else if len(near) > 0 {
 			misses = append(misses, u.miss(", and no rule reads "+near[0], "did you mean "+near[0]+"?"))
 		} else if strings.HasSuffix(name, "?") {
 			misses = append(misses, u.miss(", and there is no such function", "a host function exists only in the Go program that registers it."))
