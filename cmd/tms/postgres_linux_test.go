@@ -241,7 +241,7 @@ func TestOnlyAWriterThatIsRunningKeepsTheLock(t *testing.T) {
 	c.awaitWaiter()
 	suspend(t, suspended.Process)
 	release()
-	eventually(t, "the suspended load to get the lock", func() bool { return c.count("pg_locks WHERE NOT granted") == 0 })
+	eventually(t, "the suspended load to get the lock", func() bool { return c.count("(SELECT FROM tms_head FOR UPDATE SKIP LOCKED) AS free") == 0 })
 	output(t, "(c)", "load", "-", "--db", c.URL())
 	succeed(t, suspended.Process.Signal(syscall.SIGCONT))
 	if suspended.Wait() == nil || !strings.Contains(said.String(), "was suspended") {

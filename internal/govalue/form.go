@@ -43,7 +43,7 @@ func (c *Codec[V]) Form(x reflect.Value, text edn.Kind) (edn.Value, error) {
 
 func (c *Codec[V]) form(x reflect.Value, text edn.Kind, depth int) (edn.Value, error) {
 	if depth == 0 {
-		return edn.Value{}, errors.New("the value is nested too deeply, or holds itself")
+		return edn.Value{}, errEndless
 	}
 	if k := x.Kind(); !x.IsValid() || (k == reflect.Pointer || k == reflect.Interface) && x.IsNil() {
 		return edn.Value{}, nil

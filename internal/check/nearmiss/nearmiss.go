@@ -126,11 +126,12 @@ func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.
 			concluders, ok := unread[other][len(u.Args)]
 			return !ok || allRead(concluders, name)
 		})
-		if name == "each" {
+		switch {
+		case name == "each":
 			misses = append(misses, u.miss("", "to go through a list, write (evaluate ?element (each LIST))."))
-		} else if len(near) > 0 {
+		case len(near) > 0:
 			misses = append(misses, u.miss(", and no rule reads "+near[0], "did you mean "+near[0]+"?"))
-		} else if strings.HasSuffix(name, "?") {
+		case strings.HasSuffix(name, "?"):
 			misses = append(misses, u.miss(", and there is no such function", "a host function exists only in the Go program that registers it."))
 		}
 	}

@@ -157,8 +157,10 @@ func TestKeysIdentifyPremises(t *testing.T) {
 }
 
 func TestAConstantCallInATestHasTheKeyThatDatabasesHold(t *testing.T) {
-	if key := accept(t, "(implies (and (p ?x) (< ?x (* 60 60))) (q ?x))", withHost).Rule.Key; !strings.Contains(key, "(< ?0 '(* 60 60))") {
-		t.Errorf("the key is %s", key)
+	for _, call := range []string{"(* 60 60)", "(count)"} {
+		if key := accept(t, "(implies (and (p ?x) (< ?x "+call+")) (q ?x))", withHost).Rule.Key; !strings.Contains(key, "(< ?0 '"+call+")") {
+			t.Errorf("the key is %s", key)
+		}
 	}
 }
 

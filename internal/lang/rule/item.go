@@ -102,13 +102,16 @@ func (c *compiler) test(v, source *edn.Value) (item Item, err error) {
 	return item, err
 }
 
-// operand reads an argument of a test. One with no variable is a value, unless it is a call
+// operand reads an argument of a test. One with no variable is a value, unless it is a well-formed call
 // and the test can take no list, as in (< ?age (duration "1h")).
 func (c *compiler) operand(test value.Test, v *edn.Value) (Expr, error) {
 	if IsGround(v) && (builtin.Tests.Of(test).Takes(0, 2).Has(edn.List) || !c.isCall(v)) {
 		return c.build(v, false)
 	}
 	e, err := c.expr(v)
+	if IsGround(v) && err != nil { // no call after all, so a list like any other
+		return c.build(v, false)
+	}
 	if IsGround(v) && !e.callsHost() && bytes.Equal(edn.AppendAsWritten(nil, v), edn.AppendValue(nil, v)) {
 		c.places[v] = NoVar // databases hold keys that have such a call as a constant
 	}
