@@ -67,6 +67,9 @@ func NewChooser(p *chain.Program, c *chain.Chainer, e Engine) *Chooser {
 
 // Reset forgets every offer, at the end of a settle or at a restart.
 func (c *Chooser) Reset() {
+	if c.store == nil {
+		return
+	}
 	c.store, c.tables, c.pass, c.antecedents = nil, nil, 0, slab.Emptied(c.antecedents)
 	c.arcs, c.order = nil, nil
 }

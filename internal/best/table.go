@@ -94,7 +94,7 @@ func (c *Chooser) find(t *table, args []value.ID, holders bool) []relation.Row {
 	found := slab.Sized(&t.found, len(args)/t.rel.Arity())
 	t.AddAll(t.args, found, slab.Sized(&t.added, len(found)))
 	known := len(t.keys)
-	t.keys = slab.Extended(t.keys, int(t.End()))
+	t.keys = slab.Extended(slab.Reserve(t.keys, int(t.End())-known), int(t.End()))
 	for k := known; k < len(t.keys) && holders && !t.complete; k++ {
 		for row := range t.rel.Like(t.pattern(relation.Row(k))) {
 			if n := t.rel.Node(row); c.net.Class(n) != jtms.Out {

@@ -25,11 +25,18 @@ type Catalog struct {
 	// By predicate, with :closed under "". Only a transaction that is to be refused has two for one.
 	told map[string][]*chain.Premise
 
+	best int // premises of best values
+
 	snapshot *Snapshot // nil if it is out of date
 }
 
-// File enters a premise or takes it out, if it is a schema.
+// File enters a premise or takes it out, if it is a schema or gives best values.
 func (c *Catalog) File(pr *chain.Premise, present bool) {
+	if best := pr.Form != nil && pr.Form.Best != nil; best && present {
+		c.best++
+	} else if best {
+		c.best--
+	}
 	if !pr.IsSchema() {
 		return
 	}
@@ -122,6 +129,9 @@ type checker struct {
 
 // Check returns an [*Error] if the change leaves a premise that does not fit.
 func (c *Catalog) Check(change Change) error {
+	if len(c.told)+c.best == 0 {
+		return nil
+	}
 	k := checker{Catalog: c, Change: change}
 	if len(c.told) > 0 {
 		k.check()
