@@ -73,7 +73,8 @@ func (e *Engine) transact(ctx context.Context, p kb.Plan, edits []Edit) (out kb.
 // back: afterwards every answer and explanation is as it was, and no subscriber has
 // heard of it. It waits for other calls, and fails, as [Engine.Transact] does. Of the
 // options it heeds Limit, which bounds each list, and Only.
-func (e *Engine) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (explain.Diff, []Warning, error) {
+func (v View) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (explain.Diff, []Warning, error) {
+	e := &Engine{v}
 	var diff explain.Diff
 	out, err := e.transact(ctx, kb.Plan{Compare: true, Discard: true, Settled: func(t *kb.Txn) (err error) {
 		diff, err = explaining(ctx, View{base: t.View()}, o, (*explainer.Explainer).Diff)
@@ -190,7 +191,7 @@ func (r Resolution) Edit() Edit {
 // uncovers. Among answers of one size, it gives up what comes first as printed.
 //
 // It keeps nothing. It waits for other calls, and fails, as [Engine.Transact] does.
-func (e *Engine) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error) {
+func (e View) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error) {
 	var found resolve.Resolution
 	err := e.base.Alone(ctx, func(s *kb.State) (err error) {
 		found, err = resolve.Run(ctx, s.Engine, cmp.Or(o.Budget, DefaultResolveBudget))
