@@ -76,6 +76,18 @@ func RestoreAt(ctx context.Context, db Database, o Options, m Moment) (*Engine, 
 	return newFilled(o, func(e *Engine) error { return db.stored.RestoreAt(ctx, e.base.Base, durable.Moment(m)) })
 }
 
+// At returns what an engine from [Open] believed at a moment.
+func (e *Engine) At(ctx context.Context, m Moment) (*Snapshot, error) {
+	if e.store == nil {
+		return nil, refusef("only a database has a history, and this engine has none")
+	}
+	past := newEngine(e.base.Config)
+	if err := e.store.Database.RestoreAt(ctx, past.base.Base, durable.Moment(m)); err != nil {
+		return nil, public(err)
+	}
+	return &Snapshot{View: past.View}, nil
+}
+
 // newFilled returns an engine that fill has given its premises.
 func newFilled(o Options, fill func(*Engine) error) (*Engine, error) {
 	e, err := New(o)

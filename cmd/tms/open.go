@@ -62,9 +62,9 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 	case err != nil || policy == leaveMisses:
 		return loaded, err
 	case policy == refuseMisses || policy == refuseUnlessStored && !c.db.given:
-		return loaded, request.RefuseNearMisses(c.ctx, c.engine)
+		return loaded, request.RefuseNearMisses(c.ctx, c.engine.View)
 	}
-	warnings, err := request.NearMisses(c.ctx, c.engine)
+	warnings, err := request.NearMisses(c.ctx, c.engine.View)
 	c.term.WarnOf(c.ctx, c.engine, warnings)
 	return loaded, err
 }

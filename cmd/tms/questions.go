@@ -17,6 +17,7 @@ func defineRequest(fs *pflag.FlagSet, kind *request.Kind) action {
 	files.DefineProposals(fs, kind, &proposals)
 	r := kind.New(fs)
 	return func(c *call) error {
+		defer r.Close()
 		r.Forms, r.Format = c.forms, c.format
 		if err := c.openFor(r, proposals); err != nil {
 			return err
@@ -67,7 +68,7 @@ func dumpEach(c *call) error {
 	settles := 0
 	_, err := c.load(tms.LoadOptions{After: func(tms.Outcome) error {
 		settles++
-		if err := c.print(request.DumpAfter(c.ctx, c.engine, settles)); err != nil {
+		if err := c.print(request.DumpAfter(c.ctx, c.engine.View, settles)); err != nil {
 			return err
 		}
 		return c.term.Out.Flush() // the next transaction may be long in coming

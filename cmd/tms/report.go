@@ -33,7 +33,7 @@ func runReport(c *call, output string, most int) error {
 	asked := make([]tms.Sentence, len(c.forms))
 	parse := func(kb *tms.Engine) (err error) {
 		for i, form := range c.forms {
-			if asked[i], err = request.Sentence(kb, form); err != nil {
+			if asked[i], err = request.Sentence(kb.View, form); err != nil {
 				return err
 			}
 		}

@@ -126,6 +126,7 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 		s.latestProfile() // before their settles get into it
 	}
 	defer s.term.Progress(v.asks.Doing)()
+	defer r.Close()
 	result, err := r.Answer(s.ctx)
 	if err != nil {
 		return err

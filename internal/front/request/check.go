@@ -32,9 +32,9 @@ var Check = &Kind{
 		})
 		return func(ctx context.Context, r *Request) (Result, error) {
 			if !*schemas {
-				return check(ctx, r.Engine, o, *strict)
+				return check(ctx, r.view, o, *strict)
 			}
-			forms, err := r.Engine.InferSchemas(ctx)
+			forms, err := r.view.InferSchemas(ctx)
 			return Textf(map[string][]string{"schemas": append([]string{}, forms...)}, "%s", strings.Join(append(forms, ""), "\n")), err
 		}
 	},
@@ -64,7 +64,7 @@ func findingData(f tms.Finding) findingJSON {
 	return findingJSON{f.Kind, f.Position.Source, f.Position.Line, f.Position.Column, f.Subject, f.Message, f.Advice, f.Explanation}
 }
 
-func check(ctx context.Context, kb *tms.Engine, o tms.CheckOptions, strict bool) (Result, error) {
+func check(ctx context.Context, kb tms.View, o tms.CheckOptions, strict bool) (Result, error) {
 	found, err := kb.Check(ctx, o)
 	if err != nil {
 		return Result{}, err

@@ -26,7 +26,7 @@ var Explain = &Kind{
 			if len(r.Forms) > 0 {
 				return r.explainForms(ctx, o)
 			}
-			summary, err := r.Engine.ExplainAll(ctx, o)
+			summary, err := r.view.ExplainAll(ctx, o)
 			return Result{Data: summary, Print: func(p Printer) error {
 				if p.Format == render.DOT {
 					return explain.DOT(ctx, p, summary.Explanations)
@@ -53,7 +53,7 @@ func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, 
 	var answers []explain.Answer
 	joined := explain.Answer{Explanations: []explain.Explanation{}}
 	for _, form := range r.Forms {
-		answer, err := r.Engine.ExplainMatches(ctx, form, o)
+		answer, err := r.view.ExplainMatches(ctx, form, o)
 		if err != nil {
 			return Result{}, inForm("sentence", form, err)
 		}
@@ -88,7 +88,7 @@ var WhatIf = &Kind{
 			if r.Final { // the edits may tell what the files lack, or have a slip of their own
 				edits = append(edits, tms.RefuseNearMisses())
 			}
-			diff, warnings, err := r.Engine.WhatIf(ctx, o, edits...)
+			diff, warnings, err := r.view.WhatIf(ctx, o, edits...)
 			result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
 			if len(o.Only) > 0 && diff.Empty() {
 				result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"

@@ -26,18 +26,18 @@ var Query = &Kind{
 }
 
 func (r *Request) query(ctx context.Context, firm, count bool) (Result, error) {
-	q, err := r.Engine.NewQuery(r.Forms[0])
+	q, err := r.view.NewQuery(r.Forms[0])
 	if err == nil && r.Final {
-		err = RefuseNearMisses(ctx, r.Engine, q)
+		err = RefuseNearMisses(ctx, r.view, q)
 	}
 	if err == nil {
-		err = r.Engine.CrossCheck(ctx, q)
+		err = r.view.CrossCheck(ctx, q)
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	if count {
-		tally, err := r.Engine.Count(ctx, q)
+		tally, err := r.view.Count(ctx, q)
 		n := render.CountOf(tally, firm)
 		result := Textf(n, "%d\n", n.Count)
 		if n.InDoubt > 0 {
@@ -45,7 +45,7 @@ func (r *Request) query(ctx context.Context, firm, count bool) (Result, error) {
 		}
 		return withFailures(result, tally), err
 	}
-	answers, err := r.Engine.Query(ctx, q)
+	answers, err := r.view.Query(ctx, q)
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,18 +81,18 @@ func withFailures(result Result, t tms.Tally) Result {
 var Ask = &Kind{Forms: OneForm, Formats: Formats(), Doing: "asking", define: withoutOptions(ask)}
 
 func ask(ctx context.Context, r *Request) (Result, error) {
-	sentence, err := Sentence(r.Engine, r.Forms[0])
+	sentence, err := Sentence(r.view, r.Forms[0])
 	if err != nil {
-		if q, refused := r.Engine.NewQuery(r.Forms[0]); refused == nil && len(q.Vars()) > 0 {
+		if q, refused := r.view.NewQuery(r.Forms[0]); refused == nil && len(q.Vars()) > 0 {
 			err = option.Usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
 		}
 		return Result{}, err
 	}
-	verdict, err := r.Engine.Verdict(ctx, sentence)
+	verdict, err := r.view.Verdict(ctx, sentence)
 	if err != nil {
 		return Result{}, err
 	}
-	_, class, err := r.Engine.Status(ctx, sentence)
+	_, class, err := r.view.Status(ctx, sentence)
 	result := Textf(struct {
 		Sentence tms.Sentence    `json:"sentence"`
 		Verdict  explain.Verdict `json:"verdict"`
@@ -103,7 +103,7 @@ func ask(ctx context.Context, r *Request) (Result, error) {
 }
 
 // Sentence parses an argument that has no variable.
-func Sentence(kb *tms.Engine, form string) (tms.Sentence, error) {
+func Sentence(kb tms.View, form string) (tms.Sentence, error) {
 	sentence, err := kb.ParseSentence(form)
 	return sentence, inForm("sentence", form, err)
 }
@@ -111,10 +111,10 @@ func Sentence(kb *tms.Engine, form string) (tms.Sentence, error) {
 // Dump lists all that is believed, defeated, doubted, contradictory or failed.
 var Dump = &Kind{
 	Formats: Formats(), Doing: "sorting",
-	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) { return DumpAfter(ctx, r.Engine, 0), nil }),
+	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) { return DumpAfter(ctx, r.view, 0), nil }),
 }
 
 // DumpAfter returns the result of [Dump], headed by the number of a settle unless that is 0.
-func DumpAfter(ctx context.Context, kb *tms.Engine, settle int) Result {
-	return Result{Print: func(p Printer) error { return render.Dump(ctx, p.Writer, p.Format, kb.View, settle) }}
+func DumpAfter(ctx context.Context, kb tms.View, settle int) Result {
+	return Result{Print: func(p Printer) error { return render.Dump(ctx, p.Writer, p.Format, kb, settle) }}
 }

@@ -72,18 +72,44 @@ type Base struct {
 type Request struct {
 	Kind *Kind
 	Base
+	Where  // if the kind is about edits, they are those of Where
 	Forms  []string
-	Edits  []tms.Edit
 	Format render.Format
 
+	scene  Scene
+	view   tms.View
 	answer answerer
 }
 
 // New returns a request of the kind, and declares its options in fs.
 func (k *Kind) New(fs *pflag.FlagSet) *Request { return &Request{Kind: k, answer: k.define(fs)} }
 
-// Answer does the work. The result may go on reading the engine, under ctx, as it is written.
-func (r *Request) Answer(ctx context.Context) (Result, error) { return r.answer(ctx, r) }
+// Answer opens the view of r.Where, and does the work. The result may go on reading the view,
+// under ctx, as it is written, so call [Request.Close] after that.
+func (r *Request) Answer(ctx context.Context) (_ Result, err error) {
+	r.Close()
+	if where := r.Where; r.Engine != nil {
+		if r.Kind.Edits {
+			where.Edits = nil
+		}
+		if r.scene, err = where.Open(ctx, r.Engine); err != nil {
+			return Result{}, err
+		}
+	}
+	result, err := r.AnswerIn(ctx, r.scene.View)
+	result.Warnings = append(r.scene.Warnings, result.Warnings...)
+	return result, err
+}
+
+// Close lets go of what [Request.Answer] has opened.
+func (r *Request) Close() { r.scene.Close() }
+
+// AnswerIn does the work in a view that the caller has opened, perhaps for several requests. Of r.Where it
+// heeds only the edits of a kind that is about them. The result may go on reading the view as it is written.
+func (r *Request) AnswerIn(ctx context.Context, view tms.View) (Result, error) {
+	r.view = view
+	return r.answer(ctx, r)
+}
 
 // A FormError is an error whose places, if they name no source, are in a form of the request.
 type FormError struct {

@@ -27,7 +27,7 @@ var Resolve = &Kind{
 			if *onlyEdits && r.Format.Structured() {
 				return Result{}, option.Usagef("--edits prints forms to load, and --format a report that has them too; give one of the two")
 			}
-			found, err := r.Engine.Resolve(ctx, tms.ResolveOptions{Budget: cmp.Or(budget, -1)}) // to the library, zero means the default
+			found, err := r.view.Resolve(ctx, tms.ResolveOptions{Budget: cmp.Or(budget, -1)}) // to the library, zero means the default
 			if !*onlyEdits {
 				return Result{Data: resolutionData(found), Print: func(p Printer) error { printResolution(p, found); return nil }}, err
 			}

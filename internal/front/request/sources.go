@@ -58,7 +58,7 @@ func (r *Request) transactions(ctx context.Context) ([]tms.Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	sentence, err := Sentence(empty, r.Forms[0])
+	sentence, err := Sentence(empty.View, r.Forms[0])
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func TestComplaints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, inForm := request.Sentence(kb, "(p ?x)")
+	_, inForm := request.Sentence(kb.View, "(p ?x)")
 	for err, want := range map[error]string{
 		ErrNegative:            "",
 		option.Usagef("\x1b?"): "tms: \\u001b?\n  see: tms help ask\n",
