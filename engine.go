@@ -234,6 +234,6 @@ func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) (er
 
 // NewQuery is [View.NewQuery] for the engines that the rules make.
 func (r *Rules) NewQuery(body string, params ...string) (*Query, error) {
-	form, err := parseOne(body, r.config.Reading)
+	form, err := parseBound(r.config.Reading, body, nil)
 	return queryFrom(r.config, params, form, err)
 }

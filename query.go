@@ -23,9 +23,16 @@ type Query struct{ body *query.Query }
 
 // NewQuery reads a rule body. The variables named in params, such as "?user", are
 // bound to the arguments of each run, and are not among the variables of an answer.
+// Nothing binds a $1, which is refused.
 func (v View) NewQuery(body string, params ...string) (*Query, error) {
-	form, err := parseOne(body, v.base.Reading)
+	form, err := parseBound(v.base.Reading, body, nil)
 	return queryFrom(v.base.Config, params, form, err)
+}
+
+// ParseQuery reads a rule body, with args in place of $1, $2 and so on, as in [Tell].
+func (v View) ParseQuery(body string, args ...any) (*Query, error) {
+	form, err := parseBound(v.base.Reading, body, args)
+	return queryFrom(v.base.Config, nil, form, err)
 }
 
 func queryFrom(c *kb.Config, params []string, form *edn.Value, err error) (*Query, error) {
@@ -48,8 +55,7 @@ func (q *Query) String() string { return q.body.Form.Source.String() }
 // Find returns the answers of a rule body, with args in place of $1, $2 and so on, as in
 // [Tell]. For a body that is run often, [View.NewQuery] and [View.Query] are faster.
 func (v View) Find(ctx context.Context, body string, args ...any) (*Answers, error) {
-	form, err := parseBound(v.base.Reading, body, args)
-	q, err := queryFrom(v.base.Config, nil, form, err)
+	q, err := v.ParseQuery(body, args...)
 	if err != nil {
 		return nil, err
 	}

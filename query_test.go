@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
 )
 
 const nixon = `(set/default (pacifist Nixon)) (set/default (not (pacifist Nixon))) (pacifist Fox)
@@ -115,4 +116,24 @@ func TestAnswersOutliveTheirValues(t *testing.T) {
 	churn(t, e, 0, 20_000, 1000)
 	same(t, marked(t, e.View, `(evaluate ?y (str "other" "?"))`), []string{`believed {?y "other?"}`})
 	same(t, must(tms.Collect[struct{ X, Y string }](answers)), []struct{ X, Y string }{{"first", "first!"}})
+}
+
+func TestAnUnboundParameterIsRefused(t *testing.T) {
+	e, ctx := loaded(t, tms.Options{}, "(price Tea $1) (price Gold $$$) (price Air $0)"), t.Context()
+	const text = "(price Tea $1)"
+	errorOf := func(_ any, err error) error { return err }
+	for _, err := range []error{
+		errorOf(e.Find(ctx, text)), errorOf(e.NewQuery(text)), errorOf(e.ParseQuery(text)), errorOf(e.ParseSentence(text)),
+		errorOf(e.ExplainMatches(ctx, text, explain.Options{})), errorOf(e.Subscribe(ctx, 1, text)),
+		errorOf(must(tms.Compile(ctx, tms.Options{})).NewQuery(text)),
+	} {
+		fails(t, as[*tms.RefusalError](t, err), "1:12: $1 has no argument")
+	}
+	fails(t, errorOf(e.ParseQuery(text, 1, 2)), "has no $2")
+
+	// In an input it is a symbol like any other, and an argument can ask for it.
+	dollar := tms.Symbol("$1")
+	same(t, e.Holds(must(e.ParseSentence(text, dollar))), true)
+	same(t, must(e.ExplainMatches(ctx, "(price ?x $1)", explain.Options{}, dollar)).Explanations[0].Sentence, text)
+	same(t, must(e.Count(ctx, must(e.ParseQuery("(or (price ?x $1) (price ?x $$$) (price ?x $0))", dollar)))).Count, 3)
 }

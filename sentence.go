@@ -66,10 +66,9 @@ func ParseSentence(text string, args ...any) (Sentence, error) {
 	return sentenceFrom(new(rule.Options), form, err)
 }
 
-// ParseSentence returns the sentence that text spells, under the engine's limits. Unlike
-// the function of that name it takes $1 for a plain symbol, so it suits a user's text.
-func (v View) ParseSentence(text string) (Sentence, error) {
-	form, err := parseOne(text, v.base.Reading)
+// ParseSentence is the function of that name, under the engine's limits.
+func (v View) ParseSentence(text string, args ...any) (Sentence, error) {
+	form, err := parseBound(v.base.Reading, text, args)
 	return sentenceFrom(&v.base.Checking, form, err)
 }
 

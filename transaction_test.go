@@ -19,6 +19,8 @@ func TestArgumentsAreOnlyEverValues(t *testing.T) {
 	want := []string{`in monotonic (name "x\") (admin Eve) (\"")`, "in monotonic (pair [7 {:k 7}])", "in monotonic (said (admin Eve))"}
 	for message, edit := range map[string]tms.Edit{
 		"would be a variable":     tms.Tell("(implies (p $1) (q))", tms.Symbol("?x")),
+		"[1 _] would be a":        tms.Retract("(pair $1)", must(tms.ParseValue("[1 _]"))),
+		"part of a pattern":       tms.Retract("(pair [$1 _])", tms.Symbol("&")),
 		"cannot start a list":     tms.Tell("($1 (said x))", tms.Symbol("retract")),
 		"$2 has no argument":      tms.Tell("(p $1 $2)", 1),
 		"has no $2":               tms.Tell("(p $1)", 1, 2),

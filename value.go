@@ -323,7 +323,7 @@ func (v Value) admit(limits edn.Limits) (edn.Value, error) {
 func argument(limits edn.Limits, x any) (edn.Value, error) {
 	switch x := x.(type) {
 	case Value: // which ValueOf would check a second time
-		return x.admit(limits)
+		return x.asArgument(limits)
 	case Document:
 		return x.admit(limits)
 	}
@@ -331,7 +331,16 @@ func argument(limits edn.Limits, x any) (edn.Value, error) {
 	if err != nil {
 		return edn.Value{}, err
 	}
-	return v.admit(limits)
+	return v.asArgument(limits)
+}
+
+// asArgument is admit for a value that must not be taken for a pattern.
+func (v Value) asArgument(limits edn.Limits) (edn.Value, error) {
+	form, err := v.admit(limits)
+	if err == nil && v.kind.collection() && !rule.IsGround(&form) {
+		err = fmt.Errorf("a symbol in %s would be a variable; give it as a string", form.Brief())
+	}
+	return form, err
 }
 
 // parse returns the forms of text, with args in place of $1, $2 and so on. They are to be told, or else not.

@@ -325,11 +325,11 @@ func (v View) RestsOn(ctx context.Context, s Sentence) (string, error) {
 	return about(ctx, v, s, (*explainer.Explainer).RestsOn)
 }
 
-// ExplainMatches explains the literal that text spells, which may come from a user. One
+// ExplainMatches explains the literal that text spells, with args as in [Tell]. One
 // with variables stands for its believed and defeated matches, in the order of their
 // printed forms. If it has none, the one explanation says why not.
-func (v View) ExplainMatches(ctx context.Context, text string, o explain.Options) (explain.Answer, error) {
-	q, err := v.NewQuery(text)
+func (v View) ExplainMatches(ctx context.Context, text string, o explain.Options, args ...any) (explain.Answer, error) {
+	q, err := v.ParseQuery(text, args...)
 	if err != nil {
 		return explain.Answer{}, err
 	}

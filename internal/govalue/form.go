@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // Value is the API's own type of value, as far as a conversion reads it.
@@ -186,10 +187,13 @@ func (b *binder) within(v *edn.Value, isFact bool) (err error) {
 		case i == 0 && v.Kind == edn.List:
 			err = edn.Errorf(pos, "%s is a value, and cannot start a list; use Atom for a predicate that varies", item.Text)
 		case n > len(b.args):
-			err = edn.Errorf(pos, "%s has no argument; give one after the text", item.Text)
+			err = edn.Errorf(pos, "%s has no argument; give one, or write a value in its place", item.Text)
 		default:
 			if *item, err = b.formOf(b.args[n-1]); item.Kind == edn.Packed && !isFact {
 				*item = item.Unpack()
+			}
+			if item.Kind == edn.Symbol && item.Text == "&" && v.IsSequence() && !rule.IsGround(v) {
+				err = errors.New("the symbol & would be part of a pattern; give it as a string")
 			}
 			item.Pos, b.used[n-1], err = pos, true, At(pos, err)
 		}

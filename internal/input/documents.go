@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/input/repeat"
@@ -115,11 +116,21 @@ func (d *jsonDocuments) step(b *edn.Batch) error {
 	}
 }
 
-// ParseJSON returns the document that a text of valid JSON holds, which shares its memory.
+// ParseJSON returns the one document that a text holds, which shares its memory.
 func ParseJSON(text string) (edn.Value, error) {
-	p := parser{scanner: scanner{in: edn.Window{Text: text}, atEnd: true, limits: edn.Limits{ValueBytes: math.MaxInt}.OrDefault()}}
-	if err := p.value(new(edn.Batch), text[0], 0); err != nil {
+	p := parser{scanner: scanner{in: edn.Window{Text: strings.TrimRight(text, " \t\r\n")}, atEnd: true, limits: edn.Limits{ValueBytes: math.MaxInt}.OrDefault()}}
+	if p.line = 1; p.in.Text == "" {
+		return edn.Value{}, edn.Errorf(edn.Pos{}, "there is no JSON")
+	}
+	c, err := p.next(p.pos(), "document")
+	if err == nil {
+		err = p.value(new(edn.Batch), c, 0)
+	}
+	if err != nil {
 		return edn.Value{}, err
+	} else if p.i < len(p.in.Text) {
+		_, _ = p.next(p.pos(), "document") // the text does not end in white space, so there is a next byte
+		return edn.Value{}, edn.Errorf(p.pos(), "more follows the JSON; give one document")
 	}
 	return p.stack[0], nil
 }
