@@ -53,7 +53,7 @@ func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, 
 	var answers []explain.Answer
 	joined := explain.Answer{Explanations: []explain.Explanation{}}
 	for _, form := range r.Forms {
-		answer, err := r.view.ExplainMatches(ctx, form, o)
+		answer, err := r.view.ExplainMatches(ctx, form, o, r.Args...)
 		if err != nil {
 			return Result{}, inForm("sentence", form, err)
 		}

@@ -26,7 +26,7 @@ var Query = &Kind{
 }
 
 func (r *Request) query(ctx context.Context, firm, count bool) (Result, error) {
-	q, err := r.view.NewQuery(r.Forms[0])
+	q, err := r.view.ParseQuery(r.Forms[0], r.Args...)
 	if err == nil && r.Final {
 		err = RefuseNearMisses(ctx, r.view, q)
 	}
@@ -80,10 +80,17 @@ func withFailures(result Result, t tms.Tally) Result {
 // Ask gives the verdict on a sentence. Any but believed is negative.
 var Ask = &Kind{Forms: OneForm, Formats: Formats(), Doing: "asking", define: withoutOptions(ask)}
 
+// A Verdict is the data of [Ask].
+type Verdict struct {
+	Sentence tms.Sentence    `json:"sentence"`
+	Verdict  explain.Verdict `json:"verdict"`
+	Class    explain.Class   `json:"class"`
+}
+
 func ask(ctx context.Context, r *Request) (Result, error) {
-	sentence, err := Sentence(r.view, r.Forms[0])
+	sentence, err := Sentence(r.view, r.Forms[0], r.Args...)
 	if err != nil {
-		if q, refused := r.view.NewQuery(r.Forms[0]); refused == nil && len(q.Vars()) > 0 {
+		if q, refused := r.view.ParseQuery(r.Forms[0], r.Args...); refused == nil && len(q.Vars()) > 0 {
 			err = option.Usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
 		}
 		return Result{}, err
@@ -93,18 +100,14 @@ func ask(ctx context.Context, r *Request) (Result, error) {
 		return Result{}, err
 	}
 	_, class, err := r.view.Status(ctx, sentence)
-	result := Textf(struct {
-		Sentence tms.Sentence    `json:"sentence"`
-		Verdict  explain.Verdict `json:"verdict"`
-		Class    explain.Class   `json:"class"`
-	}{sentence, verdict, explain.Class(class)}, "%s\n", verdict)
+	result := Textf(Verdict{sentence, verdict, explain.Class(class)}, "%s\n", verdict)
 	result.Negative = verdict != explain.Believed
 	return result, err
 }
 
 // Sentence parses an argument that has no variable.
-func Sentence(kb tms.View, form string) (tms.Sentence, error) {
-	sentence, err := kb.ParseSentence(form)
+func Sentence(kb tms.View, form string, args ...any) (tms.Sentence, error) {
+	sentence, err := kb.ParseSentence(form, args...)
 	return sentence, inForm("sentence", form, err)
 }
 

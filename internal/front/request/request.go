@@ -74,6 +74,7 @@ type Request struct {
 	Base
 	Where  // if the kind is about edits, they are those of Where
 	Forms  []string
+	Args   []any // for $1, $2 and so on in the form of a query, an ask or an explanation
 	Format render.Format
 
 	scene  Scene

@@ -47,7 +47,8 @@ type choiceJSON struct {
 	Edit     string        `json:"edit"`
 }
 
-type resolutionJSON struct {
+// A Resolution is the data of [Resolve].
+type Resolution struct {
 	Dilemmas       int          `json:"dilemmas"`
 	GiveUp         []choiceJSON `json:"give_up"`
 	OutOfTime      bool         `json:"out_of_time"`
@@ -56,12 +57,12 @@ type resolutionJSON struct {
 	ConflictsAfter int          `json:"conflicts_after"`
 }
 
-func resolutionData(r tms.Resolution) resolutionJSON {
+func resolutionData(r tms.Resolution) Resolution {
 	choices := seq.Map(r.Choices, func(c tms.Choice) choiceJSON {
 		place := explain.Place{Source: c.Position.Source, Line: c.Position.Line}
 		return choiceJSON{c.Sentence.String(), explain.Class(c.Class), place, c.Rule, c.Round, c.Forced, c.Edit}
 	})
-	return resolutionJSON{r.Dilemmas, choices, r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
+	return Resolution{r.Dilemmas, choices, r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
 }
 
 func printResolution(p Printer, r tms.Resolution) {

@@ -23,12 +23,17 @@ func (b Base) SourceKeeper() SourceKeeper {
 	return b.Database
 }
 
+// A SourceList is the data of [Sources].
+type SourceList struct {
+	Sources []tms.Source `json:"sources"`
+}
+
 // Sources lists who has told the premises.
 var Sources = &Kind{
 	Formats: Formats(), Doing: "listing",
 	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) {
 		sources, err := r.SourceKeeper().Sources(ctx)
-		data := map[string][]tms.Source{"sources": append([]tms.Source{}, sources...)}
+		data := SourceList{append([]tms.Source{}, sources...)}
 		return Result{Data: data, Print: func(p Printer) error { return render.Sources(p, sources) }}, err
 	}),
 }
