@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/contrast"
+	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/kb"
@@ -60,6 +63,44 @@ func (c Change) String() string {
 		was, is = was+" "+c.WasClass.String(), is+" "+c.Class.String()
 	}
 	return c.Sentence.String() + ": " + was + " → " + is
+}
+
+// Diff says what another view believes differently, and why. It is [View.WhatIf] of the edits that would
+// give v the premises of to. The two may be contexts, moments or snapshots, of one engine or of two that have the same [Options.Funcs].
+func (v View) Diff(ctx context.Context, to View, o explain.Options) (diff explain.Diff, _ error) {
+	err := v.become(ctx, to, func(t *kb.Txn) (err error) {
+		diff, err = explaining(ctx, View{base: t.View()}, o, (*explainer.Explainer).Diff)
+		return err
+	})
+	return diff, err
+}
+
+// ChangesTo is [View.Diff] without the causes. It lists the changes as [Outcome] does.
+func (v View) ChangesTo(ctx context.Context, to View) (changes []Change, omitted int, _ error) {
+	err := v.become(ctx, to, func(t *kb.Txn) (err error) {
+		changes, omitted, err = (&feed.Feed[Change]{Copier: copyChange}).List(t, v.base.MaxChanges)
+		return err
+	})
+	return changes, omitted, err
+}
+
+// become calls settled in a transaction that gives v the premises of to, and is not kept.
+func (v View) become(ctx context.Context, to View, settled func(*kb.Txn) error) error {
+	a, err := v.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	b, err := to.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	parts, err := contrast.Edits(ctx, a.base, b.base)
+	if err == nil {
+		_, err = a.base.Transact(ctx, kb.Plan{Compare: true, Discard: true, Stored: true, Settled: settled}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
+	}
+	return public(err)
 }
 
 // A SourceChange is what a transaction did through one source.

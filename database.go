@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/durable/journal"
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/premise"
 )
@@ -79,7 +80,7 @@ func RestoreAt(ctx context.Context, db Database, o Options, m Moment) (*Engine, 
 // At returns what an engine from [Open] believed at a moment.
 func (e *Engine) At(ctx context.Context, m Moment) (*Snapshot, error) {
 	if e.store == nil {
-		return nil, refusef("only a database has a history, and this engine has none")
+		return nil, public(fault.List{{Message: ErrNoHistory.Error(), Err: ErrNoHistory}}.Err())
 	}
 	past := newEngine(e.base.Config)
 	if err := e.store.Database.RestoreAt(ctx, past.base.Base, durable.Moment(m)); err != nil {
@@ -160,6 +161,9 @@ func ParseMoment(text string) (Moment, error) {
 // ErrNoSuchMoment is the cause of the refusal of a moment that is not in the history.
 var ErrNoSuchMoment = durable.ErrNoSuchMoment
 
+// ErrNoHistory is the cause of the refusal of [Engine.At] by an engine that cannot go back.
+var ErrNoHistory = errors.New("only a database has a history")
+
 // A Transaction is an entry in the history of a database.
 type Transaction struct {
 	Number  uint64
@@ -194,14 +198,28 @@ func withoutCreation(log []Transaction) []Transaction {
 // LogOf is [Database.Log] of the transactions that changed the verdict on a sentence, after the
 // one where a pruned history starts. It settles the whole history, in an engine with some options.
 func (db Database) LogOf(ctx context.Context, o Options, sentence Sentence) ([]Transaction, error) {
+	return db.LogIn(ctx, o, Root, sentence)
+}
+
+// LogIn is [Database.LogOf] in a context. While no premise names that, it has the verdict of the root.
+// It is refused only if none ever did.
+func (db Database) LogIn(ctx context.Context, o Options, context string, sentence Sentence) ([]Transaction, error) {
 	e, err := New(o)
 	if err != nil {
 		return nil, err
 	}
 	var changed []Transaction
 	var was explain.Verdict
+	var unnamed error
+	named := false
 	err = db.stored.Replay(ctx, e.base.Base, func(entry journal.Entry) error {
-		is, err := e.Verdict(ctx, sentence)
+		is, err := e.In(context).Verdict(ctx, sentence)
+		if errors.Is(err, ErrNoSuchContext) {
+			unnamed = err
+			is, err = e.Verdict(ctx, sentence)
+		} else {
+			named = true
+		}
 		if is != was {
 			t := transactionOf(entry)
 			t.Was, t.Is, was = was, is, is
@@ -211,6 +229,8 @@ func (db Database) LogOf(ctx context.Context, o Options, sentence Sentence) ([]T
 	})
 	if err != nil {
 		return nil, public(err)
+	} else if !named {
+		return nil, unnamed
 	}
 	return withoutCreation(changed), nil
 }

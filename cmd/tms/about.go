@@ -22,7 +22,8 @@ const overview = `tms keeps track of what follows from facts, rules and defaults
 An argument that starts with ( is a form. Any other is a file of EDN, CSV, TSV,
 JSON, YAML or Soufflé facts, and - is standard input. P=FILE names the predicate
 of a table, and reads each document of JSON or YAML as one fact (P DOCUMENT).
-With no FILE, a command reads those of the last load in this directory.
+CONTEXT:FILE and P=CONTEXT:FILE load a file into a context. With no FILE, a
+command reads those of the last load in this directory.
 tms help functions lists what rules and queries can call.
 
 Exit codes: 0 done; 1 ask or check says no; 2 wrong usage or refused input;

@@ -13,10 +13,15 @@ import (
 )
 
 // sortArguments shares out what is not a flag among the files, the forms and the words.
-func (c *call) sortArguments(args []string) error {
+func (c *call) sortArguments(args []string) (err error) {
 	cmd := c.command
 	if cmd.asks != nil {
 		cmd.forms = cmd.asks.Forms
+	}
+	if cmd.asks != nil && cmd.asks.Sides {
+		if args, err = c.takeSides(args); err != nil {
+			return err
+		}
 	}
 	if cmd.files == noFiles || cmd.files == oneWord {
 		if len(args) > 1 || len(args) == 1 && cmd.files == noFiles {
@@ -62,10 +67,11 @@ func (c *call) chooseFiles() error {
 func (c *call) readsStdin() bool { return slices.ContainsFunc(c.in.Files, files.File.IsStdin) }
 
 func (c *call) checkFiles() error {
-	if i := slices.IndexFunc(c.in.Files, files.File.IsStdin); i >= 0 && slices.ContainsFunc(c.in.Files[i+1:], files.File.IsStdin) {
+	all := slices.Concat(c.in.Files, c.place.Files())
+	if i := slices.IndexFunc(all, files.File.IsStdin); i >= 0 && slices.ContainsFunc(all[i+1:], files.File.IsStdin) {
 		return option.Usagef("standard input can be read only once; give - once")
 	}
-	for _, f := range c.in.Files {
+	for _, f := range all {
 		switch {
 		case f.Path == "":
 			return option.Usagef("an argument is empty; is a variable of the shell unset?")
@@ -86,7 +92,7 @@ func (c *call) checkOutputs(paths ...string) error {
 		if err != nil || !output.Mode().IsRegular() {
 			continue
 		}
-		for _, f := range append([]files.File{{Path: c.db.address}}, c.in.Files...) {
+		for _, f := range slices.Concat([]files.File{{Path: c.db.address}}, c.in.Files, c.place.Files()) {
 			if in, err := os.Stat(f.Path); err == nil && os.SameFile(in, output) {
 				return option.Usagef("%s is an input, and would be overwritten; name another file to write", path)
 			}

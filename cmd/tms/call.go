@@ -36,6 +36,9 @@ type call struct {
 	untimed context.Context // ends only at a signal
 	term    *terminal.Terminal
 	engine  *tms.Engine // nil until it is opened
+
+	scene     request.Scene // where the question is asked, once the files are in
+	following bool          // more transactions are to be reported on, so the context need not exist now
 }
 
 // run carries out a command line, and returns its exit code.
@@ -48,6 +51,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		c.term.Timeout = c.timeout
 		c.ctx, cancel = c.term.Begin(ctx)
 		defer cancel()
+		defer c.scene.Close()
 		err = c.db.close(c.action(c))
 	}
 	if flushed := c.term.Out.Flush(); flushed != nil && (err == nil || errors.Is(err, terminal.ErrNegative)) {

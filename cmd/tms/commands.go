@@ -30,10 +30,11 @@ type command struct {
 	complete cobra.CompletionFunc // its arguments; nil for paths
 	formats  []render.Format      // for --format, the default first; nil for no such flag
 
+	scope  request.Scope // which of --in, --tell and --retract it takes
 	misses missPolicy
 	tune   func(*tms.Options) // unless nil, amends those of its engine
 
-	// What it does is the first of these that it has. A request gives the forms and formats too.
+	// What it does is the first of these that it has. A request gives the forms, formats and scope too.
 	define func(*pflag.FlagSet) action // declares its own flags, and returns what runs once they are parsed
 	asks   *request.Kind
 	run    action
@@ -62,10 +63,13 @@ func commands() []command {
 defeated and contradictory. It says what it took as the header of each table.
 Later commands in this directory read the same files when they name none.
 
+CONTEXT:FILE loads a file into a context. --in only says whose beliefs to count,
+or with --watch, whose changes to print.
+
 With --db, each file is a source of the database. Loading it again applies what
 differs from its last load, and later commands use that database.`,
-			examples: []string{"tms load facts.edn", "tms load rules.edn person=people.csv --profile", "tms load facts.edn --watch"},
-			files:    filesOrLast, formats: request.Formats(), misses: refuseUnlessStored, define: defineLoad,
+			examples: []string{"tms load facts.edn", "tms load rules.edn person=people.csv --profile", "tms load facts.edn --watch", "tms load --db kb.db canary:overrides.edn"},
+			files:    filesOrLast, formats: request.Formats(), scope: request.InContext, misses: refuseUnlessStored, define: defineLoad,
 		},
 		{
 			name: "explain", usage: "[FILE…] [SENTENCE…]", summary: "say why a sentence is believed, or why not",
@@ -129,6 +133,22 @@ its cause. Either flag may be repeated, and takes a file in place of a form.`,
 			asks:     request.WhatIf, files: filesOrLast, misses: leaveMisses,
 		},
 		{
+			name: "diff", usage: "[FILE…] A B", summary: "list what two contexts or moments believe differently",
+			detail: `Lists what would be gained, lost and changed in going from A to B, each with its
+cause, as whatif does. A side is a context, or root. With --db it may be @N for
+a transaction, @TIME, or CONTEXT@N. --in and --at fill in what a side leaves
+out, and the edits of --tell and --retract are made on both.`,
+			examples: []string{"tms diff environments.edn prod canary", "tms diff --db kb.db @41 @42", "tms diff people.csv old:v1.edn new:v2.edn old new"},
+			asks:     request.Diff, files: filesOrLast, complete: completeSides, misses: leaveMisses,
+		},
+		{
+			name: "contexts", usage: "[FILE…]", summary: "list the contexts",
+			detail: `Lists each context, with how many premises are its own, how many it hides, and
+which contexts it sees. Give a name to --in of any command that reads, or to diff.`,
+			examples: []string{"tms contexts environments.edn", "tms contexts --db kb.db --format json"},
+			asks:     request.Contexts, files: filesOrLast, misses: leaveMisses,
+		},
+		{
 			name: "resolve", usage: "[FILE…]", summary: "propose the fewest beliefs to give up so that no dilemma stands",
 			detail: `Says what to give up, which choices were forced, and the edits that make it so.
 It never gives up a :monotonic sentence, and ties go by printed form. It keeps
@@ -144,7 +164,7 @@ base it holds a bounded part, and says so. Each SENTENCE is on the page whatever
 its verdict, and the page opens at the first.`,
 			examples: []string{"tms report birds.edn -o report.html", "tms report birds.edn '(flies Rex)' -o rex.html"},
 			files:    filesOrLast, forms: request.AnyForms, formats: request.Formats(), misses: refuseMisses, tune: alwaysProfile,
-			define: defineReport,
+			scope: request.Anywhere, define: defineReport,
 		},
 		{
 			name: "repl", usage: "[FILE…]", summary: "tell, retract and ask at a prompt",
@@ -154,9 +174,9 @@ edit prints what it changed. No file or database is changed, not even that of
 
 On a pipe there are no prompts, and the first error ends the session.`,
 			examples: []string{"tms repl birds.edn", "echo '(penguin Robin)' | tms repl birds.edn"},
-			files:    filesOrNone,
-			tune:     func(o *tms.Options) { o.ReloadFiles = true; alwaysProfile(o) },
-			define:   defineRepl,
+			files:    filesOrNone, scope: request.InContext,
+			tune:   func(o *tms.Options) { o.ReloadFiles = true; alwaysProfile(o) },
+			define: defineRepl,
 		},
 		{
 			name: "serve", usage: "[FILE…]", summary: "answer over HTTP",
@@ -211,7 +231,7 @@ and with its strength. Loading the result gives the same beliefs. Use it to move
 a knowledge base to another database, or to turn tables into EDN. With --sources,
 loading the result into a database gives the same sources too.`,
 			examples: []string{"tms export --db kb.db >premises.edn"},
-			files:    filesOrLast, define: defineExport,
+			files:    filesOrLast, scope: request.Anywhere, define: defineExport,
 		},
 		{
 			name: "backup", usage: "--db PATH FILE", summary: "copy an SQLite knowledge base to a new file",

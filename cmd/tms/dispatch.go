@@ -84,6 +84,8 @@ func (c *call) bind(sub *cobra.Command, cmd command) {
 	sub.Flags().VisitAll(func(f *pflag.Flag) {
 		if choices := f.Annotations[option.Choices]; choices != nil { // this fails only for a flag that sub lacks
 			_ = sub.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+		} else if f.Name == "in" {
+			_ = sub.RegisterFlagCompletionFunc(f.Name, completeContexts)
 		}
 	})
 	sub.SetHelpFunc(func(*cobra.Command, []string) {

@@ -17,6 +17,7 @@ type settings struct {
 	facts     string
 	db        store
 	at        tms.Moment
+	place     files.Place
 	threads   int
 	timeout   time.Duration
 	in        files.Reader
@@ -39,12 +40,14 @@ func (cmd command) flagGroups(s *settings) ([]flagGroup, action) {
 		run = defineRequest(own, cmd.asks)
 	}
 	if cmd.asks != nil {
-		formats = cmd.asks.Formats
+		formats, cmd.scope = cmd.asks.Formats, cmd.asks.Scope
 	}
 	if formats != nil {
 		option.Choice(own, &s.format, "format", formats, "write `F`")
 	}
-	groups := []flagGroup{{"Flags", own}}
+	where := option.NewSet()
+	s.place.Define(where, cmd.scope)
+	groups := []flagGroup{{"Flags", own}, {"Where to ask", where}}
 	switch cmd.files {
 	case noFiles, oneWord:
 	case onlyDatabase:

@@ -18,11 +18,12 @@ func defineRepl(fs *pflag.FlagSet) action {
 		if c.readsStdin() {
 			return option.Usagef("the REPL reads its entries from standard input, so - cannot be one of its files")
 		}
+		c.following = true
 		loaded, err := c.load(tms.LoadOptions{})
 		if err != nil {
 			return err
 		}
-		o := repl.Options{Base: c.base(), Loaded: loaded, Profile: c.engine.Profile(), Files: &c.in, SaveMode: c.db.outputMode(), KeepHistory: !*noHistory}
+		o := repl.Options{Base: c.base(), Context: c.place.Context, Loaded: loaded, Profile: c.engine.Profile(), Files: &c.in, SaveMode: c.db.outputMode(), KeepHistory: !*noHistory}
 		if err := c.profileAside(); err != nil {
 			return err
 		}
@@ -39,8 +40,8 @@ func runWatch(c *call) error {
 	if len(c.in.Files) == 0 || slices.ContainsFunc(c.in.Files, files.File.IsStream) {
 		return option.Usagef("--watch needs files that can be read again, and not standard input or a pipe")
 	}
-	c.command.misses = warnOfMisses
-	mode := watch.Mode{Terminal: c.term, Files: &c.in, Format: c.format}
+	c.command.misses, c.following = warnOfMisses, true
+	mode := watch.Mode{Terminal: c.term, Files: &c.in, Format: c.format, Context: c.where().Context}
 	mode.Load = func() (*tms.Engine, error) {
 		err := runLoad(c)
 		if err != nil {

@@ -1,8 +1,9 @@
 package main
 
 // The last load of a directory is one file in the user's cache. Its fields, each ended by
-// a NUL, are "--flag=value" or "predicate=/absolute/path". A load into a database leaves the
+// a NUL, are "--flag=value" or "predicate=[context:]/absolute/path". A load into a database leaves the
 // database and no file, since its files on top of it would undo what has been retracted since.
+// The names of the contexts, which only completion reads, are the values of a flag that no command has.
 
 import (
 	"crypto/sha256"
@@ -17,9 +18,14 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/durable/database"
 	"github.com/tms/tms/internal/front/files"
+	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/seq"
 )
 
-const rememberedKey = "remembered" // annotates a flag that changes what files mean
+const (
+	rememberedKey = "remembered" // annotates a flag that changes what files mean
+	contextField  = "--known-context="
+)
 
 // markRemembered marks the flags that fs has so far, and returns it.
 func markRemembered(fs *pflag.FlagSet) *pflag.FlagSet {
@@ -59,12 +65,15 @@ func (c *call) rememberLoad() {
 	switch address := c.db.address; {
 	case !c.db.given:
 		for _, f := range c.in.Files {
-			fields.WriteString(f.Predicate + "=" + files.From(here, f.Path) + "\x00")
+			fields.WriteString(f.Predicate + "=" + files.File{Path: files.From(here, f.Path), Context: f.Context}.String() + "\x00")
 		}
 	case files.Exists(address) && !filepath.IsAbs(address):
 		fields.WriteString("--db=" + files.From(here, address) + "\x00")
 	default:
 		fields.WriteString("--db=" + database.WithoutPassword(address) + "\x00")
+	}
+	for _, name := range request.ContextNames(c.untimed, c.engine.View) {
+		fields.WriteString(contextField + name + "\x00")
 	}
 	if files.WritePrivate(record, fields.String()) != nil {
 		c.forgetLoad()
@@ -79,20 +88,39 @@ func (c *call) forgetLoad() {
 	}
 }
 
-// recallLoad takes the files or the database of the last load, and those of its flags that the command
-// line does not give. It reports whether there was one.
-func (c *call) recallLoad() bool {
+// lastLoad returns the working directory, and the fields of its last load if it has one.
+func lastLoad() (here string, fields []string) {
 	here, record := lastLoadPath()
 	content, err := os.ReadFile(record)
 	if err != nil {
+		return here, nil
+	}
+	return here, strings.FieldsFunc(string(content), func(r rune) bool { return r == 0 })
+}
+
+// rememberedContexts returns those that there were after the last load.
+func rememberedContexts() []string {
+	_, fields := lastLoad()
+	return seq.Pick(fields, func(field string) (string, bool) { return strings.CutPrefix(field, contextField) })
+}
+
+// recallLoad takes the files or the database of the last load, and those of its flags that the command
+// line does not give. It reports whether there was one.
+func (c *call) recallLoad() bool {
+	here, fields := lastLoad()
+	if fields == nil {
 		return false
 	}
 	var named []files.File
 	var shown, flags []string
-	for field := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return r == 0 }) {
+	for _, field := range fields {
 		key, value, _ := strings.Cut(field, "=")
 		if name, isFlag := strings.CutPrefix(key, "--"); !isFlag {
-			f := files.File{Path: strings.TrimPrefix(value, here+string(filepath.Separator)), Predicate: key}
+			f := files.File{Path: value, Predicate: key}
+			if !filepath.IsAbs(value) {
+				f.Context, f.Path, _ = strings.Cut(value, ":")
+			}
+			f.Path = strings.TrimPrefix(f.Path, here+string(filepath.Separator))
 			named, shown = append(named, f), append(shown, f.String())
 		} else if c.flags.Lookup(name) != nil && !overrides(c.flags, name) {
 			if c.flags.Set(name, value) != nil {

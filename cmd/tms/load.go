@@ -40,7 +40,11 @@ func runLoad(c *call) error {
 // reportLoad prints the summary and the profile. After a stop, the counts are those of
 // the transactions that committed.
 func (c *call) reportLoad(loaded tms.Loaded, stopped bool) error {
-	summary, err := c.engine.Summary(context.WithoutCancel(c.ctx))
+	view := c.engine.View
+	if !stopped && c.place.Context != "" {
+		view = c.scene.View
+	}
+	summary, err := view.Summary(context.WithoutCancel(c.ctx))
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
+	"slices"
+
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
 )
@@ -19,7 +23,8 @@ const (
 	leaveMisses                          // its request looks for them, with what the request adds
 )
 
-// open sets c.engine to the knowledge base that the command line names, settled, and prints its warnings.
+// open sets c.engine to the knowledge base that the command line names, settled, and c.scene to where
+// the question is asked. It prints their warnings.
 func (c *call) open() error {
 	_, err := c.load(tms.LoadOptions{})
 	return err
@@ -37,6 +42,11 @@ func (c *call) openAfter(try func(empty *tms.Engine) error) error {
 	if err == nil {
 		err = try(empty)
 	}
+	if err == nil && len(c.place.Files()) == 0 { // which may be large, or a pipe
+		var scene request.Scene
+		scene, err = request.Where{Edits: c.where().Edits}.Open(c.ctx, empty)
+		scene.Close()
+	}
 	if exitCode(err) == exitRefused {
 		return err
 	}
@@ -48,6 +58,9 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 	if err := c.chooseFiles(); err != nil {
 		return tms.Loaded{}, err
 	}
+	if err := c.checkPlaces(); err != nil {
+		return tms.Loaded{}, err
+	}
 	if err := c.newEngine(); err != nil {
 		return tms.Loaded{}, err
 	}
@@ -55,17 +68,28 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 	if !c.readsStdin() || !c.term.Interactive() {
 		done = c.term.Progress("settling")
 	}
-	loaded, err := c.engine.LoadWith(c.ctx, o, c.in.Inputs()...)
-	done()
-	c.term.WarnOf(c.ctx, c.engine, loaded.Warnings)
-	switch policy := c.command.misses; {
-	case err != nil || policy == leaveMisses:
-		return loaded, err
-	case policy == refuseMisses || policy == refuseUnlessStored && !c.db.given:
-		return loaded, request.RefuseNearMisses(c.ctx, c.engine.View)
+	var loaded tms.Loaded
+	var err error
+	if len(c.in.Files) > 0 || o.After != nil || c.command.name == loadName { // else a copy stays as it was restored, and can go back
+		loaded, err = c.engine.LoadWith(c.ctx, o, c.in.Inputs()...)
 	}
-	warnings, err := request.NearMisses(c.ctx, c.engine.View)
-	c.term.WarnOf(c.ctx, c.engine, warnings)
+	if err == nil {
+		err = c.enter()
+	}
+	done()
+	if err != nil {
+		c.term.WarnOf(c.ctx, c.engine.View, loaded.Warnings)
+		return loaded, err
+	}
+	c.term.WarnOf(c.ctx, c.scene.View, request.WithFailuresOf(c.ctx, c.scene.View, slices.Concat(loaded.Warnings, c.scene.Warnings)))
+	switch policy := c.command.misses; {
+	case policy == leaveMisses:
+		return loaded, nil
+	case policy == refuseMisses || policy == refuseUnlessStored && !c.db.given:
+		return loaded, request.RefuseNearMisses(c.ctx, c.scene.View)
+	}
+	warnings, err := request.NearMisses(c.ctx, c.scene.View)
+	c.term.WarnOf(c.ctx, c.scene.View, warnings)
 	return loaded, err
 }
 
@@ -121,6 +145,9 @@ func (c *call) openHistory() error {
 	if len(c.words) > 0 || len(c.forms) > 1 {
 		return option.Usagef("log takes at most one SENTENCE, in brackets and quoted for the shell, as in: %s", c.command.examples[1])
 	}
+	if len(c.forms) == 0 && c.place.Context != "" {
+		return option.Usagef("a transaction is of every context, so --in needs a SENTENCE, as in: %s", c.command.examples[1])
+	}
 	if !c.db.given {
 		c.recallLoad()
 	}
@@ -143,9 +170,21 @@ func (c *call) base() request.Base {
 	b := request.Base{Engine: c.engine, Replay: c.engineOptions()}
 	b.Replay.Profile = nil
 	if c.db.Database != nil {
-		b.Database = &c.db.Database.Database
+		b.Database, b.Past = &c.db.Database.Database, c.restoreAt
 	}
 	return b
+}
+
+// restoreAt returns an engine of the database at a moment, with the files on top.
+func (c *call) restoreAt(ctx context.Context, m tms.Moment) (*tms.Engine, error) {
+	if slices.ContainsFunc(c.in.Files, files.File.IsStream) {
+		return nil, option.Usagef("the files go on top of each moment, so they cannot come from standard input or a pipe")
+	}
+	past, err := tms.RestoreAt(ctx, c.db.Database.Database, c.base().Replay, m)
+	if err == nil {
+		_, err = past.Load(ctx, c.in.Inputs()...)
+	}
+	return past, err
 }
 
 func (c *call) engineOptions() tms.Options {

@@ -15,8 +15,10 @@ import (
 func defineExport(fs *pflag.FlagSet) action {
 	withSources := fs.Bool("sources", false, "keep who told each premise, and where")
 	return func(c *call) error {
-		open, export := c.open, func(p request.Printer) error { return c.engine.Export(c.ctx, p) }
-		if *withSources {
+		open, export := c.open, func(p request.Printer) error { return c.scene.Export(c.ctx, p) }
+		if *withSources && (c.place.Context != "" || len(c.place.Proposals) > 0) {
+			return option.Usagef("--sources writes what each source told, in every context, so it cannot take --in, --tell or --retract")
+		} else if *withSources {
 			open, export = c.openSources, func(p request.Printer) error { return c.base().SourceKeeper().ExportSources(c.ctx, p) }
 		}
 		if err := open(); err != nil {
@@ -47,7 +49,7 @@ func runForget(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.term.WarnOf(c.ctx, c.engine, out.Warnings)
+	c.term.WarnOf(c.ctx, c.engine.View, out.Warnings)
 	return c.reportLoad(tms.Loaded{Transactions: 1, Sources: out.Sources}, false)
 }
 

@@ -1,53 +1,55 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
-	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
 )
 
 // defineRequest declares the flags of a kind of request, and returns what answers it.
 func defineRequest(fs *pflag.FlagSet, kind *request.Kind) action {
-	var proposals []files.Proposal
-	files.DefineProposals(fs, kind, &proposals)
 	r := kind.New(fs)
 	return func(c *call) error {
-		defer r.Close()
 		r.Forms, r.Format = c.forms, c.format
-		if err := c.openFor(r, proposals); err != nil {
-			return err
+		if kind.Sides {
+			return c.blameSides(c.answer(r))
 		}
-		r.Base, r.Edits = c.base(), c.in.Edits(proposals)
-		r.Final = true
-		defer c.term.Progress(kind.Doing)()
-		result, err := r.Answer(c.ctx)
-		if err = c.opened(err); err != nil {
-			return err
-		}
-		return c.print(result)
+		return c.answer(r)
 	}
 }
 
+func (c *call) answer(r *request.Request) error {
+	if err := c.openFor(r); err != nil {
+		return err
+	}
+	r.Base, r.Final, r.Context = c.base(), true, c.place.Context
+	if r.Kind.Edits || r.Kind.Sides {
+		r.Where = c.where()
+	}
+	defer c.term.Progress(r.Kind.Doing)()
+	result, err := r.AnswerIn(c.ctx, c.scene.View)
+	if err = c.opened(err); err != nil {
+		return err
+	}
+	return c.print(result)
+}
+
 // openFor opens as much of the knowledge base as a request needs.
-func (c *call) openFor(r *request.Request, proposals []files.Proposal) error {
+func (c *call) openFor(r *request.Request) error {
 	switch {
 	case r.Kind == request.Sources:
 		return c.openSources()
 	case r.Kind == request.Log:
 		return c.openHistory()
-	case r.Kind.Edits && len(proposals) == 0:
+	case r.Kind.Sides:
+		return c.openSides(r)
+	case r.Kind.Edits && len(c.place.Proposals) == 0:
 		return option.Usagef("%s needs --tell or --retract, as in: %s", c.command.name, c.command.examples[0])
-	case slices.ContainsFunc(proposals, files.Proposal.IsFile): // which may be large, or a pipe
-		return c.open()
 	}
 	return c.openAfter(func(empty *tms.Engine) error {
-		r.Engine, r.Edits = empty, c.in.Edits(proposals)
-		_, err := r.Answer(c.ctx)
+		_, err := r.AnswerIn(c.ctx, empty.View)
 		return err
 	})
 }
@@ -64,14 +66,27 @@ func defineDump(fs *pflag.FlagSet) action {
 	}
 }
 
+// dumpEach prints the lines of the root while no premise names the context, and fails only if none ever does.
 func dumpEach(c *call) error {
-	settles := 0
+	if err := c.checkRereadable("--each"); err != nil {
+		return err
+	}
+	settles, everNamed := 0, false
+	c.following = true
 	_, err := c.load(tms.LoadOptions{After: func(tms.Outcome) error {
-		settles++
-		if err := c.print(request.DumpAfter(c.ctx, c.engine.View, settles)); err != nil {
+		scene, named, err := c.where().Following(c.ctx, c.engine)
+		if err != nil {
+			return err
+		}
+		defer scene.Close()
+		settles, everNamed = settles+1, everNamed || named
+		if err := c.print(request.DumpAfter(c.ctx, scene.View, settles)); err != nil {
 			return err
 		}
 		return c.term.Out.Flush() // the next transaction may be long in coming
 	}})
+	if err == nil && !everNamed {
+		_, err = request.Where{Context: c.place.Context}.Open(c.ctx, c.engine)
+	}
 	return err
 }

@@ -48,7 +48,7 @@ func runReport(c *call, output string, most int) error {
 	}
 	defer c.term.Progress("explaining")()
 	page := report.Page{Title: c.title(), Profile: c.engine.Profile()}
-	if page.Contents, err = report.Gather(c.ctx, c.engine.View, most, asked...); err != nil {
+	if page.Contents, err = report.Gather(c.ctx, c.scene.View, most, asked...); err != nil {
 		return err
 	}
 	if output == "-" {
@@ -69,7 +69,7 @@ func runReport(c *call, output string, most int) error {
 	return c.print(request.Textf(result, "wrote %s, with %s%s\n", edn.Printable(output), prose.Count(result.Explained, "explanation"), more))
 }
 
-// title names the files, without their directories.
+// title names the files, without their directories, and where the question is asked.
 func (c *call) title() string {
 	names := make([]string, len(c.in.Files))
 	for i, f := range c.in.Files {
@@ -78,7 +78,14 @@ func (c *call) title() string {
 			names[i] = files.StdinName
 		}
 	}
-	return strings.Join(names, ", ")
+	title := strings.Join(names, ", ")
+	if in := c.place.Context; in != "" {
+		title = strings.TrimSpace(title + " in " + in)
+	}
+	if n := len(c.place.Proposals); n > 0 {
+		title = strings.TrimSpace(title + " with " + prose.Count(n, "edit"))
+	}
+	return title
 }
 
 // checkPage lets a page replace only another page, and only a report unless -o names it.

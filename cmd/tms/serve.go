@@ -104,7 +104,7 @@ func (c *call) openToServe() error {
 		return err
 	}
 	_, warnings, err := c.engine.WhatIf(c.ctx, explain.Options{}) // with no edits, it only says whether failures stand
-	c.term.WarnOf(c.ctx, c.engine, warnings)
+	c.term.WarnOf(c.ctx, c.engine.View, warnings)
 	return err
 }
 

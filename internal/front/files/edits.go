@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A Source is the flags of a load that say what its files do to their sources.
@@ -43,29 +44,61 @@ func (s Source) Apply(in tms.Input) tms.Input {
 // A Proposal is one --tell or --retract, of some forms or of a file.
 type Proposal struct{ verb, arg string }
 
-// DefineProposals declares those flags, if the kind of request takes edits.
-func DefineProposals(fs *pflag.FlagSet, kind *request.Kind, to *[]Proposal) {
+// A Place is the flags that say where a question is asked, but for its moment.
+type Place struct {
+	Context   string
+	Proposals []Proposal
+}
+
+// Define declares those of --in, --tell and --retract that are in a scope.
+func (p *Place) Define(fs *pflag.FlagSet, scope request.Scope) {
+	if scope&request.InContext != 0 {
+		option.Value(fs, &p.Context, "in", func(text string) (string, error) {
+			if strings.TrimSpace(text) == "" {
+				return "", errors.New("the name of a context, or " + tms.Root)
+			}
+			return text, nil
+		}, "ask about `CONTEXT`, and not the root")
+	}
+	if scope&request.WithEdits == 0 {
+		return
+	}
 	for _, verb := range []string{"tell", "retract"} {
-		if kind.Edits {
-			fs.Func(verb, verb+" `FORM`", func(arg string) error { *to = append(*to, Proposal{verb, arg}); return nil })
-		}
+		fs.Func(verb, verb+" `FORM`, or a file, and keep nothing; may be repeated", func(arg string) error {
+			if strings.TrimSpace(arg) == "" {
+				return errors.New("forms or a file")
+			}
+			p.Proposals = append(p.Proposals, Proposal{verb, arg})
+			return nil
+		})
 	}
 }
 
-// IsFile reports whether p names a file.
-func (p Proposal) IsFile() bool {
+// Where returns the place that some flags give.
+func (r *Reader) Where(p Place) request.Where {
+	if p.Context == tms.Root {
+		p.Context = ""
+	}
+	return request.Where{Context: p.Context, Edits: r.edits(p.Proposals)}
+}
+
+// Files returns those that the edits name.
+func (p Place) Files() []File {
+	return seq.Pick(p.Proposals, func(p Proposal) (File, bool) { return Parse(p.arg), p.isFile() })
+}
+
+func (p Proposal) isFile() bool {
 	return !strings.ContainsAny(p.arg, "({[") || Exists(Parse(p.arg).Path)
 }
 
-// Edits returns one for each proposal.
-func (r *Reader) Edits(proposals []Proposal) (edits []tms.Edit) {
+func (r *Reader) edits(proposals []Proposal) (edits []tms.Edit) {
 	for i, p := range proposals {
 		name := p.verb
 		if len(proposals) > 1 {
 			name = fmt.Sprintf("%s#%d", p.verb, i+1)
 		}
 		in := r.Text(name, p.arg)
-		if p.IsFile() {
+		if p.isFile() {
 			in = r.Input(Parse(p.arg))
 		}
 		if p.verb == "retract" {

@@ -18,27 +18,55 @@ import (
 // StdinName is what errors and explanations call standard input.
 const StdinName = "stdin"
 
-// A File is an argument FILE or P=FILE.
+// A File is an argument [P=][CONTEXT:]FILE.
 type File struct {
 	Path      string // "-" for standard input
 	Predicate string
+	Context   string // that it is loaded into; "" if it does not say
 }
 
-// Parse reads an argument. A file that exists under the whole of it wins over P=FILE.
+// Parse reads an argument. A file that exists under the whole of it wins over P=FILE, and over CONTEXT:FILE.
 func Parse(arg string) File {
-	predicate, path, found := strings.Cut(arg, "=")
-	inDirectory := strings.ContainsAny(predicate, `/\`) && path != "-" && !Exists(path)
-	if !found || predicate == "" || path == "" || inDirectory || Exists(arg) {
+	predicate, rest, found := strings.Cut(arg, "=")
+	f := parsePath(rest)
+	inDirectory := strings.ContainsAny(predicate, `/\`) && !f.isThere()
+	if whole := parsePath(arg); !found || predicate == "" || rest == "" || inDirectory || Exists(arg) || whole.isThere() && !f.isThere() {
+		return whole
+	}
+	f.Predicate = predicate
+	return f
+}
+
+// parsePath reads [CONTEXT:]FILE. Neither a drive nor the scheme of a URL is a context.
+func parsePath(arg string) File {
+	name, path, found := strings.Cut(arg, ":")
+	f := File{Path: path, Context: name}
+	inDirectory := strings.ContainsAny(name, `/\`) && !f.isThere()
+	if !found || name == "" || path == "" || inDirectory || filepath.VolumeName(arg) != "" || strings.HasPrefix(path, "//") || Exists(arg) {
 		return File{Path: arg}
 	}
-	return File{path, predicate}
+	return f
 }
 
+func (f File) isThere() bool { return f.IsStdin() || Exists(f.Path) }
+
 func (f File) String() string {
-	if f.Predicate == "" {
-		return f.Path
+	text := f.Path
+	if f.Context != "" {
+		text = f.Context + ":" + text
 	}
-	return f.Predicate + "=" + f.Path
+	if f.Predicate != "" {
+		text = f.Predicate + "=" + text
+	}
+	return text
+}
+
+// Place returns an input that reads f as one that goes into its context.
+func (f File) Place(in tms.Input) tms.Input {
+	if f.Context == "" || f.Context == tms.Root {
+		return in
+	}
+	return in.In(f.Context)
 }
 
 // IsStdin reports whether f is standard input.
@@ -91,7 +119,9 @@ func (r *Reader) Inputs() []tms.Input {
 }
 
 // Input returns the input that reads f.
-func (r *Reader) Input(f File) tms.Input {
+func (r *Reader) Input(f File) tms.Input { return f.Place(r.input(f)) }
+
+func (r *Reader) input(f File) tms.Input {
 	options := r.Options
 	options.Predicate = f.Predicate
 	if slices.ContainsFunc(r.Files, func(other File) bool { return formatCertainty(other) < formatCertainty(f) }) {

@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/repl/prompt"
+	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
@@ -31,14 +32,16 @@ func (s *session) formsOf(e prompt.Entry, i int) tms.Input {
 }
 
 func (s *session) tell(e prompt.Entry) error {
-	return s.edit(e, tms.TellFrom(s.formsOf(e, 1)).WarningOfNearMisses())
+	return s.edit(e, s.here(tms.TellFrom(s.formsOf(e, 1))).WarningOfNearMisses())
 }
 
-func (s *session) retract(e prompt.Entry) error { return s.edit(e, tms.RetractFrom(s.formsOf(e, 1))) }
+func (s *session) retract(e prompt.Entry) error {
+	return s.edit(e, s.here(tms.RetractFrom(s.formsOf(e, 1))))
+}
 
 // tellBare tells an entry that has no command, and speaks up if it looks like a question.
 func (s *session) tellBare(e prompt.Entry) error {
-	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)).WarningOfNearMisses())
+	err := s.edit(e, s.here(tms.TellFrom(s.formsOf(e, 0))).WarningOfNearMisses())
 	if !s.interactive {
 		return err
 	}
@@ -72,6 +75,7 @@ func (s *session) loadFiles(e prompt.Entry) error {
 	}
 	for _, word := range fs.Args() {
 		f := files.Parse(pathOf(word))
+		f.Context = cmp.Or(f.Context, s.Context)
 		if f.IsStdin() {
 			return errors.New("standard input is where the entries come from; name a file")
 		}
@@ -108,17 +112,19 @@ func (s *session) undo(prompt.Entry) error {
 // transact profiles a transaction, even one that is stopped, and prints what it changed.
 func (s *session) transact(apply func() (tms.Outcome, error)) error {
 	done := s.term.Progress("settling")
-	// The clock is stopped and not the profile, whose report takes time in proportion to the rules, and is seldom wanted.
-	start, took := time.Now(), time.Duration(0)
-	s.Engine.StartProfile(profile.Options{Clock: func() int64 { return int64(cmp.Or(took, time.Since(start))) }})
-	out, err := apply()
-	took = max(1, time.Since(start))
+	out, view, err := request.Transact(s.ctx, s.Engine, s.Context, func() (tms.Outcome, error) {
+		// The clock is stopped and not the profile, whose report takes time in proportion to the rules, and is seldom wanted.
+		start, took := time.Now(), time.Duration(0)
+		s.Engine.StartProfile(profile.Options{Clock: func() int64 { return int64(cmp.Or(took, time.Since(start))) }})
+		defer func() { took = max(1, time.Since(start)) }()
+		return apply()
+	})
 	done()
 	if err != nil {
 		return err
 	}
 	s.latest, s.ctx = out, s.term.Committed()
-	s.term.WarnOf(s.ctx, s.Engine, out.Warnings)
+	s.term.WarnOf(s.ctx, view, out.Warnings)
 	advice := "; changes lists them all"
 	if out.Omitted > 0 {
 		advice = "; changes lists more of them"
@@ -127,7 +133,7 @@ func (s *session) transact(apply func() (tms.Outcome, error)) error {
 		return err
 	}
 	was := s.counts
-	if s.counts, err = s.Engine.Summary(s.ctx); err != nil {
+	if s.counts, err = view.Summary(s.ctx); err != nil {
 		return err
 	}
 	if is := s.counts; is.Dilemmas != was.Dilemmas || is.Conflicts != was.Conflicts || is.Failures != was.Failures {

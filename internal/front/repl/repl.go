@@ -28,6 +28,8 @@ type Options struct {
 	Loaded       tms.Loaded      // into it
 	Profile      *profile.Report // of that load
 
+	Context string // that entries edit and ask about; "" for the root
+
 	Files       *files.Reader
 	SaveMode    os.FileMode
 	KeepHistory bool
@@ -49,9 +51,9 @@ type session struct {
 }
 
 // Run carries out entries until the last, or until ctx ends. On a pipe, the first error ends it.
-func Run(ctx context.Context, term *terminal.Terminal, o Options) (err error) {
+func Run(ctx context.Context, term *terminal.Terminal, o Options) error {
 	s := &session{Options: o, term: term, untimed: ctx, interactive: term.Interactive()}
-	if s.counts, err = s.Engine.Summary(ctx); err != nil {
+	if err := s.enter(ctx, o.Context); err != nil {
 		return err
 	}
 	if s.interactive {
@@ -108,9 +110,13 @@ func (s *session) newReader() (*prompt.Reader, error) {
 
 func (s *session) vocabulary() prompt.Vocabulary {
 	return prompt.Vocabulary{
-		Commands: verbNames(), FileCommands: []string{"load", "save"},
+		Commands: verbNames(), FileCommands: []string{"load", "save"}, ContextCommands: []string{"in", "diff"}, Contexts: s.contextNames,
 		Predicates: func() []string {
-			relations, _ := s.Engine.Relations(s.untimed) // it fails only when the session is ending
+			scene, _, err := request.Where{Context: s.Context}.Following(s.untimed, s.Engine)
+			if err != nil {
+				return nil
+			}
+			relations, _ := scene.Relations(s.untimed) // with none there is nothing to offer
 			return seq.Map(relations, func(r tms.Relation) string { return r.Predicate })
 		},
 	}
@@ -122,6 +128,7 @@ func (s *session) step(reader *prompt.Reader) error {
 		<-s.interrupts
 	}
 	ctx, stop := s.untilInterrupt()
+	reader.Context = s.Context
 	entry, err := reader.Next(ctx)
 	stop()
 	if err != nil {

@@ -54,6 +54,9 @@ func verbs() []verb {
 			name: "whatif", usage: "[retract] FORM…", summary: "show what some edits would change, and keep nothing",
 			example: "retract (penguin Opus) tell (bird Opus)", aliases: []string{"what-if"}, asks: request.WhatIf,
 		},
+		{name: "in", usage: "[CONTEXT]", summary: "choose the context to edit and ask about, or root", example: "canary", run: (*session).choose},
+		{name: "contexts", usage: "[FLAG…]", summary: "list the contexts", asks: request.Contexts},
+		{name: "diff", usage: "A B", summary: "list what two contexts believe differently", example: "root canary", asks: request.Diff},
 		{name: "resolve", usage: "[FLAG…]", summary: "propose what to give up so that no dilemma stands", asks: request.Resolve},
 		{name: "sources", usage: "[FLAG…]", summary: "list who has told the premises", asks: request.Sources},
 		{name: "log", usage: "[SENTENCE]", summary: "list the transactions of --db", example: "(flies Opus)", asks: request.Log},
@@ -92,18 +95,27 @@ func (v verb) misused() error {
 }
 
 // newRequest returns a request of the verb's kind, with all the flags that it takes.
-func (v verb) newRequest(proposals *[]files.Proposal) (*request.Request, *pflag.FlagSet) {
+func (v verb) newRequest(place *files.Place) (*request.Request, *pflag.FlagSet) {
 	fs := option.NewSet()
-	files.DefineProposals(fs, v.asks, proposals)
 	r := v.asks.New(fs)
 	option.Choice(fs, &r.Format, "format", v.asks.Formats, "write `F`")
+	place.Define(fs, v.asks.Scope)
+	if v.asks.Scope&request.WithEdits != 0 {
+		option.Value(fs, &r.At, "at", func(text string) (*tms.Moment, error) {
+			moment, err := tms.ParseMoment(text)
+			return &moment, err
+		}, "ask about the database at `WHEN`, without this session's edits")
+	}
 	return r, fs
 }
 
 // ask makes the request of an entry, and prints its result.
 func (s *session) ask(v verb, e prompt.Entry) error {
-	var proposals []files.Proposal
-	r, fs := v.newRequest(&proposals)
+	var place files.Place
+	if v.asks.Scope&request.InContext != 0 {
+		place.Context = s.Context
+	}
+	r, fs := v.newRequest(&place)
 	args := e.Words()[1:]
 	if v.asks.Edits {
 		args = proposalFlags(e.Args[1:])
@@ -114,15 +126,24 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 	} else if err != nil {
 		return fmt.Errorf("%s (help %s lists the flags)", option.Fault(err, fs).Error(), v.name)
 	}
-	r.Base, r.Forms, r.Edits = s.Base, fs.Args(), s.Files.Edits(proposals)
+	if slices.ContainsFunc(place.Files(), files.File.IsStream) {
+		return errors.New("standard input is where the entries come from, and a pipe can be read only once; give forms or a file")
+	}
+	where := s.Files.Where(place)
+	r.Base, r.Forms, r.Context, r.Edits = s.Base, fs.Args(), where.Context, where.Edits
+	if v.asks.Sides {
+		if err := v.takeSides(r); err != nil {
+			return err
+		}
+	}
+	hasWord := slices.ContainsFunc(r.Forms, func(arg string) bool { return !request.IsForm(arg) })
 	if v.asks == request.Query && len(r.Forms) > 1 {
 		r.Forms = []string{"(and " + strings.Join(r.Forms, " ") + ")"}
 	}
-	if slices.ContainsFunc(fs.Args(), func(arg string) bool { return !request.IsForm(arg) }) ||
-		!v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(r.Edits) == 0 {
+	if hasWord || !v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(r.Edits) == 0 {
 		return v.misused()
 	}
-	if v.asks.Edits || v.asks == request.Resolve {
+	if len(r.Edits) > 0 || r.At != nil || v.asks.Sides || v.asks == request.Resolve {
 		s.latestProfile() // before their settles get into it
 	}
 	defer s.term.Progress(v.asks.Doing)()
@@ -132,6 +153,18 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 		return err
 	}
 	return s.term.Print(s.Engine, r.Format, result)
+}
+
+// takeSides makes the arguments of a request its sides.
+func (v verb) takeSides(r *request.Request) (err error) {
+	if len(r.Forms) != len(r.Sides) || slices.ContainsFunc(r.Forms, request.IsForm) {
+		return v.misused()
+	}
+	for i := 0; i < len(r.Sides) && err == nil; i++ {
+		r.Sides[i], err = request.ParseSide(r.Forms[i])
+	}
+	r.Forms = nil
+	return err
 }
 
 // proposalFlags returns the arguments of tms whatif. A form is told, unless the latest of
@@ -161,7 +194,11 @@ func pathOf(arg string) string {
 }
 
 func (s *session) status(prompt.Entry) error {
-	relations, err := s.Engine.Relations(s.ctx)
+	scene, err := request.Where{Context: s.Context}.Open(s.ctx, s.Engine)
+	if err != nil {
+		return err
+	}
+	relations, err := scene.Relations(s.ctx)
 	if err != nil {
 		return err
 	}
@@ -225,7 +262,7 @@ func (v verb) writeHelp(w io.Writer) {
 		fmt.Fprintf(w, "\nExample:\n  %s %s\n", v.name, v.example)
 	}
 	if v.asks != nil {
-		_, fs := v.newRequest(nil)
+		_, fs := v.newRequest(new(files.Place))
 		option.WriteHelp(w, "Flags", fs)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 // Check lists the contradictions and failures that stand, and the lints. It is negative if any should fail a build.
 var Check = &Kind{
-	Formats: Formats(), Doing: "checking",
+	Scope: Anywhere, Formats: Formats(), Doing: "checking",
 	define: func(fs *pflag.FlagSet) answerer {
 		strict := fs.Bool("strict", false, "fail on a lint too")
 		schemas := fs.Bool("schema", false, "print only a set/schema for each told predicate that has none")

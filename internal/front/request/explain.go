@@ -16,7 +16,7 @@ import (
 
 // Explain gives the reasons for some sentences or, with none, for every contradiction, failure and defeat.
 var Explain = &Kind{
-	Forms: AnyForms, Formats: Formats(render.DOT), Doing: "explaining",
+	Forms: AnyForms, Scope: Anywhere, Formats: Formats(render.DOT), Doing: "explaining",
 	define: func(fs *pflag.FlagSet) answerer {
 		var o explain.Options
 		fs.BoolVar(&o.All, "all", false, "show the other justifications too, and longer lists")
@@ -78,22 +78,32 @@ func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, 
 
 // WhatIf says what some edits would change, and keeps nothing. Its data is an [explain.Diff].
 var WhatIf = &Kind{
-	Edits: true, Formats: Formats(), Doing: "trying the edits",
+	Edits: true, Scope: Anywhere, Formats: Formats(), Doing: "trying the edits",
 	define: func(fs *pflag.FlagSet) answerer {
-		var o explain.Options
-		fs.StringArrayVar(&o.Only, "only", nil, "list only the sentences of `PREDICATE`, and their denials; may be repeated")
-		option.Value(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
+		o := defineListing(fs)
 		return func(ctx context.Context, r *Request) (Result, error) {
 			edits := r.Edits
 			if r.Final { // the edits may tell what the files lack, or have a slip of their own
 				edits = append(edits, tms.RefuseNearMisses())
 			}
-			diff, warnings, err := r.view.WhatIf(ctx, o, edits...)
-			result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
-			if len(o.Only) > 0 && diff.Empty() {
-				result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"
-			}
-			return result, err
+			diff, warnings, err := r.view.WhatIf(ctx, *o, edits...)
+			return listing(ctx, diff, *o, warnings), err
 		}
 	},
+}
+
+// defineListing declares the options of a list of changes.
+func defineListing(fs *pflag.FlagSet) *explain.Options {
+	o := new(explain.Options)
+	fs.StringArrayVar(&o.Only, "only", nil, "list only the sentences of `PREDICATE`, and their denials; may be repeated")
+	option.Value(fs, &o.Limit, "limit", parseBound, "list `N` changes of each sort, or all (default 100)")
+	return o
+}
+
+func listing(ctx context.Context, diff explain.Diff, o explain.Options, warnings []tms.Warning) Result {
+	result := Result{Data: diff, Warnings: warnings, Print: func(p Printer) error { return p.explanations().Diff(ctx, p, diff) }}
+	if len(o.Only) > 0 && diff.Empty() {
+		result.Note = "only " + strings.Join(o.Only, " and ") + " was looked at; leave out --only to see the rest"
+	}
+	return result
 }

@@ -14,7 +14,7 @@ import (
 
 // Query lists or counts the matches of a rule body.
 var Query = &Kind{
-	Forms: OneForm, Formats: Formats(render.CSV, render.TSV), Doing: "matching",
+	Forms: OneForm, Scope: Anywhere, Formats: Formats(render.CSV, render.TSV), Doing: "matching",
 	define: func(fs *pflag.FlagSet) answerer {
 		firm := fs.Bool("firm", false, "leave out the contested and doubtful matches")
 		count := fs.Bool("count", false, "print only the number of matches")
@@ -78,7 +78,7 @@ func withFailures(result Result, t tms.Tally) Result {
 }
 
 // Ask gives the verdict on a sentence. Any but believed is negative.
-var Ask = &Kind{Forms: OneForm, Formats: Formats(), Doing: "asking", define: withoutOptions(ask)}
+var Ask = &Kind{Forms: OneForm, Scope: Anywhere, Formats: Formats(), Doing: "asking", define: withoutOptions(ask)}
 
 // A Verdict is the data of [Ask].
 type Verdict struct {
@@ -113,7 +113,7 @@ func Sentence(kb tms.View, form string, args ...any) (tms.Sentence, error) {
 
 // Dump lists all that is believed, defeated, doubted, contradictory or failed.
 var Dump = &Kind{
-	Formats: Formats(), Doing: "sorting",
+	Scope: Anywhere, Formats: Formats(), Doing: "sorting",
 	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) { return DumpAfter(ctx, r.view, 0), nil }),
 }
 

@@ -22,12 +22,24 @@ import (
 // A Kind is a sort of question.
 type Kind struct {
 	Forms   Arity
-	Edits   bool            // it is about some edits, and needs at least one
+	Edits   bool // it is about some edits, and needs at least one
+	Sides   bool // it compares two places
+	Scope   Scope
 	Formats []render.Format // that its results can be written in, the default first
 	Doing   string          // for a progress line, as in "matching"
 
 	define func(*pflag.FlagSet) answerer
 }
+
+// A Scope is the parts of a [Where] that a front end offers for a kind.
+type Scope uint8
+
+// The scopes.
+const (
+	InContext Scope = 1 << iota
+	WithEdits
+	Anywhere = InContext | WithEdits
+)
 
 // An Arity is how many forms a kind takes as arguments.
 type Arity uint8
@@ -66,13 +78,17 @@ type Base struct {
 
 	Database *tms.Database // nil if there is none
 	Replay   tms.Options   // of the engine that goes through the database's history
+
+	// Past, unless nil, builds an engine of a moment, where Engine is a copy that cannot go back.
+	Past func(context.Context, tms.Moment) (*tms.Engine, error)
 }
 
 // A Request is one question. Its front end sets the fields after the first, as the kind allows.
 type Request struct {
 	Kind *Kind
 	Base
-	Where  // if the kind is about edits, they are those of Where
+	Where           // if the kind is about edits, they are those of Where
+	Sides  [2]Where // if the kind has them; what one leaves unsaid is that of Where
 	Forms  []string
 	Args   []any // for $1, $2 and so on in the form of a query, an ask or an explanation
 	Format render.Format
@@ -89,11 +105,11 @@ func (k *Kind) New(fs *pflag.FlagSet) *Request { return &Request{Kind: k, answer
 // under ctx, as it is written, so call [Request.Close] after that.
 func (r *Request) Answer(ctx context.Context) (_ Result, err error) {
 	r.Close()
-	if where := r.Where; r.Engine != nil {
+	if where := r.Where; r.Engine != nil && !r.Kind.Sides {
 		if r.Kind.Edits {
 			where.Edits = nil
 		}
-		if r.scene, err = where.Open(ctx, r.Engine); err != nil {
+		if r.scene, err = r.open(ctx, where); err != nil {
 			return Result{}, err
 		}
 	}
@@ -106,7 +122,8 @@ func (r *Request) Answer(ctx context.Context) (_ Result, err error) {
 func (r *Request) Close() { r.scene.Close() }
 
 // AnswerIn does the work in a view that the caller has opened, perhaps for several requests. Of r.Where it
-// heeds only the edits of a kind that is about them. The result may go on reading the view as it is written.
+// heeds only the edits of a kind that is about them; a kind with sides ignores the view, and opens those.
+// The result may go on reading the view as it is written.
 func (r *Request) AnswerIn(ctx context.Context, view tms.View) (Result, error) {
 	r.view = view
 	return r.answer(ctx, r)

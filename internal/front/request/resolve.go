@@ -18,7 +18,7 @@ import (
 
 // Resolve proposes the fewest beliefs to give up so that no dilemma stands.
 var Resolve = &Kind{
-	Formats: Formats(), Doing: "resolving",
+	Scope: Anywhere, Formats: Formats(), Doing: "resolving",
 	define: func(fs *pflag.FlagSet) answerer {
 		budget := tms.DefaultResolveBudget
 		option.Value(fs, &budget, "budget", option.Duration, "search for the fewest for at most `D` (default 10s)")

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -40,7 +41,7 @@ var Sources = &Kind{
 
 // Log lists the transactions of a database, or those that changed the verdict on a sentence.
 var Log = &Kind{
-	Forms: OptionalForm, Formats: Formats(), Doing: "replaying",
+	Forms: OptionalForm, Scope: InContext, Formats: Formats(), Doing: "replaying",
 	define: withoutOptions(func(ctx context.Context, r *Request) (Result, error) {
 		transactions, err := r.transactions(ctx)
 		log := render.NewLog(transactions)
@@ -67,5 +68,5 @@ func (r *Request) transactions(ctx context.Context) ([]tms.Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Database.LogOf(ctx, r.Replay, sentence)
+	return r.Database.LogIn(ctx, r.Replay, cmp.Or(r.Context, tms.Root), sentence)
 }

@@ -1,9 +1,13 @@
 package request
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/fault"
 )
 
 // Where says which premises a question is about: those of a moment, then those of a context at that
@@ -59,4 +63,74 @@ func (s *Scene) Close() {
 		s.held[last].Close()
 		s.held = s.held[:last]
 	}
+}
+
+// within returns a side of a comparison, with what it leaves unsaid taken from where that is made.
+func (w Where) within(outer Where) Where {
+	return Where{cmp.Or(w.At, outer.At), cmp.Or(w.Context, outer.Context), outer.Edits}
+}
+
+// open is [Where.Open] that falls back on b.Past.
+func (b Base) open(ctx context.Context, w Where) (Scene, error) {
+	s, err := w.Open(ctx, b.Engine)
+	if b.Past == nil || !errors.Is(err, tms.ErrNoHistory) {
+		return s, err
+	}
+	past, err := b.Past(ctx, *w.At)
+	if err != nil {
+		return Scene{}, err
+	}
+	w.At = nil
+	return w.Open(ctx, past)
+}
+
+// Following is [Where.Open] for whoever follows an engine through its transactions. A context that
+// no premise names, as yet or any longer, has the premises of the root. It reports whether it is named.
+func (w Where) Following(ctx context.Context, kb *tms.Engine) (_ Scene, named bool, _ error) {
+	s, err := w.Open(ctx, kb)
+	if !errors.Is(err, tms.ErrNoSuchContext) {
+		return s, true, err
+	}
+	w.Context = ""
+	s, err = w.Open(ctx, kb)
+	return s, false, err
+}
+
+// Transact makes a transaction of kb, and returns its outcome with the changes of a context in place of
+// those of the root, and the view of that. An error that comes after the commit is a warning.
+func Transact(ctx context.Context, kb *tms.Engine, in string, transact func() (tms.Outcome, error)) (tms.Outcome, tms.View, error) {
+	if in == "" {
+		out, err := transact()
+		return out, kb.View, err
+	}
+	scene, _, err := Where{Context: in}.Following(ctx, kb)
+	if err == nil {
+		err = scene.enter(scene.Snapshot(ctx))
+	}
+	defer scene.Close()
+	out, failed := transact() // even so, since it may mend a context that cannot be settled
+	if failed != nil {
+		return out, kb.View, failed
+	}
+	after, _, afterErr := Where{Context: in}.Following(ctx, kb)
+	if out.Changes, out.Omitted = nil, 0; cmp.Or(err, afterErr) == nil {
+		out.Changes, out.Omitted, err = scene.ChangesTo(ctx, after.View)
+	}
+	if err = cmp.Or(err, afterErr); err != nil {
+		out.Warnings = append(out.Warnings, tms.Warning{Kind: tms.WarnMore, Message: "this has taken effect, but what it changes in " + in + " is not known: " + err.Error()})
+		return out, kb.View, nil
+	}
+	out.Warnings = WithFailuresOf(ctx, after.View, out.Warnings)
+	return out, after.View, nil
+}
+
+// WithFailuresOf returns some warnings, which are to speak of failed matches only if any stand in a view.
+func WithFailuresOf(ctx context.Context, v tms.View, warnings []tms.Warning) []tms.Warning {
+	if counts, err := v.Summary(ctx); err == nil {
+		warnings = slices.DeleteFunc(warnings, func(w tms.Warning) bool { return w.Kind == tms.WarnFailures })
+		if counts.Failures > 0 {
+			warnings = append(warnings, tms.Warning{Kind: tms.WarnFailures, Message: fault.FailureWarning.Message})
+		}
+	}
+	return warnings
 }

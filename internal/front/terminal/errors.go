@@ -110,7 +110,7 @@ func (c *Console) printStop(stop *tms.StopError) {
 const shownFailures = 3
 
 // WarnOf prints the warnings of a transaction, with some of the failures that they speak of.
-func (c *Console) WarnOf(ctx context.Context, kb *tms.Engine, warnings []tms.Warning) {
+func (c *Console) WarnOf(ctx context.Context, kb tms.View, warnings []tms.Warning) {
 	for _, w := range warnings {
 		c.Warn(w.Position, w.Message)
 		if w.Kind != tms.WarnFailures {

@@ -27,6 +27,7 @@ type Mode struct {
 	Terminal *terminal.Terminal
 	Files    *files.Reader
 	Format   render.Format
+	Context  string // whose changes are printed; "" for the root
 
 	// Load makes the first load, and prints its summary. With an error it still returns the engine, if there is one.
 	Load func() (*tms.Engine, error)
@@ -53,6 +54,9 @@ func (m *Mode) Run(ctx context.Context) error {
 		return err
 	}
 	m.Terminal.Note("watching " + strings.Join(paths, ", ") + "; Ctrl-C stops")
+	if i := slices.IndexFunc(m.Files.Files, func(f files.File) bool { return f.Context != "" && f.Context != tms.Root }); i >= 0 && m.Context == "" {
+		m.Terminal.Note("the changes are those of the root; --in " + m.Files.Files[i].Context + " shows those of that context")
+	}
 	for {
 		switch event, err := w.next(ctx); {
 		case err != nil:
@@ -85,7 +89,9 @@ func (m *Mode) take(untimed context.Context, save event) (applied bool, _ error)
 	if err := t.Out.Flush(); err != nil {
 		return false, err
 	}
-	out, err := m.replace(ctx, save.contents)
+	done := t.Progress("settling")
+	out, view, err := request.Transact(ctx, m.engine, m.Context, func() (tms.Outcome, error) { return m.replace(ctx, save.contents) })
+	done()
 	if err != nil {
 		if !m.mendable(untimed, err) {
 			return false, err
@@ -95,16 +101,16 @@ func (m *Mode) take(untimed context.Context, save event) (applied bool, _ error)
 		return false, nil
 	}
 	ctx = t.Committed()
-	t.WarnOf(ctx, m.engine, out.Warnings)
-	return true, cmp.Or(m.report(ctx, save.saved, out), t.Out.Flush())
+	t.WarnOf(ctx, view, out.Warnings)
+	return true, cmp.Or(m.report(ctx, view, save.saved, out), t.Out.Flush())
 }
 
 // replace puts what the files now tell in place of what they told, as one transaction.
 func (m *Mode) replace(ctx context.Context, contents [][]byte) (tms.Outcome, error) {
-	defer m.Terminal.Progress("settling")()
 	var inputs []tms.Input
 	for i, in := range m.Files.Inputs() {
-		inputs = append(inputs, m.Files.Source.Apply(tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options)))
+		saved := tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options)
+		inputs = append(inputs, m.Files.Source.Apply(m.Files.Files[i].Place(saved)))
 	}
 	if _, durable := m.engine.Database(); durable { // which has other premises that must stay
 		return m.engine.Transact(ctx, seq.Map(inputs, tms.TellFrom)...)
@@ -118,8 +124,8 @@ type saveJSON struct {
 	render.Counts
 }
 
-func (m *Mode) report(ctx context.Context, saved []string, out tms.Outcome) error {
-	n, err := m.engine.Summary(ctx)
+func (m *Mode) report(ctx context.Context, view tms.View, saved []string, out tms.Outcome) error {
+	n, err := view.Summary(ctx)
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,11 @@ import (
 
 // A Vocabulary is what Tab completes.
 type Vocabulary struct {
-	Commands     []string
-	FileCommands []string        // those whose arguments are files
-	Predicates   func() []string // as they are now
+	Commands        []string
+	FileCommands    []string // those whose arguments are files
+	ContextCommands []string // those whose arguments are contexts
+
+	Predicates, Contexts func() []string // as they are now
 }
 
 // complete returns what may follow head, in place of the rest of the line before the cursor.
@@ -42,8 +44,10 @@ func (v Vocabulary) complete(earlier, line string) (head string, choices []strin
 	case s.open():
 	case first == "" && word != "", first == "help":
 		names = v.Commands
+	case strings.HasSuffix(head, " --in "), slices.Contains(v.ContextCommands, first):
+		names = v.Contexts()
 	case slices.Contains(v.FileCommands, first):
-		start += strings.IndexByte(word, '=') + 1
+		start += strings.LastIndexAny(word, "=:") + 1
 		head, word = line[:start], line[start:]
 		names = filesBeside(word)
 	}

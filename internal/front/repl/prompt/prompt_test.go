@@ -47,11 +47,12 @@ func TestCompletion(t *testing.T) {
 	if err := errors.Join(os.Mkdir("data", 0o700), os.WriteFile("data/a.csv", nil, 0o600), os.WriteFile("data/.a", nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	v := Vocabulary{[]string{"query", "quit", "load"}, []string{"load"}, func() []string { return []string{"flies", "flies", "flock"} }}
+	v := Vocabulary{[]string{"query", "quit", "load"}, []string{"load"}, []string{"diff"}, func() []string { return []string{"flies", "flies", "flock"} }, func() []string { return []string{"canary", "root"} }}
 	for typed, want := range map[string]string{
 		"qu": "query|quit", "help lo": "help load ", "query (fl": "query (flies|query (flock", "(": "(flies|(flock",
 		"(imp": "(implies ", "(and\n (fli": " (flies ", "load d": "load data/", "load p=data/": "load p=data/a.csv ",
 		"(and (evaluate ?y\n(+ 1 (fl": "(+ 1 (floor ", "(< (re-": "(< (re-find ", "(and (< 1 2) (flo": "(and (< 1 2) (flock ", "(str/gl": "(str/glob? ",
+		"diff root c": "diff root canary ", "query (a) --in ": "query (a) --in canary|query (a) --in root", "load p=c:d": "load p=c:data/",
 		"; (fli": "; (flies ",
 		"":       " ", "(and\nqu": "qu ", "(flies fl": "(flies fl ", `(a "(fl`: `(a "(fl\t`,
 	} {

@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/peterh/liner"
+
+	"github.com/tms/tms/internal/lang/edn"
 )
 
 const (
-	prompt       = "tms> "
 	continuation = "...> "
 	maxEntry     = 64 << 20 // bytes
 )
@@ -22,6 +23,8 @@ var errTooLong = fmt.Errorf("an entry is longer than %d MiB; check its brackets,
 
 // A Reader reads entries. It is for one goroutine.
 type Reader struct {
+	Context string // that the prompt names, if any
+
 	readLine func(prompt string) (string, error)
 	prompts  io.Writer    // for prompts that readLine does not show
 	editor   *liner.State // nil unless lines are edited
@@ -108,7 +111,7 @@ func (r *Reader) Next(ctx context.Context) (Entry, error) {
 }
 
 func (r *Reader) line(ctx context.Context) (string, error) {
-	shown := prompt
+	shown := strings.TrimSpace("tms "+edn.Printable(r.Context)) + "> "
 	if r.scanner.open() {
 		shown = continuation
 	}
