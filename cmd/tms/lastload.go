@@ -118,7 +118,7 @@ func (c *call) recallLoad() bool {
 		if name, isFlag := strings.CutPrefix(key, "--"); !isFlag {
 			f := files.File{Path: value, Predicate: key}
 			if !filepath.IsAbs(value) {
-				f.Context, f.Path, _ = strings.Cut(value, ":")
+				f.Context, f.Path, _ = files.CutContext(value)
 			}
 			f.Path = strings.TrimPrefix(f.Path, here+string(filepath.Separator))
 			named, shown = append(named, f), append(shown, f.String())

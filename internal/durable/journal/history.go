@@ -158,24 +158,68 @@ func (s *Snapshot) markOf(ctx context.Context, number int64) (Mark, error) {
 
 // Rewind makes [Snapshot.Tellings] give the premises as they stood after a transaction, from
 // the start of the history to the head. It holds what has changed since in memory.
-func (s *Snapshot) Rewind(ctx context.Context, number int64) (m Mark, _ error) {
+func (s *Snapshot) Rewind(ctx context.Context, number int64) (m Mark, err error) {
+	m, s.past, err = s.net(ctx, number, s.Head.Number, false)
+	return m, err
+}
+
+// Between returns the edits that take an engine from one transaction to another, which may be earlier.
+// It reads only the history between them, and returns [ErrGone] if that does not have the first.
+func (s *Snapshot) Between(ctx context.Context, from Mark, to int64) (*premise.Change, error) {
+	if has, err := s.Has(ctx, from); !has {
+		return nil, cmp.Or(err, ErrGone)
+	}
+	d, err := s.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, steps, err := s.net(ctx, min(from.Number, to), max(from.Number, to), true)
+	c := d.NewChange()
+	for _, step := range steps {
+		if to < from.Number {
+			step.Before, step.After = step.After, step.Before
+		}
+		if len(step.Before)+len(step.After) > 0 {
+			c.AddStep(d, &step)
+		}
+	}
+	return c, err
+}
+
+var errReached = errors.New("the last transaction that is wanted has been read")
+
+// net returns the mark of a transaction and, in order of key, one step for each premise that has changed from
+// then to a later one. Unless whole, the steps lack their After.
+func (s *Snapshot) net(ctx context.Context, from, to int64, whole bool) (m Mark, _ []premise.Step, _ error) {
 	d, err := s.Directory(ctx)
 	if err == nil {
-		m, err = s.markOf(ctx, number)
+		m, err = s.markOf(ctx, from)
 	}
-	past := map[string]premise.Step{} // the first of each premise
-	if err == nil {
+	steps := map[string]premise.Step{}
+	if err == nil && from < to {
 		err = s.steps(ctx, m, d, func(step *premise.Step) {
-			if _, changed := past[string(step.Key)]; !changed {
-				past[string(step.Key)] = premise.Step{Key: bytes.Clone(step.Key), Before: premise.Clone(step.Before)}
+			net, changed := steps[string(step.Key)]
+			if !changed {
+				net = premise.Step{Key: bytes.Clone(step.Key), Before: premise.Clone(step.Before)}
 			}
-		}, func(Mark) error { return nil })
+			if whole {
+				net.After = premise.Clone(step.After)
+			}
+			steps[string(step.Key)] = net
+		}, func(at Mark) error {
+			if at.Number == to && at != s.Head {
+				return errReached
+			}
+			return nil
+		})
 	}
-	if errors.Is(err, ErrGone) {
-		return m, Damagedf("the history after transaction %d is not whole", number)
+	switch {
+	case errors.Is(err, ErrGone):
+		return m, nil, Damagedf("the history after transaction %d is not whole", from)
+	case err != nil && !errors.Is(err, errReached):
+		return m, nil, err
 	}
-	s.past = slices.SortedFunc(maps.Values(past), func(a, b premise.Step) int { return bytes.Compare(a.Key, b.Key) })
-	return m, err
+	return m, slices.SortedFunc(maps.Values(steps), func(a, b premise.Step) int { return bytes.Compare(a.Key, b.Key) }), nil
 }
 
 // rewound appends what stood in the place of some tellings, and before them, and returns the rest of past.

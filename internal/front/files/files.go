@@ -39,13 +39,22 @@ func Parse(arg string) File {
 
 // parsePath reads [CONTEXT:]FILE. Neither a drive nor the scheme of a URL is a context.
 func parsePath(arg string) File {
-	name, path, found := strings.Cut(arg, ":")
+	name, path, found := CutContext(arg)
 	f := File{Path: path, Context: name}
 	inDirectory := strings.ContainsAny(name, `/\`) && !f.isThere()
-	if !found || name == "" || path == "" || inDirectory || filepath.VolumeName(arg) != "" || strings.HasPrefix(path, "//") || Exists(arg) {
+	if !found || path == "" || inDirectory || filepath.VolumeName(arg) != "" || strings.HasPrefix(path, "//") || Exists(arg) {
 		return File{Path: arg}
 	}
 	return f
+}
+
+// CutContext cuts CONTEXT:FILE at the colon that ends the name, which may be a keyword.
+func CutContext(arg string) (name, path string, found bool) {
+	name, path, found = strings.Cut(strings.TrimPrefix(arg, ":"), ":")
+	if strings.HasPrefix(arg, ":") {
+		name = ":" + name
+	}
+	return name, path, found
 }
 
 func (f File) isThere() bool { return f.IsStdin() || Exists(f.Path) }

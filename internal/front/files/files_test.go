@@ -21,6 +21,7 @@ func TestParse(t *testing.T) {
 		"c:a.edn": {"a.edn", "", "c"}, "p=c:a.csv": {"a.csv", "p", "c"}, "c:-": {"-", "", "c"}, "rdf:type=a.csv": {"a.csv", "rdf:type", ""},
 		"x:y.edn": {Path: "x:y.edn"}, "c:x:y.edn": {"x:y.edn", "", "c"}, "c:x=y.csv": {"x=y.csv", "", "c"}, "eu/west:x:y.edn": {"x:y.edn", "", "eu/west"},
 		"dir/c:a.edn": {Path: "dir/c:a.edn"}, "https://a/b.edn": {Path: "https://a/b.edn"}, "c:": {Path: "c:"},
+		":c:a.edn": {"a.edn", "", ":c"}, ":a.edn": {Path: ":a.edn"}, ":p=a.csv": {"a.csv", ":p", ""},
 	} {
 		if got := Parse(arg); got != want || got.String() != arg {
 			t.Errorf("%s gives %#v", arg, got)
