@@ -16,6 +16,17 @@ const (
 // stale reports whether answers may be out of date.
 func (s *server) stale() bool { return s.behind.Load() || s.silent.Load() }
 
+type health struct {
+	Status string `json:"status"`
+}
+
+func (s *server) health(x *exchange) error {
+	if s.stale() {
+		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
+	}
+	return x.json(health{"ok"})
+}
+
 // follow applies what other processes write, and says when that fails and works again.
 func (s *server) follow(ctx context.Context) {
 	ticker := time.NewTicker(s.Poll)

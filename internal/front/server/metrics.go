@@ -3,14 +3,13 @@ package server
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
 
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
 
@@ -24,13 +23,13 @@ type meters struct {
 // unrouted stands for every path that is no route.
 const unrouted = "other"
 
-func newMeters(routes iter.Seq[string]) meters {
+func newMeters(routes []route) meters {
 	metrics.ExposeMetadata(true)
 	set := metrics.NewSet()
 	m := meters{set, set.NewGauge("tms_change_streams", nil), map[string]*metrics.PrometheusHistogram{}}
-	for _, path := range append(slices.Collect(routes), unrouted) {
+	for _, path := range append(seq.Map(routes, func(r route) string { return r.path }), unrouted) {
 		m.requests(path, http.StatusOK) // so that it is listed from the start
-		m.seconds[path] = set.NewPrometheusHistogramExt(fmt.Sprintf("tms_http_request_duration_seconds{route=%q}", path), metrics.ExponentialBuckets(1e-4, 10, 6))
+		m.seconds[path] = set.GetOrCreatePrometheusHistogramExt(fmt.Sprintf("tms_http_request_duration_seconds{route=%q}", path), metrics.ExponentialBuckets(1e-4, 10, 6))
 	}
 	return m
 }
@@ -72,7 +71,6 @@ func (s *server) metrics(x *exchange) error {
 	now.WritePrometheus(&text)
 	s.meters.set.WritePrometheus(&text)
 	metrics.WriteProcMetrics(&text)
-	x.setType("text/plain; version=0.0.4; charset=utf-8")
 	_, err = x.Write(described(text.String()))
 	return err
 }

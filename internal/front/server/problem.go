@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/seq"
 )
 
@@ -44,12 +45,20 @@ func badRequestf(format string, args ...any) error {
 	return problemf(http.StatusBadRequest, "bad_request", format, args...)
 }
 
+const noSuchTransaction = "no_such_transaction"
+
 func (s *server) problemOf(err error) *problemError {
 	if e, ok := errors.AsType[*problemError](err); ok {
 		return e
 	}
 	p := &problemError{status: http.StatusInternalServerError, Code: "internal", Message: err.Error()}
-	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
+	if errors.Is(err, tms.ErrNoSuchContext) {
+		p.status, p.Code = http.StatusNotFound, "no_such_context"
+	} else if errors.Is(err, tms.ErrNoSuchMoment) {
+		p.status, p.Code = http.StatusConflict, noSuchTransaction
+	} else if _, ok := errors.AsType[option.UsageError](err); ok {
+		p.status, p.Code = http.StatusBadRequest, "bad_request"
+	} else if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
 		p.status, p.Code = http.StatusBadRequest, "refused"
 		p.Faults = seq.Map(refusal.Faults, func(f tms.Fault) remark { return remarkAt(f.Position, f.Message) })
 	} else if storage, ok := errors.AsType[*tms.StorageError](err); ok {

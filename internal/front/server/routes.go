@@ -1,126 +1,136 @@
 package server
 
+// Each route is stated here once. Requests are dispatched and checked by this table, and the
+// OpenAPI description is made from it.
+
 import (
-	"cmp"
-	"context"
-	"io"
 	"net/http"
 	"slices"
-	"strconv"
 
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/render"
-	"github.com/tms/tms/internal/front/report"
 	"github.com/tms/tms/internal/front/request"
 )
 
-const plainText = "text/plain; charset=utf-8"
+// A route is a method and a path, what they take and give, and how to answer them.
+type route struct {
+	method, path  string
+	name, summary string      // the name is OpenAPI's operationId
+	parameters    []parameter // of the URL. Any other is refused, since a misspelt "after" would read the past
+	takes, gives  content
+	answer        func(*exchange) error
 
-func (s *server) newRoutes() map[string]*route {
-	const get, post = http.MethodGet, http.MethodPost
-	return map[string]*route{
-		"/v1/transact": {method: post, answer: s.tell, parameters: withInput("changes", "source", "replace", "force")},
-		"/v1/forget":   {method: post, answer: s.forget, parameters: []string{"changes", "source"}},
-		"/v1/whatif":   {method: post, answer: s.reading(s.whatIf), parameters: withOptions(request.WhatIf, withInput("after", "at")...)},
-		"/v1/query":    {method: get, answer: s.reading(s.query), parameters: withOptions(request.Query, "q", "after", "at"), untimed: true},
-		"/v1/explain":  {method: get, answer: s.reading(s.explain), parameters: withOptions(request.Explain, "s", "after", "at")},
-		"/v1/dump":     {method: get, answer: s.reading(s.dump), parameters: withOptions(request.Dump, "after", "at")},
-		"/v1/sources":  {method: get, answer: s.reading(s.sources), parameters: withOptions(request.Sources, "after")},
-		"/v1/log":      {method: get, answer: s.log, parameters: withOptions(request.Log, "s")},
-		"/v1/changes":  {method: get, answer: s.stream, parameters: []string{"after"}, untimed: true},
-		"/v1/profile":  {method: get, answer: s.profile, untimed: true},
-		"/v1/report":   {method: get, answer: s.report},
-		"/metrics":     {method: get, answer: s.metrics},
-		"/healthz":     {method: get, answer: s.health, untimed: true, public: true},
-		"/":            {method: get, answer: s.page, public: true},
+	public  bool // it needs no token
+	untimed bool // it starts the clock itself, if it has work to bound
+}
+
+const (
+	get  = http.MethodGet
+	post = http.MethodPost
+)
+
+func (s *server) newRoutes() []route {
+	listed := parameter{"changes", "list what changed (default true)", boolean}
+	sentence := parameter{"s", "a sentence", text}
+	return []route{
+		{
+			method: post, path: "/v1/transact", name: "transact", summary: "Apply the body as one transaction",
+			parameters: append([]parameter{
+				listed, {"in", "the context to tell the body in", text}, {"source", "the name of the source that tells the body", text},
+				{"replace", "make the body all that its source tells", boolean}, {"force", "replace the source even if most of it would go", boolean},
+			}, inputParameters...),
+			takes: anyInput, gives: data[update]("Update"), answer: s.tell,
+		},
+		{
+			method: post, path: "/v1/forget", name: "forget", summary: "Withdraw all that a source has told",
+			parameters: []parameter{listed, {"source", "the name of the source", required(text)}},
+			gives:      data[update]("Update"), answer: s.forget,
+		},
+		{
+			method: post, path: "/v1/whatif", name: "whatIf", summary: "Say what the body would change, and keep nothing",
+			parameters: slices.Concat(whereParameters, optionsOf(request.WhatIf), inputParameters),
+			takes:      anyInput, gives: warned(data[explain.Diff]("Diff")), answer: s.reading(s.whatIf),
+		},
+		{
+			method: get, path: "/v1/query", name: "query", summary: "List or count the matches of a rule body",
+			parameters: asking(request.Query, parameter{"q", "a rule body", required(text)}),
+			gives:      matches, answer: s.reading(s.query), untimed: true,
+		},
+		{
+			method: get, path: "/v1/ask", name: "ask", summary: "Give the verdict on a sentence",
+			parameters: asking(request.Ask, parameter{"s", sentence.about, required(text)}),
+			gives:      verdict, answer: s.ask,
+		},
+		{
+			method: get, path: "/v1/explain", name: "explain", summary: "Explain sentences or, with none, every contradiction, failure and defeat",
+			parameters: asking(request.Explain, parameter{"s", "a sentence, which may have variables", listOf(text)}),
+			gives:      either(explanations, data[explain.Summary]("Summary")), answer: s.reading(s.explain),
+		},
+		s.posted(&queryQuestion, "queryWith", "List or count the matches of a rule body, with arguments and edits of its own"),
+		s.posted(&askQuestion, "askWith", "Give the verdict on a sentence, with arguments and edits of its own"),
+		s.posted(&explainQuestion, "explainWith", "Explain a sentence, with arguments and edits of its own"),
+		{
+			method: post, path: "/v1/batch", name: "batch", summary: "Answer several questions about one state, with edits of their own",
+			takes: jsonOf(batchKeys), gives: batchAnswers, answer: s.batch,
+		},
+		{
+			method: get, path: "/v1/resolve", name: "resolve", summary: "Propose the fewest sentences to give up so that no dilemma stands",
+			parameters: slices.DeleteFunc(asking(request.Resolve), func(p parameter) bool { return p.name == "edits" }), // which prints no JSON
+			gives:      data[request.Resolution]("Resolution"), answer: s.reading(replyTo(request.Resolve)),
+		},
+		{
+			method: get, path: "/v1/dump", name: "dump", summary: "List all that is believed, defeated, doubted, contradictory or failed",
+			parameters: asking(request.Dump), gives: content{mediaType: plainText}, answer: s.reading(s.dump),
+		},
+		{
+			method: get, path: "/v1/sources", name: "sources", summary: "List who has told the premises",
+			parameters: []parameter{afterParameter}, gives: data[request.SourceList]("Sources"), answer: s.reading(s.sources),
+		},
+		{
+			method: get, path: "/v1/log", name: "log", summary: "List the transactions, or those that changed the verdict on a sentence",
+			parameters: []parameter{sentence}, gives: data[render.Log]("Log"), answer: s.log,
+		},
+		{
+			method: get, path: "/v1/changes", name: "changes", summary: "Follow the changes, as the server-sent events ready, change and reset, whose data is an Update",
+			parameters: []parameter{inParameter, {"after", "the id of the last event that was seen; the header Last-Event-ID overrides it", text}},
+			gives:      content{mediaType: "text/event-stream"}, answer: s.stream, untimed: true,
+		},
+		{
+			method: get, path: "/v1/profile", name: "profile", summary: "Give the profile since the start",
+			gives: data[render.ProfileJSON]("Profile"), answer: s.profile, untimed: true,
+		},
+		{
+			method: get, path: "/v1/report", name: "report", summary: "Give the data of the page, whose shape may change",
+			parameters: whereParameters, gives: anyObject, answer: s.report,
+		},
+		{method: get, path: "/openapi.json", name: "openAPI", summary: "Give this description", gives: anyObject, answer: s.openAPI, untimed: true},
+		{method: get, path: "/metrics", name: "metrics", summary: "Give metrics for Prometheus", gives: content{mediaType: prometheusText}, answer: s.metrics},
+		{
+			method: get, path: "/healthz", name: "health", summary: "Fail while the server cannot follow its database",
+			gives: data[health]("Health"), answer: s.health, untimed: true, public: true,
+		},
+		{
+			method: get, path: "/", name: "page", summary: "Give the page, which without the token shows nothing of the knowledge base",
+			parameters: whereParameters, gives: content{mediaType: "text/html; charset=utf-8"}, answer: s.page, public: true,
+		},
 	}
 }
 
-func (s *server) routeNames() (names []string) {
-	for path, r := range s.routes {
-		names = append(names, r.method+" "+path)
-	}
-	slices.Sort(names)
-	return names
+// asking returns a route's own parameters, those that say where it asks, and the options of its kind of request.
+func asking(kind *request.Kind, own ...parameter) []parameter {
+	return slices.Concat(own, whereParameters, optionsOf(kind))
 }
 
-// reading makes an answer reflect at least the transaction in the parameter "after", or just that of "at".
-func (s *server) reading(answer func(*exchange) error) func(*exchange) error {
-	return func(x *exchange) error {
-		if x.query.Has("at") {
-			return s.answerAt(x, answer)
+// routeOf returns the route of a request, if it has one, and the methods that its path takes.
+func (s *server) routeOf(r *http.Request) (_ *route, methods []string) {
+	for i := range s.routes {
+		switch route := &s.routes[i]; {
+		case route.path != r.URL.Path:
+		case route.method == r.Method || route.method == get && r.Method == http.MethodHead:
+			return route, nil
+		default:
+			methods = append(methods, route.method)
 		}
-		after, err := strconv.ParseUint(cmp.Or(x.query.Get("after"), "0"), 10, 63)
-		if err != nil || x.query.Has("after") && x.query.Get("after") == "" {
-			return badRequestf("after takes a whole number, not %.40q", x.query.Get("after"))
-		}
-		version, err := s.reach(x, after)
-		if err != nil {
-			return err
-		}
-		if version < after {
-			return problemf(http.StatusConflict, "no_such_transaction", "there is no transaction %d; the latest is %d", after, version)
-		}
-		x.setTransaction(version)
-		x.base.Engine = s.engine
-		return answer(x)
 	}
-}
-
-// reach returns the engine's version, once it has tried for the one wanted. The database
-// has every transaction that any server has acknowledged, so there is nothing to wait for.
-func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
-	version, err := s.engine.Version(x.ctx)
-	if err != nil || version >= wanted {
-		return version, err
-	}
-	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
-	defer cancel()
-	if err := s.engine.Sync(ctx); err != nil {
-		return 0, s.blameOutage(err)
-	}
-	return s.engine.Version(x.ctx)
-}
-
-func (s *server) profile(x *exchange) error {
-	report := s.engine.Profile()
-	if report == nil {
-		return problemf(http.StatusNotFound, "not_found", "the profiler is off")
-	}
-	return x.json(render.NewProfileJSON(report))
-}
-
-func (s *server) health(x *exchange) error {
-	if s.stale() {
-		return problemf(http.StatusServiceUnavailable, "storage", "the server cannot follow its database, so answers may be out of date")
-	}
-	_, err := io.WriteString(x, `{"status":"ok"}`+"\n")
-	return err
-}
-
-func (s *server) fullPage(ctx context.Context) (report.Page, error) {
-	profile := s.engine.Profile()
-	contents, err := report.Gather(ctx, s.engine.View, report.DefaultSentences)
-	return report.Page{Title: cmp.Or(s.Title, "tms"), Contents: contents, Profile: profile, Live: true}, err
-}
-
-func (s *server) report(x *exchange) error {
-	page, err := s.fullPage(x.ctx)
-	if err != nil {
-		return err
-	}
-	return x.json(page.Data())
-}
-
-// page shows nothing of the knowledge base to a request without the token, as a browser's
-// is: that gets the live box alone, which asks for it.
-func (s *server) page(x *exchange) (err error) {
-	page := report.Page{Title: "tms", Live: true}
-	if s.gate.trusts(x.request) {
-		if page, err = s.fullPage(x.ctx); err != nil {
-			return err
-		}
-	}
-	x.setType("text/html; charset=utf-8")
-	x.Header().Set("Content-Security-Policy", page.Policy()+"; frame-ancestors 'none'")
-	return page.Write(x)
+	return nil, methods
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"log"
-	"maps"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -42,8 +41,9 @@ type server struct {
 	Options
 	engine         *tms.Engine
 	gate           gate
-	routes         map[string]*route
-	backlog        backlog
+	routes         []route
+	description    func() *description
+	feeds          feeds
 	inPast         chan struct{} // full while a request is in the history of the database
 	stamp          uint64        // random, for the transactions that no database has stamped
 	meters         meters
@@ -70,12 +70,11 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	defer stop()
 	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, inPast: make(chan struct{}, 1)}
 	s.routes = s.newRoutes()
-	s.meters = newMeters(maps.Keys(s.routes))
-	subscription, err := s.subscribe(ctx)
-	if err != nil {
+	s.meters, s.description = newMeters(s.routes), sync.OnceValue(func() *description { return describe(s.routes) })
+	s.feeds.of = map[string]*feed{}
+	if _, err := s.join(tms.Root); err != nil {
 		return err
 	}
-	workers.Go(func() { s.record(ctx, subscription) })
 	if o.Poll > 0 {
 		workers.Go(func() { s.follow(ctx) })
 		workers.Go(func() { s.probe(ctx) })

@@ -60,7 +60,7 @@ func (s site) open(t testing.TB, line, body string, headers ...string) *http.Res
 	return must(http.DefaultClient.Do(request))
 }
 
-// expect requires a status, and an answer that contains want.
+// expect requires a status, and an answer that contains want and is as described.
 func (s site) expect(t *testing.T, status int, want, line, body string, headers ...string) string {
 	t.Helper()
 	response := s.open(t, line, body, headers...)
@@ -68,6 +68,9 @@ func (s site) expect(t *testing.T, status int, want, line, body string, headers 
 	text := string(must(io.ReadAll(response.Body)))
 	if response.StatusCode != status || !strings.Contains(text, want) {
 		t.Errorf("%s %s: got %d %.600s\nwant %d %s", line, headers, response.StatusCode, text, status, want)
+	}
+	if err := conforms(response.Request, body, response.StatusCode, response.Header, text); err != nil {
+		t.Errorf("%s is not as described: %.2000v", line, err)
 	}
 	return text
 }
@@ -99,7 +102,7 @@ func TestRoutes(t *testing.T) {
 		{"GET /v1/query?q=(bird+?x)&afer=4", "", 400, `no parameter \"afer\"`},
 		{"GET /v1/query?q=(bird+?x)&firm=maybe", "", 400, "true or false"},
 		{"GET /v1/query?q=(bird", "", 400, `"code":"refused"`},
-		{"GET /v1/query", "", 400, "the query is missing"},
+		{"GET /v1/query", "", 400, "the parameter q is missing"},
 		{"GET /v1/explain?s=(flies+Robin)", "", 200, `{"explanations":[{"sentence":"(flies Robin)","verdict":"defeated","class":null`},
 		{"GET /v1/explain", "", 200, `(flies Robin)`},
 		{"GET /v1/dump", "", 200, "defeated (flies Robin)\nin default"},
@@ -133,6 +136,7 @@ func TestWhoMayAsk(t *testing.T) {
 		"Sec-Fetch-Site: same-origin": 200, "Sec-Fetch-Site: same-site": 403, "Sec-Fetch-Site: cross-site": 403,
 	} {
 		s.expect(t, status, "", "GET /v1/dump", "", header)
+		s.expect(t, status, "", "POST /v1/ask", `{"ask":"(a)"}`, header)
 		s.expect(t, status, "", "POST /v1/transact", fmt.Sprintf("(got %d)", status), header)
 	}
 	s.expect(t, 200, `"count":0`, "GET /v1/query?q=(got+403)", "")
@@ -142,6 +146,7 @@ func TestWhoMayAsk(t *testing.T) {
 		for _, line := range []string{"GET /v1/dump", "GET /v1/report", "GET /metrics", "POST /v1/transact"} {
 			s.expect(t, status, "", line, "", header)
 		}
+		s.expect(t, status, "", "POST /v1/batch", `{"questions":[]}`, header)
 		s.expect(t, 200, "ok", "GET /healthz", "", header)
 		if page := s.expect(t, 200, "<script", "GET /", "", header); (strings.Contains(page, "birds.edn") || strings.Contains(page, "birds-fly")) != (status == 200) {
 			t.Errorf("with %s, the page shows too much or too little", header)
@@ -273,10 +278,10 @@ func TestTheStreamResumesOnlyInItsOwnHistory(t *testing.T) {
 }
 
 func TestTheHistoryIsBounded(t *testing.T) {
-	var h backlog
+	h := backlog{most: 1 << 10}
 	h.begin(0)
 	for n := range uint64(10) {
-		h.add(event{n + 1, make([]byte, backlogBytes/4)})
+		h.add(event{n + 1, make([]byte, h.most/4)})
 	}
 	if _, _, ok := h.next(cursor{1, 5}); ok {
 		t.Error("the history claims to have transaction 6")

@@ -23,8 +23,11 @@ type update struct {
 
 func (s *server) tell(x *exchange) error {
 	edit, err := x.edit()
-	if err != nil {
+	context, contextErr := x.query.context()
+	if err := cmp.Or(err, contextErr); err != nil {
 		return err
+	} else if context != "" {
+		edit = edit.In(context)
 	}
 	return s.transact(x, edit)
 }
@@ -37,7 +40,7 @@ func (s *server) forget(x *exchange) error {
 }
 
 func (s *server) transact(x *exchange, edit tms.Edit) error {
-	listed, err := x.flag("changes", true)
+	listed, err := x.query.flag("changes", true)
 	if err != nil {
 		return err
 	}
@@ -66,8 +69,8 @@ const maxName = 512
 // edit returns the body as an edit of its source.
 func (x *exchange) edit() (tms.Edit, error) {
 	options, optionsErr := x.inputOptions()
-	replace, replaceErr := x.flag("replace", false)
-	force, forceErr := x.flag("force", false)
+	replace, replaceErr := x.query.flag("replace", false)
+	force, forceErr := x.query.flag("force", false)
 	name := x.query.Get("source")
 	in := tms.Text(cmp.Or(name, defaultSource), x.body).With(options)
 	switch err := cmp.Or(optionsErr, replaceErr, forceErr); {
@@ -86,18 +89,22 @@ func (x *exchange) edit() (tms.Edit, error) {
 	return tms.TellFrom(in).WarningOfNearMisses(), nil
 }
 
-// inputParameters say how to read a body. All but the first two are flags of [option.Input].
-var inputParameters = []string{"format", "predicate", "encoding", "delimiter", "decimal", "header", "skip", "ragged", "total", "distinct"}
-
-func withInput(parameters ...string) []string { return append(parameters, inputParameters...) }
+// inputParameters say how to read a body. They are the flags of [option.Input], but that
+// a switch is turned off by false, and not by a flag of its own.
+var inputParameters = append([]parameter{
+	{"format", "the format of the body: " + input.ListFormats() + ", or F.gz (default edn)", text},
+	{"predicate", "the predicate of a table's rows, or of whole documents", text},
+}, slices.DeleteFunc(flagsOf(option.Input(new(tms.InputOptions))), func(p parameter) bool {
+	return p.name == "input-format" || strings.HasPrefix(p.name, "no-")
+})...)
 
 // inputOptions returns how to read the body. Nobody sees what a server guesses, so a table must say whether it has a header.
 func (x *exchange) inputOptions() (tms.InputOptions, error) {
-	if !slices.ContainsFunc(inputParameters, x.query.Has) { // as for most transactions, which are spared the flags
+	if !slices.ContainsFunc(inputParameters, func(p parameter) bool { return x.query.Has(p.name) }) { // as for most transactions, which are spared the flags
 		return tms.InputOptions{}, nil
 	}
 	var o tms.InputOptions
-	err := x.setFlags(option.Input(&o))
+	err := x.query.setFlags(option.Input(&o))
 	o.Format, o.Predicate = x.query.Get("format"), x.query.Get("predicate")
 	o.NoHeader, o.NoTotal = x.query.Has("header") && !o.Header, x.query.Has("total") && !o.Total
 	if f := input.FormatNamed(o.Format); f.Shape == input.Table && !f.Exact && !x.query.Has("header") {

@@ -20,7 +20,10 @@ const keepDigits = (key, value, context) =>
 
 async function request(path, signal) {
   const token = byId("token").value.trim();
-  const response = await fetch(path, { signal, cache: "no-store", headers: token ? { Authorization: `Bearer ${token}` } : {} });
+  // A page about a context, or about a moment, asks about the same.
+  const url = new URL(path, location.href);
+  for (const [name, value] of new URLSearchParams(location.search)) url.searchParams.set(name, value);
+  const response = await fetch(url, { signal, cache: "no-store", headers: token ? { Authorization: `Bearer ${token}` } : {} });
   const text = await response.text();
   if (response.ok) return JSON.parse(text, keepDigits);
   if (response.status === 401) throw new Error(token ? "The server does not accept this token." : "The server needs its token: type it above.");
