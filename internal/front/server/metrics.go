@@ -51,13 +51,14 @@ func (s *server) metrics(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	now, following := metrics.NewSet(), 1
+	now, layers, following := metrics.NewSet(), s.engine.Layers(), 1
 	if s.stale() {
 		following = 0
 	}
 	for name, n := range map[string]int{
 		"tms_transaction": int(summary.Version), "tms_beliefs": summary.Beliefs, "tms_defeated": summary.Defeated,
 		"tms_dilemmas": summary.Dilemmas, "tms_conflicts": summary.Conflicts, "tms_failures": summary.Failures, "tms_up_to_date": following,
+		"tms_snapshots": layers.Snapshots, "tms_settled_contexts": layers.Contexts, "tms_unfolded_layers": layers.Depth, "tms_layer_bytes": int(layers.Bytes),
 	} {
 		now.NewGauge(name, nil).Set(float64(n))
 	}
@@ -86,6 +87,11 @@ var descriptions = map[string]string{
 	"tms_failures":             "Matches on which a rule has failed.",
 	"tms_settles_total":        "Transactions settled.",
 	"tms_centre_seconds_total": "Time spent, by cost centre.",
+
+	"tms_snapshots":        "Snapshots that are open.",
+	"tms_settled_contexts": "Contexts that are settled, and in memory.",
+	"tms_unfolded_layers":  "Layers of committed writes that are yet to be folded in.",
+	"tms_layer_bytes":      "Memory of all layers, and of the earlier states that only snapshots keep.",
 
 	"tms_change_streams":                "Streams of changes that are open.",
 	"tms_http_requests_total":           "Requests answered, by route and status.",

@@ -117,7 +117,8 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 	for _, where := range [][2]string{{"in=root&after=1", `"in":"root","after":1`}, {"at=1", `"at":1`}} {
 		for _, line := range []string{
 			"GET /v1/query?q=(flies+?x)&firm", "GET /v1/query?q=(flies+?x)&count=true", "GET /v1/ask?s=(bird+Opus)", "GET /v1/explain?all",
-			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/report?", "GET /?",
+			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/diff?from=@1&to=root&only=flies&limit=all",
+			"GET /v1/report?", "GET /?",
 		} {
 			try(line+"&"+where[0], "")
 		}
@@ -130,7 +131,8 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 		try("POST /v1/explain", `{"explain":"(flies $1)","all":true,"depth":"all","limit":9,`+args+rest)
 		try("POST /v1/batch", `{"questions":[{"query":"(up)","count":true},{"ask":"(high)"},{"explain":"(flies Opus)"}]`+rest)
 	}
-	for _, line := range []string{"GET /v1/sources?after=1", "GET /v1/log", "GET /v1/log?s=(high)", "GET /v1/profile", "GET /openapi.json", "GET /metrics", "GET /healthz"} {
+	for _, line := range []string{"GET /v1/sources?after=1", "GET /v1/log", "GET /v1/log?s=(high)&in=root", "GET /v1/contexts?after=1", "GET /v1/contexts?at=1",
+		"GET /v1/profile", "GET /openapi.json", "GET /metrics", "GET /healthz"} {
 		try(line, "")
 	}
 	s.listen(t, "?in=root&after=3")("id: 3 event: ready")

@@ -82,8 +82,13 @@ func (s *server) sources(x *exchange) error {
 // log leaves the database's history before it writes, so that a slow client keeps nobody out.
 func (s *server) log(x *exchange) error {
 	r, err := x.query.request(request.Log, x.query.Values["s"])
+	if err == nil {
+		r.Context, err = x.query.context()
+	}
 	if err != nil {
 		return err
+	} else if r.Context != "" && len(r.Forms) == 0 {
+		return badRequestf("all contexts have the same transactions; with in, give a sentence as s")
 	}
 	var result request.Result
 	err = s.inHistory(x, func(db tms.Database) (err error) {
@@ -91,6 +96,34 @@ func (s *server) log(x *exchange) error {
 		result, err = x.put(r)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return x.json(result.Data)
+}
+
+func (s *server) diff(x *exchange) error {
+	r, optionsErr := x.query.request(request.Diff, nil)
+	w, err := x.query.where()
+	if err := cmp.Or(optionsErr, err); err != nil {
+		return err
+	}
+	r.Engine, r.Where = s.engine, w.Where
+	for i, name := range []string{"from", "to"} {
+		if r.Sides[i], err = request.ParseSide(x.query.Get(name)); err != nil {
+			return badRequestf("%s: %v", name, err)
+		}
+	}
+	if err := s.catchUp(x, w.after); err != nil {
+		return err
+	}
+	var result request.Result
+	if cmp.Or(w.At, r.Sides[0].At, r.Sides[1].At) == nil {
+		result, err = x.put(r)
+	} else {
+		x.Header().Del(transactionHeader)
+		err = s.inHistory(x, func(tms.Database) (err error) { result, err = x.put(r); return err })
+	}
 	if err != nil {
 		return err
 	}

@@ -83,12 +83,21 @@ func (s *server) newRoutes() []route {
 			parameters: asking(request.Dump), gives: content{mediaType: plainText}, answer: s.reading(s.dump),
 		},
 		{
+			method: get, path: "/v1/contexts", name: "contexts", summary: "List the contexts",
+			parameters: []parameter{afterParameter, atParameter}, gives: data[request.ContextsJSON]("Contexts"), answer: s.reading(replyTo(request.Contexts)),
+		},
+		{
+			method: get, path: "/v1/diff", name: "diff", summary: "List what one context or moment believes differently from another",
+			parameters: asking(request.Diff, parameter{"from", "a side: CONTEXT, @WHEN or CONTEXT@WHEN", required(text)}, parameter{"to", "the other side", required(text)}),
+			gives:      data[explain.Diff]("Diff"), answer: s.diff,
+		},
+		{
 			method: get, path: "/v1/sources", name: "sources", summary: "List who has told the premises",
 			parameters: []parameter{afterParameter}, gives: data[request.SourceList]("Sources"), answer: s.reading(s.sources),
 		},
 		{
 			method: get, path: "/v1/log", name: "log", summary: "List the transactions, or those that changed the verdict on a sentence",
-			parameters: []parameter{sentence}, gives: data[render.Log]("Log"), answer: s.log,
+			parameters: []parameter{sentence, inParameter}, gives: data[render.Log]("Log"), answer: s.log,
 		},
 		{
 			method: get, path: "/v1/changes", name: "changes", summary: "Follow the changes, as the server-sent events ready, change and reset, whose data is an Update",

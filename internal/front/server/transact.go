@@ -9,6 +9,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/front/request"
 	"github.com/tms/tms/internal/input"
 )
 
@@ -23,11 +24,8 @@ type update struct {
 
 func (s *server) tell(x *exchange) error {
 	edit, err := x.edit()
-	context, contextErr := x.query.context()
-	if err := cmp.Or(err, contextErr); err != nil {
+	if err != nil {
 		return err
-	} else if context != "" {
-		edit = edit.In(context)
 	}
 	return s.transact(x, edit)
 }
@@ -41,14 +39,21 @@ func (s *server) forget(x *exchange) error {
 
 func (s *server) transact(x *exchange, edit tms.Edit) error {
 	listed, err := x.query.flag("changes", true)
-	if err != nil {
+	in, contextErr := x.query.context()
+	if err := cmp.Or(err, contextErr); err != nil {
 		return err
 	}
-	transact := s.engine.Apply
-	if listed {
-		transact = s.engine.Transact
+	var out tms.Outcome
+	switch inRoot := in == "" || in == tms.Root; {
+	case inRoot && listed:
+		out, err = s.engine.Transact(x.ctx, edit)
+	case inRoot:
+		out, err = s.engine.Apply(x.ctx, edit)
+	case listed:
+		out, _, err = request.Transact(x.ctx, s.engine, in, func() (tms.Outcome, error) { return s.engine.Apply(x.ctx, edit.In(in)) })
+	default:
+		out, err = s.engine.Apply(x.ctx, edit.In(in))
 	}
-	out, err := transact(x.ctx, edit)
 	if err := inParameters(out.Warnings, err); err != nil {
 		return s.blameOutage(err)
 	}

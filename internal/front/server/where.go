@@ -12,7 +12,8 @@ import (
 var (
 	inParameter     = parameter{"in", "the context that is meant, by default the root", text}
 	afterParameter  = parameter{"after", "a transaction that the answer must reflect, at the least", integer}
-	whereParameters = []parameter{inParameter, afterParameter, {"at", "the transaction, or the time, whose premises are meant", numberOrText}}
+	atParameter     = parameter{"at", "the transaction, or the time, whose premises are meant", numberOrText}
+	whereParameters = []parameter{inParameter, afterParameter, atParameter}
 )
 
 // A where says which state a question is about.
@@ -64,14 +65,22 @@ func (s *server) within(x *exchange, w where, f func(*exchange) error) error {
 	if w.At != nil {
 		return s.inHistory(x, func(tms.Database) error { return s.enter(x, w, f) })
 	}
-	version, err := s.reach(x, w.after)
+	if err := s.catchUp(x, w.after); err != nil {
+		return err
+	}
+	return s.enter(x, w, f)
+}
+
+// catchUp sees to it that the engine has a transaction.
+func (s *server) catchUp(x *exchange, wanted uint64) error {
+	version, err := s.reach(x, wanted)
 	if err != nil {
 		return err
-	} else if version < w.after {
-		return problemf(http.StatusConflict, noSuchTransaction, "there is no transaction %d; the latest is %d", w.after, version)
+	} else if version < wanted {
+		return problemf(http.StatusConflict, noSuchTransaction, "there is no transaction %d; the latest is %d", wanted, version)
 	}
 	x.setTransaction(version)
-	return s.enter(x, w, f)
+	return nil
 }
 
 func (s *server) enter(x *exchange, w where, f func(*exchange) error) (err error) {
