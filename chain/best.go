@@ -33,6 +33,9 @@ func (r *Rule) Confers(c jtms.Class) jtms.Class {
 	return min(c, r.Strength)
 }
 
+// Ranks reports whether the literal at a place must rank before the head of a rule for best values.
+func (r *Rule) Ranks(at int) bool { return r.Head.RanksLike(r.Reads[at]) }
+
 // Choose queues a turn for the offers to a relation. It comes after all other work at its level.
 func (a *Agenda) Choose(rel *Relation) { a.task(Choosing, jtms.Monotonic, rel, nil, rel.vertex) }
 

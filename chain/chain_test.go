@@ -49,10 +49,10 @@ func (b *bench) rule(head, absent *Relation, reads ...*Relation) *Rule {
 	pr, q, ends := &Premise{Form: new(rule.Rule)}, join.NewBuilder(len(reads)+1, join.Scope{}), []join.Reg{0, join.Reg(len(reads))}
 	b.AddPremise(pr)
 	for i, rel := range reads {
-		q.Literal(&rel.Table, join.Consecutive(i, 2))
+		q.Literal(rel.Table, join.Consecutive(i, 2))
 	}
 	if absent != nil {
-		q.Absence(&absent.Table, ends)
+		q.Absence(absent.Table, ends)
 	}
 	return b.AddRule(&Rule{Query: q.Conclude(ends), Premise: pr, Strength: jtms.Monotonic, Head: head})
 }

@@ -50,8 +50,7 @@ type Chainer struct {
 // NewChainer returns the chainer of a program. It may share its joins between so many goroutines.
 func NewChainer(p *Program, gate Gate, threads int) *Chainer {
 	c := &Chainer{Agenda: Agenda{p: p}, p: p, gate: gate}
-	c.Runner = join.NewWriter(&p.Store, p.Limits, p.hosts, sink{p, gate}, threads)
-	c.Runner.Check = p.checkSize
+	c.Runner = join.NewWriter(p.Store, p.Limits, p.hosts, sink{p, gate}, threads)
 	c.question = func(x *join.Match) bool {
 		n, by := x.Conclusion()
 		return n == jtms.None || gate.Question(n, p.Rule(by))
@@ -104,7 +103,7 @@ func (c *Chainer) Join(t *Task, enter func(literal int)) {
 	work = c.Runner.Work() - work
 	pr.Tried, pr.Fired = pr.Tried+int64(work), pr.Fired+fired
 	if r.Items != nil && work > pr.busiest.work {
-		pr.busiest = busiest{order, work}
+		pr.busiest = busiest{order.Items(), work}
 	}
 	if most := c.p.Limits.Steps; pr.New > concluded && r.Computes() && r.steps.next(c.Agenda.transaction, t.Level) > most {
 		c.Runner.Stop(&limit.Error{Kind: limit.Steps, Max: int64(most)})

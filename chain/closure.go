@@ -44,8 +44,8 @@ func (p *Program) AddLinks(pr *Premise, rel *Relation, kind Kind) *Relation {
 		c.shadow(p, r)
 	}
 	b, args := join.NewBuilder(rel.Arity(), join.Scope{}), join.Consecutive(0, rel.Arity())
-	b.Literal(&c.grounds.Table, args)
-	b.Literal(&rel.Table, args)
+	b.Literal(c.grounds.Table, args)
+	b.Literal(rel.Table, args)
 	p.AddRule(&Rule{Query: b.Conclude(args), Kind: Link, Premise: pr, Strength: jtms.Monotonic, Head: c.links})
 	return c.links
 }
@@ -102,7 +102,7 @@ func (c *Chainer) Mirror(symmetry *Rule) {
 	c.p.removeTwin(twin)
 	c.Unwire()
 	b := join.NewBuilder(rel.Arity(), join.Scope{})
-	b.Literal(&from.Table, symmetry.Args(0))
+	b.Literal(from.Table, symmetry.Args(0))
 	c.p.AddRule(&Rule{
 		Query: b.Conclude(symmetry.Args(join.Head)), Head: closed.grounds, Twin: symmetry,
 		Kind: symmetry.Kind, Strength: symmetry.Strength, Premise: symmetry.Premise,

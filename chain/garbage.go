@@ -3,6 +3,7 @@ package chain
 import (
 	"slices"
 
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -19,6 +20,7 @@ type Garbage struct {
 
 	idle       []jtms.Node // rows that this transaction may leave with no support
 	tombstones []jtms.Node // and those of the last
+	stranded   []jtms.Node // those of all earlier ones, in a layer
 	restarted  bool        // so any row may be idle
 	leaving    []*Relation // scratch
 
@@ -36,9 +38,25 @@ func (g *Garbage) Idle() []jtms.Node { return g.idle }
 // Tombstones returns the nodes that the last commit may have left with no support. The next frees those that then have none.
 func (g *Garbage) Tombstones() []jtms.Node { return g.tombstones }
 
+// Stranded counts the rows that a layer would have looked at freeing.
+func (g *Garbage) Stranded() int { return len(g.stranded) }
+
+// strand has the rows of some nodes freed, if they have no support, at the next commit that can free any.
+func (g *Garbage) strand(nodes ...jtms.Node) {
+	if g.p.Store.Layered() {
+		g.stranded = append(g.stranded, nodes...)
+	} else {
+		g.tombstones = append(g.tombstones, nodes...)
+	}
+}
+
 func (g *Garbage) commit() {
-	if g.restarted {
+	switch {
+	case g.restarted:
 		g.freeUnsupported()
+		return
+	case g.p.Store.Layered():
+		g.strand(g.idle...)
 		return
 	}
 	g.freeTombstones()
@@ -75,7 +93,13 @@ func (g *Garbage) freeTombstones() {
 func (g *Garbage) freeUnsupported() {
 	g.tombstones = nil
 	for rel := range g.p.relations.all() {
-		if rel.Census().Believed < rel.Len() {
+		switch {
+		case rel.Census().Believed == rel.Len():
+		case g.p.Store.Layered():
+			for row := range seq.Filter(rel.All(), rel.Idle) {
+				g.strand(rel.Node(row))
+			}
+		default:
 			rel.Purge()
 		}
 	}
@@ -99,11 +123,11 @@ func (g *Garbage) Due() bool {
 	return others > 2*g.swept.others+rows/4+tuning.SweepSlack || 4*rows+tuning.SweepSlack < g.swept.rows
 }
 
-// Sweep takes time linear in the program and cannot be rolled back, so it is for between transactions.
+// Sweep takes time linear in the program and cannot be rolled back, so it is for between transactions. It is not for a layer.
 func (g *Garbage) Sweep() {
 	p := g.p
-	p.epoch++
-	p.version++
+	p.epoch = stamps.Add(1)
+	p.version = stamps.Add(1)
 	g.freeTombstones()
 	g.dropIdleNegations()
 	marks := p.Values.NewMarks()

@@ -1,8 +1,6 @@
 package chain
 
 import (
-	"slices"
-
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
@@ -35,7 +33,7 @@ func (p *Program) NewGuard(item *rule.Item, variables int, scope join.Scope, hea
 	g.Demands.Guard, g.Results.Guard = g, g
 	b := join.NewBuilder(variables, scope)
 	g.of = b.Goal(item)
-	b.Literal(&g.Demands.Table, g.Inputs)
+	b.Literal(g.Demands.Table, g.Inputs)
 	g.changes = b.Finish()
 	return g
 }
@@ -48,10 +46,7 @@ func (g *Guard) Recall(r *join.Runner, demand jtms.Node) value.ID {
 		return found.result
 	}
 	acc := g.folder.Fold(r, g.Demands.Args(row))
-	if int(row) >= len(gs.byRow) {
-		gs.byRow = slices.Grow(gs.byRow, int(g.Demands.End())-len(gs.byRow))[:g.Demands.End()]
-	}
-	made := &gs.byRow[row]
+	made := gs.edit(row, g.Demands.End())
 	*made = group{acc: acc, live: true}
 	made.result = g.result(r, made)
 	g.p.groups = append(slab.Reserve(g.p.groups, 1), groupChange{groups: gs, row: row})
@@ -95,7 +90,8 @@ func (g *Guard) absorb(r *join.Runner, first int, rows []relation.Row, gained bo
 		},
 		Visit: func(x *join.Match) bool {
 			_, row := g.p.Store.Locate(x.Nodes()[demands])
-			if grp := g.groups.find(row); grp != nil {
+			if g.groups.find(row) != nil {
+				grp := g.groups.edit(row, 0)
 				if !grp.touched {
 					grp.touched, touched = true, append(touched, row)
 				}
@@ -120,59 +116,5 @@ func (g *Guard) keepValues(marks *value.Marks) {
 	for i := range g.groups.byRow {
 		marks.Keep(g.groups.byRow[i].result)
 		g.groups.byRow[i].acc.Keep(marks)
-	}
-}
-
-// groups has the group of each row of a guard's Demands whose result has been asked for.
-type groups struct{ byRow []group }
-
-type group struct {
-	acc     value.Accumulator
-	result  value.ID
-	live    bool
-	touched bool // its result is to be worked out again
-}
-
-func (gs *groups) find(row relation.Row) *group {
-	if int(row) < len(gs.byRow) && gs.byRow[row].live {
-		return &gs.byRow[row]
-	}
-	return nil
-}
-
-func (gs *groups) forget(row relation.Row) {
-	if g := gs.find(row); g != nil {
-		*g = group{}
-	}
-}
-
-func (g *group) change(values *value.Table, member value.ID, add bool) {
-	if add {
-		g.acc.Add(values, member)
-	} else {
-		g.acc.Remove(values, member)
-	}
-}
-
-// groupLog rolls groups back.
-type groupLog []groupChange
-
-type groupChange struct {
-	groups *groups
-	row    relation.Row
-	member value.ID // None if the group was created
-	result value.ID // before the change
-	added  bool
-}
-
-func (l *groupLog) undo(values *value.Table) {
-	for _, e := range slices.Backward(*l) {
-		if e.member == value.None {
-			e.groups.byRow[e.row] = group{}
-			continue
-		}
-		g := e.groups.find(e.row)
-		g.result, g.touched = e.result, false
-		g.change(values, e.member, !e.added)
 	}
 }

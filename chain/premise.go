@@ -3,7 +3,6 @@ package chain
 import (
 	"iter"
 
-	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
@@ -32,9 +31,9 @@ type Premise struct {
 	Node  jtms.Node // the fact of a declaration, or the node of a written nogood
 	Rules []*Rule
 
-	Counters
-	busiest busiest
-	removed bool
+	*Counters // apart, since a profile may zero them while the premise is being copied
+	busiest   busiest
+	removed   bool
 }
 
 // Counters count the work of the writer's joins, whether or not it was kept.
@@ -46,12 +45,19 @@ type Counters struct {
 
 // busiest is the join of a written rule or nogood that has examined the most rows at one go.
 type busiest struct {
-	order join.Order
+	order []*rule.Item
 	work  uint64
 }
 
 // JoinOrder returns the written items in the order that the premise's busiest join took them.
-func (pr *Premise) JoinOrder() []*rule.Item { return pr.busiest.order.Items() }
+func (pr *Premise) JoinOrder() []*rule.Item { return pr.busiest.order }
+
+// Relocate gives a premise of p the place of another telling.
+func (pr *Premise) Relocate(p *Program, told relation.Premise) {
+	Assign(&p.Undo, &pr.Source, told.Source())
+	Assign(&p.Undo, &pr.Line, told.Line())
+	p.version = stamps.Add(1)
+}
 
 // Removed reports whether the transaction in progress has retracted the premise.
 func (pr *Premise) Removed() bool { return pr.removed }
@@ -79,18 +85,13 @@ func (p *Program) Premises() iter.Seq[*Premise] {
 func (p *Program) PremiseCount() int { return p.premises.count }
 
 // Premise returns the premise with a number, which may just have been removed, or nil.
-func (p *Program) Premise(id PremiseID) *Premise {
-	if int(id) >= len(p.premises.items) {
-		return nil
-	}
-	return p.premises.items[id]
-}
+func (p *Program) Premise(id PremiseID) *Premise { return p.premises.at(uint32(id)) }
 
 // AddPremise adds a premise that has no rules yet.
 func (p *Program) AddPremise(pr *Premise) {
 	p.sequence++
-	p.version++
-	pr.ID, pr.Sequence = PremiseID(p.premises.add(pr)), p.sequence
+	p.version = stamps.Add(1)
+	pr.ID, pr.Sequence, pr.Counters = PremiseID(p.premises.add(pr)), p.sequence, new(Counters)
 	if pr.Form != nil {
 		return
 	}
@@ -105,7 +106,7 @@ func (p *Program) AddPremise(pr *Premise) {
 // RemovePremise takes out a premise and its rules. [Chainer.Unwire] must follow.
 func (p *Program) RemovePremise(pr *Premise) {
 	Assign(&p.Undo, &pr.removed, true)
-	p.version++
+	p.version = stamps.Add(1)
 	p.RemoveRules(pr)
 	if pr.Form != nil {
 		return

@@ -29,7 +29,7 @@ import (
 // Program is a knowledge base's relations and rules. Every change to it is undone
 // by [Program.Rollback] until [Program.Commit].
 type Program struct {
-	Store  relation.Store
+	Store  *relation.Store
 	Values *value.Table
 	Limits limit.Limits
 	Strata strata.Order
@@ -66,20 +66,25 @@ type Program struct {
 
 // NewProgram returns an empty program over the given values. hosts may be nil.
 func NewProgram(values *value.Table, limits limit.Limits, hosts *join.Hosts) *Program {
-	p := &Program{Values: values, Limits: limits.OrDefault(), hosts: hosts, byName: map[value.ID]*Predicate{}}
-	p.Store.Values, p.Facts.p, p.Garbage.p = values, p, p
-	p.nothing.Init(&p.Store, 0, 0)
+	p := &Program{Limits: limits.OrDefault(), hosts: hosts}
+	p.bind(&relation.Store{Values: values})
 	p.predicates.reserve(1)
 	p.relations.reserve(1)
 	p.rules.reserve(int(Told) + 1)
 	p.premises.reserve(1)
-	p.Negation = &Premise{Strength: jtms.Monotonic}
+	p.Negation = &Premise{Strength: jtms.Monotonic, Counters: new(Counters)}
 	p.Negation.ID = PremiseID(p.premises.add(p.Negation))
 	return p
 }
 
+// bind ties the parts of a new program together.
+func (p *Program) bind(s *relation.Store) {
+	p.Store, p.Values, p.Facts.p, p.Garbage.p = s, s.Values, p, p
+	p.byName, p.nothing.Table = map[value.ID]*Predicate{}, s.NewTable(0, 0)
+}
+
 // NewReader returns a runner for one reader.
-func (p *Program) NewReader() *join.Runner { return join.NewReader(&p.Store, p.Limits, p.hosts) }
+func (p *Program) NewReader() *join.Runner { return join.NewReader(p.Store, p.Limits, p.hosts) }
 
 // Version changes whenever a premise or a rule is added or removed.
 func (p *Program) Version() uint64 { return p.version }
@@ -91,7 +96,7 @@ func (p *Program) Epoch() uint64 { return p.epoch }
 // has no rows, and it computes its guards on the spot. The items and parameters must bind every input.
 func (p *Program) NewQuery(items []rule.Item, variables int, params ...join.Reg) *join.Query {
 	table := func(l *rule.Literal) *relation.Table {
-		return &cmp.Or(p.FindRelation(p.Values.Lookup(l.Pred), len(l.Args), l.Denied), &p.nothing).Table
+		return cmp.Or(p.FindRelation(p.Values.Lookup(l.Pred), len(l.Args), l.Denied), &p.nothing).Table
 	}
 	b := join.NewBuilder(variables, join.Scope{Values: p.Values, Table: table}, params...)
 	b.Items(items)
@@ -110,8 +115,8 @@ func (p *Program) Rollback() {
 	p.groups.undo(p.Values)
 	p.Store.Rollback()
 	if len(p.Undo.steps) > 0 {
-		p.epoch++
-		p.version++
+		p.epoch = stamps.Add(1)
+		p.version = stamps.Add(1)
 	}
 	for _, step := range slices.Backward(p.Undo.steps) {
 		step()
@@ -134,8 +139,8 @@ func (p *Program) endTransaction() {
 	p.fresh, p.retired = slab.Emptied(p.fresh), slab.Emptied(p.retired)
 }
 
-// checkSize keeps nodes and informants within their bits: a relation takes a block of nodes.
-func (p *Program) checkSize() error {
+// CheckSize keeps nodes and informants within their bits: a relation takes a block of nodes.
+func (p *Program) CheckSize() error {
 	const mostRelations = 1_500_000
 	if p.relations.count > mostRelations || p.rules.count > 4*mostRelations {
 		return &limit.Error{Kind: limit.Schema, Max: mostRelations}

@@ -1,6 +1,9 @@
 package chain
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // registry numbers things densely, and reuses the numbers of those that go.
 type registry[T any] struct {
@@ -21,6 +24,26 @@ func (r *registry[T]) add(x *T) uint32 {
 	}
 	r.items = append(r.items, x)
 	return uint32(len(r.items) - 1)
+}
+
+// at returns the item with a number, or nil.
+func (r *registry[T]) at(id uint32) *T {
+	if int(id) >= len(r.items) {
+		return nil
+	}
+	return r.items[id]
+}
+
+// clone returns a registry with a shallow copy of each item, under the same number.
+func (r *registry[T]) clone() registry[T] {
+	c, copies := registry[T]{make([]*T, len(r.items)), slices.Clone(r.free), r.count}, make([]T, 0, r.count)
+	for id, x := range r.items {
+		if x != nil {
+			copies = append(copies, *x)
+			c.items[id] = &copies[len(copies)-1]
+		}
+	}
+	return c
 }
 
 func (r *registry[T]) remove(id uint32) {

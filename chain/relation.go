@@ -32,7 +32,7 @@ const (
 
 // Relation is a table of rows and the rules around it.
 type Relation struct {
-	relation.Table
+	*relation.Table
 	Role      Role
 	Denied    bool
 	Predicate *Predicate // of Sentences, Grounds and Links
@@ -88,7 +88,7 @@ func (p *Program) Relation(pred *Predicate, arity int, denied bool) *Relation {
 		rel.vertex, rel.Predicate, rel.Denied, rel.created = pred.Vertex(denied), pred, denied, true
 		rel.phase, pred.Relations = pred.phase(denied), append(pred.Relations, rel)
 		p.created = append(p.created, rel)
-		p.epoch++
+		p.epoch = stamps.Add(1)
 	}
 	return rel
 }
@@ -115,7 +115,7 @@ func (p *Program) NewRelation(role Role, arity int, with *Relation) *Relation {
 	case Patterns:
 		rel.uses++ // no rule does, and it must outlast a sweep
 	}
-	rel.Init(&p.Store, relation.TableID(p.relations.add(rel)), arity)
+	rel.Table = p.Store.NewTable(relation.TableID(p.relations.add(rel)), arity)
 	p.Undo.OnRollback(func() { p.undoRelation(rel) })
 	return rel
 }

@@ -121,11 +121,11 @@ func (p *Program) Retired() []*Rule { return p.retired }
 
 // AddRule puts r to work for its premise. It must have its query and head. Its first join is a full one.
 func (p *Program) AddRule(r *Rule) *Rule {
-	r.ID, r.Owner, r.Into = jtms.Informant(p.rules.add(r)), uint32(r.Premise.ID), &r.Head.Table
+	r.ID, r.Owner, r.Into = jtms.Informant(p.rules.add(r)), uint32(r.Premise.ID), r.Head.Table
 	r.Reads, r.fresh, r.awaitsFullJoin = p.RelationsOf(r.Tables), true, r.Kind != Failure
 	p.Undo.OnRollback(func() { p.undoRule(r) })
 	p.fresh = append(p.fresh, r)
-	p.version++
+	p.version = stamps.Add(1)
 	r.count(+1)
 	switch {
 	case r.Head.Role == Failures || r.Head.Role == Nogoods:
@@ -159,7 +159,7 @@ func (p *Program) RelationsOf(tables []*relation.Table) []*Relation {
 func (p *Program) removeRule(r *Rule) {
 	if !r.removed {
 		Assign(&p.Undo, &r.removed, true)
-		p.version++
+		p.version = stamps.Add(1)
 		p.retired = append(p.retired, r)
 	}
 }

@@ -128,7 +128,7 @@ func (t Trigger) file(ix *ruleindex.Index[Trigger], l list, switches *tuning.Swi
 // fitting yields the wanted places in a list of rel that some rows of from may match, oldest first.
 func (rel *Relation) fitting(l list, from *Relation, rows []relation.Row, wanted func(Trigger) bool, yield func(Trigger, ruleindex.Fit) bool) {
 	if ix := rel.indexes[l]; ix != nil {
-		ix.Fitting(&from.Table, rows, wanted, yield)
+		ix.Fitting(from.Table, rows, wanted, yield)
 		return
 	}
 	for _, t := range *rel.readings(l) {

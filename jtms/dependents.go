@@ -16,8 +16,11 @@ import (
 //
 // The order of a list steers a withdrawal, and depends on when the list was built and weeded. So
 // a withdrawal uses only lists that it owns, which [Network.Dependents] leaves as they are.
+//
+// A layer lists only the links that it has made, and reads the lists below too.
 type dependents struct {
 	built, owned bool
+	lent         bool // layers read the lists, so no reader may weed them
 	middle       Node // the dependents below it are listed apart, so that the two halves can be built at once
 	halves       [2]half
 	size         int    // about how many links there are
@@ -34,18 +37,75 @@ type link struct{ antecedent, dependent Node }
 
 // Link builds the lists of dependents that [Network.Withdraw] needs. They are kept up until a
 // [Network.Reset], or a transaction that adds so much that building them again is the cheaper.
-// Withdraw calls it, so a network that only grows never pays. It may run beside readers that do not ask for dependents.
+// Withdraw calls it, so a network that only grows never pays. It may run beside readers that do not ask for dependents, but not beside layers.
 func (net *Network) Link() {
 	d := &net.dependents
-	if !d.owned {
+	switch {
+	case d.owned:
+	case net.under != nil:
+		net.under.lend()
+	default:
 		d.build(&net.nodes, net.Parallel)
-		d.owned = true
 	}
+	d.owned = true
 	d.listIfMany(&net.nodes)
 }
 
 // Linked reports whether the lists of dependents have been built.
-func (net *Network) Linked() bool { return net.dependents.built }
+func (net *Network) Linked() bool {
+	net.byNeed.Lock()
+	defer net.byNeed.Unlock()
+	return net.dependents.built && (net.under == nil || net.under.Linked())
+}
+
+// lend readies the lists for layers to read.
+func (net *Network) lend() {
+	net.byNeed.Lock()
+	defer net.byNeed.Unlock()
+	net.readyLists()
+	net.dependents.lent = true
+}
+
+// readyLists is [Network.Link] for a reader, who holds byNeed.
+func (net *Network) readyLists() {
+	t, d := &net.nodes, &net.dependents
+	if !d.built {
+		d.build(t, net.Parallel)
+	}
+	if !d.owned && !d.lent && net.under != nil {
+		net.under.lend()
+	}
+	if !d.owned || len(d.unlisted) >= together {
+		d.list(t)
+	}
+}
+
+// findDependents appends the nodes whose supports name any of up to [together] nodes, but for the network's own unlisted links.
+func (net *Network) findDependents(nodes, found []Node, mayWeed bool) []Node {
+	found = net.dependents.find(&net.nodes, nodes, found, mayWeed)
+	for under := net.under; under != nil; under = under.under {
+		found = under.dependents.findUnlisted(&net.nodes, nodes, under.dependents.find(&net.nodes, nodes, found, false))
+	}
+	return found
+}
+
+func (d *dependents) findUnlisted(t *table, nodes, found []Node) []Node {
+	for _, l := range d.unlisted {
+		if slices.Contains(nodes, l.antecedent) {
+			if r := t.record(l.dependent); t.names(r, l.antecedent) && r.label().supported() {
+				found = append(found, l.dependent)
+			}
+		}
+	}
+	return found
+}
+
+// empty forgets the links of a layer that has no records.
+func (d *dependents) empty() {
+	if d.unlisted = slab.Emptied(d.unlisted); d.size > 0 {
+		d.halves, d.size = [2]half{}, 0
+	}
+}
 
 // Prepared reports whether [Network.Link] has built them, so that a withdrawal will not.
 func (net *Network) Prepared() bool { return net.dependents.owned }
@@ -56,18 +116,10 @@ func (net *Network) Prepared() bool { return net.dependents.owned }
 func (net *Network) Dependents(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		t, d := &net.nodes, &net.dependents
-		if !d.built {
-			d.build(t, net.Parallel)
-		}
-		if !d.owned || len(d.unlisted) >= together {
-			d.list(t)
-		}
-		found := d.find(t, []Node{n}, nil, !d.owned)
-		for _, l := range d.unlisted {
-			if l.antecedent == n && t.names(t.record(l.dependent), n) {
-				found = append(found, l.dependent)
-			}
-		}
+		net.byNeed.Lock()
+		net.readyLists()
+		found := d.findUnlisted(t, []Node{n}, net.findDependents([]Node{n}, nil, !d.owned && !d.lent))
+		net.byNeed.Unlock()
 		for _, dependent := range found {
 			if t.label(dependent).supported() && !yield(dependent) {
 				return
@@ -94,8 +146,8 @@ func (d *dependents) note(n Node, old, antecedents []Node) {
 
 // dropIfBehind drops the lists once so many links await them that building them again, by need, is the cheaper.
 // It must not be called during a withdrawal.
-func (d *dependents) dropIfBehind() {
-	if len(d.unlisted) > d.size/tuning.ListingCost+tuning.WorthHalving {
+func (d *dependents) dropIfBehind(t *table) {
+	if t.layer == nil && len(d.unlisted) > d.size/tuning.ListingCost+tuning.WorthHalving {
 		*d = dependents{}
 	}
 }

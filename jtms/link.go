@@ -41,7 +41,7 @@ func (t *table) edges(first, last int, yield func(antecedents []uint32, dependen
 	var e edgeList
 	for i := range t.log {
 		if n := t.log[i].node; first <= int(n>>blockBits) && int(n>>blockBits) < last {
-			e.add(t.antecedents(t.log[i].old[:]), 1, n, 0)
+			e.add(t.antecedents(t.log[i].words[:]), 1, n, 0)
 		}
 	}
 	for at := last - 1; at >= first; at-- {

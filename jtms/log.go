@@ -10,8 +10,8 @@ import (
 // of the last commit aside whole, so what follows logs as little as a first load.
 func (net *Network) Reset() {
 	net.Rollback()
-	former := *net
-	*net = Network{nodes: table{blocks: make([]block, len(former.nodes.blocks))}, former: &former, Parallel: former.Parallel, Unordered: former.Unordered}
+	former := &Network{contents: net.contents}
+	net.contents = contents{nodes: table{blocks: make([]block, len(former.nodes.blocks))}, former: former}
 	for i, b := range former.nodes.blocks {
 		net.nodes.blocks[i].whole = b.whole
 	}
@@ -22,11 +22,12 @@ func (net *Network) WasIn(n Node) bool {
 	if net.former != nil {
 		return net.former.Class(n) != Out
 	}
-	l := net.nodes.label(n)
-	if l.time&logged != 0 {
+	t := &net.nodes
+	l := t.label(n)
+	if l.time&logged != 0 && (t.layer == nil || t.layer.own(n) != nil) {
 		return l.time&wasIn != 0
 	}
-	return l.class() != Out && uint16(n%BlockSize) < net.nodes.blocks[n>>blockBits].kept
+	return l.class() != Out && (t.layer != nil || uint16(n%BlockSize) < t.blocks[n>>blockBits].kept)
 }
 
 // Change is a node that has been relabelled or resupported, perhaps to no net
@@ -60,7 +61,7 @@ func (net *Network) Changes() iter.Seq[Change] {
 // replaced yields the records of the last commit that may have been replaced.
 func (net *Network) replaced(yield func(Node, record) bool) {
 	for i := range net.nodes.log {
-		if e := &net.nodes.log[i]; !yield(e.node, e.old[:]) {
+		if e := &net.nodes.log[i]; !yield(e.node, e.words[:]) {
 			return
 		}
 	}
@@ -105,7 +106,7 @@ func (net *Network) Commit() {
 	net.dependents.listIfMany(&net.nodes)
 	net.nodes.commit()
 	net.former = nil
-	if net.clock >= restampAt {
+	if net.clock >= restampAt && net.under == nil {
 		net.restamp()
 	}
 }
@@ -113,10 +114,13 @@ func (net *Network) Commit() {
 // Rollback restores every label and support as of the last commit.
 func (net *Network) Rollback() {
 	if net.former != nil {
-		*net = *net.former
+		net.contents = net.former.contents
 		return
 	}
 	net.nodes.rollback()
+	if net.under != nil && net.Size() == 0 {
+		net.dependents.empty()
+	}
 	net.dependents.list(&net.nodes)
 	net.withdrawal.clear()
 }

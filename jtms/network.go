@@ -1,5 +1,7 @@
 package jtms
 
+import "sync"
+
 // Node names a node of a [Network]. The caller numbers them; every number below 2³¹ but
 // [None] is a node, and is out until it is given a support. Storage comes in
 // blocks of [BlockSize] consecutive numbers, so dense numbering is the cheapest.
@@ -48,8 +50,15 @@ type Network struct {
 	// that those never come to rest on that node.
 	Unordered bool
 
+	contents
+	byNeed sync.Mutex // for readers that build the lists of dependents
+}
+
+// contents is what a [Network.Reset] sets aside.
+type contents struct {
 	nodes      table
-	clock      uint32 // the stamp of beliefs made now
+	under      *Network // if it is a layer
+	clock      uint32   // the stamp of beliefs made now
 	dependents dependents
 	withdrawal withdrawal
 	former     *Network // as of the last commit, if there has been a Reset since
@@ -83,7 +92,11 @@ func (net *Network) Support(n Node) Support { return net.nodes.support(net.nodes
 func (net *Network) LastAntecedents(n Node) []Node { return net.nodes.antecedents(net.nodes.record(n)) }
 
 // Reserve has the whole block of n allocated at once, for a caller about to fill it.
-func (net *Network) Reserve(n Node) { net.nodes.block(n).whole = true }
+func (net *Network) Reserve(n Node) {
+	if net.under == nil {
+		net.nodes.block(n).whole = true
+	}
+}
 
 // Tick makes the beliefs that follow younger than all before. Call it between
 // believing a node and using it as an antecedent at the same class.
@@ -110,7 +123,7 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 		r.setLabel(r.label().with(c, net.clock, s.Informant))
 	default:
 		net.relabel(n, c, net.clock, s)
-		net.dependents.dropIfBehind()
+		net.dependents.dropIfBehind(&net.nodes)
 	}
 	return believed, offered
 }
@@ -119,8 +132,11 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 // lie end to end in s. It is for nodes that have never had a label and follow all those
 // of their block that have: for any others it does nothing, and returns false.
 func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
+	if net.dependents.built {
+		return false
+	}
 	b, start, width := net.nodes.block(first), int(first%BlockSize), len(s.Antecedents)/count
-	if start < int(b.used) || start+count > BlockSize || width > mostSlots || net.dependents.built {
+	if start < int(b.used) || start+count > BlockSize || width > mostSlots {
 		return false
 	}
 	net.nodes.edit(first+Node(count-1), width)
@@ -143,7 +159,7 @@ func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 // should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
 	net.relabel(n, Out, uint32(len(s.Antecedents))<<8|uint32(c), s)
-	net.dependents.dropIfBehind()
+	net.dependents.dropIfBehind(&net.nodes)
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every
@@ -167,7 +183,7 @@ func (net *Network) Lapse(n Node) {
 // Clear is [Network.Lapse], and frees that memory.
 func (net *Network) Clear(n Node) { net.relabel(n, Out, 0, Support{}) }
 
-// Forget is [Network.Clear] for a node that is out, just after a commit, and cannot be rolled back.
+// Forget is [Network.Clear] for a node that is out, just after a commit, and cannot be rolled back. It is not for a layer.
 func (net *Network) Forget(n Node) {
 	if r := net.nodes.record(n); r.label() != (label{}) {
 		net.nodes.spills.free.add(net.nodes.spill(r))

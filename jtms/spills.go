@@ -1,6 +1,9 @@
 package jtms
 
 import (
+	"slices"
+
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/slab"
 )
 
@@ -31,10 +34,21 @@ func (f *freeRuns) add(r span) {
 
 type spills struct {
 	antecedents [][]Node
+	first       edge // those before it are the table below's
 	end, kept   edge // the arena's end, now and at the last commit
 	free        freeRuns
 	taken       []span // runs taken from free since the last commit
 	released    []span // runs given up since then; a rollback still needs them
+}
+
+// over makes s a layer in which the runs of another can be read.
+func (s *spills) over(under *spills) {
+	first := edge(len(under.antecedents)) << chunkBits
+	*s = spills{antecedents: slices.Clip(under.antecedents), first: first, end: first, kept: first}
+}
+
+func (s *spills) clone() spills {
+	return spills{antecedents: seq.Map(s.antecedents, slices.Clone), end: s.end, kept: s.end, free: seq.Map(s.free, slices.Clone)}
 }
 
 func (s *spills) run(first edge, count int) []Node {
@@ -67,8 +81,8 @@ func (s *spills) makeRoom(pool *slab.Pool, count int) {
 		s.end += chunkSize - s.end%chunkSize
 	}
 	c, size := int(s.end>>chunkBits), chunkSize
-	if c == 0 {
-		size = min(size, 4*(int(s.end)+count)+64)
+	if c == int(s.first>>chunkBits) {
+		size = min(size, 4*(int(s.end-s.first)+count)+64)
 	}
 	s.antecedents = slab.Extended(s.antecedents, c+1)
 	if len(s.antecedents[c]) < size {
@@ -77,7 +91,9 @@ func (s *spills) makeRoom(pool *slab.Pool, count int) {
 }
 
 func (s *spills) release(run span) {
-	s.released = append(slab.Reserve(s.released, 1), run)
+	if run.first >= s.first {
+		s.released = append(slab.Reserve(s.released, 1), run)
+	}
 }
 
 func (s *spills) recycle(runs []span) {

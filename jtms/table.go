@@ -11,6 +11,7 @@ const blockBits = 10
 // It knows how labels and supports are laid out, and nothing of what they mean.
 type table struct {
 	blocks   []block
+	layer    *layer // in place of blocks, if it lies over another table
 	spills   spills
 	widths   []uint16 // by informant: the length of its supports
 	pool     slab.Pool
@@ -21,8 +22,8 @@ type table struct {
 }
 
 type entry struct {
-	node Node
-	old  [labelWords + mostSlots]Node // its record; the slots beyond those that it had mean nothing
+	node  Node
+	words [labelWords + mostSlots]Node // its record; the slots beyond those that it has mean nothing
 }
 
 // A block has the records of consecutive nodes, each with as many slots as the widest needs.
@@ -47,7 +48,7 @@ func (t *table) record(n Node) record {
 			return b.words[i:]
 		}
 	}
-	return blank[:]
+	return t.beyond(n)
 }
 
 func (t *table) label(n Node) label { return t.record(n).label() }
@@ -137,6 +138,11 @@ func (t *table) support(r record) Support {
 // edit logs n and returns its record for changing, with so many slots. A record above
 // its block's watermark needs no entry, so a load logs next to nothing.
 func (t *table) edit(n Node, slots int) record {
+	if t.layer != nil {
+		r := t.layer.copyUp(&t.pool, n)
+		t.note(n, r)
+		return r
+	}
 	b, i := t.block(n), int(n%BlockSize)
 	if !b.holds(i, slots) {
 		t.enlarge(b, i, slots)
@@ -147,23 +153,35 @@ func (t *table) edit(n Node, slots int) record {
 			t.grown = append(t.grown, uint32(n>>blockBits))
 		}
 		b.used = max(b.used, uint16(i+1))
-	} else if l := r.label(); l.time&logged == 0 {
-		t.log = slab.Reserve(t.log, 1)[:len(t.log)+1]
-		e := &t.log[len(t.log)-1]
-		e.node = n
-		for j, word := range r[:b.stride] { //nolint:staticcheck // for a few words, calling copy costs more than the loop
-			e.old[j] = word
-		}
-		if l.time |= logged; l.class() != Out {
-			l.time |= wasIn
-		}
-		r.setLabel(l)
+	} else if r.label().time&logged == 0 {
+		t.note(n, r[:b.stride])
 	}
 	return r
 }
 
+// note logs the record of n, which is given to its end, unless it has been logged.
+func (t *table) note(n Node, r record) {
+	l := r.label()
+	if l.time&logged != 0 {
+		return
+	}
+	t.log = slab.Reserve(t.log, 1)[:len(t.log)+1]
+	e := &t.log[len(t.log)-1]
+	e.node = n
+	for j, word := range r { //nolint:staticcheck // for a few words, calling copy costs more than the loop
+		e.words[j] = word
+	}
+	if l.time |= logged; l.class() != Out {
+		l.time |= wasIn
+	}
+	r.setLabel(l)
+}
+
 // records yields every record that may not be blank.
 func (t *table) records(yield func(Node, record) bool) {
+	if t.layer != nil {
+		t.layer.records(yield)
+	}
 	for at := range t.blocks {
 		for i, b := 0, &t.blocks[at]; i < int(b.used); i++ {
 			if !yield(Node(at<<blockBits|i), b.record(i)) {
@@ -189,6 +207,9 @@ func (t *table) commit() {
 	for _, b := range t.grown {
 		t.blocks[b].kept = t.blocks[b].used
 	}
+	if t.layer != nil {
+		t.layer.kept = len(t.layer.entries)
+	}
 	t.spills.commit()
 	t.clearLog()
 }
@@ -204,7 +225,14 @@ func (t *table) rollback() {
 	}
 	for i := range t.log {
 		e := &t.log[i]
-		copy(t.record(e.node), e.old[:t.block(e.node).stride])
+		if t.layer != nil {
+			copy(t.record(e.node), e.words[:])
+		} else {
+			copy(t.record(e.node), e.words[:t.block(e.node).stride])
+		}
+	}
+	if t.layer != nil {
+		t.layer.rollback()
 	}
 	t.spills.rollback()
 	t.clearLog()

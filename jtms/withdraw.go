@@ -146,7 +146,7 @@ func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter
 	if net.Unordered { // so a node that has been visited may still fall
 		net.dependents.list(&net.nodes)
 	}
-	w.found = net.dependents.find(&net.nodes, nodes, w.found[:0], true)
+	w.found = net.findDependents(nodes, w.found[:0], true)
 	if len(w.found) == 0 {
 		return
 	}

@@ -27,6 +27,9 @@ type Finder struct {
 	crowded map[crowdedKey]jtms.Node
 }
 
+// Follow is for a finder whose program has been given the beliefs of another's.
+func (f *Finder) Follow(other *Finder) { f.weakest = other.weakest }
+
 // NewFinder returns a finder that joins with the program's writer.
 func NewFinder(p *chain.Program, writer *join.Runner) *Finder {
 	return &Finder{p: p, runner: writer, weakest: jtms.Monotonic}

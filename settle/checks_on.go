@@ -65,7 +65,7 @@ func (c *checks) kept(e *Engine) {
 	}
 	for rel := range e.Program.Relations() {
 		for row := range rel.All() {
-			if rel.Idle(row) && !tombstones[rel.Node(row)] {
+			if rel.Idle(row) && !e.Program.Store.Layered() && !tombstones[rel.Node(row)] {
 				violated("a row of role %d has outlived its support", rel.Role)
 			}
 			if found, ok := rel.Find(rel.Args(row)); !ok || found != row {

@@ -21,6 +21,7 @@ import (
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/limit"
+	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -42,6 +43,8 @@ type Options struct {
 type Engine struct {
 	// Beliefs is how to read it.
 	Beliefs *belief.Base
+	// PutOffSweeps leaves it to the caller to call [Engine.Sweep].
+	PutOffSweeps bool
 
 	core
 	gate       gate
@@ -49,8 +52,11 @@ type Engine struct {
 	edits      editor
 	loop
 
-	sources  []string
-	sourceID map[string]relation.SourceID
+	sources    []string
+	sourceID   keymap.Layered[string, relation.SourceID]
+	threads    int
+	profiled   **Engine // the engine whose rules the profiler describes
+	briefUntil uint64   // the work after which the transaction is no longer brief
 
 	prepared bool // so its next update is not to pay for the lists of dependents
 	checks   checks
@@ -93,10 +99,16 @@ func New(o Options) *Engine {
 	}
 	p := chain.NewProgram(value.NewTable(o.Values), o.Limits, hosts)
 	p.Store.Net.Parallel, p.Store.Switches.Off = o.Threads > 1, o.Without
-	e := &Engine{core: core{Program: p, net: &p.Store.Net}, sourceID: map[string]relation.SourceID{}}
+	return assemble(p, o.Threads)
+}
+
+// assemble returns the engine of a program.
+func assemble(p *chain.Program, threads int) *Engine {
+	e := &Engine{core: core{Program: p, net: &p.Store.Net}, threads: threads}
 	e.edits.core, e.withdrawer, e.gate = &e.core, withdrawer{core: &e.core, large: isLarge}, gate{core: &e.core, withdrawer: &e.withdrawer}
-	e.chainer = chain.NewChainer(p, &e.gate, o.Threads)
+	e.chainer = chain.NewChainer(p, &e.gate, threads)
 	e.writer, e.Rules, e.enter = e.chainer.Runner, lower.NewInstaller(p, e.chainer), e.enterLiteral
+	e.writer.Check = e.check
 	e.chooser = best.NewChooser(p, e.chainer, choices{&e.gate})
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
@@ -114,13 +126,14 @@ func (e *Engine) Source(name string) (relation.SourceID, error) {
 	if last := len(e.sources) - 1; last >= 0 && e.sources[last] == name {
 		return relation.SourceID(last), nil
 	}
-	id, ok := e.sourceID[name]
+	id, ok := e.sourceID.Get(name)
 	if !ok {
 		if len(e.sources) == relation.MaxSources {
 			return 0, ErrTooManySources
 		}
 		id = relation.SourceID(len(e.sources))
-		e.sourceID[name], e.sources = id, append(e.sources, name)
+		e.sources = append(e.sources, name)
+		e.sourceID.Set(name, id)
 	}
 	return id, nil
 }
@@ -137,6 +150,7 @@ func (e *Engine) Begin(ctx context.Context) {
 // Commit keeps a transaction that has settled.
 func (e *Engine) Commit() {
 	e.profiler.Enter(profile.Finish)
+	e.Program.Store.GiveWay = nil
 	e.doubts.Commit()
 	e.chainer.Agenda.End()
 	e.Program.Commit()
@@ -147,6 +161,7 @@ func (e *Engine) Commit() {
 // Rollback leaves the engine as it was at the last commit, whatever has happened since.
 func (e *Engine) Rollback() {
 	e.profiler.Enter(profile.Finish)
+	e.Program.Store.GiveWay = nil
 	e.doubts.Rollback()
 	e.chainer.Agenda.End()
 	e.Program.Rollback()
@@ -160,10 +175,10 @@ func (e *Engine) end(committed bool) {
 		e.profiler.Forget(profile.RuleID(pr.ID))
 		e.Program.FreePremise(pr)
 	}
-	if e.Program.Garbage.Due() {
-		e.sweep()
+	if !e.PutOffSweeps {
+		e.Sweep()
 	}
-	if e.prepared && !e.withdrawer.restarted {
+	if e.prepared && !e.withdrawer.restarted && !e.Program.Store.Layered() {
 		e.net.Link() // a transaction that adds much drops the lists
 	}
 	e.checks.kept(e)
@@ -173,6 +188,14 @@ func (e *Engine) end(committed bool) {
 	}
 	e.settled = false
 	e.edits.clear()
+}
+
+// Sweep frees the values, relations and rules that nothing needs, if they may be many. It
+// takes a pass over all the rows, and is for between transactions. A layer has none.
+func (e *Engine) Sweep() {
+	if !e.Program.Store.Layered() && e.Program.Garbage.Due() {
+		e.sweep()
+	}
 }
 
 func (e *Engine) sweep() {

@@ -29,13 +29,14 @@ type setting struct {
 	name    string
 	options Options
 	set     func(*Engine)
-	before  func(e *Engine, history []string, i int) // runs before each transaction
+	before  func(e *Engine, history []string, i int)         // runs before each transaction
+	step    func(e *Engine, history []string, i int) *Engine // likewise, and returns the engine to go on with
 }
 
 var settings = []setting{
 	{name: "plain"},
 	{name: "profiled", set: func(e *Engine) { e.StartProfile(profile.Options{}) }},
-	{name: "restarting", set: func(e *Engine) { e.withdrawer.large = func(falls, _ int) bool { return falls > tuning.SearchCost } }},
+	{name: "restarting", set: restartSoon},
 	{name: "on three threads", options: Options{Threads: 3}},
 	{name: "without optimisations", options: Options{Without: tuning.All}},
 	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
@@ -102,6 +103,9 @@ func replay(s setting, history []string, want [][]string) (difference string) {
 		if s.before != nil {
 			s.before(e, history, i)
 		}
+		if s.step != nil {
+			e = s.step(e, history, i)
+		}
 		if err := transact(context.Background(), e, text); (err != nil) != (want[i] == nil) {
 			return fmt.Sprintf("transaction %d: error %v, want refusal %t", i+1, err, want[i] == nil)
 		} else if err == nil {
@@ -137,7 +141,7 @@ func TestHistoriesAgreeWithTheNaiveEvaluator(t *testing.T) {
 		history := naive.History(seed)
 		want := expected(history)
 		one := tuning.Optimisation(1) << (seed % uint64(bits.OnesCount(uint(tuning.All))))
-		for _, s := range append(slices.Clip(settings), setting{name: fmt.Sprint("without optimisation ", one), options: Options{Without: one}}) {
+		for _, s := range append(slices.Concat(settings, layeredSettings(seed)), setting{name: fmt.Sprint("without optimisation ", one), options: Options{Without: one}}) {
 			if replay(s, history, want) == "" {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/profile"
 )
@@ -17,20 +18,43 @@ func (e *Engine) Profiler() *profile.Profiler { return e.profiler }
 // It is for the writer, between transactions.
 func (e *Engine) StartProfile(o profile.Options) {
 	for pr := range e.Program.Premises() {
-		pr.Counters = chain.Counters{}
+		*pr.Counters = chain.Counters{}
 	}
 	for rel := range e.Program.Relations() {
 		rel.Probes = 0
 	}
-	o.Describe = e.describe
+	subject := new(e)
+	o.Describe = func(r *profile.Rule) { (*subject).describe(r) }
 	o.Rules = func(yield func(profile.RuleID) bool) {
-		for pr := range e.Program.Premises() {
+		for pr := range (*subject).Program.Premises() {
 			if (pr.HasBody() || pr.Tried > 0) && !yield(profile.RuleID(pr.ID)) {
 				return
 			}
 		}
 	}
-	e.profiler = profile.Start(o)
+	e.profiler, e.profiled = profile.Start(o), subject
+}
+
+// TakeProfile moves the run of another engine to e, with its counts for the premises and relations that both have.
+// It is for the writer of both, between transactions.
+func (e *Engine) TakeProfile(from *Engine) {
+	if from.profiler == nil || from == e {
+		return
+	}
+	e.profiler, e.profiled, from.profiler = from.profiler, from.profiled, nil
+	*e.profiled = e
+	for pr := range e.Program.Premises() {
+		if was := from.Program.Premise(pr.ID); was != nil && was.Sequence == pr.Sequence {
+			*pr.Counters = *was.Counters
+		}
+	}
+	probes := map[relation.TableID]int64{}
+	for rel := range from.Program.Relations() {
+		probes[rel.ID()] = rel.Probes
+	}
+	for rel := range e.Program.Relations() {
+		rel.Probes = probes[rel.ID()]
+	}
 }
 
 // Profile reports the run so far, or returns nil if there is none. Readers may call it.

@@ -28,10 +28,11 @@ func (w *withdrawer) withdraw() (restarted bool) {
 		return false
 	}
 	w.profiler.Switch(profile.Belief, profile.NoRule, profile.NoLiteral)
-	if !w.tooLarge() && !w.forecastTooLarge() {
+	rows := w.Program.Store.Rows()
+	if !w.tooLarge() && !w.forecastTooLarge() && (w.net.Prepared() || w.goesOnWith(rows)) {
 		w.net.Withdraw(w)
 	}
-	if !w.restarted || w.writer.Err() != nil {
+	if !w.restarted || w.writer.Err() != nil || !w.goesOnWith(rows) {
 		return false
 	}
 	w.restart()

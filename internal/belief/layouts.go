@@ -4,6 +4,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/layout"
+	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -12,7 +13,7 @@ import (
 // Layouts has the layouts of the told facts for which an input gave one. The writer changes
 // it within a transaction, whose rollback undoes that.
 type Layouts struct {
-	of   map[jtms.Node]toldLayout
+	Of   keymap.Layered[jtms.Node, toldLayout]
 	undo *chain.UndoLog
 }
 
@@ -24,26 +25,23 @@ type toldLayout struct {
 
 // Set gives the fact of a node the layout that it has in a telling.
 func (ls *Layouts) Set(n jtms.Node, telling relation.Premise, l layout.Layout) {
-	if ls.of == nil {
-		ls.of = map[jtms.Node]toldLayout{}
-	}
 	ls.Drop(n)
-	ls.of[n] = toldLayout{telling, l}
-	ls.undo.OnRollback(func() { delete(ls.of, n) })
+	ls.Of.Set(n, toldLayout{telling, l})
+	ls.undo.OnRollback(func() { ls.Of.Delete(n) })
 }
 
 // Drop forgets the layout of a fact, as must be done when it is retracted.
 func (ls *Layouts) Drop(n jtms.Node) {
-	if old, ok := ls.of[n]; ok {
-		delete(ls.of, n)
-		ls.undo.OnRollback(func() { ls.of[n] = old })
+	if old, ok := ls.Of.Get(n); ok {
+		ls.Of.Delete(n)
+		ls.undo.OnRollback(func() { ls.Of.Set(n, old) })
 	}
 }
 
 // DropFrom forgets the layouts of the sources that are being read again. A fact that has
 // stayed the same, and on its line, may be laid out in another way.
 func (ls *Layouts) DropFrom(isReread func(relation.SourceID) bool) {
-	for n, l := range ls.of {
+	for n, l := range ls.Of.All() {
 		if isReread(l.telling.Source()) {
 			ls.Drop(n)
 		}
@@ -53,7 +51,7 @@ func (ls *Layouts) DropFrom(isReread func(relation.SourceID) bool) {
 // LineWithin returns the line of the part of a told sentence's argument that a path leads to, or 0 if
 // that is not known. Columns count from 0. The line of a map's value is that of its key.
 func (ps *Premises) LineWithin(n jtms.Node, column int, path value.Path) int {
-	told, ok := ps.Layouts.of[n]
+	told, ok := ps.Layouts.Of.Get(n)
 	if !ok || told.telling != ps.Telling(n) {
 		return 0
 	}

@@ -136,7 +136,7 @@ func (b *bounds) result(rel *chain.Relation, row relation.Row) (*join.Clause, []
 	}
 	for r := range rel.Readers() {
 		if c := b.supposed.openClause(r); c != nil {
-			return c.Guards[slices.IndexFunc(c.Guards, func(g *join.Clause) bool { return g.Results == &rel.Table })], inputs
+			return c.Guards[slices.IndexFunc(c.Guards, func(g *join.Clause) bool { return g.Results == rel.Table })], inputs
 		}
 	}
 	return nil, nil

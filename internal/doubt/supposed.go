@@ -134,7 +134,7 @@ func (s *supposed) table(rel *chain.Relation) *chain.Relation {
 // tableOf is [supposed.table] for the table of a relation.
 func (s *supposed) tableOf(t *relation.Table) *relation.Table {
 	if rows := s.table(s.program.RelationOf(t)); rows != nil {
-		return &rows.Table
+		return rows.Table
 	}
 	return nil
 }
@@ -177,8 +177,7 @@ func push[T any](s *supposed, list *[]T, x T) {
 // add returns the node of a sentence's row, and adds the row if need be.
 func (s *supposed) add(v *shadow, args []value.ID) jtms.Node {
 	if v.rows == nil {
-		v.rows, s.undo = new(chain.Relation), append(s.undo, func() { v.rows = nil })
-		v.rows.Init(&s.store, v.id, len(args))
+		v.rows, s.undo = &chain.Relation{Table: s.store.NewTable(v.id, len(args))}, append(s.undo, func() { v.rows = nil })
 		for r := range v.of.Readers() {
 			s.open(r)
 		}

@@ -3,9 +3,11 @@ package join
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 )
 
@@ -24,6 +26,7 @@ type Hosts struct {
 
 type answer struct {
 	once  sync.Once
+	known atomic.Bool
 	value edn.Value
 	err   error
 }
@@ -56,7 +59,12 @@ func (r *Runner) call(name string, args []value.ID) (value.ID, error) {
 	}
 	hosts := r.hosts
 	a := hosts.answer(r.text, leastRoom+2*r.store.Rows())
+	if !a.known.Load() && r.store.GivesWay() {
+		r.Stop(relation.ErrGaveWay)
+		return value.Failed, relation.ErrGaveWay
+	}
 	a.once.Do(func() {
+		defer a.known.Store(true)
 		defer func() {
 			if cause := recover(); cause != nil {
 				a.err = fmt.Errorf("%s panicked: %v", name, cause)

@@ -191,6 +191,12 @@ const (
 	PreparedQueries = 256
 )
 
+// Layers.
+const (
+	// BriefRows can be joined, indexed or folded in within about a quarter of a millisecond, which is as long as a write may keep readers out.
+	BriefRows = 1 << 11
+)
+
 // Commits to a database.
 const (
 	// SmallWrite is the most bytes of forms in a write that shares a commit, for which it must be noted so as to be undone.

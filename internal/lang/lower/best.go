@@ -58,5 +58,5 @@ func (in *Installer) Rechosen() bool {
 // rank lets the supports of a rule that serves best values have antecedents of any class and age, which are
 // final before it runs. Only the best values that an offer reads could come to rest on it.
 func rank(r *chain.Rule) {
-	r.Ranked = func(at int) bool { return r.Head.RanksLike(r.Reads[at]) }
+	r.Ranked = r.Ranks
 }

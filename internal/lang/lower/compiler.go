@@ -22,7 +22,7 @@ type compiler struct {
 
 func newCompiler(p *chain.Program, writer *join.Runner) *compiler {
 	c := &compiler{p: p, writer: writer, copies: map[int]join.Query{}}
-	c.scope = join.Scope{Values: p.Values, Intern: true, Table: func(l *rule.Literal) *relation.Table { return &c.relation(l).Table }}
+	c.scope = join.Scope{Values: p.Values, Intern: true, Table: func(l *rule.Literal) *relation.Table { return c.relation(l).Table }}
 	return c
 }
 

@@ -28,7 +28,7 @@ func (c *compiler) declared(pr *chain.Premise, rel *chain.Relation) {
 			c.copies[arity] = join.Copying(arity)
 		}
 		r.Kind, r.Query, r.Head = chain.Genl, c.copies[arity], relationOf(def.Head)
-		r.Tables = []*relation.Table{&rel.Table}
+		r.Tables = []*relation.Table{rel.Table}
 		c.p.AddRule(r)
 		return
 	case def.Keyed:
@@ -48,7 +48,7 @@ func (c *compiler) declared(pr *chain.Premise, rel *chain.Relation) {
 		if t.Link {
 			r.Kind, read = chain.Transitivity, c.p.AddLinks(pr, read, chain.Transitivity)
 		}
-		b.Literal(&read.Table, registers(t, arity))
+		b.Literal(read.Table, registers(t, arity))
 	}
 	if def.Head == nil {
 		r.Kind = chain.Clash
@@ -91,8 +91,8 @@ func registers(t *rule.Template, arity int) []join.Reg {
 func (c *compiler) tie(pr *chain.Premise, rel *chain.Relation) {
 	last := rel.Arity() - 1
 	b, key := c.builder(last+2), join.Consecutive(0, last)
-	b.Literal(&rel.Table, join.Consecutive(0, last+1))
-	b.Literal(&rel.Table, append(slices.Clone(key), join.Reg(last+1)))
+	b.Literal(rel.Table, join.Consecutive(0, last+1))
+	b.Literal(rel.Table, append(slices.Clone(key), join.Reg(last+1)))
 	b.Distinct(join.Reg(last), join.Reg(last+1))
 	c.clash(&chain.Rule{Kind: chain.Tie, Premise: pr}, b, key)
 }
@@ -104,7 +104,7 @@ func (c *compiler) negation(rel *chain.Relation) {
 		return
 	}
 	b, args := c.builder(rel.Arity()), join.Consecutive(0, rel.Arity())
-	b.Literal(&rel.Table, args)
-	b.Literal(&opposite.Table, args)
+	b.Literal(rel.Table, args)
+	b.Literal(opposite.Table, args)
 	c.clash(&chain.Rule{Kind: chain.Clash, Premise: c.p.Negation}, b, args)
 }

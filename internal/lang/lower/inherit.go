@@ -61,8 +61,8 @@ func (c *compiler) inherit(rel *chain.Relation) {
 
 	d, s, t := join.Consecutive(0, k), join.Consecutive(k, k), join.Consecutive(2*k, k)
 	b := c.builder(3 * k)
-	b.Literal(&over.Table, slices.Concat(d, s))
-	b.Literal(&under.Table, slices.Concat(d, t))
+	b.Literal(over.Table, slices.Concat(d, s))
+	b.Literal(under.Table, slices.Concat(d, t))
 	c.conclude(undercut(), b, cut, slices.Concat(s, t))
 
 	for _, m := range all {
@@ -78,7 +78,7 @@ func (c *compiler) inherit(rel *chain.Relation) {
 		b, to = m.from(c, claims, false)
 		c.conclude(&chain.Rule{Kind: chain.Inheritance, Premise: used[0], Marks: used, Strength: jtms.Monotonic, Query: join.Query{Floor: jtms.Monotonic}}, b, rel, to)
 		b, to = m.from(c, claims, false)
-		b.Absence(&cut.Table, slices.Concat(d, to))
+		b.Absence(cut.Table, slices.Concat(d, to))
 		c.conclude(&chain.Rule{Kind: chain.Inheritance, Premise: used[0], Marks: used, Strength: jtms.Default}, b, rel, to)
 	}
 }
@@ -115,7 +115,7 @@ func (m move) marks() iter.Seq[*chain.Premise] {
 // move, downwards or upwards. It returns the registers of the row that is reached.
 func (m move) from(c *compiler, rel *chain.Relation, upwards bool) (*join.Builder, []join.Reg) {
 	b, start := c.builder(len(m)), join.Consecutive(0, len(m))
-	b.Literal(&rel.Table, start)
+	b.Literal(rel.Table, start)
 	reached := slices.Clone(start)
 	for pr := range m.marks() {
 		here, there := start[pr.Argument], b.Temporary()
@@ -124,7 +124,7 @@ func (m move) from(c *compiler, rel *chain.Relation, upwards bool) (*join.Builde
 		if upwards != pr.Declaration.Definition().Inverse {
 			slices.Reverse(args)
 		}
-		b.Literal(&c.p.Relation(pr.Object, 2, false).Table, args)
+		b.Literal(c.p.Relation(pr.Object, 2, false).Table, args)
 		b.Distinct(here, there)
 	}
 	return b, reached

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -58,6 +59,16 @@ func NewInstaller(p *chain.Program, c *chain.Chainer) *Installer {
 	return &Installer{
 		p: p, chainer: c, compiler: newCompiler(p, c.Runner),
 		written: map[string]*chain.Premise{}, declared: map[jtms.Node]*chain.Premise{},
+	}
+}
+
+// Copy gives a new installer, whose program c has made, what another has installed.
+func (in *Installer) Copy(from *Installer, c *chain.Copier) {
+	in.taxonomy, in.patterns, in.compiler.copies = c.Premise(from.taxonomy), c.Relation(from.patterns), maps.Clone(from.compiler.copies)
+	for pr := range in.p.Premises() {
+		if pr != in.p.Negation {
+			in.file(pr, true)
+		}
 	}
 }
 
@@ -152,8 +163,7 @@ func (in *Installer) retireEdited() (inherited []*chain.Predicate) {
 		switch pr, told := in.declared[edit.node], in.told(edit.node); {
 		case pr == nil:
 		case told.Strength() != jtms.Out: // it was retracted and told again, perhaps elsewhere
-			chain.Assign(&in.p.Undo, &pr.Source, told.Source())
-			chain.Assign(&in.p.Undo, &pr.Line, told.Line())
+			pr.Relocate(in.p, told)
 		default:
 			in.retire(pr)
 			if pr.Inherits() {

@@ -76,7 +76,7 @@ func (c *compiler) branch(pr *chain.Premise, at, concl int) {
 
 func (br *branch) add(b *join.Builder, i int) {
 	if g := br.guards[i]; g != nil {
-		b.Result(g.Guard, &g.Results.Table)
+		b.Result(g.Guard, g.Results.Table)
 	} else {
 		b.Item(&br.Items[i])
 	}
@@ -100,7 +100,7 @@ func (c *compiler) guard(br *branch, at int) *chain.Guard {
 	}
 
 	b = c.builder(variables)
-	b.Literal(&g.Demands.Table, g.Inputs)
+	b.Literal(g.Demands.Table, g.Inputs)
 	result := append(slices.Clone(g.Inputs), b.Recall(g.Guard))
 	c.conclude(&chain.Rule{Kind: chain.Fold, Premise: pr, Strength: br.Strength}, b, g.Results, result).Tolerant = true
 	return g

@@ -10,6 +10,8 @@
 // An [Order] has one writer or many readers.
 package strata
 
+import "slices"
+
 // Vertex is a node of the dependency graph: a predicate, or its denial.
 type Vertex uint32
 
@@ -40,6 +42,9 @@ type Position struct {
 
 // Order has the position of each vertex. The zero Order has them all in the first stratum.
 type Order struct{ positions []Position }
+
+// Clone returns an order that shares nothing with o.
+func (o *Order) Clone() Order { return Order{slices.Clone(o.positions)} }
 
 // Of returns the position of a vertex.
 func (o *Order) Of(v Vertex) Position {

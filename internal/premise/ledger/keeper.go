@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/tms/tms/chain"
@@ -24,7 +23,7 @@ func sourceOf(origin premise.OriginID) relation.SourceID { return relation.Sourc
 func (l *Ledger) Directory(context.Context) (*premise.Directory, error) {
 	var origins []premise.Origin
 	add := func(source relation.SourceID, latest int64) {
-		o, loaded := l.loads.now[source]
+		o, loaded := l.loads.now.Get(source)
 		if name := l.engine.SourceName(source); !loaded {
 			o = premise.Origin{ID: originOf(source), Source: name, Label: name}
 		}
@@ -34,9 +33,9 @@ func (l *Ledger) Directory(context.Context) (*premise.Directory, error) {
 	for _, source := range l.touched {
 		add(source, 0)
 	}
-	for source, latest := range l.latest {
-		if latest > 0 {
-			add(relation.SourceID(source), latest)
+	for _, source := range slices.Sorted(l.latest.Keys()) {
+		if latest := l.latest.At(source); latest > 0 {
+			add(source, latest)
 		}
 	}
 	return premise.NewDirectory(origins...), nil
@@ -48,7 +47,7 @@ func (l *Ledger) Marks(_ context.Context, origins []premise.OriginID) ([]premise
 	for _, id := range origins {
 		wanted[id] = true
 	}
-	return slices.Collect(seq.Filter(maps.Keys(l.marks.now), func(m premise.Mark) bool { return wanted[m.Origin] })), nil
+	return slices.Collect(seq.Filter(l.marks.now.Keys(), func(m premise.Mark) bool { return wanted[m.Origin] })), nil
 }
 
 // Tellings visits the tellings of each premise as of the last settle, in no order. Readers may call it at once.
@@ -179,7 +178,7 @@ func (l *Ledger) Adopt(d *premise.Directory, marks []premise.Mark) error {
 			return err
 		}
 		ids[o.ID], o.ID = originOf(source), originOf(source)
-		l.setLatest(source, o.Latest)
+		l.latest.Set(source, o.Latest)
 		if o.State == premise.Loaded {
 			l.loads.set(source, o)
 		}

@@ -12,9 +12,8 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/relation"
-	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/settle"
 )
@@ -29,7 +28,7 @@ type Ledger struct {
 	loads logged[relation.SourceID, premise.Origin] // the origins that do more than add
 	marks logged[premise.Mark, bool]
 
-	latest  []int64 // for each source, its last transaction
+	latest  keymap.Layered[relation.SourceID, int64] // for each source, its last transaction
 	touched []relation.SourceID
 
 	// What the edits at hand are.
@@ -62,11 +61,39 @@ func New(e *settle.Engine) *Ledger {
 	return l
 }
 
+// Lay makes l a layer over another ledger, as its engine has just been made over the other's.
+func (l *Ledger) Lay(under *Ledger) {
+	l.facts.now.Over(&under.facts.now)
+	l.rules.now.Over(&under.rules.now)
+	l.loads.now.Over(&under.loads.now)
+	l.marks.now.Over(&under.marks.now)
+	l.latest.Over(&under.latest)
+}
+
+// Absorb follows [settle.Engine.Absorb] of another ledger's engine.
+func (l *Ledger) Absorb(from *Ledger) {
+	l.facts.now.Absorb(&from.facts.now)
+	l.rules.now.Absorb(&from.rules.now)
+	l.loads.now.Absorb(&from.loads.now)
+	l.marks.now.Absorb(&from.marks.now)
+	l.latest.Absorb(&from.latest)
+}
+
+// Take gives a new ledger the contents of another, whose engine's data its own has taken over.
+func (l *Ledger) Take(from *Ledger) {
+	l.facts, l.rules, l.loads, l.marks, l.latest = from.facts, from.rules, from.loads, from.marks, from.latest
+}
+
+// Size counts the entries that the ledger holds itself.
+func (l *Ledger) Size() int {
+	return l.facts.now.Size() + l.rules.now.Size() + l.loads.now.Size() + l.marks.now.Size() + l.latest.Size()
+}
+
 // Touch notes that a source has a part in the transaction.
 func (l *Ledger) Touch(source relation.SourceID) {
 	if n := len(l.touched); l.Role != Restoring && (n == 0 || l.touched[n-1] != source) {
 		l.touched = append(l.touched, source)
-		if l.loads.now[source].State == premise.Retired {
+		if l.loads.now.At(source).State == premise.Retired {
 			l.loads.set(source, premise.Origin{})
 		}
 	}
@@ -75,7 +102,7 @@ func (l *Ledger) Touch(source relation.SourceID) {
 // Commit keeps the transaction, which has a number.
 func (l *Ledger) Commit(number int64) {
 	for _, source := range l.touched {
-		l.setLatest(source, number)
+		l.latest.Set(source, number)
 	}
 	l.end(false)
 }
@@ -91,21 +118,16 @@ func (l *Ledger) end(rollback bool) {
 	l.touched, l.Role = l.touched[:0], Editing
 }
 
-func (l *Ledger) setLatest(source relation.SourceID, number int64) {
-	l.latest = slab.Extended(l.latest, int(source)+1)
-	l.latest[source] = number
-}
-
 // Others returns the tellings of a fact, or else of a rule, beside the engine's. Those of a fact lack the fact.
 func (l *Ledger) Others(n jtms.Node, r *rule.Rule) (others []belief.Told) {
 	if r != nil {
-		if list := l.rules.now[r.Key]; list != nil {
+		if list := l.rules.now.At(r.Key); list != nil {
 			others = slices.Clone(*list)
 		}
 		return others
 	}
-	for s := (slot{n, 0}); len(l.facts.now) > 0; s.rank++ {
-		p, ok := l.facts.now[s]
+	for s := (slot{n, 0}); !l.facts.now.Empty(); s.rank++ {
+		p, ok := l.facts.now.Get(s)
 		if !ok {
 			break
 		}
@@ -154,7 +176,7 @@ func (l *Ledger) Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, 
 	if len(tellings) > 0 {
 		l.setOthers(n, f.Rule, nil)
 	}
-	if len(l.loads.now) == 0 || l.Role == Restoring {
+	if l.loads.now.Empty() || l.Role == Restoring {
 		return
 	}
 	for _, t := range append(tellings, was) {
@@ -168,7 +190,7 @@ func (l *Ledger) Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, 
 }
 
 func (l *Ledger) mark(source relation.SourceID, f *rule.Form, strength jtms.Class) {
-	if l.loads.now[source].State == premise.Loaded {
+	if l.loads.now.At(source).State == premise.Loaded {
 		l.marks.set(premise.Mark{Origin: originOf(source), Digest: premise.DigestOf(l.keyOf(f)), Strength: uint8(strength)}, true)
 	}
 }
@@ -183,7 +205,7 @@ func (l *Ledger) keyOf(f *rule.Form) []byte {
 
 // A logged is a map that can be rolled back. A zero value is as none.
 type logged[K, V comparable] struct {
-	now map[K]V
+	now keymap.Layered[K, V]
 	log []entry[K, V] // as they were
 }
 
@@ -194,7 +216,7 @@ type entry[K, V any] struct {
 
 // set reports whether it changed anything.
 func (m *logged[K, V]) set(key K, value V) bool {
-	old := m.now[key]
+	old := m.now.At(key)
 	if old != value {
 		m.log = append(m.log, entry[K, V]{key, old})
 		m.put(key, value)
@@ -204,15 +226,15 @@ func (m *logged[K, V]) set(key K, value V) bool {
 
 func (m *logged[K, V]) put(key K, value V) {
 	if value == *new(V) {
-		delete(m.now, key)
+		m.now.Delete(key)
 	} else {
-		seq.Put(&m.now, key, value)
+		m.now.Set(key, value)
 	}
 }
 
 func (m *logged[K, V]) clear() {
 	var zero V
-	for key := range m.now {
+	for key := range m.now.All() {
 		m.set(key, zero)
 	}
 }

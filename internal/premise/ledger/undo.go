@@ -70,7 +70,7 @@ func (l *Ledger) Close(u *Undo) (edits []belief.Told) {
 	}
 	*u = Undo{loads: slices.Clone(l.loads.log), marks: slices.Clone(l.marks.log)}
 	for i := range u.loads {
-		if e := &u.loads[i]; int(e.key) >= len(l.latest) || l.latest[e.key] == 0 { // it was no source at all
+		if e := &u.loads[i]; l.latest.At(e.key) == 0 { // it was no source at all
 			e.value = premise.Origin{ID: originOf(e.key), State: premise.Retired}
 		}
 	}

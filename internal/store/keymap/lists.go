@@ -9,6 +9,7 @@ import (
 type Lists[T ~uint32] struct {
 	names Map
 	arena slab.Arena[T]
+	under *Lists[T] // has the lists of the other keys; or nil
 }
 
 // A List names the items of one key. Zero has none.
@@ -19,13 +20,44 @@ type List = uint32
 const lone List = 1 << 31
 
 // Find returns the list of a key.
-func (l *Lists[T]) Find(key uint32) List { return l.names.Get(key) }
+func (l *Lists[T]) Find(key uint32) (list List) {
+	for ; list == 0 && l != nil; l = l.under {
+		list = l.names.Get(key)
+	}
+	return list
+}
+
+// Over makes l a layer with the lists of another, which must not change. Before a list
+// is changed it must be made the layer's own, and it may never lose the items that it had below.
+func (l *Lists[T]) Over(under *Lists[T]) {
+	*l = Lists[T]{under: under}
+	l.arena.Over(&under.arena)
+}
+
+// Own copies the list of a key from below, if that is where it is, and returns how many items that took.
+func (l *Lists[T]) Own(pool *slab.Pool, key uint32) int {
+	if l.under == nil || l.names.Get(key) != 0 {
+		return 0
+	}
+	var one [1]T
+	items := l.Items(l.under.Find(key), &one)
+	if len(items) > 0 {
+		l.Move(pool, key, items)
+	}
+	return len(items)
+}
 
 // Place returns memory that finding a key is likely to read, for loading ahead.
 func (l *Lists[T]) Place(key uint32) *uint32 { return l.names.cellOf(key) }
 
 // FindAll replaces each of some keys with its list, and starts to load the items.
 func (l *Lists[T]) FindAll(keys []uint32) {
+	if l.under != nil {
+		for i, key := range keys {
+			keys[i] = l.Find(key)
+		}
+		return
+	}
 	GetAll(&l.names, keys)
 	for start := 0; start < len(keys); start += slab.Together {
 		slab.Touch(&l.arena, keys[start:min(start+slab.Together, len(keys))])

@@ -17,7 +17,8 @@ func (s *rowSet) addAll(args []value.ID, rows []Row, added []bool) {
 	s.review(args)
 	s.number(s.rows.end + Row(len(rows)))
 	if len(rows) > 2 && s.novelty < fullNovelty*3/4 {
-		s.addMissing(args, rows, added)
+		s.findAll(args, rows, added) // which are there would be mispredicted
+		s.rows.store.missing.add(args, rows, added, func(args []value.ID, rows []Row, added []bool) { s.addRuns(args, rows, added, fullNovelty/2) })
 	} else {
 		s.addRuns(args, rows, added, s.novelty)
 	}
@@ -39,11 +40,10 @@ func (s *rowSet) addNarrow(args []value.ID, rows []Row, added []bool) {
 	}
 }
 
-// addMissing is for rows of which many are there already. Which those are would be
-// mispredicted, so it finds them all first, without branching, and then adds the others.
-func (s *rowSet) addMissing(args []value.ID, rows []Row, added []bool) {
-	s.findAll(args, rows, added)
-	m, k, n := &s.rows.store.missing, s.rows.arity, 0
+// add is for rows that have been looked for, with added saying which were found. It gathers the others
+// without branching, and has addAll add them.
+func (m *missing) add(args []value.ID, rows []Row, added []bool, addAll func(args []value.ID, rows []Row, added []bool)) {
+	k, n := len(args)/len(rows), 0
 	places := slab.Sized(&m.places, len(rows))
 	for i, found := range added {
 		places[n], added[i] = int32(i), false
@@ -55,13 +55,15 @@ func (s *rowSet) addMissing(args []value.ID, rows []Row, added []bool) {
 			missing[i*k+column] = args[int(place)*k+column]
 		}
 	}
-	s.addRuns(missing, slab.Sized(&m.rows, n), slab.Sized(&m.added, n), fullNovelty/2)
+	if n > 0 {
+		addAll(missing, slab.Sized(&m.rows, n), slab.Sized(&m.added, n))
+	}
 	for i, place := range places[:n] {
 		rows[place], added[place] = m.rows[i], m.added[i]
 	}
 }
 
-// missing is the scratch memory of [rowSet.addMissing].
+// missing is the scratch memory of [missing.add].
 type missing struct {
 	places []int32
 	args   []value.ID
@@ -114,7 +116,7 @@ func (s *rowSet) fill(c cluster, args []value.ID, hashes []uint64, rows []Row, a
 			n = claim(slots, hashes[i:min(len(hashes), i+left, i+int(p.allocated-p.end))], p.end, s.rowMask)
 		}
 		if n > 0 {
-			copy(p.pages[p.end/pageSize][int(p.end%pageSize)*k:], args[i*k:(i+n)*k])
+			copy(p.pages.At(uint32(p.end / pageSize))[int(p.end%pageSize)*k:], args[i*k:(i+n)*k])
 			for j := range n {
 				rows[i+j], added[i+j] = p.end+Row(j), true
 			}

@@ -16,7 +16,13 @@ type Alternatives struct {
 }
 
 // Mark notes that a row may have another justification.
-func (a *Alternatives) Mark(r Row) { a.all()[r/64] |= 1 << (r % 64) }
+func (a *Alternatives) Mark(r Row) {
+	if l := a.rows.layer; l == nil {
+		a.all()[r/64] |= 1 << (r % 64)
+	} else if !l.marked(r) {
+		*l.marks.Slot(&a.rows.store.pool, uint32(r/32)) |= 1 << (r % 32)
+	}
+}
 
 // all returns a bit for every row.
 func (a *Alternatives) all() []uint64 {
@@ -31,6 +37,18 @@ func (a *Alternatives) MarkOthers(rows []Row, chosen []bool, all bool, places []
 	if !all && !slices.Contains(chosen, false) { // so a table whose rows have no alternatives has no marks to read
 		for i := range places {
 			places[i] = int32(i)
+		}
+		return places
+	}
+	if a.rows.layer != nil {
+		places = places[:0]
+		for i, r := range rows {
+			if all || !chosen[i] {
+				a.Mark(r)
+			}
+			if chosen[i] {
+				places = append(places, int32(i))
+			}
 		}
 		return places
 	}
@@ -63,11 +81,14 @@ func bit(b bool) uint64 {
 }
 
 func (a *Alternatives) marked(r Row) bool {
-	return int(r/64) < len(a.bits) && a.bits[r/64]>>(r%64)&1 != 0
+	if int(r/64) < len(a.bits) {
+		return a.bits[r/64]>>(r%64)&1 != 0
+	}
+	return a.rows.layer != nil && a.rows.layer.marked(r)
 }
 
 func (a *Alternatives) unmark(r Row) {
-	if a.marked(r) {
+	if int(r/64) < len(a.bits) {
 		a.bits[r/64] &^= 1 << (r % 64)
 	}
 }
@@ -77,7 +98,7 @@ func (t *Table) Sole(rows []Row, into []bool) {
 	for i, r := range rows {
 		into[i] = !t.Alternatives.marked(r)
 	}
-	for i := 0; i < len(rows) && len(t.told) > 0; i++ {
+	for i, told := 0, t.MayHavePremises(); i < len(rows) && told; i++ {
 		into[i] = into[i] && t.Told(rows[i]).Strength() == jtms.Out
 	}
 }

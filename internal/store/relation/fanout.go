@@ -21,8 +21,8 @@ type estimate struct {
 // FanOut estimates how many rows a probe on the given columns will find. Each side
 // keeps its estimate until the table has grown by half, or halved.
 func (x *Indexes) FanOut(by Side, columns []int) float64 {
-	x.rows.store.byNeed.Lock()
-	defer x.rows.store.byNeed.Unlock()
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	i := slices.IndexFunc(x.estimates[by], func(e estimate) bool { return slices.Equal(e.columns, columns) })
 	if i < 0 {
 		i = len(x.estimates[by])
@@ -30,7 +30,11 @@ func (x *Indexes) FanOut(by Side, columns []int) float64 {
 	}
 	e := &x.estimates[by][i]
 	if n := x.rows.Len(); 2*n > 3*e.rows || 2*n < e.rows {
-		e.rows, e.fanOut = n, sampleFanOut(x.rows, columns, x.fields(columns))
+		if under, theirs := x.below(columns, x.fields(columns)); under != nil && 2*n <= 3*under.rows.Len() {
+			e.rows, e.fanOut = n, under.FanOut(Reader, theirs)
+		} else {
+			e.rows, e.fanOut = n, sampleFanOut(x.rows, columns, x.fields(columns))
+		}
 	}
 	return e.fanOut
 }

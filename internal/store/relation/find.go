@@ -15,6 +15,14 @@ func unaryKey(args []value.ID) uint32 {
 	return uint32(args[0])
 }
 
+func (s *rowSet) find(args []value.ID) (Row, bool) {
+	if s.rows.arity > 1 {
+		return s.findWide(args)
+	}
+	found := s.unary.Get(unaryKey(args))
+	return Row(found - 1), found != 0
+}
+
 func (s *rowSet) findWide(args []value.ID) (Row, bool) {
 	switch at := s.clusters.Get(uint32(args[s.column])); {
 	case at == 0:
@@ -98,7 +106,7 @@ func (s *rowSet) verify(args []value.ID, rows []Row, found []bool) {
 	k, pages, found := s.rows.arity, s.rows.pages, found[:len(rows)]
 	for i, guess := range rows {
 		r := guess - Row(bit(guess != 0))
-		page, have, want := pages[r/pageSize], int(r%pageSize)*k, i*k
+		page, have, want := pages.At(uint32(r/pageSize)), int(r%pageSize)*k, i*k
 		differ := page[have+1] ^ args[want+1] | (page[have] ^ args[want])
 		for column := 2; column < k; column++ {
 			differ |= page[have+column] ^ args[want+column]

@@ -2,6 +2,7 @@ package relation
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tms/tms/internal/store/keymap"
@@ -18,10 +19,14 @@ import (
 // rows are added. An index from [Indexes.Ordered] has no buckets, and finds rows by a range.
 type Index struct {
 	rows    *rowStore
+	owner   *Indexes
+	under   *Index // of the table below a layer, once it has been borrowed
 	columns []int
 	fields  []field // if some column is an inner one
 
-	order    *order // in place of the buckets, if it is for ranges
+	order    *order     // in place of the buckets, if it is for ranges
+	mu       sync.Mutex // held while it catches up
+	pool     slab.Pool  // for a reader who has it do that
 	buckets  keymap.Lists[Row]
 	shuffled bool     // some bucket may not be in ascending order
 	left     []Bucket // where buckets have moved from
@@ -112,22 +117,37 @@ func (ix *Index) rewind(by Side) {
 
 func (ix *Index) catchUp(by Side, most Row) {
 	t := ix.rows
-	t.store.byNeed.Lock()
-	defer t.store.byNeed.Unlock()
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
 	if ix.seen[by].Load() == t.adds {
 		return
 	}
-	ix.addReused()
-	if ix.order == nil && (ix.farBehind(Reader) || ix.shuffled && ix.farBehind(by)) {
+	if ix.end[Reader] == 0 && t.layer != nil && !ix.borrow(most) {
+		return
+	}
+	afresh := ix.order == nil && (ix.farBehind(Reader) || ix.shuffled && ix.farBehind(by))
+	if (afresh && t.end > tuning.BriefRows || min(most, t.end-ix.end[Reader]) > tuning.BriefRows) && t.store.GivesWay() {
+		return
+	}
+	pool := &t.store.pool
+	if by == Writer {
+		t.store.pooling.Lock()
+		defer t.store.pooling.Unlock()
+	} else {
+		pool = &ix.pool
+		defer pool.End()
+	}
+	ix.addReused(pool)
+	if afresh {
 		ix.clear()
-		ix.buckets.Build(&t.store.pool, ix.keys, t.Len(), false)
+		ix.buckets.Build(pool, ix.keys, t.Len(), false)
 		ix.end[Reader] = t.end
 	}
 	limit := min(t.end, ix.end[by]+most)
 	for ix.end[Reader] < limit {
 		var listed [slab.Together]Row
 		end := min(ix.end[Reader]+slab.Together, limit)
-		ix.addAll(t.Listed(listed[:0], ix.end[Reader], end))
+		ix.addAll(pool, t.Listed(listed[:0], ix.end[Reader], end))
 		ix.end[Reader] = end
 	}
 	if by == Writer {
@@ -144,7 +164,7 @@ func (ix *Index) catchUp(by Side, most Row) {
 func (ix *Index) keys(yield func([]uint32, []Row) bool) {
 	t := ix.rows
 	keys, rows := make([]uint32, min(t.end, pageSize)), make([]Row, min(t.end, pageSize))
-	for p, page := range slices.Backward(t.pages) {
+	for p := t.pages.Len() - 1; p >= 0; p-- {
 		rows = t.Listed(rows[:0], Row(p*pageSize), Row((p+1)*pageSize))
 		keys = keys[:len(rows)]
 		if len(ix.columns) > 1 || ix.fields != nil {
@@ -152,7 +172,7 @@ func (ix *Index) keys(yield func([]uint32, []Row) bool) {
 				keys[i] = ix.keyOf(r)
 			}
 		} else if len(rows) > 0 {
-			values, arity := page[ix.columns[0]:], t.arity
+			values, arity := t.pages.At(uint32(p))[ix.columns[0]:], t.arity
 			for i, r := range rows {
 				keys[i] = uint32(values[int(r%pageSize)*arity])
 			}
@@ -164,7 +184,7 @@ func (ix *Index) keys(yield func([]uint32, []Row) bool) {
 }
 
 // enlarge moves a full bucket.
-func (ix *Index) enlarge(key uint32) {
+func (ix *Index) enlarge(pool *slab.Pool, key uint32) {
 	store, full := ix.rows.store, ix.buckets.Find(key)
 	if ix.leftAt != store.quiescences {
 		for _, b := range ix.left {
@@ -174,11 +194,11 @@ func (ix *Index) enlarge(key uint32) {
 	}
 	var one [1]Row
 	ix.left = append(ix.left, full)
-	ix.buckets.Move(&store.pool, key, ix.Rows(full, &one))
+	ix.buckets.Move(pool, key, ix.Rows(full, &one))
 }
 
 // addAll adds up to [slab.Together] rows, whose buckets it loads first.
-func (ix *Index) addAll(rows []Row) {
+func (ix *Index) addAll(pool *slab.Pool, rows []Row) {
 	if ix.order != nil {
 		for _, r := range rows {
 			ix.order.ReplaceOrInsert(ix.positioned(r))
@@ -187,7 +207,7 @@ func (ix *Index) addAll(rows []Row) {
 	}
 	if len(rows) < slab.WorthLoading {
 		for _, r := range rows {
-			ix.add(r, ix.keyOf(r))
+			ix.add(pool, r, ix.keyOf(r))
 		}
 		return
 	}
@@ -198,15 +218,17 @@ func (ix *Index) addAll(rows []Row) {
 	buckets := keys
 	ix.buckets.FindAll(buckets[:len(rows)])
 	for i, r := range rows {
-		ix.add(r, keys[i])
+		ix.add(pool, r, keys[i])
 	}
 }
 
-func (ix *Index) add(r Row, key uint32) {
-	pool := &ix.rows.store.pool
+func (ix *Index) add(pool *slab.Pool, r Row, key uint32) {
+	if ix.under != nil {
+		ix.rows.store.copied.Add(int64(ix.buckets.Own(pool, key)))
+	}
 	place := ix.buckets.Push(pool, key, r)
 	if place < 0 {
-		ix.enlarge(key)
+		ix.enlarge(pool, key)
 		place = ix.buckets.Push(pool, key, r)
 	}
 	if ix.places != nil {
@@ -216,12 +238,12 @@ func (ix *Index) add(r Row, key uint32) {
 }
 
 // addReused adds the rows that have taken the place of removed ones, which catching up would not reach.
-func (ix *Index) addReused() {
+func (ix *Index) addReused(pool *slab.Pool) {
 	for reused := ix.rows.reused; ix.reused < len(reused); {
 		var buffer [slab.Together]Row
 		n := copy(buffer[:], reused[ix.reused:])
 		missed := slices.DeleteFunc(buffer[:n], func(r Row) bool { return r >= ix.end[Reader] })
-		ix.addAll(missed)
+		ix.addAll(pool, missed)
 		ix.reused, ix.shuffled = ix.reused+n, ix.shuffled || len(missed) > 0
 	}
 }
@@ -268,11 +290,11 @@ func (ix *Index) notePlaces() {
 // Prepare syncs the index and builds what its first removal would. It is for the writer.
 func (ix *Index) Prepare() {
 	ix.Sync(Writer)
-	if ix.rows.Len() > tuning.SearchableBucket {
+	if ix.rows.Len() > tuning.SearchableBucket && ix.rows.layer == nil {
 		ix.notePlaces()
 	}
 }
 
 func (ix *Index) clear() {
-	ix.buckets, ix.shuffled, ix.left, ix.places = keymap.Lists[Row]{}, false, nil, nil
+	ix.buckets, ix.shuffled, ix.left, ix.places, ix.under = keymap.Lists[Row]{}, false, nil, nil, nil
 }

@@ -1,6 +1,9 @@
 package relation
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Side says who asks: the writer, or a reader.
 //
@@ -23,6 +26,7 @@ const (
 // Indexes holds the indexes of one table, and the estimates by which a planner chooses among them.
 type Indexes struct {
 	rows      *rowStore
+	mu        sync.Mutex // for readers, who add to the rest
 	list      []*Index
 	inner     []field // the columns that follow the real ones
 	estimates [sides][]estimate
@@ -35,11 +39,11 @@ func (x *Indexes) On(columns []int) *Index { return x.index(columns, false) }
 func (x *Indexes) Ordered(column int) *Index { return x.index([]int{column}, true) }
 
 func (x *Indexes) index(columns []int, ordered bool) *Index {
-	x.rows.store.byNeed.Lock()
-	defer x.rows.store.byNeed.Unlock()
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	ix := x.find(columns, ordered)
 	if ix == nil {
-		ix = &Index{rows: x.rows, columns: slices.Clone(columns), fields: x.fields(columns)}
+		ix = &Index{rows: x.rows, owner: x, columns: slices.Clone(columns), fields: x.fields(columns)}
 		if ordered {
 			ix.order = newOrder()
 		}
@@ -59,12 +63,19 @@ func (x *Indexes) find(columns []int, ordered bool) *Index {
 
 // Unindexed returns about how many rows an index on the columns has yet to take in.
 func (x *Indexes) Unindexed(by Side, columns []int) int {
-	x.rows.store.byNeed.Lock()
-	defer x.rows.store.byNeed.Unlock()
-	if ix := x.find(columns, false); ix != nil {
-		return min(x.rows.Len(), int(x.rows.end-ix.end[by]))
+	x.mu.Lock()
+	ix, fields := x.find(columns, false), x.fields(columns)
+	x.mu.Unlock()
+	var end [sides]Row
+	if ix != nil {
+		ix.mu.Lock()
+		end = ix.end
+		ix.mu.Unlock()
 	}
-	return x.rows.Len()
+	if under, columns := x.below(columns, fields); under != nil && end[Reader] == 0 {
+		return under.Unindexed(Reader, columns) + int(x.rows.end-x.rows.own())
+	}
+	return min(x.rows.Len(), int(x.rows.end-end[by]))
 }
 
 // beforeRemoval has the writer catch up with each index, or give it up if it is far behind.
@@ -84,7 +95,7 @@ func (x *Indexes) beforeRemoval() {
 // endTransaction takes in the reused rows, whose list is about to be emptied.
 func (x *Indexes) endTransaction() {
 	for _, ix := range x.list {
-		ix.addReused()
+		ix.addReused(&x.rows.store.pool)
 		ix.reused = 0
 	}
 }
@@ -97,17 +108,21 @@ func (x *Indexes) reset() {
 		ix.clear()
 		ix.rewind(Reader)
 		ix.rewind(Writer)
+		ix.version++
 	}
 }
 
 func (x *Indexes) bytes() (n int) {
-	x.rows.store.byNeed.Lock()
-	defer x.rows.store.byNeed.Unlock()
-	for _, ix := range x.list {
+	x.mu.Lock()
+	list := x.list
+	x.mu.Unlock()
+	for _, ix := range list {
+		ix.mu.Lock()
 		n += ix.buckets.Bytes() + 4*len(ix.places)
 		if ix.order != nil {
 			n += 48 * ix.order.Len() // in nodes that are two thirds full
 		}
+		ix.mu.Unlock()
 	}
 	return n
 }

@@ -17,8 +17,8 @@ type field struct {
 
 // Inner returns the number of an inner column, which is above those of the real ones.
 func (x *Indexes) Inner(column int, path value.Path) int {
-	x.rows.store.byNeed.Lock()
-	defer x.rows.store.byNeed.Unlock()
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	i := slices.IndexFunc(x.inner, func(f field) bool { return f.column == column && slices.Equal(f.path, path) })
 	if i < 0 {
 		i, x.inner = len(x.inner), append(x.inner, field{column, path})
@@ -35,7 +35,7 @@ func (x *Indexes) KeepValues(m *value.Marks) {
 	}
 }
 
-// fields returns where some columns are, or nil if they are all real. The store's lock must be held.
+// fields returns where some columns are, or nil if they are all real. The lock must be held.
 func (x *Indexes) fields(columns []int) (fields []field) {
 	if slices.Max(columns) < x.rows.arity {
 		return nil

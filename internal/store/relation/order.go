@@ -35,7 +35,7 @@ func (ix *Index) positioned(r Row) positioned {
 	return positioned{ix.rows.store.Values.Position(ix.rows.Args(r)[ix.columns[0]]), r}
 }
 
-// Advance is [Index.Sync] for an ordered index, as far as so many rows. It reports whether that was all.
+// Advance is [Index.Sync], for an ordered index as far as so many rows. It reports whether that was all.
 func (ix *Index) Advance(by Side, rows int) bool {
 	if ix.seen[by].Load() != ix.rows.adds {
 		ix.catchUp(by, Row(rows))
@@ -47,6 +47,12 @@ func (ix *Index) Advance(by Side, rows int) bool {
 // another. Either may be on no scale, to leave that side open. A value on another scale than the
 // bounds' is neither. It gives up, and returns false, if there are no bounds or more than most rows.
 func (ix *Index) Within(rows []Row, from, to value.Position, most int) ([]Row, bool) {
+	if ix.under != nil {
+		var within bool
+		if rows, within = ix.under.Within(rows, from, to, most); !within {
+			return rows, false
+		}
+	}
 	switch {
 	case from.Scale == value.NoScale && to.Scale == value.NoScale:
 		return rows, false

@@ -12,7 +12,7 @@ import (
 
 // far reports whether a batch is worth loading ahead.
 func (s *rowSet) far(rows int) bool {
-	return s.rows.end >= tuning.CachedSlots && rows >= slab.WorthLoading
+	return s.rows.end-s.rows.own() >= tuning.CachedSlots && rows >= slab.WorthLoading
 }
 
 // inSmallRuns reports whether a batch seems to have long runs in small clusters, as a load does.
@@ -63,7 +63,7 @@ func (s *rowSet) touchGuesses(guesses []Row) {
 	var places [slab.Together]*value.ID
 	for i, guess := range guesses {
 		r := guess - Row(bit(guess != 0))
-		places[i] = &s.rows.pages[r/pageSize][int(r%pageSize)*s.rows.arity]
+		places[i] = &s.rows.pages.At(uint32(r / pageSize))[int(r%pageSize)*s.rows.arity]
 	}
 	slab.Load(places[:len(guesses)])
 }

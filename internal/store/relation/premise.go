@@ -45,6 +45,8 @@ func (t *Table) Told(r Row) Premise {
 		if i := int(r % pageSize); i < len(t.told[p]) {
 			return t.told[p][i]
 		}
+	} else if t.layer != nil {
+		return t.layer.told(r)
 	}
 	return Premise{}
 }
@@ -59,10 +61,15 @@ func (t *Table) ToldAlike(start, limit Row) (strength jtms.Class, end Row) {
 }
 
 // MayHavePremises reports false only if no row is told.
-func (t *Table) MayHavePremises() bool { return len(t.told) > 0 }
+func (t *Table) MayHavePremises() bool {
+	return len(t.told) > 0 || t.layer != nil && (len(t.layer.premises) > 0 || t.layer.under.MayHavePremises())
+}
 
 // Premises yields the rows that are told.
 func (t *Table) Premises() iter.Seq[Row] {
+	if t.layer != nil {
+		return t.layer.toldRows
+	}
 	return func(yield func(Row) bool) {
 		for p, page := range t.told {
 			for i, premise := range page {
@@ -78,13 +85,16 @@ func (t *Table) Premises() iter.Seq[Row] {
 func (t *Table) Tell(r Row, p Premise) {
 	t.touch()
 	slot := t.premise(r)
-	if r < t.keptEnd {
+	if r < t.keptEnd || t.layer != nil {
 		t.store.retold = append(t.store.retold, retoldEntry{t, r, *slot})
 	}
 	*slot = p
 }
 
 func (t *Table) premise(r Row) *Premise {
+	if t.layer != nil {
+		return t.layer.premise(&t.store.pool, r)
+	}
 	p, i := int(r/pageSize), int(r%pageSize)
 	t.told = slab.Extended(t.told, p+1)
 	if i >= len(t.told[p]) {

@@ -34,7 +34,7 @@ func (s *rowSet) review(args []value.ID) {
 	if r.runs > 0 {
 		r.runs = max(0, r.runs+every*(present-runs(args, r.column, k)))
 	}
-	if r.runs > s.rows.Len()/2 && s.rows.store.Switches.Use(tuning.Reclustering) {
+	if r.runs > (s.rows.Len()-int(s.rows.own()))/2 && s.rows.store.Switches.Use(tuning.Reclustering) {
 		s.rebuild(r.column)
 	}
 }
@@ -53,12 +53,14 @@ func (s *rowSet) rebuild(column int) {
 	*s = rowSet{rows: s.rows, column: column, rowMask: s.rowMask}
 	pool := &s.rows.store.pool
 	if s.rows.arity <= 1 {
-		for r := range s.rows.All() {
-			*s.unary.Slot(pool, unaryKey(s.rows.Args(r))) = uint32(r) + 1
+		for r := s.rows.own(); r < s.rows.end; r++ {
+			if s.rows.Present(r) {
+				*s.unary.Slot(pool, unaryKey(s.rows.Args(r))) = uint32(r) + 1
+			}
 		}
 		return
 	}
-	for r := range s.rows.end {
+	for r := s.rows.own(); r < s.rows.end; r++ {
 		if args := s.rows.Args(r); args[0] != value.None {
 			*s.clusters.Slot(pool, uint32(args[column]))++
 		}
@@ -72,9 +74,9 @@ func (s *rowSet) rebuild(column int) {
 		}
 	})
 	var hashes [slab.Together]uint64
-	for start := Row(0); start < s.rows.end; start += slab.Together {
-		count := int(min(s.rows.end-start, slab.Together))
-		args := s.rows.pages[start/pageSize][int(start%pageSize)*s.rows.arity:][:count*s.rows.arity]
+	for start := s.rows.own(); start < s.rows.end; start += slab.Together - start%slab.Together {
+		count := int(min(s.rows.end-start, slab.Together-start%slab.Together))
+		args := s.rows.pages.At(uint32(start / pageSize))[int(start%pageSize)*s.rows.arity:][:count*s.rows.arity]
 		s.prepare(args, hashes[:count])
 		for i, h := range hashes[:count] {
 			key := args[i*s.rows.arity+column]

@@ -8,7 +8,7 @@ import (
 )
 
 // Remove frees rows that are out, untold and no belief's antecedent. A row may be named
-// twice. It cannot be rolled back, so it is for just after a commit.
+// twice. It cannot be rolled back, so it is for just after a commit, and not for a layer.
 func (t *Table) Remove(rows []Row) { t.remove(rows, len(rows) > t.Len()/3+64) }
 
 // remove builds the set afresh if most of the rows are going.
@@ -63,7 +63,7 @@ func (t *Table) Purge() {
 // cut drops the rows from end on, and leaves the set and the indexes to the caller.
 func (t *Table) cut(end Row) {
 	t.truncate(end)
-	t.told = slices.Delete(t.told, min(len(t.pages), len(t.told)), len(t.told))
+	t.told = slices.Delete(t.told, min(t.pages.Len(), len(t.told)), len(t.told))
 	if p := int(end / pageSize); p < len(t.told) {
 		clear(t.told[p][min(len(t.told[p]), int(end%pageSize)):])
 	}

@@ -15,13 +15,14 @@ type rowStore struct {
 	id    TableID
 	arity int
 
-	pages     [][]value.ID // row-major; a free row starts with value.None
-	bases     []jtms.Node  // the node of each page's first row
-	end       Row          // no row is numbered this high
-	allocated Row          // if above end: the rows from there up to here have memory in one page, and none is free
-	free      []Row        // these are all used again before end moves
-	reused    []Row        // rows taken from free since the last commit
-	adds      uint64       // rows ever added: an index is current when it has seen as many
+	layer     *layer                 // nil unless it lies over another table
+	pages     slab.Shelf[[]value.ID] // row-major; a free row starts with value.None
+	bases     slab.Shelf[jtms.Node]  // the node of each page's first row
+	end       Row                    // no row is numbered this high
+	allocated Row                    // if above end: the rows from there up to here have memory in one page, and none is free
+	free      []Row                  // these are all used again before end moves, but not in a layer
+	reused    []Row                  // rows taken from free since the last commit
+	adds      uint64                 // rows ever added: an index is current when it has seen as many
 
 	quietEnd Row    // what end was at a call of [Store.Quiesce]
 	quietAt  uint64 // the number of that call
@@ -42,17 +43,19 @@ func (p *rowStore) End() Row { return p.end }
 // Args returns the values of a row. They are the table's own memory.
 func (p *rowStore) Args(r Row) []value.ID {
 	i := int(r%pageSize) * p.arity
-	return p.pages[r/pageSize][i : i+p.arity]
+	return p.pages.At(uint32(r / pageSize))[i : i+p.arity]
 }
 
 // Node returns the node of a row.
-func (p *rowStore) Node(r Row) jtms.Node { return p.bases[r/pageSize] + jtms.Node(r%pageSize) }
+func (p *rowStore) Node(r Row) jtms.Node {
+	return p.bases.At(uint32(r/pageSize)) + jtms.Node(r%pageSize)
+}
 
 // Column writes one value of each of some rows to every stride'th place of dst.
 func (p *rowStore) Column(dst []value.ID, stride int, rows []Row, column int) {
 	pages, arity := p.pages, p.arity
 	for i, r := range rows {
-		dst[i*stride] = pages[r/pageSize][int(r%pageSize)*arity+column]
+		dst[i*stride] = pages.At(uint32(r / pageSize))[int(r%pageSize)*arity+column]
 	}
 }
 
@@ -60,13 +63,20 @@ func (p *rowStore) Column(dst []value.ID, stride int, rows []Row, column int) {
 func (p *rowStore) Nodes(dst []jtms.Node, stride int, rows []Row) {
 	bases := p.bases
 	for i, r := range rows {
-		dst[i*stride] = bases[r/pageSize] + jtms.Node(r%pageSize)
+		dst[i*stride] = bases.At(uint32(r/pageSize)) + jtms.Node(r%pageSize)
 	}
 }
 
 // Present reports whether r, which is below [rowStore.End], is a row and not a gap.
 func (p *rowStore) Present(r Row) bool {
-	return len(p.free) == 0 || p.arity > 0 && p.Args(r)[0] != value.None
+	return len(p.free) == 0 || !p.isFree(r)
+}
+
+func (p *rowStore) isFree(r Row) bool {
+	if p.arity == 0 {
+		return slices.Contains(p.free, r)
+	}
+	return p.Args(r)[0] == value.None
 }
 
 // All yields the rows that are present.
@@ -99,8 +109,8 @@ func (p *rowStore) Listed(into []Row, start, end Row) []Row {
 
 // KeepValues marks every value that a row holds.
 func (p *rowStore) KeepValues(m *value.Marks) {
-	for _, page := range p.pages {
-		m.Keep(page...)
+	for i := range p.pages.Len() {
+		m.Keep(p.pages.At(uint32(i))...)
 	}
 }
 
@@ -110,7 +120,7 @@ func (p *rowStore) append(args []value.ID) Row {
 	switch last := len(p.free) - 1; {
 	case r < p.allocated:
 		p.end++
-	case last >= 0:
+	case last >= 0 && p.layer == nil:
 		r, p.free = p.free[last], p.free[:last]
 		p.reused = append(p.reused, r)
 	default:
@@ -124,32 +134,48 @@ func (p *rowStore) append(args []value.ID) Row {
 	return r
 }
 
-// makeRoom gives row p.end its memory. Only the first page starts small.
+// makeRoom gives row p.end its memory. Only the first page starts small, and the first that a layer writes to.
 func (p *rowStore) makeRoom() {
 	last := int(p.end / pageSize)
-	if last == len(p.pages) {
-		p.pages = append(p.pages, nil)
-		p.bases = append(p.bases, p.store.newPage(page{p.id, p.end}))
+	if last == p.pages.Len() {
+		p.pages.Append(nil)
 	}
+	if last == p.bases.Len() {
+		p.bases.Append(p.store.newPage(page{p.id, p.end}))
+	}
+	values := p.pages.At(uint32(last))
+	borrowed := p.layer != nil && !p.layer.copied
 	switch {
-	case int(p.end%pageSize)*p.arity < len(p.pages[last]) || p.arity == 0:
-	case last == 0:
-		p.pages[last] = slab.Grow(&p.store.pool, p.pages[last], min(pageSize, 4*int(p.end)+4)*p.arity)
+	case !borrowed && int(p.end%pageSize)*p.arity < len(values) || p.arity == 0:
+	case last == 0 || borrowed:
+		values = slab.Grow(&p.store.pool, values, min(pageSize, p.roomFor())*p.arity)
+	case values != nil:
+		values = slab.Grow(&p.store.pool, values, pageSize*p.arity)
 	default:
-		p.store.Net.Reserve(p.bases[last])
-		p.pages[last] = slab.Take[value.ID](&p.store.pool, pageSize*p.arity)
+		p.store.Net.Reserve(p.bases.At(uint32(last)))
+		values = slab.Take[value.ID](&p.store.pool, pageSize*p.arity)
 	}
-	p.allocated = Row(last*pageSize + len(p.pages[last])/max(p.arity, 1))
+	if p.layer != nil {
+		p.layer.copied = true
+	}
+	p.pages.Set(last, values)
+	p.allocated = Row(last*pageSize + len(values)/max(p.arity, 1))
 }
+
+// roomFor returns how many rows a page that starts small is to have memory for.
+func (p *rowStore) roomFor() int { return int(p.end%pageSize+3*(p.end-p.own())) + 4 }
 
 // truncate drops the rows from end on.
 func (p *rowStore) truncate(end Row) {
 	keep := (int(end) + pageSize - 1) / pageSize
 	if end%pageSize != 0 {
-		clear(p.pages[keep-1][int(end%pageSize)*p.arity : min(pageSize, int(p.end)-(keep-1)*pageSize)*p.arity])
+		clear(p.pages.At(uint32(keep - 1))[int(end%pageSize)*p.arity : min(pageSize, int(p.end)-(keep-1)*pageSize)*p.arity])
 	}
-	p.store.freePages = append(p.store.freePages, p.bases[keep:]...)
-	p.pages, p.bases = slices.Delete(p.pages, keep, len(p.pages)), p.bases[:keep]
+	for i := keep; i < p.bases.Len(); i++ {
+		p.store.freePages = append(p.store.freePages, p.bases.At(uint32(i)))
+	}
+	p.pages.Truncate(keep)
+	p.bases.Truncate(keep)
 	p.end, p.allocated = end, 0
 }
 

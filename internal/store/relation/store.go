@@ -4,12 +4,14 @@
 // A row is present from its first mention until the commit after it is removed,
 // whether or not it is believed. Rows added since the last commit roll back by
 // watermark. One goroutine may write, or many may read: readers build indexes
-// and estimates by need, under the store's lock, and the writer never sees the difference: see [Side].
+// and estimates by need, each under a lock of its own, and the writer never sees the difference: see [Side].
 package relation
 
 import (
 	"encoding/binary"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
@@ -46,43 +48,56 @@ type Store struct {
 	Values *value.Table // of the rows; only ordered indexes and inner columns read it
 
 	Switches tuning.Switches
+	// GiveWay, unless nil, is asked before work that takes long and cannot be stopped. If it returns
+	// true the work is left undone, and nothing found from then on counts. Any goroutine may call it.
+	GiveWay func() bool
 
-	pages     []page // by block of nodes; block 0 holds jtms.None and no rows
+	pages     slab.Shelf[page] // by block of nodes; block 0 holds jtms.None and no rows
 	freePages []jtms.Node
 	rows      int
+	layered   bool
+	copied    atomic.Int64 // the entries that a layer's indexes have copied from below
 
 	touched []*Table      // the tables changed since the last commit
 	retold  []retoldEntry // the premises changed since then, on rows that are older
 
-	missing     missing
-	pool        slab.Pool
-	quiescences uint64
-	byNeed      sync.Mutex
+	missing      missing
+	missingBelow missing // of a layer
+	pool         slab.Pool
+	quiescences  uint64
+	pooling      sync.Mutex // for the writer's goroutines, while an index takes from pool
 }
 
 // Rows returns how many rows are present in all tables.
 func (s *Store) Rows() int { return s.rows }
+
+// ErrGaveWay stops the work of a writer for whom [Store.GiveWay] has returned true.
+var ErrGaveWay = errors.New("the transaction has given way")
+
+// GivesWay asks [Store.GiveWay], if there is one.
+func (s *Store) GivesWay() bool { return s.GiveWay != nil && s.GiveWay() }
 
 // Quiesce says that no slice from an index is in use. It is for the writer.
 func (s *Store) Quiesce() { s.quiescences++ }
 
 // Locate returns the table and row of a node.
 func (s *Store) Locate(n jtms.Node) (TableID, Row) {
-	p := s.pages[n/pageSize]
+	p := s.pages.At(uint32(n / pageSize))
 	return p.table, p.first + Row(n%pageSize)
 }
 
 func (s *Store) newPage(p page) jtms.Node {
 	if last := len(s.freePages) - 1; last >= 0 {
 		base := s.freePages[last]
-		s.freePages, s.pages[base/pageSize] = s.freePages[:last], p
+		s.freePages = s.freePages[:last]
+		s.pages.Set(int(base/pageSize), p)
 		return base
 	}
-	if len(s.pages) == 0 {
-		s.pages = append(s.pages, page{})
+	if s.pages.Len() == 0 {
+		s.pages.Append(page{})
 	}
-	s.pages = append(s.pages, p)
-	return jtms.Node(len(s.pages)-1) * pageSize
+	s.pages.Append(p)
+	return jtms.Node(s.pages.Len()-1) * pageSize
 }
 
 // Commit keeps every change to rows, premises and labels.

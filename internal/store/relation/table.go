@@ -32,6 +32,13 @@ type Census struct {
 	Weakest, Strongest jtms.Class
 }
 
+// NewTable returns an empty table of the store.
+func (s *Store) NewTable(id TableID, arity int) *Table {
+	t := new(Table)
+	t.Init(s, id, arity)
+	return t
+}
+
 // Init readies a zero table.
 func (t *Table) Init(s *Store, id TableID, arity int) {
 	t.store, t.id, t.arity = s, id, arity
@@ -51,23 +58,34 @@ func (t *Table) AddAll(args []value.ID, rows []Row, added []bool) {
 	before := t.Len()
 	t.quietEnd, t.quietAt = t.endWhenQuiet(), t.store.quiescences
 	t.touch()
-	t.set.addAll(args, rows, added)
+	if t.layer == nil {
+		t.set.addAll(args, rows, added)
+	} else if len(rows) > 0 {
+		t.layer.under.FindAll(args, rows, added)
+		t.store.missingBelow.add(args, rows, added, t.set.addAll)
+	}
 	t.adds += uint64(t.Len() - before)
 	t.store.rows += t.Len() - before
 }
 
 // Find returns the row that holds args.
 func (t *Table) Find(args []value.ID) (Row, bool) {
-	if t.arity > 1 {
-		return t.set.findWide(args)
+	r, found := t.set.find(args)
+	if found || t.layer == nil {
+		return r, found
 	}
-	found := t.set.unary.Get(unaryKey(args))
-	return Row(found - 1), found != 0
+	return t.layer.under.Find(args)
 }
 
 // FindAll is [Table.Find] for len(rows) rows laid end to end in args. It sets found[i] for
 // each, and rows[i] for those that it finds.
-func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) { t.set.findAll(args, rows, found) }
+func (t *Table) FindAll(args []value.ID, rows []Row, found []bool) {
+	if t.layer != nil {
+		t.layer.findAll(t, args, rows, found)
+	} else {
+		t.set.findAll(args, rows, found)
+	}
+}
 
 // Census returns the count and bounds of the table's beliefs.
 func (t *Table) Census() Census { return t.census }
@@ -120,6 +138,9 @@ func (t *Table) Bytes() int {
 	bytes := int(t.end)*(4*t.arity+labelBytes) + t.set.bytes() + t.Indexes.bytes()
 	for _, page := range t.told {
 		bytes += 8 * len(page)
+	}
+	if t.layer != nil {
+		bytes += t.layer.under.Bytes() - int(t.layer.first)*(4*t.arity+labelBytes)
 	}
 	return bytes
 }

@@ -16,6 +16,8 @@ type Arena[T ~uint32] struct {
 	free   [][]uint32 // released blocks, by the logarithm of their capacity
 	vacant []extent   // chunks that held a large block
 	words  int
+
+	borrowed bool // chunks is still the list of the arena below
 }
 
 type extent struct{ first, count int }
@@ -91,10 +93,15 @@ func (a *Arena[T]) New(pool *Pool, capacity int) (at uint32) {
 	return at
 }
 
-// init keeps any block from being named 0.
+// Over makes a an arena in which the blocks of another can be read, but not changed or released.
+func (a *Arena[T]) Over(under *Arena[T]) {
+	*a = Arena[T]{chunks: slices.Clip(under.chunks), borrowed: true}
+}
+
+// init opens the first chunk of the arena's own. It keeps any block from being named 0.
 func (a *Arena[T]) init() {
-	if a.chunks == nil {
-		a.chunks = [][]T{make([]T, 1, 8)}
+	if a.chunks == nil || a.borrowed {
+		a.open, a.chunks, a.borrowed = len(a.chunks), append(a.chunks, make([]T, 1, 8)), false
 	}
 }
 

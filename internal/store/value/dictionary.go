@@ -53,7 +53,7 @@ type dictionary struct {
 	pool   slab.Pool
 	bulk   *bulk // nil until it is needed, and once ids have been freed
 	first  ID
-	base   *dictionary // nil unless this is an overlay
+	base   *dictionary // nil unless this is an overlay or a layer
 
 	largestTold int // the size of the largest collection that was not computed
 }
@@ -154,15 +154,23 @@ func (t *dictionary) add(p packed, text string, hash uint64) ID {
 	if p.long() {
 		p.low = uint64(t.texts.add(text))
 	}
-	id := ID(t.bound())
+	var id ID
 	if last := len(t.free) - 1; last >= 0 {
 		id, t.free = t.free[last], t.free[:last]
-	} else if t.end++; t.end > t.cells() {
-		t.makeRoom()
+	} else {
+		id = t.extend()
 	}
 	t.cell(id).set(p)
 	t.place(id, hash)
 	return id
+}
+
+// extend returns the id of one more cell.
+func (t *dictionary) extend() ID {
+	if t.end++; t.end > t.cells() {
+		t.makeRoom()
+	}
+	return ID(t.bound() - 1)
 }
 
 // grow doubles the groups. The old ones become cells, since memory that is new to the
@@ -177,7 +185,7 @@ func (t *dictionary) grow() {
 
 func (t *dictionary) makeRoom() {
 	limit := inlineBit
-	if t.base == nil {
+	if t.first < firstOverlay {
 		limit = firstOverlay
 	}
 	switch n := t.cells(); {

@@ -1,0 +1,116 @@
+package settle
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tms/tms/internal/tuning"
+)
+
+func layerOver(e *Engine) *Engine {
+	layer := e.Copy(nil)
+	layer.Lay(e)
+	return layer
+}
+
+// A stack is engines that each lie over the one before, with what each but the last has to go on saying.
+type stack struct {
+	engines []*Engine
+	frozen  [][]string
+	random  *rand.Rand
+}
+
+func everything(e *Engine) []string { return slices.Concat(dumped(e), supports(e)) }
+
+// reshape gives the same state another shape, and returns its top.
+func (s *stack) reshape() *Engine {
+	last := len(s.engines) - 1
+	top, was, from := s.engines[last], everything(s.engines[last]), s.random.IntN(last+1)
+	for i, want := range s.frozen {
+		if !slices.Equal(everything(s.engines[i]), want) {
+			panic("a layer has changed what is below it")
+		}
+	}
+	var next *Engine
+	above := s.engines[from+1:]
+	switch s.random.IntN(6) {
+	case 0:
+		return top
+	case 1: // a copy that shares nothing
+		next, above, from = top.Copy(nil), s.engines, 0
+	case 2: // folded in
+		if next = s.engines[from]; !next.Alike(top) {
+			next = top.Copy(next)
+		}
+	case 3: // several layers as one
+		next = top.Copy(nil)
+		next.Lay(s.engines[from])
+		from++
+	default:
+		next, above, from = layerOver(top), nil, last+1
+	}
+	for _, layer := range above {
+		next.Absorb(layer)
+	}
+	next.withdrawer.large = top.withdrawer.large
+	s.engines, s.frozen = append(s.engines[:from:from], next), append(s.frozen, was)[:from]
+	if !slices.Equal(sorted(everything(next)), sorted(was)) {
+		panic("another shape has another state")
+	}
+	return next
+}
+
+func sorted(lines []string) []string { return slices.Sorted(slices.Values(lines)) }
+
+// inLayers returns a step that reshapes the engine before each transaction.
+func inLayers(seed uint64) func(e *Engine, _ []string, i int) *Engine {
+	var s stack
+	return func(e *Engine, _ []string, i int) *Engine {
+		if i == 0 {
+			s = stack{engines: []*Engine{e}, random: rand.New(rand.NewPCG(seed, 0))}
+		}
+		return s.reshape()
+	}
+}
+
+// besideOneLayer returns a step that tries transactions in one layer, which it uses for as long as it can.
+func besideOneLayer() func(*Engine, []string, int) *Engine {
+	var layer *Engine
+	return func(e *Engine, history []string, i int) *Engine {
+		if i == 0 || !layer.Alike(e) {
+			layer = e.Copy(nil)
+		}
+		layer.Lay(e)
+		for _, text := range []string{history[len(history)-1-i], history[i], history[min(i+1, len(history)-1)], history[i]} {
+			inPlace := e.Copy(nil)
+			inPlace.Absorb(e)
+			want, got := try(context.Background(), inPlace, text), try(context.Background(), layer, text)
+			if (got == nil) != (want == nil) || got == nil && !slices.Equal(dumped(layer), dumped(inPlace)) {
+				panic("a layer differs from a copy")
+			}
+			if got == nil {
+				above := layerOver(layer)
+				inPlace.Commit()
+				_, _ = transact(context.Background(), inPlace, history[i/2]), transact(context.Background(), above, history[i/2])
+				if !slices.Equal(dumped(above), dumped(inPlace)) {
+					panic("a layer over a transaction differs from a copy")
+				}
+			}
+			layer.Rollback()
+		}
+		return e
+	}
+}
+
+func restartSoon(e *Engine) {
+	e.withdrawer.large = func(falls, _ int) bool { return falls > tuning.SearchCost }
+}
+
+func layeredSettings(seed uint64) []setting {
+	return []setting{
+		{name: "in layers", step: inLayers(seed)},
+		{name: "restarting in layers", step: inLayers(^seed), set: restartSoon},
+		{name: "beside a layer", step: besideOneLayer()},
+	}
+}
