@@ -86,19 +86,19 @@ func (v View) ChangesTo(ctx context.Context, to View) (changes []Change, omitted
 
 // become calls settled in a transaction that gives v the premises of to, and is not kept.
 func (v View) become(ctx context.Context, to View, settled func(*kb.Txn) error) error {
-	a, err := v.Snapshot(ctx)
+	a, err := v.with(ctx, kb.Plan{}, nil)
 	if err != nil {
 		return err
 	}
 	defer a.Close()
-	b, err := to.Snapshot(ctx)
+	b, err := to.with(ctx, kb.Plan{}, nil)
 	if err != nil {
 		return err
 	}
 	defer b.Close()
 	parts, err := contrast.Edits(ctx, a.base, b.base)
 	if err == nil {
-		_, err = a.base.Transact(ctx, kb.Plan{Compare: true, Discard: true, Stored: true, Settled: settled}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
+		_, err = a.base.Transact(ctx, kb.Plan{Compare: true, In: a.layer, Stored: true, Settled: settled}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
 	}
 	return public(err)
 }
@@ -191,9 +191,18 @@ func (v View) Subscribe(ctx context.Context, buffer int, patterns ...string) (*S
 		}
 		literals = append(literals, q.body)
 	}
-	return ask(ctx, v, func(r *kb.Reader) *Subscription {
-		return &Subscription{r.Version, v.feed.Subscribe(ctx, buffer, literals)}
+	var s *Subscription
+	err := v.base.InTurn(ctx, func(head *kb.State) error {
+		since, err := v.Version(ctx)
+		if err != nil {
+			return err
+		}
+		if s = (&Subscription{since, v.feed.Subscribe(ctx, buffer, literals)}); since != head.Version {
+			s.queue.End(ErrLagged)
+		}
+		return nil
 	})
+	return s, public(err)
 }
 
 // Next returns the oldest update, and waits for one if need be. Once the subscription has

@@ -86,7 +86,7 @@ func (e *Engine) At(ctx context.Context, m Moment) (*Snapshot, error) {
 	if err := e.store.Database.RestoreAt(ctx, past.base.Base, durable.Moment(m)); err != nil {
 		return nil, public(err)
 	}
-	return &Snapshot{View: past.View}, nil
+	return past.Snapshot(ctx)
 }
 
 // newFilled returns an engine that fill has given its premises.

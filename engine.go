@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/tms/tms/internal/check/nearmiss"
@@ -61,6 +60,12 @@ func (e *Engine) Profile() (report *profile.Report) {
 	return report
 }
 
+// ProfileWithin is [Engine.Profile] whose wait for a transaction ends with ctx.
+func (e *Engine) ProfileWithin(ctx context.Context) (report *profile.Report, _ error) {
+	err := e.base.BetweenWithin(ctx, func(e *settle.Engine) { report = e.Profile() })
+	return report, public(err)
+}
+
 // StopProfile ends the profiler's run and reports it, or returns nil if it is off.
 func (e *Engine) StopProfile() (report *profile.Report) {
 	e.base.Between(func(e *settle.Engine) { report = e.StopProfile() })
@@ -98,8 +103,13 @@ type Options struct {
 	// Profile, unless nil, starts the profiler with the engine.
 	Profile *profile.Options
 
-	// MaxReadWait is how long a write waits for a call of [View.Read] to return, before
-	// it gives up with [ErrReadOpen]. Zero means 5 seconds.
+	// Shared says that other goroutines will read while the engine is written. An engine learns that by itself
+	// when it first happens, but that one reader may have to wait for the write to end, or to roll back.
+	Shared bool
+
+	// MaxReadWait has no effect.
+	//
+	// Deprecated: no write waits for [View.Read].
 	MaxReadWait time.Duration
 
 	// MaxChanges, if positive, bounds the cost of [Outcome.Changes]. Of a transaction with
@@ -118,6 +128,7 @@ type Limits struct {
 	Beliefs    int   // and, apart from them, the answers of one query; 200 million
 	Expansion  int   // how many times its size gzip data or YAML may expand; 200
 	Memory     int64 // bytes on the heap of the whole process; no limit
+	Retained   int64 // bytes of earlier states that snapshots keep, past which no more are taken; twice the engine, and 256 MiB
 }
 
 // A Func is a function of the host program. It must be pure: its result depends on its
@@ -131,7 +142,7 @@ type Func func(args ...Value) (Value, error)
 // config checks the options, and returns them in the terms of the packages below.
 func (o Options) config() (*kb.Config, error) {
 	l := &o.Limits
-	if min(o.Threads, l.Depth, l.ValueBytes, l.Items, l.Branches, l.Steps, l.Beliefs, l.Expansion) < 0 || l.Memory < 0 || o.MaxReadWait < 0 {
+	if min(o.Threads, l.Depth, l.ValueBytes, l.Items, l.Branches, l.Steps, l.Beliefs, l.Expansion) < 0 || l.Memory < 0 || l.Retained < 0 {
 		return nil, errors.New("a limit or a number of threads is negative; give zero for its default")
 	}
 	c := &kb.Config{
@@ -143,7 +154,7 @@ func (o Options) config() (*kb.Config, error) {
 			Values:  edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes},
 		},
 		Profile: o.Profile, Expansion: l.Expansion, MaxChanges: o.MaxChanges, ReloadFiles: o.ReloadFiles,
-		MaxReadWait: cmp.Or(o.MaxReadWait, 5*time.Second),
+		Shared: o.Shared, Retained: l.Retained,
 	}
 	if o.DefaultFacts {
 		c.Checking.UnmarkedFacts = Default
@@ -180,7 +191,7 @@ type Rules struct {
 	parts    []kb.Part
 	warnings []fault.Warning
 	schemas  *conform.Snapshot
-	idle     sync.Pool // of *Engine that hold just the rules, for With
+	settled  View // of an engine that holds just the rules
 }
 
 // Compile reads inputs as one transaction of rules, nogoods, declarations and facts.
@@ -190,12 +201,13 @@ func Compile(ctx context.Context, o Options, inputs ...Input) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := kb.New(c)
+	e := newEngine(c)
+	k := e.base.Base
 	parts, out, err := load.Compile(ctx, k, convert(inputs, Input.internal))
 	if err != nil {
 		return nil, public(err)
 	}
-	return &Rules{config: c, parts: parts, warnings: out.Warnings, schemas: k.Schemas.Load()}, nil
+	return &Rules{config: c, parts: parts, warnings: out.Warnings, schemas: k.Schemas.Load(), settled: e.View}, nil
 }
 
 // Warnings returns those of the inputs, and of settling them.
@@ -211,25 +223,16 @@ func (r *Rules) New(ctx context.Context, edits ...Edit) (*Engine, error) {
 	return e, nil
 }
 
-// ErrViewExpired says that a view was used after the call of [Rules.With] that lent it had returned.
-var ErrViewExpired = kb.ErrViewExpired
-
-// With calls f with a view of an engine that holds the rules and the edits, and nothing
-// else, and returns its error. It is [Rules.New] for one request, at a fraction of the
-// cost: the engine has the rules compiled already, and is rolled back and kept for the next
-// call. Any number of goroutines may call With at once. The view expires when f returns.
-func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) (err error) {
-	e, ok := r.idle.Get().(*Engine)
-	if !ok {
-		if e, err = r.New(ctx); err != nil {
-			return err
-		}
+// With calls f with a view of the rules and the edits, and nothing else, and returns its error.
+// It is [View.With] on an engine that holds just the rules, so it costs what the edits change, and
+// any number of goroutines may call it at once. The view expires when f returns.
+func (r *Rules) With(ctx context.Context, f func(View) error, edits ...Edit) error {
+	s, err := r.settled.with(ctx, kb.Plan{}, edits)
+	if err != nil {
+		return err
 	}
-	_, err = e.transact(ctx, kb.Plan{Discard: true, Settled: func(t *kb.Txn) error {
-		return t.Lend(func(lent kb.View) error { return f(View{base: lent, feed: e.feed}) })
-	}}, edits)
-	r.idle.Put(e)
-	return err
+	defer s.Close()
+	return f(s.View)
 }
 
 // NewQuery is [View.NewQuery] for the engines that the rules make.

@@ -3,8 +3,10 @@ package tms_test
 import (
 	"context"
 	"errors"
+	"io"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -122,42 +124,39 @@ func TestOptionsAreChecked(t *testing.T) {
 	fails(t, err, "negative")
 }
 
-func TestAWriteInsideReadFailsAloud(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		e := loaded(t, tms.Options{}, "(p)")
-		var kept tms.View
-		err := e.Read(t.Context(), func(v tms.View) error {
-			kept = v
-			_, err := e.Apply(t.Context(), tms.Tell("(q)"))
-			return err
-		})
-		same(t, errors.Is(err, tms.ErrReadOpen), true)
-		must(e.Apply(t.Context(), tms.Tell("(q)")))
-		same(t, kept.Holds(tms.Atom("q")), true)
-	})
+func TestReadDoesNotSeeAWriteInsideIt(t *testing.T) {
+	e := loaded(t, tms.Options{}, "(p)")
+	var kept tms.View
+	same(t, e.Read(t.Context(), func(v tms.View) error {
+		kept = v
+		_, err := e.Apply(t.Context(), tms.Tell("(q)"))
+		same(t, []bool{v.Holds(tms.Atom("q")), e.Holds(tms.Atom("q"))}, []bool{false, true})
+		return err
+	}), nil)
+	same(t, kept.Holds(tms.Atom("q")), true)
 }
 
 func TestWaitsEndWithTheirContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := loaded(t, tms.Options{}, "(p)")
+		e := loaded(t, tms.Options{Shared: true}, "(p)")
 		within := func(d time.Duration) context.Context {
 			ctx, cancel := context.WithTimeout(t.Context(), d)
 			t.Cleanup(cancel)
 			return ctx
 		}
-		errs := make(chan error, 3)
-		must(0, e.Read(t.Context(), func(v tms.View) error {
-			go func() { _, err := e.Apply(within(2*time.Second), tms.Retract("(p)")); errs <- err }()
-			synctest.Wait()
-			go func() { _, err := e.Summary(within(time.Second)); errs <- err }()
-			go func() { errs <- e.Prepare(within(time.Second)) }()
-			same(t, v.Holds(tms.Atom("p")), true)
-			for range cap(errs) {
-				same(t, errors.Is(<-errs, context.DeadlineExceeded), true)
-			}
-			return nil
-		}))
-		same(t, e.Holds(tms.Atom("p")), true)
+		in, out := io.Pipe()
+		go func() { _, _ = e.Load(t.Context(), tms.Reader("slow", in)) }()
+		must(io.WriteString(out, strings.Repeat("(q)\n", 1<<16)))
+		synctest.Wait()
+		_, err := e.Apply(within(time.Second), tms.Retract("(p)"))
+		_, profileErr := e.ProfileWithin(within(time.Second))
+		for _, err := range []error{err, profileErr, e.Prepare(within(time.Second))} {
+			same(t, errors.Is(err, context.DeadlineExceeded), true)
+		}
+		same(t, []bool{e.Holds(tms.Atom("p")), e.Holds(tms.Atom("q"))}, []bool{true, false})
+		must(0, out.Close())
+		synctest.Wait()
+		same(t, e.Holds(tms.Atom("q")), true)
 	})
 }
 

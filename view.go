@@ -25,24 +25,12 @@ import (
 	"github.com/tms/tms/jtms"
 )
 
-// A View reads an engine and cannot change it. Each call sees the latest transaction
-// that has committed, and waits for one that is in progress. Get one from [Engine.View].
+// A View reads an engine and cannot change it. Each call sees the latest transaction that has
+// committed, and does not wait for one that is in progress, unless that is brief. Get one from [Engine.View].
 type View struct {
 	base  kb.View
 	feed  *feed.Feed[Change]
 	store *durable.Store // nil unless the engine is from Open
-}
-
-// ErrReadOpen says that a write gave up waiting for a call of [View.Read] to return.
-var ErrReadOpen = kb.ErrReadOpen
-
-// Read calls f with a view that no transaction changes until f returns, so that several
-// questions get answers from one state. After that the view is an ordinary one.
-//
-// Writers wait meanwhile. So f must not write to the engine, nor ask any other view of
-// it; a write that is kept waiting for [Options.MaxReadWait] fails with [ErrReadOpen].
-func (v View) Read(ctx context.Context, f func(View) error) error {
-	return public(v.base.Pin(ctx, func(pinned kb.View) error { return f(View{pinned, v.feed, v.store}) }))
 }
 
 // try puts a question to a reader of the engine. The answer must share no memory with it.
@@ -85,7 +73,7 @@ func (s Status) String() string {
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // Holds reports whether s is [Believed]. It allocates nothing for up to eight arguments.
-// To bound the wait for a transaction in progress, use [View.Status].
+// It is false on any error, which [View.Status] would return.
 func (v View) Holds(s Sentence) bool {
 	status, _, err := v.Status(context.Background(), s)
 	return err == nil && status == Believed
@@ -220,7 +208,7 @@ func (v View) Failures(ctx context.Context, most int) ([]Failure, error) {
 }
 
 // Dump writes a line for every belief, defeat, doubt, standing nogood and failure, sorted
-// bytewise. The lines are made first, so a slow w holds up no transaction.
+// bytewise. The lines are made first, so a slow w keeps no old state in memory.
 func (v View) Dump(ctx context.Context, w io.Writer) error {
 	r, err := v.base.Borrow(ctx)
 	if err != nil {
@@ -258,8 +246,7 @@ func (d *dumpWriter) release() {
 }
 
 // Export writes the premises as EDN that loads back to the same beliefs: rules and nogoods,
-// then declarations, then facts, each sorted bytewise and on a line of its own. The lines
-// are made first, so a slow w holds up no transaction.
+// then declarations, then facts, each sorted bytewise and on a line of its own.
 func (v View) Export(ctx context.Context, w io.Writer) error {
 	sections, err := ask(ctx, v, (*kb.Reader).Premises)
 	for _, lines := range sections {

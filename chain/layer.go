@@ -26,7 +26,7 @@ func Lay(p, under *Program) {
 		}
 	}
 	if Alike(p, under) {
-		p.takeSupplies(under)
+		takeSupplies(p, under)
 	}
 }
 
@@ -45,12 +45,12 @@ func Absorb(p, from *Program) {
 	p.Garbage.strand(from.Garbage.tombstones...)
 	p.Garbage.strand(from.Garbage.stranded...)
 	if Alike(p, from) {
-		p.takeSupplies(from)
+		takeSupplies(p, from)
 	}
 }
 
 // takeSupplies copies all that a fact can change of a catalogue.
-func (p *Program) takeSupplies(from *Program) {
+func takeSupplies(p, from *Program) {
 	for pred := range from.predicates.all() {
 		p.predicates.items[pred.id].supplied = pred.supplied
 	}

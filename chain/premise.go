@@ -95,7 +95,7 @@ func (p *Program) AddPremise(pr *Premise) {
 	if pr.Form != nil {
 		return
 	}
-	p.Undo.OnRollback(func() { p.undoDeclaration(pr) })
+	p.Undo.OnRollback(pr.undoDeclaration)
 	pr.Subject.Declarations = append(pr.Subject.Declarations, pr)
 	if pr.Object != nil {
 		pr.Object.mentions++

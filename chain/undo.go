@@ -10,8 +10,8 @@ import (
 // latest first, so what was added is by then the last of each of its lists.
 type UndoLog struct{ steps []func() }
 
-func (p *Program) undoDeclaration(pr *Premise) {
-	dropLast(&p.Undo, &pr.Subject.Declarations, nil)
+func (pr *Premise) undoDeclaration() {
+	dropLast(nil, &pr.Subject.Declarations, nil)
 	if pr.Object != nil {
 		pr.Object.mentions--
 	}

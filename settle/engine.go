@@ -43,8 +43,8 @@ type Options struct {
 type Engine struct {
 	// Beliefs is how to read it.
 	Beliefs *belief.Base
-	// PutOffSweeps leaves it to the caller to call [Engine.Sweep].
-	PutOffSweeps bool
+	// PutOffSweeps leaves it to the caller to call [Engine.Sweep], once a transaction has set SweepDue.
+	PutOffSweeps, SweepDue bool
 
 	core
 	gate       gate
@@ -175,7 +175,7 @@ func (e *Engine) end(committed bool) {
 		e.profiler.Forget(profile.RuleID(pr.ID))
 		e.Program.FreePremise(pr)
 	}
-	if !e.PutOffSweeps {
+	if e.SweepDue = !e.Program.Store.Layered() && e.Program.Garbage.Due(); e.SweepDue && !e.PutOffSweeps {
 		e.Sweep()
 	}
 	if e.prepared && !e.withdrawer.restarted && !e.Program.Store.Layered() {
@@ -190,15 +190,10 @@ func (e *Engine) end(committed bool) {
 	e.edits.clear()
 }
 
-// Sweep frees the values, relations and rules that nothing needs, if they may be many. It
-// takes a pass over all the rows, and is for between transactions. A layer has none.
+// Sweep frees the values, relations and rules that nothing needs. It takes a pass over all the rows,
+// and is for between transactions. It is not for a layer.
 func (e *Engine) Sweep() {
-	if !e.Program.Store.Layered() && e.Program.Garbage.Due() {
-		e.sweep()
-	}
-}
-
-func (e *Engine) sweep() {
+	e.SweepDue = false
 	e.doubts.Discard() // they hold values and rules that the sweep may free
 	e.Program.Garbage.Sweep()
 	e.edits.recent = recentRelations{}
@@ -211,6 +206,9 @@ func (e *Engine) Prepare(ctx context.Context) error {
 	e.Program.Prepare()
 	return e.TrackDoubt(ctx)
 }
+
+// Prepared reports whether the lists of dependents are ready for the next update.
+func (e *Engine) Prepared() bool { return e.net.Prepared() }
 
 // TrackDoubt builds the doubts, which [belief.Base.Changes] needs from before its
 // transaction. It is for the writer, between transactions.

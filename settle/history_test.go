@@ -39,7 +39,7 @@ var settings = []setting{
 	{name: "restarting", set: restartSoon},
 	{name: "on three threads", options: Options{Threads: 3}},
 	{name: "without optimisations", options: Options{Without: tuning.All}},
-	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.sweep() }},
+	{name: "swept", before: func(e *Engine, _ []string, _ int) { e.Sweep() }},
 	{name: "prepared", before: func(e *Engine, _ []string, _ int) { _ = e.Prepare(context.Background()) }},
 	{name: "doubting afresh", before: func(e *Engine, _ []string, _ int) { e.doubts.Discard() }},
 	{name: "after what-ifs", before: func(e *Engine, history []string, i int) {

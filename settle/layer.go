@@ -70,7 +70,7 @@ func (e *Engine) Size() int {
 
 // GiveWay has the engine call should, perhaps from several goroutines, when its transaction has stopped being brief
 // or is about to. Once that returns true it must go on doing so, and the transaction must be rolled back whether
-// or not it fails. The call must follow [Engine.Begin], and holds until the commit or rollback begins.
+// or not it fails. That holds until the next commit or rollback begins.
 func (e *Engine) GiveWay(should func() bool) {
 	e.Program.Store.GiveWay, e.briefUntil = should, e.writer.Work()+tuning.BriefRows
 }

@@ -28,7 +28,7 @@ func TestStrataSeeConstantsOnlyWhileEveryRuleGivesThem(t *testing.T) {
 		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%s gives %v, want %q", c.edit, err, c.refusal)
 		}
-		if e.sweep(); slices.Contains(dumped(e), "in monotonic (seen :sees)") != c.sees {
+		if e.Sweep(); slices.Contains(dumped(e), "in monotonic (seen :sees)") != c.sees {
 			t.Errorf("after %s: %q", c.edit, dumped(e))
 		}
 	}

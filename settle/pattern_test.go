@@ -69,9 +69,9 @@ func TestAnIndexOutlastsTheRuleThatNamedItsKey(t *testing.T) {
 	must(t, e, rule)
 	must(t, e, "(want 1)")
 	must(t, e, "(retract "+junk+") (retract "+rule+")")
-	e.sweep()
+	e.Sweep()
 	must(t, e, docs(20)+"(retract (doc {:id 3 "+wide+"}))")
-	e.sweep() // which frees a row, so the index catches up
+	e.Sweep() // which frees a row, so the index catches up
 	must(t, e, rule+"(doc {:rare 1})")
 	if !slices.Contains(dumped(e), "in monotonic (found 1)") {
 		t.Error("the rule does not find the document")

@@ -67,17 +67,6 @@ func (e *Engine) StopProfile() *profile.Report {
 	return e.withRelations(report)
 }
 
-// ProfileAsOne makes all that the writer does one span, in which no settle is counted, until it calls done.
-func (e *Engine) ProfileAsOne(span profile.Centre) (done func()) {
-	profiler := e.profiler
-	profiler.Enter(span)
-	e.profiler = nil
-	return func() {
-		e.profiler = profiler
-		profiler.Leave()
-	}
-}
-
 func (e *Engine) describe(r *profile.Rule) {
 	pr := e.Program.Premise(chain.PremiseID(r.ID))
 	label := e.Beliefs.Premises.Label(pr)

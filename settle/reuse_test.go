@@ -16,7 +16,7 @@ func TestAPredicateDoesNotTakeTheStratumOfOneThatWasSwept(t *testing.T) {
 	e, fresh := New(Options{}), New(Options{})
 	must(t, e, rules+late)
 	must(t, e, "(retract "+late+")")
-	e.sweep()
+	e.Sweep()
 	must(t, e, taxonomy)
 	must(t, fresh, rules+taxonomy)
 	for _, e := range []*Engine{e, fresh} {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log"
-	"math"
 	"net"
 
 	"github.com/spf13/pflag"
@@ -110,5 +109,5 @@ func (c *call) openToServe() error {
 
 // tuneForServing turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.
 func tuneForServing(o *tms.Options) {
-	o.Profile, o.MaxReadWait, o.ReloadFiles = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), math.MaxInt64, true
+	o.Profile, o.Shared, o.ReloadFiles = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), true, true
 }

@@ -16,16 +16,11 @@ import (
 )
 
 // Small writes share commits. Whoever gets the turn takes along all that are waiting, as one
-// [kb.Group]. The base stays locked until the one commit returns, so no reader or subscriber
-// learns of a write that is not durable.
+// [kb.Group]. Every write is settled in a layer, which readers enter only once the commit has
+// returned. So none of them waits for the database, or learns of a write that is not durable.
 //
 // A large write goes alone, and so does one that depends on what is stored, as a reload does.
-// It is stored first, while readers go on, and committed between the engine's settle and the
-// engine's commit, so that it needs no record to undo it by.
-//
-// If the database stalls in a commit while a reader is waiting, the writes are taken out of the
-// base again as if they had failed, and the lock is given up. Should the commit then succeed, the
-// base learns of it from the database, as it does of another process's.
+// It is stored first, and committed between the engine's settle and the engine's commit.
 
 // A write is a transaction on its way to the database.
 type write struct {
@@ -38,10 +33,7 @@ type write struct {
 
 func (w *write) small() bool { return len(w.Change.Text) <= tuning.SmallWrite && w.Change.Plain() }
 
-var (
-	errAbandoned = errors.New("a write that shared the commit panicked")
-	errStalled   = errors.New("the commit goes on without the engine's lock")
-)
+var errAbandoned = errors.New("a write that shared the commit panicked")
 
 // Submit returns when a write is durable or has failed. Once it is part of a commit, it waits
 // for the result whatever its context says. The functions of its plan may run on another goroutine.
@@ -93,10 +85,8 @@ func (s *Store) leave(w *write) bool {
 // A commit is some writes that become durable together.
 type commit struct {
 	*Store
-	writes   []*write
-	writer   *journal.Writer
-	settling time.Time  // when the base began on them
-	flushed  chan error // the database's answer
+	writes []*write
+	writer *journal.Writer
 }
 
 // lead makes the commit that starts with a write, and gives each of its writes a result.
@@ -134,9 +124,7 @@ func (c *commit) run(ctx context.Context) (err error) {
 	} else {
 		err = c.alone(c.writes[0])
 	}
-	if errors.Is(err, errStalled) {
-		return c.outlast()
-	} else if err == nil {
+	if err == nil {
 		c.at = c.writer.Last()
 	}
 	return err
@@ -152,8 +140,8 @@ func (c *commit) alone(w *write) error {
 		return err
 	}
 	c.noteStamp(mark)
-	c.settling = time.Now()
 	plan := w.Plan
+	plan.Apart, plan.Large = true, true
 	plan.Settled = func(t *kb.Txn) error {
 		if w.Settled != nil {
 			if err := w.Settled(t); err != nil {
@@ -161,7 +149,7 @@ func (c *commit) alone(w *write) error {
 			}
 		}
 		w.out = t.Outcome // it is wanted even after an error, since a commit in doubt may turn out well
-		return c.flush(c.writer.Commit)
+		return c.writer.Commit()
 	}
 	_, err = c.base.Transact(w.ctx, plan, func(t *kb.Txn) error {
 		t.Resolved(w.Write, &result)
@@ -171,7 +159,6 @@ func (c *commit) alone(w *write) error {
 }
 
 func (c *commit) together(g *kb.Group) error {
-	c.settling = time.Now()
 	c.mu.Lock()
 	n := min(len(c.waiting), tuning.WritesPerCommit-1)
 	c.writes = append(c.writes, c.waiting[:n]...)
@@ -193,44 +180,10 @@ func (c *commit) together(g *kb.Group) error {
 	if c.writer.Last() == c.writer.Head { // all were refused
 		return nil
 	}
-	return c.flush(func() error {
-		if _, err := c.writer.Store(context.WithoutCancel(c.writes[0].ctx)); err != nil { // it is not the first write's to cancel
-			return &fault.StorageError{Err: fmt.Errorf("nothing was stored: %w", err)}
-		}
-		return c.writer.Commit()
-	})
-}
-
-// flush waits for the database with the base locked. It returns the result of send, or errStalled
-// while that is yet to come. Readers wait at least as long as the writes took to settle, since
-// giving way means settling them twice.
-func (c *commit) flush(send func() error) error {
-	c.flushed = make(chan error, 1)
-	go func() { c.flushed <- send() }()
-	patience := time.NewTimer(max(tuning.Stall, time.Since(c.settling)))
-	defer patience.Stop()
-	for {
-		select {
-		case err := <-c.flushed:
-			return err
-		case <-patience.C:
-			if c.base.Wanted() {
-				return errStalled
-			}
-			patience.Reset(tuning.Stall / 10)
-		}
+	if _, err := c.writer.Store(context.WithoutCancel(c.writes[0].ctx)); err != nil { // it is not the first write's to cancel
+		return &fault.StorageError{Err: fmt.Errorf("nothing was stored: %w", err)}
 	}
-}
-
-// outlast waits for a commit that has stalled, and then brings the base up to it.
-func (c *commit) outlast() error {
-	if err := <-c.flushed; err != nil {
-		return err
-	}
-	c.writer.Close()
-	// Should this fail, the write is durable all the same, and the next write or Sync applies it.
-	_ = c.sync(context.Background())
-	return nil
+	return c.writer.Commit()
 }
 
 // longestInquiry is how long a writer tries to reach a database that it lost during a commit.

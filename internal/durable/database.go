@@ -29,10 +29,7 @@ func failure(ctx context.Context, err error) error {
 	case nil, *fault.StopError, *fault.RefusalError, *fault.StorageError:
 		return err
 	}
-	switch {
-	case errors.Is(err, kb.ErrReadOpen):
-		return err
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return fault.Cancelled(ctx)
 	}
 	return &fault.StorageError{Err: err}
@@ -126,7 +123,7 @@ func (db Database) fill(ctx context.Context, k *kb.Base, snapshot *journal.Snaps
 		for range changes {
 		}
 	}()
-	_, err = k.Transact(ctx, kb.Plan{Stored: true, Audited: db.OnTop.audited}, func(t *kb.Txn) error {
+	_, err = k.Transact(ctx, kb.Plan{Stored: true, Once: true, Large: true, Audited: db.OnTop.audited}, func(t *kb.Txn) error {
 		t.Recall(d)
 		for c := range changes {
 			if err := t.Replay(c); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/durable/journal"
@@ -27,7 +26,7 @@ func must[T any](x T, err error) T {
 }
 
 func newBase() *kb.Base {
-	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}, MaxReadWait: time.Millisecond})
+	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}})
 }
 
 // expect compares the premises of a base, and its version.

@@ -66,9 +66,7 @@ func (s *Store) sync(ctx context.Context) error {
 // catchUp replays the history up to a snapshot, or if that no longer reaches the base, builds the base afresh.
 func (s *Store) catchUp(ctx context.Context, snapshot *journal.Snapshot) error {
 	snapshot.Cache = &s.origins
-	if s.base.Lost() {
-		return s.rebuild(ctx, snapshot)
-	} else if s.at == snapshot.Head {
+	if s.at == snapshot.Head {
 		return nil
 	}
 	d, err := snapshot.Directory(ctx)

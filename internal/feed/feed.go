@@ -21,22 +21,18 @@ type Update[C any] struct {
 	Changes []C
 }
 
-// A Feed is the [kb.Observer] that serves subscribers. Readers add to it under mu; the writer,
-// who excludes them, needs no lock.
+// A Feed is the [kb.Observer] that serves subscribers. It is for whoever has the turn of its base.
 type Feed[C any] struct {
 	Copier[C]
-	mu     sync.Mutex
 	queues []*Queue[C]
 }
 
 // Subscribe returns a queue with room for some changes, to the sentences that match any of some queries
-// of one literal, or to all if there are none. It ends with ctx. The caller must be a reader of the base.
+// of one literal, or to all if there are none. It ends with ctx.
 func (f *Feed[C]) Subscribe(ctx context.Context, room int, patterns []*query.Query) *Queue[C] {
 	q := &Queue[C]{patterns: patterns, room: room}
 	q.changed.L = &q.mu
 	q.stop = context.AfterFunc(ctx, func() { q.End(context.Cause(ctx)) })
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	if len(f.queues) == cap(f.queues) {
 		f.prune()
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/feed"
@@ -23,7 +22,7 @@ func must[T any](x T, err error) T {
 }
 
 func newBase() *kb.Base {
-	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}, MaxReadWait: time.Millisecond})
+	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}})
 }
 
 func tell(t *testing.T, k *kb.Base, p kb.Plan, text string) (kb.Outcome, error) {

@@ -113,7 +113,7 @@ func (t *Txn) Undoing(u *ledger.Undo) (parts []Part) {
 // Replay applies changes that are as they were stored or worked out.
 func (t *Txn) Replay(changes ...*premise.Change) error {
 	for _, c := range changes {
-		err := t.base.replayer.Read(c, t.base.Checking, t.replay)
+		err := t.replayer.Read(c, t.base.Checking, t.replay)
 		switch e, unread := errors.AsType[*premise.EditError](err); {
 		case unread && errors.Is(e.Err, premise.ErrUnreadable):
 			return &fault.StorageError{Err: journal.Damagedf("a premise from %s does not read as one form", fault.At(e.Input, e.Pos))}
@@ -162,7 +162,9 @@ func (t *Txn) Resolved(w *Write, r *premise.Result) {
 
 // Submit carries out a write against the ledger.
 func (k *Base) Submit(ctx context.Context, w *Write) (Outcome, error) {
-	return k.Transact(ctx, w.Plan, func(t *Txn) error {
+	p := w.Plan
+	p.Large = p.Large || k.isShared() // it costs a pass over the premises
+	return k.Transact(ctx, p, func(t *Txn) error {
 		result, err := t.Ledger.Update(ctx, &w.Change, int64(t.Version)+1)
 		if err != nil && ctx.Err() != nil {
 			return fault.Cancelled(ctx)
@@ -188,7 +190,7 @@ func (t *Txn) layOut(w *Write, labels []string) error {
 		return nil
 	}
 	layouts, done := w.Layouts, 0
-	return t.base.replayer.Read(&w.Change, t.base.Checking, func(_ string, _ bool, forms []rule.Form) error {
+	return t.replayer.Read(&w.Change, t.base.Checking, func(_ string, _ bool, forms []rule.Form) error {
 		source, err := t.Engine.Source(labels[w.Change.Edits[done].Input])
 		for ; err == nil && len(layouts) > 0 && layouts[0].Index < done+len(forms); layouts = layouts[1:] {
 			t.Engine.LayOut(source, &forms[layouts[0].Index-done], layouts[0].Layout)

@@ -1,12 +1,12 @@
 // Package kb makes one engine safe to share. A [Base] keeps the engine, its ledger of sources
-// and its auditor behind a lock, and gives them only to a [Txn] or a [Reader].
+// and its auditor as a [State], and gives them only to a [Txn] or a [Reader].
 //
-// Any number of goroutines may use a base and its views. Transactions take turns and readers run
-// together. A Txn, a Group and a Reader each belong to the goroutine that began it.
+// Any number of goroutines may use a base and its views. Transactions take turns. Readers run together, and
+// beside any transaction that is not brief: see head.go. A [Layer] holds a state still, and may have edits of
+// its own. A Txn, a Group and a Reader each belong to the goroutine that began it.
 package kb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -18,8 +18,6 @@ import (
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
-	"github.com/tms/tms/internal/premise"
-	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
@@ -35,7 +33,8 @@ type Config struct {
 
 	Expansion   int
 	MaxChanges  int
-	MaxReadWait time.Duration
+	Retained    int64 // bytes
+	Shared      bool
 	ReloadFiles bool
 }
 
@@ -47,26 +46,24 @@ type Base struct {
 	// Schemas is as of the last commit, for tables that are read without the lock.
 	Schemas atomic.Pointer[conform.Snapshot]
 
-	lock      rwlock.Lock
-	spares    []spare // by stripe of the lock
+	head      atomic.Pointer[State]
+	pool      pool
+	met       atomic.Bool // a reader and a writer have come at once
 	profiling atomic.Bool
-	state     State
-	txn       Txn // the one in progress
-	replayer  premise.Reader
+	resolving atomic.Int64 // the time that the profiler has yet to hear of
+
+	// For whoever has the turn.
+	turn       rwlock.Turn
+	txn        Txn
+	prepared   bool
+	flattening *State // the head that is being copied, if any
+	rent       int    // what the layers of the head have cost its writes, in rows
+
+	gaveWay atomic.Bool // the transaction that is being made in place is to be made again
+	giveWay func() bool
 }
 
-// State is what the lock guards.
-type State struct {
-	Engine  *settle.Engine
-	Ledger  *ledger.Ledger
-	Auditor *audit.Auditor
-	Version uint64 // transactions committed
-
-	recalled *premise.Directory // the last that the auditor was told of
-	lost     bool               // belief is not to be read until the base is rebuilt
-}
-
-// An Observer follows the transactions of a base. It is called with the base locked.
+// An Observer follows the transactions of a base. It is called by whoever has the turn.
 type Observer interface {
 	// Active reports whether it wants the next transaction.
 	Active() bool
@@ -78,103 +75,114 @@ type Observer interface {
 
 // Errors that the API hands out as they are.
 var (
-	ErrReadOpen = errors.New("a call of Read has kept the engine from changing for longer than MaxReadWait; " +
-		"its function must not write, and must ask only the view that it is given")
-	ErrViewExpired = errors.New("the view was lent by Rules.With, which has returned")
+	ErrViewExpired = errors.New("the view is of a snapshot that has been closed, or was lent by Rules.With, which has returned")
+	ErrRetained    = errors.New("the snapshots that are open keep as much of the past as Limits.Retained allows; close some")
 )
 
 // New returns an empty base.
 func New(c *Config) *Base {
-	e := settle.New(c.Settling)
-	k := &Base{Config: c, state: State{Engine: e, Ledger: ledger.New(e), Auditor: new(audit.Auditor)}}
-	k.lock.Init()
-	k.spares = make([]spare, k.lock.Stripes())
+	k := &Base{Config: c, turn: rwlock.NewTurn()}
+	k.giveWay = func() bool {
+		if k.isShared() {
+			k.gaveWay.Store(true)
+		}
+		return k.gaveWay.Load()
+	}
+	s := newState(settle.New(c.Settling))
+	s.Auditor, k.pool.bottom = new(audit.Auditor), s
+	k.setHead(s)
 	if c.Profile != nil {
 		k.Between(func(e *settle.Engine) { e.StartProfile(*c.Profile) })
 	}
 	return k
 }
 
-func (k *Base) exclude(ctx context.Context) error {
-	if ctx.Err() != nil {
+// isShared reports whether readers are to be expected during a write.
+func (k *Base) isShared() bool { return k.Shared || k.met.Load() }
+
+func (k *Base) takeTurn(ctx context.Context) error {
+	if ctx.Err() != nil || k.turn.Take(ctx) != nil {
 		return fault.Cancelled(ctx)
 	}
-	switch err := k.lock.Exclude(ctx, k.MaxReadWait); {
-	case err == nil:
-		return nil
-	case errors.Is(err, rwlock.ErrPinned):
-		return ErrReadOpen
-	}
-	return fault.Cancelled(ctx)
+	return nil
 }
 
-// Alone calls f with the state, between transactions and with no reader. Its error is one of the engine's.
+// Alone calls f with the state of a base that nobody else has yet. Its error is one of the engine's.
 func (k *Base) Alone(ctx context.Context, f func(*State) error) error {
-	if err := k.exclude(ctx); err != nil {
+	return k.InTurn(ctx, func(s *State) error { return s.placed(f(s)) })
+}
+
+// InTurn calls f with the head between transactions, while readers go on.
+func (k *Base) InTurn(ctx context.Context, f func(*State) error) error {
+	if err := k.takeTurn(ctx); err != nil {
 		return err
 	}
-	defer k.lock.Admit()
-	return k.state.placed(f(&k.state))
+	defer k.turn.End()
+	return f(k.head.Load())
 }
 
-// Between calls f between transactions, while readers go on. It is for work on the profiler.
+// Between is [Base.InTurn] for work on the profiler.
 func (k *Base) Between(f func(*settle.Engine)) {
-	k.lock.Between(func() {
-		f(k.state.Engine)
-		k.profiling.Store(k.state.Engine.Profiler() != nil)
+	_ = k.BetweenWithin(context.Background(), f) // which never ends
+}
+
+// BetweenWithin is [Base.Between] whose wait ends with ctx.
+func (k *Base) BetweenWithin(ctx context.Context, f func(*settle.Engine)) error {
+	return k.InTurn(ctx, func(s *State) error {
+		s.Engine.Profiler().Charge(profile.Resolution, time.Duration(k.resolving.Swap(0)))
+		f(s.Engine)
+		k.profiling.Store(k.head.Load().Engine.Profiler() != nil)
+		return nil
 	})
 }
 
-// Profiling reports whether the profiler is on. It takes no lock.
+// Resolved has the time since some start charged to resolution, which is done beside the writer.
+func (k *Base) Resolved(start time.Time) { k.resolving.Add(int64(time.Since(start))) }
+
+// Profiling reports whether the profiler is on. It does not wait.
 func (k *Base) Profiling() bool { return k.profiling.Load() }
 
-// Wanted reports whether anyone is waiting for the writer.
-func (k *Base) Wanted() bool { return k.lock.Wanted() }
+// Usage returns what the layers of the base take. It does not wait for a transaction.
+func (k *Base) Usage() Usage { return k.pool.usage() }
 
-// Prepare builds what is otherwise built by need.
+// MayRetain returns [ErrRetained] if the states that the head has left behind take too much to let another be held.
+func (k *Base) MayRetain() error {
+	if k.pool.overdrawn(k.Retained) {
+		return ErrRetained
+	}
+	return nil
+}
+
+// Prepare builds what is otherwise built by need: in place, unless readers would notice.
 func (k *Base) Prepare(ctx context.Context) error {
-	return k.Alone(ctx, func(s *State) error { return s.Engine.Prepare(ctx) })
+	return k.InTurn(ctx, func(*State) error {
+		k.tidy()
+		head, again := k.head.Load(), k.prepared
+		k.prepared = true
+		if head.under == nil && !k.met.Load() && head.close() {
+			defer head.gate.Open()
+			head.generation++
+			return head.placed(head.Engine.Prepare(ctx))
+		} else if k.flattening == nil && (!again || head.under != nil || !head.Engine.Prepared()) {
+			k.flatten(false)
+		}
+		return nil
+	})
 }
 
 // Become takes over the state of a base with the same config, which must not be used again.
 // It calls then before any reader sees the new state.
 func (k *Base) Become(ctx context.Context, fresh *Base, then func()) error {
-	return k.Alone(ctx, func(s *State) error {
-		*s = fresh.state
+	return k.InTurn(ctx, func(was *State) error {
+		was.Engine.StopProfile()
 		k.Schemas.Store(fresh.Schemas.Load())
 		k.profiling.Store(fresh.Profiling())
-		clear(k.spares)
 		if k.Observer != nil {
 			k.Observer.Interrupt()
 		}
 		then()
+		k.prepared, k.flattening = fresh.prepared, nil
+		k.setHead(fresh.head.Load())
 		return nil
 	})
-}
-
-func (s *State) position(p settle.Place) fault.Position {
-	if p.Line == 0 {
-		return fault.Position{}
-	}
-	return fault.At(s.Engine.SourceName(p.Source), p.Pos)
-}
-
-// placed returns an error of the engine, if any, as a refusal or a stop that names its sources.
-func (s *State) placed(err error) error {
-	if err == nil {
-		return nil
-	}
-	var found fault.List
-	if cycles, ok := errors.AsType[*settle.CycleError](err); ok {
-		for _, f := range cycles.Faults {
-			found.Add(s.position(f.Place), f.Message)
-		}
-	} else if misfits, ok := errors.AsType[*conform.Error](err); ok {
-		for _, f := range misfits.Faults {
-			found.Add(fault.At(s.Engine.SourceName(f.Source), f.Pos), f.Message)
-		}
-	} else if stop, ok := errors.AsType[*settle.StopError](err); ok {
-		return &fault.StopError{Err: stop.Cause, Position: s.position(stop.Place), Rule: stop.Rule, Latest: stop.Latest}
-	}
-	return cmp.Or[error](found.Err(), &fault.StopError{Err: err})
 }

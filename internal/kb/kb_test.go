@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/edn"
@@ -22,7 +21,7 @@ func must[T any](x T, err error) T {
 }
 
 func newBase() *kb.Base {
-	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}, MaxReadWait: time.Millisecond})
+	return kb.New(&kb.Config{Reading: edn.Limits{}.OrDefault(), Settling: settle.Options{Threads: 2}})
 }
 
 func tell(t *testing.T, k *kb.Base, p kb.Plan, text string) (kb.Outcome, error) {
@@ -32,7 +31,12 @@ func tell(t *testing.T, k *kb.Base, p kb.Plan, text string) (kb.Outcome, error) 
 // expect compares the premises of a base, and its version.
 func expect(t *testing.T, k *kb.Base, version uint64, want string) {
 	t.Helper()
-	r := must(kb.View{Base: k}.Borrow(t.Context()))
+	expectOf(t, kb.View{Base: k}, version, want)
+}
+
+func expectOf(t *testing.T, v kb.View, version uint64, want string) {
+	t.Helper()
+	r := must(v.Borrow(t.Context()))
 	defer r.Release()
 	sections := r.Premises()
 	lines := slices.SortedFunc(slices.Values(slices.Concat(sections[:]...)), bytes.Compare)
@@ -58,7 +62,7 @@ func TestOnlyATransactionThatCommitsIsKeptAndPublished(t *testing.T) {
 	k, seen := newBase(), new(recorder)
 	k.Observer = seen
 	must(tell(t, k, kb.Plan{}, "(a)"))
-	must(tell(t, k, kb.Plan{Discard: true}, "(b)"))
+	must(tell(t, k, kb.Plan{In: must(kb.View{Base: k}.Layer(t.Context()))}, "(b)"))
 	if _, err := tell(t, k, kb.Plan{Settled: func(*kb.Txn) error { return errTest }}, "(c)"); !errors.Is(err, errTest) {
 		t.Errorf("got %v", err)
 	}
@@ -89,7 +93,7 @@ func TestAGroupIsKeptOrTakenBackWhole(t *testing.T) {
 			return result
 		})
 	}
-	if err := group(errTest); !errors.Is(err, errTest) || k.Lost() {
+	if err := group(errTest); !errors.Is(err, errTest) {
 		t.Errorf("got %v", err)
 	}
 	expect(t, k, 1, "(a)")
@@ -99,25 +103,25 @@ func TestAGroupIsKeptOrTakenBackWhole(t *testing.T) {
 	expect(t, k, 3, "(b) (c)")
 }
 
-func TestAPinKeepsWritersOutAndALentViewExpires(t *testing.T) {
+func TestALayerHoldsItsStateAndThenExpires(t *testing.T) {
 	k := newBase()
-	err := kb.View{Base: k}.Pin(t.Context(), func(kb.View) error {
-		_, err := tell(t, k, kb.Plan{}, "(a)")
-		return err
-	})
-	if !errors.Is(err, kb.ErrReadOpen) {
-		t.Errorf("a write under a pin gives %v", err)
+	must(tell(t, k, kb.Plan{}, "(a)"))
+	l := must(kb.View{Base: k}.Layer(t.Context()))
+	must(tell(t, k, kb.Plan{}, "(b)"))
+	must(tell(t, k, kb.Plan{In: l}, "(c)"))
+	expectOf(t, l.View(), 1, "(a) (c)")
+	expect(t, k, 2, "(a) (b)")
+	if depth := k.Usage().Depth; depth != 1 {
+		t.Errorf("%d layers are over a state that is held", depth)
 	}
-	var kept kb.View
-	must(tell(t, k, kb.Plan{Settled: func(txn *kb.Txn) error {
-		return txn.Lend(func(v kb.View) error {
-			kept = v
-			must(v.Borrow(t.Context())).Release()
-			return nil
-		})
-	}}, "(a)"))
-	if _, err := kept.Borrow(t.Context()); !errors.Is(err, kb.ErrViewExpired) {
-		t.Errorf("a lent view gives %v afterwards", err)
+	l.Release()
+	if _, err := l.View().Borrow(t.Context()); !errors.Is(err, kb.ErrViewExpired) {
+		t.Errorf("a released layer gives %v", err)
+	}
+	must(tell(t, k, kb.Plan{}, "(d)"))
+	expect(t, k, 3, "(a) (b) (d)")
+	if usage := k.Usage(); usage != (kb.Usage{}) {
+		t.Errorf("with nothing held, the layers take %+v", usage)
 	}
 }
 

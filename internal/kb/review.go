@@ -42,7 +42,7 @@ func (t *Txn) review() (*audit.Report, error) {
 	if len(t.Audited) == 0 {
 		return nil, nil
 	}
-	report := t.Auditor.Check(t.Ctx, t.Engine.Beliefs, t.Audited, len(t.Engine.Rules.Added()) > 0)
+	report := t.auditor().Check(t.Ctx, t.Engine.Beliefs, t.Audited, len(t.Engine.Rules.Added()) > 0)
 	if report != nil {
 		for _, w := range report.Warnings {
 			t.Warn(fault.Input, fault.At(w.Source, w.Pos), w.Message)
@@ -118,7 +118,7 @@ func (t *Txn) Recall(d *premise.Directory) {
 	}
 	for _, o := range d.All() {
 		if o.State != premise.Retired {
-			t.Auditor.Recall(o.Label, o.Evidence)
+			t.auditor().Recall(o.Label, o.Evidence)
 		}
 	}
 	t.recalled = d

@@ -1,26 +1,31 @@
 package kb
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // A Plan says what a transaction is to do beyond the usual. The zero value is the usual.
 type Plan struct {
 	Compare bool // its changes will be read, so doubt is tracked from before it
-	Discard bool // roll back even if all goes well, and tell no observer
+	Apart   bool // it waits for something else before it commits, so it is never made in place
+	Large   bool // it is likely not to be brief
+	Once    bool // its edits cannot be made again, as those from a stream cannot
 	Stored  bool // its premises are in a database already, so it is too late to suspect their spelling
 	Final   bool // nothing is to be told after it, so any near miss refuses it
 	Wary    bool // more may be told, so a near miss in the rules that it adds is a warning
 
 	Audited []audit.Input // that it has read, to be checked against the rules
 	Undo    *ledger.Undo  // unless nil, notes how each premise stood
-	Group   *Group        // unless nil, has the lock already
+	Group   *Group        // unless nil, has the turn already
+	In      *Layer        // unless nil, where it stays, settled and not committed; no observer is told
 
 	// These may be nil. Begun runs before the first form, and Settled is the last step that
 	// can fail. An error from either rolls the transaction back.
@@ -35,7 +40,7 @@ type Outcome struct {
 	Warnings []fault.Warning
 }
 
-// A Txn is a transaction in progress, which has the base to itself.
+// A Txn is a transaction in progress, which has its state to itself.
 type Txn struct {
 	*State
 	Plan
@@ -43,50 +48,57 @@ type Txn struct {
 	Ctx context.Context
 
 	base      *Base
-	depth     int // of the profiler's spans
+	depth     int  // of the profiler's spans
+	asked     Plan // as it was at the start
 	committed bool
+	inPlace   bool // it has closed the gate of the head
+	replayer  premise.Reader
 }
 
-// Transact makes one transaction of what edit applies.
+// Transact makes one transaction of what edit applies. If that starts in place and turns out
+// not to be brief while there are readers, it is rolled back and made again, apart.
 func (k *Base) Transact(ctx context.Context, p Plan, edit func(*Txn) error) (Outcome, error) {
-	t, err := k.Begin(ctx, p)
+	t, err := k.start(ctx, p)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer t.End()
-	if err := edit(t); err != nil {
+	for {
+		out, err := t.attempt(edit)
+		if !t.GaveWay() {
+			return out, err
+		}
+		t.again()
+	}
+}
+
+func (t *Txn) attempt(edit func(*Txn) error) (Outcome, error) {
+	if err := t.begin(); err != nil {
+		return Outcome{}, err
+	} else if err := edit(t); err != nil {
 		return Outcome{}, err
 	}
 	return t.Finish()
 }
 
 // Begin starts a transaction. The caller applies forms, may call [Txn.Finish], and must call [Txn.End] once.
+// Before that it must ask [Txn.GaveWay], unless the plan says once.
 func (k *Base) Begin(ctx context.Context, p Plan) (*Txn, error) {
-	if p.Group == nil {
-		if err := k.exclude(ctx); err != nil {
-			return nil, err
-		}
-	} else if p.Undo = &p.Group.undo; ctx.Err() != nil {
-		return nil, fault.Cancelled(ctx)
+	t, err := k.start(ctx, p)
+	if err != nil {
+		return nil, err
 	}
-	t, begun := &k.txn, false
-	*t = Txn{State: &k.state, Plan: p, Ctx: ctx, base: k, depth: k.state.Engine.Profiler().Depth()}
+	begun := false
 	defer func() {
 		if !begun {
 			t.End()
 		}
 	}()
-	if t.lost {
-		return nil, errLost
-	}
-	if p.Compare || t.observed() {
-		if err := t.Engine.TrackDoubt(ctx); err != nil {
-			return nil, t.placed(err)
-		}
-	}
-	t.Engine.Begin(ctx)
-	if p.Begun != nil {
-		if err := p.Begun(t); err != nil {
+	if err := t.begin(); err != nil && !t.GaveWay() {
+		return nil, err
+	} else if err != nil {
+		t.again()
+		if err := t.begin(); err != nil {
 			return nil, err
 		}
 	}
@@ -94,27 +106,114 @@ func (k *Base) Begin(ctx context.Context, p Plan) (*Txn, error) {
 	return t, nil
 }
 
-func (t *Txn) observed() bool { return t.base.Observer != nil && t.base.Observer.Active() }
+// start takes the turn, if the plan needs it, and a state.
+func (k *Base) start(ctx context.Context, p Plan) (*Txn, error) {
+	t := &k.txn
+	switch {
+	case ctx.Err() != nil:
+		return nil, fault.Cancelled(ctx)
+	case p.In != nil:
+		t = &p.In.txn
+	case p.Group == nil:
+		if err := k.takeTurn(ctx); err != nil {
+			return nil, err
+		}
+	}
+	t.base = k
+	t.enter(ctx, p)
+	return t, nil
+}
+
+// enter chooses the state that the transaction is made in.
+func (t *Txn) enter(ctx context.Context, p Plan) {
+	k := t.base
+	t.Plan, t.asked, t.Ctx = p, p, ctx
+	switch {
+	case p.In != nil:
+		t.State = p.In.open()
+	case p.Group != nil:
+		t.State = p.Group.state
+	default:
+		if t.State, t.inPlace = k.headFor(&p); !t.inPlace {
+			t.State = k.successor(p.Large)
+		}
+	}
+	t.generation++
+	t.depth = t.Engine.Profiler().Depth()
+}
+
+// headFor returns the head with its gate closed, if a transaction can be made in place.
+func (k *Base) headFor(p *Plan) (*State, bool) {
+	if k.head.Load().under != nil {
+		k.tidy()
+	}
+	head := k.head.Load()
+	if p.Apart || (p.Once || p.Large) && k.isShared() || p.Large && head.Version == 0 || head.held() {
+		return nil, false
+	} else if !head.close() {
+		k.met.Store(true)
+		return nil, false
+	}
+	return head, true
+}
+
+func (t *Txn) begin() error {
+	k, e := t.base, t.Engine
+	if t.inPlace && !t.Once {
+		e.GiveWay(k.giveWay)
+	}
+	e.PutOffSweeps = t.inPlace && k.isShared() && e.Program.Store.Rows() > tuning.BriefRows
+	if t.Compare || t.observed() {
+		if err := e.TrackDoubt(t.Ctx); err != nil {
+			return t.placed(err)
+		}
+	}
+	if e.Begin(t.Ctx); t.Begun != nil {
+		return t.Begun(t)
+	}
+	return nil
+}
+
+// again rolls back a transaction that has given way, and gives it a successor.
+func (t *Txn) again() {
+	ctx, p := t.Ctx, t.asked
+	t.leave()
+	if p.Apart, p.Large = true, true; p.Undo != nil {
+		*p.Undo = ledger.Undo{}
+	}
+	t.enter(ctx, p)
+}
+
+// GaveWay reports whether the transaction has been stopped for the sake of readers, whatever its error. It is to be made again, apart.
+func (t *Txn) GaveWay() bool { return t.inPlace && t.base.gaveWay.Load() }
+
+func (t *Txn) observed() bool {
+	return t.In == nil && t.base.Observer != nil && t.base.Observer.Active()
+}
 
 // Finish settles the transaction, checks the result and, unless the plan says otherwise, commits it.
 func (t *Txn) Finish() (Outcome, error) {
-	if err := t.Engine.Settle(); err != nil {
-		return Outcome{}, t.placed(err)
+	if err := t.Engine.Settle(); err != nil || t.GaveWay() {
+		return Outcome{}, t.placed(cmp.Or(err, relation.ErrGaveWay))
 	}
 	t.Number = t.Version + 1
 	report, err := t.review()
 	var publish func()
-	if err == nil && !t.Discard && t.observed() {
+	if err == nil && t.observed() {
 		publish, err = t.base.Observer.Observe(t)
 	}
 	if err == nil && t.Settled != nil {
 		err = t.Settled(t)
 	}
-	if err != nil {
-		return Outcome{}, err
+	if err != nil || t.GaveWay() {
+		return Outcome{}, cmp.Or(err, relation.ErrGaveWay)
 	}
-	if !t.Discard {
+	if l := t.In; l == nil {
 		t.commit(report, publish)
+	} else if t.committed = true; l.root == l.state {
+		l.root, l.state = t.State, t.State
+	} else {
+		l.state = t.State
 	}
 	return t.Outcome, nil
 }
@@ -123,75 +222,83 @@ func (t *Txn) commit(report *audit.Report, publish func()) {
 	t.Engine.Commit()
 	t.Ledger.Commit(int64(t.Number))
 	t.committed, t.Version = true, t.Number
+	t.generation++
 	if report != nil {
-		t.Auditor.Keep(report)
+		t.auditor().Keep(report)
 	}
-	if now := t.Engine.Beliefs.Premises.Schemas.Snapshot(t.Engine.Beliefs.Premises.Sources()); now != t.base.Schemas.Load() {
-		t.base.Schemas.Store(now)
-	}
-	if publish != nil && t.Group != nil {
-		t.Group.due = append(t.Group.due, publish)
+	if t.Group == nil {
+		t.base.keep(t.State, publish)
 	} else if publish != nil {
-		publish()
+		t.Group.due = append(t.Group.due, publish)
 	}
 }
 
-// End rolls back what is not committed, and gives up the base.
+// keep shows readers a state that has committed, and then tells the observer. A function may be nil.
+func (k *Base) keep(s *State, publish ...func()) {
+	if now := s.Engine.Beliefs.Premises.Schemas.Snapshot(s.Engine.Beliefs.Premises.Sources()); now != k.Schemas.Load() {
+		k.Schemas.Store(now)
+	}
+	if s != k.head.Load() {
+		k.setHead(s)
+	}
+	for _, f := range publish {
+		if f != nil {
+			f()
+		}
+	}
+}
+
+// End rolls back what is not committed, and gives up the turn.
 func (t *Txn) End() {
-	if t.Group == nil {
-		defer t.base.lock.Admit()
+	k, hasTurn := t.base, t.In == nil && t.Group == nil
+	if hasTurn {
+		defer k.turn.End()
+	}
+	if t.leave(); hasTurn {
+		k.tidy()
+	}
+}
+
+// leave rolls back what is not committed, and gives up the state.
+func (t *Txn) leave() {
+	if t.inPlace {
+		defer t.gate.Open()
+		t.base.gaveWay.Store(false)
 	}
 	if !t.committed {
+		t.generation++ // a layer may have been laid over the transaction
 		t.Engine.Rollback()
 		t.Ledger.Rollback()
 		t.Engine.Profiler().Unwind(t.depth)
+		if !t.inPlace && t.In == nil && t.Group == nil {
+			t.base.abandon(t.State)
+		}
 	}
-	*t = Txn{}
+	*t = Txn{base: t.base, replayer: t.replayer}
 }
 
-// A Group is transactions under one hold of the lock. Each is checked against those before it
+// A Group is transactions in one turn and one successor. Each is checked against those before it
 // and is refused alone, but no reader or observer learns of any until the group is kept.
 type Group struct {
-	base    *Base
-	version uint64 // to go back to
-	undo    ledger.Undo
-	due     []func() // to the observer
+	state *State
+	due   []func() // to the observer
 }
-
-var errLost = &fault.StorageError{Err: errors.New("a write that the database did not keep could not be taken back; the next write or Sync rebuilds the engine")}
 
 // Together calls f with a group for [Plan.Group], and keeps its transactions if f returns nil.
 func (k *Base) Together(ctx context.Context, f func(*Group) error) error {
-	if err := k.exclude(ctx); err != nil {
+	return k.InTurn(ctx, func(*State) error {
+		k.tidy()
+		g := &Group{state: k.successor(false)}
+		defer func() {
+			if g.state != k.head.Load() {
+				k.abandon(g.state)
+			}
+			k.tidy()
+		}()
+		err := f(g)
+		if err == nil {
+			k.keep(g.state, g.due...)
+		}
 		return err
-	}
-	defer k.lock.Admit()
-	g := &Group{base: k, version: k.state.Version}
-	defer g.takeBack()
-	if err := f(g); err != nil {
-		return err
-	}
-	g.version = k.state.Version
-	for _, publish := range g.due {
-		publish()
-	}
-	return nil
-}
-
-// takeBack puts back every premise that the group has touched, in one more transaction. Belief is
-// a function of the premises, so only a limit on memory can stop that, and then the base is lost.
-func (g *Group) takeBack() {
-	s, lost := &g.base.state, true
-	if s.Version == g.version {
-		return
-	}
-	defer func() { s.Version, s.lost = g.version, lost }()
-	_, err := g.base.Transact(context.Background(), Plan{Stored: true, Group: new(Group)}, func(t *Txn) error {
-		return t.ApplyParts(t.Undoing(&g.undo))
 	})
-	lost = err != nil
 }
-
-// Lost reports whether a group could not be taken back, so that the base answers nothing until
-// [Base.Become]. It is for whoever makes the groups.
-func (k *Base) Lost() bool { return k.state.lost }

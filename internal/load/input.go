@@ -25,6 +25,7 @@ type Input struct {
 	Open   input.Opener
 	Stat   func() (fs.FileInfo, error) // nil unless it is a file
 	IsText bool
+	short  bool // it is a text that is read in a moment
 
 	Path, Source string // by which its source is known, if it is the whole of one
 	Cited        bool   // explanations cite Name, and not Source
@@ -38,6 +39,14 @@ func (in *Input) rereadable() bool {
 	}
 	info, err := in.Stat()
 	return err == nil && info.Mode().IsRegular()
+}
+
+// planFor notes in a plan what the reading of some inputs means for its transaction.
+func planFor(p kb.Plan, inputs ...Input) kb.Plan {
+	for i := range inputs {
+		p.Large, p.Once = p.Large || !inputs[i].short, p.Once || !inputs[i].rereadable()
+	}
+	return p
 }
 
 func (in *Input) isForms() bool {

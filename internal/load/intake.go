@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/schema"
+	"github.com/tms/tms/internal/tuning"
 )
 
 // An intake is what the inputs of one load or transaction share while they are read. The zero
@@ -56,7 +57,7 @@ func (in *intake) startEdits(told *conform.Snapshot, edits []Edit) {
 
 // Text returns the input, with no name, that reads text.
 func Text(text string) Input {
-	return Input{IsText: true, Open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
+	return Input{short: len(text) <= tuning.BriefRows, IsText: true, Open: func() (io.Reader, io.Closer, error) { return strings.NewReader(text), nil, nil }}
 }
 
 // opened notes that an input is being read.

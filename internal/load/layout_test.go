@@ -95,10 +95,10 @@ func TestLinesFollowTheLatestReading(t *testing.T) {
 		case 1:
 			must(to.Replace(t.Context(), kb.Plan{}, []load.Input{in}))
 		case 2:
-			must(to.Transact(t.Context(), kb.Plan{Discard: true}, []load.Edit{retract, {Input: &in}}, nil))
+			must(to.Transact(t.Context(), kb.Plan{In: must(kb.View{Base: to.Base}.Layer(t.Context()))}, []load.Edit{retract, {Input: &in}}, nil))
 			lines = want
 		case 3:
-			must(to.Replace(t.Context(), kb.Plan{Discard: true}, []load.Input{in}))
+			must(to.Replace(t.Context(), kb.Plan{In: must(kb.View{Base: to.Base}.Layer(t.Context()))}, []load.Input{in}))
 			lines = want
 		case 4:
 			must(to.Replace(t.Context(), kb.Plan{}, nil))

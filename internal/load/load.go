@@ -40,11 +40,13 @@ func (to Target) Transact(ctx context.Context, p kb.Plan, edits []Edit, found fa
 	reads, recorded := false, to.Store != nil
 	for i := range edits {
 		e := &edits[i]
-		reads = reads || e.Input != nil
+		if e.Input != nil {
+			reads, p = true, planFor(p, *e.Input)
+		}
 		recorded = recorded || e.Forgotten != nil || e.Input != nil && !e.Retract && isWhole(to.claim(e.Input))
 	}
 	switch {
-	case recorded && !p.Discard: // it goes to a database, or depends on what its sources have told before
+	case recorded && p.In == nil: // it goes to a database, or depends on what its sources have told before
 		return to.record(ctx, p, edits, found)
 	case !reads && len(found) == 0: // the usual small transaction is spared a loader
 		return to.Base.Transact(ctx, p, func(t *kb.Txn) (err error) {
@@ -78,9 +80,19 @@ func (e *Edit) apply(t *kb.Txn) error {
 // Load reads inputs as one stream, with a transaction for each (settle) and for the end. It calls
 // after when each has committed. It returns the sum of their outcomes, with
 // their count as its Number, even with an error.
-func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func(kb.Outcome) error) (_ kb.Outcome, err error) {
-	r := recorder{loader: loader{Target: to, ctx: ctx, plan: p, after: after, splits: true}}
-	l := &r.loader
+func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func(kb.Outcome) error) (kb.Outcome, error) {
+	first := loader{Target: to, ctx: ctx, plan: planFor(p, inputs...), after: after, splits: true}
+	r := &recorder{loader: first}
+	out, err := r.loadAll(inputs)
+	if !r.gaveWay {
+		return out, err
+	}
+	first.plan.Apart, first.plan.Large = true, true
+	return (&recorder{loader: first}).loadAll(inputs)
+}
+
+func (r *recorder) loadAll(inputs []Input) (_ kb.Outcome, err error) {
+	l, to, ctx := &r.loader, r.Target, r.ctx
 	defer l.end()
 	r.claims = seq.Map(inputs, func(in Input) premise.Input { return to.claim(&in) })
 	if l.intake.last, err = to.lastLoads(ctx, r.claims); err != nil {
@@ -101,7 +113,8 @@ func (to Target) Load(ctx context.Context, p kb.Plan, inputs []Input, after func
 // Replace makes the premises of a base with no store those that inputs leave, in one transaction.
 func (to Target) Replace(ctx context.Context, p kb.Plan, inputs []Input) (kb.Outcome, error) {
 	l := loader{Target: to, ctx: ctx}
-	return l.transact(p, func(t *kb.Txn) error {
+	p.Large = true // it costs a pass over the premises
+	return l.transact(planFor(p, inputs...), func(t *kb.Txn) error {
 		replacement, edits := t.Ledger.Replace(), []rule.Form(nil)
 		t.Engine.Beliefs.Premises.Layouts.DropFrom(func(relation.SourceID) bool { return true })
 		err := l.drainAlone(inputs, func(source string, run settle.Run) error {
@@ -147,6 +160,6 @@ func Compile(ctx context.Context, k *kb.Base, inputs []Input) (parts []kb.Part, 
 	if err != nil {
 		return nil, kb.Outcome{}, err
 	}
-	out, err := l.transact(kb.Plan{}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
+	out, err := l.annotate(k.Transact(ctx, kb.Plan{Audited: l.intake.take()}, func(t *kb.Txn) error { return t.ApplyParts(parts) }))
 	return parts, out, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/premise/ledger"
+	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
@@ -40,6 +41,7 @@ type loader struct {
 	after   func(kb.Outcome) error
 	warned  int // retractions
 	failing bool
+	gaveWay bool // the first transaction has, so the load is to start again
 
 	files   []premise.Input // one for each input, if some are sources that may be loaded again
 	entered int             // of those, into the ledger for good
@@ -106,8 +108,9 @@ func (d diverted) take(source string, run settle.Run) error { return d.to(source
 
 // transact makes one transaction of what edit applies, unless that finds faults.
 func (l *loader) transact(p kb.Plan, edit func(*kb.Txn) error) (kb.Outcome, error) {
+	found := l.faults
 	return l.annotate(l.Base.Transact(l.ctx, p, func(t *kb.Txn) error {
-		l.txn = t
+		*l = loader{Target: l.Target, ctx: l.ctx, faults: slices.Clip(found), txn: t} // it may be the second attempt
 		err := edit(t)
 		t.Audited = l.intake.take()
 		return cmp.Or(err, l.faults.Err())
@@ -156,7 +159,7 @@ func (l *loader) stage(s profile.Stage) {
 }
 
 func (l *loader) take(source string, run settle.Run) error {
-	if err := l.open(); err != nil {
+	if err := l.open(len(run.Forms()) > tuning.SmallLayer); err != nil {
 		return err
 	}
 	return l.txn.ApplyRun(source, run)
@@ -172,9 +175,13 @@ func (l *loader) ended(in *audit.Input) {
 }
 
 // open begins a transaction if there is none, and gives its ledger the files that have ended and the one at hand.
-func (l *loader) open() (err error) {
+func (l *loader) open(large bool) (err error) {
 	if l.txn == nil {
-		if l.txn, err = l.Begin(l.ctx, l.plan); err != nil {
+		p := l.plan
+		if l.total.Number > 0 { // the inputs cannot be read again from here
+			p.Once, p.Large = true, large
+		}
+		if l.txn, err = l.Begin(l.ctx, p); err != nil {
 			return err
 		}
 		if l.files != nil {
@@ -201,7 +208,7 @@ func (l *loader) boundary() error {
 	if err := l.faults.Err(); err != nil {
 		return err
 	}
-	if err := l.open(); err != nil {
+	if err := l.open(false); err != nil {
 		return err
 	}
 	l.txn.Audited = l.intake.take()
@@ -234,7 +241,7 @@ func (l *loader) count(out kb.Outcome, err error) error {
 
 func (l *loader) end() {
 	if t := l.txn; t != nil {
-		l.txn = nil
+		l.txn, l.gaveWay = nil, t.GaveWay()
 		t.End()
 	}
 }

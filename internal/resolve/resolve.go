@@ -5,7 +5,7 @@
 // sentence up can revive a weaker one or open a guard, so the next round takes the dilemmas that
 // stand in the what-if. Every round gives up more, and the cost is one settle for each, besides the search.
 //
-// It is for the engine's writer, between transactions.
+// It is for the writer of a layer.
 package resolve
 
 import (
@@ -21,7 +21,6 @@ import (
 	"github.com/tms/tms/internal/resolve/cover"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/jtms"
-	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
 
@@ -57,7 +56,6 @@ type Standing struct{ Dilemmas, Conflicts int }
 
 // Run returns the resolution, and leaves the engine as it was. The searches of all rounds share a budget.
 func Run(ctx context.Context, e *settle.Engine, budget time.Duration) (Resolution, error) {
-	defer e.ProfileAsOne(profile.Resolution)()
 	defer e.Rollback()
 	var res Resolution
 	reader := e.Beliefs.NewView()

@@ -5,88 +5,92 @@ import (
 	"errors"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
-func newLock() *Lock {
-	l := new(Lock)
-	l.Init()
-	return l
-}
+func never() bool { return false }
 
-func TestReadersNeverSeeHalfAWrite(t *testing.T) {
-	l := newLock()
-	var a, b int
+func TestAClosedGateHasNoReaderInside(t *testing.T) {
+	g, turn := NewGate(), NewTurn()
+	var a, b int // equal, but for while the gate is closed
 	var all sync.WaitGroup
-	for i := range 6 {
+	for range 4 {
 		all.Go(func() {
 			for range 2000 {
-				if i < 2 && l.Exclude(t.Context(), time.Hour) == nil {
-					a++
-					b++
-					l.Admit()
-				} else if s, err := l.Enter(t.Context()); err == nil {
-					if a != b {
-						t.Errorf("read %d and %d", a, b)
-					}
-					l.Leave(s)
+				s, err := g.Enter(t.Context())
+				if err != nil || a != b {
+					t.Errorf("read %d and %d, with error %v", a, b, err)
 				}
+				g.Leave(s)
+			}
+		})
+		all.Go(func() {
+			for range 500 {
+				if err := turn.Take(t.Context()); err != nil {
+					t.Error(err)
+				}
+				if g.Close(time.Second, never) {
+					a, b = a+1, b+1
+					g.Open()
+				}
+				turn.End()
 			}
 		})
 	}
-	if all.Wait(); a != 4000 {
-		t.Errorf("%d writes, want 4000", a)
+	if all.Wait(); a == 0 || !g.Empty() {
+		t.Errorf("%d writes, and empty is %t", a, g.Empty())
 	}
 }
 
-func TestAWaitEndsWithItsContext(t *testing.T) {
-	l, cause := newLock(), errors.New("enough")
-	ended, cancel := context.WithCancelCause(t.Context())
-	cancel(cause)
-	s, _ := l.Enter(t.Context())
-	if err := l.Exclude(ended, time.Hour); !errors.Is(err, cause) {
-		t.Fatalf("a writer behind a reader got %v", err)
+func TestAWriterGivesUpOnAReaderWhoStays(t *testing.T) {
+	g := NewGate()
+	s, _ := g.TryEnter()
+	if g.Close(time.Millisecond, never) || g.Close(time.Hour, func() bool { return true }) {
+		t.Fatal("the gate has closed on a reader")
 	}
-	l.Leave(s)
-	if err := l.Exclude(t.Context(), time.Hour); err != nil {
-		t.Fatal(err)
+	if other, ok := g.TryEnter(); !ok {
+		t.Error("the gate was left closed")
+	} else {
+		g.Leave(other)
 	}
-	if _, err := l.Enter(ended); !errors.Is(err, cause) {
-		t.Fatalf("a reader behind a writer got %v", err)
-	}
-}
-
-func TestAPinOutlastsAWritersPatience(t *testing.T) {
-	l := newLock()
-	s, _ := l.Enter(t.Context())
-	p := l.PinReader(s)
-	if err := l.Exclude(t.Context(), time.Millisecond); !errors.Is(err, ErrPinned) {
-		t.Fatalf("a writer behind a pin got %v", err)
-	}
-	p.Release()
-	if _, ok := p.Enter(); ok {
-		t.Error("entered under a released pin")
-	}
-	if err := l.Exclude(t.Context(), time.Millisecond); err != nil {
-		t.Fatal(err)
+	if g.Leave(s); !g.Close(0, never) {
+		t.Error("an empty gate does not close")
 	}
 }
 
-func TestAWritersPinWaitsForItsReaders(t *testing.T) {
-	l := newLock()
-	if err := l.Exclude(t.Context(), time.Hour); err != nil {
-		t.Fatal(err)
-	}
-	p, done := l.PinWriter(), false
-	s, ok := p.Enter()
-	if !ok {
-		t.Fatal("kept out under the writer's pin")
-	}
-	go func() {
-		done = true
-		l.Leave(s)
-	}()
-	if p.Release(); !done {
-		t.Error("released with a reader still in")
+func TestThoseWhoWaitAreLetInBeforeTheNextWriter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewGate()
+		g.Close(0, never)
+		ctx, cancel := context.WithCancel(t.Context())
+		stripes := make(chan Stripe)
+		go func() {
+			if _, err := g.Enter(ctx); !errors.Is(err, context.Canceled) {
+				t.Errorf("a cancelled wait gives %v", err)
+			}
+		}()
+		go func() {
+			s, _ := g.Enter(t.Context())
+			stripes <- s
+		}()
+		synctest.Wait()
+		cancel()
+		synctest.Wait()
+		if g.Open(); g.Close(0, never) {
+			t.Fatal("a second writer has passed a reader")
+		}
+		if g.Leave(<-stripes); !g.Empty() {
+			t.Error("the cancelled reader is still counted")
+		}
+	})
+}
+
+func TestAWaitForTheTurnEndsWithItsContext(t *testing.T) {
+	turn := NewTurn()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if !turn.TryTake() || turn.TryTake() || !errors.Is(turn.Take(ctx), context.Canceled) {
+		t.Error("two have the turn")
 	}
 }

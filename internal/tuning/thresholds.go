@@ -195,16 +195,40 @@ const (
 const (
 	// BriefRows can be joined, indexed or folded in within about a quarter of a millisecond, which is as long as a write may keep readers out.
 	BriefRows = 1 << 11
+
+	// ReadersPatience is how long a write waits for readers to leave. It is about what a first layer and its plans cost instead.
+	ReadersPatience = 100 * time.Microsecond
+
+	// RowBytes is about what a row takes, with its label and its share of the indexes.
+	RowBytes = 48
+
+	// RowsPerRule can be copied in the time that a rule takes.
+	RowsPerRule = 16
+
+	// SmallLayer rows are copied to the next layer at about the cost of making it.
+	SmallLayer = 256 / shrink
+
+	// LayerRatio is how much larger a layer is than those above it, before it is left as it is.
+	LayerRatio = 4
+
+	// MostMerged rows take a few milliseconds to copy.
+	MostMerged = 1 << 15
+
+	// MostLayers each cost a ground read one probe.
+	MostLayers = 8
+
+	// LayerRent is about what a write loses by being made in a layer, in rows copied.
+	LayerRent = 4
+
+	// WorthFlatteningAside rows take longer to copy than a write should be kept waiting.
+	WorthFlatteningAside = 1 << 15 / shrink
 )
 
 // Commits to a database.
 const (
-	// SmallWrite is the most bytes of forms in a write that shares a commit, for which it must be noted so as to be undone.
+	// SmallWrite is the most bytes of forms in a write that shares a commit.
 	SmallWrite = 32 << 10
 
-	// WritesPerCommit bounds how long one commit keeps readers waiting.
+	// WritesPerCommit bounds how long the first write of a commit waits for the others to settle.
 	WritesPerCommit = 256
-
-	// Stall is far longer than a flush to a sound disk. After it, a commit gives way to readers.
-	Stall = 250 * time.Millisecond
 )

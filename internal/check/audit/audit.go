@@ -20,6 +20,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -106,6 +107,15 @@ func (a *Auditor) Check(ctx context.Context, base *belief.Base, inputs []Input, 
 	p.graph, p.told = a.graph, newColumns(a.graph, base.Interned, rows)
 	findRepeats(p.tables)
 	return p.run(p.checkSchema, p.checkHeaders, p.checkArity, p.checkHeader, p.checkOrder, p.checkSpellings, p.checkTotal, p.checkRepeats)
+}
+
+// Copy returns an auditor that remembers the same inputs, and shares nothing that changes.
+func (a *Auditor) Copy() *Auditor {
+	c := &Auditor{tables: maps.Clone(a.tables), documents: maps.Clone(a.documents), recalled: maps.Clone(a.recalled)}
+	for predicate, tables := range c.tables {
+		c.tables[predicate] = slices.Clone(tables)
+	}
+	return c
 }
 
 // Keep remembers the inputs of a transaction that has committed.

@@ -117,7 +117,9 @@ func (x *Indexes) bytes() (n int) {
 	list := x.list
 	x.mu.Unlock()
 	for _, ix := range list {
-		ix.mu.Lock()
+		if !ix.mu.TryLock() { // a reader is building it
+			continue
+		}
 		n += ix.buckets.Bytes() + 4*len(ix.places)
 		if ix.order != nil {
 			n += 48 * ix.order.Len() // in nodes that are two thirds full

@@ -1,0 +1,163 @@
+package kb
+
+import (
+	"context"
+
+	"github.com/tms/tms/internal/limit"
+	"github.com/tms/tms/internal/rwlock"
+	"github.com/tms/tms/internal/tuning"
+	"github.com/tms/tms/settle"
+)
+
+// The head is the state that readers enter. A brief write closes its gate and changes it in place. Any other is
+// made in a successor, a layer over the head, which becomes the head when it commits; readers go on below.
+//
+// So layers pile up, and three things take them down again:
+//
+//   - Folding. A small layer is absorbed in place by the state below it, once nobody uses either.
+//   - Merging. A successor starts as a copy of the top layers, while they are of like size. So the pile is as deep
+//     as the logarithm of the writes, and each row is copied about as often.
+//   - Flattening. When the pile has cost a good part of a copy of the whole, such a copy takes its place.
+//
+// A state that any of these leaves behind lasts as long as someone uses it. All of this is for whoever has the turn.
+
+// setHead has readers enter another state.
+func (k *Base) setHead(s *State) {
+	if s.gate == nil {
+		s.gate = rwlock.NewGate()
+		s.spares = make([]spare, s.gate.Stripes())
+	}
+	was := k.head.Swap(s)
+	if was == nil {
+		return
+	}
+	s.Engine.TakeProfile(was.Engine)
+	was.weigh()
+	var left []*State
+	for ; was != nil && !s.reaches(was); was = was.under {
+		left = append(left, was)
+	}
+	k.pool.leave(s, left)
+}
+
+// successor returns a state that equals the head, and that nobody reads. If it is to take much, it may be no layer.
+func (k *Base) successor(large bool) (s *State) {
+	head := k.head.Load()
+	if large && head.Engine.Program.Store.Rows()+tuning.RowsPerRule*head.Engine.Program.PremiseCount() <= tuning.BriefRows/2 {
+		s = head.flat()
+	} else {
+		floor := k.mergeable(head)
+		s = k.pool.take(head, floor)
+		s.absorb(head.above(floor)...)
+	}
+	s.Engine.TakeProfile(head.Engine)
+	return s
+}
+
+// mergeable returns the state above which the layers are worth copying into one.
+func (k *Base) mergeable(floor *State) *State {
+	for merged := 0; floor.under != nil && floor != k.flattening; floor = floor.under {
+		size := floor.weigh()
+		if size > max(tuning.SmallLayer, tuning.LayerRatio*merged) || merged+size > tuning.MostMerged {
+			break
+		}
+		merged += size
+	}
+	return floor
+}
+
+// abandon gives up a successor.
+func (k *Base) abandon(s *State) {
+	k.head.Load().Engine.TakeProfile(s.Engine)
+	k.pool.put(s, true)
+}
+
+// tidy folds in what it can, and has the rest flattened if that is due.
+func (k *Base) tidy() {
+	for k.head.Load().under != nil && k.fold() {
+	}
+	head := k.head.Load()
+	if head.under == nil && !head.Engine.SweepDue || k.flattening != nil {
+		return
+	}
+	levels := head.above(head.bottom)
+	cost := k.rent
+	for _, s := range levels {
+		cost += s.weigh()
+	}
+	k.rent += tuning.LayerRent
+	rows := head.bottom.Engine.Program.Store.Rows()
+	if !head.Engine.SweepDue && cost <= rows/tuning.LayerRatio+tuning.BriefRows && len(levels) <= tuning.MostLayers || !k.affords(rows) {
+		return
+	}
+	k.flatten(rows+cost > tuning.WorthFlatteningAside)
+}
+
+// affords reports whether a copy of so many rows is within the limit on memory.
+func (k *Base) affords(rows int) bool {
+	most := k.Settling.Limits.Memory
+	return most == 0 || limit.HeapBytes()+2*int64(rows)*tuning.RowBytes <= most
+}
+
+// fold has the head absorbed by the state below it, if that keeps nobody waiting long.
+func (k *Base) fold() bool {
+	head := k.head.Load()
+	under := head.under
+	if head.held() || under.held() || k.isShared() && head.weigh() > tuning.BriefRows || k.pool.restsOn(under) {
+		return false
+	} else if !under.close() { // whoever comes to its gate now is only passing
+		return false
+	}
+	defer under.gate.Open()
+	next := under.withRulesOf(head)
+	if !head.close() {
+		return false
+	}
+	next.absorb(head)
+	under.taken = next != under
+	k.setHead(next)
+	if head.gate.Open(); next.under == nil {
+		k.rent = 0
+	}
+	return true
+}
+
+// flatten has a copy of the head that is no layer take its place. If that is done aside, writes go on meanwhile.
+func (k *Base) flatten(aside bool) {
+	old := k.head.Load()
+	old.holds.Add(1)
+	k.flattening = old
+	prepared := k.prepared
+	build := func() *State {
+		c := old.flat()
+		if prepared {
+			c.Engine.Program.Prepare()
+		}
+		return c
+	}
+	if !aside {
+		k.replace(old, build())
+		return
+	}
+	go func() {
+		c := build()
+		k.Between(func(*settle.Engine) { k.replace(old, c) })
+	}()
+}
+
+// replace makes a copy of an old head the head, once it has caught up.
+func (k *Base) replace(old, c *State) {
+	defer old.holds.Add(-1)
+	head := k.head.Load()
+	if k.flattening != old || !head.reaches(old) {
+		return
+	}
+	c = c.withRulesOf(head)
+	c.absorb(head.above(old)...)
+	c.Engine.Sweep()
+	if k.prepared {
+		_ = c.Engine.Prepare(context.Background()) // what a limit stops is built by need
+	}
+	k.flattening, k.rent = nil, 0
+	k.setHead(c)
+}
