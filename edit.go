@@ -109,20 +109,27 @@ func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) ([]kb
 	name := cmp.Or(e.source, "edit")
 	if e.undoes != nil && e.undoes != c {
 		return nil, fault.Refusef("this edit undoes a transaction of another engine; apply it there")
+	} else if e.edit.Context != "" && (e.undoes != nil || e.edit.Forgotten != nil) {
+		return nil, fault.Refusef("an edit that undoes a transaction or forgets a source has no context; give it without In")
 	} else if e.undoes != nil {
 		return e.edit.Parts, nil
+	}
+	checking, err := load.CheckingIn(c, e.edit.Context)
+	if err != nil {
+		return nil, fault.In("", err)
 	}
 	values, err := parse(c.Reading, e.edit.Text, e.args, !e.edit.Retract)
 	if err != nil {
 		return nil, found.Take(fault.In(name, err))
 	}
+	values = rule.Spread(values)
 	forms := make([]rule.Form, len(values)+len(e.sentences))
 	for i := range forms {
 		if ctx.Err() != nil {
 			return nil, fault.Cancelled(ctx)
 		}
 		if i < len(values) {
-			err = load.CheckForm(&values[i], &c.Checking, e.edit.Retract, &forms[i])
+			err = load.CheckForm(&values[i], checking, e.edit.Retract, &forms[i])
 		} else {
 			err = e.checkFact(c, i, &forms[i])
 		}
@@ -150,6 +157,9 @@ func (e *Edit) checkFact(c *kb.Config, i int, out *rule.Form) error {
 		return edn.Errorf(pos, "a declaration is always :monotonic; tell %s with TellFacts", out.Atom.Brief())
 	default:
 		out.Strength = e.class
+	}
+	if e.edit.Context != "" {
+		*out = out.In(e.edit.Context, rule.Tells)
 	}
 	return nil
 }

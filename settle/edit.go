@@ -22,6 +22,7 @@ type editor struct {
 
 	registrar Registrar // may be nil
 	layouts   *belief.Layouts
+	premises  *belief.Premises
 
 	own Batch // of the forms that come unpacked
 	sorting
@@ -46,6 +47,8 @@ type Untold struct {
 	Place
 	Form edn.Value
 	Fact bool
+
+	Statement *rule.Statement // if it is of a context
 }
 
 // Untold returns the transaction's retractions that changed nothing.
@@ -82,12 +85,15 @@ func (e *editor) apply(source relation.SourceID, r Run) error {
 			e.prefetch(b, start)
 		}
 		switch {
+		case f.Kind == rule.Contextual:
+			e.editContext(source, f)
 		case f.Kind != rule.Fact:
 			e.editRule(source, f)
 		case f.Retract:
 			e.retract(source, b, start)
 		default:
 			e.tell(source, b, start, end)
+			e.premises.Contexts.NoteFacts(b.forms[start:end])
 		}
 		if e.count += end - start; !e.writer.Spend(8 * (end - start)) {
 			return &StopError{Cause: e.writer.Err(), Place: Place{source, b.forms[end-1].Pos}}
@@ -104,7 +110,16 @@ func (e *editor) editRule(source relation.SourceID, f *rule.Form) {
 		e.register(source, f, jtms.None, belief.ToldRule(was))
 	} else if f.Retract {
 		e.register(source, f, jtms.None, belief.Told{})
-		e.untold = append(e.untold, Untold{Place{source, f.Pos}, f.Rule.Source, false})
+		e.untold = append(e.untold, Untold{Place: Place{source, f.Pos}, Form: f.Rule.Source})
+	}
+}
+
+func (e *editor) editContext(source relation.SourceID, f *rule.Form) {
+	if was := e.premises.Contexts.Edit(source, e.premises.SourceName(source), f); was != nil {
+		e.register(source, f, jtms.None, belief.ToldIn(was))
+	} else if f.Retract {
+		e.register(source, f, jtms.None, belief.Told{})
+		e.untold = append(e.untold, Untold{Place: Place{source, f.Pos}, Form: f.Statement().Value(), Statement: f.Statement()})
 	}
 }
 

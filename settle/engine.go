@@ -113,7 +113,7 @@ func assemble(p *chain.Program, threads int) *Engine {
 	e.nogoods = nogood.NewFinder(p, e.writer)
 	e.doubts = doubt.New(p, e.nogoods, e.state)
 	e.Beliefs = belief.NewBase(p, e.Rules, e.doubts, &e.counts, &e.sources)
-	e.edits.layouts = &e.Beliefs.Premises.Layouts
+	e.edits.layouts, e.edits.premises = &e.Beliefs.Premises.Layouts, &e.Beliefs.Premises
 	return e
 }
 
@@ -175,6 +175,7 @@ func (e *Engine) end(committed bool) {
 		e.profiler.Forget(profile.RuleID(pr.ID))
 		e.Program.FreePremise(pr)
 	}
+	e.Beliefs.Premises.Contexts.End(committed)
 	if e.SweepDue = !e.Program.Store.Layered() && e.Program.Garbage.Due(); e.SweepDue && !e.PutOffSweeps {
 		e.Sweep()
 	}

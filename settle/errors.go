@@ -71,7 +71,7 @@ func (e *Engine) latest(rel *chain.Relation) (sentences []string) {
 	return sentences
 }
 
-// CycleError says that a transaction's final premises have cycles through guards.
+// CycleError says that a transaction's final premises have cycles through guards, or of contexts.
 type CycleError struct{ Faults []Fault }
 
 // Fault is one cycle, at the place of its latest premise.

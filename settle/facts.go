@@ -148,7 +148,7 @@ func (e *editor) retract(source relation.SourceID, b *Batch, i int) {
 		}
 	}
 	e.register(source, f, jtms.None, belief.Told{})
-	e.untold = append(e.untold, Untold{Place{source, f.Pos}, belief.Signed(f.Denied, f.Atom.Clone()), true})
+	e.untold = append(e.untold, Untold{Place: Place{source, f.Pos}, Form: belief.Signed(f.Denied, f.Atom.Clone()), Fact: true})
 }
 
 // relationOf returns the relation that may hold a fact, given the ids that its keys were looked up to, or nil.

@@ -59,6 +59,7 @@ func (e *Engine) Absorb(from *Engine) {
 // takeTotals is for an engine whose data has just become that of another.
 func (e *Engine) takeTotals(from *Engine) {
 	e.counts, e.keptCounts, e.sources, e.checks = from.counts, from.counts, slices.Clip(from.sources), checks{}
+	e.Beliefs.Premises.Contexts.Follow(&from.Beliefs.Premises.Contexts)
 	e.nogoods.Follow(from.nogoods)
 	e.doubts.Discard()
 }

@@ -58,6 +58,11 @@ func (e *Engine) Settle() error {
 
 // install gives the program the transaction's net changes to rules, nogoods and declarations.
 func (e *Engine) install() error {
+	if contexts := &e.Beliefs.Premises.Contexts; contexts.Edited() {
+		if cycle := contexts.Cycle(); cycle != nil {
+			return &CycleError{[]Fault{{Place{cycle.Source, cycle.Pos}, cycle.String()}}}
+		}
+	}
 	cycles, err := e.Rules.Install(e.SourceName)
 	switch {
 	case e.writer.Err() != nil:

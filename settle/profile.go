@@ -130,6 +130,8 @@ func (e *Engine) describeEdits() profile.Cause {
 	switch {
 	case !e.profiler.WantsCause():
 		return cause
+	case first.rule != nil && first.rule.Statement != nil:
+		cause.Form = new(first.rule.Statement.Value()).Brief()
 	case first.rule != nil:
 		cause.Form = first.rule.Source.String()
 	case first.node != jtms.None:

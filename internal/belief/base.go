@@ -14,6 +14,7 @@ import (
 	"iter"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/contexts"
 	"github.com/tms/tms/internal/doubt"
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
@@ -64,7 +65,7 @@ type Base struct {
 // NewBase returns the base that reads the parts of an engine, which keeps them up to date.
 func NewBase(p *chain.Program, in *lower.Installer, doubts *doubt.Doubts, counts *Counts, sources *[]string) *Base {
 	b := &Base{Interned: p.Values, program: p, net: &p.Store.Net, doubts: doubts, counts: counts}
-	b.Premises = Premises{Negation: p.Negation, Schemas: &in.Schemas, Layouts: Layouts{undo: &p.Undo}, Others: noOthers, base: b, installer: in, sources: sources}
+	b.Premises = Premises{Negation: p.Negation, Schemas: &in.Schemas, Layouts: Layouts{undo: &p.Undo}, Contexts: contexts.NewTable(nil), Others: noOthers, base: b, installer: in, sources: sources}
 	return b
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tms/tms/internal/contexts"
 	"github.com/tms/tms/internal/lang/conform"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/lower"
@@ -20,6 +21,7 @@ type Premises struct {
 	Negation *Premise // owns the nogoods of an atom and its denial, which nobody tells
 	Schemas  *conform.Catalog
 	Layouts  Layouts
+	Contexts contexts.Table // as the edits so far leave it
 
 	// Others returns the tellings of a fact, or else of a rule, beside the one that counts.
 	Others func(n jtms.Node, r *rule.Rule) []Told
@@ -56,6 +58,9 @@ func ToldRule(pr *Premise) Told {
 	return Told{pr.Source, f}
 }
 
+// ToldIn returns a premise of a context as it was told.
+func ToldIn(p *contexts.Premise) Told { return Told{p.Source, p.Form()} }
+
 // Sources returns the name of each source, by its number.
 func (ps *Premises) Sources() []string { return *ps.sources }
 
@@ -87,11 +92,16 @@ func (ps *Premises) Fact(n jtms.Node) Told {
 	return told
 }
 
-// All yields every premise, rules first.
+// All yields every premise: the rules, then those of contexts, then the facts.
 func (ps *Premises) All() iter.Seq[Told] {
 	return func(yield func(Told) bool) {
 		for pr := range ps.Rules() {
 			if pr.Form != nil && ps.installer.Written(pr.Form.Key) == pr && !yield(ToldRule(pr)) {
+				return
+			}
+		}
+		for p := range ps.Contexts.All() {
+			if !yield(ToldIn(p)) {
 				return
 			}
 		}
@@ -107,7 +117,11 @@ func (ps *Premises) All() iter.Seq[Told] {
 
 // Find returns the premise that a form would tell or retract, if it is among [Premises.All].
 func (ps *Premises) Find(f *rule.Form) (Told, bool) {
-	if f.Kind != rule.Fact {
+	if f.Kind == rule.Contextual {
+		if p := ps.Contexts.Find(f.Statement()); p != nil {
+			return ToldIn(p), true
+		}
+	} else if f.Kind != rule.Fact {
 		if pr := ps.installer.Written(f.Rule.Key); pr != nil {
 			return ToldRule(pr), true
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/kb"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 )
 
@@ -21,6 +22,8 @@ import (
 type Input struct {
 	Name    string
 	Options input.Options // those that a user sets
+
+	Context string // that its premises go into, if any
 
 	Open   input.Opener
 	Stat   func() (fs.FileInfo, error) // nil unless it is a file
@@ -60,6 +63,16 @@ func (in *Input) options(c *kb.Config) input.Options {
 	return o
 }
 
+// CheckingIn returns how to check the forms that go into a context, or into the root.
+func CheckingIn(c *kb.Config, context string) (*rule.Options, error) {
+	if context == "" {
+		return &c.Checking, nil
+	}
+	checking := c.Checking
+	checking.Context = context
+	return &checking, rule.CheckContext(context)
+}
+
 // claim says what an input does to its source.
 func (to Target) claim(in *Input) premise.Input {
 	c := premise.Input{Name: in.Name, Source: in.Source, Force: in.Force}
@@ -67,7 +80,7 @@ func (to Target) claim(in *Input) premise.Input {
 		c.File = premise.FileAt(in.Path)
 	}
 	if c.Path != "" || c.Source != "" {
-		c.Mode, c.Predicate = premise.Replaces, in.Options.Predicate
+		c.Mode, c.Predicate, c.Context = premise.Replaces, in.Options.Predicate, in.Context
 	}
 	if in.Cited && in.Source != "" {
 		c.Label = in.Name

@@ -26,7 +26,8 @@ func (to Target) view() kb.View { return kb.View{Base: to.Base} }
 // An Edit is part of a transaction: an input, some checked forms, or sources to forget.
 type Edit struct {
 	Input   *Input
-	Retract bool // the input's forms, or those of Text
+	Retract bool   // the input's forms, or those of Text
+	Context string // of Text
 
 	Parts []kb.Part
 	Text  string       // that the parts were read from, if any; it may have schemas for an earlier input

@@ -26,8 +26,9 @@ import (
 // A chunk is a run of the forms of one input, or the end of that input.
 type chunk struct {
 	source  string
+	check   *rule.Options // with the input's context
 	batch   edn.Batch
-	forms   []rule.Form  // one for each form of the batch
+	forms   []rule.Form  // one for each form of the batch, and of each set/in there
 	packed  settle.Batch // of the forms
 	breaks  []breakAt
 	isData  bool // it is not from EDN
@@ -55,7 +56,8 @@ type stream struct {
 	intake *intake
 	file   *input.Interruptible
 	source *input.Source
-	forms  bool         // it is EDN
+	forms  bool // it is EDN
+	check  *rule.Options
 	texts  edn.Recycler // a turn for each chunk
 
 	current     *chunk
@@ -173,7 +175,7 @@ func (s *stream) fill(c *chunk) {
 	}
 	c.source, c.summary, c.err = s.inputs[0].Name, nil, nil
 	err := s.open(&s.inputs[0])
-	if err == nil {
+	if c.check = s.check; err == nil {
 		err = s.source.Fill(&c.batch)
 		if c.isData = !s.forms; s.forms {
 			s.intake.schemas.Note(c.batch.Forms, s.retract)
@@ -202,6 +204,9 @@ func (s *stream) open(in *Input) (err error) {
 	if in.Open == nil {
 		return errors.New("the input is empty; make it with File, FSFile, Text or Reader")
 	}
+	if s.check, err = CheckingIn(s.Config, in.Context); err != nil {
+		return err
+	}
 	if s.file, err = input.OpenInterruptible(s.ctx, in.Open); err != nil {
 		return err
 	}
@@ -216,11 +221,14 @@ func (s *stream) open(in *Input) (err error) {
 
 func (s *stream) checkAll(c *chunk) {
 	values := c.batch.Forms
+	if !c.isData {
+		values = rule.Spread(values)
+	}
 	c.forms, c.breaks = slices.Grow(c.forms[:0], len(values))[:len(values)], c.breaks[:0]
 	clear(c.forms) // takes the memory back from the other core in one go, and not store by store
 	for i := range values {
-		if err := CheckForm(&values[i], &s.Checking, s.retract, &c.forms[i]); err != nil {
-			s.checkExported(c, i, err)
+		if err := CheckForm(&values[i], c.check, s.retract, &c.forms[i]); err != nil {
+			s.checkExported(c, i, &values[i], err)
 		} else if c.forms[i].Kind == rule.Settle {
 			c.breaks = append(c.breaks, breakAt{index: i})
 		}
@@ -249,10 +257,10 @@ func CheckForm(v *edn.Value, check *rule.Options, retract bool, out *rule.Form) 
 }
 
 // checkExported makes a break of a form that has been refused, unless it is a premise of an export.
-func (s *stream) checkExported(c *chunk, i int, err error) {
+func (s *stream) checkExported(c *chunk, i int, v *edn.Value, err error) {
 	b := breakAt{index: i}
-	if !s.retract {
-		b.directive, err = premise.CheckExported(&c.batch.Forms[i], &s.Checking, &c.forms[i], err)
+	if !s.retract && c.check.Context == "" { // an export has its own contexts
+		b.directive, err = premise.CheckExported(v, &s.Checking, &c.forms[i], err)
 	}
 	if err != nil {
 		b.fault = fault.In(c.source, err)

@@ -37,7 +37,7 @@ type field struct {
 func (in *Input) fields() []field {
 	return []field{
 		{":name", &in.Source}, {":label", &in.Label}, {":path", &in.Path}, {":resolved", &in.Resolved},
-		{":predicate", &in.Predicate}, {":header", &in.Header}, {":evidence", &in.Evidence},
+		{":predicate", &in.Predicate}, {":header", &in.Header}, {":evidence", &in.Evidence}, {":context", &in.Context},
 	}
 }
 
@@ -161,6 +161,9 @@ func checkTold(v *edn.Value, at edn.Pos, check *rule.Options, out *rule.Form) er
 	}
 	if out.Retract || out.Kind == rule.Settle {
 		return edn.Errorf(v.Pos, "%s takes a fact or a rule", toldHead)
+	}
+	if v.Items[0].Text == rule.InHead {
+		v = &v.Items[2]
 	}
 	if head := v.Items[0].Text; head != "set/default" && head != "set/priority" {
 		out.Strength = jtms.Monotonic

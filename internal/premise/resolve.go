@@ -58,7 +58,7 @@ func sourcesOf(origins []Origin) []string {
 func (d *Directory) namesakes(in *Input) []Origin {
 	name := fileName(in.Path)
 	return d.current(func(o *Origin) bool {
-		return !o.otherTable(&in.File) && (o.Source == in.Name || o.Path != "" && fileName(o.Path) == name)
+		return !o.otherUse(&in.File) && (o.Source == in.Name || o.Path != "" && fileName(o.Path) == name)
 	})
 }
 
@@ -195,7 +195,7 @@ func (r *resolver) checkNotTwice(in *Input, former []string) error {
 		return nil
 	}
 	for _, o := range same {
-		if base(strings.TrimPrefix(o.Source, o.Predicate+"=")) == base(o.Path) && r.reloading[o.ID] == nil {
+		if base(strings.TrimPrefix(strings.TrimPrefix(o.Source, o.Context+":"), o.Predicate+"=")) == base(o.Path) && r.reloading[o.ID] == nil {
 			return refuse(in.Name, "this file is the source %s already, which would keep what it told; "+
 				"to rename that source, forget it first; to keep both, give Input.Forced", o.Source)
 		}
@@ -256,6 +256,9 @@ func (r *resolver) ambiguous(in *Input, o *Origin) error {
 // freeLabel returns a label, or one like it if an origin or another source has that.
 func (r *resolver) freeLabel(in *Input, first string) string {
 	labels := []string{first}
+	if in.Context != "" {
+		labels = append(labels, in.Context+":"+first)
+	}
 	if in.Predicate != "" {
 		labels = append(labels, in.Predicate+"="+first)
 	}
@@ -272,7 +275,7 @@ func (r *resolver) freeLabel(in *Input, first string) string {
 // load makes o the origin of an input that is loaded as a whole.
 func (r *resolver) load(i int, o Origin) error {
 	in := &r.Inputs[i]
-	if o.Header != "" && in.Header != "" && !strings.EqualFold(o.Header, in.Header) && !o.otherTable(&in.File) && !in.Force {
+	if o.Header != "" && in.Header != "" && !strings.EqualFold(o.Header, in.Header) && !o.otherUse(&in.File) && !in.Force {
 		return refuse(in.Name, "this table has %s, and its last load had %s; if its columns are meant to change, give Input.Forced", in.Header, o.Header)
 	}
 	o.File, o.State = in.File, Loaded

@@ -43,6 +43,7 @@ const (
 type File struct {
 	Path, Resolved string // absolute, and the same without symbolic links
 	Predicate      string
+	Context        string // that it was loaded into
 	Header         string // from [Header]
 	Evidence       string // one line, for the cross-checks: what it showed, and its premises do not
 }
@@ -77,13 +78,13 @@ func (f *File) samePlace(g *File) bool {
 		(f.Path == g.Path || f.Resolved == g.Resolved || strings.EqualFold(f.Resolved, g.Resolved) && sameFile(f.Resolved, g.Resolved))
 }
 
-// otherTable reports whether both are tables, of different predicates.
-func (f *File) otherTable(g *File) bool {
-	return f.Predicate != "" && g.Predicate != "" && f.Predicate != g.Predicate
+// otherUse reports whether they go into different contexts, or both are tables, of different predicates.
+func (f *File) otherUse(g *File) bool {
+	return f.Context != g.Context || f.Predicate != "" && g.Predicate != "" && f.Predicate != g.Predicate
 }
 
-// isLoadOf reports whether an origin was loaded from this file, as the same table.
-func (f *File) isLoadOf(o *Origin) bool { return o.samePlace(f) && !o.otherTable(f) }
+// isLoadOf reports whether an origin was loaded from this file, as the same table and into the same context.
+func (f *File) isLoadOf(o *Origin) bool { return o.samePlace(f) && !o.otherUse(f) }
 
 // Header returns the text by which a table's header is remembered. Nil stands for none.
 func Header(cells []string) string {

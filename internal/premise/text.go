@@ -22,10 +22,13 @@ import (
 // its name. Neither has its strength.
 func AppendForm(dst []byte, f *rule.Form) []byte {
 	switch {
-	case f.Rule == nil && f.Denied:
-		return append(edn.AppendAtom(append(dst, "(not "...), f.Atom), ')')
 	case f.Rule == nil:
-		return edn.AppendAtom(dst, f.Atom)
+		return f.AppendLiteral(dst)
+	case isOwnKey(f):
+		return append(dst, f.Rule.Key...)
+	case f.Rule.Statement != nil:
+		before, after := f.Rule.Statement.Around()
+		return append(AppendForm(append(dst, before...), &f.Rule.Statement.Form), after...)
 	case f.Rule.Name == "":
 		return edn.AppendAsWritten(dst, &f.Rule.Source)
 	}
@@ -37,14 +40,23 @@ func AppendForm(dst []byte, f *rule.Form) []byte {
 	return append(edn.AppendAsWritten(append(dst, ' '), &f.Rule.Source), ')')
 }
 
-// KeyOf returns the key of a rule, or "" for a fact, whose text is its key. It ends with
+// isOwnKey reports whether a form is a fact, or a statement of a context that holds no rule.
+func isOwnKey(f *rule.Form) bool {
+	return f.Rule == nil || f.Rule.Statement != nil && f.Rule.Statement.Form.Rule == nil
+}
+
+// KeyOf returns the key of a rule, in a context or not, or "" for a form whose text is its key. It ends with
 // the host functions that the rule calls, since without them it would read as another rule.
 func KeyOf(f *rule.Form) string {
-	if f.Rule == nil {
+	if isOwnKey(f) {
 		return ""
 	}
 	var hosts []string
-	for _, branch := range f.Rule.Branches {
+	branches := f.Rule.Branches
+	if said := f.Statement(); said != nil {
+		branches = said.Form.Rule.Branches
+	}
+	for _, branch := range branches {
 		hosts = hostsOf(hosts, branch)
 	}
 	slices.Sort(hosts)
@@ -68,8 +80,12 @@ func hostsOf(hosts []string, items []rule.Item) []string {
 	return hosts
 }
 
-// AppendAtStrength appends the text of a premise in the wrapper that gives it a strength.
+// AppendAtStrength appends the text of a premise in the wrapper that gives it a strength, inside any set/in.
 func AppendAtStrength(dst, text []byte, strength jtms.Class) []byte {
+	if rest, placed := bytes.CutPrefix(text, []byte("("+rule.InHead+" ")); placed {
+		inner := len(text) - len(rest) + bytes.IndexByte(rest, ' ') + 1
+		return append(AppendAtStrength(append(dst, text[:inner]...), text[inner:len(text)-1], strength), ')')
+	}
 	if n, isPriority := strength.Priority(); isPriority {
 		dst = strconv.AppendInt(append(dst, "(set/priority "...), int64(n), 10)
 	} else {
@@ -158,7 +174,7 @@ func (e *Edit) restore(v *edn.Value, check *rule.Options, f *rule.Form) error {
 	if err := rule.Check(v, check, f); err != nil {
 		return err
 	}
-	if f.Kind == rule.Settle || f.Rule != nil && KeyOf(f) != e.Key {
+	if f.Kind == rule.Settle || !isOwnKey(f) && KeyOf(f) != e.Key {
 		return fmt.Errorf("it is %s", v.Brief())
 	}
 	f.Strength, f.Retract = jtms.Class(e.Strength), e.Op == Retract

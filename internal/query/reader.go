@@ -139,21 +139,26 @@ func (r *Reader) sentences(nodes []jtms.Node) []jtms.Node {
 	return slices.Compact(r.Beliefs.Sorted(nodes))
 }
 
-// Premises returns a line of EDN for each premise, in no order: those of rules and nogoods, of declarations, and of facts.
-func (r *Reader) Premises() (sections [3][][]byte) {
+// Premises returns a line of EDN for each premise, in no order: those of rules and nogoods, of declarations, of facts, and of contexts.
+func (r *Reader) Premises() (sections [4][][]byte) {
 	var text []byte
-	for told := range r.Beliefs.Premises.All() {
+	for p := range r.Beliefs.Premises.All() {
 		if !r.Runner.Spend(16) {
 			break
 		}
-		f, section := &told.Form, 2
-		if f.Kind != rule.Fact {
+		f, section := &p.Form, 2
+		told := f // what the strength is of
+		if said := f.Statement(); said != nil {
+			if section = 3; said.Verb == rule.Tells {
+				told = &said.Form
+			}
+		} else if f.Kind != rule.Fact {
 			section = 0
 		} else if f.Declaration != rule.NoDeclaration {
 			section = 1
 		}
 		text = premise.AppendForm(text[:0], f)
-		if f.Strength != jtms.Monotonic || f.Kind == rule.Implies && f.Rule.Guarded { // or else it is sure to be read at its strength
+		if f.Strength != jtms.Monotonic || told.Kind == rule.Implies && told.Rule.Guarded { // or else it is sure to be read at its strength
 			text = premise.AppendAtStrength(nil, text, f.Strength)
 		}
 		sections[section] = append(sections[section], slices.Concat(text, []byte("\n")))

@@ -3,7 +3,7 @@ package journal
 // Format version 2 has five tables, each with a primary key:
 //
 //	tms_head      one row: the format, the latest transaction and the count of tellings
-//	tms_source    each premise.Origin; name is its label, and any second line of header its evidence
+//	tms_source    each premise.Origin; name is its label, and any second line of header its evidence, and of predicate its context
 //	tms_premises  each premise once for each origin that tells it, in blocks (block.go)
 //	tms_mark      each premise.Mark
 //	tms_history   each transaction since the last pruning, in parts (payload.go)

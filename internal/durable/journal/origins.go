@@ -39,6 +39,7 @@ func (s *Snapshot) origins(ctx context.Context) (all []premise.Origin, _ error) 
 			o.Latest = s.Head.Number
 		}
 		o.Header, o.Evidence, _ = strings.Cut(o.Header, "\n")
+		o.Predicate, o.Context, _ = strings.Cut(o.Predicate, "\n")
 		all = append(all, o)
 		return nil
 	})
@@ -50,6 +51,9 @@ func (s *session) storeOrigins(ctx context.Context, origins []premise.Origin) er
 	for _, o := range origins {
 		if o.Evidence != "" { // it is the column's second line
 			o.Header += "\n" + o.Evidence
+		}
+		if o.Context != "" { // likewise
+			o.Predicate += "\n" + o.Context
 		}
 		tuples = append(tuples, int64(o.ID), []byte(o.Label), []byte(o.Path), []byte(o.Resolved),
 			[]byte(o.Source), []byte(o.Predicate), []byte(o.Header), int64(o.State), o.Latest)

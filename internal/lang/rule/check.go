@@ -25,6 +25,9 @@ type Options struct {
 
 	// Hosts reports whether name is a host function. Nil means that none is.
 	Hosts func(name string) bool
+
+	// Context, unless empty, is where each premise is told or retracted. It has passed [CheckContext].
+	Context string
 }
 
 func (o *Options) maxItems() int    { return cmp.Or(o.MaxItems, 256) }
@@ -40,9 +43,9 @@ func (o *Options) unmarked(d Declaration) jtms.Class {
 }
 
 // Check checks the top-level form v and describes it in out. A refusal is an
-// [*edn.Error], and leaves out undefined. A fact costs no allocation.
+// [*edn.Error], and leaves out undefined. A fact of the root costs no allocation.
 func Check(v *edn.Value, opts *Options, out *Form) error {
-	if isPlainFact(v, opts) {
+	if opts.Context == "" && isPlainFact(v, opts) {
 		*out = Form{Kind: Fact, Strength: opts.unmarked(NoDeclaration), Pos: v.Pos, Atom: v}
 		return nil
 	}
@@ -52,7 +55,7 @@ func Check(v *edn.Value, opts *Options, out *Form) error {
 	}
 	var err error
 	if headOf(v) != "retract" {
-		err = checkPremise(v, opts, out)
+		err = checkPlaced(v, opts, out, checkPremise)
 	} else if err = needArguments(v, 1, "(retract FORM), once for each form"); err == nil {
 		err = CheckRetracted(&v.Items[1], opts, out)
 	}

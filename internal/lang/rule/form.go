@@ -17,8 +17,9 @@ const (
 	Nogood
 	Settle
 	Schema
-	Pattern // a retraction of the told facts that match; it has Denied and Atom, as a Fact has
+	Pattern // a retraction of the told facts that match; it has Denied and Atom, as a Fact has, or else a [Statement]
 	BestValues
+	Contextual // a [Statement]
 )
 
 // Form is a checked top-level form.
@@ -34,7 +35,7 @@ type Form struct {
 	Declaration Declaration // NoDeclaration for an ordinary fact
 	Atom        *edn.Value
 
-	// An Implies, a Nogood, a Schema or a BestValues.
+	// An Implies, a Nogood, a Schema, a BestValues or a Contextual.
 	Rule *Rule
 }
 
@@ -51,6 +52,8 @@ type Rule struct {
 
 	Schema *schema.Schema // of a schema, which has no branches
 	Best   *Best          // of set/least or set/greatest, likewise
+
+	Statement *Statement // of a premise about a context, which has nothing else but its key
 }
 
 // Var numbers a variable within its Rule. A name has one number throughout the

@@ -6,15 +6,19 @@ import (
 
 // CheckRetracted checks the X of (retract X), which may be a literal with variables, and describes its retraction in out.
 func CheckRetracted(v *edn.Value, opts *Options, out *Form) error {
+	err := checkPlaced(v, opts, out, checkRetractable)
+	out.Retract, out.Pos = true, v.Pos
+	return err
+}
+
+func checkRetractable(v *edn.Value, opts *Options, out *Form) error {
 	if !IsGround(v) {
 		if atom, _, err := checkLiteral(v, opts); err == nil {
-			*out = Form{Kind: Pattern, Retract: true, Pos: v.Pos, Denied: atom != v, Atom: atom}
+			*out = Form{Kind: Pattern, Denied: atom != v, Atom: atom}
 			return checkShapes(v, opts)
 		}
 	}
-	err := checkPremise(v, opts, out)
-	out.Retract, out.Pos = true, v.Pos
-	return err
+	return checkPremise(v, opts, out)
 }
 
 // IsGround reports whether v holds no variable.

@@ -43,7 +43,7 @@ func Reserved(name string) bool { return roleOf(name) != ordinary }
 
 // Words returns the reserved words that are worth suggesting after an opening bracket.
 func Words() []string {
-	words := strings.Fields("implies exceptWhen nogood retract and or not unknown evaluate set/default set/priority set/monotonic set/name set/schema set/least set/greatest")
+	words := strings.Fields("implies exceptWhen nogood retract and or not unknown evaluate set/default set/priority set/monotonic set/name set/schema set/least set/greatest set/in set/sees set/without")
 	for _, def := range definitions[1:] {
 		words = append(words, def.Name)
 	}
@@ -81,9 +81,13 @@ func firstVariable(v *edn.Value) *edn.Value { return findVariable(v, isVariable)
 func misplaced(word *edn.Value) error {
 	what, known, place := "", slices.Values([]string{word.Text}), "in the body of a rule"
 	switch name := word.Text; {
+	case name == InHead || name == SeesHead:
+		place = "at the top level, with only retract around it; a strength or a name goes inside, as in (set/in CONTEXT (set/default FORM))"
+	case name == WithoutHead:
+		place = "directly inside a context, as in (set/in CONTEXT (set/without FORM))"
 	case strings.HasPrefix(name, "set/"):
 		what, place = "wrapper", "at the top level, around a fact or a rule"
-		known = slices.Values([]string{"set/default", "set/defaultRule", "set/greatest", "set/least", "set/monotonic", "set/name", "set/priority", "set/schema"})
+		known = slices.Values(strings.Fields("set/default set/defaultRule set/greatest set/in set/least set/monotonic set/name set/priority set/schema set/sees set/without"))
 	case strings.HasPrefix(name, "agg/"):
 		what, known = "aggregate", slices.Values(builtin.Folds.Names("agg/"))
 	case strings.HasPrefix(name, "str/"):

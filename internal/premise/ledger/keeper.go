@@ -57,7 +57,7 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 	each := func(key, form []byte, first belief.Told, others []belief.Told) error {
 		tellings = tellings[:0]
 		for _, t := range append([]belief.Told{first}, others...) {
-			if t.Form.Rule != nil {
+			if t.Form.Rule != nil && premise.KeyOf(&t.Form) != "" {
 				form = premise.AppendForm(nil, &t.Form)
 			}
 			tellings = append(tellings, premise.Telling{
@@ -70,10 +70,14 @@ func (l *Ledger) Tellings(ctx context.Context, visit func([]premise.Telling) err
 		return visit(tellings)
 	}
 	for told := range l.engine.Beliefs.Premises.All() {
-		if told.Form.Rule == nil { // the rules come first, and facts are quicker to print from their rows
+		if told.Form.Rule == nil { // the facts of the root come last, and are quicker to print from their rows
 			break
 		}
-		if err := each([]byte(premise.KeyOf(&told.Form)), nil, told, l.Others(jtms.None, told.Form.Rule)); err != nil {
+		key, form := []byte(premise.KeyOf(&told.Form)), []byte(nil)
+		if len(key) == 0 {
+			key, form = premise.FactKey([]byte(told.Form.Rule.Key))
+		}
+		if err := each(key, form, told, l.Others(jtms.None, told.Form.Rule)); err != nil {
 			return err
 		}
 	}
@@ -198,6 +202,9 @@ func (l *Ledger) Expand(source relation.SourceID, pattern *rule.Form, apply func
 	}
 	l.expanding = true
 	defer func() { l.expanding = false }()
+	if pattern.Statement() != nil {
+		return l.expandIn(pattern, apply)
+	}
 	for some := range slices.Chunk(l.engine.Beliefs.Premises.Matching(pattern.Denied, pattern.Atom), 512) {
 		forms := make([]rule.Form, len(some))
 		for i, n := range some {
@@ -210,4 +217,21 @@ func (l *Ledger) Expand(source relation.SourceID, pattern *rule.Form, apply func
 		matched = true
 	}
 	return matched, nil
+}
+
+// expandIn is [Ledger.Expand] for a pattern of what a context tells or hides.
+func (l *Ledger) expandIn(pattern *rule.Form, apply func([]rule.Form) error) (matched bool, _ error) {
+	said := pattern.Statement()
+	p, err := premise.NewPattern([]byte(said.Object))
+	if err != nil {
+		return false, err
+	}
+	var forms []rule.Form
+	for told := range l.engine.Beliefs.Premises.Contexts.Facts(said.Context, said.Verb, p.Prefix) {
+		if f := told.Form(); p.Matches(f.Statement().Form.Atom) {
+			f.Retract, f.Pos = true, pattern.Pos
+			forms = append(forms, f)
+		}
+	}
+	return len(forms) > 0, apply(forms)
 }

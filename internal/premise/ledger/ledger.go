@@ -196,8 +196,8 @@ func (l *Ledger) mark(source relation.SourceID, f *rule.Form, strength jtms.Clas
 }
 
 func (l *Ledger) keyOf(f *rule.Form) []byte {
-	if f.Rule != nil {
-		return []byte(premise.KeyOf(f))
+	if key := premise.KeyOf(f); key != "" {
+		return []byte(key)
 	}
 	l.text = premise.AppendForm(l.text[:0], f)
 	return []byte(premise.Key(l.text))

@@ -8,6 +8,7 @@ package ledger
 import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/contexts"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
@@ -18,13 +19,29 @@ import (
 // transaction must not have edited. If it is told just so, it is moved at once, and needs none.
 func (l *Ledger) Reset(edits []rule.Form, source relation.SourceID, f *rule.Form) []rule.Form {
 	n, pr := jtms.None, (*chain.Premise)(nil)
-	if f.Rule != nil {
+	if f.Kind == rule.Contextual {
+		l.setOthers(n, f.Rule, nil)
+		return l.resetIn(edits, source, f)
+	} else if f.Rule != nil {
 		pr = l.engine.Rules.Written(f.Rule.Key)
 	} else {
 		n = l.engine.Beliefs.Find(f.Denied, f.Atom)
 	}
 	l.setOthers(n, f.Rule, nil)
 	return l.reset(edits, source, f, n, pr)
+}
+
+// resetIn is for a statement of a context, which costs no settle to retract and tell again.
+func (l *Ledger) resetIn(edits []rule.Form, source relation.SourceID, f *rule.Form) []rule.Form {
+	switch was := l.engine.Beliefs.Premises.Contexts.Find(f.Statement()); {
+	case was == nil:
+		return append(edits, *f)
+	case !f.Retract && was.Tells(source, f):
+		return edits
+	}
+	edits = append(edits, *f, *f)
+	edits[len(edits)-2].Retract = true
+	return edits
 }
 
 // reset is for a fact with its node, or a rule with its premise.
@@ -70,6 +87,9 @@ type Replacement struct {
 	*Ledger
 	rules map[string]*chain.Premise  // the unnamed rules and nogoods, by key
 	facts map[*chain.Relation][]bool // for each row, whether it is an unnamed fact
+
+	contexts *contexts.Set              // as it was
+	named    map[*contexts.Premise]bool // those of it that are not unnamed
 }
 
 // Replace starts a replacement, before any edit of the transaction. No source is then known from before.
@@ -78,7 +98,7 @@ func (l *Ledger) Replace() *Replacement {
 	l.rules.clear()
 	l.loads.clear()
 	l.marks.clear()
-	r := &Replacement{l, map[string]*chain.Premise{}, map[*chain.Relation][]bool{}}
+	r := &Replacement{l, map[string]*chain.Premise{}, map[*chain.Relation][]bool{}, l.engine.Beliefs.Premises.Contexts.Set, map[*contexts.Premise]bool{}}
 	for pr := range l.engine.Beliefs.Premises.Rules() {
 		if pr.Form != nil {
 			r.rules[pr.Form.Key] = pr
@@ -99,12 +119,18 @@ func (l *Ledger) Replace() *Replacement {
 // Take appends the edits that a form calls for.
 func (r *Replacement) Take(edits []rule.Form, source relation.SourceID, f *rule.Form) []rule.Form {
 	switch {
+	case f.Kind == rule.Pattern: // an unnamed fact that it retracts is then not told when a form names it
+		return append(edits, *f)
+	case f.Kind == rule.Contextual:
+		if was := r.contexts.Find(f.Statement()); was != nil && !r.named[was] {
+			r.named[was] = true
+			return r.resetIn(edits, source, f)
+		}
+		return append(edits, *f)
 	case f.Rule != nil:
 		pr := r.rules[f.Rule.Key]
 		delete(r.rules, f.Rule.Key)
 		return r.reset(edits, source, f, jtms.None, pr)
-	case f.Kind == rule.Pattern: // an unnamed fact that it retracts is then not told when a form names it
-		return append(edits, *f)
 	}
 	if n := r.engine.Beliefs.Find(f.Denied, f.Atom); n != jtms.None {
 		if rel, row := r.engine.Program.Locate(n); r.name(rel, row) {
@@ -135,6 +161,14 @@ func (r *Replacement) Unnamed(yield func(belief.Told) bool) {
 			if told, _ := r.engine.Beliefs.Premises.Find(&rule.Form{Kind: rule.Implies, Rule: pr.Form}); !retract(told) {
 				return
 			}
+		}
+	}
+	for p := range r.contexts.All() {
+		if r.named[p] {
+			continue
+		}
+		if told, stands := r.engine.Beliefs.Premises.Find(new(p.Form())); stands && !retract(told) {
+			return
 		}
 	}
 	for rel, row := range r.toldRows {
