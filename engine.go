@@ -60,11 +60,9 @@ func (e *Engine) Profile() (report *profile.Report) {
 	return report
 }
 
-// ProfileWithin is [Engine.Profile] whose wait for a transaction ends with ctx.
-func (e *Engine) ProfileWithin(ctx context.Context) (report *profile.Report, _ error) {
-	err := e.base.BetweenWithin(ctx, func(e *settle.Engine) { report = e.Profile() })
-	return report, public(err)
-}
+// RecentProfile is [Engine.Profile] for a service, and waits for no transaction. During one, it returns the report that
+// it last had made, or nil if there is none. Callers share the report, and must not change it.
+func (e *Engine) RecentProfile() *profile.Report { return e.base.RecentProfile() }
 
 // StopProfile ends the profiler's run and reports it, or returns nil if it is off.
 func (e *Engine) StopProfile() (report *profile.Report) {

@@ -149,8 +149,8 @@ func TestWaitsEndWithTheirContext(t *testing.T) {
 		must(io.WriteString(out, strings.Repeat("(q)\n", 1<<16)))
 		synctest.Wait()
 		_, err := e.Apply(within(time.Second), tms.Retract("(p)"))
-		_, profileErr := e.ProfileWithin(within(time.Second))
-		for _, err := range []error{err, profileErr, e.Prepare(within(time.Second))} {
+		same(t, e.RecentProfile(), nil)
+		for _, err := range []error{err, e.Prepare(within(time.Second))} {
 			same(t, errors.Is(err, context.DeadlineExceeded), true)
 		}
 		same(t, []bool{e.Holds(tms.Atom("p")), e.Holds(tms.Atom("q"))}, []bool{true, false})

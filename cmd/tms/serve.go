@@ -107,7 +107,7 @@ func (c *call) openToServe() error {
 	return err
 }
 
-// tuneForServing turns the profiler on, and leaves it to each request's timeout to bound a wait for readers.
+// tuneForServing turns the profiler on, and has even the first long write leave readers alone.
 func tuneForServing(o *tms.Options) {
 	o.Profile, o.Shared, o.ReloadFiles = cmp.Or(o.Profile, &profile.Options{Recent: servedSettles}), true, true
 }

@@ -51,6 +51,7 @@ type Base struct {
 	met       atomic.Bool // a reader and a writer have come at once
 	profiling atomic.Bool
 	resolving atomic.Int64 // the time that the profiler has yet to hear of
+	recent    recentProfile
 
 	// For whoever has the turn.
 	turn       rwlock.Turn
@@ -123,17 +124,13 @@ func (k *Base) InTurn(ctx context.Context, f func(*State) error) error {
 
 // Between is [Base.InTurn] for work on the profiler.
 func (k *Base) Between(f func(*settle.Engine)) {
-	_ = k.BetweenWithin(context.Background(), f) // which never ends
+	_ = k.InTurn(context.Background(), func(s *State) error { k.between(s, f); return nil }) // which never ends
 }
 
-// BetweenWithin is [Base.Between] whose wait ends with ctx.
-func (k *Base) BetweenWithin(ctx context.Context, f func(*settle.Engine)) error {
-	return k.InTurn(ctx, func(s *State) error {
-		s.Engine.Profiler().Charge(profile.Resolution, time.Duration(k.resolving.Swap(0)))
-		f(s.Engine)
-		k.profiling.Store(k.head.Load().Engine.Profiler() != nil)
-		return nil
-	})
+func (k *Base) between(s *State, f func(*settle.Engine)) {
+	s.Engine.Profiler().Charge(profile.Resolution, time.Duration(k.resolving.Swap(0)))
+	f(s.Engine)
+	k.profiling.Store(k.head.Load().Engine.Profiler() != nil)
 }
 
 // Resolved has the time since some start charged to resolution, which is done beside the writer.

@@ -59,10 +59,11 @@ func (s *server) metrics(x *exchange) error {
 		"tms_transaction": int(summary.Version), "tms_beliefs": summary.Beliefs, "tms_defeated": summary.Defeated,
 		"tms_dilemmas": summary.Dilemmas, "tms_conflicts": summary.Conflicts, "tms_failures": summary.Failures, "tms_up_to_date": following,
 		"tms_snapshots": layers.Snapshots, "tms_settled_contexts": layers.Contexts, "tms_unfolded_layers": layers.Depth, "tms_layer_bytes": int(layers.Bytes),
+		"tms_retained_bytes": int(layers.Retained),
 	} {
 		now.NewGauge(name, nil).Set(float64(n))
 	}
-	if report := s.engine.Profile(); report != nil {
+	if report := s.engine.RecentProfile(); report != nil {
 		now.NewCounter("tms_settles_total").Set(uint64(report.Time.Count))
 		for centre, nanos := range report.Run {
 			now.NewFloatCounter(fmt.Sprintf("tms_centre_seconds_total{centre=%q}", profile.Centre(centre))).Set(time.Duration(nanos).Seconds())
@@ -91,7 +92,8 @@ var descriptions = map[string]string{
 	"tms_snapshots":        "Snapshots that are open.",
 	"tms_settled_contexts": "Contexts that are settled, and in memory.",
 	"tms_unfolded_layers":  "Layers of committed writes that are yet to be folded in.",
-	"tms_layer_bytes":      "Memory of all layers, and of the earlier states that only snapshots keep.",
+	"tms_layer_bytes":      "An estimate of the memory of those layers, and of the contexts.",
+	"tms_retained_bytes":   "An estimate of the memory of earlier states that only requests in progress keep.",
 
 	"tms_change_streams":                "Streams of changes that are open.",
 	"tms_http_requests_total":           "Requests answered, by route and status.",

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) profile(x *exchange) error {
-	report := s.engine.Profile()
+	report := s.engine.RecentProfile()
 	if report == nil {
 		return problemf(http.StatusNotFound, "not_found", "the profiler is off")
 	}
@@ -18,7 +18,7 @@ func (s *server) profile(x *exchange) error {
 
 // gather returns the page about the state that the URL names.
 func (s *server) gather(x *exchange) (report.Page, error) {
-	page := report.Page{Title: cmp.Or(s.Title, "tms"), Profile: s.engine.Profile(), Live: true}
+	page := report.Page{Title: cmp.Or(s.Title, "tms"), Profile: s.engine.RecentProfile(), Live: true}
 	for _, name := range []string{"in", "at"} {
 		if x.query.Has(name) {
 			page.Title += " " + name + " " + x.query.Get(name)

@@ -56,6 +56,9 @@ func (s *server) problemOf(err error) *problemError {
 		p.status, p.Code = http.StatusNotFound, "no_such_context"
 	} else if errors.Is(err, tms.ErrNoSuchMoment) {
 		p.status, p.Code = http.StatusConflict, noSuchTransaction
+	} else if errors.Is(err, tms.ErrRetained) {
+		p.status, p.Code = http.StatusServiceUnavailable, "retained"
+		p.Message = "the requests in progress keep as much of the past in memory as is allowed; try again when some have ended"
 	} else if _, ok := errors.AsType[option.UsageError](err); ok {
 		p.status, p.Code = http.StatusBadRequest, "bad_request"
 	} else if refusal, ok := errors.AsType[*tms.RefusalError](err); ok {
@@ -68,7 +71,7 @@ func (s *server) problemOf(err error) *problemError {
 		}
 	} else if _, ok := errors.AsType[*tms.LimitError](err); ok {
 		p.status, p.Code = http.StatusUnprocessableEntity, "limit"
-	} else if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, tms.ErrReadOpen) {
+	} else if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		p.status, p.Code = http.StatusGatewayTimeout, "timeout"
 		p.Message = fmt.Sprintf("stopped with nothing changed (%v); a request may take %s, and --timeout allows longer", err, s.Timeout)
 	}

@@ -1,6 +1,6 @@
 // Package server answers HTTP requests about one engine, and keeps it up to date with
 // its database. No route reads a file, and a request's body is in memory before the
-// engine hears of it. Requests are answered concurrently, and the engine's lock orders them.
+// engine hears of it. Requests are answered concurrently: writes take turns, and reads wait for none of them.
 package server
 
 import (
@@ -55,6 +55,7 @@ type server struct {
 var ErrNoToken = errors.New("an address other than loopback needs a token")
 
 // Serve answers requests until ctx ends, and then finishes those in progress. It closes the listener.
+// The engine should have [tms.Options.Shared].
 func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Options) error {
 	defer listener.Close()
 	address, _ := listener.Addr().(*net.TCPAddr)
@@ -71,6 +72,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, inPast: make(chan struct{}, 1)}
 	s.routes = s.newRoutes()
 	s.meters, s.description = newMeters(s.routes), sync.OnceValue(func() *description { return describe(s.routes) })
+	engine.RecentProfile() // so that there is one to show during the first write
 	s.feeds.of = map[string]*feed{}
 	if _, err := s.join(tms.Root); err != nil {
 		return err

@@ -32,15 +32,16 @@ func (s settings) context() (string, error) {
 }
 
 func (s settings) where() (w where, err error) {
-	if s.Has("at") && s.Has("after") {
+	switch {
+	case s.Has("at") && s.Has("after"):
 		return w, badRequestf("at and after both say which transaction is meant; keep one")
-	} else if s.Has("at") {
+	case s.Has("at"):
 		moment, err := tms.ParseMoment(s.Get("at"))
 		if err != nil {
 			return w, badRequestf("at takes %v, not %.40q", err, s.Get("at"))
 		}
 		w.At = &moment
-	} else if s.Has("after") {
+	case s.Has("after"):
 		if w.after, err = strconv.ParseUint(s.Get("after"), 10, 63); err != nil {
 			return w, badRequestf("after takes a whole number, not %.40q", s.Get("after"))
 		}
