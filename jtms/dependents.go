@@ -40,14 +40,10 @@ type link struct{ antecedent, dependent Node }
 // Withdraw calls it, so a network that only grows never pays. It may run beside readers that do not ask for dependents, but not beside layers.
 func (net *Network) Link() {
 	d := &net.dependents
-	switch {
-	case d.owned:
-	case net.under != nil:
-		net.under.lend()
-	default:
-		d.build(&net.nodes, net.Parallel)
+	if !d.owned {
+		net.buildLists()
+		d.owned = true
 	}
-	d.owned = true
 	d.listIfMany(&net.nodes)
 }
 
@@ -55,7 +51,14 @@ func (net *Network) Link() {
 func (net *Network) Linked() bool {
 	net.byNeed.Lock()
 	defer net.byNeed.Unlock()
-	return net.dependents.built && (net.under == nil || net.under.Linked())
+	return net.dependents.built || net.under != nil && net.under.Linked()
+}
+
+func (net *Network) buildLists() {
+	if net.under != nil {
+		net.under.lend()
+	}
+	net.dependents.build(&net.nodes, net.Parallel)
 }
 
 // lend readies the lists for layers to read.
@@ -70,10 +73,7 @@ func (net *Network) lend() {
 func (net *Network) readyLists() {
 	t, d := &net.nodes, &net.dependents
 	if !d.built {
-		d.build(t, net.Parallel)
-	}
-	if !d.owned && !d.lent && net.under != nil {
-		net.under.lend()
+		net.buildLists()
 	}
 	if !d.owned || len(d.unlisted) >= together {
 		d.list(t)
@@ -146,8 +146,8 @@ func (d *dependents) note(n Node, old, antecedents []Node) {
 
 // dropIfBehind drops the lists once so many links await them that building them again, by need, is the cheaper.
 // It must not be called during a withdrawal.
-func (d *dependents) dropIfBehind(t *table) {
-	if t.layer == nil && len(d.unlisted) > d.size/tuning.ListingCost+tuning.WorthHalving {
+func (d *dependents) dropIfBehind() {
+	if len(d.unlisted) > d.size/tuning.ListingCost+tuning.WorthHalving {
 		*d = dependents{}
 	}
 }

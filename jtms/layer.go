@@ -7,8 +7,8 @@ import (
 	"github.com/tms/tms/internal/store/slab"
 )
 
-// A layer holds the records that differ from those of a table below, in place of blocks. A record is
-// copied up when it is first edited. Its spilled antecedents stay where they are, since the layer's
+// A layer holds the records that differ from those of a table below. Its own table's blocks start where
+// those below end, and any earlier record is copied up when it is first edited. Its spilled antecedents stay where they are, since the layer's
 // chunks are numbered after those below. So a layer costs what it changes, and a lookup costs one probe more.
 type layer struct {
 	under   *table
@@ -20,17 +20,16 @@ type layer struct {
 // Over makes net a layer with the labels and supports that another network has now, which counts as its
 // last commit. The other must not change while the layer is used. It may be read, and have other layers.
 func (net *Network) Over(under *Network) {
-	net.contents = contents{clock: under.clock, under: under, dependents: dependents{built: true}}
+	net.contents = contents{clock: under.clock, under: under}
 	net.Parallel, net.Unordered = under.Parallel, under.Unordered
 	net.nodes.layer, net.nodes.widths = &layer{under: &under.nodes}, slices.Clone(under.nodes.widths)
+	net.nodes.first = under.nodes.end()
 	net.nodes.spills.over(&under.nodes.spills)
 }
 
 // Size returns how many records the network holds itself.
 func (net *Network) Size() (records int) {
-	if l := net.nodes.layer; l != nil {
-		return len(l.entries)
-	}
+	records = len(net.nodes.layer.copied())
 	for i := range net.nodes.blocks {
 		records += int(net.nodes.blocks[i].used)
 	}
@@ -43,12 +42,21 @@ func (net *Network) Absorb(from *Network) {
 	if from.nodes.layer == nil {
 		net.contents = contents{nodes: from.nodes.clone()}
 	} else {
-		for i := range from.nodes.layer.entries {
-			e := &from.nodes.layer.entries[i]
-			l := record(e.words[:]).label()
-			net.relabel(e.node, l.class(), l.stamp(), Support{l.informant(), from.nodes.antecedents(e.words[:])})
+		take := func(n Node, r record) bool {
+			l := r.label()
+			net.relabel(n, l.class(), l.stamp(), Support{l.informant(), from.nodes.antecedents(r)})
+			net.dependents.dropIfBehind()
+			return true
 		}
-		net.dependents.dropIfBehind(&net.nodes)
+		for i := range from.nodes.layer.entries {
+			take(from.nodes.layer.entries[i].node, from.nodes.layer.entries[i].words[:])
+		}
+		for at, b := range from.nodes.blocks {
+			if b.whole {
+				net.Reserve(from.nodes.node(at, 0))
+			}
+		}
+		from.nodes.inBlocks(take)
 	}
 	net.clock, net.Unordered = from.clock, from.Unordered
 }
@@ -62,6 +70,17 @@ func (t *table) clone() table {
 	return c
 }
 
+// end returns a node after all that the table and those below it have.
+func (t *table) end() Node { return t.node(len(t.blocks), 0) }
+
+// copied returns the records that have been copied up. A nil layer has none.
+func (l *layer) copied() []entry {
+	if l == nil {
+		return nil
+	}
+	return l.entries
+}
+
 // own returns the record that the layer has for n, or nil.
 func (l *layer) own(n Node) record {
 	if at := l.places.Get(uint32(n)); at != 0 {
@@ -72,7 +91,7 @@ func (l *layer) own(n Node) record {
 
 // beyond returns the record of a node that is in no block.
 func (t *table) beyond(n Node) record {
-	if t.layer == nil {
+	if n >= t.first {
 		return blank[:]
 	} else if r := t.layer.own(n); r != nil {
 		return r
@@ -93,18 +112,19 @@ func (l *layer) copyUp(pool *slab.Pool, n Node) record {
 	return l.entries[*at-1].words[:]
 }
 
-// records yields every record that may not be blank.
-func (l *layer) records(yield func(Node, record) bool) {
+// records yields every record before the first block that may not be blank, and reports whether to go on.
+func (l *layer) records(yield func(Node, record) bool) bool {
 	for n, r := range l.under.records {
 		if l.own(n) == nil && !yield(n, r) {
-			return
+			return false
 		}
 	}
 	for i := range l.entries {
 		if !yield(l.entries[i].node, l.entries[i].words[:]) {
-			return
+			return false
 		}
 	}
+	return true
 }
 
 // rollback drops the records that have been copied up since the last commit.

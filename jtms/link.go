@@ -17,38 +17,47 @@ func (d *dependents) build(t *table, parallel bool) {
 	for below := 0; slots >= tuning.WorthHalving && 2*below < slots; middle++ {
 		below += t.blocks[middle].slots()
 	}
-	*d = dependents{built: true, middle: Node(middle << blockBits), size: slots}
-	sort := func(h *half, first, last int) {
-		edges := func(yield func([]uint32, []Node) bool) { t.edges(first, last, yield) }
+	*d = dependents{built: true, size: slots}
+	if middle > 0 {
+		d.middle = t.node(middle, 0)
+	}
+	sort := func(h *half, from, to Node) {
+		edges := func(yield func([]uint32, []Node) bool) { t.edges(from, to, yield) }
 		h.Build(&h.pool, edges, max(records, slots), true)
 		h.pool.End()
 	}
 	var lower sync.WaitGroup
 	if parallel && middle > 0 {
-		lower.Go(func() { sort(&d.halves[0], 0, middle) })
+		lower.Go(func() { sort(&d.halves[0], 0, d.middle) })
 	} else {
-		sort(&d.halves[0], 0, middle)
+		sort(&d.halves[0], 0, d.middle)
 	}
-	sort(&d.halves[1], middle, len(t.blocks))
+	sort(&d.halves[1], d.middle, t.end())
 	lower.Wait()
 }
 
 func (b *block) slots() int { return int(b.used) * max(0, int(b.stride)-labelWords) }
 
-// edges yields the antecedents of the blocks from first up to last with their dependents, and
+// edges yields the antecedents of the nodes from one up to another with their dependents, and
 // those that a rollback would bring back.
-func (t *table) edges(first, last int, yield func(antecedents []uint32, dependents []Node) bool) {
+func (t *table) edges(from, to Node, yield func(antecedents []uint32, dependents []Node) bool) {
 	var e edgeList
-	for i := range t.log {
-		if n := t.log[i].node; first <= int(n>>blockBits) && int(n>>blockBits) < last {
-			e.add(t.antecedents(t.log[i].words[:]), 1, n, 0)
+	for _, entries := range [...][]entry{t.log, t.layer.copied()} {
+		for i := range entries {
+			if n := entries[i].node; n >= from && n < to {
+				e.add(t.antecedents(entries[i].words[:]), 1, n, 0)
+			}
 		}
+	}
+	first, last := t.blockOf(max(from, t.first)), t.blockOf(max(to, t.first))
+	if first == last {
+		yield(e.antecedents, e.dependents)
 	}
 	for at := last - 1; at >= first; at-- {
 		b := &t.blocks[at]
 		for end := 0; end < int(b.used) && b.stride > labelWords; {
 			start := end
-			r, n := b.record(start), Node(at<<blockBits|start)
+			r, n := b.record(start), t.node(at, start)
 			width := t.width(r.label())
 			end++
 			if spilled(r.label(), width) {

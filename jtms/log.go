@@ -11,9 +11,11 @@ import (
 func (net *Network) Reset() {
 	net.Rollback()
 	former := &Network{contents: net.contents}
-	net.contents = contents{nodes: table{blocks: make([]block, len(former.nodes.blocks))}, former: former}
-	for i, b := range former.nodes.blocks {
-		net.nodes.blocks[i].whole = b.whole
+	net.contents = contents{nodes: table{blocks: make([]block, former.nodes.end()>>blockBits)}, former: former}
+	for below := former; below != nil; below = below.under {
+		for i, b := range below.nodes.blocks {
+			net.nodes.block(below.nodes.node(i, 0)).whole = b.whole
+		}
 	}
 }
 
@@ -24,10 +26,10 @@ func (net *Network) WasIn(n Node) bool {
 	}
 	t := &net.nodes
 	l := t.label(n)
-	if l.time&logged != 0 && (t.layer == nil || t.layer.own(n) != nil) {
+	if l.time&logged != 0 && (n >= t.first || t.layer.own(n) != nil) {
 		return l.time&wasIn != 0
 	}
-	return l.class() != Out && (t.layer != nil || uint16(n%BlockSize) < t.blocks[n>>blockBits].kept)
+	return l.class() != Out && (n < t.first || uint16(n%BlockSize) < t.blocks[t.blockOf(n)].kept)
 }
 
 // Change is a node that has been relabelled or resupported, perhaps to no net
@@ -49,7 +51,7 @@ func (net *Network) Changes() iter.Seq[Change] {
 		}
 		for _, b := range net.nodes.grown {
 			for i := net.nodes.blocks[b].kept; i < net.nodes.blocks[b].used; i++ {
-				n := Node(b<<blockBits | uint32(i))
+				n := net.nodes.node(int(b), int(i))
 				if (net.former == nil || net.former.Offered(n) == Out) && !yield(Change{Node: n}) {
 					return
 				}

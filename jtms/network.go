@@ -93,7 +93,7 @@ func (net *Network) LastAntecedents(n Node) []Node { return net.nodes.antecedent
 
 // Reserve has the whole block of n allocated at once, for a caller about to fill it.
 func (net *Network) Reserve(n Node) {
-	if net.under == nil {
+	if n >= net.nodes.first {
 		net.nodes.block(n).whole = true
 	}
 }
@@ -123,7 +123,7 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 		r.setLabel(r.label().with(c, net.clock, s.Informant))
 	default:
 		net.relabel(n, c, net.clock, s)
-		net.dependents.dropIfBehind(&net.nodes)
+		net.dependents.dropIfBehind()
 	}
 	return believed, offered
 }
@@ -132,7 +132,7 @@ func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class
 // lie end to end in s. It is for nodes that have never had a label and follow all those
 // of their block that have: for any others it does nothing, and returns false.
 func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
-	if net.dependents.built {
+	if net.dependents.built || first < net.nodes.first {
 		return false
 	}
 	b, start, width := net.nodes.block(first), int(first%BlockSize), len(s.Antecedents)/count
@@ -159,7 +159,7 @@ func (net *Network) BelieveRun(first Node, count int, c Class, s Support) bool {
 // should include whatever the refusal rests on. There may be any number of them.
 func (net *Network) Bar(n Node, c Class, s Support) {
 	net.relabel(n, Out, uint32(len(s.Antecedents))<<8|uint32(c), s)
-	net.dependents.dropIfBehind(&net.nodes)
+	net.dependents.dropIfBehind()
 }
 
 // Resupport gives the belief n another support and keeps its rank, which every

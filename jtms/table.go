@@ -11,7 +11,8 @@ const blockBits = 10
 // It knows how labels and supports are laid out, and nothing of what they mean.
 type table struct {
 	blocks   []block
-	layer    *layer // in place of blocks, if it lies over another table
+	first    Node   // of the first block
+	layer    *layer // has the nodes before that, if it lies over another table
 	spills   spills
 	widths   []uint16 // by informant: the length of its supports
 	pool     slab.Pool
@@ -41,8 +42,14 @@ func (b *block) holds(i, slots int) bool {
 	return i*int(b.stride) < len(b.words) && labelWords+slots <= int(b.stride)
 }
 
+// blockOf returns the index of a node's block. For a node before the first, that is above any index.
+func (t *table) blockOf(n Node) int { return int((n - t.first) >> blockBits) }
+
+// node returns that of the i'th record of a block.
+func (t *table) node(block, i int) Node { return t.first + Node(block<<blockBits|i) }
+
 func (t *table) record(n Node) record {
-	if at := int(n >> blockBits); at < len(t.blocks) {
+	if at := t.blockOf(n); at < len(t.blocks) {
 		b := &t.blocks[at]
 		if i := int(n%BlockSize) * int(b.stride); i < len(b.words) {
 			return b.words[i:]
@@ -54,7 +61,7 @@ func (t *table) record(n Node) record {
 func (t *table) label(n Node) label { return t.record(n).label() }
 
 func (t *table) block(n Node) *block {
-	i := int(n >> blockBits)
+	i := t.blockOf(n)
 	if i >= len(t.blocks) {
 		t.blocks = append(t.blocks, make([]block, i+1-len(t.blocks))...)
 	}
@@ -138,7 +145,7 @@ func (t *table) support(r record) Support {
 // edit logs n and returns its record for changing, with so many slots. A record above
 // its block's watermark needs no entry, so a load logs next to nothing.
 func (t *table) edit(n Node, slots int) record {
-	if t.layer != nil {
+	if n < t.first {
 		r := t.layer.copyUp(&t.pool, n)
 		t.note(n, r)
 		return r
@@ -150,7 +157,7 @@ func (t *table) edit(n Node, slots int) record {
 	r := b.record(i)
 	if i >= int(b.kept) {
 		if b.used == b.kept {
-			t.grown = append(t.grown, uint32(n>>blockBits))
+			t.grown = append(t.grown, uint32(t.blockOf(n)))
 		}
 		b.used = max(b.used, uint16(i+1))
 	} else if r.label().time&logged == 0 {
@@ -179,12 +186,16 @@ func (t *table) note(n Node, r record) {
 
 // records yields every record that may not be blank.
 func (t *table) records(yield func(Node, record) bool) {
-	if t.layer != nil {
-		t.layer.records(yield)
+	if t.layer == nil || t.layer.records(yield) {
+		t.inBlocks(yield)
 	}
+}
+
+// inBlocks yields those of them that are in its own blocks.
+func (t *table) inBlocks(yield func(Node, record) bool) {
 	for at := range t.blocks {
 		for i, b := 0, &t.blocks[at]; i < int(b.used); i++ {
-			if !yield(Node(at<<blockBits|i), b.record(i)) {
+			if !yield(t.node(at, i), b.record(i)) {
 				return
 			}
 		}
@@ -197,7 +208,7 @@ func (t *table) nth(i int) Node {
 	for ; i >= int(t.blocks[at].used); at++ {
 		i -= int(t.blocks[at].used)
 	}
-	return Node(at<<blockBits | i)
+	return t.node(at, i)
 }
 
 func (t *table) commit() {
@@ -225,7 +236,7 @@ func (t *table) rollback() {
 	}
 	for i := range t.log {
 		e := &t.log[i]
-		if t.layer != nil {
+		if e.node < t.first {
 			copy(t.record(e.node), e.words[:])
 		} else {
 			copy(t.record(e.node), e.words[:t.block(e.node).stride])

@@ -17,7 +17,7 @@ func (t *table) touch(nodes []Node) {
 		part := nodes[:min(len(nodes), together)]
 		for i, n := range part {
 			places[i] = &blank[0]
-			if at := int(n >> blockBits); at < len(t.blocks) {
+			if at := t.blockOf(n); at < len(t.blocks) {
 				b := &t.blocks[at]
 				if word := int(n%BlockSize) * int(b.stride); word < len(b.words) {
 					places[i] = &b.words[word]
