@@ -12,7 +12,6 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/durable/journal"
-	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/load"
 	"github.com/tms/tms/internal/premise"
 )
@@ -58,35 +57,52 @@ func Open(ctx context.Context, db Database, o Options, onTop ...Input) (*Engine,
 	return newFilled(o, func(e *Engine) (err error) {
 		if db.stored.OnTop, err = load.Overlay(ctx, db.stored, e.base.Base, convert(onTop, Input.internal)); err == nil {
 			e.store, err = db.stored.Open(ctx, e.base.Base)
+			e.timeline = e.store
 		}
 		return err
 	})
 }
 
-// Restore returns an engine that starts from the premises in a database, and has nothing
-// more to do with it. It writes nothing there, and creates nothing. To load a source again in
+// Restore returns an engine that starts from the premises in a database, and does not
+// follow it. It writes nothing there, and creates nothing. To load a source again in
 // the copy, as the database would, give [Options.ReloadFiles].
 func Restore(ctx context.Context, db Database, o Options) (*Engine, error) {
-	return newFilled(o, func(e *Engine) error { return db.stored.Restore(ctx, e.base.Base) })
+	return newFilled(o, func(e *Engine) (err error) {
+		e.timeline, err = db.stored.Restore(ctx, e.base.Base)
+		return err
+	})
 }
 
 // RestoreAt is [Restore] of the premises as they stood at a moment. It reads the history since then.
+// Where an engine is loaded already, [Engine.At] costs less.
 // The history does not say which file a source was, so a [File] only adds, whatever [Options.ReloadFiles] says.
 func RestoreAt(ctx context.Context, db Database, o Options, m Moment) (*Engine, error) {
 	o.ReloadFiles = false
-	return newFilled(o, func(e *Engine) error { return db.stored.RestoreAt(ctx, e.base.Base, durable.Moment(m)) })
+	return newFilled(o, func(e *Engine) (err error) {
+		e.timeline, err = db.stored.RestoreAt(ctx, e.base.Base, durable.Moment(m))
+		return err
+	})
 }
 
-// At returns what an engine from [Open] believed at a moment.
+// At returns what was believed at a moment, with the engine's own inputs on top. It is a layer that takes back the
+// premises that have changed since, so it costs those transactions and what they changed, whatever the size of the rest.
+//
+// The engine is one from [Open], or one from [Restore] or [RestoreAt] that has made no transaction and whose
+// database is still open. Any other refuses with [ErrNoHistory].
 func (e *Engine) At(ctx context.Context, m Moment) (*Snapshot, error) {
-	if e.store == nil {
-		return nil, public(fault.List{{Message: ErrNoHistory.Error(), Err: ErrNoHistory}}.Err())
+	if e.timeline == nil {
+		return nil, public(durable.NoHistory(""))
+	} else if err := e.base.MayRetain(); err != nil {
+		return nil, err
 	}
-	past := newEngine(e.base.Config)
-	if err := e.store.Database.RestoreAt(ctx, past.base.Base, durable.Moment(m)); err != nil {
+	l, err := e.timeline.At(ctx, durable.Moment(m))
+	if err != nil {
 		return nil, public(err)
 	}
-	return past.Snapshot(ctx)
+	l.Count()
+	s := &Snapshot{View: e.View, layer: l}
+	s.base = l.View()
+	return s, nil
 }
 
 // newFilled returns an engine that fill has given its premises.
@@ -162,7 +178,7 @@ func ParseMoment(text string) (Moment, error) {
 var ErrNoSuchMoment = durable.ErrNoSuchMoment
 
 // ErrNoHistory is the cause of the refusal of [Engine.At] by an engine that cannot go back.
-var ErrNoHistory = errors.New("only a database has a history")
+var ErrNoHistory = durable.ErrNoHistory
 
 // A Transaction is an entry in the history of a database.
 type Transaction struct {

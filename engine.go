@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tms/tms/internal/check/nearmiss"
+	"github.com/tms/tms/internal/durable"
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/feed"
 	"github.com/tms/tms/internal/join"
@@ -27,6 +28,8 @@ import (
 type Engine struct {
 	// View reads the engine. Hand it to code that must not write.
 	View
+
+	timeline durable.Timeline // nil unless it is from a database
 }
 
 // New returns an empty engine. It fails only for options that make no sense.
@@ -41,7 +44,7 @@ func New(o Options) (*Engine, error) {
 func newEngine(c *kb.Config) *Engine {
 	k, f := kb.New(c), &feed.Feed[Change]{Copier: copyChange}
 	k.Observer = f
-	return &Engine{View{base: kb.View{Base: k}, feed: f}}
+	return &Engine{View: View{base: kb.View{Base: k}, feed: f}}
 }
 
 // Prepare builds the indexes, links and marks that are otherwise built by need, so

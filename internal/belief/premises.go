@@ -92,11 +92,35 @@ func (ps *Premises) Fact(n jtms.Node) Told {
 	return told
 }
 
-// All yields every premise: the rules, then those of contexts, then the facts.
-func (ps *Premises) All() iter.Seq[Told] {
+// Written yields the rules, nogoods and schemas that have been told.
+func (ps *Premises) Written() iter.Seq[Told] {
 	return func(yield func(Told) bool) {
 		for pr := range ps.Rules() {
 			if pr.Form != nil && ps.installer.Written(pr.Form.Key) == pr && !yield(ToldRule(pr)) {
+				return
+			}
+		}
+	}
+}
+
+// Own yields the facts that a layer has itself told or retracted, and of any other base, all that are told.
+func (ps *Premises) Own() iter.Seq[rule.Form] {
+	return func(yield func(rule.Form) bool) {
+		for rel := range ps.base.Relations() {
+			for row := range rel.OwnPremises() {
+				if !yield(ps.Fact(rel.Node(row)).Form) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// All yields every premise: the rules, then those of contexts, then the facts.
+func (ps *Premises) All() iter.Seq[Told] {
+	return func(yield func(Told) bool) {
+		for told := range ps.Written() {
+			if !yield(told) {
 				return
 			}
 		}

@@ -81,9 +81,11 @@ func AskKeeper[T any](ctx context.Context, v kb.View, s *Store, question func(co
 	})
 }
 
-// Restore gives an empty base the premises and the sources in a database, and has nothing more to do with it.
-func (db Database) Restore(ctx context.Context, k *kb.Base) error {
-	return db.Read(ctx, func(snapshot *journal.Snapshot) error {
+// Restore gives an empty base the premises and the sources in a database. The base does not follow it.
+func (db Database) Restore(ctx context.Context, k *kb.Base) (Timeline, error) {
+	r := restored{db: db, base: k}
+	err := db.Read(ctx, func(snapshot *journal.Snapshot) error {
+		r.at = snapshot.Head
 		if err := db.fill(ctx, k, snapshot, snapshot.Head.Number); err != nil {
 			return err
 		}
@@ -100,6 +102,7 @@ func (db Database) Restore(ctx context.Context, k *kb.Base) error {
 			return s.Ledger.Adopt(d, marks)
 		})
 	})
+	return r, err
 }
 
 // fill gives an empty base the premises of a snapshot, as some version. A second goroutine reads them.

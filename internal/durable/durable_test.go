@@ -112,7 +112,7 @@ func TestHistoryIsReplayedAndRestored(t *testing.T) {
 		k, states := newBase(), []string{"", "(a)", "(a) (b)", "(b)"}
 		must(0, db.Replay(t.Context(), k, func(e journal.Entry) error {
 			then := newBase()
-			must(0, db.RestoreAt(t.Context(), then, durable.Moment{Transaction: uint64(e.Number)}))
+			must(db.RestoreAt(t.Context(), then, durable.Moment{Transaction: uint64(e.Number)}))
 			expect(t, then, uint64(e.Number), states[0])
 			expect(t, k, uint64(e.Number), states[0])
 			states = states[1:]
@@ -121,7 +121,7 @@ func TestHistoryIsReplayedAndRestored(t *testing.T) {
 		if len(states) > 0 {
 			t.Errorf("the replay never came to %v", states)
 		}
-		err := db.RestoreAt(t.Context(), newBase(), durable.Moment{Transaction: 4})
+		_, err := db.RestoreAt(t.Context(), newBase(), durable.Moment{Transaction: 4})
 		if r, ok := errors.AsType[*fault.RefusalError](err); !ok || !errors.Is(r.Faults[0].Err, durable.ErrNoSuchMoment) {
 			t.Errorf("a moment to come gives %v", err)
 		}

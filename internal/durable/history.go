@@ -50,14 +50,16 @@ func (m Moment) find(ctx context.Context, s *journal.Snapshot, needed bool) (int
 }
 
 // RestoreAt gives an empty base the premises as they stood at a moment.
-func (db Database) RestoreAt(ctx context.Context, k *kb.Base, m Moment) error {
-	return db.Read(ctx, func(snapshot *journal.Snapshot) error {
+func (db Database) RestoreAt(ctx context.Context, k *kb.Base, m Moment) (Timeline, error) {
+	r := restored{db: db, base: k}
+	err := db.Read(ctx, func(snapshot *journal.Snapshot) error {
 		number, err := m.find(ctx, snapshot, true)
 		if err == nil {
-			_, err = db.rewind(ctx, k, snapshot, number)
+			r.at, err = db.rewind(ctx, k, snapshot, number)
 		}
 		return err
 	})
+	return r, err
 }
 
 func (db Database) rewind(ctx context.Context, k *kb.Base, snapshot *journal.Snapshot, number int64) (journal.Mark, error) {

@@ -21,6 +21,8 @@ type Store struct {
 	at      journal.Mark  // the base has every transaction up to this one
 	origins journal.Cache
 
+	lineage sync.RWMutex // locked while the base and its stamps are replaced
+
 	mu      sync.Mutex
 	waiting []*write        // for someone to share a commit with
 	stamps  map[int64]int64 // of the latest transactions, by number; each is here before a reader can see its version
@@ -98,6 +100,8 @@ func (s *Store) rebuild(ctx context.Context, snapshot *journal.Snapshot) error {
 	if err := fresh.Prepare(ctx); err != nil {
 		return err
 	}
+	s.lineage.Lock()
+	defer s.lineage.Unlock()
 	return s.base.Become(ctx, fresh, func() { s.startAt(snapshot.Head) })
 }
 
@@ -117,8 +121,13 @@ func (s *Store) noteStamp(m journal.Mark) {
 
 // Stamp tells a version from that of another history or another overlay, if it is among the latest.
 func (s *Store) Stamp(version uint64) (stamp uint64, known bool) {
+	stored, known := s.stampOf(int64(version))
+	return uint64(stored) ^ s.Database.OnTop.digest, known
+}
+
+func (s *Store) stampOf(number int64) (stamp int64, known bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stored, known := s.stamps[int64(version)]
-	return uint64(stored) ^ s.Database.OnTop.digest, known
+	stamp, known = s.stamps[number]
+	return stamp, known
 }

@@ -100,6 +100,15 @@ func (s *State) reaches(other *State) bool {
 	return s == other || s.under != nil && s.under.reaches(other)
 }
 
+// Apart returns the states of which s or another is made, but not both. The caller must keep the two still.
+func (s *State) Apart(other *State) []*State {
+	floor := s
+	for floor != nil && !other.reaches(floor) {
+		floor = floor.under
+	}
+	return append(s.above(floor), other.above(floor)...)
+}
+
 // flat returns a copy of s that shares nothing with it.
 func (s *State) flat() *State {
 	c := newState(s.Engine.Copy(nil))

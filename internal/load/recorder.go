@@ -181,7 +181,7 @@ func Overlay(ctx context.Context, db durable.Database, k *kb.Base, inputs []Inpu
 	stream := r.streamInto(inputs, false, false)
 	r.intake.facts.standIn = func(ctx context.Context) (*kb.Base, error) {
 		stored := kb.New(k.Config)
-		if err := db.Restore(ctx, stored); !errors.Is(err, journal.ErrEmpty) {
+		if _, err := db.Restore(ctx, stored); !errors.Is(err, journal.ErrEmpty) {
 			return stored, err
 		}
 		return stored, nil

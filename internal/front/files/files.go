@@ -70,14 +70,6 @@ func (f File) String() string {
 	return text
 }
 
-// Place returns an input that reads f as one that goes into its context.
-func (f File) Place(in tms.Input) tms.Input {
-	if f.Context == "" || f.Context == tms.Root {
-		return in
-	}
-	return in.In(f.Context)
-}
-
 // IsStdin reports whether f is standard input.
 func (f File) IsStdin() bool { return f.Path == "-" }
 
@@ -128,7 +120,7 @@ func (r *Reader) Inputs() []tms.Input {
 }
 
 // Input returns the input that reads f.
-func (r *Reader) Input(f File) tms.Input { return f.Place(r.input(f)) }
+func (r *Reader) Input(f File) tms.Input { return r.input(f).In(f.Context) }
 
 func (r *Reader) input(f File) tms.Input {
 	options := r.Options

@@ -110,7 +110,7 @@ func (m *Mode) replace(ctx context.Context, contents [][]byte) (tms.Outcome, err
 	var inputs []tms.Input
 	for i, in := range m.Files.Inputs() {
 		saved := tms.Reader(in.Name, bytes.NewReader(contents[i])).OfFile(in.Name).With(in.Options)
-		inputs = append(inputs, m.Files.Source.Apply(m.Files.Files[i].Place(saved)))
+		inputs = append(inputs, m.Files.Source.Apply(saved.In(m.Files.Files[i].Context)))
 	}
 	if _, durable := m.engine.Database(); durable { // which has other premises that must stay
 		return m.engine.Transact(ctx, seq.Map(inputs, tms.TellFrom)...)

@@ -81,6 +81,20 @@ func (t *Table) Premises() iter.Seq[Row] {
 	}
 }
 
+// OwnPremises yields the rows that a layer has told or retracted. With no rows below, it is [Table.Premises].
+func (t *Table) OwnPremises() iter.Seq[Row] {
+	if t.layer == nil {
+		return t.Premises()
+	}
+	return func(yield func(Row) bool) {
+		for _, p := range t.layer.premises {
+			if p.row < t.end && !yield(p.row) {
+				return
+			}
+		}
+	}
+}
+
 // Tell replaces the premise of a row.
 func (t *Table) Tell(r Row, p Premise) {
 	t.touch()
