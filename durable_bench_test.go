@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/testing/dbtest"
+	"github.com/tms/tms/internal/testing/workload"
 )
 
 // BenchmarkReopen opens a million premises, and loads the same from EDN, turn about.
@@ -77,4 +79,37 @@ func BenchmarkSmallWrites(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkThePast asks about the access workload as it was some transactions ago, each of which has let a guest read a document.
+func BenchmarkThePast(b *testing.B) {
+	const transactions = 1000
+	db := connect(b, dbtest.New(b, dbtest.Kinds[0]))
+	e := db.open(b)
+	must(e.Load(b.Context(), tms.Text("facts.edn", must(workload.New("access", 1, 1)).Source())))
+	for i := range transactions {
+		must(e.Apply(b.Context(), tms.Tell("(memberOf $1 $2) (grant $2 $3)", tms.Symbol(fmt.Sprint("guest", i)), tms.Symbol(fmt.Sprint("party", i)), tms.Symbol(fmt.Sprint("d", i*7919%60_000)))))
+	}
+	must(0, e.Prepare(b.Context()))
+	latest := must(e.Version(b.Context()))
+	for _, back := range []uint64{1, transactions} {
+		moment := tms.Moment{Transaction: latest - back}
+		b.Run(fmt.Sprint("At/", back), func(b *testing.B) {
+			for b.Loop() {
+				must(e.At(b.Context(), moment)).Close()
+			}
+		})
+		b.Run(fmt.Sprint("Diff/", back), func(b *testing.B) {
+			then := must(e.At(b.Context(), moment))
+			defer then.Close()
+			for b.Loop() {
+				b.ReportMetric(float64(must(then.Diff(b.Context(), e.View, explain.Options{})).Gained.Count), "changes")
+			}
+		})
+	}
+	b.Run("RestoreAt", func(b *testing.B) {
+		for b.Loop() {
+			must(tms.RestoreAt(b.Context(), db.Database, tms.Options{}, tms.Moment{Transaction: latest - 1}))
+		}
+	})
 }

@@ -44,7 +44,9 @@ func (c *call) openAfter(try func(empty *tms.Engine) error) error {
 	}
 	if err == nil && len(c.place.Files()) == 0 { // which may be large, or a pipe
 		var scene request.Scene
-		scene, err = request.Where{Edits: c.where().Edits}.Open(c.ctx, empty)
+		where := c.where()
+		where.Context = ""
+		scene, err = where.Open(c.ctx, empty)
 		scene.Close()
 	}
 	if exitCode(err) == exitRefused {

@@ -26,7 +26,7 @@ func (c *call) enter() (err error) {
 	case kind != nil && kind.Sides:
 		where = request.Where{}
 	case kind != nil && kind.Edits:
-		where.Edits = nil
+		where = where.Unedited()
 	}
 	stored := c.command.name == loadName && c.db.given // so an error would seem to say that it is not
 	if !c.following && !stored {

@@ -79,7 +79,18 @@ func (r *Reader) Where(p Place) request.Where {
 	if p.Context == tms.Root {
 		p.Context = ""
 	}
-	return request.Where{Context: p.Context, Edits: r.edits(p.Proposals)}
+	edits, outer := r.edits(p.Proposals), 0
+	for outer < len(edits) && p.Proposals[outer].namesContext() {
+		outer++
+	}
+	return request.Where{Context: p.Context, Outer: edits[:outer], Edits: edits[outer:]}
+}
+
+func (p Proposal) namesContext() bool {
+	if p.isFile() {
+		return Parse(p.arg).Context != ""
+	}
+	return request.AreStatements(p.arg)
 }
 
 // Files returns those that the edits name.

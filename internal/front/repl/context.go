@@ -49,11 +49,3 @@ func (s *session) enter(ctx context.Context, name string) error {
 func (s *session) contextNames() []string {
 	return append(request.ContextNames(s.untimed, s.Engine.View), tms.Root)
 }
-
-// here returns an edit of the chosen context.
-func (s *session) here(e tms.Edit) tms.Edit {
-	if s.Context == "" {
-		return e
-	}
-	return e.In(s.Context)
-}

@@ -24,24 +24,26 @@ type undoable struct {
 }
 
 // formsOf returns the input of an entry from its i'th argument on. It is named for the line
-// of the session on which the entry starts.
+// of the session on which the entry starts, and goes into the chosen context unless it names its own.
 func (s *session) formsOf(e prompt.Entry, i int) tms.Input {
 	name := fmt.Sprintf("repl#%d", e.Line)
 	s.term.CiteText(name, e.Text)
-	return tms.Text(name, e.From(i))
+	in := tms.Text(name, e.From(i))
+	if s.Context == "" || request.AreStatements(e.From(i)) {
+		return in
+	}
+	return in.In(s.Context)
 }
 
 func (s *session) tell(e prompt.Entry) error {
-	return s.edit(e, s.here(tms.TellFrom(s.formsOf(e, 1))).WarningOfNearMisses())
+	return s.edit(e, tms.TellFrom(s.formsOf(e, 1)).WarningOfNearMisses())
 }
 
-func (s *session) retract(e prompt.Entry) error {
-	return s.edit(e, s.here(tms.RetractFrom(s.formsOf(e, 1))))
-}
+func (s *session) retract(e prompt.Entry) error { return s.edit(e, tms.RetractFrom(s.formsOf(e, 1))) }
 
 // tellBare tells an entry that has no command, and speaks up if it looks like a question.
 func (s *session) tellBare(e prompt.Entry) error {
-	err := s.edit(e, s.here(tms.TellFrom(s.formsOf(e, 0))).WarningOfNearMisses())
+	err := s.edit(e, tms.TellFrom(s.formsOf(e, 0)).WarningOfNearMisses())
 	if !s.interactive {
 		return err
 	}

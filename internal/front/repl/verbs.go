@@ -130,7 +130,8 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 		return errors.New("standard input is where the entries come from, and a pipe can be read only once; give forms or a file")
 	}
 	where := s.Files.Where(place)
-	r.Base, r.Forms, r.Context, r.Edits = s.Base, fs.Args(), where.Context, where.Edits
+	where.At = r.At
+	r.Base, r.Forms, r.Where = s.Base, fs.Args(), where
 	if v.asks.Sides {
 		if err := v.takeSides(r); err != nil {
 			return err
@@ -140,10 +141,10 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 	if v.asks == request.Query && len(r.Forms) > 1 {
 		r.Forms = []string{"(and " + strings.Join(r.Forms, " ") + ")"}
 	}
-	if hasWord || !v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(r.Edits) == 0 {
+	if hasWord || !v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(place.Proposals) == 0 {
 		return v.misused()
 	}
-	if len(r.Edits) > 0 || r.At != nil || v.asks.Sides || v.asks == request.Resolve {
+	if len(place.Proposals) > 0 || r.At != nil || v.asks.Sides || v.asks == request.Resolve {
 		s.latestProfile() // before their settles get into it
 	}
 	defer s.term.Progress(v.asks.Doing)()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -82,14 +83,27 @@ var WhatIf = &Kind{
 	define: func(fs *pflag.FlagSet) answerer {
 		o := defineListing(fs)
 		return func(ctx context.Context, r *Request) (Result, error) {
-			edits := r.Edits
-			if r.Final { // the edits may tell what the files lack, or have a slip of their own
-				edits = append(edits, tms.RefuseNearMisses())
-			}
-			diff, warnings, err := r.view.WhatIf(ctx, *o, edits...)
+			diff, warnings, err := r.whatIf(ctx, *o)
 			return listing(ctx, diff, *o, warnings), err
 		}
 	},
+}
+
+func (r *Request) whatIf(ctx context.Context, o explain.Options) (explain.Diff, []tms.Warning, error) {
+	w := r.Where
+	if r.Final { // the edits may tell what the files lack, or have a slip of their own
+		w.Edits = append(slices.Clip(w.Edits), tms.RefuseNearMisses())
+	}
+	if w.Context == "" || len(w.Outer) == 0 {
+		return r.view.WhatIf(ctx, o, slices.Concat(w.Outer, w.Edits)...)
+	}
+	after := Scene{View: r.view.In(tms.Root)}
+	defer after.Close()
+	if err := after.edit(ctx, w); err != nil {
+		return explain.Diff{}, nil, err
+	}
+	diff, err := r.view.Diff(ctx, after.View, o)
+	return diff, after.Warnings, err
 }
 
 // defineListing declares the options of a list of changes.

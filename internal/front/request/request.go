@@ -107,7 +107,7 @@ func (r *Request) Answer(ctx context.Context) (_ Result, err error) {
 	r.Close()
 	if where := r.Where; r.Engine != nil && !r.Kind.Sides {
 		if r.Kind.Edits {
-			where.Edits = nil
+			where = where.Unedited()
 		}
 		if r.scene, err = r.open(ctx, where); err != nil {
 			return Result{}, err

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/fault"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // Where says which premises a question is about: those of a moment, then those of a context at that
@@ -16,7 +18,13 @@ type Where struct {
 	At      *tms.Moment // nil for now
 	Context string      // "" for the root
 	Edits   []tms.Edit  // that are not kept
+
+	// Outer come before Edits, and are made in the knowledge base as a whole. So they may say what any context tells or sees.
+	Outer []tms.Edit
 }
+
+// Unedited returns w without its edits.
+func (w Where) Unedited() Where { return Where{At: w.At, Context: w.Context} }
 
 // A Scene is the view that a [Where] leads to. Close it when the last answer has been written.
 type Scene struct {
@@ -35,12 +43,8 @@ func (w Where) Open(ctx context.Context, kb *tms.Engine) (Scene, error) {
 	if w.At != nil {
 		err = s.enter(kb.At(ctx, *w.At))
 	}
-	if err == nil && w.Context != "" {
-		s.View = s.In(w.Context)
-		_, err = s.Version(ctx)
-	}
-	if err == nil && len(w.Edits) > 0 {
-		err = s.enter(s.With(ctx, w.Edits...))
+	if err == nil {
+		err = s.edit(ctx, w)
 	}
 	if err != nil {
 		s.Close()
@@ -49,9 +53,30 @@ func (w Where) Open(ctx context.Context, kb *tms.Engine) (Scene, error) {
 	return s, nil
 }
 
+// edit takes a scene from the root to the context of w, with its edits.
+func (s *Scene) edit(ctx context.Context, w Where) error {
+	if w.Context == "" || w.Context == tms.Root {
+		return s.with(ctx, slices.Concat(w.Outer, w.Edits))
+	} else if err := s.with(ctx, w.Outer); err != nil {
+		return err
+	}
+	s.View = s.In(w.Context)
+	if _, err := s.Version(ctx); err != nil { // which settles it
+		return err
+	}
+	return s.with(ctx, w.Edits)
+}
+
+func (s *Scene) with(ctx context.Context, edits []tms.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	return s.enter(s.With(ctx, edits...))
+}
+
 func (s *Scene) enter(snapshot *tms.Snapshot, err error) error {
 	if err == nil {
-		s.View, s.Warnings, s.held = snapshot.View, snapshot.Warnings, append(s.held, snapshot)
+		s.View, s.Warnings, s.held = snapshot.View, append(s.Warnings, snapshot.Warnings...), append(s.held, snapshot)
 	}
 	return err
 }
@@ -65,9 +90,21 @@ func (s *Scene) Close() {
 	}
 }
 
+// AreStatements reports whether text is forms that each say what some context tells or sees, or retract that.
+func AreStatements(text string) bool {
+	forms, err := edn.Parse(text, edn.Limits{})
+	return err == nil && len(forms) > 0 && !slices.ContainsFunc(forms, func(v edn.Value) bool {
+		if len(v.Items) == 2 && v.Items[0].Text == "retract" {
+			v = v.Items[1]
+		}
+		return len(v.Items) == 0 || v.Items[0].Text != rule.InHead && v.Items[0].Text != rule.SeesHead
+	})
+}
+
 // within returns a side of a comparison, with what it leaves unsaid taken from where that is made.
-func (w Where) within(outer Where) Where {
-	return Where{cmp.Or(w.At, outer.At), cmp.Or(w.Context, outer.Context), outer.Edits}
+func (w Where) within(whole Where) Where {
+	whole.At, whole.Context = cmp.Or(w.At, whole.At), cmp.Or(w.Context, whole.Context)
+	return whole
 }
 
 // open is [Where.Open] that falls back on b.Past.

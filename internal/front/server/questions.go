@@ -92,6 +92,12 @@ func (s *server) log(x *exchange) error {
 	}
 	var result request.Result
 	err = s.inHistory(x, func(db tms.Database) (err error) {
+		select {
+		case s.replaying <- struct{}{}:
+			defer func() { <-s.replaying }()
+		case <-x.ctx.Done():
+			return x.ctx.Err()
+		}
 		r.Base = request.Base{Database: &db, Replay: s.Past}
 		result, err = x.put(r)
 		return err

@@ -31,7 +31,7 @@ type Options struct {
 	Poll time.Duration
 	Wake <-chan struct{}
 
-	Past tms.Options // of the engines that answer about the history of the database
+	Past tms.Options // of the engines that replay the history of the database
 
 	Title string      // of the page at /
 	Log   *log.Logger // nil means the standard one
@@ -44,7 +44,7 @@ type server struct {
 	routes         []route
 	description    func() *description
 	feeds          feeds
-	inPast         chan struct{} // full while a request is in the history of the database
+	replaying      chan struct{} // full while a request for the log is at work, since each may need memory for a whole engine
 	stamp          uint64        // random, for the transactions that no database has stamped
 	meters         meters
 	behind, silent atomic.Bool     // the latest attempt to follow the database failed; it did not answer the latest probe
@@ -69,7 +69,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *tms.Engine, o Opt
 	defer workers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, inPast: make(chan struct{}, 1)}
+	s := &server{Options: o, engine: engine, gate: newGate(o, local), stamp: rand.Uint64(), running: ctx, replaying: make(chan struct{}, 1)}
 	s.routes = s.newRoutes()
 	s.meters, s.description = newMeters(s.routes), sync.OnceValue(func() *description { return describe(s.routes) })
 	engine.RecentProfile() // so that there is one to show during the first write

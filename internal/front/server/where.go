@@ -125,18 +125,12 @@ func (s *server) reach(x *exchange, wanted uint64) (uint64, error) {
 	return s.engine.Version(x.ctx)
 }
 
-// inHistory lets one request at a time into the history, since each may need memory for a whole engine.
+// inHistory calls ask with the database, if there is one, and bounds its time.
 func (s *server) inHistory(x *exchange, ask func(tms.Database) error) error {
 	db, durable := s.engine.Database()
 	if !durable {
 		return badRequestf("this server has no --db, and so no history")
 	}
 	x.startClock(s.Timeout)
-	select {
-	case s.inPast <- struct{}{}:
-		defer func() { <-s.inPast }()
-		return s.blameOutage(ask(db))
-	case <-x.ctx.Done():
-		return x.ctx.Err()
-	}
+	return s.blameOutage(ask(db))
 }
