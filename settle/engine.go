@@ -45,6 +45,9 @@ type Engine struct {
 	Beliefs *belief.Base
 	// PutOffSweeps leaves it to the caller to call [Engine.Sweep], once a transaction has set SweepDue.
 	PutOffSweeps, SweepDue bool
+	// PutOffDoubt is for a layer that may be absorbed without being read. Its transactions then have
+	// the doubts below built only if someone has asked about doubt, there or in another layer.
+	PutOffDoubt bool
 
 	core
 	gate       gate
@@ -118,7 +121,7 @@ func assemble(p *chain.Program, threads int) *Engine {
 }
 
 func (e *Engine) state() doubt.State {
-	return doubt.State{Troubled: e.counts.Troubled(), Defeats: e.counts.Defeated > 0, Pending: e.settled}
+	return doubt.State{Troubled: e.counts.Troubled(), Defeats: e.counts.Defeated > 0, Pending: e.settled, PutOff: e.PutOffDoubt}
 }
 
 // Source returns the number of a source of premises, such as a file, by its name.

@@ -32,6 +32,7 @@ func (e *Engine) Copy(data *Engine) *Engine {
 	if c.prepared = e.prepared; data != nil {
 		c.sourceID, c.Beliefs.Premises.Layouts.Of = data.sourceID, data.Beliefs.Premises.Layouts.Of
 		c.takeTotals(data)
+		c.doubts.TakeOver(data.doubts)
 	}
 	return c
 }
@@ -45,6 +46,7 @@ func (e *Engine) Lay(under *Engine) {
 	e.sourceID.Over(&under.sourceID)
 	e.Beliefs.Premises.Layouts.Of.Over(&under.Beliefs.Premises.Layouts.Of)
 	e.takeTotals(under)
+	e.doubts.Lay(under.doubts)
 }
 
 // Absorb gives e the data of an engine whose rules its own have grown from. If that is a layer, e must
@@ -54,6 +56,7 @@ func (e *Engine) Absorb(from *Engine) {
 	e.sourceID.Absorb(&from.sourceID)
 	e.Beliefs.Premises.Layouts.Of.Absorb(&from.Beliefs.Premises.Layouts.Of)
 	e.takeTotals(from)
+	e.doubts.Absorb(from.doubts)
 }
 
 // takeTotals is for an engine whose data has just become that of another.
@@ -61,12 +64,11 @@ func (e *Engine) takeTotals(from *Engine) {
 	e.counts, e.keptCounts, e.sources, e.checks = from.counts, from.counts, slices.Clip(from.sources), checks{}
 	e.Beliefs.Premises.Contexts.Follow(&from.Beliefs.Premises.Contexts)
 	e.nogoods.Follow(from.nogoods)
-	e.doubts.Discard()
 }
 
 // Size counts what the engine holds itself, in units of about one row. It is for the writer, or for an engine that does not change.
 func (e *Engine) Size() int {
-	return e.Program.Store.Size() + e.Program.Garbage.Stranded() + e.sourceID.Size() + e.Beliefs.Premises.Layouts.Of.Size()
+	return e.Program.Store.Size() + e.Program.Garbage.Stranded() + e.sourceID.Size() + e.Beliefs.Premises.Layouts.Of.Size() + e.doubts.Size()
 }
 
 // GiveWay has the engine call should, perhaps from several goroutines, when its transaction has stopped being brief

@@ -14,7 +14,8 @@ import (
 // bounds reads guards and nogoods between the firm and the possible sentences. It changes neither.
 type bounds struct {
 	*Doubts
-	runner *join.Runner
+	supposed *supposed
+	runner   *join.Runner
 
 	blocked memo[bool] // by the guards that one probe decides, for as long as nothing possible changes
 	inputs  []value.ID // scratch

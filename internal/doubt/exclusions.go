@@ -1,17 +1,19 @@
 package doubt
 
 import (
-	"maps"
 	"slices"
 
+	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/jtms"
 )
 
 // exclusions lists the beliefs that have a firm support, and that only a threat keeps from being firm.
 type exclusions struct {
-	all, circular map[jtms.Node]bool // the latter may be threatened only because they are in doubt
+	all, circular nodeSet // the latter may be threatened only because they are in doubt
 	log           []exclusion
 }
+
+type nodeSet = keymap.Layered[jtms.Node, bool]
 
 type exclusion struct {
 	node               jtms.Node
@@ -19,28 +21,28 @@ type exclusion struct {
 }
 
 func (x *exclusions) set(e exclusion) {
-	if len(x.all) == 0 && !e.excluded {
+	if x.all.Empty() && !e.excluded {
 		return
 	}
-	if was := (exclusion{e.node, x.all[e.node], x.circular[e.node]}); was != e {
+	if was := (exclusion{e.node, x.all.At(e.node), x.circular.At(e.node)}); was != e {
 		x.log = append(x.log, was)
 		x.put(e)
 	}
 }
 
 func (x *exclusions) put(e exclusion) {
-	delete(x.all, e.node)
-	delete(x.circular, e.node)
+	x.all.Delete(e.node)
+	x.circular.Delete(e.node)
 	if e.excluded {
-		x.all[e.node] = true
+		x.all.Set(e.node, true)
 	}
 	if e.circular {
-		x.circular[e.node] = true
+		x.circular.Set(e.node, true)
 	}
 }
 
 func (x *exclusions) clear() {
-	for n := range x.all {
+	for n := range x.all.Keys() {
 		x.set(exclusion{node: n})
 	}
 }
@@ -54,4 +56,4 @@ func (x *exclusions) rollback() {
 	x.log = nil
 }
 
-func sorted(nodes map[jtms.Node]bool) []jtms.Node { return slices.Sorted(maps.Keys(nodes)) }
+func sorted(nodes *nodeSet) []jtms.Node { return slices.Sorted(nodes.Keys()) }

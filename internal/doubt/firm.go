@@ -58,7 +58,7 @@ func (f *firm) contest(n jtms.Node) {
 }
 
 func (f *firm) set(n jtms.Node, m mark, witness jtms.Support) {
-	f.excluded.set(exclusion{node: n})
+	f.marks.excluded.set(exclusion{node: n})
 	if m == f.marks.of(n) {
 		return
 	}
@@ -212,7 +212,7 @@ func (f *firm) retry(n jtms.Node) {
 	switch threat := f.threat(rel, row, c); {
 	case threat.excluded:
 		f.set(n, unfirm, jtms.Support{})
-		f.excluded.set(threat)
+		f.marks.excluded.set(threat)
 		return
 	case c == f.net.Class(n) && f.restsOnClean(n) && f.storedClass(rel, row) == c:
 		f.set(n, clean, jtms.Support{})

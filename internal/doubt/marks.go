@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/tms/tms/chain"
+	"github.com/tms/tms/internal/store/keymap"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/jtms"
 )
@@ -38,16 +40,29 @@ func statusOf(m mark) Status {
 	return Firm
 }
 
+// marks is the firm labelling. If it is whole it has pages, and if it is a layer it has differing.
 type marks struct {
-	program *chain.Program
-	pages   []*page // by block of nodes; nil where all are clean
-	log     []entry // each node that has been marked since the last commit, as it was then
-	logging bool    // there has been a commit
+	lineage[marks]
+	store     *relation.Store
+	pages     []*page    // by block of nodes; nil where all are clean
+	differing keymap.Map // from a node to its mark with the bit present, and perhaps the bit logged
+	pool      slab.Pool
+	log       []entry // each node that has been marked since the last commit, as it was then
+	logging   bool    // there has been a commit
 
 	witnesses        jtms.Network
+	excluded         exclusions
 	tallies          []tally // by relation
 	total, witnessed int
 }
+
+const (
+	present = 1 << (8 + iota)
+	logged
+)
+
+// noMarks stands in for those of doubts that are not built. Nothing changes it.
+var noMarks marks
 
 type page struct {
 	marks  [jtms.BlockSize]mark
@@ -64,6 +79,11 @@ type tally struct{ marked, inDoubt int32 }
 func (ms *marks) tally(rel *chain.Relation) tally { return element(ms.tallies, int(rel.ID())) }
 
 func (ms *marks) of(n jtms.Node) mark {
+	for ; ms.under != nil; ms = ms.under {
+		if own := ms.differing.Get(uint32(n)); own != 0 {
+			return mark(own % present)
+		}
+	}
 	if p := element(ms.pages, int(n/jtms.BlockSize)); p != nil {
 		return p.marks[n%jtms.BlockSize]
 	}
@@ -78,7 +98,7 @@ func (ms *marks) inDoubt(n jtms.Node) bool { return statusOf(ms.of(n)) != Firm }
 func (ms *marks) class(n jtms.Node) jtms.Class {
 	switch m := ms.of(n); m {
 	case clean:
-		return ms.program.Store.Net.Class(n)
+		return ms.store.Net.Class(n)
 	case contested:
 		return jtms.Out
 	default:
@@ -87,9 +107,9 @@ func (ms *marks) class(n jtms.Node) jtms.Class {
 }
 
 func (ms *marks) set(n jtms.Node, m mark, witness jtms.Support) {
-	was := ms.put(n, m)
-	if logged, bit := &ms.pages[n/jtms.BlockSize].logged[n%jtms.BlockSize/64], uint64(1)<<(n%64); ms.logging && *logged&bit == 0 {
-		*logged, ms.log = *logged|bit, append(ms.log, entry{n, was})
+	was, wasLogged := ms.put(n, m, ms.logging)
+	if ms.logging && !wasLogged {
+		ms.log = append(ms.log, entry{n, was})
 	}
 	if isWitnessed(was) {
 		ms.witnesses.Clear(n)
@@ -99,16 +119,48 @@ func (ms *marks) set(n jtms.Node, m mark, witness jtms.Support) {
 	}
 }
 
-func (ms *marks) put(n jtms.Node, m mark) (was mark) {
-	id, _ := ms.program.Store.Locate(n)
-	t, p := grown(&ms.tallies, int(id)), grown(&ms.pages, int(n/jtms.BlockSize))
+// put is [marks.write], and keeps the tallies.
+func (ms *marks) put(n jtms.Node, m mark, isLogged bool) (was mark, wasLogged bool) {
+	id, _ := ms.store.Locate(n)
+	t, was := grown(&ms.tallies, int(id)), ms.of(n)
+	ms.add(t, was, -1)
+	ms.add(t, m, +1)
+	return was, ms.write(n, m, isLogged)
+}
+
+// write stores the mark of n, and whether n is in the log. It reports whether it was.
+func (ms *marks) write(n jtms.Node, m mark, isLogged bool) (wasLogged bool) {
+	if ms.under != nil {
+		own := ms.differing.Slot(&ms.pool, uint32(n))
+		wasLogged, *own = *own&logged != 0, present|uint32(m)
+		if isLogged {
+			*own |= logged
+		} else if m == ms.under.of(n) {
+			ms.differing.Delete(uint32(n))
+		}
+		return wasLogged
+	}
+	p := grown(&ms.pages, int(n/jtms.BlockSize))
 	if *p == nil {
 		*p = new(page)
 	}
-	was, (*p).marks[n%jtms.BlockSize] = (*p).marks[n%jtms.BlockSize], m
-	ms.add(t, was, -1)
-	ms.add(t, m, +1)
-	return was
+	bits, bit := &(*p).logged[n%jtms.BlockSize/64], uint64(1)<<(n%64)
+	(*p).marks[n%jtms.BlockSize], wasLogged = m, *bits&bit != 0
+	if *bits &^= bit; isLogged {
+		*bits |= bit
+	}
+	return wasLogged
+}
+
+// own yields the marks that ms holds itself.
+func (ms *marks) own(yield func(jtms.Node, mark) bool) {
+	more := true
+	ms.differing.Each(func(n uint32, own *uint32) { more = more && yield(jtms.Node(n), mark(*own%present)) })
+	for block, p := range ms.pages {
+		for i := 0; p != nil && more && i < jtms.BlockSize; i++ {
+			more = p.marks[i] == clean || yield(jtms.Node(block*jtms.BlockSize+i), p.marks[i])
+		}
+	}
 }
 
 // element returns the i'th element of a slice, or zero if it is too short.
@@ -138,33 +190,76 @@ func (ms *marks) add(t *tally, m mark, by int) {
 }
 
 func (ms *marks) clear() {
-	for block, p := range ms.pages {
-		for i := 0; p != nil && i < jtms.BlockSize; i++ {
-			if p.marks[i] != clean {
-				ms.set(jtms.Node(block*jtms.BlockSize+i), clean, jtms.Support{})
-			}
+	var marked []jtms.Node
+	for holder := ms; holder != nil; holder = holder.under {
+		for n := range holder.own {
+			marked = append(marked, n)
 		}
 	}
+	for _, n := range marked {
+		ms.set(n, clean, jtms.Support{})
+	}
+	ms.excluded.clear()
 }
 
 func (ms *marks) commit() {
 	ms.witnesses.Commit()
+	ms.excluded.commit()
+	for _, e := range ms.log {
+		ms.write(e.node, ms.of(e.node), false)
+	}
 	ms.emptyLog()
+	ms.changed()
 }
 
 func (ms *marks) rollback() {
 	ms.witnesses.Rollback()
+	ms.excluded.rollback()
 	for _, e := range ms.log {
-		ms.put(e.node, e.was)
+		ms.put(e.node, e.was, false)
 	}
 	ms.emptyLog()
 }
 
 func (ms *marks) emptyLog() {
-	for _, e := range ms.log {
-		ms.pages[e.node/jtms.BlockSize].logged[e.node%jtms.BlockSize/64] = 0
-	}
+	ms.pool.End()
 	ms.log, ms.logging = slab.Emptied(ms.log), true
+}
+
+func (ms *marks) history() *lineage[marks] { return &ms.lineage }
+
+func (ms *marks) over(under *marks) {
+	ms.layOver(under, under.now)
+	ms.pages, ms.differing = nil, keymap.Map{}
+	ms.witnesses.Over(&under.witnesses)
+	ms.excluded.all.Over(&under.excluded.all)
+	ms.excluded.circular.Over(&under.excluded.circular)
+	ms.takeTallies(under)
+}
+
+func (ms *marks) absorb(from *marks) {
+	for n, m := range from.own {
+		ms.write(n, m, false)
+	}
+	ms.witnesses.Absorb(&from.witnesses)
+	ms.witnesses.Commit()
+	ms.excluded.all.Absorb(&from.excluded.all)
+	ms.excluded.circular.Absorb(&from.excluded.circular)
+	ms.takeTallies(from)
+}
+
+func (ms *marks) takeTallies(from *marks) {
+	ms.tallies, ms.total, ms.witnessed = append(ms.tallies[:0], from.tallies...), from.total, from.witnessed
+	ms.emptyLog()
+}
+
+// size counts what ms holds itself, in units of about one row.
+func (ms *marks) size() int {
+	marked := ms.total
+	if ms.under != nil {
+		marked = ms.differing.Bytes() / 16
+	}
+	return marked + ms.witnesses.Size() + ms.excluded.all.Size()
 }
 
 // Status returns the status of a belief.
@@ -185,9 +280,12 @@ func (d *Doubts) Witness(n jtms.Node) jtms.Support {
 // Tracked reports whether the doubts were built before the transaction in progress.
 func (d *Doubts) Tracked() bool { return d.built.Load() && !d.unsaved }
 
-// Changes yields each node whose status the transaction has changed, with the one that it had.
+// Changes yields each node whose status the transaction has changed, with the one that it had, if the doubts are [Doubts.Tracked].
 func (d *Doubts) Changes() iter.Seq2[jtms.Node, Status] {
 	return func(yield func(jtms.Node, Status) bool) {
+		if !d.Tracked() {
+			return
+		}
 		for _, e := range d.marks.log {
 			if was := statusOf(e.was); was != d.Status(e.node) && !yield(e.node, was) {
 				return

@@ -37,7 +37,7 @@ type pass struct {
 
 // reset drops the work in hand.
 func (w *pass) reset(d *Doubts) {
-	*w = pass{bounds: bounds{Doubts: d, runner: w.runner}, firm: firm{pass: w}, possible: possible{pass: w}, propagator: propagator{pass: w}, relevance: relevance{pass: w}}
+	*w = pass{bounds: bounds{Doubts: d}, firm: firm{pass: w}, possible: possible{pass: w}, propagator: propagator{pass: w}, relevance: relevance{pass: w}}
 }
 
 func (w *pass) loops() *strata.Loops {
@@ -82,7 +82,7 @@ func (w *pass) update() {
 	if !w.pending() {
 		return
 	}
-	w.lenient, w.firm.retries = true, append(w.firm.retries, sorted(w.excluded.circular)...)
+	w.lenient, w.firm.retries = true, append(w.firm.retries, sorted(&w.marks.excluded.circular)...)
 	w.settle()
 	w.lenient, w.firm.suspects, w.spared = false, append(w.firm.suspects, w.spared...), nil
 	w.settle()
@@ -241,7 +241,7 @@ func (w *pass) rulesChanged() {
 	if len(fresh)+len(retired) == 0 {
 		return
 	}
-	w.firm.retries = append(w.firm.retries, sorted(w.excluded.all)...)
+	w.firm.retries = append(w.firm.retries, sorted(&w.marks.excluded.all)...)
 	audited := map[*chain.Relation]bool{}
 	for _, r := range retired {
 		if rows := w.supposed.table(r.Head); rows != nil && !audited[rows] {

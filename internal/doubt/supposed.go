@@ -5,6 +5,7 @@ import (
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/join"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -19,17 +20,33 @@ import (
 // A labelled row has one support. The antecedents that are rows here are in the store's own
 // network, and those that are beliefs are in a second one, since the two are numbered apart.
 type supposed struct {
-	program   *chain.Program
-	store     relation.Store
-	onBeliefs jtms.Network
-	private   *value.Table // the values that only readers have computed, if there are any
+	*storage
+	program *chain.Program
+
+	// An extension is a layer that a reader has made over the writer's rows. It never changes again.
+	extension bool
+	private   *value.Table // the values that only readers have computed, if any row has one
 
 	shadows []*shadow // by relation, or nil
 	ordered []*shadow // as they were made; a shadow's place is the number of its table
 	opened  []*clause // by rule, or nil
+	clauses []*clause // as they were opened
 
 	idle []jtms.Node // rows that may have nothing left to keep them
 	undo []func()
+}
+
+// storage is the part of the supposed rows that names no rule or relation, so that a copy of the program can take it over.
+type storage struct {
+	lineage[supposed]
+	store     relation.Store
+	onBeliefs jtms.Network
+	stranded  []jtms.Node // rows that were idle at a commit that could free none
+	rowsBelow int
+}
+
+func newSupposed(p *chain.Program) *supposed {
+	return &supposed{program: p, storage: &storage{store: relation.Store{Values: p.Values.Layer()}}}
 }
 
 // A shadow is the supposed rows of one relation, and the rules that read them.
@@ -111,7 +128,12 @@ func (s *supposed) isRelevant(rel *chain.Relation) bool {
 
 // watches reports whether s is not nil, and has all that guards on some relations would read.
 func (s *supposed) watches(relations []*chain.Relation) bool {
-	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return s.shadow(rel) == nil || !s.shadow(rel).watched })
+	return s != nil && !slices.ContainsFunc(relations, func(rel *chain.Relation) bool { return !s.isWatched(rel.ID()) })
+}
+
+func (s *supposed) isWatched(id relation.TableID) bool {
+	v := element(s.shadows, int(id))
+	return v != nil && v.watched
 }
 
 func (s *supposed) watched() (relations []*chain.Relation) {
@@ -157,6 +179,7 @@ func (s *supposed) open(r *chain.Rule) *clause {
 	}
 	c = newClause(r)
 	*grown(&s.opened, int(r.ID)), s.undo = c, append(s.undo, func() { s.opened[r.ID] = nil })
+	push(s, &s.clauses, c)
 	placesOf(c, func(t *relation.Table, pl place) { push(s, &s.enter(s.program.RelationOf(t)).places, pl) })
 	push(s, &s.enter(r.Head).concluders, c)
 	return c
@@ -177,7 +200,7 @@ func push[T any](s *supposed, list *[]T, x T) {
 // add returns the node of a sentence's row, and adds the row if need be.
 func (s *supposed) add(v *shadow, args []value.ID) jtms.Node {
 	if v.rows == nil {
-		v.rows, s.undo = &chain.Relation{Table: s.store.NewTable(v.id, len(args))}, append(s.undo, func() { v.rows = nil })
+		v.rows, s.undo = s.newRows(v), append(s.undo, func() { v.rows = nil })
 		for r := range v.of.Readers() {
 			s.open(r)
 		}
@@ -187,6 +210,17 @@ func (s *supposed) add(v *shadow, args []value.ID) jtms.Node {
 		s.idle = append(s.idle, v.rows.Node(row))
 	}
 	return v.rows.Node(row)
+}
+
+func (s *supposed) newRows(v *shadow) *chain.Relation {
+	return &chain.Relation{Table: s.store.NewTable(v.id, v.of.Arity())}
+}
+
+// holdsPrivate reports whether any row has a value that the program lacks.
+func (s *supposed) holdsPrivate() bool {
+	return slices.ContainsFunc(s.ordered, func(v *shadow) bool {
+		return v.rows != nil && seq.Some(v.rows.All(), func(row relation.Row) bool { return slices.ContainsFunc(v.rows.Args(row), value.ID.Private) })
+	})
 }
 
 // find returns the node of a sentence's row, or None.
@@ -217,12 +251,26 @@ func (s *supposed) sentence(f join.Fact) (*chain.Relation, []value.ID) {
 	return rel, rel.Args(row)
 }
 
-// commit keeps the transaction, and frees the rows that it has left with no purpose.
+// commit keeps the transaction, and frees the rows that it has left with no purpose. As in the program, a layer frees none.
 func (s *supposed) commit(ms *marks) {
 	s.store.Commit()
 	s.onBeliefs.Commit()
+	if s.strand(s.idle); len(s.stranded) > 0 && s.under == nil && !s.program.Store.Layered() {
+		s.free(ms)
+	}
+	s.end()
+}
+
+func (s *supposed) strand(idle []jtms.Node) {
+	if s.stranded = append(s.stranded, idle...); len(s.stranded) > 2*s.store.Rows() {
+		slices.Sort(s.stranded)
+		s.stranded = slices.Compact(s.stranded)
+	}
+}
+
+func (s *supposed) free(ms *marks) {
 	leaving := map[*shadow][]relation.Row{}
-	for _, n := range s.idle {
+	for _, n := range s.stranded {
 		if v, args := s.locate(n); s.store.Net.Offered(n) == jtms.Out && (!v.watched || !ms.inDoubt(nodeOf(v.of, args))) {
 			_, row := s.store.Locate(n)
 			leaving[v] = append(leaving[v], row)
@@ -231,7 +279,7 @@ func (s *supposed) commit(ms *marks) {
 	for v, rows := range leaving {
 		v.rows.Remove(rows)
 	}
-	s.idle, s.undo = nil, nil
+	s.stranded = nil
 }
 
 func (s *supposed) rollback() {
@@ -240,5 +288,102 @@ func (s *supposed) rollback() {
 	for _, undo := range slices.Backward(s.undo) {
 		undo()
 	}
-	s.idle, s.undo = nil, nil
+	s.end()
 }
+
+// end follows a commit or a rollback. Even the latter may change the numbers that new rows get.
+func (s *supposed) end() {
+	s.idle, s.undo = nil, nil
+	s.changed()
+}
+
+// writers returns s without any extension.
+func (s *supposed) writers() *supposed {
+	if s != nil && s.extension {
+		return s.under
+	}
+	return s
+}
+
+// lasting is [supposed.writers] for only an extension that a transaction could not use. It returns nil if that is true of the rest too.
+func (s *supposed) lasting() *supposed {
+	if s != nil && s.private != nil {
+		s = s.writers()
+	}
+	if s == nil || s.private != nil {
+		return nil
+	}
+	return s
+}
+
+// extended returns a new extension that equals s. It lies over the writer's rows, so that extensions do not pile up.
+func (s *supposed) extended() *supposed {
+	next := newSupposed(s.program)
+	if next.over(s.writers()); s.extension {
+		next.absorb(s)
+	}
+	next.extension = true
+	return next
+}
+
+func (s *supposed) history() *lineage[supposed] { return &s.lineage }
+
+func (s *supposed) over(under *supposed) {
+	s.layOver(under, under.now)
+	s.store.Over(&under.store)
+	s.onBeliefs.Over(&under.onBeliefs)
+	s.private, s.stranded, s.rowsBelow = under.private, nil, under.store.Rows()
+	s.follow(under, (*relation.Table).Over)
+}
+
+func (s *supposed) absorb(from *supposed) {
+	s.store.Absorb(&from.store)
+	s.onBeliefs.Absorb(&from.onBeliefs)
+	s.follow(from, (*relation.Table).Absorb)
+	s.store.Commit()
+	s.onBeliefs.Commit()
+	s.private = from.private
+	s.strand(from.stranded)
+}
+
+// in returns the same rows, for a program that takes over the data of their own.
+func (s *supposed) in(p *chain.Program) *supposed {
+	taken := &supposed{program: p, storage: s.storage}
+	taken.follow(s, func(_, _ *relation.Table) {})
+	for i, v := range s.ordered {
+		taken.ordered[i].rows = v.rows
+	}
+	return taken
+}
+
+// follow gives s the shadows and open rules of another, in terms of its own program, and has take fill each table.
+// What it has already must be what the other started with.
+func (s *supposed) follow(other *supposed, take func(own, other *relation.Table)) {
+	for _, theirs := range other.ordered {
+		v := s.enter(s.program.RelationOf(theirs.of.Table))
+		if v.relevant, v.watched = theirs.relevant, theirs.watched; theirs.rows == nil {
+			v.rows = nil
+			continue
+		} else if v.rows == nil {
+			v.rows = s.newRows(v)
+		}
+		take(v.rows.Table, theirs.rows.Table)
+	}
+	for _, c := range other.clauses[len(s.clauses):] {
+		s.open(s.program.Rule(c.Rule.ID))
+	}
+	s.undo = nil
+}
+
+// canFollow reports whether another has started with the shadows and open rules of s.
+func (s *supposed) canFollow(other *supposed) bool {
+	return startsWith(other.ordered, s.ordered, func(a, b *shadow) bool { return a.of.ID() == b.of.ID() }) &&
+		startsWith(other.clauses, s.clauses, func(a, b *clause) bool { return a.Rule.ID == b.Rule.ID })
+}
+
+func startsWith[T any](list, prefix []T, same func(a, b T) bool) bool {
+	return len(prefix) <= len(list) && slices.EqualFunc(list[:len(prefix)], prefix, same)
+}
+
+// size counts the rows and labels that s holds itself.
+func (s *supposed) size() int { return max(s.store.Rows()-s.rowsBelow, s.store.Size()) }

@@ -61,20 +61,18 @@ type effect struct {
 
 // Trace returns a path to the doubtful belief n. It returns false only if r is stopped.
 func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
+	s := d.watching(r, nil)
+	if s == nil {
+		return Path{}, false
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.supposed == nil {
-		d.extend(r, nil)
-		if r.Err() != nil {
-			return Path{}, false
-		}
-	}
-	if own := r.Values; d.supposed.private != nil {
-		r.Values = d.supposed.private.Overlay()
+	if own := r.Values; s.private != nil {
+		r.Values = s.private.Overlay()
 		defer func() { r.Values = own }()
 	}
 	start := join.Fact{Node: n}
-	t := trace{bounds: bounds{Doubts: d, runner: r}, queue: []join.Fact{start}, effect: map[join.Fact]effect{start: {}}}
+	t := trace{bounds: bounds{Doubts: d, supposed: s, runner: r}, queue: []join.Fact{start}, effect: map[join.Fact]effect{start: {}}}
 	for i := 0; i < len(t.queue) && r.Spend(16); i++ {
 		if t.at = t.queue[i]; !t.at.Supposed && d.marks.of(t.at.Node) == contested {
 			return t.path(Supports), true
@@ -172,7 +170,7 @@ func (t *trace) expand() {
 		t.expandGuard(t.result(rel, row))
 		return
 	}
-	if t.excluded.all[t.at.Node] {
+	if t.marks.excluded.all.At(t.at.Node) {
 		c, _ := t.strongest(rel, row)
 		t.threats(rel, row, c, t.expandThreat)
 		for open := range t.openers(rel, row) { // the first may be open only because this is in doubt

@@ -36,6 +36,9 @@ type size struct{ rows, valueBytes int }
 // Err returns what stopped the work, or nil.
 func (b *Budget) Err() error { return b.err }
 
+// Context returns the context that the work is under.
+func (b *Budget) Context() context.Context { return b.ctx }
+
 // Stop stops the work, unless it is stopped already.
 func (b *Budget) Stop(err error) {
 	if b.err == nil {

@@ -31,6 +31,9 @@ const (
 // Inline reports whether id is a small integer, which no table stores.
 func (id ID) Inline() bool { return id&inlineBit != 0 }
 
+// Private reports whether id is of an overlay.
+func (id ID) Private() bool { return firstOverlay <= id && id < inlineBit }
+
 // stored reports whether id has a cell in some table.
 func (id ID) stored() bool { return int32(id) >= int32(firstID) }
 
