@@ -19,6 +19,7 @@ type stack struct {
 	engines []*Engine
 	frozen  [][]string
 	random  *rand.Rand
+	look    func(*Engine) []string
 }
 
 func everything(e *Engine) []string { return slices.Concat(dumped(e), supports(e)) }
@@ -26,9 +27,9 @@ func everything(e *Engine) []string { return slices.Concat(dumped(e), supports(e
 // reshape gives the same state another shape, and returns its top.
 func (s *stack) reshape() *Engine {
 	last := len(s.engines) - 1
-	top, was, from := s.engines[last], everything(s.engines[last]), s.random.IntN(last+1)
+	top, was, from := s.engines[last], s.look(s.engines[last]), s.random.IntN(last+1)
 	for i, want := range s.frozen {
-		if !slices.Equal(everything(s.engines[i]), want) {
+		if !slices.Equal(s.look(s.engines[i]), want) {
 			panic("a layer has changed what is below it")
 		}
 	}
@@ -55,7 +56,7 @@ func (s *stack) reshape() *Engine {
 	}
 	next.withdrawer.large = top.withdrawer.large
 	s.engines, s.frozen = append(s.engines[:from:from], next), append(s.frozen, was)[:from]
-	if !slices.Equal(sorted(everything(next)), sorted(was)) {
+	if !slices.Equal(sorted(s.look(next)), sorted(was)) {
 		panic("another shape has another state")
 	}
 	return next
@@ -68,7 +69,7 @@ func inLayers(seed uint64) func(e *Engine, _ []string, i int) *Engine {
 	var s stack
 	return func(e *Engine, _ []string, i int) *Engine {
 		if i == 0 {
-			s = stack{engines: []*Engine{e}, random: rand.New(rand.NewPCG(seed, 0))}
+			s = stack{engines: []*Engine{e}, random: rand.New(rand.NewPCG(seed, 0)), look: everything}
 		}
 		return s.reshape()
 	}

@@ -24,11 +24,14 @@ type Change struct {
 	WasClass, Class jtms.Class
 }
 
+// TracksDoubt reports whether the doubts are built, and were before any transaction in progress.
+func (b *Base) TracksDoubt() bool { return b.doubts.Tracked() }
+
 // Changes yields the net changes of a transaction that has settled and not yet ended, in no particular
 // order. Unless the engine tracked doubt from before the transaction, it takes every belief for firm.
 func (b *Base) Changes() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
-		tracked := b.doubts.Tracked()
+		tracked := b.TracksDoubt()
 		marked := func(n jtms.Node) doubt.Status {
 			if tracked {
 				return b.doubts.Status(n)

@@ -157,6 +157,8 @@ func (k *Base) replace(old, c *State) {
 	c.Engine.Sweep()
 	if k.prepared {
 		_ = c.Engine.Prepare(context.Background()) // what a limit stops is built by need
+	} else if head.Engine.Beliefs.TracksDoubt() { // which the sweep has discarded, and readers would have to wait for
+		_ = c.Engine.TrackDoubt(context.Background())
 	}
 	k.flattening, k.rent = nil, 0
 	k.setHead(c)

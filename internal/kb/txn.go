@@ -163,6 +163,7 @@ func (t *Txn) begin() error {
 		e.GiveWay(k.giveWay)
 	}
 	e.PutOffSweeps = t.inPlace && k.isShared() && e.Program.Store.Rows() > tuning.BriefRows
+	e.PutOffDoubt = t.In == nil
 	if t.Compare || t.observed() {
 		if err := e.TrackDoubt(t.Ctx); err != nil {
 			return t.placed(err)
