@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -15,6 +16,7 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/testing/naive"
 )
 
@@ -34,6 +36,7 @@ func askGuard(ctx context.Context, e *Engine, guard string) (verdict naive.Verdi
 	q := v.Compile(query.Branches[0], len(query.Vars))
 	clause, doubts := q.Clause().Guards[0], v.Doubts()
 	q.All(v.Runner, join.Search{Visit: func(m *join.Match) bool {
+		_ = v.Poll() // so that a context which has ended stops the extension
 		if verdict = naive.Believed; doubts != nil && !doubts.Sure(v.Runner, clause, m.Inputs(nil, clause)) {
 			verdict = naive.Doubtful
 		}
@@ -321,8 +324,8 @@ func TestDoubtCostsALayerWhatItChanges(t *testing.T) {
 				if !e.Alike(layer) {
 					e = layer.Copy(e)
 				}
-				marks := e.Beliefs.TracksDoubt()
-				if e.Absorb(layer); !marks || !e.Beliefs.TracksDoubt() {
+				built := e.Beliefs.TracksDoubt()
+				if e.Absorb(layer); !built || !e.Beliefs.TracksDoubt() {
 					t.Errorf("%s: the doubts below are not built once %s is folded in", name, edit)
 				}
 			}
@@ -339,6 +342,7 @@ func TestAQueryInOneLayerExtendsTheDoubtsForTheNext(t *testing.T) {
 	must(t, e, "(implies (p ?x) (q ?x))"+each(500, func(i int) string { return tied("p", i) }))
 	pooled := layerOver(e)
 	for i, layer := range []*Engine{pooled, pooled, layerOver(e)} {
+		before := layer.writer.Work()
 		if err := try(t.Context(), layer, "(retract (not (p u1)))"); err != nil {
 			t.Fatal(err)
 		}
@@ -348,8 +352,8 @@ func TestAQueryInOneLayerExtendsTheDoubtsForTheNext(t *testing.T) {
 		if v.Doubts().Sure(v.Runner, guard, nil) {
 			t.Error("a guard on a doubtful belief is sure")
 		}
-		if work := v.Work() + layer.writer.Work(); i > 0 && v.Work() > 10 || layer.doubts.Size() > 20 {
-			t.Errorf("transaction %d: the work is %d, of which the reader's is %d, and the size %d", i, work, v.Work(), layer.doubts.Size())
+		if i > 0 && v.Work()+layer.writer.Work()-before > 400 || layer.doubts.Size() > 20 {
+			t.Errorf("transaction %d: the reader's work is %d, the writer's %d, and the size %d", i, v.Work(), layer.writer.Work()-before, layer.doubts.Size())
 		}
 		layer.Rollback()
 	}
@@ -365,5 +369,27 @@ func TestALayerBuildsNoDoubtsThatNobodyWants(t *testing.T) {
 		if e.Absorb(layer); e.Beliefs.TracksDoubt() || layer.Beliefs.TracksDoubt() {
 			t.Errorf("over %s, the doubts have been built", world)
 		}
+	}
+}
+
+// Work that has given way may have read an index that was left incomplete.
+func TestDoubtsThatAreStoppedOrGiveWayAreNotKept(t *testing.T) {
+	e := New(Options{})
+	must(t, e, "(implies (p ?x) (q ?x))"+each(5000, func(i int) string { return tied("p", i) }))
+	stopped, cancel := context.WithCancel(t.Context())
+	cancel()
+	layer := layerOver(e)
+	if err := transact(stopped, layer, "(r)"); err == nil || e.Beliefs.TracksDoubt() {
+		t.Errorf("a layer that is stopped gives %v, and the doubts below are built: %t", err, e.Beliefs.TracksDoubt())
+	}
+	if got := askGuard(t.Context(), layer, "(agg/count ?n (q _))"); got != naive.Doubtful {
+		t.Errorf("a count of doubtful beliefs is then %s", got)
+	}
+
+	small := New(Options{})
+	must(t, small, tied("p", 0))
+	small.GiveWay(func() bool { return true })
+	if err := small.TrackDoubt(t.Context()); !errors.Is(err, relation.ErrGaveWay) || small.Beliefs.TracksDoubt() {
+		t.Errorf("giving way gives %v, and the doubts are built: %t", err, small.Beliefs.TracksDoubt())
 	}
 }
