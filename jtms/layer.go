@@ -23,7 +23,9 @@ func (net *Network) Over(under *Network) {
 	net.contents = contents{clock: under.clock, under: under}
 	net.Parallel, net.Unordered = under.Parallel, under.Unordered
 	net.nodes.layer, net.nodes.widths = &layer{under: &under.nodes}, slices.Clone(under.nodes.widths)
-	net.nodes.first = under.nodes.end()
+	if net.nodes.first = under.nodes.end(); net.Sparse {
+		net.nodes.first = 1 << 31 // after every node
+	}
 	net.nodes.spills.over(&under.nodes.spills)
 }
 

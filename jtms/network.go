@@ -50,6 +50,9 @@ type Network struct {
 	// that those never come to rest on that node.
 	Unordered bool
 
+	// Sparse says that few of the nodes have a label, so that as a layer it is to allocate no blocks.
+	Sparse bool
+
 	contents
 	byNeed sync.Mutex // for readers that build the lists of dependents
 }

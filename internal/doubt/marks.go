@@ -231,6 +231,7 @@ func (ms *marks) history() *lineage[marks] { return &ms.lineage }
 func (ms *marks) over(under *marks) {
 	ms.layOver(under, under.now)
 	ms.pages, ms.differing = nil, keymap.Map{}
+	ms.witnesses.Sparse = true
 	ms.witnesses.Over(&under.witnesses)
 	ms.excluded.all.Over(&under.excluded.all)
 	ms.excluded.circular.Over(&under.excluded.circular)
