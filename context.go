@@ -2,7 +2,6 @@ package tms
 
 import (
 	"context"
-	"errors"
 
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/lang/rule"
@@ -12,10 +11,18 @@ import (
 const Root = rule.Root
 
 // ErrNoSuchContext is the cause of the refusal of a context that no premise names.
-var ErrNoSuchContext = errors.New("no premise names that context")
+var ErrNoSuchContext = kb.ErrNoSuchContext
 
-// In returns the view of a context, which follows the engine as v does.
-func (v View) In(context string) View { return v }
+// In returns the view of a context, which follows the engine as v does. The context is settled
+// when it is first asked about, and again after each write; see [Limits.Contexts]. If no premise names
+// it then, the question is refused with [ErrNoSuchContext].
+//
+// The edits of its [View.With] and [View.WhatIf] apply to the premises that the context has, whether
+// its own or inherited. In, on such a snapshot, leaves those edits behind.
+func (v View) In(context string) View {
+	v.base = v.base.In(named(context))
+	return v
+}
 
 // A Context is a named set of premises.
 type Context struct {

@@ -130,6 +130,7 @@ type Limits struct {
 	Expansion  int   // how many times its size gzip data or YAML may expand; 200
 	Memory     int64 // bytes on the heap of the whole process; no limit
 	Retained   int64 // bytes of earlier states that snapshots keep, past which no more are taken; twice the engine, and 256 MiB
+	Contexts   int64 // bytes of settled contexts, past which the least recently used are dropped; 512 MiB, or a quarter of Memory if less
 }
 
 // A Func is a function of the host program. It must be pure: its result depends on its
@@ -143,7 +144,7 @@ type Func func(args ...Value) (Value, error)
 // config checks the options, and returns them in the terms of the packages below.
 func (o Options) config() (*kb.Config, error) {
 	l := &o.Limits
-	if min(o.Threads, l.Depth, l.ValueBytes, l.Items, l.Branches, l.Steps, l.Beliefs, l.Expansion) < 0 || l.Memory < 0 || l.Retained < 0 {
+	if min(o.Threads, l.Depth, l.ValueBytes, l.Items, l.Branches, l.Steps, l.Beliefs, l.Expansion) < 0 || l.Memory < 0 || l.Retained < 0 || l.Contexts < 0 {
 		return nil, errors.New("a limit or a number of threads is negative; give zero for its default")
 	}
 	c := &kb.Config{
@@ -155,7 +156,7 @@ func (o Options) config() (*kb.Config, error) {
 			Values:  edn.Limits{Depth: l.Depth, ValueBytes: l.ValueBytes},
 		},
 		Profile: o.Profile, Expansion: l.Expansion, MaxChanges: o.MaxChanges, ReloadFiles: o.ReloadFiles,
-		Shared: o.Shared, Retained: l.Retained,
+		Shared: o.Shared, Retained: l.Retained, Contexts: l.Contexts,
 	}
 	if o.DefaultFacts {
 		c.Checking.UnmarkedFacts = Default

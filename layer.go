@@ -103,7 +103,8 @@ type LayerStats struct {
 // Layers waits for no transaction.
 func (e *Engine) Layers() LayerStats {
 	u := e.base.Usage()
-	return LayerStats{Snapshots: u.Counted, Depth: u.Depth, Bytes: u.Piled, Retained: u.Retained}
+	contexts, bytes := e.base.SettledContexts()
+	return LayerStats{Snapshots: u.Counted, Contexts: contexts, Depth: u.Depth, Bytes: u.Piled + bytes, Retained: u.Retained}
 }
 
 // WhatIf is [View.With] that says what the edits would change, and why. No subscriber

@@ -25,7 +25,7 @@ func (e *Engine) Settle() error {
 	e.level, e.passes, e.withdrawer.account = 0, 0, account{}
 	defer e.unwind(prof.Depth())
 	prof.BeginSettle()
-	if err := e.install(); err != nil {
+	if err := e.Install(); err != nil {
 		return err
 	}
 	if e.Rules.Rechosen() {
@@ -56,8 +56,9 @@ func (e *Engine) Settle() error {
 	return e.finish()
 }
 
-// install gives the program the transaction's net changes to rules, nogoods and declarations.
-func (e *Engine) install() error {
+// Install gives the program the transaction's net changes to rules, nogoods and declarations, and makes every
+// refusal that [Engine.Settle] would. That starts with it, so any other caller must go on to roll back.
+func (e *Engine) Install() error {
 	if contexts := &e.Beliefs.Premises.Contexts; contexts.Edited() {
 		if cycle := contexts.Cycle(); cycle != nil {
 			return &CycleError{[]Fault{{Place{cycle.Source, cycle.Pos}, cycle.String()}}}

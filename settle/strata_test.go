@@ -90,7 +90,7 @@ func TestARuleThatDoesNotFitSortsNoOthers(t *testing.T) {
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		if err := e.install(); err != nil {
+		if err := e.Install(); err != nil {
 			t.Fatal(err)
 		}
 		runtime.ReadMemStats(&after)

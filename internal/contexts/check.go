@@ -9,6 +9,7 @@ package contexts
 // predicate. Facts that fit them all cost no check, however many contexts there are.
 
 import (
+	"context"
 	"iter"
 	"maps"
 	"math"
@@ -78,7 +79,7 @@ func (t *Table) noteShape(context string, f *rule.Form) {
 
 // NoteFacts is to be given the facts that the transaction tells the root.
 func (t *Table) NoteFacts(facts []rule.Form) {
-	for i := 0; i < len(facts) && len(t.Set.constraints) > 0; i++ {
+	for i := 0; i < len(facts) && len(t.Set.constraints) > 0 && t.Context == ""; i++ {
 		if t.Set.constraints[facts[i].Atom.Items[0].Text] != nil {
 			t.noteShape("", &facts[i])
 		}
@@ -104,24 +105,32 @@ type Check struct {
 // Quiet reports whether no context needs a check, unless the root has [Root.Changed].
 func (t *Table) Quiet() bool { return len(t.edited)+len(t.shapes) == 0 }
 
-// Checks yields the checks that the transaction calls for, in order of name. The contexts must have no cycle.
-func (t *Table) Checks(root Root) iter.Seq[Check] {
+// Checks yields the checks that the transaction calls for, in order of name, until ctx ends. The contexts must have no cycle.
+func (t *Table) Checks(ctx context.Context, root Root) iter.Seq[Check] {
 	return func(yield func(Check) bool) {
 		due := t.due(root)
-		for _, context := range slices.Sorted(maps.Keys(due)) {
-			withFacts := due[context]
-			edits := t.difference(context, func(c string, of section) iter.Seq[*Premise] {
+		for _, name := range slices.Sorted(maps.Keys(due)) {
+			if ctx.Err() != nil {
+				return
+			}
+			withFacts := due[name]
+			edits := t.difference(name, func(c string, of section) iter.Seq[*Premise] {
 				if of == toldFacts && !withFacts {
 					return slices.Values([]*Premise(nil))
 				}
 				return seq.Filter(t.section(c, of), func(p *Premise) bool { return p.form != nil || len(t.constraintsOf(p.predicate(), root)) > 0 })
 			})
 			risky := func(p *Premise) bool { return p.section != hiddenFacts }
-			if slices.ContainsFunc(edits, risky) && !yield(Check{context, edits}) {
+			if slices.ContainsFunc(edits, risky) && !yield(Check{name, edits}) {
 				return
 			}
 		}
 	}
+}
+
+// IsNew reports whether the transaction has told a rule to the context of a check, or to one that it inherits from.
+func (t *Table) IsNew(c Check, r *rule.Rule) bool {
+	return slices.ContainsFunc(t.Descent(c.Context, Key{text: r.Key}).Told, func(p *Premise) bool { return t.kept.get(p.slot) == nil })
 }
 
 func (t *Table) constraintsOf(predicate string, root Root) []*rule.Rule {
@@ -184,9 +193,4 @@ func (t *Table) suspects(s shape, root Root) []string {
 			return len(d.Told) > 0 || d.FromRoot && slices.Contains(root.Constraints(s.predicate), r)
 		})
 	})
-}
-
-// Schemas returns the schemas that contexts give a predicate.
-func (s *Set) Schemas(predicate string) []*rule.Rule {
-	return seq.Pick(s.constraints[predicate], func(c constraint) (*rule.Rule, bool) { return c.rule, c.rule.Schema != nil })
 }

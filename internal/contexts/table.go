@@ -1,6 +1,7 @@
 package contexts
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +18,10 @@ import (
 type Table struct {
 	*Set // as the edits so far leave it
 
+	// Context is the one whose premises the engine has been given in place of the root's, if any.
+	Context string
+
+	keptContext string
 	kept        *Set // at the last commit; the same as Set until there is an edit
 	edited      []slot
 	shapes      map[shape]bool
@@ -32,7 +37,22 @@ func NewTable(s *Set) Table {
 }
 
 // Follow makes t start from another table, as that would be once committed. The other must get no more edits before its transaction ends.
-func (t *Table) Follow(other *Table) { *t = NewTable(other.Set) }
+func (t *Table) Follow(other *Table) { t.restart(other.Set, other.Context) }
+
+func (t *Table) restart(s *Set, context string) {
+	*t = Table{Set: s, Context: context, kept: s, keptContext: context}
+}
+
+// Enter notes that the transaction gives the engine the premises of a context.
+func (t *Table) Enter(context string) { t.Context = context }
+
+// All yields the premises about contexts that are the engine's. One that has entered a context has none.
+func (t *Table) All() iter.Seq[*Premise] {
+	if t.Context != "" {
+		return new(Set).All()
+	}
+	return t.Set.All()
+}
 
 // Edited reports whether the transaction has changed any premise.
 func (t *Table) Edited() bool { return t.Set != t.kept }
@@ -40,11 +60,11 @@ func (t *Table) Edited() bool { return t.Set != t.kept }
 // End keeps the transaction or takes it back.
 func (t *Table) End(committed bool) {
 	switch {
-	case !t.Edited() && t.shapes == nil:
+	case !t.Edited() && t.shapes == nil && t.Context == t.keptContext:
 	case committed:
-		*t = NewTable(t.Set)
+		t.restart(t.Set, t.Context)
 	default:
-		*t = NewTable(t.kept)
+		t.restart(t.kept, t.keptContext)
 	}
 }
 

@@ -46,6 +46,9 @@ func (t *Txn) ApplyRun(source string, run settle.Run) error {
 }
 
 func (t *Txn) edit(source string, forms []rule.Form, apply func(relation.SourceID) error) error {
+	if err := t.refuseNesting(source, forms); err != nil {
+		return err
+	}
 	for i := range forms {
 		if forms[i].Kind == rule.Pattern {
 			return t.applyPatterns(source, forms)

@@ -34,6 +34,7 @@ type Config struct {
 	Expansion   int
 	MaxChanges  int
 	Retained    int64 // bytes
+	Contexts    int64 // bytes
 	Shared      bool
 	ReloadFiles bool
 }
@@ -48,6 +49,7 @@ type Base struct {
 
 	head      atomic.Pointer[State]
 	pool      pool
+	settled   contextCache
 	met       atomic.Bool // a reader and a writer have come at once
 	profiling atomic.Bool
 	resolving atomic.Int64 // the time that the profiler has yet to hear of
@@ -158,7 +160,7 @@ func (k *Base) Prepare(ctx context.Context) error {
 		k.prepared = true
 		if head.under == nil && !k.met.Load() && head.close() {
 			defer head.gate.Open()
-			head.generation++
+			head.changed()
 			return head.placed(head.Engine.Prepare(ctx))
 		} else if k.flattening == nil && (!again || head.under != nil || !head.Engine.Prepared()) {
 			k.flatten(false)

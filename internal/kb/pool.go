@@ -59,7 +59,7 @@ func (p *pool) put(s *State, spent bool) {
 }
 
 func (p *pool) keep(s *State, spent bool) {
-	if s.generation++; s.under == nil || s.taken || s.bottom != p.bottom || s.weigh() > tuning.MostMerged {
+	if s.changed(); s.under == nil || s.taken || s.bottom != p.bottom || s.weigh() > tuning.MostMerged {
 		return // it would keep much memory
 	}
 	if spent || s.size.Load() > tuning.BriefRows {

@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/premise"
 	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/settle"
 )
 
@@ -20,6 +21,9 @@ import (
 // It returns what the auditor is to remember if it commits, or nil.
 func (t *Txn) review() (*audit.Report, error) {
 	if err := t.refuseNearMisses(); err != nil {
+		return nil, err
+	}
+	if err := t.checkContexts(); err != nil {
 		return nil, err
 	}
 	if err := t.warnOfNearMisses(); err != nil {
@@ -39,16 +43,22 @@ func (t *Txn) review() (*audit.Report, error) {
 	if t.Engine.Beliefs.Counts().Failures > 0 {
 		t.Warnings = append(t.Warnings, fault.FailureWarning)
 	}
-	if len(t.Audited) == 0 {
+	inputs := seq.Where(t.Audited, func(in audit.Input) bool { return in.Context == "" })
+	if len(inputs) == 0 {
 		return nil, nil
 	}
-	report := t.auditor().Check(t.Ctx, t.Engine.Beliefs, t.Audited, len(t.Engine.Rules.Added()) > 0)
+	report := t.auditor().Check(t.Ctx, t.Engine.Beliefs, inputs, len(t.Engine.Rules.Added()) > 0)
+	return report, t.heed(report)
+}
+
+// heed takes the warnings of an auditor's report, which may be nil, and returns its refusal.
+func (t *Txn) heed(report *audit.Report) error {
 	if report != nil {
 		for _, w := range report.Warnings {
 			t.Warn(fault.Input, fault.At(w.Source, w.Pos), w.Message)
 		}
 	}
-	return report, Refusal(t.Ctx, report)
+	return Refusal(t.Ctx, report)
 }
 
 // Warn adds a warning to the outcome.
@@ -81,6 +91,9 @@ func (t *Txn) warnOfNearMisses() error {
 
 // grounds says what a sentence that was retracted in vain rests on, if it is believed.
 func (t *Txn) grounds(u *settle.Untold) (string, error) {
+	if u.Statement != nil {
+		return t.inheritance(u.Statement), nil
+	}
 	var fact rule.Form
 	if isSentence := u.Fact && rule.CheckSentence(&u.Form, &t.base.Checking, &fact) == nil; !isSentence {
 		return "", nil

@@ -35,12 +35,13 @@ type State struct {
 	taken      bool   // another state has taken over its data
 	laidAt     uint64 // the generation of under
 
-	former weak.Pointer[State] // to itself, once the head has left it behind
-	holds  atomic.Int32
-	gate   *rwlock.Gate              // nil until it has been the head
-	spares []spare                   // by stripe of the gate
-	idle   [2]atomic.Pointer[Reader] // the same for those who read it under a hold
-	size   atomic.Int64              // what it holds itself, in rows, as last weighed
+	former   weak.Pointer[State] // to itself, once the head has left it behind
+	holds    atomic.Int32
+	contexts atomic.Pointer[family]    // those that have been settled over it, as it is now
+	gate     *rwlock.Gate              // nil until it has been the head
+	spares   []spare                   // by stripe of the gate
+	idle     [2]atomic.Pointer[Reader] // the same for those who read it under a hold
+	size     atomic.Int64              // what it holds itself, in rows, as last weighed
 }
 
 func newState(e *settle.Engine) *State {
@@ -83,7 +84,7 @@ func (s *State) absorb(levels ...*State) {
 
 func (s *State) follow(other *State) {
 	s.Auditor, s.ownsAuditor, s.recalled, s.Version = other.Auditor, false, other.recalled, other.Version
-	s.generation++
+	s.changed()
 }
 
 // above returns the states that lie between s and one below it, lowest first, with s but without that one, which may be nil.

@@ -138,7 +138,7 @@ func (t *Txn) enter(ctx context.Context, p Plan) {
 			t.State = k.successor(p.Large)
 		}
 	}
-	t.generation++
+	t.changed()
 	t.depth = t.Engine.Profiler().Depth()
 }
 
@@ -223,7 +223,7 @@ func (t *Txn) commit(report *audit.Report, publish func()) {
 	t.Engine.Commit()
 	t.Ledger.Commit(int64(t.Number))
 	t.committed, t.Version = true, t.Number
-	t.generation++
+	t.changed()
 	if report != nil {
 		t.auditor().Keep(report)
 	}
@@ -267,7 +267,7 @@ func (t *Txn) leave() {
 		t.base.gaveWay.Store(false)
 	}
 	if !t.committed {
-		t.generation++ // a layer may have been laid over the transaction
+		t.changed() // a layer may have been laid over the transaction
 		t.Engine.Rollback()
 		t.Ledger.Rollback()
 		t.Engine.Profiler().Unwind(t.depth)

@@ -103,7 +103,7 @@ func (a *attributeFacts) read(f func(*belief.Premises)) {
 func (a *attributeFacts) Attributes() []string {
 	if a.standIn != nil {
 		k, err := a.standIn(a.stream.ctx)
-		if a.loader, a.err = (&loader{Target: Target{Base: k}}), err; err != nil {
+		if a.loader, a.err, a.standIn = (&loader{Target: Target{Base: k}}), err, nil; err != nil {
 			return nil
 		}
 	}
@@ -119,8 +119,12 @@ func (a *attributeFacts) Gone(attribute string, e, v *edn.Value) (gone, withheld
 	if len(a.marks) == 0 {
 		return false, false
 	}
-	fact := edn.NewList(edn.Value{Kind: edn.Keyword, Text: attribute}, *e, *v)
-	key, _ := premise.FactKey(edn.AppendAtom(nil, &fact))
+	return a.gone(datomText(attribute, e, v))
+}
+
+// gone is for a premise whose text is its identity.
+func (a *attributeFacts) gone(text string) (gone, withheld bool) {
+	key, _ := premise.FactKey([]byte(text))
 	strength, gone := a.marks[premise.DigestOf(key)]
 	return gone, strength > 0
 }

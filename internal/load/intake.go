@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tms/tms/internal/check/audit"
+	"github.com/tms/tms/internal/contexts"
 	"github.com/tms/tms/internal/input"
 	"github.com/tms/tms/internal/input/entity"
 	"github.com/tms/tms/internal/lang/conform"
@@ -21,7 +22,9 @@ type intake struct {
 	scope   entity.Scope
 	facts   *attributeFacts // the premises of scope, or nil
 	schemas input.Schemas
-	ahead   []Input // that may hold schemas and have not been read, in order
+	scopes  map[string]*entity.Scope // of contexts
+	outline *contexts.Table          // their schemas; nil unless some data goes into one
+	ahead   []Input                  // that may hold schemas and have not been read, in order
 
 	last  lastLoads
 	ended []audit.Input // since the last transaction
@@ -29,7 +32,7 @@ type intake struct {
 
 // start notes the inputs that are to come, and the schemas that are told but for those that the inputs replace.
 func (in *intake) start(told *conform.Snapshot, inputs []Input) {
-	in.schemas, in.ahead = input.Schemas{}, slices.Clone(inputs)
+	in.schemas, in.ahead, in.outline = input.Schemas{}, slices.Clone(inputs), newOutline(inputs)
 	for _, told := range told.All() {
 		if _, replaced := in.last.inputs[told.Source]; !replaced {
 			in.schemas[told.Schema.Predicate] = told.Schema
@@ -38,9 +41,9 @@ func (in *intake) start(told *conform.Snapshot, inputs []Input) {
 }
 
 // startEdits is start for a transaction, unless it has been done.
-func (in *intake) startEdits(told *conform.Snapshot, edits []Edit) {
-	if in.schemas != nil {
-		return
+func (l *loader) startEdits(edits []Edit) error {
+	if l.intake.schemas != nil {
+		return nil
 	}
 	var inputs []Input
 	for i := range edits {
@@ -50,9 +53,16 @@ func (in *intake) startEdits(told *conform.Snapshot, edits []Edit) {
 			inputs = append(inputs, *e.Input)
 		case e.Text != "":
 			inputs = append(inputs, Text(e.Text))
+			inputs[len(inputs)-1].Context = e.Context
 		}
 	}
-	in.start(told, inputs)
+	told := l.Schemas.Load()
+	if l.txn != nil && l.txn.In != nil { // its layer may have others than the head
+		premises := &l.txn.Engine.Beliefs.Premises
+		told = premises.Schemas.Snapshot(premises.Sources())
+	}
+	l.intake.start(told, inputs)
+	return l.startContexts()
 }
 
 // Text returns the input, with no name, that reads text.
@@ -73,12 +83,12 @@ func (in *intake) opened(name string) {
 // makes no difference, the first table has those that are still to come searched for schemas.
 func (s *stream) schemaOf(predicate string) *schema.Schema {
 	for _, later := range s.intake.ahead {
-		if later.rereadable() && later.isForms() && s.mentionsSchema(&later) {
+		if later.rereadable() && later.isForms() && (s.intake.outline != nil || s.mentionsSchema(&later)) {
 			s.lookAhead(&later)
 		}
 	}
 	s.intake.ahead = nil
-	return s.intake.schemas[predicate]
+	return s.intake.schemaIn(s.check.Context, predicate)
 }
 
 // Faults are passed over in these two, and reported when the input has its turn.
@@ -99,8 +109,12 @@ func (s *stream) lookAhead(in *Input) {
 		return
 	}
 	defer file.Release()
+	check, err := CheckingIn(s.Config, in.Context)
+	if err != nil {
+		return
+	}
 	source, err := input.Open(in.Name, file, in.options(s.Config))
-	for b := new(edn.Batch); err == nil; s.intake.schemas.Note(b.Forms, false) {
+	for b := new(edn.Batch); err == nil; s.intake.note(b.Forms, check, false) {
 		err = source.Fill(b)
 	}
 }

@@ -61,8 +61,9 @@ func (to Target) Transact(ctx context.Context, p kb.Plan, edits []Edit, found fa
 	return l.transact(p, func(t *kb.Txn) (err error) {
 		for i := 0; i < len(edits) && err == nil; i++ {
 			if e := &edits[i]; e.Input != nil {
-				l.intake.startEdits(to.Schemas.Load(), edits)
-				err = l.drain(l.streamInto([]Input{*e.Input}, e.Retract, true), &l)
+				if err = l.startEdits(edits); err == nil {
+					err = l.drain(l.streamInto([]Input{*e.Input}, e.Retract, true), &l)
+				}
 			} else if len(l.faults) == 0 {
 				err = e.apply(t)
 			}
@@ -100,6 +101,9 @@ func (r *recorder) loadAll(inputs []Input) (_ kb.Outcome, err error) {
 		return kb.Outcome{}, err
 	}
 	l.intake.start(to.Schemas.Load(), inputs)
+	if err = l.startContexts(); err != nil {
+		return kb.Outcome{}, err
+	}
 	if to.Store != nil || !areNewFiles(r.claims, l.intake.last) {
 		err = r.load(inputs)
 	} else {

@@ -55,8 +55,9 @@ func (r *recorder) recordEdits(edits []Edit) (_ kb.Outcome, err error) {
 	for i := 0; i < len(edits) && err == nil; i++ {
 		e := &edits[i]
 		if e.Input != nil {
-			r.intake.startEdits(r.Schemas.Load(), edits)
-			err = r.read([]Input{*e.Input}, e.Retract)
+			if err = r.startEdits(edits); err == nil {
+				err = r.read([]Input{*e.Input}, e.Retract)
+			}
 		}
 		for _, name := range e.Forgotten {
 			r.enter(premise.Input{Mode: premise.Forgets, Source: name, File: premise.FileAt(name)})
@@ -197,9 +198,9 @@ func Overlay(ctx context.Context, db durable.Database, k *kb.Base, inputs []Inpu
 func (r *recorder) noteSchemas(snapshot *journal.Snapshot) error {
 	return snapshot.Premises(r.ctx, func(c *premise.Change) error {
 		for i := range c.Edits {
-			if text := c.Form(i); bytes.HasPrefix(text, []byte("("+schema.Head)) {
+			if text := c.Form(i); bytes.HasPrefix(text, []byte("(set/")) && (bytes.Contains(text, []byte(schema.Head)) || bytes.Contains(text, []byte(rule.SeesHead))) {
 				forms, _ := edn.Parse(string(text), r.Reading)
-				r.intake.schemas.Note(forms, false)
+				r.intake.note(forms, &r.Checking, false)
 			}
 		}
 		return nil

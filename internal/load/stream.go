@@ -178,7 +178,7 @@ func (s *stream) fill(c *chunk) {
 	if c.check = s.check; err == nil {
 		err = s.source.Fill(&c.batch)
 		if c.isData = !s.forms; s.forms {
-			s.intake.schemas.Note(c.batch.Forms, s.retract)
+			s.intake.note(c.batch.Forms, s.check, s.retract)
 		}
 	}
 	switch {
@@ -189,7 +189,7 @@ func (s *stream) fill(c *chunk) {
 		c.batch.Reset()
 		c.err = s.intake.facts.err
 	case errors.Is(err, io.EOF) && s.source != nil:
-		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].Stat != nil, Summary: s.source.Summary()}
+		c.summary = &audit.Input{Name: c.source, IsFile: s.inputs[0].Stat != nil, Context: s.inputs[0].Context, Summary: s.source.Summary()}
 		s.inputs = s.inputs[1:]
 		s.closeFile()
 	case err != nil:
@@ -212,7 +212,7 @@ func (s *stream) open(in *Input) (err error) {
 	}
 	s.intake.opened(in.Name)
 	o := in.options(s.Config)
-	o.Scope, o.Whole, o.Retract = &s.intake.scope, in.Source, s.retract
+	o.Scope, o.Whole, o.Retract = s.intake.scopeOf(in.Context), in.Source, s.retract
 	o.Recycler, o.Schema = &s.texts, s.schemaOf
 	s.forms = in.isForms()
 	s.source, err = input.Open(in.Name, s.file, o)

@@ -202,6 +202,9 @@ const (
 	// RowBytes is about what a row takes, with its label and its share of the indexes.
 	RowBytes = 48
 
+	// LayerBytes is about what a layer takes before it has any row, and RuleBytes what its copy of each rule adds.
+	LayerBytes, RuleBytes = 32 << 10, 4 << 10
+
 	// RowsPerRule can be copied in the time that a rule takes.
 	RowsPerRule = 16
 

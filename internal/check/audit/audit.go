@@ -33,8 +33,9 @@ import (
 
 // An Input is a file or stream that a transaction has read to its end.
 type Input struct {
-	Name   string
-	IsFile bool // and so no single edit
+	Name    string
+	IsFile  bool   // and so no single edit
+	Context string // that it went into, if any
 	input.Summary
 }
 

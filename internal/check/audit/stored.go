@@ -58,7 +58,7 @@ func Describe(inputs []Input) []string {
 		for _, t := range tables[i] {
 			stored.Tables = append(stored.Tables, t.stored())
 		}
-		if stored.Document || stored.Tables != nil {
+		if inputs[i].Context == "" && (stored.Document || stored.Tables != nil) { // only the root's are recalled
 			text, _ := json.Marshal(stored) // it holds nothing that could fail
 			lines[i] = string(text)
 		}

@@ -102,7 +102,12 @@ func (f Functions) Misses(b *belief.Base, premises []*belief.Premise, queries ..
 			misses = append(misses, u.miss("", "did you mean the function "+near[0]+"?"))
 		}
 	}
-	return misses
+	return unlessInContexts(b, misses)
+}
+
+// unlessInContexts drops the misses of the predicates that some context defines.
+func unlessInContexts(b *belief.Base, misses []Miss) []Miss {
+	return slices.DeleteFunc(misses, func(m Miss) bool { return b.Premises.Contexts.Defines(m.Name) })
 }
 
 // Final returns the misses of a knowledge base that will be told nothing more, and of some
@@ -135,7 +140,7 @@ func Among(v *belief.View, premises iter.Seq[*belief.Premise], queries ...*rule.
 			misses = append(misses, u.miss(", and there is no such function", "a host function exists only in the Go program that registers it."))
 		}
 	}
-	return misses
+	return unlessInContexts(v.Base, misses)
 }
 
 // allRead reports whether there are some rules, and each reads a name. What only they conclude

@@ -54,7 +54,7 @@ func factOf(form *edn.Value) (atom *edn.Value, retract bool) {
 			return form, retract
 		case head.Kind != edn.Symbol:
 			return nil, false
-		case head.Text == "retract":
+		case head.Text == "retract" || head.Text == "set/without":
 			retract = true
 		case head.Text != "set/default" && head.Text != "set/priority" && head.Text != "set/monotonic":
 			return nil, false
@@ -66,7 +66,7 @@ func factOf(form *edn.Value) (atom *edn.Value, retract bool) {
 
 // catchUp logs the forms that the batch has gained.
 func (l *editLog) catchUp() {
-	for ; l.noted < len(l.batch.Forms); l.noted++ {
+	for ; l.batch != nil && l.noted < len(l.batch.Forms); l.noted++ {
 		atom, retract := factOf(&l.batch.Forms[l.noted])
 		if atom == nil {
 			continue

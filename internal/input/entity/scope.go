@@ -12,6 +12,7 @@
 package entity
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tms/tms/internal/lang/edn"
@@ -42,12 +43,15 @@ type Fact struct {
 	Pending bool // told by a transaction that has not committed
 	Stale   bool // told by a source that the load replaces
 	Bound   bool // told by a source that a later load may replace
+
+	Inherited bool // by a context, which can hide it but not retract it
 }
 
 // A Scope is what the inputs of one load share. They are read one after another, each batch
 // between [Scope.Begin] and [Scope.End]. The zero Scope is for an empty knowledge base.
 type Scope struct {
 	Premises Premises
+	Heir     bool // it is of a context, so some of the premises may be inherited
 
 	stored map[string]bool // the attributes of the premises; nil until the first entity is met
 	edits  editLog
@@ -93,6 +97,18 @@ func (s *Scope) open() {
 		s.schema.touch(name)
 	}
 }
+
+// Attributes is for the premises of an heir, as is [Scope.Facts]. It returns those that may have facts after the forms given so far.
+func (s *Scope) Attributes() []string {
+	if s.live() {
+		return slices.Clone(s.Premises.Attributes())
+	}
+	s.open()
+	return slices.AppendSeq(slices.Collect(maps.Keys(s.stored)), maps.Keys(s.edits.histories))
+}
+
+// Facts returns those of an attribute after the forms given so far, stale ones included.
+func (s *Scope) Facts(attribute string, e, v *edn.Value) []Fact { return s.withStale(attribute, e, v) }
 
 // committed returns the facts that stood before the transaction at hand, stale ones included.
 func (s *Scope) committed(attribute string, e, v *edn.Value) []Fact {

@@ -37,7 +37,15 @@ func retraction(b *edn.Batch, pos edn.Pos, fact []edn.Value) []edn.Value {
 }
 
 func (w *writer) withdraw(b *edn.Batch, pos edn.Pos, attribute, e, v *edn.Value) {
-	b.AddList(pos, retraction(b, pos, fact(b, attribute, e, v)))
+	inherited := w.Heir && slices.ContainsFunc(w.Premises.Match(attribute.Text, e, v), func(f Fact) bool { return f.Inherited })
+	if !inherited || slices.ContainsFunc(w.withStale(attribute.Text, e, v), func(f Fact) bool { return !f.Inherited }) {
+		b.AddList(pos, retraction(b, pos, fact(b, attribute, e, v)))
+	}
+	if inherited {
+		hiding := retraction(b, pos, fact(b, attribute, e, v))
+		hiding[0].Text = "set/without"
+		b.AddList(pos, hiding)
+	}
 	w.schema.touch(attribute.Text)
 }
 

@@ -54,8 +54,16 @@ func (c *Catalog) File(pr *chain.Premise, present bool) {
 
 // Of returns the schema of a predicate, given as printed, or nil.
 func (c *Catalog) Of(predicate string) *schema.Schema {
+	if pr := c.Premise(predicate); pr != nil {
+		return pr.Form.Schema
+	}
+	return nil
+}
+
+// Premise returns the premise that is that schema, or nil.
+func (c *Catalog) Premise(predicate string) *chain.Premise {
 	if told := c.told[predicate]; len(told) > 0 {
-		return told[0].Form.Schema
+		return told[0]
 	}
 	return nil
 }

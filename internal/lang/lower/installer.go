@@ -89,6 +89,9 @@ func (in *Installer) Declared(n jtms.Node) *chain.Premise {
 // Added returns the rules, nogoods, schemas and declarations that the transaction has installed.
 func (in *Installer) Added() []*chain.Premise { return in.added }
 
+// Changed reports whether the transaction has installed any, or has removed any.
+func (in *Installer) Changed() bool { return len(in.added)+len(in.retired) > 0 }
+
 // Edit tells or retracts a rule, nogood or schema. It returns the premise that stood under its key, or nil.
 func (in *Installer) Edit(source relation.SourceID, f *rule.Form) (was *chain.Premise) {
 	key := f.Rule.Key
