@@ -110,6 +110,11 @@ func (ix *Index) farBehind(by Side) bool {
 	return ix.end[by] == 0 || ix.end[by] < ix.rows.endWhenQuiet()/3
 }
 
+// startsAfresh reports whether catching up is to build the index again.
+func (ix *Index) startsAfresh(by Side) bool {
+	return ix.order == nil && (ix.farBehind(Reader) || ix.shuffled && ix.farBehind(by))
+}
+
 func (ix *Index) rewind(by Side) {
 	ix.end[by] = 0
 	ix.seen[by].Store(0)
@@ -125,8 +130,7 @@ func (ix *Index) catchUp(by Side, most Row) {
 	if ix.end[Reader] == 0 && t.layer != nil && !ix.borrow(most) {
 		return
 	}
-	afresh := ix.order == nil && (ix.farBehind(Reader) || ix.shuffled && ix.farBehind(by))
-	if (afresh && t.end > tuning.BriefRows || min(most, t.end-ix.end[Reader]) > tuning.BriefRows) && t.store.GivesWay() {
+	if (ix.startsAfresh(by) && t.end > tuning.BriefRows || min(most, t.end-ix.end[Reader]) > tuning.BriefRows) && t.store.GivesWay() {
 		return
 	}
 	pool := &t.store.pool
@@ -137,8 +141,7 @@ func (ix *Index) catchUp(by Side, most Row) {
 		pool = &ix.pool
 		defer pool.End()
 	}
-	ix.addReused(pool)
-	if afresh {
+	if ix.addReused(pool); ix.startsAfresh(by) { // those rows may have shuffled it
 		ix.clear()
 		ix.buckets.Build(pool, ix.keys, t.Len(), false)
 		ix.end[Reader] = t.end
