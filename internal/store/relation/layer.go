@@ -174,7 +174,8 @@ func (l *layer) toldRows(yield func(Row) bool) {
 }
 
 func (l *layer) marked(r Row) bool {
-	return l.marks.Get(uint32(r/32))>>(r%32)&1 != 0 || l.under.Alternatives.marked(r)
+	// The table below may have marks from rows that it has rolled back, which a copy of it would not keep.
+	return l.marks.Get(uint32(r/32))>>(r%32)&1 != 0 || r < l.first && l.under.Alternatives.marked(r)
 }
 
 // below returns the indexes of the table below, and their numbers for some columns. It returns nil if

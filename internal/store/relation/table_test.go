@@ -14,7 +14,7 @@ import (
 // model is a table's plain twin.
 type model map[string]Row
 
-func (m model) check(table *Table, indexes []*Index) error {
+func (m model) check(table *Table, indexes []*Index, by Side) error {
 	if table.Len() != len(m) || table.store.Rows() != len(m) {
 		return fmt.Errorf("%d rows, and %d in the store, want %d", table.Len(), table.store.Rows(), len(m))
 	}
@@ -28,7 +28,7 @@ func (m model) check(table *Table, indexes []*Index) error {
 		}
 	}
 	for _, ix := range indexes {
-		ix.Sync(Side(len(m) % 2))
+		ix.Sync(by)
 		want := map[string][]Row{}
 		key := func(r Row) (key []value.ID) {
 			for _, column := range ix.columns {
@@ -86,7 +86,7 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 				now[key] = r
 				table.Tell(r, NewPremise(jtms.Default, 1, 1))
 			}
-			if err := now.check(&table, indexes[:random.IntN(len(indexes)+1)]); err != nil {
+			if err := now.check(&table, indexes[:random.IntN(len(indexes)+1)], Side(len(now)%2)); err != nil {
 				t.Fatalf("seed %d, round %d: %v", seed, round, err)
 			}
 			if random.IntN(3) == 0 {
@@ -110,7 +110,7 @@ func TestTablesAgreeWithAMap(t *testing.T) {
 					table.Remove(append(leaving, leaving[:len(leaving)/8]...))
 				}
 			}
-			if err := kept.check(&table, indexes[:random.IntN(len(indexes)+1)]); err != nil {
+			if err := kept.check(&table, indexes[:random.IntN(len(indexes)+1)], Side(len(kept)%2)); err != nil {
 				t.Fatalf("seed %d, after round %d: %v", seed, round, err)
 			}
 		}
