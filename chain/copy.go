@@ -124,6 +124,7 @@ func (c *Copier) relinkRule(r *Rule) {
 	was := r.Query
 	r.Query, r.fresh, r.schedule = c.queries.Query(&was), false, schedule{}
 	r.Premise, r.Marks, r.Reads, r.Head = c.Premise(r.Premise), seq.Map(r.Marks, c.Premise), seq.Map(r.Reads, c.Relation), c.Relation(r.Head)
+	r.listen() // as the commit would have it
 	r.Failure, r.Twin = c.rule(r.Failure), c.rule(r.Twin)
 	if r.Failure != nil {
 		r.OnFailure = &r.Failure.Query

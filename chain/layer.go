@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"sync/atomic"
 )
 
@@ -18,11 +19,14 @@ func Alike(p, q *Program) bool { return p.version == q.version && p.epoch == q.e
 func Lay(p, under *Program) {
 	p.Store.Over(under.Store)
 	p.Garbage.tombstones, p.Garbage.stranded = nil, nil
-	for rel := range under.relations.all() {
-		own := p.relations.items[rel.ID()]
+	for own := range p.relations.all() {
+		rel := cmp.Or(under.relations.at(uint32(own.ID())), &under.nothing)
 		own.Over(rel.Table)
-		if rel.Role == Demands {
+		switch {
+		case rel.Role == Demands:
 			own.Guard.groups.over(rel.Guard.groups)
+		case own.Role == Demands:
+			*own.Guard.groups = groups{}
 		}
 	}
 	if Alike(p, under) {
