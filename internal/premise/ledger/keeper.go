@@ -30,7 +30,7 @@ func (l *Ledger) Directory(context.Context) (*premise.Directory, error) {
 		o.Latest = latest
 		origins = append(origins, o)
 	}
-	for _, source := range l.touched {
+	for _, source := range slices.Concat(l.pending, l.touched) {
 		add(source, 0)
 	}
 	for _, source := range slices.Sorted(l.latest.Keys()) {

@@ -30,6 +30,7 @@ type Ledger struct {
 
 	latest  keymap.Layered[relation.SourceID, int64] // for each source, its last transaction
 	touched []relation.SourceID
+	pending []relation.SourceID // those touched by the transactions that a layer lies over, which have not committed
 
 	// What the edits at hand are.
 	Role Role
@@ -68,6 +69,7 @@ func (l *Ledger) Lay(under *Ledger) {
 	l.loads.now.Over(&under.loads.now)
 	l.marks.now.Over(&under.marks.now)
 	l.latest.Over(&under.latest)
+	l.pending = slices.Concat(under.pending, under.touched)
 }
 
 // Absorb follows [settle.Engine.Absorb] of another ledger's engine.
