@@ -24,7 +24,7 @@ func loadedAccess(b *testing.B, o tms.Options) *tms.Engine {
 
 func named(prefix string, i int) tms.Value { return tms.Symbol(fmt.Sprint(prefix, i)) }
 
-// A decision is three facts that let a guest read a document and a draft in it, and the question whether he can.
+// A decision is three facts that let a guest read a new folder and a draft in it, which adds five more beliefs, and one question.
 type decision struct {
 	facts    []tms.Sentence
 	question tms.Sentence
@@ -32,9 +32,9 @@ type decision struct {
 
 func decisions(n int) (all []decision) {
 	for i := range n {
-		guest, party, document, draft := named("guest", i), named("party", i), named("d", i*7919%60_000), named("draft", i)
+		guest, party, folder, draft := named("guest", i), named("party", i), named("folder", i), named("draft", i)
 		all = append(all, decision{
-			[]tms.Sentence{tms.Atom("memberOf", guest, party), tms.Atom("grant", party, document), tms.Atom("inside", draft, document)},
+			[]tms.Sentence{tms.Atom("memberOf", guest, party), tms.Atom("grant", party, folder), tms.Atom("inside", draft, folder)},
 			tms.Atom("canRead", guest, draft),
 		})
 	}
@@ -153,7 +153,7 @@ func during(main func(), calls ...func(i int)) []latencies {
 func BenchmarkWaits(b *testing.B) {
 	all := decisions(20_000)
 	var members strings.Builder
-	for i := range 80_000 {
+	for i := range 240_000 {
 		fmt.Fprintf(&members, "(memberOf new%d g%d)\n", i/2, i*7919%4000)
 	}
 	grow := func(e *tms.Engine) { must(e.Load(b.Context(), tms.Text("members.edn", members.String()))) }
