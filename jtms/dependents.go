@@ -215,7 +215,11 @@ func (d *dependents) find(t *table, nodes, found []Node, mayWeed bool) []Node {
 		for j, next := 0, kept; next < len(found); j++ {
 			entries, stale := found[next:next+len(h.Items(lists[j], &one))], 0
 			for _, dependent := range entries {
-				if r := t.record(dependent); !t.names(r, nodes[j]) {
+				r := t.inBlock(dependent)
+				if r == nil {
+					r = t.beyond(dependent)
+				}
+				if !t.names(r, nodes[j]) {
 					stale++
 				} else if r.label().supported() {
 					found[kept] = dependent

@@ -117,7 +117,10 @@ const tick = 8
 // believed and offered before. Each antecedent must be believed at a class above c, or
 // at c since before the last [Network.Tick]. If n is offered c or more already, nothing changes.
 func (net *Network) Believe(n Node, c Class, s Support) (believed, offered Class) {
-	r := net.nodes.record(n)
+	r := net.nodes.inBlock(n)
+	if r == nil {
+		r = net.nodes.beyond(n)
+	}
 	l := r.label()
 	switch believed, offered = l.class(), l.offered(); {
 	case offered >= c:

@@ -48,17 +48,31 @@ func (t *table) blockOf(n Node) int { return int((n - t.first) >> blockBits) }
 // node returns that of the i'th record of a block.
 func (t *table) node(block, i int) Node { return t.first + Node(block<<blockBits|i) }
 
-func (t *table) record(n Node) record {
+// inBlock returns the record of n, or nil if that is for [table.beyond] to say. Unlike [table.record] it is
+// inlined, so the busiest loops call the two themselves.
+func (t *table) inBlock(n Node) record {
 	if at := t.blockOf(n); at < len(t.blocks) {
 		b := &t.blocks[at]
 		if i := int(n%BlockSize) * int(b.stride); i < len(b.words) {
 			return b.words[i:]
 		}
 	}
+	return nil
+}
+
+func (t *table) record(n Node) record {
+	if r := t.inBlock(n); r != nil {
+		return r
+	}
 	return t.beyond(n)
 }
 
-func (t *table) label(n Node) label { return t.record(n).label() }
+func (t *table) label(n Node) label {
+	if r := t.inBlock(n); r != nil {
+		return r.label()
+	}
+	return t.beyond(n).label()
+}
 
 func (t *table) block(n Node) *block {
 	i := t.blockOf(n)
@@ -144,44 +158,36 @@ func (t *table) support(r record) Support {
 
 // edit logs n and returns its record for changing, with so many slots. A record above
 // its block's watermark needs no entry, so a load logs next to nothing.
-func (t *table) edit(n Node, slots int) record {
+func (t *table) edit(n Node, slots int) (r record) {
 	if n < t.first {
-		r := t.layer.copyUp(&t.pool, n)
-		t.note(n, r)
-		return r
-	}
-	b, i := t.block(n), int(n%BlockSize)
-	if !b.holds(i, slots) {
-		t.enlarge(b, i, slots)
-	}
-	r := b.record(i)
-	if i >= int(b.kept) {
-		if b.used == b.kept {
-			t.grown = append(t.grown, uint32(t.blockOf(n)))
+		r = t.layer.copyUp(&t.pool, n)
+	} else {
+		at, i := t.blockOf(n), int(n%BlockSize)
+		b := t.block(n)
+		if !b.holds(i, slots) {
+			t.enlarge(b, i, slots)
 		}
-		b.used = max(b.used, uint16(i+1))
-	} else if r.label().time&logged == 0 {
-		t.note(n, r[:b.stride])
+		if r = b.record(i)[:b.stride]; i >= int(b.kept) {
+			if b.used == b.kept {
+				t.grown = append(t.grown, uint32(at))
+			}
+			b.used = max(b.used, uint16(i+1))
+			return r
+		}
+	}
+	if l := r.label(); l.time&logged == 0 {
+		t.log = slab.Reserve(t.log, 1)[:len(t.log)+1]
+		e := &t.log[len(t.log)-1]
+		e.node = n
+		for j, word := range r { //nolint:staticcheck // for a few words, calling copy costs more than the loop
+			e.words[j] = word
+		}
+		if l.time |= logged; l.class() != Out {
+			l.time |= wasIn
+		}
+		r.setLabel(l)
 	}
 	return r
-}
-
-// note logs the record of n, which is given to its end, unless it has been logged.
-func (t *table) note(n Node, r record) {
-	l := r.label()
-	if l.time&logged != 0 {
-		return
-	}
-	t.log = slab.Reserve(t.log, 1)[:len(t.log)+1]
-	e := &t.log[len(t.log)-1]
-	e.node = n
-	for j, word := range r { //nolint:staticcheck // for a few words, calling copy costs more than the loop
-		e.words[j] = word
-	}
-	if l.time |= logged; l.class() != Out {
-		l.time |= wasIn
-	}
-	r.setLabel(l)
 }
 
 // records yields every record that may not be blank.
@@ -213,7 +219,11 @@ func (t *table) nth(i int) Node {
 
 func (t *table) commit() {
 	for i := range t.log {
-		t.record(t.log[i].node)[0] &^= logged | wasIn
+		r := t.inBlock(t.log[i].node)
+		if r == nil {
+			r = t.beyond(t.log[i].node)
+		}
+		r[0] &^= logged | wasIn
 	}
 	for _, b := range t.grown {
 		t.blocks[b].kept = t.blocks[b].used

@@ -47,7 +47,11 @@ func (d *dependents) touchNext(t *table, nodes []Node) {
 func (net *Network) Weaken(classes []Class, nodes []Node) {
 	net.Touch(nodes)
 	for i, n := range nodes {
-		classes[i] = min(classes[i], net.Class(n))
+		r := net.nodes.inBlock(n)
+		if r == nil {
+			r = net.nodes.beyond(n)
+		}
+		classes[i] = min(classes[i], r.label().class())
 	}
 }
 

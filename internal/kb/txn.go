@@ -42,17 +42,22 @@ type Outcome struct {
 
 // A Txn is a transaction in progress, which has its state to itself.
 type Txn struct {
+	attemptState
+	base     *Base
+	replayer premise.Reader
+}
+
+// attemptState is what a transaction forgets when it ends, or is made again.
+type attemptState struct {
 	*State
 	Plan
 	Outcome
 	Ctx context.Context
 
-	base      *Base
 	depth     int  // of the profiler's spans
 	asked     Plan // as it was at the start
 	committed bool
 	inPlace   bool // it has closed the gate of the head
-	replayer  premise.Reader
 }
 
 // Transact makes one transaction of what edit applies. If that starts in place and turns out
@@ -275,7 +280,7 @@ func (t *Txn) leave() {
 			t.base.abandon(t.State)
 		}
 	}
-	*t = Txn{base: t.base, replayer: t.replayer}
+	t.attemptState = attemptState{}
 }
 
 // A Group is transactions in one turn and one successor. Each is checked against those before it

@@ -95,7 +95,7 @@ func (l *Ledger) Size() int {
 func (l *Ledger) Touch(source relation.SourceID) {
 	if n := len(l.touched); l.Role != Restoring && (n == 0 || l.touched[n-1] != source) {
 		l.touched = append(l.touched, source)
-		if l.loads.now.At(source).State == premise.Retired {
+		if !l.loads.now.Empty() && l.loads.now.At(source).State == premise.Retired {
 			l.loads.set(source, premise.Origin{})
 		}
 	}

@@ -103,7 +103,7 @@ func (s *rowSet) guessFar(args []value.ID, hashes []uint64, guesses []Row) {
 
 // verify turns guesses into rows.
 func (s *rowSet) verify(args []value.ID, rows []Row, found []bool) {
-	k, pages, found := s.rows.arity, s.rows.pages, found[:len(rows)]
+	k, pages, found := s.rows.arity, &s.rows.pages, found[:len(rows)]
 	for i, guess := range rows {
 		r := guess - Row(bit(guess != 0))
 		page, have, want := pages.At(uint32(r/pageSize)), int(r%pageSize)*k, i*k

@@ -41,12 +41,18 @@ type retoldEntry struct {
 
 // Told returns the premise of a row.
 func (t *Table) Told(r Row) Premise {
+	if t.layer != nil {
+		return t.layer.told(r)
+	}
+	return t.toldHere(r)
+}
+
+// toldHere is [Table.Told] for a table that is no layer.
+func (t *Table) toldHere(r Row) Premise {
 	if p := int(r / pageSize); p < len(t.told) {
 		if i := int(r % pageSize); i < len(t.told[p]) {
 			return t.told[p][i]
 		}
-	} else if t.layer != nil {
-		return t.layer.told(r)
 	}
 	return Premise{}
 }
@@ -54,8 +60,14 @@ func (t *Table) Told(r Row) Premise {
 // ToldAlike returns the strength at which a row is told, and the end of the run from there up to limit that shares it.
 func (t *Table) ToldAlike(start, limit Row) (strength jtms.Class, end Row) {
 	strength = t.Told(start).Strength()
-	for end = start + 1; end < limit && t.Told(end).Strength() == strength; {
-		end++
+	for end = start + 1; end < limit; end++ {
+		p := t.toldHere(end)
+		if t.layer != nil {
+			p = t.layer.told(end)
+		}
+		if p.Strength() != strength {
+			break
+		}
 	}
 	return strength, end
 }

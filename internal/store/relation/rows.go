@@ -53,17 +53,28 @@ func (p *rowStore) Node(r Row) jtms.Node {
 
 // Column writes one value of each of some rows to every stride'th place of dst.
 func (p *rowStore) Column(dst []value.ID, stride int, rows []Row, column int) {
-	pages, arity := p.pages, p.arity
+	if pages, whole := p.pages.Whole(); whole {
+		arity := p.arity
+		for i, r := range rows {
+			dst[i*stride] = pages[r/pageSize][int(r%pageSize)*arity+column]
+		}
+		return
+	}
 	for i, r := range rows {
-		dst[i*stride] = pages.At(uint32(r / pageSize))[int(r%pageSize)*arity+column]
+		dst[i*stride] = p.Args(r)[column]
 	}
 }
 
 // Nodes writes the node of each of some rows to every stride'th place of dst.
 func (p *rowStore) Nodes(dst []jtms.Node, stride int, rows []Row) {
-	bases := p.bases
+	if bases, whole := p.bases.Whole(); whole {
+		for i, r := range rows {
+			dst[i*stride] = bases[r/pageSize] + jtms.Node(r%pageSize)
+		}
+		return
+	}
 	for i, r := range rows {
-		dst[i*stride] = bases.At(uint32(r/pageSize)) + jtms.Node(r%pageSize)
+		dst[i*stride] = p.Node(r)
 	}
 }
 

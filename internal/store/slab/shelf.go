@@ -21,6 +21,9 @@ func (s *Shelf[T]) At(i uint32) T {
 	return s.upper[int(i)-len(s.lower)]
 }
 
+// Whole returns the items, if they are in one piece, for a loop that cannot afford [Shelf.At].
+func (s *Shelf[T]) Whole() ([]T, bool) { return s.lower, len(s.upper) == 0 }
+
 // Over makes s a layer with the items of another shelf, of which the first few will not be set or dropped.
 func (s *Shelf[T]) Over(under *Shelf[T], fixed int) {
 	if *s = *under; !under.layered {

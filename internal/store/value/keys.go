@@ -181,8 +181,11 @@ func (t *Table) pushParts(stack []ID, parts *Keys, start, end int, add bool) []I
 func (t *Table) findScalars(dst []ID, keys *Keys, start int, add bool) {
 	if t.bulk == nil && t.base != nil && len(dst) <= together { // a small layer is spared that memory
 		for i, p := range keys.packed[start:][:len(dst)] {
-			if dst[i] = p.inline(); dst[i] == None && p.kind() < edn.List {
-				dst[i], _ = t.findOrAdd(p, keys.text(p), p.hash(), add)
+			if dst[i] = p.inline(); dst[i] != None || p.kind() >= edn.List {
+				continue
+			}
+			if dst[i] = t.find(p, keys.text(p), p.hash()); dst[i] == None && add {
+				dst[i] = t.add(p, keys.text(p), p.hash())
 			}
 		}
 		return
@@ -197,21 +200,16 @@ func (t *Table) findScalars(dst []ID, keys *Keys, start int, add bool) {
 		}
 		for j, hash := range b.hashes[:n] {
 			p := some[b.places[j]]
-			id, known := t.findOrAdd(p, keys.text(p), hash, add)
-			if known && !p.long() {
+			id := t.find(p, keys.text(p), hash)
+			if id == None && add {
+				id = t.add(p, keys.text(p), hash)
+			} else if id != None && !p.long() {
 				b.recent[p.recentAt()] = found{p, id}
 			}
 			dst[b.places[j]] = id
 		}
 		list, dst = list[len(some):], dst[len(some):]
 	}
-}
-
-func (t *dictionary) findOrAdd(p packed, text string, hash uint64, add bool) (id ID, known bool) {
-	if id = t.find(p, text, hash); id == None && add {
-		return t.add(p, text, hash), false
-	}
-	return id, id != None
 }
 
 // bulk is what a table keeps for looking up many keys.
