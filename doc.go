@@ -15,7 +15,12 @@
 //
 // # Concurrency
 //
-// Any number of goroutines may use one engine. Transactions take turns, readers run
-// together, and no reader sees part of a transaction. What a method returns is a
-// copy that holds no lock, so a loop over answers or changes may write to the engine.
+// Any number of goroutines may use one engine. Transactions take turns. Readers run
+// together and beside them, and never see part of one. What a method returns is a copy, so a
+// loop over answers or changes may write to the engine.
+//
+// # Many worlds
+//
+// [View.Snapshot] keeps a state as it is, [View.With] adds edits that nobody else sees, and
+// [View.In] reads a named context. Each holds only what differs from the engine.
 package tms

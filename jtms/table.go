@@ -68,8 +68,11 @@ func (t *table) record(n Node) record {
 }
 
 func (t *table) label(n Node) label {
-	if r := t.inBlock(n); r != nil {
-		return r.label()
+	if at := t.blockOf(n); at < len(t.blocks) {
+		b := &t.blocks[at]
+		if i := int(n%BlockSize) * int(b.stride); i+1 < len(b.words) {
+			return label{uint32(b.words[i]), uint32(b.words[i+1])}
+		}
 	}
 	return t.beyond(n).label()
 }
