@@ -90,7 +90,7 @@ func TestTheValidatorFindsFaults(t *testing.T) {
 
 // troubled has something for most parts of an answer to say.
 const troubled = birds + `(set/priority 3 (bird Opus)) (not (flies Opus)) (set/default (up)) (set/default (not (up))) (implies (up) (high))
-(n 0) (implies (and (n ?n) (evaluate ?m (/ 1 ?n))) (m ?m))`
+(n 0) (implies (and (n ?n) (evaluate ?m (/ 1 ?n))) (m ?m)) (set/in zoo (bird Emu))`
 
 func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 	e := must(tms.Open(t.Context(), tms.SQLite(dbtest.Pool(t, dbtest.New(t, "sqlite"))), tms.Options{Profile: &profile.Options{Recent: 10}}))
@@ -112,9 +112,9 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 	}
 	const table = "format=csv&predicate=t&header=true&encoding=utf-8&delimiter=,&decimal=.&skip=0&ragged&total=false&distinct"
 	try("POST /v1/transact", troubled)
-	try("POST /v1/transact?changes=false&in=root&source=keeper&replace&force&"+table, "a\n1\n")
+	try("POST /v1/transact?changes=false&in=zoo&source=keeper&replace&force&"+table, "a\n1\n")
 	try("POST /v1/forget?source=keeper&changes=true", "")
-	for _, where := range [][2]string{{"in=root&after=1", `"in":"root","after":1`}, {"at=1", `"at":1`}} {
+	for _, where := range [][2]string{{"in=zoo&after=1", `"in":"zoo","after":1`}, {"at=1", `"at":1`}} {
 		for _, line := range []string{
 			"GET /v1/query?q=(flies+?x)&firm", "GET /v1/query?q=(flies+?x)&count=true", "GET /v1/ask?s=(bird+Opus)", "GET /v1/explain?all",
 			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/diff?from=@1&to=root&only=flies&limit=all",
@@ -131,7 +131,7 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 		try("POST /v1/explain", `{"explain":"(flies $1)","all":true,"depth":"all","limit":9,`+args+rest)
 		try("POST /v1/batch", `{"questions":[{"query":"(up)","count":true},{"ask":"(high)"},{"explain":"(flies Opus)"}]`+rest)
 	}
-	for _, line := range []string{"GET /v1/sources?after=1", "GET /v1/log", "GET /v1/log?s=(high)&in=root", "GET /v1/contexts?after=1", "GET /v1/contexts?at=1",
+	for _, line := range []string{"GET /v1/sources?after=1", "GET /v1/log", "GET /v1/log?s=(high)&in=zoo", "GET /v1/contexts?after=1", "GET /v1/contexts?at=1",
 		"GET /v1/profile", "GET /openapi.json", "GET /metrics", "GET /healthz"} {
 		try(line, "")
 	}

@@ -127,18 +127,23 @@ func (q *question) request(o object) (_ *request.Request, err error) {
 	return r, err
 }
 
-// editOf returns the edit of an element of "edits".
-func editOf(v *edn.Value) (tms.Edit, error) {
+// addEdit adds an element of "edits". Those at the start that say what contexts tell or see are made before the context is entered.
+func (w *where) addEdit(name string, v *edn.Value) error {
 	keys, edit := tellKeys, tms.Tell
 	if v.Kind == edn.Map && memberOf(v.Items, "retract") != nil {
 		keys, edit = retractKeys, tms.Retract
 	}
 	o, err := objectOf(v, keys)
 	if err != nil {
-		return tms.Edit{}, err
+		return err
+	}
+	forms, edits := o.Get(keys[0].name), &w.Edits
+	if w.Context != "" && len(w.Edits) == 0 && request.AreStatements(forms) {
+		edits = &w.Outer
 	}
 	args, err := o.arguments()
-	return edit(o.Get(keys[0].name), args...).WarningOfNearMisses(), err
+	*edits = append(*edits, edit(forms, args...).From(name).WarningOfNearMisses())
+	return err
 }
 
 // answerAll answers some requests from the one state that a body describes. An error names the place of its request.
@@ -148,12 +153,10 @@ func (s *server) answerAll(x *exchange, body object, requests []*request.Request
 		return nil, err
 	}
 	for i, v := range body.list("edits") {
-		edit, err := editOf(&v)
 		name := fmt.Sprintf("edits[%d]", i)
-		if err != nil {
+		if err := w.addEdit(name, &v); err != nil {
 			return nil, s.placed(name, err)
 		}
-		w.Edits = append(w.Edits, edit.From(name))
 	}
 	w.still = len(requests) != 1 || requests[0].Kind == request.Ask
 	results := make([]request.Result, len(requests))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/testing/dbtest"
 )
 
 func TestEditsOfARequestAreNotKept(t *testing.T) {
@@ -25,6 +26,15 @@ func TestEditsOfARequestAreNotKept(t *testing.T) {
 	s.expect(t, 200, `{"answers":[],"warnings":[]}`, "POST /v1/batch", `{"questions":[]}`)
 	s.expect(t, 200, `"transaction":2`, "POST /v1/transact", "(a)")
 	next("id: 2 event: change")
+}
+
+func TestAPostedQuestionNeedsNoDatabase(t *testing.T) {
+	pool := dbtest.Pool(t, dbtest.New(t, "sqlite"))
+	s := start(t, must(tms.Open(t.Context(), tms.SQLite(pool), tms.Options{})), Options{})
+	s.expect(t, 200, "", "POST /v1/transact", birds)
+	must(0, pool.Close())
+	s.expect(t, 503, `"code":"storage"`, "POST /v1/transact", "(bird Kea)")
+	s.expect(t, 200, `"believed"`, "POST /v1/ask", `{"ask":"(flies Kea)","after":1,"edits":[{"tell":"(bird Kea)"}]}`)
 }
 
 func TestALongAnswerIsWholeJSON(t *testing.T) {

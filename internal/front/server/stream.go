@@ -73,12 +73,23 @@ func (s *server) startAgain(x *exchange, f *feed) (event, cursor, error) {
 	return s.newEvent("reset", update{Transaction: version}), cursor{epoch, version}, err
 }
 
-func (s *server) stream(x *exchange) error {
+// settledContext returns the context of a stream, once it has been settled within the time that a request may take.
+func (s *server) settledContext(x *exchange) (string, error) {
 	name, err := x.query.context()
+	if err != nil || name == "" {
+		return tms.Root, err
+	}
+	ctx, cancel := context.WithTimeout(x.ctx, s.Timeout)
+	defer cancel()
+	_, err = s.engine.In(name).Version(ctx)
+	return name, err
+}
+
+func (s *server) stream(x *exchange) error {
+	name, err := s.settledContext(x)
 	if err != nil {
 		return err
 	}
-	name = cmp.Or(name, tms.Root)
 	f, err := s.join(name)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func stalling(t *testing.T) (_ site, entered <-chan struct{}, resume func()) {
 	enter := sync.OnceFunc(func() { close(in) })
 	stall := func(args ...tms.Value) (tms.Value, error) { enter(); <-out; return args[0], nil }
 	e := must(tms.New(tms.Options{Shared: true, Profile: &profile.Options{}, Funcs: map[string]tms.Func{"stall": stall}}))
-	must(e.Load(t.Context(), tms.Text("birds.edn", birds)))
+	must(e.Load(t.Context(), tms.Text("birds.edn", birds+"(set/in zoo (bird Emu))")))
 	s, resume := start(t, e, Options{}), sync.OnceFunc(func() { close(out) })
 	t.Cleanup(resume)
 	return s, in, resume
@@ -34,10 +34,13 @@ func stalling(t *testing.T) (_ site, entered <-chan struct{}, resume func()) {
 func (s site) readAll(t *testing.T) {
 	for _, c := range [][3]string{
 		{"GET /v1/query?q=(flies+Robin)", "", `"count":1`},
+		{"GET /v1/query?q=(flies+?x)&in=zoo", "", `"count":2`},
 		{"GET /v1/explain?s=(flies+Robin)", "", "birds-fly"},
 		{"POST /v1/ask", `{"ask":"(flies Kea)","edits":[{"tell":"(bird Kea)"}]}`, `"believed"`},
 		{"POST /v1/whatif", "(bird Kea)", "(flies Kea)"},
 		{"GET /v1/resolve", "", `"dilemmas":0`},
+		{"GET /v1/diff?from=root&to=zoo", "", "(flies Emu)"},
+		{"GET /v1/contexts", "", "zoo"},
 		{"GET /v1/sources", "", "birds.edn"},
 		{"GET /v1/dump", "", "(flies Robin)"},
 		{"GET /v1/profile", "", "wall_ns"},
