@@ -129,15 +129,20 @@ func (d *Doubts) work(r *join.Runner, s *supposed, run func()) {
 	r.AsReader(run) // whether there is doubt to work on is up to the readers
 }
 
-// prepare is [Doubts.work] that no rollback would undo, and reports whether it may be kept. It may
-// not if the store has given way, since an index may then have been left incomplete.
+// prepare is [Doubts.work] that no rollback would undo, and reports whether it may be kept. It is never brief, so a store
+// that can give way does so: before it, to keep no reader waiting, or after it, since an index may have been left incomplete.
 func (d *Doubts) prepare(r *join.Runner, s *supposed, run func()) bool {
-	d.work(r, s, run)
-	d.pass.reset(d)
-	if !d.state().Pending && d.program.Store.GivesWay() {
-		r.Stop(relation.ErrGaveWay)
+	goesOn := func() bool {
+		if !d.state().Pending && d.program.Store.GivesWay() {
+			r.Stop(relation.ErrGaveWay)
+		}
+		return r.Err() == nil
 	}
-	return r.Err() == nil
+	if goesOn() {
+		d.work(r, s, run)
+	}
+	d.pass.reset(d)
+	return goesOn()
 }
 
 // extend works out what is possible as far as guards on some relations would see it, in s or else

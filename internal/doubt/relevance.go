@@ -85,7 +85,7 @@ func (s *relevance) markRelevant(rel *chain.Relation) {
 	}
 	s.rules = append(s.rules, rel.Concluders...)
 	defeats := rel.Census().Believed < rel.Len() && len(s.nogoods.Threats(rel)) > 0
-	if s.marks.total == 0 || !defeats && !rel.HasBest() {
+	if s.marks.total == 0 || !defeats && !rel.HasBest() || !s.runner.Spend(rel.Len()/8) {
 		return
 	}
 	for row := range rel.All() {
@@ -93,13 +93,12 @@ func (s *relevance) markRelevant(rel *chain.Relation) {
 			s.possible.retries = append(s.possible.retries, n)
 		}
 	}
-	s.runner.Spend(rel.Len() / 8)
 }
 
 func (s *relevance) watch(rel *chain.Relation) {
 	v := s.supposed.enter(rel)
 	s.markRelevant(rel)
-	if !s.supposed.raise(&v.watched) || s.Count(rel) == 0 {
+	if !s.supposed.raise(&v.watched) || s.Count(rel) == 0 || !s.runner.Spend(rel.Len()/8) {
 		return
 	}
 	for row := range rel.All() {
@@ -107,5 +106,4 @@ func (s *relevance) watch(rel *chain.Relation) {
 			s.supposed.add(v, rel.Args(row))
 		}
 	}
-	s.runner.Spend(rel.Len() / 8)
 }

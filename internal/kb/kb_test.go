@@ -3,6 +3,7 @@ package kb_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +123,28 @@ func TestALayerHoldsItsStateAndThenExpires(t *testing.T) {
 	expect(t, k, 3, "(a) (b) (d)")
 	if usage := k.Usage(); usage != (kb.Usage{}) {
 		t.Errorf("with nothing held, the layers take %+v", usage)
+	}
+}
+
+func TestASharedBaseBuildsItsDoubtsBesideReadersAndOnlyByNeed(t *testing.T) {
+	k := newBase()
+	k.Shared = true
+	must(tell(t, k, kb.Plan{}, "(set/default (a)) (set/default (not (a)))"))
+	for i, c := range []struct {
+		plan            kb.Plan
+		apart, doubting bool
+	}{
+		{kb.Plan{Apart: true}, true, false},
+		{kb.Plan{Compare: true}, true, true},
+		{kb.Plan{Compare: true}, false, true},
+	} {
+		c.plan.Begun = func(txn *kb.Txn) error {
+			if apart, doubting := txn.Engine.Program.Store.GiveWay == nil, txn.Engine.Beliefs.TracksDoubt(); apart != c.apart || doubting != c.doubting {
+				t.Errorf("transaction %d is apart from the readers: %t, and tracks doubt: %t", i, apart, doubting)
+			}
+			return nil
+		}
+		must(tell(t, k, c.plan, fmt.Sprintf("(b %d)", i)))
 	}
 }
 
