@@ -275,3 +275,18 @@ func TestTheCasesOfContexts(t *testing.T) {
 	}}, tms.File(path+".edn")))
 	same(t, got.String(), string(must(os.ReadFile(path+".out"))))
 }
+
+func TestADocumentInAContextKeepsItsLines(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	e := loaded(t, tms.Options{ReloadFiles: true}, `(implies (doc {"spec" {"image" ?i}}) (uses ?i))`)
+	for _, c := range []struct{ text, want string }{
+		{"kind: Pod\nspec:\n  name: web\n  image: nginx\n", "pod.yaml:4"},
+		{"kind: Pod\nspec:\n  image: nginx\n  name: web\n", "pod.yaml:3"},
+	} {
+		must(e.Load(ctx, savedFile(t, dir, "pod.yaml", c.text).With(tms.InputOptions{Predicate: "doc"}).In("prod")))
+		proof := must(e.In("prod").Explain(ctx, tms.Atom("uses", tms.String("nginx")), explain.Options{}))
+		if !strings.Contains(proof.String(), c.want) {
+			t.Errorf("the proof does not cite %s:\n%s", c.want, proof)
+		}
+	}
+}

@@ -19,17 +19,21 @@ type Batch struct {
 	starts     []int32    // of each form's keys, and then their end
 	layouts    []LaidOut  // of some of the facts, in order
 	maker      layout.Maker
-	prefetched int // the forms before this have been looked ahead to
+	prefetched int  // the forms before this have been looked ahead to
+	contextual bool // some form is about a context
 }
 
 // Pack makes b the batch of forms, which it keeps, and returns the run of them all.
 func (b *Batch) Pack(forms []rule.Form) Run {
 	b.keys.Reset()
+	b.contextual = false
 	b.layouts = slab.Emptied(b.layouts)
 	b.forms, b.starts, b.prefetched = forms, append(slices.Grow(b.starts[:0], len(forms)+1), 0), 0
 	for i := range forms {
 		if f := &forms[i]; f.Kind == rule.Fact {
 			b.keys.Append(f.Atom.Items)
+		} else if f.Kind == rule.Contextual {
+			b.contextual = true
 		}
 		b.starts = append(b.starts, int32(b.keys.Len()))
 	}
@@ -45,9 +49,14 @@ type LaidOut struct {
 // LayOut notes the layouts of the facts that hold collections, whose positions must be those of
 // their source. Unless all is set, it passes over a fact that is on one line.
 func (b *Batch) LayOut(all bool) {
-	for i := 0; b.keys.HasCollections() && i < len(b.forms); i++ {
-		if f := &b.forms[i]; isTelling(f) && slices.ContainsFunc(f.Atom.Items, func(v edn.Value) bool { return v.Kind >= edn.List }) {
-			if l := b.maker.Of(f.Atom, f.Pos.Line); all || l != nil {
+	for i := 0; (b.contextual || b.keys.HasCollections()) && i < len(b.forms); i++ {
+		f := &b.forms[i]
+		fact, said := f, f.Statement()
+		if said != nil && said.Verb == rule.Tells {
+			fact = &said.Form
+		}
+		if !f.Retract && fact.Kind == rule.Fact && slices.ContainsFunc(fact.Atom.Items, func(v edn.Value) bool { return v.Kind >= edn.List }) {
+			if l := b.maker.Of(fact.Atom, f.Pos.Line); all || l != nil || said != nil { // a context keeps the last until it is given another
 				b.layouts = append(b.layouts, LaidOut{i, l})
 			}
 		}

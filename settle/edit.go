@@ -87,6 +87,9 @@ func (e *editor) apply(source relation.SourceID, r Run) error {
 		switch {
 		case f.Kind == rule.Contextual:
 			e.editContext(source, f)
+			for _, l := range b.layoutsOf(start, end) {
+				e.premises.Contexts.LayOut(source, f, l.Layout)
+			}
 		case f.Kind != rule.Fact:
 			e.editRule(source, f)
 		case f.Retract:

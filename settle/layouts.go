@@ -11,7 +11,9 @@ import (
 
 // LayOut gives a fact a layout, if the telling that counts is that of the form.
 func (e *Engine) LayOut(source relation.SourceID, f *rule.Form, l layout.Layout) {
-	if n := e.Beliefs.Find(f.Denied, f.Atom); n != jtms.None {
+	if f.Kind == rule.Contextual {
+		e.Beliefs.Premises.Contexts.LayOut(source, f, l)
+	} else if n := e.Beliefs.Find(f.Denied, f.Atom); n != jtms.None {
 		rel, row := e.Program.Locate(n)
 		e.edits.layOut(source, f, rel, row, l)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/google/btree"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/layout"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
@@ -80,6 +81,7 @@ type Premise struct {
 	Source     relation.SourceID
 	SourceName string
 	Pos        edn.Pos
+	Layout     *layout.Layout // of a document, if its input gave one
 }
 
 func before(a, b *Premise) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/btree"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/layout"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/relation"
@@ -117,6 +118,18 @@ func (t *Table) Edit(source relation.SourceID, name string, f *rule.Form) (was *
 		t.count(p, +1)
 	}
 	return was
+}
+
+// LayOut gives a fact of a context a layout, or none, if the telling that counts is that of the form.
+func (t *Table) LayOut(source relation.SourceID, f *rule.Form, l layout.Layout) {
+	p := t.Find(f.Statement())
+	if p == nil || p.Source != source || p.Pos.Line != f.Pos.Line || p.Strength != f.Strength || p.Layout == nil && l == nil {
+		return
+	}
+	t.own()
+	laid := *p
+	laid.Layout = &l
+	t.tree.ReplaceOrInsert(&laid)
 }
 
 // count notes that one more context, or one fewer, has a premise, if that is a constraint.

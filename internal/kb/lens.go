@@ -21,6 +21,7 @@ import (
 	"github.com/tms/tms/internal/premise/ledger"
 	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/internal/tuning"
+	"github.com/tms/tms/settle"
 )
 
 // ErrNoSuchContext is the cause of the refusal of a context that no premise names.
@@ -102,10 +103,13 @@ func (t *Txn) become(context string, edits []*contexts.Premise) error {
 	told.Contexts.Enter(context)
 	t.Ledger.Role = ledger.Restoring
 	var forms []rule.Form
+	var layouts []settle.LaidOut
 	for i, p := range edits {
 		f := p.Object()
 		if f.Retract = p.Verb() == rule.Hides; !f.Retract {
-			forms = append(forms, f)
+			if forms = append(forms, f); p.Layout != nil {
+				layouts = append(layouts, settle.LaidOut{Index: len(forms) - 1, Layout: *p.Layout})
+			}
 		} else if _, inRoot := told.Find(&f); inRoot {
 			forms = append(forms, f)
 		}
@@ -115,7 +119,10 @@ func (t *Txn) become(context string, edits []*contexts.Premise) error {
 		if err := t.Apply(p.SourceName, forms); err != nil {
 			return err
 		}
-		forms = forms[:0]
+		for _, l := range layouts {
+			t.Engine.LayOut(p.Source, &forms[l.Index], l.Layout)
+		}
+		forms, layouts = forms[:0], layouts[:0]
 	}
 	return nil
 }

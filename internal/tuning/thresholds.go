@@ -203,7 +203,7 @@ const (
 	RowBytes = 48
 
 	// LayerBytes is about what a layer takes before it has any row, and RuleBytes what its copy of each rule adds.
-	LayerBytes, RuleBytes = 32 << 10, 4 << 10
+	LayerBytes, RuleBytes = 16 << 10, 5 << 10
 
 	// RowsPerRule can be copied in the time that a rule takes.
 	RowsPerRule = 16
