@@ -3,7 +3,9 @@ package tms_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tms/tms"
@@ -11,6 +13,57 @@ import (
 	"github.com/tms/tms/internal/testing/dbtest"
 	"github.com/tms/tms/internal/testing/naive"
 )
+
+// sameDiff requires the changes from a to b to lead from one state of the naive evaluator to another.
+func sameDiff(t *testing.T, a, b tms.View, from, to map[string]string) {
+	t.Helper()
+	changes, _, err := a.ChangesTo(t.Context(), b)
+	same(t, err, nil)
+	state := maps.Clone(from)
+	replay(t, state, changes)
+	same(t, state, to)
+	diff := must(a.Diff(t.Context(), b, explain.Options{Limit: -1}))
+	listed := slices.Concat(diff.Gained.Items, diff.Lost.Items, diff.Changed.Items)
+	same(t, len(listed), len(changes))
+	if slices.ContainsFunc(listed, func(c explain.Change) bool { return c.Cause == "" }) {
+		t.Errorf("a change has no cause:\n%v", diff)
+	}
+}
+
+func TestDiffLeadsFromOneViewToAnother(t *testing.T) {
+	for seed := range uint64(20) {
+		e, worlds := must(tms.New(tms.Options{})), loaded(t, tms.Options{}, "(set/in blank (set/without (named)))")
+		var kb naive.KB
+		var states []map[string]string
+		var snapshots, engines, contexts, edited []tms.View
+		history, accepted := naive.History(seed), []tms.Edit(nil)
+		for step, text := range history {
+			if kb.Apply(text) != nil {
+				continue
+			}
+			accepted = append(accepted, tms.TellFrom(tms.Text("history.edn", text)))
+			if must(e.Apply(t.Context(), accepted[len(accepted)-1])); step%3 > 0 {
+				continue
+			}
+			name, premises := fmt.Sprint("c", step), strings.Join(exportOf(t, e.View), "\n")
+			must(worlds.Apply(t.Context(), tms.TellFrom(tms.Text("export", premises).In(name)), tms.Tell("(set/without (named))").In(name)))
+			held, with := must(e.Snapshot(t.Context())), must(worlds.In("blank").With(t.Context(), accepted...))
+			t.Cleanup(held.Close)
+			t.Cleanup(with.Close)
+			states, snapshots, edited = append(states, standing(&kb)), append(snapshots, held.View), append(edited, with.View)
+			engines, contexts = append(engines, loaded(t, tms.Options{}, premises).View), append(contexts, worlds.In(name))
+		}
+		for i := range states {
+			j := (2*i + 1) % len(states)
+			for _, pair := range [][2][]tms.View{{snapshots, snapshots}, {contexts, contexts}, {edited, contexts}, {engines, snapshots}} {
+				sameDiff(t, pair[0][i], pair[1][j], states[i], states[j])
+			}
+			if sameDiff(t, contexts[i], worlds.View, states[i], nil); t.Failed() {
+				t.Fatalf("seed %d, from state %d to %d:\n%s", seed, i, j, naive.Script(history))
+			}
+		}
+	}
+}
 
 func TestDiffRefusesRulesThatCallOtherFunctions(t *testing.T) {
 	twice := map[string]tms.Func{"twice": func(args ...tms.Value) (tms.Value, error) { return args[0], nil }}

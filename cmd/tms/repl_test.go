@@ -183,3 +183,15 @@ func TestReplOutlivesALimit(t *testing.T) {
 	s.enter("(n 0) (implies (and (n ?x) (evaluate ?y (+ ?x 1))) (n ?y))", "--max-steps")
 	s.enter("ask (n 0)", "unsupported")
 }
+
+func TestReplNamesItsContextInThePrompt(t *testing.T) {
+	inScratch(t, map[string]string{"a.edn": "(p 1) (set/in canary (p 2))"})
+	s := onScreen(t, "repl", "a.edn", "--in", "canary")
+	s.expect("2 beliefs", "tms canary> ")
+	s.press("(set/without (p 1))\r")
+	s.expect("- (p 1)\n", "tms canary> ")
+	s.press("in root\r")
+	s.expect("tms> ")
+	s.press("diff root can\t\r")
+	s.expect("1 gained\n  + (p 2)", "1 lost\n  - (p 1)")
+}

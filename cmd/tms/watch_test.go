@@ -100,3 +100,19 @@ func TestWatchFollowsDocuments(t *testing.T) {
 	s.press(keyCtrlC)
 	s.exits(exitDone)
 }
+
+func TestWatchFollowsAContext(t *testing.T) {
+	for _, stored := range [][]string{nil, {"--db", "kb.db"}} {
+		inScratch(t, map[string]string{"a.edn": "(implies (p ?x) (q ?x))", "b.edn": "(p 1)"})
+		s := watching(t, append([]string{"a.edn", "eu:b.edn", "--in", "eu"}, stored...)...)
+		saveText(t, "b.edn", "(p 2)")
+		s.expect("- (p 1)\n+ (p 2)\n- (q 1)\n+ (q 2)\n2 beliefs")
+		saveText(t, "a.edn", "(implies (p ?x) (r ?x))")
+		s.expect("- (q 2)\n+ (r 2)\n2 beliefs")
+		s.press(keyCtrlC)
+		s.exits(exitDone)
+		if got, _ := piped(t, "", "diff", "root", "eu", "--only", "r"); !strings.Contains(got, "1 gained\n  + (r 2)") {
+			t.Errorf("afterwards the difference is %q", got)
+		}
+	}
+}

@@ -99,7 +99,7 @@ func (c *call) blameSides(err error) error {
 	_, usage := errors.AsType[option.UsageError](err)
 	isFile := func(word string) bool { return filepath.Ext(word) != "" && files.Exists(word) }
 	if i := slices.IndexFunc(c.words, isFile); i >= 0 && (usage || errors.Is(err, tms.ErrNoSuchContext)) {
-		return option.Usagef("%s is a file, and the last two arguments are contexts; to compare two files, write: tms diff old:FILE new:FILE old new", c.words[i])
+		return option.Usagef("%s is a file, and the last two arguments must be contexts, as in: tms diff FILE root canary, or for two files: tms diff old:FILE new:FILE old new", c.words[i])
 	}
 	return err
 }

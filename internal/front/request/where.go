@@ -46,6 +46,9 @@ func (w Where) Open(ctx context.Context, kb *tms.Engine) (Scene, error) {
 	if err == nil {
 		err = s.edit(ctx, w)
 	}
+	if refusal, ok := errors.AsType[*tms.RefusalError](err); ok && w.At != nil && errors.Is(err, tms.ErrNoSuchContext) {
+		refusal.Faults[0].Message = "at that moment, " + refusal.Faults[0].Message
+	}
 	if err != nil {
 		s.Close()
 		return Scene{}, err
