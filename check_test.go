@@ -55,6 +55,8 @@ func TestLints(t *testing.T) {
 		{"a call in a head", "(pair 1 2)\n(implies (or (pair ?a ?b) (pair ?b ?a)) (total {:sum (+ ?a ?b)}))", []string{"2:54 uncalled-function write [+ ?a ?b]"}},
 		{"a call in a guard's literal", "(n 1)\n(implies (and (n ?x) (unknown (n (- ?x 1)))) (first ?x))", []string{"2:34 uncalled-function does not call -"}},
 		{"a call that is aggregated", "(pair 1 2)\n(implies (agg/list ?l (* ?a ?b) (pair ?a ?b)) (all ?l))", []string{"2:23 uncalled-function aggregates (* ?a ?b)"}},
+		{"a misspelt call", "(p [1])\n(implies (and (p ?x) (evaluate ?y {:n (cuont ?x)})) (q ?y))", []string{"2:39 uncalled-function did you mean count?"}},
+		{"an each inside a list", "(p [1])\n(implies (and (p ?x) (evaluate ?y [(each ?x) (point ?x) [cuont ?x]])) (q ?y))", []string{"2:36 uncalled-function whole expression"}},
 		{"lists that are meant", `(expr (+ 1 2)) (implies (and (expr [+ ?a ?b]) (< (+ ?a ?b) 4)) (and (flipped [+ ?b ?a]) (at (point ?a ?b))))`, nil},
 
 		{"a rule that fired once", "(n 1) (n 5) (implies (and (n ?x) (> ?x 3)) (big ?x))\n(settle) (retract (n 5))", []string{"1:13 never-fires whole body"}},

@@ -123,8 +123,9 @@ type Item struct {
 
 // Expr is a term, or a function applied to expressions.
 type Expr struct {
-	Func value.Func // value.NoFunc for a term or a host call
-	Host string     // the name of a host function, or empty
-	Term Term       // when there is neither Func nor Host
-	Args []Expr
+	Func   value.Func // value.NoFunc for a term or a host call
+	Host   string     // the name of a host function, or empty
+	Term   Term       // when there is neither Func nor Host
+	Args   []Expr
+	Source *edn.Value // of one that builds a collection
 }

@@ -151,7 +151,7 @@ func (c *compiler) build(v *edn.Value, inExpression bool) (Expr, error) {
 		return c.expr(v)
 	}
 	elements, rest, err := split(v)
-	e := Expr{Func: value.MakeList, Term: noTerm}
+	e := Expr{Func: value.MakeList, Term: noTerm, Source: v}
 	if v.Kind == edn.Map {
 		e.Func = value.MakeMap
 	} else if rest != nil {
