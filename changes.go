@@ -53,7 +53,11 @@ type Change struct {
 }
 
 func copyChange(r *kb.Reader, c belief.Change) Change {
-	return Change{sentenceAt(r, c.Node), Status(c.Was), Status(c.Is), c.WasClass, c.Class}
+	return restate(Change{Sentence: sentenceAt(r, c.Node)}, c)
+}
+
+func restate(of Change, c belief.Change) Change {
+	return Change{of.Sentence, Status(c.Was), Status(c.Is), c.WasClass, c.Class}
 }
 
 // String returns a line such as "(flies Opus): believed → defeated".
@@ -68,39 +72,35 @@ func (c Change) String() string {
 // Diff says what another view believes differently, and why. It is [View.WhatIf] of the edits that would
 // give v the premises of to. The two may be contexts, moments or snapshots, of one engine or of two that have the same [Options.Funcs].
 func (v View) Diff(ctx context.Context, to View, o explain.Options) (diff explain.Diff, _ error) {
-	err := v.become(ctx, to, func(t *kb.Txn) (err error) {
-		diff, err = explaining(ctx, View{base: t.View()}, o, (*explainer.Explainer).Diff)
+	err := contrast.Become(ctx, v.base, to.base, func(t *kb.Txn, from, to kb.View) error {
+		former, err := originsOf(ctx, from)
+		if err != nil {
+			return err
+		}
+		origins, err := originsOf(ctx, to)
+		if err != nil {
+			return err
+		}
+		diff, err = kb.Ask(ctx, t.View(), func(r *kb.Reader) (explain.Diff, error) {
+			return explainer.New(r.Beliefs, o).In(explainer.Setting{Origins: origins, Former: former}).Diff()
+		})
 		return err
 	})
-	return diff, err
+	return diff, public(err)
+}
+
+// originsOf is for a view that is held still.
+func originsOf(ctx context.Context, v kb.View) (belief.Origins, error) {
+	return kb.Ask(ctx, v, func(r *kb.Reader) (belief.Origins, error) { return r.Origins(), nil })
 }
 
 // ChangesTo is [View.Diff] without the causes. It lists the changes as [Outcome] does.
 func (v View) ChangesTo(ctx context.Context, to View) (changes []Change, omitted int, _ error) {
-	err := v.become(ctx, to, func(t *kb.Txn) (err error) {
-		changes, omitted, err = (&feed.Feed[Change]{Copier: copyChange}).List(t, v.base.MaxChanges)
+	err := contrast.Become(ctx, v.base, to.base, func(t *kb.Txn, _, _ kb.View) (err error) {
+		changes, omitted, err = feed.Copier[Change](copyChange).List(t, v.base.MaxChanges)
 		return err
 	})
-	return changes, omitted, err
-}
-
-// become calls settled in a transaction that gives v the premises of to, and is not kept.
-func (v View) become(ctx context.Context, to View, settled func(*kb.Txn) error) error {
-	a, err := v.with(ctx, kb.Plan{}, nil)
-	if err != nil {
-		return err
-	}
-	defer a.Close()
-	b, err := to.with(ctx, kb.Plan{}, nil)
-	if err != nil {
-		return err
-	}
-	defer b.Close()
-	parts, err := contrast.Edits(ctx, a.base, b.base)
-	if err == nil {
-		_, err = a.base.Transact(ctx, kb.Plan{Compare: true, In: a.layer, Stored: true, Settled: settled}, func(t *kb.Txn) error { return t.ApplyParts(parts) })
-	}
-	return public(err)
+	return changes, omitted, public(err)
 }
 
 // A SourceChange is what a transaction did through one source.
@@ -165,7 +165,7 @@ type Update struct {
 
 // A Subscription is a queue of updates. The writer never waits for it.
 type Subscription struct {
-	// Since is the version of the engine when the subscription began. It has the
+	// Since is the version that the view saw when the subscription began. It has the
 	// changes of every later transaction.
 	Since uint64
 
@@ -176,6 +176,12 @@ type Subscription struct {
 // patterns, or to every sentence if there are none. A pattern is a literal, such as
 // (canRead ?user Handbook). The subscription holds up to buffer changes that
 // [Subscription.Next] has not yet taken. It ends with ctx, or with [Subscription.Close].
+//
+// It starts from what the view sees: in a context, and at the version of a [Snapshot] or a [View.Read]. If the
+// engine has moved on since, or is in a write, the first update is the net change up to the latest transaction.
+// A view that has edits of its own, or is from [Engine.At], is refused.
+//
+// While a context has subscribers, each write that changes its premises settles it before it commits.
 func (v View) Subscribe(ctx context.Context, buffer int, patterns ...string) (*Subscription, error) {
 	if buffer < 1 {
 		return nil, refusef("a subscription needs room for at least one change, and its buffer is %d", buffer)
@@ -191,27 +197,21 @@ func (v View) Subscribe(ctx context.Context, buffer int, patterns ...string) (*S
 		}
 		literals = append(literals, q.body)
 	}
-	var s *Subscription
-	err := v.base.InTurn(ctx, func(head *kb.State) error {
-		since, err := v.Version(ctx)
-		if err != nil {
-			return err
-		}
-		if s = (&Subscription{since, v.feed.Subscribe(ctx, buffer, literals)}); since != head.Version {
-			s.queue.End(ErrLagged)
-		}
-		return nil
-	})
-	return s, public(err)
+	queue, since, err := v.feed.Subscribe(ctx, v.base, buffer, literals)
+	if err != nil {
+		return nil, public(err)
+	}
+	return &Subscription{since, queue}, nil
 }
 
 // Next returns the oldest update, and waits for one if need be. Once the subscription has
 // ended and its queue is empty, Next returns why: [ErrLagged], [ErrClosed], or the cause
-// of the context of [View.Subscribe]. The end of ctx ends only this wait.
+// of the context of [View.Subscribe]. For a context, it may also be [ErrNoSuchContext] once no
+// premise names it, or the [*StopError] of its settle. The end of ctx ends only this wait.
 func (s *Subscription) Next(ctx context.Context) (Update, error) {
 	u, err := s.queue.Next(ctx)
-	return Update(u), err
+	return Update(u), public(err)
 }
 
 // Close ends the subscription.
-func (s *Subscription) Close() { s.queue.End(ErrClosed) }
+func (s *Subscription) Close() { s.queue.Close(ErrClosed) }

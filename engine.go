@@ -42,7 +42,7 @@ func New(o Options) (*Engine, error) {
 }
 
 func newEngine(c *kb.Config) *Engine {
-	k, f := kb.New(c), &feed.Feed[Change]{Copier: copyChange}
+	k, f := kb.New(c), &feed.Feed[Change]{Copier: copyChange, Restate: restate}
 	k.Observer = f
 	return &Engine{View: View{base: kb.View{Base: k}, feed: f}}
 }

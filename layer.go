@@ -11,6 +11,7 @@ import (
 	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/resolve"
+	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
 
@@ -46,7 +47,7 @@ func (v View) With(ctx context.Context, edits ...Edit) (*Snapshot, error) {
 	if err := v.base.MayRetain(); err != nil {
 		return nil, err
 	}
-	s, err := v.with(ctx, kb.Plan{}, edits)
+	s, err := v.with(ctx, kb.Plan{Unkept: true}, edits)
 	if err == nil {
 		s.layer.Count()
 	}
@@ -155,11 +156,15 @@ type Choice struct {
 	Forced bool // every smallest answer to its round has it
 
 	// Edit is the form that gives it up: (retract S) if its premise is its one support,
-	// and otherwise (nogood S), which defeats it and what is below it by genl.
+	// and otherwise (nogood S), which defeats it and what is below it by genl. In a context it is
+	// wrapped in set/in, and what is inherited is hidden by set/without, so it may be two forms.
 	Edit string
+
+	Context string // that tells what is at Position; none for the root
+	Unkept  bool   // that is an edit of [View.With]
 }
 
-// Edit returns the edits of all the choices, for [Engine.Transact] or [Engine.WhatIf].
+// Edit returns the edits of all the choices, for [Engine.Transact] or [Engine.WhatIf], even if they are about a context.
 func (r Resolution) Edit() Edit {
 	return TellFrom(Text("resolution", strings.Join(convert(r.Choices, func(c Choice) string { return c.Edit + "\n" }), "")))
 }
@@ -175,9 +180,13 @@ func (v View) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error)
 		return Resolution{}, public(err)
 	}
 	defer l.Release()
-	defer v.base.Resolved(time.Now())
+	origins, err := originsOf(ctx, l.View())
+	if err != nil {
+		return Resolution{}, public(err)
+	}
 	var found resolve.Resolution
 	err = l.Use(func(e *settle.Engine) (err error) {
+		e.Profiler().Enter(profile.Resolution)
 		found, err = resolve.Run(ctx, e, cmp.Or(o.Budget, DefaultResolveBudget))
 		return err
 	})
@@ -190,13 +199,14 @@ func (v View) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error)
 		OutOfTime: found.Cut, AtLeast: found.AtLeast,
 	}
 	for i := range found.Choices {
-		c, verb := &found.Choices[i], "(nogood "
+		c := &found.Choices[i]
+		origin, edit := origins.Of(&c.Premise, c.Source), origins.Telling("(nogood "+c.Text+")")
 		if c.Retract {
-			verb = "(retract "
+			edit = origins.Retraction(&c.Premise, c.Text)
 		}
 		r.Choices[i] = Choice{
 			Sentence: sentenceOf(c.Denied, &c.Atom), Class: c.Class, Position: Position{Source: c.Source, Line: c.Line}, Rule: c.By,
-			Round: c.Round, Forced: c.Forced, Edit: verb + c.Text + ")",
+			Round: c.Round, Forced: c.Forced, Edit: edit, Context: origin.Context, Unkept: origin.Unkept,
 		}
 	}
 	return r, nil

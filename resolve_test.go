@@ -199,7 +199,7 @@ func TestResolveIsChargedToResolution(t *testing.T) {
 	e.StartProfile(profile.Options{Clock: func() int64 { now++; return now }})
 	must(e.Resolve(t.Context(), tms.ResolveOptions{}))
 	report := e.StopProfile()
-	if run := report.Run; run[profile.Resolution] == 0 || run[profile.Resolution]+run[profile.Outside] != report.Wall || report.Time.Count != 0 {
+	if run := report.Run; run[profile.Resolution] == 0 || run.Total() != report.Wall || run[profile.Chaining] != 0 || report.Time.Count != 0 {
 		t.Errorf("the run is %v, with %d settles", run, report.Time.Count)
 	}
 }

@@ -344,5 +344,15 @@ func about[T any](ctx context.Context, v View, s Sentence, ask func(*explainer.E
 }
 
 func explaining[T any](ctx context.Context, v View, o explain.Options, question func(*explainer.Explainer) (T, error)) (T, error) {
-	return try(ctx, v, func(r *kb.Reader) (T, error) { return question(explainer.New(r.Beliefs, o)) })
+	return try(ctx, v, func(r *kb.Reader) (T, error) {
+		s := explainer.Setting{Origins: r.Origins()}
+		if root := s.Root; s.Context != "" {
+			s.ReadRoot = func() *belief.View {
+				v := root.NewView()
+				v.Begin(ctx)
+				return v
+			}
+		}
+		return question(explainer.New(r.Beliefs, o).In(s))
+	})
 }

@@ -117,6 +117,7 @@ type Detail struct {
 	Value    string    `json:"value,omitempty"`    // what is there
 	Omitted  int       `json:"omitted,omitempty"`  // how many more From or Premises there are, or for More, reasons
 	Cut      Bound     `json:"cut,omitempty"`      // what would show them
+	Edit     string    `json:"edit,omitempty"`     // in a context, the forms of a transaction that take Premises from it, or bring them back
 }
 
 // Kind says what a [Reason] is about.
@@ -147,6 +148,7 @@ const (
 	Nearest     Kind = "nearest"     // From comes nearest to matching the pattern
 	Mismatch    Kind = "mismatch"    // Value, at Path in the nearest sentence or element, does not fit the pattern
 	Untold      Kind = "untold"      // nothing tells it, and no rule could conclude it
+	Hidden      Kind = "hidden"      // Premises would tell or could give it, but the context of Place hides them there
 	Opposite    Kind = "opposite"    // From is its denial, or what it denies
 	Suggestion  Kind = "suggestion"  // Item is what may have been meant
 	More        Kind = "more"        // reasons were left out
@@ -157,10 +159,24 @@ const (
 type Place struct {
 	Source string `json:"source"`
 	Line   int    `json:"line"`
+
+	Context string `json:"context,omitempty"` // that tells it; none for the root
+	Unkept  bool   `json:"unkept,omitempty"`  // it is an edit of the view alone
 }
 
-// String returns "source:line", or what there is of it.
-func (p Place) String() string { return string(prose.AppendPlace(nil, p.Source, p.Line)) }
+// String returns "source:line in context, not kept", or what there is of it.
+func (p Place) String() string { return string(p.Append(nil)) }
+
+// Append appends [Place.String].
+func (p Place) Append(text []byte) []byte {
+	if text = prose.AppendPlace(text, p.Source, p.Line); p.Context != "" {
+		text = append(append(text, " in "...), p.Context...)
+	}
+	if p.Unkept {
+		text = append(text, ", not kept"...)
+	}
+	return text
+}
 
 // Premise is a told fact, rule, nogood or declaration.
 type Premise struct {

@@ -11,6 +11,7 @@
 // and those on the hot path inline to a nil check.
 //
 // A Profiler has no lock. One goroutine records, and while it is idle any number may call [Profiler.Snapshot].
+// Each other goroutine that has work to record takes a [Branch].
 package profile
 
 import (
@@ -25,7 +26,7 @@ const DefaultRecent = 1024
 // Options configure a [Profiler]. The zero value works.
 type Options struct {
 	// Clock returns nanoseconds since any fixed instant, and never goes back.
-	// The default is the system's monotonic clock.
+	// The default is the system's monotonic clock. Each [Branch] calls it too.
 	Clock func() int64
 
 	// Recent is how many of the latest settles keep a record of their own.
@@ -53,8 +54,9 @@ type Profiler struct {
 	generation uint64
 	on         bool
 
-	origin int64 // the clock at the start; all other times count from it
-	last   int64 // the latest reading; totals.Run sums to it
+	run    *Run
+	branch *accounts // nil unless it is a Branch
+	last   int64     // the latest reading; totals.Run sums to it
 	totals Totals
 
 	// stack[0] is Outside. In a settle, stack[floor-1] is the settle's own Glue;
@@ -63,8 +65,7 @@ type Profiler struct {
 	floor int
 	trace ring[Span]
 
-	before  Nanos // totals.Run when the open settle began
-	settles settleLog
+	before Nanos // totals.Run when the open settle began
 
 	rules       []*Rule // by RuleID; nil until a span names the rule
 	retracted   top[*Rule]
@@ -93,14 +94,19 @@ func (p *Profiler) Restart() {
 		options:    p.options,
 		generation: p.generation + 1,
 		on:         true,
-		stack:      append(make([]Span, 0, 16), Span{Centre: Outside, Literal: NoLiteral}),
+		stack:      newStack(),
 		floor:      1,
 		trace:      ring[Span]{size: p.options.Trace},
-		settles:    settleLog{recent: ring[Settle]{size: p.options.Recent}, slowest: top[SlowSettle]{k: keptSlowest}, sizes: []SizeClass{{}}},
-		retracted:  top[*Rule]{k: keptRetracted},
+		run: &Run{
+			clock: p.options.Clock, rules: map[ruleKey]*Rule{},
+			settles: settleLog{recent: ring[Settle]{size: p.options.Recent}, slowest: top[SlowSettle]{k: keptSlowest}, sizes: []SizeClass{{}}},
+		},
+		retracted: top[*Rule]{k: keptRetracted},
 	}
-	p.origin = p.options.Clock()
+	p.run.origin = p.options.Clock()
 }
+
+func newStack() []Span { return append(make([]Span, 0, 16), Span{Centre: Outside, Literal: NoLiteral}) }
 
 // On reports whether p is recording.
 func (p *Profiler) On() bool { return p != nil && p.on }
@@ -122,12 +128,14 @@ func (p *Profiler) Stop() *Report {
 	if p.On() {
 		p.tick()
 		p.abandon(1)
-		p.on = false
+		p.run.mu.Lock()
+		p.on, p.run.stopped = false, true
+		p.run.mu.Unlock()
 	}
 	return p.Snapshot()
 }
 
-func (p *Profiler) now() int64 { return p.options.Clock() - p.origin }
+func (p *Profiler) now() int64 { return p.run.clock() - p.run.origin }
 
 // tick charges the top span up to this instant.
 func (p *Profiler) tick() {

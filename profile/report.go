@@ -8,7 +8,7 @@ import (
 // Report is a run as plain data. It shares no memory with its profiler.
 type Report struct {
 	Generation uint64
-	Wall       int64 // nanoseconds; exactly the sum of Run
+	Wall       int64 // nanoseconds; exactly the sum of Run, so more than has passed if branches have overlapped
 	Totals
 
 	// These cover every settle of the run. Time.Count is the number of settles.
@@ -37,19 +37,7 @@ func (p *Profiler) Snapshot() *Report {
 	if p.on {
 		now = p.now()
 	}
-	log := &p.settles
-	r := &Report{
-		Generation: p.generation,
-		Wall:       now,
-		Totals:     p.totals,
-		Time:       log.time.histogram(),
-		Region:     log.region.histogram(),
-		Passes:     log.passes.histogram(),
-		Sizes:      slices.DeleteFunc(slices.Clone(log.sizes), func(c SizeClass) bool { return c.Settles == 0 }),
-		Slowest:    slices.Clone(log.slowest.values),
-		Settles:    log.recent.values(),
-	}
-
+	r := &Report{Generation: p.generation, Totals: p.totals}
 	copyOf := p.ruleCopier()
 	open := p.stack[len(p.stack)-1]
 	open.Rule = copyOf(open.Rule)
@@ -57,10 +45,25 @@ func (p *Profiler) Snapshot() *Report {
 
 	r.Rules = p.listRules(copyOf)
 	r.Running = copyOf(cmp.Or(innermostRule(p.stack), p.interrupted))
+	p.run.complete(r)
+	slices.SortStableFunc(r.Rules, func(a, b Rule) int {
+		return cmp.Or(cmp.Compare(b.Nanos, a.Nanos), cmp.Compare(a.Context, b.Context), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Text, b.Text))
+	})
 	if p.trace.size > 0 {
-		r.Trace, r.TraceDropped = p.listSpans(copyOf, now), p.trace.dropped()
+		r.Trace, r.TraceDropped = p.listSpans(copyOf, now, r.Time.Count+1), p.trace.dropped()
 	}
 	return r
+}
+
+// complete adds to a report the settles of the run, and the work of its branches.
+func (run *Run) complete(r *Report) {
+	run.mu.Lock()
+	defer run.mu.Unlock()
+	log := &run.settles
+	r.Time, r.Region, r.Passes = log.time.histogram(), log.region.histogram(), log.passes.histogram()
+	r.Sizes = slices.DeleteFunc(slices.Clone(log.sizes), func(c SizeClass) bool { return c.Settles == 0 })
+	r.Slowest, r.Settles = slices.Clone(log.slowest.values), log.recent.values()
+	run.addBranches(r)
 }
 
 // ruleCopier returns what gives one report its own described copy of each rule.
@@ -91,16 +94,15 @@ func (p *Profiler) listRules(copyOf func(*Rule) *Rule) []Rule {
 			}
 		}
 	}
-	slices.SortStableFunc(rules, func(a, b Rule) int {
-		return cmp.Or(cmp.Compare(b.Nanos, a.Nanos), cmp.Compare(a.ID, b.ID))
-	})
 	return rules
 }
 
-func (p *Profiler) listSpans(copyOf func(*Rule) *Rule, now int64) []Span {
+func (p *Profiler) listSpans(copyOf func(*Rule) *Rule, now, openSettle int64) []Span {
 	spans := p.trace.values()
-	for _, s := range slices.Backward(p.stack[1:]) {
-		s.Nanos = now - s.Start
+	for i, s := range slices.Backward(p.stack[1:]) {
+		if s.Nanos = now - s.Start; i+1 == p.floor-1 {
+			s.Settle = openSettle
+		}
 		spans = append(spans, s)
 	}
 	for i := range spans {

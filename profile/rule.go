@@ -36,6 +36,7 @@ type Rule struct {
 	ByCentre  Nanos   // includes ByLiteral
 	ByLiteral []Nanos // by the index of the driving literal, up to the last that drove a span
 	Retracted bool    // it was forgotten, and its ID may now name another rule
+	Context   string  // that a [Branch] merged it under, if any; it then has no ID
 
 	// Options.Describe fills in these.
 	Name      string
@@ -63,6 +64,10 @@ type Relation struct {
 // still describe the old one: the slowest forgotten rules stay in reports, and so
 // does one that was running when its transaction was stopped and rolled back.
 func (p *Profiler) Forget(id RuleID) {
+	if p != nil && p.branch != nil {
+		p.forgetInBranch(id)
+		return
+	}
 	r := p.known(id)
 	if r == nil {
 		return
@@ -103,7 +108,7 @@ func (p *Profiler) account(id RuleID, literal int) *Rule {
 	}
 	p.rules = slab.Extended(p.rules, int(id)+1)
 	if p.rules[id] == nil {
-		p.rules[id] = &Rule{ID: id}
+		p.rules[id] = p.branch.open(id)
 	}
 	r := p.rules[id]
 	r.ByLiteral = slab.Extended(r.ByLiteral, literal+1)

@@ -5,7 +5,7 @@ const keptSlowest = 10
 
 // Settle is the record of one settle.
 type Settle struct {
-	Number  int64 // from 1, within the run
+	Number  int64 // from 1, in the order that they ended
 	Nanos   Nanos // Nanos[Outside] is 0
 	Total   int64 // the sum of Nanos
 	Region  int   // sentences whose label or support it reconsidered
@@ -19,6 +19,8 @@ type Cause struct {
 	Line   int
 	Form   string // one of its edits, as printed
 	Edits  int    // how many edits it had
+
+	Context string // that it was made in, if any
 }
 
 // SlowSettle is one of the slowest settles of a run.
@@ -49,7 +51,7 @@ func (p *Profiler) BeginSettle() {
 // at least half over when a span last opened or closed. One that stalls after
 // that is still listed, so pass the cheap fields of a Cause to every EndSettle.
 func (p *Profiler) WantsCause() bool {
-	return p != nil && p.settling() && p.settles.slowest.admits(2*(p.last-p.stack[p.floor-1].Start))
+	return p != nil && p.settling() && 2*(p.last-p.stack[p.floor-1].Start) >= p.run.bar.Load()
 }
 
 // EndSettle closes the settle and the spans open in it, and records it.
@@ -71,7 +73,6 @@ func (p *Profiler) beginSettle() {
 	p.before = p.totals.Run
 	p.push(Glue, Rest, nil, NoLiteral)
 	p.floor = len(p.stack)
-	p.stack[p.floor-1].Settle = p.settles.recent.count + 1
 }
 
 func (p *Profiler) endSettle(region, passes int, cause *Cause) {
@@ -86,13 +87,29 @@ func (p *Profiler) endSettle(region, passes int, cause *Cause) {
 // closeSettle ends the open settle at the latest reading of the clock.
 func (p *Profiler) closeSettle(region, passes int, aborted bool, cause *Cause) {
 	own := &p.stack[p.floor-1]
-	s := p.settles.recent.next()
-	s.Number, s.Total = own.Settle, p.last-own.Start
-	s.Nanos = p.totals.Run.Sub(p.before)
-	s.Region, s.Passes, s.Aborted = max(region, 0), max(passes, 0), aborted
-	p.settles.tally(s, cause)
+	s := Settle{Total: p.last - own.Start, Nanos: p.totals.Run.Sub(p.before), Region: max(region, 0), Passes: max(passes, 0), Aborted: aborted}
+	p.run.record(&s, cause)
+	own.Settle = s.Number
 	p.truncate(p.floor - 1)
 	p.floor = 1
+}
+
+// record numbers a settle that has ended, and logs it.
+func (run *Run) record(s *Settle, cause *Cause) {
+	run.mu.Lock()
+	defer run.mu.Unlock()
+	if run.stopped {
+		return
+	}
+	l := &run.settles
+	s.Number, run.interrupted = l.recent.count+1, nil
+	*l.recent.next() = *s
+	l.tally(s)
+	if l.slowest.admits(s.Total) {
+		if l.slowest.add(s.Total, SlowSettle{*s, *cause}); len(l.slowest.weights) == keptSlowest {
+			run.bar.Store(l.slowest.weights[keptSlowest-1] + 1)
+		}
+	}
 }
 
 // settleLog knows all the settles of a run in bounded memory.
@@ -103,7 +120,7 @@ type settleLog struct {
 	sizes                []SizeClass // by the number of digits in the region
 }
 
-func (l *settleLog) tally(s *Settle, cause *Cause) {
+func (l *settleLog) tally(s *Settle) {
 	l.time.add(s.Total)
 	l.region.add(int64(s.Region))
 	l.passes.add(int64(s.Passes))
@@ -112,10 +129,6 @@ func (l *settleLog) tally(s *Settle, cause *Cause) {
 	class.Settles++
 	class.Nanos += s.Total
 	class.MaxNanos = max(class.MaxNanos, s.Total)
-
-	if l.slowest.admits(s.Total) {
-		l.slowest.add(s.Total, SlowSettle{*s, *cause})
-	}
 }
 
 func (l *settleLog) sizeClass(region int) *SizeClass {

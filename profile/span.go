@@ -1,7 +1,5 @@
 package profile
 
-import "time"
-
 // NoLiteral stands for the literal of a span that no body literal drives.
 const NoLiteral = -1
 
@@ -152,16 +150,4 @@ func innermostRule(spans []Span) *Rule {
 		}
 	}
 	return nil
-}
-
-// Charge moves to a centre some time that has passed outside every span, for work that another goroutine has done meanwhile.
-// It moves no more than there is, so the centres still sum to the length of the run.
-func (p *Profiler) Charge(c Centre, d time.Duration) {
-	if !p.On() || d == 0 {
-		return
-	}
-	p.tick()
-	moved := min(int64(d), p.totals.Stages[Rest])
-	p.totals.charge(&Span{Centre: Outside, Stage: Rest}, -moved)
-	p.totals.charge(&Span{Centre: c}, moved)
 }

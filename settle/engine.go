@@ -59,7 +59,8 @@ type Engine struct {
 	sourceID   keymap.Layered[string, relation.SourceID]
 	threads    int
 	profiled   **Engine // the engine whose rules the profiler describes
-	briefUntil uint64   // the work after which the transaction is no longer brief
+	aside      aside
+	briefUntil uint64 // the work after which the transaction is no longer brief
 
 	prepared bool // so its next update is not to pay for the lists of dependents
 	checks   checks
@@ -175,7 +176,7 @@ func (e *Engine) Rollback() {
 // end frees what the transaction's outcome leaves unused, and closes its spans.
 func (e *Engine) end(committed bool) {
 	for _, pr := range e.Rules.End(committed) {
-		e.profiler.Forget(profile.RuleID(pr.ID))
+		e.aside.forget(pr, e.profiler)
 		e.Program.FreePremise(pr)
 	}
 	e.Beliefs.Premises.Contexts.End(committed)

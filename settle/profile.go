@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/store/relation"
@@ -17,14 +18,24 @@ func (e *Engine) Profiler() *profile.Profiler { return e.profiler }
 // StartProfile starts a run, in place of any that is on, and zeroes the counters.
 // It is for the writer, between transactions.
 func (e *Engine) StartProfile(o profile.Options) {
-	for pr := range e.Program.Premises() {
-		*pr.Counters = chain.Counters{}
+	zeroCounters(e.Program)
+	if clock := o.Clock; clock != nil { // layers read it too
+		var mu sync.Mutex
+		o.Clock = func() int64 {
+			mu.Lock()
+			defer mu.Unlock()
+			return clock()
+		}
 	}
 	for rel := range e.Program.Relations() {
 		rel.Probes = 0
 	}
 	subject := new(e)
-	o.Describe = func(r *profile.Rule) { (*subject).describe(r) }
+	o.Describe = func(r *profile.Rule) {
+		(*subject).describe(r)
+		pr := (*subject).Program.Premise(chain.PremiseID(r.ID))
+		r.Tried, r.Fired, r.New = pr.Tried, pr.Fired, pr.New
+	}
 	o.Rules = func(yield func(profile.RuleID) bool) {
 		for pr := range (*subject).Program.Premises() {
 			if (pr.HasBody() || pr.Tried > 0) && !yield(profile.RuleID(pr.ID)) {
@@ -42,7 +53,7 @@ func (e *Engine) TakeProfile(from *Engine) {
 		return
 	}
 	e.profiler, e.profiled, from.profiler = from.profiler, from.profiled, nil
-	*e.profiled = e
+	*e.profiled, e.aside.counting = e, false
 	for pr := range e.Program.Premises() {
 		if was := from.Program.Premise(pr.ID); was != nil && was.Sequence == pr.Sequence {
 			*pr.Counters = *was.Counters
@@ -55,6 +66,75 @@ func (e *Engine) TakeProfile(from *Engine) {
 	for rel := range e.Program.Relations() {
 		rel.Probes = probes[rel.ID()]
 	}
+}
+
+func zeroCounters(p *chain.Program) {
+	for pr := range p.Premises() {
+		*pr.Counters = chain.Counters{}
+	}
+}
+
+// aside is what a layer keeps to record its work in the run of another engine.
+type aside struct {
+	branch    *profile.Branch
+	counting  bool   // the counters of its premises hold just what the branch has yet to be given
+	countedAt uint64 // the writer's work when it was last given them all
+}
+
+// ProfileIn has a layer record its work in a run, which may be nil, until [Engine.MergeProfile].
+func (e *Engine) ProfileIn(run *profile.Run) {
+	a := &e.aside
+	if run == nil {
+		a.counting = false
+		return
+	} else if !a.branch.Of(run) {
+		*a = aside{branch: run.Branch(e.describe)}
+	}
+	if !a.counting {
+		zeroCounters(e.Program)
+	}
+	a.counting, e.profiler = true, &a.branch.Profiler
+	a.branch.Resume()
+}
+
+// MergeProfile ends what [Engine.ProfileIn] began, with any settle that has not been rolled back. The work was done in a context, or in none.
+func (e *Engine) MergeProfile(context string) {
+	a := &e.aside
+	if !a.is(e.profiler) {
+		return
+	}
+	if e.settled {
+		e.profiler.EndSettle(e.region, e.passes, e.cause)
+	}
+	// Small transactions among many rules share a pass over the counters. The layer of a context may get no other.
+	const spare = 256
+	if work := e.writer.Work(); context != "" || work+spare >= a.countedAt+uint64(e.Program.PremiseCount()) {
+		a.countedAt = work
+		for pr := range e.Program.Premises() {
+			a.count(pr)
+		}
+	}
+	a.branch.Merge(context)
+	e.profiler = nil
+}
+
+func (a *aside) is(p *profile.Profiler) bool { return a.branch != nil && p == &a.branch.Profiler }
+
+func (a *aside) count(pr *chain.Premise) {
+	if *pr.Counters != (chain.Counters{}) {
+		a.branch.Count(profile.RuleID(pr.ID), pr.Tried, pr.Fired, pr.New)
+		*pr.Counters = chain.Counters{}
+	}
+}
+
+// forget tells the branch, and the profiler in use, that the number of a premise is about to be freed.
+func (a *aside) forget(pr *chain.Premise, current *profile.Profiler) {
+	if a.is(current) {
+		a.count(pr)
+	} else if a.branch != nil {
+		a.branch.Forget(profile.RuleID(pr.ID))
+	}
+	current.Forget(profile.RuleID(pr.ID))
 }
 
 // Profile reports the run so far, or returns nil if there is none. Readers may call it.
@@ -71,7 +151,6 @@ func (e *Engine) describe(r *profile.Rule) {
 	pr := e.Program.Premise(chain.PremiseID(r.ID))
 	label := e.Beliefs.Premises.Label(pr)
 	r.Name, r.Source, r.Line, r.Text = label.Name, label.Source, label.Line, e.Beliefs.Premises.Text(pr)
-	r.Tried, r.Fired, r.New = pr.Tried, pr.Fired, pr.New
 	switch {
 	case pr.IsNogood() || pr == e.Program.Negation:
 		r.Kind = profile.KindNogood
@@ -126,7 +205,7 @@ func (e *Engine) describeEdits() profile.Cause {
 		return profile.Cause{}
 	}
 	first := e.edits.first
-	cause := profile.Cause{Source: e.sources[first.Source], Line: int(first.Line), Edits: e.edits.count}
+	cause := profile.Cause{Source: e.sources[first.Source], Line: int(first.Line), Edits: e.edits.count, Context: e.Beliefs.Premises.Contexts.Context}
 	switch {
 	case !e.profiler.WantsCause():
 		return cause

@@ -47,14 +47,18 @@ func (b Bindings) match(t rule.Term, v value.ID) bool { return t.Match(b.table, 
 func (b Bindings) Matched(items []rule.Item, nodes ...jtms.Node) Bindings {
 	b = b.Clone()
 	for i, n := range nodes {
-		args := b.prober.view.Literal(n).Args
-		for column, t := range items[i].Literal.Args {
-			if t.Var != rule.NoVar {
-				b.match(t, args[column])
-			}
-		}
+		b.Take(&items[i].Literal, b.prober.view.Literal(n).Args)
 	}
 	return b
+}
+
+// Take binds the variables of a literal to some arguments that fit it, in place.
+func (b Bindings) Take(l *rule.Literal, args []value.ID) {
+	for column, t := range l.Args {
+		if t.Var != rule.NoVar {
+			b.match(t, args[column])
+		}
+	}
 }
 
 // Matches yields the sentences of each true match of some items, which are good until the next.

@@ -17,6 +17,26 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 )
 
+// Become calls settled in a transaction that gives one view the premises of another, and is not kept. It is given the two, held still.
+func Become(ctx context.Context, from, to kb.View, settled func(t *kb.Txn, from, to kb.View) error) error {
+	a, err := from.Layer(ctx)
+	if err != nil {
+		return err
+	}
+	defer a.Release()
+	b, err := to.Layer(ctx)
+	if err != nil {
+		return err
+	}
+	defer b.Release()
+	parts, err := Edits(ctx, a.View(), b.View())
+	if err == nil {
+		p := kb.Plan{Compare: true, In: a, Stored: true, Settled: func(t *kb.Txn) error { return settled(t, a.View(), b.View()) }}
+		_, err = from.Transact(ctx, p, func(t *kb.Txn) error { return t.ApplyParts(parts) })
+	}
+	return err
+}
+
 // Edits returns the retractions, and then the tellings, that give from the premises of to, each at its strength and
 // its place there. What the two say of contexts is left out, as it changes no belief of theirs. Neither may change meanwhile.
 func Edits(ctx context.Context, from, to kb.View) ([]kb.Part, error) {

@@ -18,6 +18,7 @@ type whyNot struct {
 	*draft
 	misses    missSearch
 	suggester suggester
+	hidden    *concealments
 	covered   map[*belief.Premise]bool // those that have had their say on the current goal
 }
 
@@ -32,7 +33,9 @@ func (w *whyNot) explain(g belief.Pattern) {
 	if !unsupported {
 		w.sayObstacles(g, belief.Failed, w.sayFailed)
 		w.sayObstacles(g, belief.Unblocked, w.sayBlocked)
-	} else if w.atRoot() {
+	}
+	hidden := w.hidden.sayHidden(g)
+	if unsupported && !hidden && w.atRoot() {
 		w.suggester.suggest(g)
 	}
 	said := len(w.current().Reasons)
@@ -40,14 +43,14 @@ func (w *whyNot) explain(g belief.Pattern) {
 		w.sayMisses(g)
 		w.sayDeclared(g)
 	}
-	if unsupported && len(w.current().Reasons) == said {
+	if unsupported && !hidden && len(w.current().Reasons) == said {
 		w.say(explain.Reason{Kind: explain.Untold, Text: w.untoldText(g)})
 		w.sayNearest(g)
 	}
 	w.sayHolder(g)
 	if w.atRoot() {
 		w.suggester.suggestTurned(g)
-	} else if unsupported {
+	} else if unsupported && !hidden {
 		w.suggester.suggest(g)
 	}
 	g.Denied = !g.Denied

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/jtms"
 )
@@ -15,6 +16,7 @@ import (
 type basis struct {
 	premises []explain.Premise
 	labels   []string
+	leaves   []leaf
 	omitted  int
 	cut      explain.Bound
 }
@@ -94,7 +96,8 @@ func (x *reader) summed(found []leaf) basis {
 	slices.SortStableFunc(found, func(a, b leaf) int { return cmp.Compare(a.strength, b.strength) })
 	room, cut := x.room(4)
 	b := basis{omitted: max(0, len(found)-room), cut: cut}
-	for _, l := range found[:len(found)-b.omitted] {
+	b.leaves = found[:len(found)-b.omitted]
+	for _, l := range b.leaves {
 		p := x.describe(l)
 		label := p.Label
 		if l.depth+1 < min(x.depth, 4) { // its own step is in sight, with the place
@@ -115,6 +118,14 @@ func (x *reader) describe(l leaf) explain.Premise {
 		p.Label = "default inheritance by " + p.Label
 	}
 	return p
+}
+
+// formOf returns a leaf as it was told, or false if nobody tells it.
+func (x *reader) formOf(l leaf) (rule.Form, bool) {
+	if l.rule == nil {
+		return x.Premises.Fact(l.fact).Form, true
+	}
+	return x.Premises.Form(l.rule.of)
 }
 
 // evident reports whether the basis of n is no more than the premise that its own step names.

@@ -15,7 +15,7 @@ import (
 // clashTeller says what a sentence loses to, wins against or ties with, and what could change that.
 type clashTeller struct {
 	*draft
-	shown map[string]bool // the nogoods that the explanation has
+	shown map[string]bool // the nogoods and the edits that the explanation has
 }
 
 // sayDefeat says what defeats a sentence.
@@ -51,6 +51,7 @@ func (c *clashTeller) sayAssumed(n jtms.Node) {
 	if class := c.Barred(n); offer.Rule.Strength > class {
 		if b := c.basisOf(class+1, n); len(b.premises) > 0 {
 			c.say(b.reason(explain.Remedy, "to end the clash, try retracting its weakest premise: "+prose.Or(b.labels, b.omitted)))
+			c.sayRetractions(b)
 		}
 	}
 }
@@ -69,6 +70,22 @@ func (c *clashTeller) sayReversal(n jtms.Node, winners []jtms.Node) {
 	}
 	if len(ways) > 0 {
 		c.say(b.reason(explain.Remedy, "to reverse this, "+strings.Join(ways, "; or ")))
+		c.sayRetractions(b)
+	}
+}
+
+// sayRetractions says how a context does without each premise of a basis, since there a plain retraction would not do.
+func (c *clashTeller) sayRetractions(b basis) {
+	for i := 0; i < len(b.leaves) && c.setting.Context != ""; i++ {
+		f, told := c.formOf(b.leaves[i])
+		if !told || b.premises[i].Place.Unkept {
+			continue
+		}
+		if edit := c.setting.Retraction(&f, b.premises[i].Form); !c.shown[edit] {
+			c.shown[edit] = true
+			text := "to do without " + b.labels[i] + " here: " + edit
+			c.say(explain.Reason{Kind: explain.Remedy, Text: text, Detail: &explain.Detail{Premises: b.premises[i : i+1], Edit: edit}})
+		}
 	}
 }
 
@@ -159,8 +176,12 @@ func (c *clashTeller) sayRemedies(n jtms.Node, o outline) {
 		if c.Class(side) != o.class {
 			continue
 		}
-		if b := c.basisOf(o.class+1, side); !c.evident(b, side) {
+		b := c.basisOf(o.class+1, side)
+		if !c.evident(b, side) {
 			c.say(b.reason(explain.Remedy, c.Brief(side)+verb+b.String()))
+		}
+		if c.focus == nil {
+			c.sayRetractions(b)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package explainer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type differ struct {
 // Diff describes the transaction that has settled and not yet ended. The engine must have tracked doubt from before it.
 func (x *Explainer) Diff() (explain.Diff, error) {
 	d := differ{x, x.Delta()}
-	x.depth, x.missDepth = 1, 1
+	x.depth, x.missDepth, x.hiders = 1, 1, nil // no cause is a reason that says what is hidden
 	gained, lost, changed := least.New[belief.Change](x.limit), least.New[belief.Change](x.limit), least.New[belief.Change](x.limit)
 	for c := range x.Changes() {
 		if !x.Spend(16) {
@@ -73,7 +74,7 @@ func (d differ) cause(c belief.Change, e *explain.Explanation) string {
 	case c.Is == belief.Absent:
 		return d.loss(c.Node, e)
 	case d.delta.Retracted(c.Node):
-		return "retracted, but still " + line(e, explain.Derived)
+		return d.departure(d.Premises.Fact(c.Node).Form) + ", but still " + line(e, explain.Derived)
 	case c.Is == belief.Defeated && c.Was == belief.Absent:
 		return support + ", " + line(e, explain.Defeat)
 	case c.Is == belief.Defeated:
@@ -81,7 +82,7 @@ func (d differ) cause(c belief.Change, e *explain.Explanation) string {
 	case c.Was == belief.Defeated:
 		return support + d.revival(c.Node)
 	case c.Was == belief.Absent:
-		return support + d.opening(c.Node) + d.succession(c.Node)
+		return support + d.opening(c.Node) + d.succession(c.Node) + d.uncovering(c.Node)
 	case c.Is == c.Was:
 		return "now " + support
 	case c.Is == belief.Contested:
@@ -119,7 +120,7 @@ func (d differ) loss(n jtms.Node, e *explain.Explanation) string {
 	case line(e, explain.Offered) != "":
 		return strings.TrimPrefix(line(e, explain.Best), "but ")
 	case j.Rule == nil:
-		return "retracted"
+		return d.departure(d.Premises.Fact(n).Form)
 	}
 	label := d.rule(j.Rule).Label
 	if gone := slices.DeleteFunc(slices.Clone(j.Antecedents), func(a jtms.Node) bool { return d.Believes(d.SentenceOf(a)) }); len(gone) > 0 {
@@ -127,7 +128,7 @@ func (d differ) loss(n jtms.Node, e *explain.Explanation) string {
 	}
 	for _, pr := range append([]*belief.Premise{j.Rule.Premise}, j.Rule.Marks...) {
 		if pr.Removed() {
-			return "it rested on " + d.premise(pr).Label + ", which is retracted"
+			return "it rested on " + d.premise(pr).Label + ", which is " + d.removal(pr)
 		}
 	}
 	switch {
@@ -137,6 +138,41 @@ func (d differ) loss(n jtms.Node, e *explain.Explanation) string {
 		return "it rested on " + label + d.regrouped(j, n)
 	}
 	return label + " does not start from its own conclusions, and " + d.Brief(j.Antecedents[0]) + " is now only that"
+}
+
+// departure says why a premise is gone.
+func (d differ) departure(f rule.Form) string {
+	if h, hidden := d.setting.Hidden(&f); hidden {
+		return "hidden by " + hiders(&h)
+	}
+	if told := d.setting.Former.Descent(&f).Told; len(told) > 0 && d.setting.Former.Context != d.setting.Context {
+		return "not told in " + cmp.Or(d.setting.Context, rule.Root) + ", only in " + told[0].Context()
+	}
+	return "retracted"
+}
+
+func (d differ) removal(pr *belief.Premise) string {
+	if f, told := d.Premises.Form(pr); told {
+		return d.departure(f)
+	}
+	return "retracted"
+}
+
+// uncovering says who hid the premise that a new belief rests on, if someone did.
+func (d differ) uncovering(n jtms.Node) string {
+	if d.setting.Former.Context == "" {
+		return ""
+	}
+	f, told := d.Premises.Fact(n).Form, true
+	if by := d.Justification(n).Rule; by != nil {
+		f, told = d.Premises.Form(by.Premise)
+	}
+	if told {
+		if h, hidden := d.setting.Former.Hidden(&f); hidden {
+			return "; it was hidden by " + hiders(&h)
+		}
+	}
+	return ""
 }
 
 // regrouped says the results of the aggregates of a written rule whose members have changed.
@@ -243,7 +279,7 @@ func (d differ) trouble(t belief.Trouble) explain.Trouble {
 	case t.Opens:
 		out.Cause = "the nogood is new"
 	case t.Premise.Removed():
-		out.Cause = out.Rule.Label + " is retracted"
+		out.Cause = out.Rule.Label + " is " + d.removal(t.Premise)
 	case len(moved) > 0:
 		out.Cause = d.together(moved) + verb + "no longer believed"
 	default:

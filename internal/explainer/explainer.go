@@ -31,6 +31,10 @@ type reader struct {
 
 	phrases map[ruleKey]*phrases
 
+	setting     Setting
+	hiders      []string                // the contexts of its lineage that hide something
+	hiddenFacts map[string][]hiddenFact // by a prefix of their texts
+
 	// A tie may have thousands of members, and explaining every one must not be quadratic.
 	ties     belief.Ties
 	outlines map[jtms.Node]outline // of the large ones, by the first member, since nothing is in two ties
@@ -122,7 +126,8 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 	proofs := prover{draft: d, sourced: map[*belief.Premise]bool{}}
 	doubts := doubtTracer{draft: d, traced: map[jtms.Node]bool{}}
 	clashes := clashTeller{draft: d, shown: map[string]bool{}}
-	absences := whyNot{draft: d, misses: missSearch{reader: d.reader}, suggester: suggester{draft: d}}
+	hidden := &concealments{draft: d}
+	absences := whyNot{draft: d, hidden: hidden, misses: missSearch{reader: d.reader}, suggester: suggester{draft: d}}
 	start(d)
 	for left := x.limit; d.at < len(d.steps) && x.Spend(16); d.at++ {
 		step, s := &d.steps[d.at], d.subjects[d.at]
@@ -147,6 +152,9 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 		case step.Verdict == explain.Defeated:
 			proofs.sayOffer(s.node)
 			clashes.sayDefeat(s.node)
+			if sentence := x.SentenceOf(s.node); !x.Premises.IsTold(sentence) && d.atRoot() {
+				hidden.sayHidden(x.Literal(sentence))
+			}
 		default:
 			doubts.sayDoubt(s.node)
 			proofs.sayProof(s.node)
@@ -160,5 +168,6 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 			d.reserve()
 		}
 	}
+	hidden.sayRootProof()
 	return explain.Explanation{Step: d.steps[0], Steps: d.steps}
 }

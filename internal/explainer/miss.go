@@ -25,7 +25,7 @@ const (
 
 // The prices of what is unmet.
 const (
-	nearly  = 2 // defeated, or blocked
+	nearly  = 2 // defeated, hidden or blocked
 	wrong   = 3 // a test or a computed value
 	lacking = 4
 	astray  = 8 // what comes out of a document is not what is bound, so the document is about something else
@@ -176,10 +176,17 @@ func (s *missSearch) extend(items []rule.Item, a attempt) (ways []attempt, seen 
 		}
 		ways = append(ways, a.after(i, a.Matched(items[i:], n), n, price))
 	}
+	hidden := s.hiddenMatches(pattern)
+	for _, f := range hidden[:min(len(hidden), beam)] {
+		if b := a.Clone(); s.Lookup(s.Parse(f.form.Denied, f.form.Atom)) == jtms.None {
+			b.Take(&items[i].Literal, f.args)
+			ways = append(ways, a.after(i, b, jtms.None, nearly))
+		}
+	}
 	if !believed {
 		ways = append(ways, a.after(i, a.Bindings, jtms.None, lacking))
 	}
-	return ways, matches.Seen
+	return ways, matches.Seen + len(hidden)
 }
 
 // try is [missSearch.extend] for a condition, and counts the elements that an each matched.

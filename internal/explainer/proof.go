@@ -51,7 +51,7 @@ func (p *prover) sayOffer(n jtms.Node) {
 func (p *prover) justify(n jtms.Node, j belief.Justification, opening string) {
 	if j.Rule == nil {
 		told := p.Premises.Telling(p.SentenceOf(n))
-		place := p.place(belief.ToldAt(told))
+		place := p.place(belief.ToldAt(told), p.SentenceOf(n), nil)
 		p.text = appendPlaced(append(append(p.text[:0], opening...), toldAs(told.Strength())...), place)
 		p.say(explain.Reason{Kind: explain.Told, Text: p.texts.keep(p.text), Place: place})
 		return
@@ -147,22 +147,22 @@ func (p *prover) saySources(n jtms.Node) {
 		if !slices.ContainsFunc(p.current().Reasons, func(r explain.Reason) bool { return r.Kind == explain.Told }) {
 			others = append(others, belief.ToldAt(p.Premises.Telling(sentence)))
 		}
-		p.sayTellings(explain.Reason{Kind: explain.Told, Text: "also "}, others)
+		p.sayTellings(explain.Reason{Kind: explain.Told, Text: "also "}, others, sentence, nil)
 	}
 	if r := p.Justification(n).Rule; r != nil && !p.sourced[r.Premise] {
 		p.sourced[r.Premise] = true
-		p.sayTellings(explain.Reason{Kind: explain.Retold, Text: p.rule(r).Label + " is also ", Rule: p.rule(r)}, p.Premises.Others(r.Premise.Node, r.Premise.Form))
+		p.sayTellings(explain.Reason{Kind: explain.Retold, Text: p.rule(r).Label + " is also ", Rule: p.rule(r)}, p.Premises.Others(r.Premise.Node, r.Premise.Form), jtms.None, r.Premise)
 	}
 }
 
-// sayTellings completes a reason for each telling, the strongest first.
-func (p *prover) sayTellings(opening explain.Reason, tellings []belief.Told) {
+// sayTellings completes a reason for each telling of a fact, or else of a rule, the strongest first.
+func (p *prover) sayTellings(opening explain.Reason, tellings []belief.Told, fact jtms.Node, pr *belief.Premise) {
 	slices.SortFunc(tellings, func(a, b belief.Told) int {
-		return cmp.Or(cmp.Compare(b.Form.Strength, a.Form.Strength), cmp.Compare(p.place(a).Source, p.place(b).Source))
+		return cmp.Or(cmp.Compare(b.Form.Strength, a.Form.Strength), cmp.Compare(p.Premises.SourceName(a.Source), p.Premises.SourceName(b.Source)))
 	})
 	for _, t := range tellings {
 		r := opening
-		r.Place = p.place(t)
+		r.Place = p.place(t, fact, pr)
 		r.Text += placed(toldAs(t.Form.Strength), r.Place)
 		p.say(r)
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
@@ -20,6 +22,7 @@ type ruleKey struct {
 // phrases are the ways to mention a rule, made once since a proof may do so a million times.
 type phrases struct {
 	explain.Premise
+	of         *belief.Premise
 	by, byFrom string
 	inherits   bool
 }
@@ -32,16 +35,19 @@ func (x *reader) words(pr *belief.Premise, strength jtms.Class) *phrases {
 	}
 	label := x.Premises.Label(pr)
 	place := explain.Place{Source: label.Source, Line: label.Line}
-	w = &phrases{Premise: explain.Premise{Form: x.Premises.Text(pr), Strength: explain.Class(strength), Place: place, Label: placed(label.Name, place)}}
+	if x.hasOrigins() {
+		if f, told := x.Premises.Form(pr); told {
+			place = x.withOrigin(place, &f)
+		}
+	}
+	w = &phrases{of: pr, Premise: explain.Premise{Form: x.Premises.Text(pr), Strength: explain.Class(strength), Place: place, Label: placed(label.Name, place)}}
 	switch {
 	case label.Named:
 		w.Name = label.Name
-	case pr.IsNogood():
-		w.Label = "the nogood at " + place.String()
 	case pr.Form != nil && pr.Form.Best != nil:
 		w.Label = placed(w.Form, place)
 	case pr.Form != nil:
-		w.Label = "the rule at " + place.String()
+		w.Label = unnamed(pr.IsNogood(), place)
 	}
 	switch w.by = "by " + w.Label; {
 	case pr.Inherits():
@@ -55,6 +61,13 @@ func (x *reader) words(pr *belief.Premise, strength jtms.Class) *phrases {
 	w.byFrom = w.by + ", from"
 	x.phrases[ruleKey{pr, strength}] = w
 	return w
+}
+
+func unnamed(nogood bool, place explain.Place) string {
+	if nogood {
+		return "the nogood at " + place.String()
+	}
+	return "the rule at " + place.String()
 }
 
 func (x *reader) premise(pr *belief.Premise) *explain.Premise {
@@ -73,12 +86,46 @@ func (x *reader) constraint(pr *belief.Premise) *explain.Premise {
 	return x.premise(pr)
 }
 
-func (x *reader) place(told belief.Told) explain.Place {
-	return explain.Place{Source: x.Premises.SourceName(told.Source), Line: int(told.Form.Pos.Line)}
+// place returns that of a telling of a fact, or else of a rule.
+func (x *reader) place(told belief.Told, fact jtms.Node, pr *belief.Premise) explain.Place {
+	place := explain.Place{Source: x.Premises.SourceName(told.Source), Line: int(told.Form.Pos.Line)}
+	if !x.hasOrigins() {
+		return place
+	}
+	var f rule.Form
+	if pr != nil {
+		f, _ = x.Premises.Form(pr)
+	} else {
+		f = x.Premises.Fact(fact).Form
+	}
+	f.Strength, f.Pos = told.Form.Strength, told.Form.Pos
+	return x.withOrigin(place, &f)
 }
 
 func (x *reader) placeOf(n jtms.Node) explain.Place {
-	return x.place(belief.ToldAt(x.Premises.Telling(n)))
+	return x.place(belief.ToldAt(x.Premises.Telling(n)), n, nil)
+}
+
+func (x *reader) hasOrigins() bool { return !x.setting.Plain() || !x.setting.Former.Plain() }
+
+// withOrigin completes the place at which a form is told.
+func (x *reader) withOrigin(p explain.Place, f *rule.Form) explain.Place {
+	origin := x.setting.Of(f, p.Source)
+	if origin.Context == "" && x.setting.Former.Context != "" {
+		if former := x.setting.Former.Of(f, p.Source); former.Context != "" {
+			origin = former
+		}
+	}
+	p.Context, p.Unkept = origin.Context, origin.Unkept
+	return p
+}
+
+// formText prints a premise without its set/ wrappers.
+func (x *reader) formText(f *rule.Form) string {
+	if f.Rule != nil {
+		return string(edn.AppendAsWritten(nil, &f.Rule.Source))
+	}
+	return x.Print(x.Parse(f.Denied, f.Atom))
 }
 
 // value prints a value, abridged if it is large.
@@ -97,7 +144,7 @@ func appendPlaced(text []byte, p explain.Place) []byte {
 	if p == (explain.Place{}) {
 		return text
 	}
-	return append(prose.AppendPlace(append(text, " ("...), p.Source, p.Line), ')')
+	return append(p.Append(append(text, " ("...)), ')')
 }
 
 func toldAs(strength jtms.Class) string {

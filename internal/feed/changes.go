@@ -2,7 +2,7 @@
 // updates for subscribers. Changes come in the order of their printed sentences, which unlike
 // the order of the engine's log does not depend on history.
 //
-// Only the writer may read a transaction. Any goroutine may use a [Queue], and any reader may subscribe.
+// Only the writer may read a transaction. Any goroutine may use a [Queue], and may subscribe.
 package feed
 
 import (

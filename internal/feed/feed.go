@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
-	"sync"
 
 	"github.com/tms/tms/internal/belief"
+	"github.com/tms/tms/internal/contrast"
+	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/kb"
 	"github.com/tms/tms/internal/query"
+	"github.com/tms/tms/internal/seq"
 )
 
 // ErrLagged ends a queue whose changes no longer fitted it.
@@ -21,23 +24,62 @@ type Update[C any] struct {
 	Changes []C
 }
 
-// A Feed is the [kb.Observer] that serves subscribers. It is for whoever has the turn of its base.
+// A Feed is the [kb.Observer] that serves subscribers. But for [Feed.Subscribe], it is for whoever has the turn of its base.
 type Feed[C any] struct {
 	Copier[C]
+	// Restate returns a copy with the statuses and classes of another change.
+	Restate func(C, belief.Change) C
+
 	queues []*Queue[C]
 }
 
-// Subscribe returns a queue with room for some changes, to the sentences that match any of some queries
-// of one literal, or to all if there are none. It ends with ctx.
-func (f *Feed[C]) Subscribe(ctx context.Context, room int, patterns []*query.Query) *Queue[C] {
-	q := &Queue[C]{patterns: patterns, room: room}
+// Subscribe returns a queue with room for some changes, to the sentences that match any of some queries of one literal, or
+// to all if there are none. It has every change since the version that the view sees, and ends with ctx. It waits for no
+// long write: if the base has moved on by the time that the queue joins the feed, a goroutine works out a first update.
+func (f *Feed[C]) Subscribe(ctx context.Context, v kb.View, room int, patterns []*query.Query) (_ *Queue[C], since uint64, _ error) {
+	q := &Queue[C]{patterns: patterns, room: room, behind: true}
 	q.changed.L = &q.mu
-	q.stop = context.AfterFunc(ctx, func() { q.End(context.Cause(ctx)) })
-	if len(f.queues) == cap(f.queues) {
-		f.prune()
+	_, err := kb.Ask(ctx, v, func(r *kb.Reader) (none struct{}, _ error) {
+		if q.context = r.Beliefs.Premises.Contexts.Context; r.Edited() {
+			return none, fault.Refusef("the view has edits of its own, or is of the past, so no later transaction follows from it; subscribe to the engine or to a context")
+		}
+		return none, nil
+	})
+	if err != nil {
+		return nil, 0, err
 	}
-	f.queues = append(f.queues, q)
-	return q
+	catching, cancel := context.WithCancel(ctx)
+	q.abandon = cancel
+	since, err = v.Meet(ctx, q.context, func(from, head *kb.Layer, version uint64) {
+		q.stop = context.AfterFunc(ctx, func() { q.End(context.Cause(ctx)) })
+		if len(f.queues) == cap(f.queues) {
+			f.prune()
+		}
+		if f.queues = append(f.queues, q); head == nil {
+			q.caughtUp(Update[C]{}, nil)
+			return
+		}
+		go func() {
+			changes, err := f.catchUp(catching, q, room, from, head)
+			q.caughtUp(Update[C]{version, changes}, cmp.Or(context.Cause(ctx), err))
+		}()
+	})
+	if err != nil {
+		cancel()
+		return nil, 0, err
+	}
+	return q, since, nil
+}
+
+// catchUp returns the net changes for a queue between two layers over the root, and releases them.
+func (f *Feed[C]) catchUp(ctx context.Context, q *Queue[C], room int, from, to *kb.Layer) (changes []C, _ error) {
+	defer from.Release()
+	defer to.Release()
+	err := contrast.Become(ctx, from.View().In(q.context), to.View().In(q.context), func(t *kb.Txn, _, _ kb.View) (err error) {
+		changes, err = f.fitting(t, q, room)
+		return err
+	})
+	return changes, err
 }
 
 func (f *Feed[C]) prune() {
@@ -60,42 +102,31 @@ func (f *Feed[C]) Interrupt() {
 	}
 }
 
+// A delivery is what a transaction has for a queue: changes, or its end.
+type delivery[C any] struct {
+	to      *Queue[C]
+	changes []C
+	end     error
+}
+
 // Observe copies no more of a large transaction than the queues have room for.
 func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
-	type delivery struct {
-		to      *Queue[C]
-		room    int              // negative if the changes do not fit
-		wanted  []belief.Pattern // those of its patterns that a sentence could match
-		matched []belief.Change
-		changes []C
-	}
-	f.prune()
-	all, version := make([]delivery, len(f.queues)), t.Number
-	for i, q := range f.queues {
-		all[i].to = q
-		all[i].room, _ = q.space()
-		for _, pattern := range q.patterns {
-			if p, known := t.Engine.Beliefs.Known(pattern.Literal().Denied, pattern.Atom()); known {
-				all[i].wanted = append(all[i].wanted, p)
+	all, err := f.observeContexts(t)
+	for i := 0; i < len(f.queues) && err == nil; i++ {
+		if q := f.queues[i]; q.context == "" {
+			room, _ := q.space()
+			d := delivery[C]{to: q}
+			if d.changes, err = f.fitting(t, q, room); errors.Is(err, ErrLagged) {
+				d.end, err = err, nil
 			}
+			all = append(all, d)
 		}
 	}
-	err := each(t, func(c belief.Change) {
-		for i := range all {
-			if d := &all[i]; d.room >= 0 && (d.to.patterns == nil || matchesAny(t.Engine.Beliefs.Literal(c.Node), d.wanted)) {
-				d.room, d.matched = d.room-1, append(d.matched, c)
-			}
-		}
-	})
-	for i := 0; i < len(all) && err == nil; i++ {
-		if d := &all[i]; d.room >= 0 {
-			d.changes, err = f.sorted(t, d.matched)
-		}
-	}
+	version := t.Number
 	return func() {
 		for _, d := range all {
-			if d.room < 0 {
-				d.to.End(ErrLagged)
+			if d.end != nil {
+				d.to.End(d.end)
 			} else if len(d.changes) > 0 {
 				d.to.put(Update[C]{version, d.changes})
 			}
@@ -103,63 +134,40 @@ func (f *Feed[C]) Observe(t *kb.Txn) (publish func(), _ error) {
 	}, err
 }
 
+// fitting returns the changes of a transaction that a queue asks for, or [ErrLagged] if they need more room.
+func (f *Feed[C]) fitting(t *kb.Txn, q *Queue[C], room int) ([]C, error) {
+	changes, fit, err := matching(t, q.patterns, room)
+	if err != nil || !fit {
+		return nil, cmp.Or(err, ErrLagged)
+	}
+	return f.sorted(t, changes)
+}
+
+const noLimit = math.MaxInt
+
+// matching returns the changes to the sentences that match any of some patterns, if there are any, unless they are more than most.
+func matching(t *kb.Txn, patterns []*query.Query, most int) (changes []belief.Change, fit bool, _ error) {
+	b := t.Engine.Beliefs
+	wanted := seq.Pick(patterns, func(q *query.Query) (belief.Pattern, bool) { return b.Known(q.Literal().Denied, q.Atom()) })
+	if len(patterns) > 0 && len(wanted) == 0 {
+		return nil, true, nil
+	}
+	for c := range b.Changes() {
+		switch {
+		case t.Ctx.Err() != nil:
+			return nil, false, fault.Cancelled(t.Ctx)
+		case len(patterns) > 0 && !matchesAny(b.Literal(c.Node), wanted):
+		case len(changes) == most:
+			return nil, false, nil
+		default:
+			changes = append(changes, c)
+		}
+	}
+	return changes, true, nil
+}
+
 func matchesAny(l belief.Pattern, patterns []belief.Pattern) bool {
 	return slices.ContainsFunc(patterns, func(p belief.Pattern) bool {
 		return p.Name == l.Name && p.Denied == l.Denied && len(p.Args) == len(l.Args) && p.Fits(l.Args)
 	})
-}
-
-// A Queue holds the updates that a subscriber has yet to take. The writer never waits for it.
-type Queue[C any] struct {
-	patterns []*query.Query
-	stop     func() bool // detaches it from its context
-
-	mu      sync.Mutex
-	changed sync.Cond
-	updates []Update[C]
-	room    int   // for more changes
-	err     error // why nothing more will be queued
-}
-
-// Next waits for the oldest update. Once the queue has ended and is empty, it returns why.
-func (q *Queue[C]) Next(ctx context.Context) (u Update[C], _ error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for len(q.updates) == 0 {
-		if err := cmp.Or(q.err, context.Cause(ctx)); err != nil {
-			return u, err
-		}
-		stop := context.AfterFunc(ctx, func() { q.End(nil) })
-		q.changed.Wait()
-		stop()
-	}
-	u, q.updates[0] = q.updates[0], u
-	q.updates, q.room = q.updates[1:], q.room+len(u.Changes)
-	return u, nil
-}
-
-func (q *Queue[C]) put(u Update[C]) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.room < len(u.Changes) { // earlier transactions of its group have used up the room
-		q.err = cmp.Or(q.err, ErrLagged)
-	} else if q.err == nil {
-		q.updates, q.room = append(q.updates, u), q.room-len(u.Changes)
-	}
-	q.changed.Broadcast()
-}
-
-// End lets no more updates in, unless the queue has ended already. With a nil cause it only wakes those who wait.
-func (q *Queue[C]) End(cause error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.err = cmp.Or(q.err, cause)
-	q.changed.Broadcast()
-}
-
-// space returns how many more changes fit, and whether the queue is still open.
-func (q *Queue[C]) space() (int, bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.room, q.err == nil
 }

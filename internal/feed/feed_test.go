@@ -3,6 +3,7 @@ package feed_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tms/tms/internal/belief"
@@ -50,7 +51,8 @@ func subscribed(t *testing.T, room int, patterns ...string) (*kb.Base, *feed.Que
 	for _, text := range patterns {
 		literals = append(literals, must(query.New(&must(edn.Parse(text, k.Reading))[0], &k.Checking, nil)))
 	}
-	return k, f.Subscribe(t.Context(), room, literals)
+	q, _, err := f.Subscribe(t.Context(), kb.View{Base: k}, room, literals)
+	return k, must(q, err)
 }
 
 func TestAQueueGetsWhatMatchesItsPatterns(t *testing.T) {
@@ -75,5 +77,55 @@ func TestAQueueLagsWhenAGroupOverfillsIt(t *testing.T) {
 	}
 	if u, err := q.Next(t.Context()); !errors.Is(err, feed.ErrLagged) {
 		t.Errorf("after the gap come %v and %v", u, err)
+	}
+}
+
+// followed returns a base with the contexts a and b, and a queue of a. It counts the changes that are copied.
+func followed(t *testing.T, copies *int) (*kb.Base, *feed.Queue[string]) {
+	k := newBase()
+	f := &feed.Feed[string]{
+		Copier:  func(r *kb.Reader, c belief.Change) string { *copies++; return printed(r, c) },
+		Restate: func(text string, c belief.Change) string { return fmt.Sprint(text, " ", c.Is != belief.Absent) },
+	}
+	k.Observer = f
+	must(tell(t, k, kb.Plan{}, "(set/in a (p 1)) (set/in b (p 2) (p 3))"))
+	q, _, err := f.Subscribe(t.Context(), kb.View{Base: k}.In("a"), 10, nil)
+	return k, must(q, err)
+}
+
+func TestAWriteSettlesOnlyTheFollowedContextsThatItChanges(t *testing.T) {
+	var copies int
+	k, q := followed(t, &copies)
+	cost := func(text string) int {
+		copies = 0
+		must(tell(t, k, kb.Plan{}, text))
+		return copies
+	}
+	got := []int{cost("(r 0)"), cost("(r 1)"), cost("(set/in b (r 2))"), cost("(set/in a (r 3))")}
+	q.Close(errors.New("done"))
+	if got = append(got, cost("(r 4)")); fmt.Sprint(got) != "[3 2 0 2 0]" {
+		t.Errorf("the writes copy %v changes", got)
+	}
+}
+
+func TestAContextsQueueHasEachTransactionOfTheGroupsThatAreKept(t *testing.T) {
+	k, q := followed(t, new(int))
+	group := func(result error, texts ...string) {
+		_ = k.Together(t.Context(), func(g *kb.Group) error {
+			for _, text := range texts {
+				_, _ = tell(t, k, kb.Plan{Group: g}, text) // one is refused
+			}
+			return result
+		})
+	}
+	group(errors.New("lost"), "(set/in a (q))", "(retract (set/in a (p 1) (q)))", "(s)")
+	group(nil, "(set/in a (q))", "(set/sees a a)", "(set/in a (set/without (r))) (r) (s)", "(retract (set/in a (p 1) (q) (set/without (r))))", "(t)")
+	for _, want := range []string{"{2 [(q) true]}", "{3 [(s) true]}"} {
+		if got := fmt.Sprint(must(q.Next(t.Context()))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	if u, err := q.Next(t.Context()); !strings.Contains(fmt.Sprint(err), "a has ceased to exist") {
+		t.Errorf("after the end come %v and %v", u, err)
 	}
 }

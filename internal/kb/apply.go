@@ -53,6 +53,7 @@ func (t *Txn) edit(source string, forms []rule.Form, apply func(relation.SourceI
 		if forms[i].Kind == rule.Pattern {
 			return t.applyPatterns(source, forms)
 		}
+		t.editsRoot = t.editsRoot || forms[i].Kind != rule.Contextual
 	}
 	id, err := t.Source(source, forms)
 	if err != nil {

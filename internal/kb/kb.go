@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
-	"time"
 
 	"github.com/tms/tms/internal/check/audit"
 	"github.com/tms/tms/internal/check/nearmiss"
@@ -47,13 +46,13 @@ type Base struct {
 	// Schemas is as of the last commit, for tables that are read without the lock.
 	Schemas atomic.Pointer[conform.Snapshot]
 
-	head      atomic.Pointer[State]
-	pool      pool
-	settled   contextCache
-	met       atomic.Bool // a reader and a writer have come at once
-	profiling atomic.Bool
-	resolving atomic.Int64 // the time that the profiler has yet to hear of
-	recent    recentProfile
+	head     atomic.Pointer[State]
+	pool     pool
+	settled  contextCache
+	met      atomic.Bool                 // a reader and a writer have come at once
+	run      atomic.Pointer[profile.Run] // of the profiler, if that is on
+	meetings meetings
+	recent   recentProfile
 
 	// For whoever has the turn.
 	turn       rwlock.Turn
@@ -70,6 +69,10 @@ type Base struct {
 type Observer interface {
 	// Active reports whether it wants the next transaction.
 	Active() bool
+	// Settles reports whether it will call [Txn.InContext], which is not brief.
+	Settles() bool
+	// Prepare reads a transaction before its first edit, if it settles.
+	Prepare(*Txn) error
 	// Observe reads a transaction that has settled. The function is called if that commits for good.
 	Observe(*Txn) (publish func(), _ error)
 	// Interrupt says that the state has changed by other means than a transaction.
@@ -107,6 +110,7 @@ func (k *Base) takeTurn(ctx context.Context) error {
 	if ctx.Err() != nil || k.turn.Take(ctx) != nil {
 		return fault.Cancelled(ctx)
 	}
+	k.keepMeetings()
 	return nil
 }
 
@@ -126,20 +130,15 @@ func (k *Base) InTurn(ctx context.Context, f func(*State) error) error {
 
 // Between is [Base.InTurn] for work on the profiler.
 func (k *Base) Between(f func(*settle.Engine)) {
-	_ = k.InTurn(context.Background(), func(s *State) error { k.between(s, f); return nil }) // which never ends
+	_ = k.InTurn(context.Background(), func(s *State) error { // which never ends
+		f(s.Engine)
+		k.run.Store(k.head.Load().Engine.Profiler().Run())
+		return nil
+	})
 }
-
-func (k *Base) between(s *State, f func(*settle.Engine)) {
-	s.Engine.Profiler().Charge(profile.Resolution, time.Duration(k.resolving.Swap(0)))
-	f(s.Engine)
-	k.profiling.Store(k.head.Load().Engine.Profiler() != nil)
-}
-
-// Resolved has the time since some start charged to resolution, which is done beside the writer.
-func (k *Base) Resolved(start time.Time) { k.resolving.Add(int64(time.Since(start))) }
 
 // Profiling reports whether the profiler is on. It does not wait.
-func (k *Base) Profiling() bool { return k.profiling.Load() }
+func (k *Base) Profiling() bool { return k.run.Load() != nil }
 
 // Usage returns what the layers of the base take. It does not wait for a transaction.
 func (k *Base) Usage() Usage { return k.pool.usage() }
@@ -175,7 +174,7 @@ func (k *Base) Become(ctx context.Context, fresh *Base, then func()) error {
 	return k.InTurn(ctx, func(was *State) error {
 		was.Engine.StopProfile()
 		k.Schemas.Store(fresh.Schemas.Load())
-		k.profiling.Store(fresh.Profiling())
+		k.run.Store(fresh.run.Load())
 		if k.Observer != nil {
 			k.Observer.Interrupt()
 		}

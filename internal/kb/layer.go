@@ -19,10 +19,12 @@ type Layer struct {
 	root     *State // what a lens is given
 	state    *State // what is read
 	own      *State // that of its transaction, once there is one
+	kept     *State // the root, if its transaction is [Plan.Unkept]
 	txn      Txn
 	refs     atomic.Int32 // its owner, its readers and the layers above it
 	released atomic.Bool
 	counted  bool
+	nested   bool // its time is that of the transaction which it is over
 }
 
 // Layer returns a layer over what the view sees now. No write waits for it.
@@ -47,7 +49,7 @@ func (e entry) hold(k *Base) *Layer {
 
 // Layer returns one over a transaction that has settled. It must be released before the transaction ends.
 func (t *Txn) Layer() *Layer {
-	l := &Layer{base: t.base, root: t.State, state: t.State}
+	l := &Layer{base: t.base, root: t.State, state: t.State, nested: true}
 	l.refs.Store(1)
 	return l
 }
@@ -61,16 +63,25 @@ func (l *Layer) Count() {
 	l.base.pool.counted.Add(1)
 }
 
-// open returns the state in which the layer's transaction is made.
+// open returns the state in which the layer's transaction is made. Its profile must be merged.
 func (l *Layer) open() *State {
 	if l.own == nil {
 		l.own = l.base.pool.take(l.state, l.state)
 	}
+	run := l.base.run.Load()
+	if l.nested {
+		run = nil
+	}
+	l.own.Engine.ProfileIn(run)
 	return l.own
 }
 
 // Use calls f with an engine that is a layer over the state, and that f must leave rolled back. Its error is one of the engine's.
-func (l *Layer) Use(f func(*settle.Engine) error) error { return l.open().placed(f(l.own.Engine)) }
+func (l *Layer) Use(f func(*settle.Engine) error) error {
+	s := l.open()
+	defer s.Engine.MergeProfile(s.context())
+	return s.placed(f(s.Engine))
+}
 
 // Keep releases a layer whose transaction has settled, and returns its state, for a [Lens].
 // That holds nothing still, so it may be read only while [State.RestsOn] a state that is.
@@ -116,5 +127,5 @@ func (l *Layer) leave() {
 	} else if l.held != nil {
 		l.held.holds.Add(-1)
 	}
-	l.parent, l.held, l.root, l.state, l.own = nil, nil, nil, nil, nil // a view may outlast it
+	l.parent, l.held, l.root, l.state, l.own, l.kept = nil, nil, nil, nil, nil, nil // a view may outlast it
 }

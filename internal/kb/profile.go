@@ -24,7 +24,7 @@ func (k *Base) RecentProfile() *profile.Report {
 	refresh := func(e *settle.Engine) { r.report.Store(e.Profile()) }
 	if k.turn.TryTake() {
 		defer k.turn.End()
-		k.between(k.head.Load(), refresh)
+		refresh(k.head.Load().Engine)
 	} else if !r.due.Swap(true) {
 		made := make(chan struct{})
 		go func() {

@@ -102,7 +102,7 @@ func (t *Txn) grounds(u *settle.Untold) (string, error) {
 		return "; it is told later in the transaction", nil
 	}
 	premises, err := Ask(t.Ctx, t.View(), func(r *Reader) (string, error) {
-		return explainer.New(r.Beliefs, explain.Options{}).RestsOn(fact.Denied, fact.Atom)
+		return explainer.New(r.Beliefs, explain.Options{}).In(explainer.Setting{Origins: r.Origins()}).RestsOn(fact.Denied, fact.Atom)
 	})
 	if premises == "" {
 		return "", err

@@ -20,6 +20,7 @@ type Plan struct {
 	Once    bool // its edits cannot be made again, as those from a stream cannot
 	Stored  bool // its premises are in a database already, so it is too late to suspect their spelling
 	Final   bool // nothing is to be told after it, so any near miss refuses it
+	Unkept  bool // explanations say that what it tells in its layer is not kept
 	Wary    bool // more may be told, so a near miss in the rules that it adds is a warning
 
 	Audited []audit.Input // that it has read, to be checked against the rules
@@ -57,6 +58,7 @@ type attemptState struct {
 	depth     int  // of the profiler's spans
 	asked     Plan // as it was at the start
 	committed bool
+	editsRoot bool
 	inPlace   bool // it has closed the gate of the head
 }
 
@@ -153,7 +155,7 @@ func (k *Base) headFor(p *Plan) (*State, bool) {
 		k.tidy()
 	}
 	head := k.head.Load()
-	if p.Apart || (p.Once || p.Large) && k.isShared() || p.Large && head.Version == 0 || head.held() {
+	if p.Apart || k.isShared() && (p.Once || p.Large || k.Observer != nil && k.Observer.Settles()) || p.Large && head.Version == 0 || head.held() {
 		return nil, false
 	} else if !head.close() {
 		k.met.Store(true)
@@ -172,6 +174,12 @@ func (t *Txn) begin() error {
 	if t.Compare || t.observed() {
 		if err := e.TrackDoubt(t.Ctx); err != nil {
 			return t.placed(err)
+		}
+	}
+	if t.observed() && k.Observer.Settles() {
+		err := k.Observer.Prepare(t)
+		if t.changed(); err != nil { // a layer may have been laid over it
+			return err
 		}
 	}
 	if e.Begin(t.Ctx); t.Begun != nil {
@@ -213,6 +221,9 @@ func (t *Txn) Finish() (Outcome, error) {
 	}
 	if err != nil || t.GaveWay() {
 		return Outcome{}, cmp.Or(err, relation.ErrGaveWay)
+	}
+	if t.Unkept {
+		t.In.kept = t.In.root
 	}
 	if l := t.In; l == nil {
 		t.commit(report, publish)
@@ -270,6 +281,9 @@ func (t *Txn) leave() {
 	if t.inPlace {
 		defer t.gate.Open()
 		t.base.gaveWay.Store(false)
+	}
+	if t.In != nil {
+		defer t.Engine.MergeProfile(t.context())
 	}
 	if !t.committed {
 		t.changed() // a layer may have been laid over the transaction

@@ -37,8 +37,9 @@ type Choice struct {
 	// of that one member, which defeats it at every class below monotonic.
 	Retract bool
 
-	belief.Place        // of its premise, or else of the least rule that concludes it
-	By           string // the name of that rule
+	belief.Place           // of its premise, or else of the least rule that concludes it
+	By           string    // the name of that rule
+	Premise      rule.Form // that premise or rule, as told
 
 	parted []int // the columns by whose constants the strata tell its predicate's sentences apart
 }
@@ -180,10 +181,11 @@ func (d *dilemmas) choice(i int) Choice {
 		c.parted = partition.Columns
 	}
 	if d.Premises.IsTold(n) {
-		c.Place, c.Retract = d.Premises.PlaceOf(n), by == nil
+		c.Place, c.Retract, c.Premise = d.Premises.PlaceOf(n), by == nil, d.Premises.Fact(n).Form
 	} else {
 		label := d.Premises.Label(by)
 		c.Place, c.By = label.Place, label.Name
+		c.Premise, _ = d.Premises.Form(by)
 	}
 	return c
 }

@@ -53,6 +53,8 @@ type causeJSON struct {
 	Line   int    `json:"line,omitempty"`
 	Form   string `json:"form,omitempty"`
 	Edits  int    `json:"edits"`
+
+	Context string `json:"context,omitempty"`
 }
 
 type ruleCostJSON struct {
@@ -70,6 +72,7 @@ type ruleCostJSON struct {
 	JoinOrder []string          `json:"join_order,omitempty"`
 	Unjoined  [2]string         `json:"unjoined,omitzero"`
 	Retracted bool              `json:"retracted,omitempty"`
+	Context   string            `json:"context,omitempty"`
 }
 
 type literalCostJSON struct {
@@ -132,6 +135,6 @@ func newRuleCostJSON(r profile.Rule) ruleCostJSON {
 		Name: r.Name, Nanos: r.Nanos, Tried: r.Tried, Fired: r.Fired, New: r.New,
 		Kind: r.Kind.String(), Source: r.Source, Line: r.Line, Text: r.Text,
 		Centres: timesJSON(r.ByCentre[:], centres...), Literals: literals,
-		JoinOrder: r.JoinOrder, Unjoined: r.Unjoined, Retracted: r.Retracted,
+		JoinOrder: r.JoinOrder, Unjoined: r.Unjoined, Retracted: r.Retracted, Context: r.Context,
 	}
 }

@@ -55,7 +55,14 @@ func ruleLabel(r *profile.Rule) string {
 	if r.Retracted {
 		label += " [retracted or rolled back]"
 	}
-	return label
+	return inContext(r.Context) + label
+}
+
+func inContext(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "in " + clipped(name) + ": "
 }
 
 func literalLabel(r *profile.Rule, i int) string {
@@ -86,7 +93,7 @@ func causeLabel(s profile.SlowSettle) string {
 	if c.Edits > 1 {
 		label += " and " + prose.Count(c.Edits-1, "more edit")
 	}
-	return label
+	return inContext(c.Context) + label
 }
 
 // roughly is a count for a verdict, where millions read better as "40M matches".

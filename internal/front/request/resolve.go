@@ -59,10 +59,13 @@ type Resolution struct {
 
 func resolutionData(r tms.Resolution) Resolution {
 	choices := seq.Map(r.Choices, func(c tms.Choice) choiceJSON {
-		place := explain.Place{Source: c.Position.Source, Line: c.Position.Line}
-		return choiceJSON{c.Sentence.String(), explain.Class(c.Class), place, c.Rule, c.Round, c.Forced, c.Edit}
+		return choiceJSON{c.Sentence.String(), explain.Class(c.Class), placeOfChoice(c), c.Rule, c.Round, c.Forced, c.Edit}
 	})
 	return Resolution{r.Dilemmas, choices, r.OutOfTime, r.AtLeast, r.Conflicts, r.ConflictsAfter}
+}
+
+func placeOfChoice(c tms.Choice) explain.Place {
+	return explain.Place{Source: c.Position.Source, Line: c.Position.Line, Context: c.Context, Unkept: c.Unkept}
 }
 
 func printResolution(p Printer, r tms.Resolution) {
@@ -84,11 +87,13 @@ func printChoices(p Printer, r tms.Resolution) {
 		if i > 0 && choice.Round > r.Choices[i-1].Round {
 			p.Printf("and then, for the dilemmas that this uncovers:\n")
 		}
-		place, origin := choice.Position.String(), "told"
+		place, origin := placeOfChoice(choice).String(), "told"
 		if choice.Rule != "" {
 			origin = "by " + choice.Rule
 		}
-		if place != "" && place != choice.Rule {
+		if choice.Rule != "" && choice.Rule == choice.Position.String() {
+			origin = "by " + place
+		} else if place != "" {
 			origin += " (" + place + ")"
 		}
 		mark := ""

@@ -37,7 +37,7 @@ function centreChart({ run, outside, wall_ns: wall }) {
 }
 
 const ruleChart = ({ rules }) => chart("Slowest rules", "", bars(["time", "tried", "fired", "new"], rules.map((rule) => ({
-  label: rule.name, title: rule.text, bar: stack(rule.centres, rules[0].nanos),
+  label: rule.context ? `in ${rule.context}: ${rule.name}` : rule.name, title: rule.text, bar: stack(rule.centres, rules[0].nanos),
   figures: [duration(rule.nanos), number(rule.tried), number(rule.fired), number(rule.new)],
 }))));
 
