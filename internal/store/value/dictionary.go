@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/slab"
 )
 
@@ -55,6 +56,10 @@ type dictionary struct {
 	first  ID
 	base   *dictionary // nil unless this is an overlay or a layer
 
+	// A layer takes the ids that are free below it before it makes any of its own, as a write in place would.
+	freeBelow []ID // those that are left, descending
+	reused    map[ID]*cell
+
 	largestTold int // the size of the largest collection that was not computed
 }
 
@@ -76,12 +81,15 @@ func (t *dictionary) Reset() {
 
 // Len returns the number of stored values, with those of an overlay's base.
 func (t *dictionary) Len() int {
-	n := t.end - len(t.free)
+	n := t.own()
 	if t.base != nil {
 		n += t.base.Len()
 	}
 	return n
 }
+
+// own returns the number of values that the table holds itself.
+func (t *dictionary) own() int { return t.end - len(t.free) + len(t.reused) }
 
 // bound returns a number above every id that is not inline.
 func (t *dictionary) bound() int { return int(t.first) + t.end }
@@ -100,8 +108,10 @@ func (t *dictionary) cells() int {
 }
 
 func (t *dictionary) cell(id ID) *cell {
-	i := id - t.first
-	return &t.pages[i/pageCells][i%pageCells]
+	if i := id - t.first; int(i/pageCells) < len(t.pages) { // an id below the first wraps round
+		return &t.pages[i/pageCells][i%pageCells]
+	}
+	return t.reused[id]
 }
 
 func (t *dictionary) lookup(k key) ID {
@@ -148,7 +158,7 @@ func (t *dictionary) find(p packed, text string, hash uint64) ID {
 
 // add stores a key that find has not found.
 func (t *dictionary) add(p packed, text string, hash uint64) ID {
-	if t.end-len(t.free) >= capacity(len(t.groups)) {
+	if t.own() >= capacity(len(t.groups)) {
 		t.grow()
 	}
 	if p.long() {
@@ -157,6 +167,9 @@ func (t *dictionary) add(p packed, text string, hash uint64) ID {
 	var id ID
 	if last := len(t.free) - 1; last >= 0 {
 		id, t.free = t.free[last], t.free[:last]
+	} else if last = len(t.freeBelow) - 1; last >= 0 {
+		id, t.freeBelow = t.freeBelow[last], t.freeBelow[:last]
+		seq.Put(&t.reused, id, new(cell))
 	} else {
 		id = t.extend()
 	}
@@ -216,6 +229,9 @@ func (t *dictionary) place(id ID, hash uint64) {
 // rehash finds the values places in so many groups. It needs only their cells.
 func (t *dictionary) rehash(groups int) {
 	t.groups = slab.Make[group](groups)
+	for id, c := range t.reused {
+		t.place(id, c.get().hash())
+	}
 	var (
 		ids    [together]ID
 		hashes [together]uint64

@@ -12,36 +12,48 @@ import (
 func (t *Table) Layer() *Table { return NewTable(t.limits) }
 
 // Over makes t a writer's table that has the values of another under their ids, and numbers its own
-// after them. The other must not change while it is used, and neither can be swept.
+// as that would. The other must not change while it is used, and neither can be swept.
 func (t *dictionary) Over(under *Table) {
-	*t = dictionary{base: &under.dictionary, first: ID(under.bound()), largestTold: under.largestTold}
+	*t = dictionary{base: &under.dictionary, first: ID(under.bound()), freeBelow: under.unused(), largestTold: under.largestTold}
+}
+
+// unused returns the ids below the bound that no value has, descending. They are not to be changed.
+func (t *dictionary) unused() []ID {
+	if t.base != nil {
+		return t.freeBelow
+	}
+	return t.free
 }
 
 // Size returns how many values the table holds itself, with its long texts counted as several.
-func (t *dictionary) Size() int { return t.end + t.texts.size/64 }
+func (t *dictionary) Size() int { return t.end + len(t.reused) + t.texts.size/64 }
 
 // Absorb gives t the values that another table holds itself, under the same ids, which must be t's next.
 func (t *dictionary) Absorb(from *Table) {
-	free := t.free
-	t.free, t.largestTold = nil, from.largestTold
-	for id := from.first; id < ID(from.bound()); id++ {
+	take := func(id ID) {
 		p, text := from.cell(id).get(), ""
 		if p == vacant {
 			t.cell(t.extend()).set(vacant)
-			continue
+			return
 		} else if p.long() {
 			text = from.texts.text(span(p.low))
 		}
 		t.add(p, text, p.hash())
 	}
-	if t.free = free; len(from.free) > 0 {
+	for _, id := range slices.Sorted(maps.Keys(from.reused)) {
+		take(id)
+	}
+	for id := from.first; id < ID(from.bound()); id++ {
+		take(id)
+	}
+	if t.largestTold = from.largestTold; len(from.free) > 0 {
 		t.free = slices.Clone(from.free)
 	}
 }
 
-// Knows reports whether the keys of a path are all below the ids of any layer over t.
+// Knows reports whether the keys of a path are all values of t, and none of a layer over it.
 func (t *dictionary) Knows(path Path) bool {
-	later := func(id ID) bool { return id.stored() && int(id) >= t.bound() }
+	later := func(id ID) bool { return id.stored() && (int(id) >= t.bound() || t.owner(id).cell(id).get() == vacant) }
 	return !slices.ContainsFunc(path, func(s Step) bool { return seq.Some(slices.Values(s.Args[:]), later) })
 }
 

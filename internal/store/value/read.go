@@ -19,7 +19,7 @@ func (t *dictionary) key(id ID) key {
 
 // owner returns the table that stores id: t, or a base of it.
 func (t *dictionary) owner(id ID) *dictionary {
-	for id < t.first {
+	for id < t.first && (t.reused == nil || t.reused[id] == nil) {
 		t = t.base
 	}
 	return t
