@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
@@ -59,14 +60,15 @@ func (g *Garbage) commit() {
 		g.strand(g.idle...)
 		return
 	}
-	g.freeTombstones()
+	g.FreeTombstones()
 	g.tombstones, g.idle = g.idle, g.tombstones
 	if len(g.tombstones) > 0 && !g.p.Store.Switches.Use(tuning.LateFreeing) {
-		g.freeTombstones()
+		g.FreeTombstones()
 	}
 }
 
-func (g *Garbage) freeTombstones() {
+// FreeTombstones is for between transactions, and not for a layer.
+func (g *Garbage) FreeTombstones() {
 	leaving := g.leaving
 	for _, n := range g.tombstones {
 		rel, row := g.p.Locate(n)
@@ -128,7 +130,7 @@ func (g *Garbage) Sweep() {
 	p := g.p
 	p.epoch = stamps.Add(1)
 	p.version = stamps.Add(1)
-	g.freeTombstones()
+	g.FreeTombstones()
 	g.dropIdleNegations()
 	marks := p.Values.NewMarks()
 	for r := range p.rules.all() {
@@ -156,6 +158,29 @@ func (g *Garbage) Sweep() {
 	}
 	p.Values.Sweep(marks)
 	g.swept.rows, g.swept.others = g.Size()
+}
+
+// Sparse reports whether the rows that have been freed, and not used again, outnumber the others.
+func (g *Garbage) Sparse() bool {
+	return relation.Gaps(g.p.Store, g.tables) > g.p.Store.Rows()+tuning.SweepSlack
+}
+
+func (g *Garbage) tables(yield func(*relation.Table) bool) {
+	g.p.relations.all()(func(rel *Relation) bool { return yield(rel.Table) })
+}
+
+// Compact is [relation.Compact] for a program that has just been swept.
+func (g *Garbage) Compact() (moved []jtms.Node) {
+	for rel := range g.p.relations.all() {
+		if rel.Role == Demands {
+			rel.Guard.groups.compact(rel.All())
+		}
+	}
+	moved = relation.Compact(g.p.Store, g.tables)
+	for pr := range g.p.premises.all() {
+		pr.Node = moved[pr.Node]
+	}
+	return moved
 }
 
 // dropIdleNegations removes each nogood of an atom and its denial that alone keeps an empty relation.

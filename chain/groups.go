@@ -2,6 +2,7 @@ package chain
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/tms/tms/internal/seq"
@@ -74,6 +75,17 @@ func (gs *groups) absorb(from *groups) {
 	for row, g := range from.own {
 		*gs.edit(row, row+1) = g.clone()
 	}
+}
+
+// compact keeps the groups of some rows, which ascend, and numbers them from zero.
+func (gs *groups) compact(rows iter.Seq[relation.Row]) {
+	var kept []group
+	for row := range rows {
+		if int(row) < len(gs.byRow) {
+			kept = append(kept, gs.byRow[row])
+		}
+	}
+	gs.byRow = kept
 }
 
 func (g *group) change(values *value.Table, member value.ID, add bool) {

@@ -63,6 +63,23 @@ func (net *Network) Absorb(from *Network) {
 	net.clock, net.Unordered = from.clock, from.Unordered
 }
 
+// Renumber gives the label and support of each node n to moved[n] instead, and leaves the commit to the caller.
+// It is for a network that is no layer, just after a commit.
+func Renumber(net *Network, moved []Node) {
+	old := net.nodes
+	net.contents = contents{clock: net.clock}
+	var antecedents []Node
+	for n, r := range old.records {
+		if l := r.label(); l.offered() != Out {
+			antecedents = antecedents[:0]
+			for _, a := range old.antecedents(r) {
+				antecedents = append(antecedents, moved[a])
+			}
+			net.relabel(moved[n], l.class(), l.stamp(), Support{l.informant(), antecedents})
+		}
+	}
+}
+
 // clone copies a table that is no layer, and has committed.
 func (t *table) clone() table {
 	c := table{blocks: slices.Clone(t.blocks), spills: t.spills.clone(), widths: slices.Clone(t.widths)}

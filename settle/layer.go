@@ -6,6 +6,7 @@ import (
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/tuning"
+	"github.com/tms/tms/jtms"
 )
 
 // An engine can be a layer over another: it then holds only the rows, labels and index entries that differ,
@@ -57,6 +58,32 @@ func (e *Engine) Absorb(from *Engine) {
 	e.Beliefs.Premises.Layouts.Of.Absorb(&from.Beliefs.Premises.Layouts.Of)
 	e.takeTotals(from)
 	e.doubts.Absorb(from.doubts)
+}
+
+// Reclaim does for an engine that has absorbed a layer what a commit would have done: it frees the rows that were left
+// with no support, and sets SweepDue. No layer over it may be used or absorbed afterwards. A layer frees nothing.
+func (e *Engine) Reclaim() {
+	if !e.Program.Store.Layered() {
+		e.Program.Garbage.FreeTombstones()
+		e.SweepDue = e.Program.Garbage.Due() || e.Program.Garbage.Sparse()
+	}
+}
+
+// Compact is [Engine.Sweep] for an engine that has absorbed layers. Those use no row's number again,
+// so if most numbers are free it gives the rows new ones, and new nodes.
+func (e *Engine) Compact() {
+	if e.Sweep(); e.Program.Garbage.Sparse() {
+		renumber(e, e.Program.Garbage.Compact())
+	}
+}
+
+// renumber tells all else that knows of nodes where they have moved.
+func renumber(e *Engine, moved []jtms.Node) {
+	e.Rules.Renumber()
+	e.Beliefs.Premises.Layouts.Of.Rekey(func(n jtms.Node) jtms.Node { return moved[n] })
+	if e.checks = (checks{}); e.edits.registrar != nil {
+		e.edits.registrar.Renumber(moved)
+	}
 }
 
 // takeTotals is for an engine whose data has just become that of another.

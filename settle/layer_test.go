@@ -112,6 +112,13 @@ func layeredSettings(seed uint64) []setting {
 	return []setting{
 		{name: "in layers", step: inLayers(seed)},
 		{name: "restarting in layers", step: inLayers(^seed), set: restartSoon},
+		{name: "compacted", before: func(e *Engine, _ []string, _ int) {
+			was := sorted(dumped(e))
+			e.Sweep()
+			if renumber(e, e.Program.Garbage.Compact()); !slices.Equal(sorted(dumped(e)), was) {
+				panic("new numbers have changed the state")
+			}
+		}},
 		{name: "beside a layer", step: besideOneLayer()},
 	}
 }

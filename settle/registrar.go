@@ -16,6 +16,8 @@ type Registrar interface {
 	Retracted(source relation.SourceID, f *rule.Form, n jtms.Node, was belief.Told)
 	// Others returns the tellings of a fact or rule that the engine does not have.
 	Others(n jtms.Node, r *rule.Rule) []belief.Told
+	// Renumber hears, between transactions, of the new node for each old one.
+	Renumber(moved []jtms.Node)
 }
 
 // Register gives the engine its registrar, before anything is told.

@@ -6,7 +6,6 @@ import (
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/rwlock"
 	"github.com/tms/tms/internal/tuning"
-	"github.com/tms/tms/settle"
 )
 
 // The head is the state that readers enter. A brief write closes its gate and changes it in place. Any other is
@@ -87,10 +86,16 @@ func (k *Base) tidy() {
 	}
 	k.rent += tuning.LayerRent
 	rows := head.bottom.Engine.Program.Store.Rows()
-	if !head.Engine.SweepDue && cost <= rows/tuning.LayerRatio+tuning.BriefRows && len(levels) <= tuning.MostLayers || !k.affords(rows) {
+	if !head.Engine.SweepDue && cost <= rows/tuning.LayerRatio+tuning.BriefRows && len(levels) <= tuning.MostLayers {
 		return
 	}
-	k.flatten(rows+cost > tuning.WorthFlatteningAside)
+	if k.affords(rows) {
+		k.flatten(rows+cost > tuning.WorthFlatteningAside)
+	} else if head.Engine.SweepDue && head.close() { // readers had better wait than the memory run out
+		defer head.gate.Open()
+		head.changed()
+		head.Engine.Compact()
+	}
 }
 
 // affords reports whether a copy of so many rows is within the limit on memory.
@@ -114,6 +119,7 @@ func (k *Base) fold() bool {
 		return false
 	}
 	next.absorb(head)
+	next.Engine.Reclaim()
 	under.taken = next != under
 	k.setHead(next)
 	if head.gate.Open(); next.under == nil {
@@ -141,25 +147,28 @@ func (k *Base) flatten(aside bool) {
 	}
 	go func() {
 		c := build()
-		k.Between(func(*settle.Engine) { k.replace(old, c) })
+		_ = k.InTurn(context.Background(), func(*State) error { k.replace(old, c); return nil }) // which never ends
 	}()
 }
 
 // replace makes a copy of an old head the head, once it has caught up.
 func (k *Base) replace(old, c *State) {
 	defer old.holds.Add(-1)
+	if k.flattening != old { // another base has the states now
+		return
+	}
 	head := k.head.Load()
-	if k.flattening != old || !head.reaches(old) {
+	if k.flattening = nil; !head.reaches(old) {
 		return
 	}
 	c = c.withRulesOf(head)
 	c.absorb(head.above(old)...)
-	c.Engine.Sweep()
+	c.Engine.Compact()
 	if k.prepared {
 		_ = c.Engine.Prepare(context.Background()) // what a limit stops is built by need
 	} else if head.Engine.Beliefs.TracksDoubt() { // which the sweep has discarded, and readers would have to wait for
 		_ = c.Engine.TrackDoubt(context.Background())
 	}
-	k.flattening, k.rent = nil, 0
+	k.rent = 0
 	k.setHead(c)
 }

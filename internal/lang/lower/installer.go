@@ -72,6 +72,15 @@ func (in *Installer) Copy(from *Installer, c *chain.Copier) {
 	}
 }
 
+// Renumber follows the premises to their new nodes.
+func (in *Installer) Renumber() {
+	declared := make(map[jtms.Node]*chain.Premise, len(in.declared))
+	for _, pr := range in.declared {
+		declared[pr.Node] = pr
+	}
+	in.declared = declared
+}
+
 // Written returns the rule, nogood or schema with a key as of the last install, or nil.
 func (in *Installer) Written(key string) *chain.Premise { return in.written[key] }
 

@@ -86,6 +86,11 @@ func (l *Ledger) Take(from *Ledger) {
 	l.facts, l.rules, l.loads, l.marks, l.latest = from.facts, from.rules, from.loads, from.marks, from.latest
 }
 
+// Renumber follows the engine's facts to their new nodes.
+func (l *Ledger) Renumber(moved []jtms.Node) {
+	l.facts.now.Rekey(func(s slot) slot { return slot{moved[s.node], s.rank} })
+}
+
 // Size counts the entries that the ledger holds itself.
 func (l *Ledger) Size() int {
 	return l.facts.now.Size() + l.rules.now.Size() + l.loads.now.Size() + l.marks.now.Size() + l.latest.Size()

@@ -87,3 +87,12 @@ func (m *Layered[K, V]) Absorb(layer *Layered[K, V]) {
 		m.Set(key, v)
 	}
 }
+
+// Rekey replaces each key with what f makes of it, which must be another for each. The result is no layer.
+func (m *Layered[K, V]) Rekey(f func(K) K) {
+	var next Layered[K, V]
+	for key, v := range m.All() {
+		next.Set(f(key), v)
+	}
+	*m = next
+}
