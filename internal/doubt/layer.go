@@ -55,7 +55,7 @@ func (d *Doubts) layOver() {
 	if d.marks.under == nil {
 		d.marks = &marks{store: d.program.Store}
 	}
-	d.marks.over(d.below.marks)
+	d.marks.Over(d.below.marks)
 	d.suppose(d.below.current.Load().lasting())
 	d.built.Store(true)
 }
@@ -69,7 +69,7 @@ func (d *Doubts) suppose(under *supposed) {
 	} else if s == nil || s.under == nil || !s.canFollow(under) {
 		s = newSupposed(d.program)
 	}
-	s.over(under)
+	s.Over(under)
 	d.keep(s)
 }
 

@@ -36,13 +36,13 @@ func (l *lineage[S]) layOver(under *S, v version) { l.under, l.now, l.base = und
 
 type sheet[S any] interface {
 	*S
-	history() *lineage[S]
+	History() *lineage[S]
 
-	// over makes the sheet an empty layer over another.
-	over(under *S)
+	// Over makes the sheet an empty layer over another.
+	Over(under *S)
 
-	// absorb gives the sheet what another holds itself. It must equal what that lies over, or be new if that is whole.
-	absorb(from *S)
+	// Absorb gives the sheet what another holds itself. It must equal what that lies over, or be new if that is whole.
+	Absorb(from *S)
 }
 
 // likeness returns a sheet that equals from, or nil if one that from needs has changed. If from has grown out of
@@ -51,33 +51,33 @@ type sheet[S any] interface {
 func likeness[S any, P sheet[S]](from, own, below P, empty func() P) P {
 	var steps []P
 	to, at := P(nil), from
-	for want := from.history().now; to == nil; {
+	for want := from.History().now; to == nil; {
 		switch shared := withVersion(below, want); {
-		case own != nil && own.history().now == want:
+		case own != nil && own.History().now == want:
 			to = own
 		case shared != nil:
 			to = empty()
-			to.over(shared)
+			to.Over(shared)
 		case at == nil:
 			to = empty()
-		case at.history().now != want:
+		case at.History().now != want:
 			return nil
 		default:
 			steps = append(steps, at)
-			at, want = at.history().under, at.history().base
+			at, want = at.History().under, at.History().base
 		}
 	}
 	for _, step := range slices.Backward(steps) {
-		to.absorb(step)
-		to.history().now = step.history().now
+		to.Absorb(step)
+		to.History().now = step.History().now
 	}
 	return to
 }
 
 // withVersion returns s or the sheet under it that has a version, or nil.
 func withVersion[S any, P sheet[S]](s P, v version) P {
-	for s != nil && s.history().now != v {
-		s = s.history().under
+	for s != nil && s.History().now != v {
+		s = s.History().under
 	}
 	return s
 }

@@ -226,9 +226,9 @@ func (ms *marks) emptyLog() {
 	ms.log, ms.logging = slab.Emptied(ms.log), true
 }
 
-func (ms *marks) history() *lineage[marks] { return &ms.lineage }
+func (ms *marks) History() *lineage[marks] { return &ms.lineage }
 
-func (ms *marks) over(under *marks) {
+func (ms *marks) Over(under *marks) {
 	ms.layOver(under, under.now)
 	ms.pages, ms.differing = nil, keymap.Map{}
 	ms.witnesses.Sparse = true
@@ -238,7 +238,7 @@ func (ms *marks) over(under *marks) {
 	ms.takeTallies(under)
 }
 
-func (ms *marks) absorb(from *marks) {
+func (ms *marks) Absorb(from *marks) {
 	for n, m := range from.own {
 		ms.write(n, m, false)
 	}

@@ -319,16 +319,16 @@ func (s *supposed) lasting() *supposed {
 // extended returns a new extension that equals s. It lies over the writer's rows, so that extensions do not pile up.
 func (s *supposed) extended() *supposed {
 	next := newSupposed(s.program)
-	if next.over(s.writers()); s.extension {
-		next.absorb(s)
+	if next.Over(s.writers()); s.extension {
+		next.Absorb(s)
 	}
 	next.extension = true
 	return next
 }
 
-func (s *supposed) history() *lineage[supposed] { return &s.lineage }
+func (s *supposed) History() *lineage[supposed] { return &s.lineage }
 
-func (s *supposed) over(under *supposed) {
+func (s *supposed) Over(under *supposed) {
 	s.layOver(under, under.now)
 	s.store.Over(&under.store)
 	s.onBeliefs.Over(&under.onBeliefs)
@@ -336,7 +336,7 @@ func (s *supposed) over(under *supposed) {
 	s.follow(under, (*relation.Table).Over)
 }
 
-func (s *supposed) absorb(from *supposed) {
+func (s *supposed) Absorb(from *supposed) {
 	s.store.Absorb(&from.store)
 	s.onBeliefs.Absorb(&from.onBeliefs)
 	s.follow(from, (*relation.Table).Absorb)
