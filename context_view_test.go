@@ -101,11 +101,12 @@ func TestATransactionIsRefusedExactlyWhenSomeContextWouldBe(t *testing.T) {
 				want = errors.Join(want, err)
 			}
 			_, err := e.Apply(t.Context(), tms.Tell(forms))
-			if (err == nil) != (want == nil) {
+			switch {
+			case (err == nil) != (want == nil):
 				t.Fatalf("seed %d: after\n%s\n%s gives the error %v, and should give %v", seed, strings.Join(exportOf(t, e.View), "\n"), forms, err, want)
-			} else if err == nil {
+			case err == nil:
 				told = next
-			} else if strings.Contains(err.Error(), "in the context ") {
+			case strings.Contains(err.Error(), "in the context "):
 				byContext++
 			}
 		}

@@ -107,11 +107,12 @@ func (e Edit) From(source string) Edit {
 // check returns the forms of an edit that has no input, and adds their faults to found.
 func (e *Edit) check(ctx context.Context, c *kb.Config, found *fault.List) ([]kb.Part, error) {
 	name := cmp.Or(e.source, "edit")
-	if e.undoes != nil && e.undoes != c {
+	switch {
+	case e.undoes != nil && e.undoes != c:
 		return nil, fault.Refusef("this edit undoes a transaction of another engine; apply it there")
-	} else if e.edit.Context != "" && (e.undoes != nil || e.edit.Forgotten != nil) {
+	case e.edit.Context != "" && (e.undoes != nil || e.edit.Forgotten != nil):
 		return nil, fault.Refusef("an edit that undoes a transaction or forgets a source has no context; give it without In")
-	} else if e.undoes != nil {
+	case e.undoes != nil:
 		return e.edit.Parts, nil
 	}
 	checking, err := load.CheckingIn(c, e.edit.Context)

@@ -295,14 +295,6 @@ func (s *Set) Descent(context string, k Key) (d Descent) {
 	return d
 }
 
-// Hiders returns the set/without premises of a context, and of those that it inherits from, nearest first.
-func (s *Set) Hiders(context string) (all []*Premise) {
-	for _, c := range s.Lineage(context) {
-		all = slices.AppendSeq(slices.AppendSeq(all, s.section(c, hiddenRules)), s.section(c, hiddenFacts))
-	}
-	return all
-}
-
 // Difference returns the edits that turn the root's premises into a context's: first the premises that
 // hide what the root may have, and then those that tell. Several may tell one thing, the nearest first.
 func (s *Set) Difference(context string) []*Premise {

@@ -30,7 +30,7 @@ var ErrNoSuchContext = errors.New("no premise names that context")
 // In returns the view of a context, or with no name, of the root.
 func (v View) In(context string) View {
 	if v.Lens = nil; context != "" || v.pin != nil {
-		v.Lens = &contextLens{context, &v.Base.settled}
+		v.Lens = &contextLens{context, &v.settled}
 	}
 	return v
 }

@@ -19,12 +19,13 @@ import (
 // transaction must not have edited. If it is told just so, it is moved at once, and needs none.
 func (l *Ledger) Reset(edits []rule.Form, source relation.SourceID, f *rule.Form) []rule.Form {
 	n, pr := jtms.None, (*chain.Premise)(nil)
-	if f.Kind == rule.Contextual {
+	switch {
+	case f.Kind == rule.Contextual:
 		l.setOthers(n, f.Rule, nil)
 		return l.resetIn(edits, source, f)
-	} else if f.Rule != nil {
+	case f.Rule != nil:
 		pr = l.engine.Rules.Written(f.Rule.Key)
-	} else {
+	default:
 		n = l.engine.Beliefs.Find(f.Denied, f.Atom)
 	}
 	l.setOthers(n, f.Rule, nil)
