@@ -49,10 +49,10 @@ func TestAWriteIntoAContext(t *testing.T) {
 func TestAFeedEndsAfterItsLastClient(t *testing.T) {
 	s := &server{engine: loaded(t, zoo), running: t.Context(), feeds: feeds{of: map[string]*feed{}}}
 	root, one, two := must(s.join(tms.Root)), must(s.join("zoo")), must(s.join("zoo"))
-	if s.feeds.leave("zoo", one, 0); one != two || two.ctx.Err() != nil {
+	if s.feeds.leave(one, 0); one != two || two.ctx.Err() != nil {
 		t.Fatal("two clients do not share a feed that lasts")
 	}
-	s.feeds.leave("zoo", two, 0)
+	s.feeds.leave(two, 0)
 	<-two.ctx.Done()
 	if again := must(s.join("zoo")); again == two || root.ctx.Err() != nil {
 		t.Error("the wrong feed runs")

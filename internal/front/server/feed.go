@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sort"
 	"sync"
@@ -29,6 +28,7 @@ const (
 // A feed records the changes of one context.
 type feed struct {
 	backlog
+	name string
 	view tms.View
 	ctx  context.Context // it ends with the server, with the context, or for want of clients
 	stop context.CancelFunc
@@ -47,7 +47,7 @@ func (s *server) join(name string) (*feed, error) {
 	if f := s.feeds.join(name, nil); f != nil {
 		return f, nil
 	}
-	f := &feed{backlog: backlog{most: rootBacklog}, view: s.engine.View}
+	f := &feed{backlog: backlog{most: rootBacklog}, name: name, view: s.engine.View}
 	if name != tms.Root {
 		f.most, f.view = contextBacklog, f.view.In(name)
 	}
@@ -81,7 +81,7 @@ func (fs *feeds) join(name string, fresh *feed) *feed {
 	return f
 }
 
-func (fs *feeds) leave(name string, f *feed, linger time.Duration) {
+func (fs *feeds) leave(f *feed, linger time.Duration) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if f.clients--; f.clients > 0 {
@@ -94,8 +94,8 @@ func (fs *feeds) leave(name string, f *feed, linger time.Duration) {
 		if f.joined != joined {
 			return
 		}
-		if f.stop(); fs.of[name] == f {
-			delete(fs.of, name)
+		if f.stop(); fs.of[f.name] == f {
+			delete(fs.of, f.name)
 		}
 	})
 }
@@ -116,8 +116,8 @@ func (s *server) record(f *feed, subscription *tms.Subscription) {
 			f.add(s.newEvent("change", update{Transaction: u.Version, Changes: render.Changes(u.Changes)}))
 		} else if again, err := f.subscribe(); err == nil {
 			subscription = again
-		} else if errors.Is(err, tms.ErrNoSuchContext) {
-			return
+		} else if f.name != tms.Root {
+			return // it is gone, or cannot be settled, and a client that reconnects is told which
 		} else if f.ctx.Err() == nil {
 			time.Sleep(100 * time.Millisecond) // the engine waits to be rebuilt
 		}

@@ -94,7 +94,7 @@ func (s *server) stream(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	defer s.feeds.leave(name, f, feedLinger)
+	defer s.feeds.leave(f, feedLinger)
 	first, c, err := s.greet(x, f)
 	if err != nil {
 		return err
