@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bufio"
+	"io"
 	"testing"
 
 	"github.com/tms/tms"
@@ -57,4 +59,30 @@ func TestAFeedEndsAfterItsLastClient(t *testing.T) {
 	if again := must(s.join("zoo")); again == two || root.ctx.Err() != nil {
 		t.Error("the wrong feed runs")
 	}
+}
+func TestTheStreamOfAContext(t *testing.T) {
+	s := start(t, loaded(t, zoo), Options{})
+	root, inZoo := s.listen(t, ""), s.listen(t, "?in=zoo")
+	root("id: 1 event: ready")
+	first := inZoo("id: 1 event: ready")
+	s.expect(t, 200, "", "POST /v1/transact?in=zoo", "(a)")
+	inZoo(`id: 2 event: change data: {"transaction":2,"changes":[{"sentence":"(a)"`)
+	s.expect(t, 200, "", "POST /v1/transact", "(b)")
+	inZoo("id: 3 event: change")
+	root("id: 3 event: change")
+	resumed := s.listen(t, "?in=zoo&after="+first)
+	resumed("id: 1 event: ready")
+	resumed("id: 2 event: change")
+	s.expect(t, 404, "no_such_context", "GET /v1/changes?in=zo", "")
+}
+
+func TestTheStreamEndsWithItsContext(t *testing.T) {
+	s := start(t, loaded(t, "(set/in zoo (a))"), Options{})
+	response := s.open(t, "GET /v1/changes?in=zoo", "")
+	defer response.Body.Close()
+	events := bufio.NewReader(response.Body)
+	must(events.ReadString('\n'))
+	s.expect(t, 200, "", "POST /v1/transact", "(retract (set/in zoo (a)))")
+	must(io.ReadAll(events))
+	s.expect(t, 404, "no_such_context", "GET /v1/changes?in=zoo", "")
 }
