@@ -21,7 +21,7 @@ var mayShare = strings.Fields(
 		// What is never changed once it is made.
 		`chain.Partition.Columns chain.Predicate.Key chain.Premise.Form chain.Rule.Items chain.busiest.order contexts.Table.Set contexts.Table.kept
 		join.Guard.Inputs join.Guard.Item lower.compiler.copies plan.Body.Absences plan.Body.Conditions plan.Body.Head plan.Body.HeadParts
-		plan.Body.Literals plan.Body.Params plan.Body.Regs belief.Premises.sources settle.Engine.sources ` +
+		plan.Body.Literals plan.Body.Params plan.Body.Regs ` +
 		// Functions that capture nothing.
 		`belief.Premises.Others settle.withdrawer.large`)
 

@@ -23,6 +23,7 @@ import (
 	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/store/keymap"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
@@ -55,7 +56,7 @@ type Engine struct {
 	edits      editor
 	loop
 
-	sources    []string
+	sources    slab.Shelf[string]
 	sourceID   keymap.Layered[string, relation.SourceID]
 	threads    int
 	profiled   **Engine // the engine whose rules the profiler describes
@@ -127,23 +128,23 @@ func (e *Engine) state() doubt.State {
 
 // Source returns the number of a source of premises, such as a file, by its name.
 func (e *Engine) Source(name string) (relation.SourceID, error) {
-	if last := len(e.sources) - 1; last >= 0 && e.sources[last] == name {
+	if last := e.sources.Len() - 1; last >= 0 && e.sources.At(uint32(last)) == name {
 		return relation.SourceID(last), nil
 	}
 	id, ok := e.sourceID.Get(name)
 	if !ok {
-		if len(e.sources) == relation.MaxSources {
+		if e.sources.Len() == relation.MaxSources {
 			return 0, ErrTooManySources
 		}
-		id = relation.SourceID(len(e.sources))
-		e.sources = append(e.sources, name)
+		id = relation.SourceID(e.sources.Len())
+		e.sources.Append(name)
 		e.sourceID.Set(name, id)
 	}
 	return id, nil
 }
 
 // SourceName returns the name of a source.
-func (e *Engine) SourceName(id relation.SourceID) string { return e.sources[id] }
+func (e *Engine) SourceName(id relation.SourceID) string { return e.sources.At(uint32(id)) }
 
 // Begin starts a transaction, whose work ctx can stop.
 func (e *Engine) Begin(ctx context.Context) {

@@ -1,8 +1,6 @@
 package settle
 
 import (
-	"slices"
-
 	"github.com/tms/tms/chain"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/tuning"
@@ -31,7 +29,7 @@ func (e *Engine) Copy(data *Engine) *Engine {
 	c := assemble(copier.To, e.threads)
 	c.Rules.Copy(e.Rules, copier)
 	if c.prepared = e.prepared; data != nil {
-		c.sourceID, c.Beliefs.Premises.Layouts.Of = data.sourceID, data.Beliefs.Premises.Layouts.Of
+		c.sources, c.sourceID, c.Beliefs.Premises.Layouts.Of = data.sources, data.sourceID, data.Beliefs.Premises.Layouts.Of
 		c.takeTotals(data)
 		c.doubts.TakeOver(data.doubts)
 	}
@@ -44,6 +42,7 @@ func (e *Engine) Alike(other *Engine) bool { return chain.Alike(e.Program, other
 // Lay makes e a layer over an engine whose rules its own have grown from, in place of all its data.
 func (e *Engine) Lay(under *Engine) {
 	chain.Lay(e.Program, under.Program)
+	e.sources.Over(&under.sources, under.sources.Len())
 	e.sourceID.Over(&under.sourceID)
 	e.Beliefs.Premises.Layouts.Of.Over(&under.Beliefs.Premises.Layouts.Of)
 	e.takeTotals(under)
@@ -54,6 +53,7 @@ func (e *Engine) Lay(under *Engine) {
 // equal what is below it, and the cost is [Engine.Size]. Otherwise e must have no data.
 func (e *Engine) Absorb(from *Engine) {
 	chain.Absorb(e.Program, from.Program)
+	e.sources.Extend(&from.sources)
 	e.sourceID.Absorb(&from.sourceID)
 	e.Beliefs.Premises.Layouts.Of.Absorb(&from.Beliefs.Premises.Layouts.Of)
 	e.takeTotals(from)
@@ -88,7 +88,7 @@ func renumber(e *Engine, moved []jtms.Node) {
 
 // takeTotals is for an engine whose data has just become that of another.
 func (e *Engine) takeTotals(from *Engine) {
-	e.counts, e.keptCounts, e.sources, e.checks = from.counts, from.counts, slices.Clip(from.sources), checks{}
+	e.counts, e.keptCounts, e.checks = from.counts, from.counts, checks{}
 	e.Beliefs.Premises.Contexts.Follow(&from.Beliefs.Premises.Contexts)
 	e.nogoods.Follow(from.nogoods)
 }

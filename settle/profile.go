@@ -205,7 +205,7 @@ func (e *Engine) describeEdits() profile.Cause {
 		return profile.Cause{}
 	}
 	first := e.edits.first
-	cause := profile.Cause{Source: e.sources[first.Source], Line: int(first.Line), Edits: e.edits.count, Context: e.Beliefs.Premises.Contexts.Context}
+	cause := profile.Cause{Source: e.SourceName(first.Source), Line: int(first.Line), Edits: e.edits.count, Context: e.Beliefs.Premises.Contexts.Context}
 	switch {
 	case !e.profiler.WantsCause():
 		return cause

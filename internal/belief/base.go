@@ -22,6 +22,7 @@ import (
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/abridge"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
@@ -63,7 +64,7 @@ type Base struct {
 }
 
 // NewBase returns the base that reads the parts of an engine, which keeps them up to date.
-func NewBase(p *chain.Program, in *lower.Installer, doubts *doubt.Doubts, counts *Counts, sources *[]string) *Base {
+func NewBase(p *chain.Program, in *lower.Installer, doubts *doubt.Doubts, counts *Counts, sources *slab.Shelf[string]) *Base {
 	b := &Base{Interned: p.Values, program: p, net: &p.Store.Net, doubts: doubts, counts: counts}
 	b.Premises = Premises{Negation: p.Negation, Schemas: &in.Schemas, Layouts: Layouts{undo: &p.Undo}, Contexts: contexts.NewTable(nil), Others: noOthers, base: b, installer: in, sources: sources}
 	return b

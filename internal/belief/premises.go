@@ -12,6 +12,7 @@ import (
 	"github.com/tms/tms/internal/lang/lower"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/store/relation"
+	"github.com/tms/tms/internal/store/slab"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
 )
@@ -28,7 +29,7 @@ type Premises struct {
 
 	base      *Base
 	installer *lower.Installer
-	sources   *[]string
+	sources   *slab.Shelf[string]
 }
 
 func noOthers(jtms.Node, *rule.Rule) []Told { return nil }
@@ -61,11 +62,14 @@ func ToldRule(pr *Premise) Told {
 // ToldIn returns a premise of a context as it was told.
 func ToldIn(p *contexts.Premise) Told { return Told{p.Source, p.Form()} }
 
-// Sources returns the name of each source, by its number.
-func (ps *Premises) Sources() []string { return *ps.sources }
+// Sources yields the name of each source.
+func (ps *Premises) Sources(yield func(string) bool) {
+	for id := 0; id < ps.sources.Len() && yield(ps.sources.At(uint32(id))); id++ {
+	}
+}
 
 // SourceName returns the name of a source.
-func (ps *Premises) SourceName(id relation.SourceID) string { return (*ps.sources)[id] }
+func (ps *Premises) SourceName(id relation.SourceID) string { return ps.sources.At(uint32(id)) }
 
 // Rules yields the rules, nogoods, schemas and declarations.
 func (ps *Premises) Rules() iter.Seq[*Premise] { return ps.base.program.Premises() }

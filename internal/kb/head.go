@@ -20,6 +20,18 @@ import (
 //
 // A state that any of these leaves behind lasts as long as someone uses it. All of this is for whoever has the turn.
 
+// A Tally counts what has become of the writes and layers of a base.
+type Tally struct {
+	InPlace, Apart, GaveWay          int // attempts at transactions
+	Folded, Merged, Flattened, Aside int // the last are among those flattened
+}
+
+// Tally waits for the turn.
+func (k *Base) Tally() (t Tally) {
+	_ = k.InTurn(context.Background(), func(*State) error { t = k.tally; return nil }) // which never ends
+	return t
+}
+
 // setHead has readers enter another state.
 func (k *Base) setHead(s *State) {
 	if s.gate == nil {
@@ -47,9 +59,12 @@ func (k *Base) successor(large bool) (s *State) {
 	} else {
 		floor := k.mergeable(head)
 		s = k.pool.take(head, floor)
-		s.absorb(head.above(floor)...)
+		merged := head.above(floor)
+		s.absorb(merged...)
+		k.tally.Merged += len(merged)
 	}
 	s.Engine.TakeProfile(head.Engine)
+	k.tally.Apart++
 	return s
 }
 
@@ -85,7 +100,7 @@ func (k *Base) tidy() {
 		cost += s.weigh()
 	}
 	k.rent += tuning.LayerRent
-	rows := head.bottom.Engine.Program.Store.Rows()
+	rows := head.bottom.Engine.Program.Store.Rows() + head.bottom.Ledger.Size()
 	if !head.Engine.SweepDue && cost <= rows/tuning.LayerRatio+tuning.BriefRows && len(levels) <= tuning.MostLayers {
 		return
 	}
@@ -121,6 +136,7 @@ func (k *Base) fold() bool {
 	next.absorb(head)
 	next.Engine.Reclaim()
 	under.taken = next != under
+	k.tally.Folded++
 	k.setHead(next)
 	if head.gate.Open(); next.under == nil {
 		k.rent = 0
@@ -145,6 +161,7 @@ func (k *Base) flatten(aside bool) {
 		k.replace(old, build())
 		return
 	}
+	k.tally.Aside++
 	go func() {
 		c := build()
 		_ = k.InTurn(context.Background(), func(*State) error { k.replace(old, c); return nil }) // which never ends
@@ -170,5 +187,6 @@ func (k *Base) replace(old, c *State) {
 		_ = c.Engine.TrackDoubt(context.Background())
 	}
 	k.rent = 0
+	k.tally.Flattened++
 	k.setHead(c)
 }

@@ -60,6 +60,7 @@ type Base struct {
 	prepared   bool
 	flattening *State // the head that is being copied, if any
 	rent       int    // what the layers of the head have cost its writes, in rows
+	tally      Tally
 
 	gaveWay atomic.Bool // the transaction that is being made in place is to be made again
 	giveWay func() bool
@@ -171,6 +172,10 @@ func (k *Base) Prepare(ctx context.Context) error {
 // Become takes over the state of a base with the same config, which must not be used again.
 // It calls then before any reader sees the new state.
 func (k *Base) Become(ctx context.Context, fresh *Base, then func()) error {
+	// A copy that it is making aside is to come to nothing.
+	if err := fresh.InTurn(ctx, func(*State) error { fresh.flattening = nil; return nil }); err != nil {
+		return err
+	}
 	return k.InTurn(ctx, func(was *State) error {
 		was.Engine.StopProfile()
 		k.Schemas.Store(fresh.Schemas.Load())

@@ -115,7 +115,7 @@ func (k *Base) Begin(ctx context.Context, p Plan) (*Txn, error) {
 
 // start takes the turn, if the plan needs it, and a state.
 func (k *Base) start(ctx context.Context, p Plan) (*Txn, error) {
-	t := &k.txn
+	t, entered := &k.txn, false
 	switch {
 	case ctx.Err() != nil:
 		return nil, fault.Cancelled(ctx)
@@ -125,9 +125,15 @@ func (k *Base) start(ctx context.Context, p Plan) (*Txn, error) {
 		if err := k.takeTurn(ctx); err != nil {
 			return nil, err
 		}
+		defer func() {
+			if !entered { // by a panic
+				k.turn.End()
+			}
+		}()
 	}
 	t.base = k
 	t.enter(ctx, p)
+	entered = true
 	return t, nil
 }
 
@@ -161,6 +167,7 @@ func (k *Base) headFor(p *Plan) (*State, bool) {
 		k.met.Store(true)
 		return nil, false
 	}
+	k.tally.InPlace++
 	return head, true
 }
 
@@ -252,7 +259,7 @@ func (t *Txn) commit(report *audit.Report, publish func()) {
 
 // keep shows readers a state that has committed, and then tells the observer. A function may be nil.
 func (k *Base) keep(s *State, publish ...func()) {
-	if now := s.Engine.Beliefs.Premises.Schemas.Snapshot(s.Engine.Beliefs.Premises.Sources()); now != k.Schemas.Load() {
+	if now := s.Engine.Beliefs.Premises.Schemas.Snapshot(s.Engine.SourceName); now != k.Schemas.Load() {
 		k.Schemas.Store(now)
 	}
 	if s != k.head.Load() {
@@ -280,7 +287,10 @@ func (t *Txn) End() {
 func (t *Txn) leave() {
 	if t.inPlace {
 		defer t.gate.Open()
-		t.base.gaveWay.Store(false)
+		if t.base.gaveWay.Load() {
+			t.base.gaveWay.Store(false)
+			t.base.tally.GaveWay++
+		}
 	}
 	if t.In != nil {
 		defer t.Engine.MergeProfile(t.context())

@@ -59,7 +59,7 @@ func (l *loader) startEdits(edits []Edit) error {
 	told := l.Schemas.Load()
 	if l.txn != nil && l.txn.In != nil { // its layer may have others than the head
 		premises := &l.txn.Engine.Beliefs.Premises
-		told = premises.Schemas.Snapshot(premises.Sources())
+		told = premises.Schemas.Snapshot(premises.SourceName)
 	}
 	l.intake.start(told, inputs)
 	return l.startContexts()

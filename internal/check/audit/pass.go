@@ -8,6 +8,7 @@ import (
 
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/input"
+	"github.com/tms/tms/internal/seq"
 )
 
 // A pass is one run of the checks, for a load or a query.
@@ -63,7 +64,7 @@ func (p *pass) toCheck() []*table {
 }
 
 func (p *pass) knowsData() bool {
-	return len(p.tables)+len(p.documents)+len(p.earlier.tables)+len(p.earlier.documents) > 0 || slices.ContainsFunc(p.base.Premises.Sources(), isDataName)
+	return len(p.tables)+len(p.documents)+len(p.earlier.tables)+len(p.earlier.documents) > 0 || seq.Some(p.base.Premises.Sources, isDataName)
 }
 
 // isDataName reports whether a source has the name of a table or of JSON, which is all that a database of format version 1 kept of it.

@@ -97,11 +97,11 @@ func (s *Snapshot) All() []Told {
 }
 
 // Snapshot returns the same snapshot until the catalog changes. It is given the name of each source.
-func (c *Catalog) Snapshot(sources []string) *Snapshot {
+func (c *Catalog) Snapshot(sourceName func(relation.SourceID) string) *Snapshot {
 	if c.snapshot == nil && len(c.told) > 0 {
 		c.snapshot = new(Snapshot)
 		for pr := range c.All() {
-			c.snapshot.all = append(c.snapshot.all, Told{pr.Form.Schema, sources[pr.Source]})
+			c.snapshot.all = append(c.snapshot.all, Told{pr.Form.Schema, sourceName(pr.Source)})
 		}
 	}
 	return c.snapshot
