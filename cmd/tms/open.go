@@ -76,6 +76,7 @@ func (c *call) load(o tms.LoadOptions) (tms.Loaded, error) {
 		loaded, err = c.engine.LoadWith(c.ctx, o, c.in.Inputs()...)
 	}
 	if err == nil {
+		c.warnOfEmptyContexts()
 		err = c.enter()
 	}
 	done()

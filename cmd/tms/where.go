@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/front/files"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/seq"
 )
 
 // where returns the place that --in, --tell and --retract give. The engine is opened at --at already.
@@ -33,11 +34,25 @@ func (c *call) enter() (err error) {
 		c.scene, err = where.Open(c.ctx, c.engine)
 		return err
 	}
-	named := false
+	var named bool
 	if c.scene, named, err = where.Following(c.ctx, c.engine); !named && c.command.name == loadName {
 		c.term.Warn(tms.Position{}, "no premise names "+where.Context+", so it has those of the root")
 	}
 	return err
+}
+
+// warnOfEmptyContexts names each file that has left its context with no premise, and so out of existence.
+func (c *call) warnOfEmptyContexts() {
+	placed := seq.Where(c.in.Files, func(f files.File) bool { return f.Context != "" && f.Context != tms.Root })
+	if len(placed) == 0 {
+		return
+	}
+	all, err := c.engine.Contexts(c.ctx)
+	for _, f := range placed {
+		if err == nil && !slices.ContainsFunc(all, func(named tms.Context) bool { return named.Name == f.Context }) {
+			c.term.Warn(tms.Position{Source: f.Path}, "this leaves the context "+f.Context+" with no premise, so it does not exist")
+		}
+	}
 }
 
 // checkRereadable refuses a stream among the edits of a command that makes them more than once.

@@ -27,6 +27,8 @@ func (s *session) choose(e prompt.Entry) error {
 func (s *session) enter(ctx context.Context, name string) error {
 	if name == tms.Root {
 		name = ""
+	} else if err := rule.CheckContext(name); err != nil && name != "" {
+		return err
 	}
 	scene, named, err := request.Where{Context: name}.Following(ctx, s.Engine)
 	if err != nil {

@@ -28,6 +28,7 @@ func TestSessions(t *testing.T) {
 		"(p 1)\nundo\nask (p 1)":       "+ (p 1)\nundid (p 1)\n- (p 1)\nunsupported\n",
 		"(p 1)\nquery (p ?x) (> ?x 0)": "+ (p 1)\n?x 1\n",
 		"dump --format json":           `{"lines":[]}` + "\n",
+		"in 3x":                        "tms: \"3x\" cannot name a context; write a symbol or a keyword\n",
 		"quit\n(p 1)":                  "",
 		"why --al\n(p 1)":              "tms: there is no flag --al; did you mean --all? (help why lists the flags)\n",
 		"whatif retract":               "tms: write: whatif [retract] FORM…, as in: whatif retract (penguin Opus) tell (bird Opus)\n",
