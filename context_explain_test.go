@@ -185,7 +185,7 @@ func TestTheProfileNamesTheRuleThatAContextWasStoppedIn(t *testing.T) {
 	o := tms.Options{Limits: tms.Limits{Beliefs: 1000}, Profile: new(profile.Options)}
 	e := loaded(t, o, "(n 0) (set/in c (set/name up (implies (and (n ?x) (evaluate ?y (+ ?x 1))) (n ?y))))")
 	_, err := e.In("c").Summary(t.Context())
-	as[*tms.StopError](t, err)
+	fails(t, as[*tms.StopError](t, err), "beliefs")
 	r := e.Profile().Running
 	if r == nil || r.Name != "up" || r.Context != "c" || r.Fired == 0 {
 		t.Errorf("the rule that ran is %+v", r)

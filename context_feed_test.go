@@ -135,7 +135,7 @@ func TestAContextThatRunsAwayEndsOnlyItsSubscription(t *testing.T) {
 	must(e.Apply(ctx, tms.Tell("(n 0)")))
 	same(t, printed(must(inRoot.Next(ctx)).Changes), []string{"(n 0): absent → believed"})
 	_, err := inContext.Next(ctx)
-	as[*tms.StopError](t, err)
+	fails(t, as[*tms.StopError](t, err), "beliefs")
 }
 
 func TestASubscriptionCatchesUpFromItsSnapshot(t *testing.T) {

@@ -45,7 +45,7 @@ func (o *Origins) Of(f *rule.Form, source string) Origin {
 			return Origin{p.Context(), o.Kept != nil && !o.Kept.Premises.tells(new(p.Form()), source)}
 		}
 	}
-	return Origin{Unkept: o.Kept != nil && !(d.FromRoot && o.Kept.Premises.tells(f, source))}
+	return Origin{Unkept: o.Kept != nil && (!d.FromRoot || !o.Kept.Premises.tells(f, source))}
 }
 
 // tells reports whether a source tells a form, at its strength and line.

@@ -113,7 +113,7 @@ func (f *Feed[C]) observeContexts(t *kb.Txn) (all []delivery[C], _ error) {
 		case q.context == "":
 		case q.before == nil:
 			all = append(all, delivery[C]{to: q, end: q.failure})
-		case t.EditsRoot() || set.Edited() && !(set.Has(q.context) && slices.Equal(set.Difference(q.context), q.before.premises)):
+		case t.EditsRoot() || set.Edited() && (!set.Has(q.context) || !slices.Equal(set.Difference(q.context), q.before.premises)):
 			affected = append(affected, q)
 		default:
 			q.after = &departures[C]{t.Number, q.before.premises, q.before.byText}
