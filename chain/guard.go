@@ -46,6 +46,7 @@ func (g *Guard) Recall(r *join.Runner, demand jtms.Node) value.ID {
 		return found.result
 	}
 	acc := g.folder.Fold(r, g.Demands.Args(row))
+	g.Demands.Revise()
 	made := gs.edit(row, g.Demands.End())
 	*made = group{acc: acc, live: true}
 	made.result = g.result(r, made)
@@ -82,6 +83,7 @@ func (g *Guard) resultNode(row relation.Row) jtms.Node {
 // the first of its literals that changed. It appends the groups that it is the first to touch.
 func (g *Guard) absorb(r *join.Runner, first int, rows []relation.Row, gained bool, touched []relation.Row) []relation.Row {
 	net, demands := &g.p.Store.Net, len(g.reads)
+	g.Demands.Revise()
 	g.changes.Through(r, first, join.Search{
 		Failed: true,
 		Admit: func(at int, n jtms.Node) bool {

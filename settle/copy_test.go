@@ -16,7 +16,7 @@ import (
 // mayShare has the fields through which a layer may reach the memory of the engine below it.
 var mayShare = strings.Fields(
 	// Its data, which is what a layer is for.
-	`chain.groups.under jtms.contents.under jtms.layer.under jtms.spills.antecedents keymap.Layered.under relation.layer.under
+	`chain.groups.under jtms.contents.under jtms.layer.under jtms.spills.antecedents keymap.Layered.under relation.layer.under relation.Store.under
 	relation.rowStore.free slab.Shelf.lower slab.Shelf.upper value.dictionary.base ` +
 		// What is never changed once it is made.
 		`chain.Partition.Columns chain.Predicate.Key chain.Premise.Form chain.Rule.Items chain.busiest.order contexts.Table.Set contexts.Table.kept

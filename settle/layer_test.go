@@ -2,9 +2,12 @@ package settle
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"testing"
 
+	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/tuning"
 )
 
@@ -121,4 +124,22 @@ func layeredSettings(seed uint64) []setting {
 		}},
 		{name: "beside a layer", step: besideOneLayer()},
 	}
+}
+
+func TestLayingAgainVisitsOnlyWhatHasChanged(t *testing.T) {
+	e := New(Options{})
+	for i := range 100 {
+		must(t, e, fmt.Sprintf("(implies (p%d ?x) (q%d ?x)) (p%d a)", i, i, i))
+	}
+	layer := layerOver(e)
+	must(t, e, "(p1 b)")
+	must(t, layer, "(p2 c)")
+	if revised, known := layer.Program.Store.Revised(); !known || len(revised) != 2 {
+		t.Errorf("a fact and its conclusion have revised %v", revised)
+	}
+	layer.Program.Store.Over(e.Program.Store, func(tables []relation.TableID, known bool) {
+		if !known || len(tables) != 4 {
+			t.Errorf("two facts and their conclusions have %v laid again", tables)
+		}
+	})
 }

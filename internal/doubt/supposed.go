@@ -330,10 +330,9 @@ func (s *supposed) History() *lineage[supposed] { return &s.lineage }
 
 func (s *supposed) Over(under *supposed) {
 	s.layOver(under, under.now)
-	s.store.Over(&under.store)
 	s.onBeliefs.Over(&under.onBeliefs)
 	s.private, s.stranded, s.rowsBelow = under.private, nil, under.store.Rows()
-	s.follow(under, (*relation.Table).Over)
+	s.store.Over(&under.store, func([]relation.TableID, bool) { s.follow(under, (*relation.Table).Over) })
 }
 
 func (s *supposed) Absorb(from *supposed) {

@@ -135,8 +135,8 @@ func (k *Base) fold() bool {
 	}
 	next.absorb(head)
 	next.Engine.Reclaim()
-	under.taken = next != under
 	k.tally.Folded++
+	under.taken, head.bottom = next != under, next.bottom // so that the pool will take it back
 	k.setHead(next)
 	if head.gate.Open(); next.under == nil {
 		k.rent = 0

@@ -217,6 +217,9 @@ const (
 	// MostMerged rows take a few milliseconds to copy.
 	MostMerged = 1 << 15
 
+	// MostRevisions of tables are remembered. A layer that is further behind visits every table, which costs about as much as they did.
+	MostRevisions = 1 << 12 / shrink
+
 	// MostLayers each cost a ground read one probe.
 	MostLayers = 8
 

@@ -20,6 +20,7 @@ func (a *Alternatives) Mark(r Row) {
 	if l := a.rows.layer; l == nil {
 		a.all()[r/64] |= 1 << (r % 64)
 	} else if !l.marked(r) {
+		a.rows.Revise()
 		*l.marks.Slot(&a.rows.store.pool, uint32(r/32)) |= 1 << (r % 32)
 	}
 }

@@ -142,6 +142,9 @@ func (ix *Index) catchUp(by Side, most Row) {
 		defer pool.End()
 	}
 	if ix.addReused(pool); ix.startsAfresh(by) { // those rows may have shuffled it
+		if by == Writer {
+			t.Revise() // a layer may have borrowed the buckets
+		}
 		ix.clear()
 		ix.buckets.Build(pool, ix.keys, t.Len(), false)
 		ix.end[Reader] = t.end

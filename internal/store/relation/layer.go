@@ -34,18 +34,8 @@ type toldRow struct {
 	Premise
 }
 
-// Over makes s a layer with what another store has now, which counts as its last commit. [Table.Over]
-// must follow for each table. The other must not change while the layer is used, but may be read.
-func (s *Store) Over(under *Store) {
-	s.Net.Over(&under.Net)
-	s.Values.Over(under.Values)
-	s.pages.Over(&under.pages, under.pages.Len())
-	s.layered, s.freePages, s.rows = true, nil, under.rows
-	s.copied.Store(0)
-}
-
 // Layered reports whether the store is a layer, which frees nothing.
-func (s *Store) Layered() bool { return s.layered }
+func (s *Store) Layered() bool { return s.under != nil }
 
 // Size counts the labels and values that the store holds itself, and what its indexes have copied, in units of about one row.
 func (s *Store) Size() int {
@@ -53,7 +43,7 @@ func (s *Store) Size() int {
 }
 
 // Absorb gives s the labels and values of another store. If that is a layer, s must equal what is
-// below it, and otherwise be empty. [Table.Absorb] must follow for each table, and then a commit.
+// below it, and otherwise be empty. [Table.Absorb] must follow for each table that is [Store.Revised], and then a commit.
 func (s *Store) Absorb(from *Store) {
 	s.Quiesce()
 	s.Net.Absorb(&from.Net)
@@ -67,6 +57,7 @@ func (t *Table) Over(under *Table) {
 	t.rowStore = rowStore{store: t.store, id: t.id, arity: t.arity}
 	t.set, t.told, t.Alternatives.bits, t.census = rowSet{rows: &t.rowStore, column: under.set.column}, nil, nil, under.census
 	t.Indexes.reset()
+	t.Revise()
 	if under.end > 0 {
 		t.layer, t.end, t.free, t.adds = &layer{under: under, first: under.end}, under.end, slices.Clip(under.free), uint64(under.end)
 		t.pages.Over(&under.pages, int(under.end/pageSize))
@@ -76,6 +67,7 @@ func (t *Table) Over(under *Table) {
 
 // Absorb gives t the rows and premises of a table of the store that its own has absorbed.
 func (t *Table) Absorb(from *Table) {
+	t.Revise()
 	t.bases.Extend(&from.bases)
 	if t.census = from.census; from.layer == nil {
 		t.copyFrom(from)

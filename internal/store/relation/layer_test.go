@@ -31,8 +31,7 @@ func (l *level) follow(other *level) {
 }
 
 func (l *level) lay(under *level) *level {
-	l.store.Over(under.store)
-	l.Over(under.Table)
+	l.store.Over(under.store, func([]TableID, bool) { l.Over(under.Table) })
 	l.follow(under)
 	return l
 }

@@ -7,6 +7,7 @@ func (t *Table) touch() {
 	if !t.touched {
 		t.touched, t.keptEnd, t.keptCensus = true, t.end, t.census
 		t.set.saving = saving{}
+		t.Revise()
 		t.store.touched = append(t.store.touched, t)
 	}
 }

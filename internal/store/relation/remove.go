@@ -14,6 +14,7 @@ func (t *Table) Remove(rows []Row) { t.remove(rows, len(rows) > t.Len()/3+64) }
 // remove builds the set afresh if most of the rows are going.
 func (t *Table) remove(rows []Row, most bool) {
 	t.allocated = 0
+	t.Revise()
 	if !most {
 		t.Indexes.beforeRemoval()
 	}

@@ -55,8 +55,11 @@ type Store struct {
 	pages     slab.Shelf[page] // by block of nodes; block 0 holds jtms.None and no rows
 	freePages []jtms.Node
 	rows      int
-	layered   bool
 	copied    atomic.Int64 // the entries that a layer's indexes have copied from below
+
+	revisions       revisions
+	under           *Store // nil unless it is a layer
+	laidAt, underAt int    // the ends of its revisions and of those below, when it was made one
 
 	touched []*Table      // the tables changed since the last commit
 	retold  []retoldEntry // the premises changed since then, on rows that are older
