@@ -372,12 +372,11 @@ func (r *reader) hangUp() {
 	if s == nil {
 		return
 	}
-	// Whoever has made this version has given up the turn by the time that another can subscribe.
-	end := must(r.e.Subscribe(r.t.Context(), 1))
-	end.Close()
+	end := must(r.e.Version(r.t.Context()))
+	r.e.Profile() // waits for the turn, and so for that version to be published
 	s.Close()
-	h := hearing{s.Since, end.Since, map[uint64][]string{}}
 	u, err := s.Next(r.t.Context())
+	h := hearing{max(s.Since, u.Version), end, map[uint64][]string{}} // the first update may span several transactions
 	for ; err == nil; u, err = s.Next(r.t.Context()) {
 		h.updates[u.Version] = append(h.updates[u.Version], printed(u.Changes)...)
 	}

@@ -90,7 +90,7 @@ var errInspected = errors.New("the premises have been looked over")
 
 // inspect gives a layer some of a context's premises, has the engine check them, calls f, and rolls back. Nothing settles.
 func (t *Txn) inspect(l *Layer, context string, edits []*contexts.Premise, f func(*Txn) error) error {
-	_, err := t.base.Transact(t.Ctx, Plan{In: l, Stored: true}, func(in *Txn) error {
+	_, err := t.base.Transact(t.Ctx, Plan{In: l, Stored: true, unsettled: true}, func(in *Txn) error {
 		if err := in.become(context, edits); err != nil {
 			return err
 		} else if err := in.Engine.Install(); err != nil {

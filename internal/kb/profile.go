@@ -38,3 +38,15 @@ func (k *Base) RecentProfile() *profile.Report {
 	}
 	return r.report.Load()
 }
+
+// Beside returns a branch of the profiler's run that has been resumed, for work that is not to wait
+// for another's transaction. It returns nil if the profiler is off, or the base is not shared.
+func (k *Base) Beside() *profile.Branch {
+	run := k.run.Load()
+	if run == nil || !k.isShared() {
+		return nil
+	}
+	b := run.Branch(nil)
+	b.Resume()
+	return b
+}

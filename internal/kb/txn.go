@@ -14,14 +14,15 @@ import (
 
 // A Plan says what a transaction is to do beyond the usual. The zero value is the usual.
 type Plan struct {
-	Compare bool // its changes will be read, so doubt is tracked from before it
-	Apart   bool // it waits for something else before it commits, so it is never made in place
-	Large   bool // it is likely not to be brief
-	Once    bool // its edits cannot be made again, as those from a stream cannot
-	Stored  bool // its premises are in a database already, so it is too late to suspect their spelling
-	Final   bool // nothing is to be told after it, so any near miss refuses it
-	Unkept  bool // explanations say that what it tells in its layer is not kept
-	Wary    bool // more may be told, so a near miss in the rules that it adds is a warning
+	Compare   bool // its changes will be read, so doubt is tracked from before it
+	Apart     bool // it waits for something else before it commits, so it is never made in place
+	Large     bool // it is likely not to be brief
+	Once      bool // its edits cannot be made again, as those from a stream cannot
+	unsettled bool // it is only looked over, and never settled
+	Stored    bool // its premises are in a database already, so it is too late to suspect their spelling
+	Final     bool // nothing is to be told after it, so any near miss refuses it
+	Unkept    bool // explanations say that what it tells in its layer is not kept
+	Wary      bool // more may be told, so a near miss in the rules that it adds is a warning
 
 	Audited []audit.Input // that it has read, to be checked against the rules
 	Undo    *ledger.Undo  // unless nil, notes how each premise stood
@@ -177,7 +178,7 @@ func (t *Txn) begin() error {
 		e.GiveWay(k.giveWay)
 	}
 	e.PutOffSweeps = t.inPlace && k.isShared() && e.Program.Store.Rows() > tuning.BriefRows
-	e.PutOffDoubt = t.In == nil
+	e.PutOffDoubt = t.In == nil || t.unsettled
 	if t.Compare || t.observed() {
 		if err := e.TrackDoubt(t.Ctx); err != nil {
 			return t.placed(err)

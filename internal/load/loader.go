@@ -33,8 +33,9 @@ type loader struct {
 	txn    *kb.Txn // nil between transactions
 	faults fault.List
 	intake intake
-	staged bool       // it has a span of the profiler open
-	total  kb.Outcome // of the inputs that have ended, and the transactions that a (settle) has
+	staged bool            // it has a span of the profiler open
+	beside *profile.Branch // has that span, if it is not to wait for the turn
+	total  kb.Outcome      // of the inputs that have ended, and the transactions that a (settle) has
 
 	splits  bool // a (settle) ends the transaction; the fields below are for that
 	plan    kb.Plan
@@ -140,21 +141,30 @@ func (l *loader) load(inputs []Input, claims []premise.Input) error {
 // stage charges the time from now on to a stage of the profile.
 func (l *loader) stage(s profile.Stage) {
 	if !l.Profiling() {
-		l.staged = false
+		l.staged, l.beside = false, nil
 		return
 	}
-	change := func(e *settle.Engine) {
+	change := func(p *profile.Profiler) {
 		if l.staged {
-			e.Profiler().Leave()
+			p.Leave()
 		}
 		if l.staged = s != profile.Rest; l.staged {
-			e.Profiler().EnterStage(s)
+			p.EnterStage(s)
 		}
 	}
-	if l.txn != nil {
-		change(l.txn.Engine)
-	} else {
-		l.Between(change)
+	if !l.staged && l.txn == nil {
+		l.beside = l.Beside()
+	}
+	switch {
+	case l.beside != nil:
+		if change(&l.beside.Profiler); !l.staged {
+			l.beside.Merge("")
+			l.beside = nil
+		}
+	case l.txn != nil:
+		change(l.txn.Engine.Profiler())
+	default:
+		l.Between(func(e *settle.Engine) { change(e.Profiler()) })
 	}
 }
 
