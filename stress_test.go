@@ -383,7 +383,9 @@ func (r *reader) hangUp() {
 	if r.subscription = nil; !errors.Is(err, tms.ErrClosed) {
 		r.t.Errorf("a subscription ends with %v", err)
 	}
-	r.note(func() { r.heard = append(r.heard, h) })
+	if len(h.updates) > 0 { // or else it may have been closed while it was catching up
+		r.note(func() { r.heard = append(r.heard, h) })
+	}
 }
 
 // judge makes the writes again, one after another, on a twin that nobody else uses. That gives the premises of each

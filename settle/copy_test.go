@@ -17,11 +17,13 @@ import (
 var mayShare = strings.Fields(
 	// Its data, which is what a layer is for.
 	`chain.groups.under jtms.contents.under jtms.layer.under jtms.spills.antecedents keymap.Layered.under relation.layer.under relation.Store.under
-	relation.rowStore.free slab.Shelf.lower slab.Shelf.upper value.dictionary.base ` +
+	relation.rowStore.free slab.Shelf.lower slab.Shelf.upper value.dictionary.base doubt.Doubts.below doubt.lineage.under ` +
 		// What is never changed once it is made.
 		`chain.Partition.Columns chain.Predicate.Key chain.Premise.Form chain.Rule.Items chain.busiest.order contexts.Table.Set contexts.Table.kept
 		join.Guard.Inputs join.Guard.Item lower.compiler.copies plan.Body.Absences plan.Body.Conditions plan.Body.Head plan.Body.HeadParts
-		plan.Body.Literals plan.Body.Params plan.Body.Regs ` +
+		plan.Body.Literals plan.Body.Params plan.Body.Regs join.Clause.conditions join.Clause.inputs plan.Atom.Args plan.Atom.Item plan.Atom.Parts ` +
+		// The marks of doubts that are not built, which are none, and what has a lock of its own.
+		`doubt.Doubts.marks doubt.Doubts.interest ` +
 		// Functions that capture nothing.
 		`belief.Premises.Others settle.withdrawer.large`)
 
