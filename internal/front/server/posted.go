@@ -131,6 +131,9 @@ func (q *question) request(o object) (_ *request.Request, err error) {
 func (w *where) addEdit(name string, v *edn.Value) error {
 	keys, edit := tellKeys, tms.Tell
 	if v.Kind == edn.Map && memberOf(v.Items, "retract") != nil {
+		if memberOf(v.Items, "tell") != nil {
+			return badRequestf("an edit has tell or retract, and not both; give two edits, in the order that they apply")
+		}
 		keys, edit = retractKeys, tms.Retract
 	}
 	o, err := objectOf(v, keys)

@@ -112,7 +112,7 @@ func TestBadBodies(t *testing.T) {
 		`{"ask":"(a $1)","args":[7],"kinds":["string"]}`:         "a JSON integer cannot",
 		`{"ask":"(a $1)","args":[0.1],"kinds":["decimal"]}`:      "give a string that spells one",
 		`{"ask":"(a)","edits":[{"tell":"(b $1)"}]}`:              `"source":"edits[0]","line":1,"column":4,"message":"$1 has no argument`,
-		`{"ask":"(a)","edits":[{"tell":"(b)","retract":"(c)"}]}`: `edits[0]: there is no key \"tell\"`,
+		`{"ask":"(a)","edits":[{"tell":"(b)","retract":"(c)"}]}`: "edits[0]: an edit has tell or retract, and not both",
 		`{"ask":"(a)","edits":["(b)"]}`:                          "edits[0]: give an object",
 	} {
 		s.expect(t, 400, want, "POST /v1/ask", body)
