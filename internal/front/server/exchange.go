@@ -101,7 +101,9 @@ func (x *exchange) parseQuery(known []parameter) (err error) {
 		}
 	}
 	for name, values := range x.query.Values {
-		if p := named(known, name); p == nil {
+		if len(known) == 0 {
+			return badRequestf("%s %s has no parameter %.40q; it takes none in its URL", x.request.Method, x.request.URL.Path, name)
+		} else if p := named(known, name); p == nil {
 			return badRequestf("%s %s has no parameter %.40q; it takes %q", x.request.Method, x.request.URL.Path, name, namesOf(known))
 		} else if len(values) > 1 && p.schema.Type != "array" {
 			return badRequestf("the parameter %s is given twice; keep one", name)

@@ -117,7 +117,7 @@ func TestBadBodies(t *testing.T) {
 	} {
 		s.expect(t, 400, want, "POST /v1/ask", body)
 	}
-	s.expect(t, 400, `no parameter \"in\"`, "POST /v1/ask?in=c", `{"ask":"(a)"}`)
+	s.expect(t, 400, `no parameter \"in\"; it takes none in its URL`, "POST /v1/ask?in=c", `{"ask":"(a)"}`)
 	s.expect(t, 409, "the latest is 1", "POST /v1/ask", `{"ask":"(a)","after":2}`)
 	s.expect(t, 422, `"code":"limit"`, "POST /v1/ask", `{"ask":"(a $1)","args":[`+strings.Repeat("[", 30)+strings.Repeat("]", 30)+`]}`)
 	s.expect(t, 400, `"source":"questions[1]"`, "POST /v1/batch", `{"questions":[{"ask":"(a)"},{"query":"(a"}]}`)
