@@ -185,7 +185,7 @@ func (b *binder) within(v *edn.Value, isFact bool) (err error) {
 		case !isParameter:
 			err = b.within(item, false)
 		case i == 0 && v.Kind == edn.List:
-			err = edn.Errorf(pos, "%s is a value, and cannot start a list; use Atom for a predicate that varies", item.Text)
+			err = edn.Errorf(pos, "%s is a value, and cannot start a list; write the name in the text, or in Go use Atom for a predicate that varies", item.Text)
 		case n > len(b.args):
 			err = edn.Errorf(pos, "%s has no argument; give one, or write a value in its place", item.Text)
 		default:

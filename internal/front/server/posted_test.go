@@ -100,7 +100,7 @@ func TestBadBodies(t *testing.T) {
 		`{"ask":"(a ?x)"}`:                        "a sentence with no variable",
 		`{"ask":"(a $1)"}`:                        `"faults":[{"source":"ask","line":1,"column":4,"message":"$1 has no argument`,
 		`{"ask":"(a)","args":[1]}`:                "has no $1",
-		`{"ask":"($1)","args":["a"]}`:             "cannot start a list",
+		`{"ask":"($1)","args":["a"]}`:             "cannot start a list; write the name in the text",
 		`{"ask":"(a $1)","args":"x"}`:             "args takes JSON of the type array",
 		`{"ask":"(a $1)","args":[1],"kinds":[]}`:  "give a kind for each argument",
 		`{"ask":"(a $1)","args":[1],"kinds":[1]}`: "1 is not a kind",
