@@ -291,3 +291,29 @@ func TestADocumentInAContextKeepsItsLines(t *testing.T) {
 		}
 	}
 }
+
+// The layer that lay over the transaction is used again, and must not remember what that had done.
+func TestATransactionThatIsRolledBackLeavesNoTraceInLaterLayers(t *testing.T) {
+	const premises = "(p 1) (q 0) (r 1) (s 0) (set/schema (p [a :int])) (set/in c (q 1))"
+	for _, edit := range []string{"(retract (r 1))", "(r 2)"} {
+		t.Run("refused for a context: "+edit, func(t *testing.T) {
+			ctx, e := t.Context(), loaded(t, tms.Options{}, premises)
+			if _, err := e.Transact(ctx, tms.Tell(edit+" (set/in c (p A))")); err == nil {
+				t.Fatal("a fact that does not fit its schema was accepted")
+			}
+			same(t, must(e.In("c").Find(ctx, "(r ?x)")).Count, 1)
+		})
+		t.Run("closed below a snapshot: "+edit, func(t *testing.T) {
+			ctx, e := t.Context(), loaded(t, tms.Options{}, premises)
+			count := func(lower, upper string) int {
+				below := must(e.With(ctx, tms.Tell(lower)))
+				defer below.Close()
+				above := must(below.With(ctx, tms.Tell(upper)))
+				defer above.Close()
+				return must(above.Find(ctx, "(r ?x)")).Count
+			}
+			count(edit, "(s 1)")
+			same(t, count("(s 2)", "(s 1)"), 1)
+		})
+	}
+}
