@@ -61,20 +61,15 @@ type effect struct {
 
 // Trace returns a path to the doubtful belief n. It returns false only if r is stopped.
 func (d *Doubts) Trace(r *join.Runner, n jtms.Node) (path Path, ok bool) {
-	s := d.watching(r, nil)
-	if s == nil {
-		return Path{}, false
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if own := r.Values; s.private != nil {
-		r.Values = s.private.Overlay()
-		defer func() { r.Values = own }()
-	}
+	d.read(r, func(b bounds) { path, ok = b.pathTo(n) })
+	return path, ok
+}
+
+func (b bounds) pathTo(n jtms.Node) (Path, bool) {
 	start := join.Fact{Node: n}
-	t := trace{bounds: bounds{Doubts: d, supposed: s, runner: r}, queue: []join.Fact{start}, effect: map[join.Fact]effect{start: {}}}
-	for i := 0; i < len(t.queue) && r.Spend(16); i++ {
-		if t.at = t.queue[i]; !t.at.Supposed && d.marks.of(t.at.Node) == contested {
+	t := trace{bounds: b, queue: []join.Fact{start}, effect: map[join.Fact]effect{start: {}}}
+	for i := 0; i < len(t.queue) && b.runner.Spend(16); i++ {
+		if t.at = t.queue[i]; !t.at.Supposed && b.marks.of(t.at.Node) == contested {
 			return t.path(Supports), true
 		}
 		known := len(t.queue)
