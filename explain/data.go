@@ -199,8 +199,14 @@ type Answer struct {
 // Options bound an explanation. The zero value gives a screenful or two.
 type Options struct {
 	// All adds the other justifications of the sentence, and lengthens each list,
-	// of members, rules, matches or cases, from a few to Limit.
+	// of members, rules, matches or cases, from a few to Limit. Without it, only
+	// the rules that are the fewest edits from giving an absent sentence are shown.
 	All bool
+
+	// Shortest gives each sentence a proof of least depth, among those that account for its
+	// class and verdict. That takes a search, and ties go by printed form. Without it, the
+	// proof is the one that the engine has stored, which may depend on the order of edits.
+	Shortest bool
 
 	// Depth is how many steps down to go: by default 24 in a proof, 4 after what is
 	// missing, and 3 in a summary. Negative means no bound.

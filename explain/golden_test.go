@@ -69,6 +69,7 @@ func answer(t *testing.T, e *tms.Engine, question string) string {
 	var o explain.Options
 	flags := flag.NewFlagSet(question, flag.ContinueOnError)
 	flags.BoolVar(&o.All, "all", false, "")
+	flags.BoolVar(&o.Shortest, "shortest", false, "")
 	flags.IntVar(&o.Depth, "depth", 0, "")
 	flags.IntVar(&o.Limit, "limit", 0, "")
 	format := flags.String("format", "text", "")

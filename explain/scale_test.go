@@ -149,6 +149,15 @@ func TestACutSearchSaysSo(t *testing.T) {
 	}
 }
 
+func TestRankingEndsWhereGoalsDoNot(t *testing.T) {
+	e := load(t, repeated(`(implies (and (next ?a ?b) (far ?b)) (far ?a)) (implies (and (skip ?a ?b) (far ?b)) (far ?a))
+		(implies (and (x ?a) (y ?a) (z ?a)) (far ?a))`, 20_000, "(next %[1]d %[2]d) (skip %[1]d %[2]d)"))
+	allocations := testing.AllocsPerRun(1, func() { explained(t, e, "(far 0)", explain.Options{}) })
+	if allocations > 100_000 {
+		t.Errorf("it took %v allocations, so it has followed the whole chain", allocations)
+	}
+}
+
 func TestPrintersEscapeAndStop(t *testing.T) {
 	const nasty = "a\x1b[2J\"\\N&lt;\n\u202e"
 	e := load(t, "")

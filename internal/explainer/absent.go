@@ -1,7 +1,6 @@
 package explainer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 type whyNot struct {
 	*draft
 	misses    missSearch
+	estimates estimator
 	suggester suggester
 	hidden    *concealments
 	covered   map[*belief.Premise]bool // those that have had their say on the current goal
@@ -138,25 +138,19 @@ func (w *whyNot) sayingOf(pr *explain.Premise, given []string, opening string) f
 }
 
 // sayMisses says the nearest miss of each written rule that could conclude g and is not covered, nearest first.
+// Unless all are wanted, it only counts those that are further than the first.
 func (w *whyNot) sayMisses(g belief.Pattern) {
-	var misses []miss
-	for _, r := range w.Concluders(g) {
-		if !belief.IsWritten(r) || w.covered[r.Premise] || w.Err() != nil {
-			continue
-		}
-		if a, ok := w.misses.start(r, g); ok {
-			if m := w.misses.nearest(r, a); m.price > 0 {
-				misses = append(misses, m)
-			}
-		}
-	}
-	slices.SortStableFunc(misses, func(a, b miss) int {
-		return cmp.Or(cmp.Compare(a.price, b.price), cmp.Compare(len(b.matched()), len(a.matched())))
-	})
+	misses := slices.Collect(seq.Filter(w.misses.all(g, w.covered), func(m miss) bool { return m.price > 0 }))
+	w.estimates.rank(g, misses)
+	slices.SortFunc(misses, w.compareMisses)
 	if !w.options.All { // the nearest branch speaks for its rule
 		misses = seq.DistinctBy(misses, func(m miss) *belief.Premise { return m.rule.Premise })
 	}
 	room, cut := w.roomHere(10, 3)
+	further := slices.IndexFunc(misses, func(m miss) bool { return m.distance > misses[0].distance })
+	if !w.options.All && further >= 0 && further < room {
+		room, cut = further, explain.ByAll
+	}
 	for _, m := range misses[:min(room, len(misses))] {
 		w.sayMiss(m)
 		if w.atRoot() && m.price == lacking {
@@ -178,14 +172,14 @@ func (w *whyNot) sayMiss(m miss) {
 	}
 	located, named := m.Locate(m.rule.Items, m.nodes()), false
 	for i, item := range m.rule.Items {
-		if item.Kind == rule.Match || !m.items[i].unmet {
+		if item.Kind == rule.Match || !m.items[i].unmet() {
 			continue
 		}
 		named = w.sayUnmet(m.rule.Items[i:i+1], m.Bindings, located, say) || named
 		isInput := func(v rule.Var) bool { return slices.Contains(item.Inputs, v) }
 		for j := range i { // where its inputs came from
 			source := &m.rule.Items[j]
-			if m.items[j].tried && !m.items[j].unmet && slices.ContainsFunc(source.Computed(), isInput) && !source.Implicit && !w.onlyTakes(source, located) {
+			if m.items[j].tried && !m.items[j].unmet() && slices.ContainsFunc(source.Computed(), isInput) && !source.Implicit && !w.onlyTakes(source, located) {
 				w.sayChecked(source, m.Bindings, m.Values[source.Out.Var])
 			}
 		}

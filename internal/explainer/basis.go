@@ -49,7 +49,7 @@ func (x *reader) walk(below jtms.Class, nodes []jtms.Node, visit func(n jtms.Nod
 				return
 			}
 			for _, a := range j.Antecedents {
-				if x.Class(a) < below || x.FirmOtherwise(a) {
+				if x.ProvenClass(a) < below {
 					next = append(next, a)
 				}
 			}

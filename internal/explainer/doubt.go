@@ -50,7 +50,7 @@ func (t *doubtTracer) entersAt(n jtms.Node) bool {
 // whereabouts returns " at " and the place of a belief's premise, or else of its rule, if it has one.
 func (t *doubtTracer) whereabouts(n jtms.Node) string {
 	var place explain.Place
-	if by := t.Stored(n).Rule; by == nil {
+	if by := t.Justification(n).Rule; by == nil {
 		place = t.placeOf(n)
 	} else {
 		place = t.rule(by).Place

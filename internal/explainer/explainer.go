@@ -24,7 +24,11 @@ type Explainer struct{ reader }
 // reader is what the parts of an explainer share: the view, the bounds, and the words for each rule.
 type reader struct {
 	*belief.View
-	probe *belief.Prober
+	probe  *belief.Prober
+	proofs interface { // the stored proofs, or the shortest
+		Justification(jtms.Node) belief.Justification
+		Plainest(jtms.Node) jtms.Node
+	}
 
 	options                 explain.Options
 	depth, missDepth, limit int
@@ -42,11 +46,19 @@ type reader struct {
 
 // New returns an explainer that reads v.
 func New(v *belief.View, o explain.Options) *Explainer {
-	return &Explainer{reader{
-		View: v, probe: v.Prober(), phrases: map[ruleKey]*phrases{}, outlines: map[jtms.Node]outline{},
+	x := &Explainer{reader{
+		View: v, proofs: v, probe: v.Prober(), phrases: map[ruleKey]*phrases{}, outlines: map[jtms.Node]outline{},
 		options: o, depth: bound(o.Depth, 24), missDepth: bound(o.Depth, 4), limit: bound(o.Limit, 100),
 	}}
+	if o.Shortest {
+		x.proofs = belief.NewShortest(v)
+	}
+	return x
 }
+
+// Justification and Plainest hide those of the view, so that all of an explanation is about the same proofs.
+func (x *reader) Justification(n jtms.Node) belief.Justification { return x.proofs.Justification(n) }
+func (x *reader) Plainest(n jtms.Node) jtms.Node                 { return x.proofs.Plainest(n) }
 
 func bound(option, otherwise int) int {
 	if option < 0 {
@@ -129,6 +141,10 @@ func (x *Explainer) explain(start func(*draft)) explain.Explanation {
 	hidden := &concealments{draft: d}
 	absences := whyNot{draft: d, hidden: hidden, misses: missSearch{reader: d.reader}, suggester: suggester{draft: d}}
 	start(d)
+	absences.estimates.reader = d.reader
+	if asked := d.subjects[0].goal; asked != nil {
+		absences.estimates.asked = asked.Args
+	}
 	for left := x.limit; d.at < len(d.steps) && x.Spend(16); d.at++ {
 		step, s := &d.steps[d.at], d.subjects[d.at]
 		switch {

@@ -2,6 +2,7 @@ package explainer
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/tms/tms/internal/belief"
@@ -45,21 +46,25 @@ type attempt struct {
 }
 
 type progress struct {
-	tried, unmet bool
-	node         jtms.Node // that a literal matched
+	tried bool
+	price uint8
+	node  jtms.Node // that a literal matched
 }
+
+func (p progress) unmet() bool { return p.price > 0 }
 
 // miss is the nearest attempt on a rule.
 type miss struct {
 	attempt
-	rule   *belief.Rule
-	rivals []attempt // that came as near
-	cut    bool
+	rule     *belief.Rule
+	rivals   []attempt // that came as near
+	cut      bool
+	distance distance // once it is ranked
 }
 
 func (a attempt) matched() (nodes []jtms.Node) {
 	for _, item := range a.items {
-		if item.node != jtms.None && !item.unmet {
+		if item.node != jtms.None && !item.unmet() {
 			nodes = append(nodes, item.node)
 		}
 	}
@@ -74,7 +79,7 @@ func (a attempt) nodes() []jtms.Node {
 // lacks returns the literals that are unmet in an attempt on a rule.
 func (a attempt) lacks(r *belief.Rule) (literals []belief.Pattern) {
 	for i := range r.Items {
-		if r.Items[i].Kind == rule.Match && a.items[i].unmet {
+		if r.Items[i].Kind == rule.Match && a.items[i].unmet() {
 			literals = append(literals, a.Pattern(&r.Items[i].Literal))
 		}
 	}
@@ -84,7 +89,7 @@ func (a attempt) lacks(r *belief.Rule) (literals []belief.Pattern) {
 // after returns a with one more item tried.
 func (a attempt) after(i int, b belief.Bindings, n jtms.Node, price int) attempt {
 	a.Bindings, a.items, a.price = b, slices.Clone(a.items), a.price+price
-	a.items[i] = progress{true, price > 0, n}
+	a.items[i] = progress{true, uint8(price), n}
 	return a
 }
 
@@ -127,6 +132,20 @@ func (a attempt) next(items []rule.Item) int {
 func (s *missSearch) start(r *belief.Rule, g belief.Pattern) (attempt, bool) {
 	b, fits := s.probe.Unify(r, g)
 	return attempt{Bindings: b, items: make([]progress, len(r.Items))}, fits
+}
+
+// all yields the nearest attempt on each written rule whose head fits g, but for the premises that are left out.
+func (s *missSearch) all(g belief.Pattern, leftOut map[*belief.Premise]bool) iter.Seq[miss] {
+	return func(yield func(miss) bool) {
+		for _, r := range s.Concluders(g) {
+			if !belief.IsWritten(r) || leftOut[r.Premise] || s.Err() != nil {
+				continue
+			}
+			if a, ok := s.start(r, g); ok && !yield(s.nearest(r, a)) {
+				return
+			}
+		}
+	}
 }
 
 // nearest takes an attempt as near to a match as it can.
@@ -258,7 +277,7 @@ func (a attempt) willStray(items []rule.Item, b belief.Bindings) bool {
 func (s *missSearch) alternatives(m miss, g belief.Pattern, k int) *least.List[string] {
 	attempts := m.rivals
 	for i, item := range m.rule.Items {
-		if a, _ := s.start(m.rule, g); item.Kind == rule.Match && !m.items[i].unmet && !a.Pattern(&item.Literal).Ground() {
+		if a, _ := s.start(m.rule, g); item.Kind == rule.Match && !m.items[i].unmet() && !a.Pattern(&item.Literal).Ground() {
 			without := s.nearest(m.rule, a.after(i, a.Bindings, jtms.None, lacking))
 			attempts = append(append(attempts, without.rivals...), without.attempt)
 		}

@@ -21,6 +21,7 @@ var Explain = &Kind{
 	define: func(fs *pflag.FlagSet) answerer {
 		var o explain.Options
 		fs.BoolVar(&o.All, "all", false, "show the other justifications too, and longer lists")
+		fs.BoolVar(&o.Shortest, "shortest", false, "show a proof of least depth")
 		option.Value(fs, &o.Depth, "depth", parseBound, "go `N` steps down, or all (default 24; 3 in a summary)")
 		option.Value(fs, &o.Limit, "limit", parseBound, "give the reasons of `N` steps, or all (default 100)")
 		return func(ctx context.Context, r *Request) (Result, error) {
@@ -52,6 +53,7 @@ func parseBound(text string) (int, error) {
 
 func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, error) {
 	var answers []explain.Answer
+	var next string
 	joined := explain.Answer{Explanations: []explain.Explanation{}}
 	for _, form := range r.Forms {
 		answer, err := r.view.ExplainMatches(ctx, form, o, r.Args...)
@@ -60,8 +62,11 @@ func (r *Request) explainForms(ctx context.Context, o explain.Options) (Result, 
 		}
 		answers, joined.Explanations = append(answers, answer), append(joined.Explanations, answer.Explanations...)
 		joined.Omitted, joined.Cut = joined.Omitted+answer.Omitted, cmp.Or(answer.Cut, joined.Cut)
+		if _, err := r.view.ParseSentence(form, r.Args...); err == nil && answer.Explanations[0].Class == 0 { // how takes no pattern
+			next = cmp.Or(next, "for the edits that would make "+answer.Explanations[0].Sentence+" believed, ask tms how")
+		}
 	}
-	return Result{Data: joined, Print: func(p Printer) error {
+	return Result{Data: joined, Next: next, Print: func(p Printer) error {
 		if p.Format == render.DOT {
 			return explain.DOT(ctx, p, joined.Explanations)
 		}

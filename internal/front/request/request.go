@@ -153,6 +153,7 @@ type Result struct {
 	Warnings []tms.Warning
 	Failures []tms.Failure // some of those that the last warning speaks of
 	Note     string        // for a person who reads the text
+	Next     string        // likewise, but after the text: what to ask next
 }
 
 // A Printer is where and how a result is written. An error in writing stays in the buffer.

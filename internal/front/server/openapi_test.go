@@ -117,7 +117,7 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 	for _, where := range [][2]string{{"in=zoo&after=1", `"in":"zoo","after":1`}, {"at=1", `"at":1`}} {
 		for _, line := range []string{
 			"GET /v1/query?q=(flies+?x)&firm", "GET /v1/query?q=(flies+?x)&count=true", "GET /v1/ask?s=(bird+Opus)", "GET /v1/explain?all",
-			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/diff?from=@1&to=root&only=flies&limit=all",
+			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9&shortest", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/diff?from=@1&to=root&only=flies&limit=all",
 			"GET /v1/report?", "GET /?",
 		} {
 			try(line+"&"+where[0], "")
@@ -128,7 +128,7 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 		const args = `"args":["Kea"],"kinds":["symbol"]`
 		try("POST /v1/query", `{"query":"(and (flies $1) (n ?n))","firm":true,"count":false,`+args+rest)
 		try("POST /v1/ask", `{"ask":"(flies $1)",`+args+rest)
-		try("POST /v1/explain", `{"explain":"(flies $1)","all":true,"depth":"all","limit":9,`+args+rest)
+		try("POST /v1/explain", `{"explain":"(flies $1)","all":true,"shortest":true,"depth":"all","limit":9,`+args+rest)
 		try("POST /v1/batch", `{"questions":[{"query":"(up)","count":true},{"ask":"(high)"},{"explain":"(flies Opus)"}]`+rest)
 	}
 	for _, line := range []string{"GET /v1/sources?after=1", "GET /v1/log", "GET /v1/log?s=(high)&in=zoo", "GET /v1/contexts?after=1", "GET /v1/contexts?at=1",

@@ -98,6 +98,11 @@ func (t *Terminal) Print(kb *tms.Engine, format render.Format, result request.Re
 	} else {
 		err = kb.Printing(func() error { return result.Write(p) })
 	}
+	if err == nil && result.Next != "" && format == render.Text {
+		if err = p.Flush(); err == nil {
+			t.Note(result.Next)
+		}
+	}
 	if err == nil && result.Negative {
 		return ErrNegative
 	}
