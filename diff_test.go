@@ -104,6 +104,25 @@ func TestAtIsWhatADatabaseHadThen(t *testing.T) {
 	})
 }
 
+func TestAQuestionAboutThePastLeavesTheVersionAlone(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, db testDB) {
+		ctx, e := t.Context(), db.open(t)
+		for n := range 3 {
+			must(e.Apply(ctx, tms.Tell("(p $1)", n)))
+		}
+		must(e.At(ctx, tms.Moment{Transaction: 1})).Close()
+		edited := must(e.With(ctx, tms.Tell("(p 3)")))
+		same(t, must(edited.Version(ctx)), 3)
+		edited.Close()
+
+		must(e.At(ctx, tms.Moment{Transaction: 1})).Close()
+		held := must(e.Snapshot(ctx)) // so that the write is made in a layer
+		defer held.Close()
+		same(t, must(e.Apply(ctx, tms.Tell("(p 3)"))).Version, 4)
+		same(t, must(e.Version(ctx)), 4)
+	})
+}
+
 func TestAtCitesTheLinesOfThen(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, db testDB) {
 		e := db.open(t)

@@ -45,7 +45,9 @@ func (p *pool) take(rules, under *State) *State {
 	if s == nil {
 		s = newState(rules.Engine.Copy(nil))
 	}
-	if !fresh {
+	if fresh {
+		s.Version = under.Version // a layer of the past has another, which no rollback restores
+	} else {
 		s.lay(under)
 	}
 	return s
