@@ -21,7 +21,8 @@ func (t *Table) commit() {
 }
 
 func (t *Table) rollback() {
-	t.Revise() // a layer may have been laid over the transaction
+	// A layer may have been laid over the transaction.
+	t.Revise()
 	most := t.end/2 >= t.keptEnd // so it is quicker to find the older rows afresh
 	if most {
 		t.store.rows -= int(t.end - t.keptEnd)
