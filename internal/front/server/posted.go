@@ -108,15 +108,15 @@ func (s *server) batch(x *exchange) error {
 
 // requestOf returns the request of an element of "questions".
 func requestOf(v *edn.Value) (*request.Request, error) {
-	i := slices.IndexFunc(questions, func(q *question) bool { return v.Kind == edn.Map && memberOf(v.Items, q.name) != nil })
-	if i < 0 {
-		return nil, badRequestf("give an object with one of the keys %q", seq.Map(questions, func(q *question) string { return q.name }))
+	asked := seq.Where(questions, func(q *question) bool { return v.Kind == edn.Map && memberOf(v.Items, q.name) != nil })
+	if len(asked) != 1 {
+		return nil, badRequestf("give an object with just one of the keys %q", seq.Map(questions, func(q *question) string { return q.name }))
 	}
-	o, err := objectOf(v, questions[i].keys)
+	o, err := objectOf(v, asked[0].keys)
 	if err != nil {
 		return nil, err
 	}
-	return questions[i].request(o)
+	return asked[0].request(o)
 }
 
 func (q *question) request(o object) (_ *request.Request, err error) {

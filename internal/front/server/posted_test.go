@@ -122,7 +122,8 @@ func TestBadBodies(t *testing.T) {
 	s.expect(t, 422, `"code":"limit"`, "POST /v1/ask", `{"ask":"(a $1)","args":[`+strings.Repeat("[", 30)+strings.Repeat("]", 30)+`]}`)
 	s.expect(t, 400, `"source":"questions[1]"`, "POST /v1/batch", `{"questions":[{"ask":"(a)"},{"query":"(a"}]}`)
 	s.expect(t, 400, `questions[0]: there is no key \"in\"`, "POST /v1/batch", `{"questions":[{"ask":"(a)","in":"c"}]}`)
-	s.expect(t, 400, "questions[0]: give an object with one of the keys", "POST /v1/batch", `{"questions":[{"q":"(a)"}]}`)
+	s.expect(t, 400, "questions[0]: give an object with just one of the keys", "POST /v1/batch", `{"questions":[{"q":"(a)"}]}`)
+	s.expect(t, 400, "questions[0]: give an object with just one of the keys", "POST /v1/batch", `{"questions":[{"ask":"(a)","query":"(b)"}]}`)
 	most := strings.Repeat(`{"ask":"(a)"},`, maxQuestions-1) + `{"ask":"(a)"}`
 	s.expect(t, 200, "", "POST /v1/batch", `{"questions":[`+most+`]}`)
 	s.expect(t, 400, "may have 100 questions", "POST /v1/batch", `{"questions":[`+most+`,{"ask":"(a)"}]}`)
