@@ -122,7 +122,7 @@ func (t *Txn) refuseNesting(source string, forms []rule.Form) error {
 	}
 	if i := slices.IndexFunc(forms, func(f rule.Form) bool { return f.Statement() != nil }); i >= 0 {
 		return fault.In(source, edn.Errorf(forms[i].Pos,
-			"these edits apply to the premises of the context %s, and contexts do not nest; give the premise itself, or retract one to hide it", context))
+			"these edits apply to the premises of the context %s, and contexts do not nest; give the premise itself, retract one to hide it, or make this edit on its own before the context is entered", context))
 	}
 	return nil
 }
