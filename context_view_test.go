@@ -317,3 +317,11 @@ func TestATransactionThatIsRolledBackLeavesNoTraceInLaterLayers(t *testing.T) {
 		})
 	}
 }
+
+func TestAFactToldWhileAConstraintIsAwayMustStillFitIt(t *testing.T) {
+	for _, constraint := range []string{"(set/in c (set/schema (p [a :int])))", "(set/in c (set/least p))"} {
+		e := loaded(t, tms.Options{}, constraint)
+		_, err := e.Transact(t.Context(), tms.Retract(constraint), tms.Tell("(p A)"), tms.Tell(constraint))
+		same(t, err != nil && strings.Contains(err.Error(), "in the context c: "), true)
+	}
+}

@@ -9,6 +9,7 @@ package contexts
 // predicate. Facts that fit them all cost no check, however many contexts there are.
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -157,17 +158,14 @@ func (t *Table) due(root Root) map[string]bool {
 	}
 	for _, at := range t.edited {
 		was, is := t.kept.get(at), t.get(at)
-		if was == nil && is == nil || was != nil && is != nil && was.Strength == is.Strength || at.section == hiddenFacts && is != nil {
+		if was == is || at.section == hiddenFacts && is != nil {
 			continue
 		}
-		withFacts := at.section == sees || at.section == hiddenFacts
-		for _, p := range [...]*Premise{was, is} {
-			if p != nil {
-				_, constrains := p.constrains()
-				withFacts = withFacts || constrains
-			}
+		// A constraint that is told again is checked even so: the root's facts went unnoted while it was away.
+		_, constrains := cmp.Or(is, was).constrains()
+		if constrains || was == nil || is == nil || was.Strength != is.Strength {
+			mark(at.context, constrains || at.section == sees || at.section == hiddenFacts)
 		}
-		mark(at.context, withFacts)
 	}
 	for s := range t.shapes {
 		for _, context := range t.suspects(s, root) {
