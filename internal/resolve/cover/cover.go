@@ -5,6 +5,8 @@
 // constraint needs no search, and parts of one shape are searched once. The search is
 // NP-hard in general, so it has a deadline, after which a part gets a greedy answer.
 // Calls share nothing, so any number may run at once.
+//
+// A [Ranking] has the same solver list the hitting sets in order, while it is given further constraints.
 package cover
 
 import (

@@ -20,9 +20,8 @@ type search struct {
 	formula
 	memberships [][]int
 
-	chosen   []z.Lit // by item; null for what is no choice
-	wishes   []z.Lit
-	counters map[z.Lit]*counter // behind the wishes that have a next bound
+	chosen []z.Lit // by item; null for what is no choice
+	wishes []z.Lit
 
 	best    []Mark
 	forced  []int
@@ -35,7 +34,7 @@ func (s *search) encode() bool {
 	if s.expired() {
 		return false
 	}
-	s.solver, s.chosen, s.counters = gini.New(), make([]z.Lit, len(s.Items)), map[z.Lit]*counter{}
+	s.solver, s.chosen = gini.New(), make([]z.Lit, len(s.Items))
 	fallen := make([]z.Lit, len(s.Items))
 	for i := range s.Items {
 		if fallen[i] = s.solver.Lit(); s.Items[i].plain() {
@@ -105,9 +104,7 @@ func (s *search) seed() {
 	}
 	exclusive := func(items []int) {
 		if len(items) > 1 {
-			wish := s.solver.Lit()
-			s.clause(append(use(items), wish.Not())...)
-			s.wishes, s.atLeast = append(s.wishes, wish), s.atLeast+len(items)-1
+			s.wishes, s.atLeast = append(s.wishes, s.some(use(items))), s.atLeast+len(items)-1
 		}
 	}
 	for _, c := range s.Constraints {
@@ -123,7 +120,7 @@ func (s *search) seed() {
 	}
 	for _, c := range s.Constraints {
 		if !c.Tie && !slices.ContainsFunc(c.Members, taken) {
-			s.wishes = append(s.wishes, s.relax(use(c.Members))...)
+			s.wishes = append(s.wishes, s.pay(use(c.Members))...)
 		}
 	}
 	unused := seq.Where(s.choices(), func(i int) bool { return !used[i] })
@@ -155,21 +152,11 @@ func (s *search) clique(first int, pairs map[[2]int]bool, taken func(int) bool) 
 	return clique
 }
 
-// relax pays for a core, and returns the wishes that take its place.
-func (s *search) relax(core []z.Lit) (wishes []z.Lit) {
+// pay pays for a core, and returns the wishes that take its place.
+func (s *search) pay(core []z.Lit) []z.Lit {
 	s.atLeast++
-	for _, wish := range core {
-		if c := s.counters[wish]; c != nil && c.bound < len(c.inputs) {
-			next := s.raise(c).Not()
-			s.counters[next], wishes = c, append(wishes, next)
-		}
-	}
 	s.clause(negated(core)...)
-	if len(core) > 1 {
-		c, one := s.atMostOne(negated(core))
-		s.counters[one], wishes = c, append(wishes, one)
-	}
-	return wishes
+	return s.relax(core)
 }
 
 // minimise leaves the solver with the smallest answers as its models, and one of them in best.
@@ -180,10 +167,9 @@ func (s *search) minimise() bool {
 		case unfinished:
 			return false
 		case unsatisfiable:
-			core := s.shrink(s.solver.Why(nil))
-			slices.Sort(core)
-			s.wishes = slices.DeleteFunc(s.wishes, func(m z.Lit) bool { _, in := slices.BinarySearch(core, m); return in })
-			later = append(later, s.relax(core)...)
+			core := s.core()
+			s.wishes = slices.DeleteFunc(s.wishes, among(core))
+			later = append(later, s.pay(core)...)
 		case satisfiable:
 			if marks := s.model(); size(marks) <= size(s.best) {
 				s.best = marks
@@ -197,18 +183,6 @@ func (s *search) minimise() bool {
 			s.wishes, later = append(s.wishes, later...), nil
 		}
 	}
-}
-
-// shrink asks the solver for a core within a core, for as long as that gives a smaller one.
-func (s *search) shrink(core []z.Lit) []z.Lit {
-	for len(core) > 2 && s.try(core...) == unsatisfiable {
-		smaller := s.solver.Why(nil)
-		if len(smaller) >= len(core) {
-			break
-		}
-		core = smaller
-	}
-	return core
 }
 
 func (s *search) model() []Mark {
