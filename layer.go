@@ -1,18 +1,13 @@
 package tms
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/explainer"
 	"github.com/tms/tms/internal/kb"
-	"github.com/tms/tms/internal/resolve"
-	"github.com/tms/tms/profile"
-	"github.com/tms/tms/settle"
+	"github.com/tms/tms/internal/lang/rule"
 )
 
 // A Snapshot is a view whose answers never change, whatever is written meanwhile. Any number of
@@ -120,94 +115,66 @@ func (v View) WhatIf(ctx context.Context, o explain.Options, edits ...Edit) (exp
 	return diff, s.Warnings, err
 }
 
-// DefaultResolveBudget is the time that [Engine.Resolve] searches for, unless told otherwise.
-const DefaultResolveBudget = 10 * time.Second
+// Root is the name of the unnamed context, in [View.In].
+const Root = rule.Root
 
-// ResolveOptions configure [Engine.Resolve]. The zero value works.
-type ResolveOptions struct {
-	// Budget bounds the search for the smallest answer. When it runs out there is still
-	// an answer, whereas the end of the context leaves none. Zero means
-	// [DefaultResolveBudget], and a negative one means no search.
-	Budget time.Duration
-}
+// ErrNoSuchContext is the cause of the refusal of a context that no premise names.
+var ErrNoSuchContext = kb.ErrNoSuchContext
 
-// A Resolution is what to give up so that no dilemma stands.
-type Resolution struct {
-	Choices []Choice // by round, and then as printed
-
-	Dilemmas       int // that stand now
-	Conflicts      int // that stand now; no choice is ever made between :monotonic sentences
-	ConflictsAfter int // that would stand after the edits, which may open or shut a guard
-
-	// OutOfTime says that the budget ran out. Fewer choices may then do, though no fewer
-	// than AtLeast; forced ones may lack their mark; and another run may choose otherwise.
-	OutOfTime bool
-	AtLeast   int // the sum of a lower bound for each round; len(Choices) unless OutOfTime
-}
-
-// A Choice is a sentence to give up. It is a weakest member of a dilemma, and never :monotonic.
-type Choice struct {
-	Sentence Sentence
-	Class    Class
-	Position Position // of its premise, or else of a rule that concludes it
-	Rule     string   // the name of that rule; empty if the sentence is told
-
-	Round  int  // 1 for a dilemma that stands now, and n+1 for one that round n uncovers
-	Forced bool // every smallest answer to its round has it
-
-	// Edit is the form that gives it up: (retract S) if its premise is its one support,
-	// and otherwise (nogood S), which defeats it and what is below it by genl. In a context it is
-	// wrapped in set/in, and what is inherited is hidden by set/without, so it may be two forms.
-	Edit string
-
-	Context string // that tells what is at Position; none for the root
-	Unkept  bool   // that is an edit of [View.With]
-}
-
-// Edit returns the edits of all the choices, for [Engine.Transact] or [Engine.WhatIf], even if they are about a context.
-func (r Resolution) Edit() Edit {
-	return TellFrom(Text("resolution", strings.Join(convert(r.Choices, func(c Choice) string { return c.Edit + "\n" }), "")))
-}
-
-// Resolve proposes the fewest sentences to give up so that no dilemma stands, counting on
-// what falls with them. It tries them as a what-if, and repeats for the dilemmas that this
-// uncovers. Among answers of one size, it gives up what comes first as printed.
+// In returns the view of a context, which follows the engine as v does. The context is settled
+// when it is first asked about, and again after each write; see [Limits.Contexts]. If no premise names
+// it then, the question is refused with [ErrNoSuchContext].
 //
-// It keeps nothing, and fails as [Engine.Transact] does.
-func (v View) Resolve(ctx context.Context, o ResolveOptions) (Resolution, error) {
-	l, err := v.base.Layer(ctx)
-	if err != nil {
-		return Resolution{}, public(err)
-	}
-	defer l.Release()
-	origins, err := originsOf(ctx, l.View())
-	if err != nil {
-		return Resolution{}, public(err)
-	}
-	var found resolve.Resolution
-	err = l.Use(func(e *settle.Engine) (err error) {
-		e.Profiler().Enter(profile.Resolution)
-		found, err = resolve.Run(ctx, e, cmp.Or(o.Budget, DefaultResolveBudget))
-		return err
+// The edits of its [View.With] and [View.WhatIf] apply to the premises that the context has, whether
+// its own or inherited. In, on such a snapshot, leaves those edits behind.
+func (v View) In(context string) View {
+	v.base = v.base.In(named(context))
+	return v
+}
+
+// A Context is a named set of premises.
+type Context struct {
+	Name     string   `json:"name"`
+	Sees     []string `json:"sees"`
+	Premises int      `json:"premises"` // its own
+	Hidden   int      `json:"hidden"`   // that it does not inherit
+}
+
+// Contexts returns the contexts in order of name.
+func (v View) Contexts(ctx context.Context) ([]Context, error) {
+	return ask(ctx, v, func(r *kb.Reader) (all []Context) {
+		set := r.Beliefs.Premises.Contexts.Set
+		for name := range set.Names() {
+			c := set.Census(name)
+			all = append(all, Context{name, c.Sees, c.Told, c.Hidden})
+		}
+		return all
 	})
-	if err != nil {
-		return Resolution{}, public(err)
+}
+
+// In returns the input with each of its premises told in a context, as if inside (set/in context …).
+// A table is read by the schema that the context has. A file that goes into two contexts is two
+// sources. [Root], like "", is no context.
+func (in Input) In(context string) Input {
+	in.rest.Context = named(context)
+	return in
+}
+
+// named returns the name of a context as the packages below have it, which for the root is empty.
+func named(context string) string {
+	if context == Root {
+		return ""
 	}
-	r := Resolution{
-		Choices:  make([]Choice, len(found.Choices)),
-		Dilemmas: found.Before.Dilemmas, Conflicts: found.Before.Conflicts, ConflictsAfter: found.After.Conflicts,
-		OutOfTime: found.Cut, AtLeast: found.AtLeast,
+	return context
+}
+
+// In returns the edit with each of its premises told in, or retracted from, a context. Only
+// what the context itself tells can be retracted; to hide what it inherits, tell (set/without X).
+func (e Edit) In(context string) Edit {
+	e.edit.Context = named(context)
+	if e.edit.Input != nil {
+		e.edit.Input = new(*e.edit.Input)
+		e.edit.Input.Context = e.edit.Context
 	}
-	for i := range found.Choices {
-		c := &found.Choices[i]
-		origin, edit := origins.Of(&c.Premise, c.Source), origins.Telling("(nogood "+c.Text+")")
-		if c.Retract {
-			edit = origins.Retraction(&c.Premise, c.Text)
-		}
-		r.Choices[i] = Choice{
-			Sentence: sentenceOf(c.Denied, &c.Atom), Class: c.Class, Position: Position{Source: c.Source, Line: c.Line}, Rule: c.By,
-			Round: c.Round, Forced: c.Forced, Edit: edit, Context: origin.Context, Unkept: origin.Unkept,
-		}
-	}
-	return r, nil
+	return e
 }

@@ -179,6 +179,13 @@ func (a *Agenda) pop() *Task {
 	return t
 }
 
+// Final reports whether a monotonic belief is of a level that has been reached, so that the settle cannot withdraw it.
+func (a *Agenda) Final(n jtms.Node) bool {
+	rel, row := a.p.Locate(n)
+	l := rel.level(a.p.Strata.Of(rel.VertexOf(rel.Args(row))), jtms.Monotonic)
+	return l < a.level || l == a.level && !rel.HasBest()
+}
+
 // Done recycles a task.
 func (a *Agenda) Done(t *Task) {
 	const mostSpare = 64

@@ -77,6 +77,9 @@ func NewProgram(values *value.Table, limits limit.Limits, hosts *join.Hosts) *Pr
 	return p
 }
 
+// Blank returns an empty program with the limits and functions of p.
+func (p *Program) Blank() *Program { return NewProgram(p.Values.Blank(), p.Limits, p.hosts) }
+
 // bind ties the parts of a new program together.
 func (p *Program) bind(s *relation.Store) {
 	p.Store, p.Values, p.Facts.p, p.Garbage.p = s, s.Values, p, p

@@ -121,6 +121,9 @@ func (g *gate) admit(c candidates) (fresh int) {
 		rel.Gain(fresh, c.class)
 		tally(&g.counts, rel.Role, fresh)
 		g.chainer.Agenda.Announce(rel, c.class, admitted)
+		if g.lookout != nil && c.class == jtms.Monotonic {
+			g.lookout.Note(rel, admitted)
+		}
 		if g.nogoods.MayDefeat(rel, c.class) {
 			g.chainer.Agenda.Challenge(rel, c.class, admitted)
 		}

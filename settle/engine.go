@@ -80,6 +80,7 @@ type core struct {
 	nogoods  *nogood.Finder
 	doubts   *doubt.Doubts
 	profiler *profile.Profiler // nil when off
+	lookout  *nogood.Lookout   // nil but in a trial
 
 	counts, keptCounts belief.Counts
 }

@@ -83,7 +83,7 @@ func (e *Engine) withdraw() {
 
 // next moves on to the next task, and reports whether there is one.
 func (e *Engine) next() bool {
-	if e.writer.Err() != nil {
+	if e.writer.Err() != nil || e.lookout != nil && (Sandbox{e}).halts() {
 		return false
 	}
 	if e.task != nil {

@@ -157,6 +157,24 @@ nothing: paste the edits after the input, or save them with --edits.`,
 			asks:     request.Resolve, files: filesOrLast, misses: refuseMisses,
 		},
 		{
+			name: "diagnose", usage: "[FILE…]", summary: "say which assumptions cannot all be right",
+			detail: `Lists the least sets of suspects to give up so that the rest, taken as certain,
+lead to no conflict. The suspects are the facts told below :monotonic, or those
+that --suspect names, which may be repeated. Each diagnosis has the conflicts
+that it ends and the edits to paste. It exits 1 if no suspect is to blame.`,
+			examples: []string{"tms diagnose circuit.edn", "tms diagnose circuit.edn --suspect '(ok _)' --least"},
+			asks:     request.Diagnose, files: filesOrLast, misses: refuseMisses,
+		},
+		{
+			name: "how", usage: "[FILE…] SENTENCE", summary: "list the edits that would make a sentence believed, or not",
+			detail: `Lists the least sets of facts to tell and retract, the smallest first, each with
+what else it would change. None opens a conflict. With no --may-tell or
+--may-retract, it may retract any fact that is no declaration, and tell any atom
+that no rule concludes. It keeps nothing, and exits 1 if it finds no way.`,
+			examples: []string{"tms how birds.edn '(flies Opus)'", "tms how birds.edn '(flies Robin)' --not --may-tell '(penguin _)'"},
+			asks:     request.How, files: filesOrLast, form: "SENTENCE", misses: refuseMisses,
+		},
+		{
 			name: "report", usage: "[FILE…] [SENTENCE…] -o report.html", summary: "write verdicts, proofs and the profile as one page",
 			detail: `Writes one HTML file that works offline: the summary, searchable verdicts, each
 proof as a graph and as a tree, and the profile as charts. Of a large knowledge

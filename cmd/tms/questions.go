@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/pflag"
 
 	"github.com/tms/tms"
@@ -28,6 +30,7 @@ func (c *call) answer(r *request.Request) error {
 	if r.Kind.Edits || r.Kind.Sides {
 		r.Where = c.where()
 	}
+	r.Stream = c.term.Stream(c.format)
 	defer c.term.Progress(r.Kind.Doing)()
 	result, err := r.AnswerIn(c.ctx, c.scene.View)
 	if err = c.opened(err); err != nil {
@@ -49,8 +52,10 @@ func (c *call) openFor(r *request.Request) error {
 		return option.Usagef("%s needs --tell or --retract, as in: %s", c.command.name, c.command.examples[0])
 	}
 	return c.openAfter(func(empty *tms.Engine) error {
-		_, err := r.AnswerIn(c.ctx, empty.View)
-		return err
+		if _, err := r.AnswerIn(c.ctx, empty.View); !errors.Is(err, tms.ErrNoSuchSuspect) {
+			return err
+		}
+		return nil
 	})
 }
 

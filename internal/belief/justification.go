@@ -80,12 +80,6 @@ func (v *View) Justification(n jtms.Node) Justification {
 	return j
 }
 
-// FirmOtherwise reports whether a belief is firm by another proof than the stored one, which rests on something in doubt.
-func (v *View) FirmOtherwise(n jtms.Node) bool {
-	firm, stored := v.doubts.Witness(n), v.net.Support(n)
-	return firm.Informant != stored.Informant || !slices.Equal(firm.Antecedents, stored.Antecedents)
-}
-
 // Defeat returns the defeat of a defeated sentence.
 func (v *View) Defeat(n jtms.Node) Defeat {
 	_, d := v.decode(v.net.Support(n))

@@ -241,7 +241,7 @@ func (p *Prober) Origin(at Location) Location {
 
 // passedOn returns the location of the same value in an antecedent of a sentence.
 func (p *Prober) passedOn(at Location) (Location, bool) {
-	j, sentence := p.view.Justification(at.Node), p.view.Literal(at.Node)
+	j, sentence := p.Justification(at.Node), p.view.Literal(at.Node)
 	if j.Rule == nil {
 		return at, false
 	}

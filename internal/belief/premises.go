@@ -143,6 +143,19 @@ func (ps *Premises) All() iter.Seq[Told] {
 	}
 }
 
+// Defeasible yields the facts that are told below :monotonic.
+func (ps *Premises) Defeasible() iter.Seq[jtms.Node] {
+	return func(yield func(jtms.Node) bool) {
+		for rel := range ps.base.Relations() {
+			for row := range rel.Premises() {
+				if rel.Told(row).Strength() < jtms.Monotonic && !yield(rel.Node(row)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Find returns the premise that a form would tell or retract, if it is among [Premises.All].
 func (ps *Premises) Find(f *rule.Form) (Told, bool) {
 	if f.Kind == rule.Contextual {

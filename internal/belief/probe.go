@@ -17,12 +17,16 @@ import (
 
 // Prober compiles the parts of rules that it is asked to run, each once.
 type Prober struct {
+	// Justification gives the proofs along which a value is traced to its document: by default, those of the view.
+	Justification func(jtms.Node) Justification
+
 	view        *View
 	compiled    map[probeKey]*join.Query
 	alone       map[*rule.Item][]rule.Item // a condition, with any result going to the spare variable
 	expressions map[*rule.Expr]*rule.Item  // the evaluate of a part of a condition
 	unguarded   map[*Rule][]rule.Item      // the items but for the unknowns
 	lists       map[listKey]Outcome        // that an each has ranged over, which may take long to compute
+	spelt       map[spelling]*rule.Rule    // declarations, as rules
 	locators    map[jtms.Node]*Locator     // of the match that concludes a sentence
 }
 
@@ -35,7 +39,7 @@ type probeKey struct {
 // Prober returns a prober that has compiled nothing yet.
 func (v *View) Prober() *Prober {
 	return &Prober{
-		view: v, compiled: map[probeKey]*join.Query{}, alone: map[*rule.Item][]rule.Item{}, expressions: map[*rule.Expr]*rule.Item{},
+		Justification: v.Justification, view: v, compiled: map[probeKey]*join.Query{}, alone: map[*rule.Item][]rule.Item{}, expressions: map[*rule.Expr]*rule.Item{},
 		unguarded: map[*Rule][]rule.Item{}, lists: map[listKey]Outcome{}, locators: map[jtms.Node]*Locator{},
 	}
 }

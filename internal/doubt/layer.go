@@ -21,6 +21,12 @@ func (d *Doubts) Lay(below *Doubts) {
 	}
 }
 
+// Forgo is for a layer that will not be asked about doubt, and so need not keep up the doubts below.
+func (d *Doubts) Forgo() {
+	d.below, d.interest = nil, new(interest)
+	d.drop()
+}
+
 // equalsBelow reports whether the engine is a layer that was, at its last commit, the same as the one below.
 func (d *Doubts) equalsBelow() bool { return d.below != nil && !d.moved }
 

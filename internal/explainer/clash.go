@@ -169,7 +169,7 @@ func (c *clashTeller) sayRemedies(n jtms.Node, o outline) {
 		text, verb = "to settle it, raise one side with set/priority, give a rule an exception, or retract an assumption", " assumes "
 	}
 	if c.focus == nil { // a summary would say it for every group
-		if c.isDiagnosable(o) {
+		if c.Diagnosable(o.first...) {
 			text += "; tms diagnose finds the assumptions to give up"
 		}
 		c.say(explain.Reason{Kind: explain.Remedy, Text: text})
@@ -187,14 +187,6 @@ func (c *clashTeller) sayRemedies(n jtms.Node, o outline) {
 			c.sayRetractions(b)
 		}
 	}
-}
-
-// isDiagnosable reports whether a nogood has a side that is derived from defeasible facts, and rests on no defeasible
-// rule. It would then be a conflict if those facts were :monotonic, which is what a diagnosis looks for.
-func (c *clashTeller) isDiagnosable(o outline) bool {
-	assumed := c.leaves(jtms.Monotonic, o.first...)
-	return slices.ContainsFunc(assumed, func(l leaf) bool { return l.depth > 0 }) &&
-		!slices.ContainsFunc(assumed, func(l leaf) bool { return l.rule != nil })
 }
 
 // mostRivals is how many of a nogood's other members are named, unless all are asked for.

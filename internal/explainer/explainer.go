@@ -52,6 +52,7 @@ func New(v *belief.View, o explain.Options) *Explainer {
 	}}
 	if o.Shortest {
 		x.proofs = belief.NewShortest(v)
+		x.probe.Justification = x.proofs.Justification
 	}
 	return x
 }

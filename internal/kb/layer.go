@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/tms/tms/profile"
 	"github.com/tms/tms/settle"
 )
 
@@ -81,6 +82,15 @@ func (l *Layer) Use(f func(*settle.Engine) error) error {
 	s := l.open()
 	defer s.Engine.MergeProfile(s.context())
 	return s.placed(f(s.Engine))
+}
+
+// Study calls f with the engine of the state, which it may only read, and charges the time to resolution. Its error is one of an engine's.
+func (l *Layer) Study(f func(*settle.Engine) error) error {
+	return l.Use(func(own *settle.Engine) error {
+		own.Profiler().Enter(profile.Resolution)
+		defer own.Profiler().Leave()
+		return f(l.state.Engine)
+	})
 }
 
 // Keep releases a layer whose transaction has settled, and returns its state, for a [Lens].

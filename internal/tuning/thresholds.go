@@ -230,6 +230,30 @@ const (
 	WorthFlatteningAside = 1 << 15 / shrink
 )
 
+// Searches for edits.
+const (
+	// MostCutSteps outside proofs take some tens of milliseconds, which is as much as one trial should cost to learn from.
+	MostCutSteps = 1 << 16 / shrink / shrink
+
+	// MostInstances of one pattern can each be tried in a few milliseconds.
+	MostInstances = 256
+
+	// MostCandidates make each call of the solver cost about a millisecond. Beyond them, a pattern is only sampled.
+	MostCandidates = 1 << 12
+
+	// Patience is how many failures in a row take about a second. They are more than all the sets of ten edits.
+	Patience = 1 << 11
+
+	// SampledInstances stand in for a pattern that has too many.
+	SampledInstances = 12
+
+	// StepsPerGuess bounds the search for likely instances, which most often takes two or three for each.
+	StepsPerGuess = 64
+
+	// FailuresToWiden in a row show that the cuts are too weak, and repay as many trials to find a stronger one.
+	FailuresToWiden = 16
+)
+
 // Commits to a database.
 const (
 	// SmallWrite is the most bytes of forms in a write that shares a commit.

@@ -94,9 +94,9 @@ func appendKeyword(dst []byte, name string) []byte {
 // appendField appends the string under a key as the EDN value that it spells.
 func appendField(dst []byte, key, s string) []byte {
 	switch key {
-	case "verdict", "was", "is", "status", "class", "was_class", "strength", "kind", "cut":
+	case "verdict", "was", "is", "status", "class", "was_class", "strength", "kind", "cut", "change":
 		return appendKeyword(dst, s)
-	case "sentence", "sentences", "members", "form", "given", "others":
+	case "sentence", "sentences", "members", "form", "given", "others", "diagnoses", "sets", "tell", "retract":
 		if forms := printedForms(s); len(forms) == 1 && s[0] == '(' {
 			return edn.Append(dst, &forms[0])
 		}

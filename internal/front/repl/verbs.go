@@ -58,6 +58,8 @@ func verbs() []verb {
 		{name: "contexts", usage: "[FLAG…]", summary: "list the contexts", asks: request.Contexts},
 		{name: "diff", usage: "A B", summary: "list what two contexts believe differently", example: "root canary", asks: request.Diff},
 		{name: "resolve", usage: "[FLAG…]", summary: "propose what to give up so that no dilemma stands", asks: request.Resolve},
+		{name: "diagnose", usage: "[FLAG…]", summary: "say which assumptions cannot all be right", example: "--suspect (ok _)", asks: request.Diagnose},
+		{name: "how", usage: "SENTENCE", summary: "list the edits that would make it believed, or with --not, end that", example: "(flies Opus)", asks: request.How},
 		{name: "sources", usage: "[FLAG…]", summary: "list who has told the premises", asks: request.Sources},
 		{name: "log", usage: "[SENTENCE]", summary: "list the transactions of --db", example: "(flies Opus)", asks: request.Log},
 		{name: "status", summary: "list the predicates, and count what is believed", run: (*session).status},
@@ -144,9 +146,10 @@ func (s *session) ask(v verb, e prompt.Entry) error {
 	if hasWord || !v.asks.Forms.Allows(len(r.Forms)) || v.asks.Edits && len(place.Proposals) == 0 {
 		return v.misused()
 	}
-	if len(place.Proposals) > 0 || r.At != nil || v.asks.Sides || v.asks == request.Resolve {
+	if len(place.Proposals) > 0 || r.At != nil || v.asks.Sides || v.asks == request.Resolve || v.asks == request.Diagnose || v.asks == request.How || fs.Changed("sets") {
 		s.latestProfile() // before their settles get into it
 	}
+	r.Stream = s.term.Stream(r.Format)
 	defer s.term.Progress(v.asks.Doing)()
 	defer r.Close()
 	result, err := r.Answer(s.ctx)

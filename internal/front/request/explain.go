@@ -24,8 +24,13 @@ var Explain = &Kind{
 		fs.BoolVar(&o.Shortest, "shortest", false, "show a proof of least depth")
 		option.Value(fs, &o.Depth, "depth", parseBound, "go `N` steps down, or all (default 24; 3 in a summary)")
 		option.Value(fs, &o.Limit, "limit", parseBound, "give the reasons of `N` steps, or all (default 100)")
+		var search tms.Search
+		sets := fs.Bool("sets", false, "list the minimal sets of facts that suffice; --limit counts those (default 10)")
+		defineBudget(fs, &search.Budget, "with --sets, search for at most `D` (default 10s)")
 		return func(ctx context.Context, r *Request) (Result, error) {
-			if len(r.Forms) > 0 {
+			if search.Limit = o.Limit; *sets {
+				return r.sets(ctx, search)
+			} else if len(r.Forms) > 0 {
 				return r.explainForms(ctx, o)
 			}
 			summary, err := r.view.ExplainAll(ctx, o)

@@ -87,12 +87,20 @@ type Verdict struct {
 	Class    explain.Class   `json:"class"`
 }
 
-func ask(ctx context.Context, r *Request) (Result, error) {
+// groundSentence parses the one form of a request, for a question or an option of some name.
+func (r *Request) groundSentence(name string) (tms.Sentence, error) {
 	sentence, err := Sentence(r.view, r.Forms[0], r.Args...)
 	if err != nil {
 		if q, refused := r.view.ParseQuery(r.Forms[0], r.Args...); refused == nil && len(q.Vars()) > 0 {
-			err = option.Usagef("ask takes a sentence with no variable; for the values of %s, use tms query", q.Vars()[0])
+			err = option.Usagef("%s takes a sentence with no variable; for the values of %s, use tms query", name, q.Vars()[0])
 		}
+	}
+	return sentence, err
+}
+
+func ask(ctx context.Context, r *Request) (Result, error) {
+	sentence, err := r.groundSentence("ask")
+	if err != nil {
 		return Result{}, err
 	}
 	verdict, err := r.view.Verdict(ctx, sentence)

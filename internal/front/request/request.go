@@ -93,6 +93,10 @@ type Request struct {
 	Args   []any // for $1, $2 and so on in the form of a query, an ask or an explanation
 	Format render.Format
 
+	// Stream, unless nil, takes each answer of a search as it is found: as text, which the result then leaves
+	// out, or as data under the key "found", which the result has again.
+	Stream *Printer
+
 	scene  Scene
 	view   tms.View
 	answer answerer

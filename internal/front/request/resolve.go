@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -20,16 +19,16 @@ import (
 var Resolve = &Kind{
 	Scope: Anywhere, Formats: Formats(), Doing: "resolving",
 	define: func(fs *pflag.FlagSet) answerer {
-		budget := tms.DefaultResolveBudget
-		option.Value(fs, &budget, "budget", option.Duration, "search for the fewest for at most `D` (default 10s)")
+		var o tms.ResolveOptions
+		defineBudget(fs, &o.Budget, "search for the fewest for at most `D` (default 10s)")
 		onlyEdits := fs.Bool("edits", false, "print only the edits")
 		return func(ctx context.Context, r *Request) (Result, error) {
 			if *onlyEdits && r.Format.Structured() {
 				return Result{}, option.Usagef("--edits prints forms to load, and --format a report that has them too; give one of the two")
 			}
-			found, err := r.view.Resolve(ctx, tms.ResolveOptions{Budget: cmp.Or(budget, -1)}) // to the library, zero means the default
+			found, err := r.view.Resolve(ctx, o)
 			if !*onlyEdits {
-				return Result{Data: resolutionData(found), Print: func(p Printer) error { printResolution(p, found); return nil }}, err
+				return Result{Data: resolutionData(found), Next: betterQuestion(found), Print: func(p Printer) error { printResolution(p, found); return nil }}, err
 			}
 			warnings := seq.Map(caveats(found), func(caveat string) tms.Warning { return tms.Warning{Message: caveat} })
 			return Result{Warnings: warnings, Print: func(p Printer) error { printEdits(p, found); return nil }}, err
@@ -115,6 +114,14 @@ func printEdits(p Printer, r tms.Resolution) {
 	for _, choice := range r.Choices {
 		p.Printf("%s\n", choice.Edit)
 	}
+}
+
+// betterQuestion points to a diagnosis if the answer gives up a conclusion, and so leaves whatever led to that.
+func betterQuestion(r tms.Resolution) string {
+	if r.Diagnosable {
+		return "this gives up conclusions, and keeps the facts that they assume; for those, ask tms diagnose"
+	}
+	return ""
 }
 
 // caveats says how an answer falls short.

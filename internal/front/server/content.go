@@ -19,6 +19,7 @@ import (
 
 const (
 	jsonType       = "application/json"
+	jsonLines      = "application/jsonl"
 	plainText      = "text/plain; charset=utf-8"
 	prometheusText = "text/plain; version=0.0.4; charset=utf-8"
 )
@@ -40,7 +41,9 @@ var (
 
 	matches      = data[matchesJSON]("Matches")
 	verdict      = data[request.Verdict]("Verdict")
-	explanations = data[explain.Answer]("Explanations")
+	explanations = either(data[explain.Answer]("Explanations"), data[request.Sets]("Sets"))
+	diagnoses    = data[request.Diagnoses]("Diagnoses")
+	ways         = data[explain.Ways]("Ways")
 )
 
 // matchesJSON is the shape of what [render.Matches] streams. A count has no matches.
@@ -81,15 +84,19 @@ func data[T any](name string) content {
 // warned is an object with the further key that [exchange.writeWarned] adds.
 func warned(object content) content {
 	return content{jsonType, func(c components) *jsonschema.Schema {
-		s := object.schema(c)
-		name, isNamed := strings.CutPrefix(s.Ref, componentsPath)
-		if isNamed {
-			s = c[name].CloneSchemas()
-		}
-		s.Properties["warnings"] = listOf(shape{schema: data[remark]("Remark").schema(c)}).schema
-		s.Required = append(slices.Clip(s.Required), "warnings")
-		return s
+		return c.warned(object.schema(c))
 	}}
+}
+
+func (c components) warned(s *jsonschema.Schema) *jsonschema.Schema {
+	if name, isNamed := strings.CutPrefix(s.Ref, componentsPath); isNamed {
+		s = c[name].CloneSchemas()
+	} else if s.OneOf != nil {
+		return &jsonschema.Schema{OneOf: seq.Map(s.OneOf, c.warned)}
+	}
+	s.Properties["warnings"] = listOf(shape{schema: data[remark]("Remark").schema(c)}).schema
+	s.Required = append(slices.Clip(s.Required), "warnings")
+	return s
 }
 
 func either(contents ...content) content {

@@ -48,6 +48,11 @@ func objectOf(v *edn.Value, keys []parameter) (object, error) {
 			return o, badRequestf("%s takes JSON of the type %s, not %s", name, prose.Or(types, 0), typeOf(value))
 		} else if value.Kind != edn.Vector {
 			o.Set(name, schema.Spelling(value))
+		} else if key.schema.Items == text.schema {
+			if slices.ContainsFunc(value.Items, func(item edn.Value) bool { return item.Kind != edn.String }) {
+				return o, badRequestf("%s takes an array of strings", name)
+			}
+			o.Values[name] = seq.Map(value.Items, func(item edn.Value) string { return item.Text })
 		}
 	}
 	for _, key := range keys {

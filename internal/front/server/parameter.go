@@ -76,7 +76,7 @@ func flagsOf(fs *pflag.FlagSet) (parameters []parameter) {
 	return parameters
 }
 
-// settings are the parameters that a URL gives, or those of a JSON object that are scalars, as text.
+// settings are the parameters that a URL gives, or those of a JSON object that are scalars or arrays of strings, as text.
 type settings struct{ url.Values }
 
 // flag reads a parameter that is true or false. Its bare name means true.

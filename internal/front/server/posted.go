@@ -36,7 +36,8 @@ var (
 	queryQuestion   = newQuestion("query", "a rule body", request.Query, matches)
 	askQuestion     = newQuestion("ask", "a sentence", request.Ask, verdict)
 	explainQuestion = newQuestion("explain", "a sentence, which may have variables", request.Explain, explanations)
-	questions       = []*question{&queryQuestion, &askQuestion, &explainQuestion}
+	howQuestion     = newQuestion("how", "a sentence", request.How, ways)
+	questions       = []*question{&queryQuestion, &askQuestion, &explainQuestion, &howQuestion}
 
 	tellKeys    = append([]parameter{{"tell", "the forms to tell", required(text)}}, argumentKeys...)
 	retractKeys = append([]parameter{{"retract", "the forms to retract", required(text)}}, argumentKeys...)
@@ -45,10 +46,10 @@ var (
 	whereKeys = append(slices.Clip(whereParameters), parameter{"edits", "edits that apply in order, and are not kept", listOf(objectOfOne(tellKeys, retractKeys))})
 
 	batchKeys = append(slices.Clip(whereKeys), parameter{
-		"questions", "the questions, each with the key query, ask or explain",
-		required(atMost(maxQuestions, listOf(objectOfOne(queryQuestion.keys, askQuestion.keys, explainQuestion.keys)))),
+		"questions", "the questions, each with the key query, ask, explain or how",
+		required(atMost(maxQuestions, listOf(objectOfOne(queryQuestion.keys, askQuestion.keys, explainQuestion.keys, howQuestion.keys)))),
 	})
-	batchAnswers = warned(listUnder("answers", either(matches, verdict, explanations)))
+	batchAnswers = warned(listUnder("answers", either(matches, verdict, explanations, ways)))
 )
 
 // posted returns the route of one question.

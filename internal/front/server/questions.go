@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/tms/tms"
@@ -52,6 +53,35 @@ func write(w io.Writer, result request.Result, format render.Format) error {
 // replyTo returns the answer to a kind of request that has no forms.
 func replyTo(kind *request.Kind) func(*exchange) error {
 	return func(x *exchange) error { return x.reply(kind, nil, render.JSON) }
+}
+
+var streamParameter = parameter{"stream", `send JSON Lines: each answer under the key "found" as it comes, and then the whole`, boolean}
+
+// searchFor returns the answer to a kind of request whose answers can be streamed.
+func searchFor(kind *request.Kind) func(*exchange) error {
+	return func(x *exchange) error {
+		r, optionsErr := x.query.request(kind, x.query.Values["s"])
+		stream, err := x.query.flag(streamParameter.name, false)
+		if err := cmp.Or(optionsErr, err); err != nil {
+			return err
+		} else if stream {
+			x.Header().Set("Content-Type", jsonLines)
+			r.Stream = &request.Printer{Writer: bufio.NewWriter(flusher{x}), Format: render.JSON}
+		}
+		result, err := x.put(r)
+		if err != nil {
+			return err
+		}
+		return write(x, result, render.JSON)
+	}
+}
+
+// A flusher sends what is written at once.
+type flusher struct{ *exchange }
+
+func (f flusher) Write(p []byte) (int, error) {
+	n, err := f.exchange.Write(p)
+	return n, cmp.Or(err, http.NewResponseController(f.ResponseWriter).Flush())
 }
 
 func (s *server) ask(x *exchange) error {

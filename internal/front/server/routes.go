@@ -79,6 +79,16 @@ func (s *server) newRoutes() []route {
 			gives:      data[request.Resolution]("Resolution"), answer: s.reading(replyTo(request.Resolve)),
 		},
 		{
+			method: get, path: "/v1/diagnose", name: "diagnose", summary: "Say which assumptions cannot all be right",
+			parameters: asking(request.Diagnose, streamParameter), gives: diagnoses, answer: s.reading(searchFor(request.Diagnose)),
+		},
+		{
+			method: get, path: "/v1/how", name: "how", summary: "List the edits that would make a sentence believed, or not",
+			parameters: asking(request.How, parameter{"s", sentence.about, required(text)}, streamParameter),
+			gives:      ways, answer: s.reading(searchFor(request.How)),
+		},
+		s.posted(&howQuestion, "howWith", "List the edits that would make a sentence believed, or not, with arguments and edits of its own"),
+		{
 			method: get, path: "/v1/dump", name: "dump", summary: "List all that is believed, defeated, doubted, contradictory or failed",
 			parameters: asking(request.Dump), gives: content{mediaType: plainText}, answer: s.reading(s.dump),
 		},

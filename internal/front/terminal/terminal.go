@@ -109,6 +109,14 @@ func (t *Terminal) Print(kb *tms.Engine, format render.Format, result request.Re
 	return err
 }
 
+// Stream returns where a request may write its answers as they come, or nil if its format is one document.
+func (t *Terminal) Stream(format render.Format) *request.Printer {
+	if format.Structured() {
+		return nil
+	}
+	return &t.Out
+}
+
 // writeGrace is how long a write may take once the work has been stopped.
 const writeGrace = time.Second
 

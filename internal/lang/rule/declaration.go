@@ -2,9 +2,11 @@ package rule
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/seq"
 )
 
 // Declaration names the head of a declaration: a fact that stands for rules or nogoods about
@@ -81,6 +83,38 @@ func (def *Definition) Generalises() bool {
 // Governs reports whether the definition's Body is about relations of some arity.
 func (def *Definition) Governs(arity int) bool {
 	return def.Body != nil && (def.Body[0].Vars == nil || len(def.Body[0].Vars) == arity) && (!def.Keyed || arity > 0)
+}
+
+// Spell returns the definition as a rule or nogood about some predicates, at an arity that it governs. That has every
+// match that the declaration has, and may have more: a link is any sentence, and the members of a tie need not differ.
+func (def *Definition) Spell(subject, object *edn.Value, arity int) *Rule {
+	r := &Rule{Branches: make([][]Item, 1), Vars: seq.Times(arity+1, func(v int) string { return "?" + strconv.Itoa(v) })}
+	literal := func(t *Template) Literal {
+		l := Literal{Pred: subject, Args: seq.Times(arity, func(column int) Term { return Term{Var: Var(column)} })}
+		for column, v := range t.Vars {
+			l.Args[column].Var = Var(v)
+		}
+		if t.Object {
+			l.Pred = object
+		}
+		return l
+	}
+	for i := range def.Body {
+		r.Branches[0] = append(r.Branches[0], newItem(Match, nil))
+		r.Branches[0][i].Literal = literal(&def.Body[i])
+	}
+	if def.Keyed {
+		r.Branches[0][1].Literal.Args[arity-1].Var++
+	} else if def.Head != nil {
+		r.Heads = []Literal{literal(def.Head)}
+	}
+	return r
+}
+
+// Declarations yields each kind of declaration.
+func Declarations(yield func(Declaration) bool) {
+	for d := NoDeclaration + 1; int(d) < len(definitions) && yield(d); d++ {
+	}
 }
 
 // String returns the declaration's head, or "" for NoDeclaration.

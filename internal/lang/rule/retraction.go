@@ -13,12 +13,21 @@ func CheckRetracted(v *edn.Value, opts *Options, out *Form) error {
 
 func checkRetractable(v *edn.Value, opts *Options, out *Form) error {
 	if !IsGround(v) {
-		if atom, _, err := checkLiteral(v, opts); err == nil {
-			*out = Form{Kind: Pattern, Denied: atom != v, Atom: atom}
-			return checkShapes(v, opts)
+		if _, _, err := checkLiteral(v, opts); err == nil {
+			return CheckPattern(v, opts, out)
 		}
 	}
 	return checkPremise(v, opts, out)
+}
+
+// CheckPattern checks that v is a literal, with or without variables, and describes it in out as a Pattern.
+func CheckPattern(v *edn.Value, opts *Options, out *Form) error {
+	atom, _, err := checkLiteral(v, opts)
+	if err != nil {
+		return err
+	}
+	*out = Form{Kind: Pattern, Denied: atom != v, Atom: atom}
+	return checkShapes(v, opts)
 }
 
 // IsGround reports whether v holds no variable.

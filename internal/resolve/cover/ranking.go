@@ -71,8 +71,11 @@ func NewRanking(ctx context.Context) *Ranking {
 	return r
 }
 
-// Len returns the number of items.
-func (r *Ranking) Len() int { return len(r.items) }
+// Items returns how many it has.
+func (r *Ranking) Items() int { return len(r.items) }
+
+// Clauses returns how many it has.
+func (r *Ranking) Clauses() int { return len(r.clauses) }
 
 // Add adds the next item. No two may have the same key.
 func (r *Ranking) Add(weight int, key string) {
@@ -134,6 +137,12 @@ func (r *Ranking) Next(alike bool) ([]int, bool) {
 	}
 	r.optimal = !alike && r.try() == satisfiable && r.minimise() && r.descend(nil)
 	return r.set, r.optimal
+}
+
+// Needing returns the first clause that the last set would not meet without one of its items. It has been given none since.
+func (r *Ranking) Needing(item int) int {
+	with := r.items[item].with
+	return with[slices.IndexFunc(with, func(c int) bool { return r.spare[c] == 0 })]
 }
 
 // Exhausted reports whether it is known that no set meets the clauses.

@@ -58,7 +58,7 @@ func TestARankingListsSetsInOrder(t *testing.T) {
 		for step := 0; step < 40; step++ {
 			for len(p.keys) < 9 && (len(p.keys) < 5 || rng.IntN(2) == 0) {
 				p.weights, p.keys = append(p.weights, rng.IntN(tiers)), append(p.keys, fmt.Sprint(rng.IntN(100), " ", len(p.keys)))
-				r.Add(p.weights[r.Len()], p.keys[r.Len()])
+				r.Add(p.weights[r.Items()], p.keys[r.Items()])
 			}
 			got, ok := r.Next(false)
 			if want, found := p.first(); ok != found || ok && !slices.Equal(got, want) || r.Exhausted() == found {
@@ -67,7 +67,7 @@ func TestARankingListsSetsInOrder(t *testing.T) {
 				break
 			}
 			listed++
-			others := slices.DeleteFunc(rng.Perm(r.Len()), func(i int) bool { return slices.Contains(got, i) })
+			others := slices.DeleteFunc(rng.Perm(r.Items()), func(i int) bool { return slices.Contains(got, i) })
 			others = others[:min(len(others), 2+rng.IntN(4))]
 			switch roll := rng.IntN(10); {
 			case roll == 0 && len(others) > 1:

@@ -17,6 +17,9 @@ func NewTable(limits edn.Limits) *Table {
 	return &Table{dictionary: dictionary{first: firstID}, limits: limits.OrDefault()}
 }
 
+// Blank returns an empty table with the limits of t.
+func (t *Table) Blank() *Table { return NewTable(t.limits) }
+
 // Overlay returns a private table that finds t's values under t's ids and keeps
 // new values to itself. Once t changes, the overlay needs a [Table.Reset].
 func (t *Table) Overlay() *Table {
