@@ -94,7 +94,7 @@ func (d *diagnosis) try(ctx context.Context, edits []int) (lessons []*lesson, _ 
 
 // allButOne returns the one lesson of a tie, if each of its members stands on a suspect of its own and on nothing else that may change.
 func allButOne(members []*lesson) *lesson {
-	tie := &lesson{cover.Clause{AllButOne: true}, &clash{rule: members[0].clash.rule}}
+	tie := &lesson{Clause: cover.Clause{AllButOne: true}, clash: &clash{rule: members[0].clash.rule}}
 	for _, l := range members {
 		if len(l.With) != 1 || l.Without != nil {
 			return nil

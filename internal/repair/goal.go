@@ -29,18 +29,20 @@ func (g *goal) try(ctx context.Context, edits []int) ([]*lesson, error) {
 	v := g.lab.view
 	r := g.read(v, edits)
 	var c cut.Cut
-	switch n := v.Find(g.sentence.Denied, g.sentence.Atom); {
+	n := v.Find(g.sentence.Denied, g.sentence.Atom)
+	status := v.Status(n)
+	switch {
 	case isRefusal(err):
 		return []*lesson{r.refusal()}, nil
 	case err != nil:
 		return nil, err
 	case conflicts != nil:
 		c = r.Ending(conflicts[0].Rule.Premise, somePair(conflicts[0], g.isNew)...)
-	case (v.Status(n) == belief.Firm) != g.not:
+	case (status == belief.Firm) != g.not:
 		return nil, v.Err()
-	case v.Status(n) < belief.Contested:
+	case status < belief.Contested:
 		c = r.Giving(v.Parse(g.sentence.Denied, g.sentence.Atom))
-	case v.Status(n) > belief.Contested:
+	case status > belief.Contested:
 		c = r.Swaying(n)
 	default:
 		for tie := range v.NogoodsOf(n, new(belief.Ties)) {
@@ -54,7 +56,9 @@ func (g *goal) try(ctx context.Context, edits []int) ([]*lesson, error) {
 			g.supply.offer(r.inBase(p), true)
 		}
 	}
-	return []*lesson{r.lesson(c)}, v.Err()
+	l := r.lesson(c)
+	l.harm = conflicts != nil || !g.not && status >= belief.Contested
+	return []*lesson{l}, v.Err()
 }
 
 // somePair returns the members of a nogood. Of a tie it returns two, of which the first is wanted if any is.
@@ -88,6 +92,7 @@ func isRefusal(err error) bool {
 // refusal returns the lesson of a trial that is refused: for what it tells, or for its rules and declarations.
 func (r *reading) refusal() *lesson {
 	l := r.lesson(cut.Cut{AnyRule: true})
+	l.harm = true
 	l.Without = append(l.Without, seq.Where(r.made, func(i int) bool { return r.edits[i].tells && !slices.Contains(l.Without, i) })...)
 	return l
 }

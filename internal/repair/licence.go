@@ -24,7 +24,7 @@ type Leave struct {
 const (
 	likelyTelling = "1"
 	retraction    = "2"
-	oddTelling    = "3" // it has a value that its column has never had, and that no rule has asked for
+	oddTelling    = "3"
 )
 
 // A licence is the supply of the ways to grant a wish.
@@ -109,14 +109,14 @@ func (l *licence) offerTellings(p, allowed belief.Pattern) (all bool) {
 		count = tuning.SampledInstances
 	}
 	for i := range count {
-		fact, order := p.Open(len(p.Args)), likelyTelling
+		fact, odd := p.Open(len(p.Args)), false
 		for column, values := range choices {
 			fact.Args[column], i = values[i%len(values)], i/len(values)
-			if p.Args[column] == value.None && (!all || !l.Occurs(p.Open(len(p.Args)).With(column, fact.Args[column]))) {
-				order = oddTelling
+			if p.Args[column] == value.None || l.farFetched {
+				odd = odd || !all || !l.Occurs(p.Open(len(p.Args)).With(column, fact.Args[column]))
 			}
 		}
-		l.offerTelling(fact, allowed, order)
+		l.offerTelling(fact, allowed, odd)
 	}
 	return all
 }
@@ -129,26 +129,28 @@ func (l *licence) sample(p, allowed belief.Pattern) {
 		for column, v := range l.Literal(n).Args {
 			fact.Args[column] = cmp.Or(p.Args[column], v)
 		}
-		l.offerTelling(fact, allowed, likelyTelling)
+		l.offerTelling(fact, allowed, l.farFetched)
 		if looked++; looked == tuning.MostCandidates || len(l.edits)-before == tuning.SampledInstances {
 			return
 		}
 	}
 }
 
-func (l *licence) offerTelling(fact, allowed belief.Pattern, order string) {
+func (l *licence) offerTelling(fact, allowed belief.Pattern, odd bool) {
 	if !allowed.Fits(fact.Args) || l.has(fact, true) {
 		return
 	}
 	atom := edn.NewList(seq.Map(append([]value.ID{fact.Name}, fact.Args...), l.Values.Value)...)
-	e := edit{tells: true, fact: fact.Plain()}
+	e := edit{tells: true, odd: odd, fact: fact.Plain()}
 	sentence := belief.Signed(fact.Denied, atom)
 	if rule.CheckSentence(&sentence, &rule.Options{UnmarkedFacts: l.strength}, &e.Form) != nil || !l.suits(&atom) {
 		return
 	}
 	if n := l.Node(fact.Name, fact.Denied, fact.Args); n == jtms.None || l.Premises.Telling(n).Strength() < e.Form.Strength {
 		e.text = sentence.String()
-		e.key = order + e.text
+		if e.key = likelyTelling + e.text; odd {
+			e.key = oddTelling + e.text
+		}
 		l.add(e)
 	}
 }

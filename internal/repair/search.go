@@ -48,6 +48,7 @@ type problem interface {
 type lesson struct {
 	cover.Clause
 	clash *clash // that it comes from, if a diagnosis may cite that
+	harm  bool   // the edits have failed for something that they brought about, so it says nothing of what else they lack
 }
 
 // A search lists the answers to a problem.
@@ -171,7 +172,7 @@ func (w *widening) add(ctx context.Context, more []int) error {
 	}
 	all := slices.Concat(w.failing, more)
 	lessons, err := w.try(ctx, all)
-	if err == nil && lessons != nil && lessons[0].With != nil {
+	if err == nil && lessons != nil && lessons[0].With != nil && !lessons[0].harm {
 		w.failing = all
 	} else if half := len(more) / 2; err == nil && half > 0 {
 		if err = w.add(ctx, more[:half]); err == nil {

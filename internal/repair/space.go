@@ -17,6 +17,7 @@ import (
 type edit struct {
 	belief.Told // at the strength that trials give it
 	tells       bool
+	odd         bool // it has a value that its column has never had, and that no rule has asked for but because of another such
 	weight      int
 	key         string // that orders it
 	text        string // the whole of a fact, or the name of a rule
@@ -47,6 +48,7 @@ type space struct {
 	groups     map[string]*group     // by direction and pattern
 	open       map[value.ID][]*group // the same, by predicate
 	revised    bool                  // a lesson has gained an edit
+	farFetched bool                  // the last trial has an odd edit, so what it asks for is not worth trying in full
 
 	key []byte
 }
@@ -131,6 +133,9 @@ func (s *space) group(p belief.Pattern, tells bool) *group {
 
 // room returns how many edits a pattern may be offered.
 func (s *space) room() int {
+	if s.farFetched && len(s.edits) > tuning.FewCandidates {
+		return tuning.SampledInstances
+	}
 	return max(tuning.SampledInstances, min(tuning.MostInstances, tuning.MostCandidates-len(s.edits)))
 }
 
@@ -176,6 +181,7 @@ type reading struct {
 
 // read returns the reading of a trial that made some edits.
 func (s *space) read(trial *belief.View, made []int) *reading {
+	s.farFetched = slices.ContainsFunc(made, func(i int) bool { return s.edits[i].odd })
 	r := &reading{space: s, made: slices.Sorted(slices.Values(made))}
 	r.Finder = cut.New(trial, func(p belief.Pattern) bool { return s.supply.covers(r.inBase(p)) })
 	return r

@@ -241,6 +241,9 @@ const (
 	// MostCandidates make each call of the solver cost about a millisecond. Beyond them, a pattern is only sampled.
 	MostCandidates = 1 << 12
 
+	// FewCandidates can all be tried in pairs, so even what an unlikely one asks for is tried in full.
+	FewCandidates = 64
+
 	// Patience is how many failures in a row take about a second. They are more than all the sets of ten edits.
 	Patience = 1 << 11
 
