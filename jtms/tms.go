@@ -195,9 +195,10 @@ func (t *TMS) strongest(n Node, enough Class, limit Rank) (Support, Class) {
 // classic is a TMS as its network sees it.
 type classic TMS
 
-func (t *classic) Sole(_ []Node, sole []bool) { clear(sole) }
-func (t *classic) Fallen([]Node) bool         { return true }
-func (t *classic) Expect([]Node)              {}
+func (t *classic) Sole(_ []Node, sole []bool)                { clear(sole) }
+func (t *classic) Dependents(_, found []Node) ([]Node, bool) { return found, false }
+func (t *classic) Fallen([]Node) bool                        { return true }
+func (t *classic) Expect([]Node)                             {}
 
 func (t *classic) Alternative(n Node, limit Rank) (Support, bool) {
 	s, best := (*TMS)(t).strongest(n, limit.Class(), limit)

@@ -16,6 +16,7 @@ type withdrawal struct {
 	suspects suspects // each needs a search for another support
 	lost     []Node   // beliefs that had no other justification, and need none
 	followed int      // those of lost whose dependents have been undermined
+	listless bool     // the supporter is asked for those
 
 	found []Node // scratch
 	sole  []bool // scratch
@@ -25,6 +26,10 @@ type withdrawal struct {
 type Supporter interface {
 	// Sole says of each of some nodes whether it is known to have had no justification but its support.
 	Sole(nodes []Node, sole []bool)
+
+	// Dependents appends the nodes whose supports name any of some nodes, for a layer that has no lists of them below it.
+	// If it reports false the lists are built, and what it has appended is ignored.
+	Dependents(nodes, found []Node) (_ []Node, ok bool)
 
 	// Expect says that Alternative will soon be asked about some nodes, so that their memory can be loaded together.
 	Expect(nodes []Node)
@@ -90,10 +95,10 @@ func (net *Network) suspect(n Node) Rank {
 // them, except those for which s has an alternative. If s stops it, the caller
 // must roll back or reset the network.
 func (net *Network) Withdraw(s Supporter) {
-	// The links that the loop makes lead from nodes that stay, so they can wait.
-	net.Link()
-	net.dependents.list(&net.nodes)
 	w := &net.withdrawal
+	if w.listless = net.under != nil && !net.Linked(); !w.listless {
+		net.linkAll()
+	}
 	for _, n := range w.lost {
 		net.Lapse(n)
 	}
@@ -120,6 +125,12 @@ func (net *Network) Withdraw(s Supporter) {
 	w.clear()
 }
 
+// linkAll readies the lists for a withdrawal. The links that it makes lead from nodes that stay, so they can wait.
+func (net *Network) linkAll() {
+	net.Link()
+	net.dependents.list(&net.nodes)
+}
+
 func (w *withdrawal) clear() {
 	w.followed, w.found, w.sole = 0, slab.Emptied(w.found[:0]), slab.Emptied(w.sole[:0])
 	w.suspects.clear()
@@ -143,11 +154,7 @@ func (w *withdrawal) cascade(net *Network, s Supporter) bool {
 // undermineDependents is for up to [together] nodes that have gone out. Those of their dependents
 // that have no other justification go out at once, and join the lost.
 func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter) {
-	if net.Unordered { // so a node that has been visited may still fall
-		net.dependents.list(&net.nodes)
-	}
-	w.found = net.findDependents(nodes, w.found[:0], true)
-	if len(w.found) == 0 {
+	if w.findDependents(net, nodes, s); len(w.found) == 0 {
 		return
 	}
 	sole := slab.Sized(&w.sole, len(w.found))
@@ -162,6 +169,18 @@ func (w *withdrawal) undermineDependents(net *Network, nodes []Node, s Supporter
 			net.Undermine(d)
 		}
 	}
+}
+
+func (w *withdrawal) findDependents(net *Network, nodes []Node, s Supporter) {
+	if w.listless {
+		if w.found, w.listless = s.Dependents(nodes, w.found[:0]); w.listless {
+			return
+		}
+		net.linkAll()
+	} else if net.Unordered { // so a node that has been visited may still fall
+		net.dependents.list(&net.nodes)
+	}
+	w.found = net.findDependents(nodes, w.found[:0], true)
 }
 
 // Precede tries to make the belief n rank before limit, for a [Supporter] that would

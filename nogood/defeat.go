@@ -55,6 +55,12 @@ func Recorded(p *chain.Program, n jtms.Node) Defeat {
 	return s.Antecedents[p.Rule(s.Informant).Literals():]
 }
 
+// MayDefeat reports false only if no row of a relation can be part of a [Defeat].
+func MayDefeat(p *chain.Program, rel *chain.Relation) bool {
+	return len(rel.Clashes) > 0 || rel.Role == chain.Patterns ||
+		rel.Role == chain.Sentences && rule.DeclarationOf(p.Values.String(rel.Predicate.Name)) != rule.NoDeclaration
+}
+
 // threats lists a relation and its generalisations, as far as they are in any nogood.
 type threats struct {
 	version   uint64 // of the program

@@ -143,3 +143,23 @@ func TestLayingAgainVisitsOnlyWhatHasChanged(t *testing.T) {
 		}
 	})
 }
+
+func TestASmallWithdrawalInALayerBuildsNoListsOfDependents(t *testing.T) {
+	const rules = "(implies (and (p ?x) (r ?x ?y) (unknown (held ?x))) (q ?y)) (implies (and (q ?y) (up)) (s ?y)) (up)"
+	world := rules + each(4000, func(i int) string { return fmt.Sprintf("(p %d) (r %[1]d %d)", i, i/2) })
+	for edit, lists := range map[string]bool{
+		"(retract (p 2))": false,
+		"(retract (p 2)) (retract (r 2 1)) (retract (p 3)) (held 2)":                false,
+		each(700, func(i int) string { return fmt.Sprintf("(retract (p %d))", i) }): true,
+	} {
+		e, twin := New(Options{}), New(Options{})
+		must(t, e, world)
+		must(t, twin, world)
+		layer := layerOver(e)
+		must(t, layer, edit)
+		must(t, twin, edit)
+		if e.net.Linked() != lists || !slices.Equal(dumped(layer), dumped(twin)) {
+			t.Errorf("after %.60s, the lists are built: %v; or the beliefs differ", edit, e.net.Linked())
+		}
+	}
+}

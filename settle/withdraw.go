@@ -6,6 +6,7 @@ import (
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
+	"github.com/tms/tms/nogood"
 	"github.com/tms/tms/profile"
 )
 
@@ -19,6 +20,7 @@ type withdrawer struct {
 	displacing bool
 	hopeless   jtms.Node      // the node being withdrawn, if it has no support of any rank
 	located    []relation.Row // scratch
+	tracer     chain.Tracer
 }
 
 // withdraw takes out what has lost its support, at every level at once. If it is cheaper to work
@@ -83,6 +85,17 @@ func (w *withdrawer) Sole(nodes []jtms.Node, sole []bool) {
 		rel.Sole(rows, sole)
 		sole = sole[len(rows):]
 	}
+}
+
+func (w *withdrawer) Dependents(nodes, found []jtms.Node) (_ []jtms.Node, ok bool) {
+	for rel := range w.Program.Runs(nodes, &w.located) {
+		if w.counts.Defeated > 0 && nogood.MayDefeat(w.Program, rel) { // no rule reads the defeat in a support
+			return found, false
+		}
+	}
+	every, keep := func(*chain.Rule) bool { return true }, func(n jtms.Node) { found = append(found, n) }
+	w.writer.AsReader(func() { ok = w.tracer.Trace(w.Program, w.writer, nodes, every, keep) })
+	return found, ok
 }
 
 func (w *withdrawer) Expect(nodes []jtms.Node) {

@@ -7,7 +7,6 @@ import (
 	"github.com/tms/tms/internal/join"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/slab"
-	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 	"github.com/tms/tms/nogood"
 )
@@ -24,7 +23,7 @@ type firm struct {
 	refused  []jtms.Node // results of guards that were retried in vain
 	before   changes
 
-	joined  uint64 // rows examined for want of the lists of dependents
+	tracer  chain.Tracer
 	located []relation.Row
 }
 
@@ -142,7 +141,7 @@ func (f *firm) spread() {
 		return len(rel.Triggers) == len(rel.Clashes)
 	})
 	slices.Sort(f.doubted)
-	if f.net.Linked() || !f.joinDependents() {
+	if f.net.Linked() || !f.tracer.Trace(f.program, f.runner, f.doubted, func(r *chain.Rule) bool { return doubtable(r.Head) }, f.suspectClean) {
 		f.each(f.doubted, func(n jtms.Node) {
 			for dependent := range f.net.Dependents(n) {
 				f.suspectClean(dependent)
@@ -163,30 +162,6 @@ func (f *firm) suspectWitnessed(n jtms.Node) {
 	if f.marks.witnessed > 0 {
 		f.suspects = slices.AppendSeq(f.suspects, f.marks.witnesses.Dependents(n))
 	}
-}
-
-// joinDependents finds the dependents of the doubted by running the rules, so that a little doubt
-// about a large load does not pay for the lists. It gives up once it has cost as much as they would.
-func (f *firm) joinDependents() bool {
-	start, budget := f.runner.Work(), uint64(f.program.Store.Rows()/tuning.LinksPerRow)
-	defer func() { f.joined += f.runner.Work() - start }()
-	search := join.Search{Visit: func(m *join.Match) bool {
-		if n, by := m.Conclusion(); f.net.Informant(n) == by && slices.Equal(f.net.Support(n).Antecedents, m.Nodes()) {
-			f.suspectClean(n)
-		}
-		return f.joined+f.runner.Work()-start <= budget
-	}}
-	left := f.doubted
-	for rel, rows := range f.program.Runs(f.doubted, &f.located) {
-		f.net.Touch(left[:len(rows)])
-		left = left[len(rows):]
-		for t, fit := range rel.TriggersOf(rows...) {
-			if doubtable(t.Rule.Head) && !t.Rule.Through(f.runner, t.At, search, fit.Rows...) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (f *firm) retry(n jtms.Node) {

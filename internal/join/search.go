@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/tms/tms/internal/join/plan"
 	"github.com/tms/tms/internal/store/relation"
 	"github.com/tms/tms/internal/store/value"
@@ -64,5 +66,18 @@ func (q *Query) Blocked(r *Runner, at int, rows []relation.Row, visit func(*Matc
 	x := r.search(q, Search{Visit: visit, Failed: q.Lenient()})
 	defer r.close(x)
 	x.blockers, x.enough = before, jtms.Default
+	return x.from(at, rows)
+}
+
+// Retrace visits the matches that have one of some rows at a literal, among rows of any label and as if every
+// absence held, failed matches included. It returns false at once if the query calls a function or a guard,
+// since such rows may never have been believed together.
+func (q *Query) Retrace(r *Runner, at int, rows []relation.Row, visit func(*Match) bool) bool {
+	if slices.ContainsFunc(q.body.Conditions, func(c *plan.Condition) bool { return !c.Plain() || c.Op == plan.Evaluating }) {
+		return false
+	}
+	x := r.search(q, Search{Admit: func(int, jtms.Node) bool { return true }, Visit: visit, Failed: q.Lenient()})
+	defer r.close(x)
+	x.blockers = 0
 	return x.from(at, rows)
 }

@@ -175,6 +175,9 @@ const (
 	// LinksPerRow can be added to the lists of dependents for the cost of joining one row.
 	LinksPerRow = 8 * shrink
 
+	// FreeTracing rows are joined in about the time that the smallest lists of dependents take to set up.
+	FreeTracing = 64
+
 	// DoubtSlack changes, beyond an eighth of all rows, cost more to follow than doubt does to work out afresh.
 	DoubtSlack = 1 << 12
 )
@@ -208,8 +211,8 @@ const (
 	// RowsPerRule can be copied in the time that a rule takes.
 	RowsPerRule = 16
 
-	// SmallLayer rows are copied to the next layer at about the cost of making it.
-	SmallLayer = 256 / shrink
+	// SmallLayer rows are copied to the next layer at about the cost of making it. No layer of one edit has more, however it is shrunk.
+	SmallLayer = max(256/shrink, 16)
 
 	// LayerRatio is how much larger a layer is than those above it, before it is left as it is.
 	LayerRatio = 4
