@@ -36,6 +36,11 @@ func (s Search) bounds() repair.Bounds {
 	return repair.Bounds{Limit: cmp.Or(s.Limit, 10), Least: s.Least, Budget: cmp.Or(s.Budget, DefaultResolveBudget)}
 }
 
+// conclude adds to the coverage of a search that has given some number of answers.
+func (s Search) conclude(c *explain.Coverage, answers int) {
+	c.AllLeast = s.Least && answers > 0 && answers != s.Limit && !c.OutOfTime
+}
+
 // DiagnoseOptions configure [View.Diagnose]. The zero value works.
 type DiagnoseOptions struct {
 	// Suspects has patterns of told facts, such as "(ok _)", and names of rules. Each must stand
@@ -66,7 +71,9 @@ func (v View) Diagnose(ctx context.Context, o DiagnoseOptions) (explain.Diagnose
 		suspects.Facts = append(suspects.Facts, fact)
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func(explain.Diagnosis) error) (explain.Diagnoses, error) {
-		return repair.Diagnose(ctx, sub, suspects, b, found)
+		d, err := repair.Diagnose(ctx, sub, suspects, b, found)
+		o.conclude(&d.Coverage, len(d.Diagnoses))
+		return d, err
 	})
 }
 
@@ -88,7 +95,7 @@ type HowOptions struct {
 }
 
 // How gives the sets of edits after which s is [Believed] and no new conflict stands, and no part of which
-// would do. The smallest come first. With a limit and no budget of the caller's, it also stops when
+// would do. The smallest come first. With a limit, and neither Least nor a budget, it also stops when
 // about two thousand trials have failed since the last answer. It keeps nothing, and fails as [Engine.Transact] does.
 func (v View) How(ctx context.Context, s Sentence, o HowOptions) (_ explain.Ways, err error) {
 	wish := repair.Wish{Not: o.Not, Leave: repair.Leave{Strength: v.base.Checking.UnmarkedFacts}}
@@ -105,8 +112,10 @@ func (v View) How(ctx context.Context, s Sentence, o HowOptions) (_ explain.Ways
 		return explain.Ways{}, err
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func(explain.Way) error) (explain.Ways, error) {
-		b.Impatient = o.Budget == 0 && b.Limit > 0
-		return repair.How(ctx, sub, wish, b, found)
+		b.Impatient = o.Budget == 0 && b.Limit > 0 && !o.Least
+		ways, err := repair.How(ctx, sub, wish, b, found)
+		o.conclude(&ways.Coverage, len(ways.Answers))
+		return ways, err
 	})
 }
 
@@ -126,7 +135,9 @@ func (v View) Sets(ctx context.Context, s Sentence, o SetsOptions) (explain.Sets
 		return explain.Sets{}, err
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func([]explain.Premise) error) (explain.Sets, error) {
-		return repair.Sets(ctx, sub, sentence, b, found)
+		sets, err := repair.Sets(ctx, sub, sentence, b, found)
+		o.conclude(&sets.Coverage, len(sets.Sets))
+		return sets, err
 	})
 }
 

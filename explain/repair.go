@@ -6,6 +6,9 @@ type Coverage struct {
 	Limited   bool `json:"limited"`     // it has stopped with sets left to try, and not for want of time
 	OutOfTime bool `json:"out_of_time"` // the budget ran out
 
+	// AllLeast says that only the answers as good as the first were wanted, and that it has stopped because it has them all.
+	AllLeast bool `json:"all_least,omitempty"`
+
 	// AtLeast is a size that every other answer is known to have, unless it has an instance of Untried.
 	AtLeast int `json:"at_least"`
 

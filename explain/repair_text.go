@@ -91,7 +91,11 @@ func (p Printer) AfterDiagnoses(ctx context.Context, w io.Writer, d Diagnoses) e
 	return p.write(ctx, w, func(pg *page) {
 		switch {
 		case len(d.Diagnoses) == 1 && len(d.Diagnoses[0].GiveUp) == 0:
-			pg.line("nothing is wrong: no conflict stands with ", prose.Count(d.Suspects, "suspect"), " at :monotonic")
+			if d.Suspects == 0 {
+				pg.line("nothing to give up: no conflict stands, and no fact is told below :monotonic")
+			} else {
+				pg.line("nothing to give up: no conflict stands, even with ", prose.Count(d.Suspects, "suspect"), " taken as certain")
+			}
 		case len(d.Diagnoses) == 0 && d.Clashes != nil:
 			pg.clash(0, "no suspect is to blame for the conflict of ", d.Clashes[0])
 			pg.finish(Aside, "name the facts or rules that may be wrong with --suspect")
@@ -102,7 +106,7 @@ func (p Printer) AfterDiagnoses(ctx context.Context, w io.Writer, d Diagnoses) e
 			pg.end()
 			pg.line("to tell them apart, find out ", o.Sentence, ":")
 			for _, p := range o.Predictions {
-				pg.indented(2, p.Sentence, " follows from ", prose.And(seq.Map(p.Diagnoses, strconv.Itoa), 0))
+				pg.indented(2, p.Sentence, " is predicted by ", prose.And(seq.Map(p.Diagnoses, strconv.Itoa), 0))
 			}
 		}
 	})
@@ -123,6 +127,8 @@ func (pg *page) coverage(c Coverage, count int, answer, part string) {
 		pg.line("there is ", other, answer)
 	case c.OutOfTime:
 		pg.finish(Wary, "the time budget ran out"+bound+"; raise --budget")
+	case c.AllLeast:
+		pg.finish(Aside, "no other is as good; without --least there may be more")
 	case c.Limited:
 		pg.finish(Aside, "there may be more"+bound+" (--limit all looks for them)")
 	default:
@@ -156,7 +162,7 @@ func (p Printer) Way(ctx context.Context, w io.Writer, number int, way Way) erro
 		if more := len(way.Also) - 2*mostListed; more > 0 {
 			pg.indented(indent, "· and changes ", prose.Count(more, "more predicate"), "; tms whatif lists all")
 		}
-		if strings.Contains(way.Edit, "(set/in ") { // otherwise the headline has said it
+		if max(len(way.Tell), len(way.Retract)) > mostListed || strings.Contains(way.Edit, "(set/in ") { // otherwise the headline has said it
 			pg.forms(indent, way.Edit)
 		}
 	})
@@ -176,7 +182,11 @@ func (p Printer) AfterWays(ctx context.Context, w io.Writer, ways Ways) error {
 // Set writes the set of facts that has some number, from 1.
 func (p Printer) Set(ctx context.Context, w io.Writer, number int, facts []Premise) error {
 	return p.write(ctx, w, func(pg *page) {
-		indent := pg.numbered(number, prose.Count(len(facts), "fact"))
+		headline := "from " + prose.Count(len(facts), "fact")
+		if len(facts) == 0 {
+			headline = "from the rules and declarations alone"
+		}
+		indent := pg.numbered(number, headline)
 		for _, fact := range facts {
 			pg.indented(indent, fact.Label)
 		}

@@ -50,7 +50,11 @@ func (c *clashTeller) sayAssumed(n jtms.Node) {
 	c.say(b.reason(explain.Assumed, "the defeated side assumes "+b.String()+", which the defeat does not withdraw"))
 	if class := c.Barred(n); offer.Rule.Strength > class {
 		if b := c.basisOf(class+1, n); len(b.premises) > 0 {
-			c.say(b.reason(explain.Remedy, "to end the clash, try retracting its weakest premise: "+prose.Or(b.labels, b.omitted)))
+			text := "to end the clash, try retracting its weakest premise: " + prose.Or(b.labels, b.omitted)
+			if len(b.premises) > 1 && c.Diagnosable(n) {
+				text += "; tms diagnose says which"
+			}
+			c.say(b.reason(explain.Remedy, text))
 			c.sayRetractions(b)
 		}
 	}

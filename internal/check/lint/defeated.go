@@ -40,7 +40,7 @@ func (l *linter) defeatedConclusions() {
 			message += "; likewise for " + prose.Count(conclusions.Omitted(), "more conclusion")
 		}
 		l.add(DefeatedConclusion, w.place, w.name, message,
-			"tms explain on the conclusion names the assumptions behind it; retract one, or use set/default if the rule has exceptions")
+			"tms explain on the conclusion names the assumptions behind it, and tms diagnose those to give up; retract one, or use set/default if the rule has exceptions")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -24,13 +25,16 @@ var Explain = &Kind{
 		fs.BoolVar(&o.Shortest, "shortest", false, "show a proof of least depth")
 		option.Value(fs, &o.Depth, "depth", parseBound, "go `N` steps down, or all (default 24; 3 in a summary)")
 		option.Value(fs, &o.Limit, "limit", parseBound, "give the reasons of `N` steps, or all (default 100)")
-		var search tms.Search
+		var budget time.Duration
 		sets := fs.Bool("sets", false, "list the minimal sets of facts that suffice; --limit counts those (default 10)")
-		defineBudget(fs, &search.Budget, "with --sets, search for at most `D` (default 10s)")
+		defineBudget(fs, &budget, "with --sets, search for at most `D` (default 10s)")
 		return func(ctx context.Context, r *Request) (Result, error) {
-			if search.Limit = o.Limit; *sets {
-				return r.sets(ctx, search)
-			} else if len(r.Forms) > 0 {
+			switch {
+			case *sets:
+				return r.sets(ctx, o, budget)
+			case budget != 0:
+				return Result{}, option.Usagef("--budget bounds the search of --sets; to bound an explanation, give --timeout")
+			case len(r.Forms) > 0:
 				return r.explainForms(ctx, o)
 			}
 			summary, err := r.view.ExplainAll(ctx, o)

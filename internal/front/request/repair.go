@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,9 @@ import (
 	"github.com/tms/tms/explain"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/render"
+	"github.com/tms/tms/internal/lang/edn"
+	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/prose"
 	"github.com/tms/tms/internal/seq"
 )
 
@@ -26,9 +30,25 @@ var Diagnose = &Kind{
 			list := answers[explain.Diagnosis]{ctx: ctx, r: r, print: explain.Printer.Diagnosis, data: func(d explain.Diagnosis) any { return diagnosisData(d) }}
 			o.Found = list.found
 			found, err := r.view.Diagnose(ctx, o)
-			return list.result(found.Diagnoses, diagnosesData(found), func(p Printer) error { return p.explanations().AfterDiagnoses(ctx, p, found) }), err
+			if err != nil {
+				return Result{}, err
+			}
+			result := list.result(found.Diagnoses, diagnosesData(found), func(p Printer) error { return p.explanations().AfterDiagnoses(ctx, p, found) })
+			if len(found.Diagnoses) == 1 && len(found.Diagnoses[0].GiveUp) == 0 {
+				result.Next, err = r.undiagnosed(ctx)
+			}
+			return result, err
 		}
 	},
+}
+
+// undiagnosed says what stands although there is nothing to give up, which a reader would take to mean that all is well.
+func (r *Request) undiagnosed(ctx context.Context) (string, error) {
+	s, err := r.view.Summary(ctx)
+	if s.Dilemmas == 0 {
+		return "", err
+	}
+	return "that leaves " + prose.Count(s.Dilemmas, "dilemma") + ", among weak premises that are not suspects; name those with --suspect, or ask tms resolve", err
 }
 
 // How gives the edits that would make a sentence believed, or not believed. Its data is an [explain.Ways].
@@ -48,9 +68,46 @@ var How = &Kind{
 			list := answers[explain.Way]{ctx: ctx, r: r, print: explain.Printer.Way, data: func(w explain.Way) any { return w }}
 			o.Found = list.found
 			found, err := r.view.How(ctx, sentence, o)
-			return list.result(found.Answers, found, func(p Printer) error { return p.explanations().AfterWays(ctx, p, found) }), err
+			if err != nil {
+				return Result{}, err
+			}
+			result := list.result(found.Answers, found, func(p Printer) error { return p.explanations().AfterWays(ctx, p, found) })
+			result.Warnings, err = r.unknownPredicates(ctx, slices.Concat(r.Forms, o.MayTell, o.MayRetract))
+			return result, err
 		}
 	},
+}
+
+// unknownPredicates warns of the literals whose predicate nothing has. A slip in one
+// would otherwise pass for an answer: that there is no way, or that it is so already.
+func (r *Request) unknownPredicates(ctx context.Context, literals []string) (warnings []tms.Warning, _ error) {
+	relations, err := r.view.Relations(ctx)
+	known := seq.Map(relations, func(rel tms.Relation) string { return rel.Predicate })
+	for _, literal := range literals {
+		name, ok := predicateOf(literal)
+		if !ok || slices.Contains(known, name) || rule.DeclarationOf(name) != rule.NoDeclaration {
+			continue
+		}
+		message := "no belief or rule has the predicate " + edn.Excerpt(name)
+		if near, ok := rule.Nearest(name, slices.Values(known)); ok {
+			message += "; did you mean " + near + "?"
+		}
+		warnings = append(warnings, tms.Warning{Message: message})
+	}
+	return warnings, err
+}
+
+// predicateOf takes a literal that the library has accepted.
+func predicateOf(literal string) (name string, ok bool) {
+	forms, err := edn.Parse(literal, edn.Limits{})
+	if err != nil { // it is within the engine's limits, and beyond the default ones
+		return "", false
+	}
+	atom := forms[0]
+	for atom.Items[0].Text == "not" {
+		atom = atom.Items[1]
+	}
+	return atom.Items[0].Text, true
 }
 
 func defineSearch(fs *pflag.FlagSet, s *tms.Search) {
@@ -67,16 +124,19 @@ func defineBudget(fs *pflag.FlagSet, to *time.Duration, usage string) {
 }
 
 // sets answers explain --sets.
-func (r *Request) sets(ctx context.Context, s tms.Search) (Result, error) {
-	if len(r.Forms) != 1 || r.Format == render.DOT {
-		return Result{}, option.Usagef("--sets takes one sentence, and lists facts, which have no graph")
+func (r *Request) sets(ctx context.Context, o explain.Options, budget time.Duration) (Result, error) {
+	switch {
+	case len(r.Forms) != 1:
+		return Result{}, option.Usagef("--sets takes one sentence")
+	case r.Format == render.DOT || o.All || o.Shortest || o.Depth != 0:
+		return Result{}, option.Usagef("--sets lists facts and no proof, so it takes no --all, --shortest, --depth or --format dot")
 	}
 	sentence, err := r.groundSentence("--sets")
 	if err != nil {
 		return Result{}, err
 	}
 	list := answers[[]explain.Premise]{ctx: ctx, r: r, print: explain.Printer.Set, data: func(facts []explain.Premise) any { return facts }}
-	found, err := r.view.Sets(ctx, sentence, tms.SetsOptions{Search: s, Found: list.found})
+	found, err := r.view.Sets(ctx, sentence, tms.SetsOptions{Search: tms.Search{Limit: o.Limit, Budget: budget}, Found: list.found})
 	data := Sets{found.Sentence, found.Verdict, seq.Map(found.Sets, formsOf), found.Coverage, append([][]explain.Premise{}, found.Sets...)}
 	return list.result(found.Sets, data, func(p Printer) error { return p.explanations().AfterSets(ctx, p, found) }), err
 }

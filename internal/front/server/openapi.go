@@ -74,6 +74,9 @@ func (r *route) describe(c components) operation {
 		"200":     {Description: "the answer", Headers: map[string]describedParameter{transactionHeader: transaction}, Content: r.gives.describe(c)},
 		"default": {Description: "an error; nothing has changed, unless its code is unknown_outcome", Content: data[problemError]("Error").describe(c)},
 	}}
+	if named(r.parameters, streamParameter.name) != nil {
+		o.Responses["200"].Content[jsonLines] = media{}
+	}
 	o.Parameters = seq.Map(r.parameters, func(p parameter) describedParameter {
 		return describedParameter{p.name, "query", p.about, p.required, p.schema == boolean.schema, p.schema}
 	})

@@ -118,7 +118,7 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 		for _, line := range []string{
 			"GET /v1/query?q=(flies+?x)&firm", "GET /v1/query?q=(flies+?x)&count=true", "GET /v1/ask?s=(bird+Opus)", "GET /v1/explain?all",
 			"GET /v1/explain?s=(flies+?x)&s=(high)&s=(m+1)&depth=all&limit=9&shortest", "GET /v1/resolve?budget=1s", "GET /v1/dump?", "GET /v1/diff?from=@1&to=root&only=flies&limit=all",
-			"GET /v1/report?", "GET /?", "GET /v1/explain?s=(flies+Robin)&sets&budget=1m", "GET /v1/diagnose?suspect=(up)&suspect=birds-fly&limit=all&least&budget=1m&stream=false",
+			"GET /v1/report?", "GET /?", "GET /v1/explain?s=(flies+Robin)&sets&budget=1m", "GET /v1/diagnose?suspect=(up)&suspect=birds-fly&limit=all&least&budget=1m&stream",
 			"GET /v1/how?s=(flies+Robin)&not&may-tell=(not+(flies+_))&may-retract=(bird+_)&limit=2&least&budget=1m&stream=false",
 		} {
 			try(line+"&"+where[0], "")
@@ -131,6 +131,7 @@ func TestEveryRouteAndParameterWorksAsDescribed(t *testing.T) {
 		try("POST /v1/ask", `{"ask":"(flies $1)",`+args+rest)
 		try("POST /v1/explain", `{"explain":"(flies $1)","all":true,"shortest":true,"depth":"all","limit":9,`+args+rest)
 		try("POST /v1/explain", `{"explain":"(flies $1)","sets":true,"budget":"1m",`+args+rest)
+		try("POST /v1/diagnose", `{"suspect":["(up)","birds-fly"],"limit":"all","least":true,"budget":"1m"`+rest)
 		try("POST /v1/how", `{"how":"(flies $1)","not":true,"may-tell":["(not (flies _))"],"may-retract":["(bird _)"],"limit":2,"least":true,"budget":"1m",`+args+rest)
 		try("POST /v1/batch", `{"questions":[{"query":"(up)","count":true},{"ask":"(high)"},{"explain":"(flies Opus)"},{"how":"(flies Kiwi)"}]`+rest)
 	}

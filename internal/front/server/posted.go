@@ -39,6 +39,9 @@ var (
 	howQuestion     = newQuestion("how", "a sentence", request.How, ways)
 	questions       = []*question{&queryQuestion, &askQuestion, &explainQuestion, &howQuestion}
 
+	// diagnoseQuestion has no form, and so no key by which a batch could know it.
+	diagnoseQuestion = question{"diagnose", request.Diagnose, optionsOf(request.Diagnose), diagnoses}
+
 	tellKeys    = append([]parameter{{"tell", "the forms to tell", required(text)}}, argumentKeys...)
 	retractKeys = append([]parameter{{"retract", "the forms to retract", required(text)}}, argumentKeys...)
 

@@ -82,6 +82,7 @@ func (s *server) newRoutes() []route {
 			method: get, path: "/v1/diagnose", name: "diagnose", summary: "Say which assumptions cannot all be right",
 			parameters: asking(request.Diagnose, streamParameter), gives: diagnoses, answer: s.reading(searchFor(request.Diagnose)),
 		},
+		s.posted(&diagnoseQuestion, "diagnoseWith", "Say which assumptions cannot all be right, with edits of its own"),
 		{
 			method: get, path: "/v1/how", name: "how", summary: "List the edits that would make a sentence believed, or not",
 			parameters: asking(request.How, parameter{"s", sentence.about, required(text)}, streamParameter),
