@@ -177,3 +177,40 @@ func ExampleStopError() {
 	}
 	// Output: count.edn:2:1 next Steps
 }
+
+func ExampleView_Diagnose() {
+	ctx := context.Background()
+	e, _ := tms.New(tms.Options{})
+	_, _ = e.Load(ctx, tms.Text("lamp.edn", `
+		(implies (and (ok bulb) (ok fuse)) (lit))
+		(set/default (ok bulb)) (set/priority 2 (ok fuse))
+		(not (lit))`))
+	found, _ := e.Diagnose(ctx, tms.DiagnoseOptions{})
+	for _, d := range found.Diagnoses {
+		fmt.Print(d.Edit)
+	}
+	fmt.Println(found.Complete)
+	// Output:
+	// (retract (ok bulb))
+	// (retract (ok fuse))
+	// true
+}
+
+func ExampleView_How() {
+	ctx := context.Background()
+	e, _ := tms.New(tms.Options{})
+	_, _ = e.Load(ctx, tms.Text("access.edn", `
+		(implies (and (member ?user ?group) (grant ?group ?doc)) (reads ?user ?doc))
+		(grant staff wiki) (grant admins wiki) (grant admins payroll)`))
+	wish := tms.Atom("reads", tms.Symbol("Ann"), tms.Symbol("wiki"))
+	ways, _ := e.How(ctx, wish, tms.HowOptions{MayTell: []string{"(member _ _)"}})
+	fmt.Print(ways)
+	// Output:
+	// 1. tell (member Ann admins)
+	//    · also gains (reads Ann payroll)
+	//
+	// 2. tell (member Ann staff)
+	//    · changes nothing else
+	//
+	// there is no other way
+}

@@ -55,3 +55,31 @@ whatif (implies (and (user ?u) (banned? ?u)) (out ?u))`)
 		}
 	}
 }
+
+func TestSearchesKeepNothingAndEndNoSession(t *testing.T) {
+	const lamp = "(implies (and (ok bulb) (ok fuse)) (lit)) (set/default (ok bulb)) (set/default (ok fuse))\n"
+	told := transcript(t, lamp)
+	for entries, want := range map[string]string{
+		"diagnose --tell (not (lit)) --suspect (ok _) --limit 1\nask (ok bulb)": `1. give up (ok bulb) (repl#1:1)
+   · ends conflict 1: (lit) and (not (lit)) (tell:1, not kept)
+     which follows from (ok bulb) and (ok fuse)
+   (retract (ok bulb))
+
+there may be more (--limit all looks for them)
+believed
+`,
+		"how (lit) --not --may-retract (ok fuse)":          "1. retract (ok fuse)\n   · changes nothing else\n\nthere is no other way\n",
+		"how (lit) --not --may-tell (ok _)\nask (ok fuse)": "there is no way\nbelieved\n",
+		"why (lit) --sets": "1. from 2 facts\n   (ok bulb) (repl#1:1)\n   (ok fuse) (repl#1:1)\n\nthere is no other set\n",
+		"how":              "tms: write: how SENTENCE, as in: how (flies Opus)\n",
+		"diagnose (ok _)":  "tms: write: diagnose [FLAG…], as in: diagnose --suspect (ok _)\n",
+	} {
+		if got := strings.TrimPrefix(transcript(t, lamp+entries), told); got != want {
+			t.Errorf("%q gives\n%s", entries, got)
+		}
+	}
+	got := transcript(t, lamp+"in attic\n(not (lit))\ndiagnose")
+	if !strings.Contains(got, "   (set/in attic (set/without (ok bulb)))\n") {
+		t.Errorf("in a context, diagnose gives\n%s", got)
+	}
+}
