@@ -3,8 +3,8 @@ package cover
 // A ranking finds the least cost as a search does, by cores, one tier after another. The sets of that cost
 // then come in order by a descent: with the first few items fixed, it asks whether any item before the next
 // could be chosen. Constraints are only ever added, so each set comes after the last, and the next
-// descent starts from as much of that as it can. Most steps need no solver: the last item of a set is any
-// that meets what the others leave, and independent constraints are put in order by swaps.
+// descent starts from as much of that as it can. Most steps need no solver: the last two items of a set are found
+// by trying them, and independent constraints are put in order by swaps.
 
 import (
 	"cmp"
@@ -36,14 +36,21 @@ func (c *Clause) need() int {
 type Ranking struct {
 	formula
 	items   []ranked
-	clauses []Clause
+	clauses []required
 	tiers   []*tier // the heaviest first
 	order   []int   // the items by key
 
 	set     []int // the last that was listed, in order
 	optimal bool  // none costs less than set
-	spare   []int // by clause, how much more the items that are in give it than it needs
-	unmet   int   // the clauses for which that is negative
+	unmet   []int // the clauses that the items which are in do not meet
+	given   int   // clauses, to the solver
+}
+
+type required struct {
+	Clause
+	spare   int   // how much more the items that are in give it than it needs
+	at      int   // among the unmet, if that is negative
+	ordered []int // With by key, once that has been needed
 }
 
 type ranked struct {
@@ -101,15 +108,21 @@ func (r *Ranking) Require(c Clause) {
 			spare++
 		}
 	}
-	if r.clauses, r.spare = append(r.clauses, c), append(r.spare, spare); spare < 0 {
-		r.unmet++
+	r.clauses = append(r.clauses, required{Clause: c})
+	r.credit(len(r.clauses)-1, spare)
+}
+
+// solve is [formula.try] with all the clauses. The solver is given none until it is needed.
+func (r *Ranking) solve(assumptions ...z.Lit) outcome {
+	for ; r.given < len(r.clauses) && !r.expired(); r.given++ {
+		if c := &r.clauses[r.given]; !c.AllButOne {
+			r.clause(append(r.chosen(c.With), negated(r.chosen(c.Without))...)...)
+		} else if len(c.With) > 1 {
+			_, one := r.atMostOne(negated(r.chosen(c.With)))
+			r.clause(one)
+		}
 	}
-	if !c.AllButOne {
-		r.clause(append(r.chosen(c.With), negated(r.chosen(c.Without))...)...)
-	} else if len(c.With) > 1 {
-		_, one := r.atMostOne(negated(r.chosen(c.With)))
-		r.clause(one)
-	}
+	return r.try(assumptions...)
 }
 
 func (r *Ranking) chosen(items []int) []z.Lit {
@@ -120,12 +133,13 @@ func (r *Ranking) chosen(items []int) []z.Lit {
 // cost what the last did. It returns false if there is none, or if the context has ended.
 func (r *Ranking) Next(alike bool) ([]int, bool) {
 	r.sort()
-	if last := len(r.set) - 1; r.optimal && last >= 0 && r.replace(r.set[last], r.items[r.set[last]].place) {
+	if r.optimal && r.vary(min(len(r.set), tried)) {
 		return r.set, true
 	}
-	for dropped := 2; r.optimal; dropped *= 2 {
+	r.optimal = r.optimal && len(r.set) > tried
+	for dropped := 2 * tried; r.optimal; dropped *= 2 {
 		kept := r.set[:max(0, len(r.set)-dropped)]
-		switch r.try(append(r.wishes(len(r.tiers)), r.chosen(kept)...)...) {
+		switch r.solve(append(r.wishes(len(r.tiers)), r.chosen(kept)...)...) {
 		case unfinished:
 			return nil, false
 		case satisfiable:
@@ -135,18 +149,18 @@ func (r *Ranking) Next(alike bool) ([]int, bool) {
 			r.optimal = len(kept) > 0
 		}
 	}
-	r.optimal = !alike && r.try() == satisfiable && r.minimise() && r.descend(nil)
+	r.optimal = !alike && (r.small() || r.solve() == satisfiable && r.minimise() && r.descend(nil))
 	return r.set, r.optimal
 }
 
 // Needing returns the first clause that the last set would not meet without one of its items. It has been given none since.
 func (r *Ranking) Needing(item int) int {
 	with := r.items[item].with
-	return with[slices.IndexFunc(with, func(c int) bool { return r.spare[c] == 0 })]
+	return with[slices.IndexFunc(with, func(c int) bool { return r.clauses[c].spare == 0 })]
 }
 
 // Exhausted reports whether it is known that no set meets the clauses.
-func (r *Ranking) Exhausted() bool { return r.try() == unsatisfiable }
+func (r *Ranking) Exhausted() bool { return r.solve() == unsatisfiable }
 
 // AtLeast returns a number of items that the first set is known to have.
 func (r *Ranking) AtLeast() int {
@@ -177,16 +191,14 @@ func (r *Ranking) wishes(tiers int) []z.Lit {
 // minimise leaves the solver with a model of the least cost. Some set must meet the clauses.
 func (r *Ranking) minimise() bool {
 	for at := 0; at < len(r.tiers); {
-		switch r.try(r.wishes(at + 1)...) {
+		switch r.solve(r.wishes(at + 1)...) {
 		case unfinished:
 			return false
 		case satisfiable:
 			at++
 		case unsatisfiable:
 			if !r.seed(r.tiers[at]) {
-				core := r.core()
-				r.clause(negated(core)...)
-				r.pay(r.tiers[at], seq.Where(r.tiers[at].wishes, among(core)))
+				r.pay(r.tiers[at], r.core())
 			}
 			for _, below := range r.tiers[at+1:] { // their cores took the former bound for granted
 				below.wishes, below.atLeast = negated(r.chosen(below.items)), 0
@@ -199,10 +211,11 @@ func (r *Ranking) minimise() bool {
 	return true
 }
 
-// pay replaces some wishes of a tier, of which one must fail.
+// pay replaces the wishes of a tier that are in an ascending core.
 func (r *Ranking) pay(t *tier, core []z.Lit) {
-	slices.Sort(core)
+	r.clause(negated(core)...)
 	paid := among(core)
+	core = slices.Sorted(seq.Filter(slices.Values(t.wishes), paid))
 	for _, i := range t.items {
 		r.items[i].wished = r.items[i].wished && !paid(r.items[i].chosen.Not())
 	}
@@ -236,25 +249,6 @@ func (r *Ranking) seed(t *tier) bool {
 	return len(spent) > 0
 }
 
-// flip puts an item in, or takes it out.
-func (r *Ranking) flip(i int) {
-	item := &r.items[i]
-	gaining, losing := item.with, item.without
-	if item.in = !item.in; !item.in {
-		gaining, losing = losing, gaining
-	}
-	for _, c := range gaining {
-		if r.spare[c]++; r.spare[c] == 0 {
-			r.unmet--
-		}
-	}
-	for _, c := range losing {
-		if r.spare[c]--; r.spare[c] == -1 {
-			r.unmet++
-		}
-	}
-}
-
 // load puts in the items of the solver's model, and counts them.
 func (r *Ranking) load() (count int) {
 	for i := range r.items {
@@ -268,27 +262,10 @@ func (r *Ranking) load() (count int) {
 	return count
 }
 
-// replace ends the set with the first item from some place on that will do instead of its last, if any will.
-func (r *Ranking) replace(last, from int) bool {
-	r.flip(last)
-	for _, i := range r.order[from:] {
-		if r.items[i].tier != r.items[last].tier || len(r.items[i].with) < r.unmet {
-			continue
-		}
-		if r.flip(i); r.unmet == 0 {
-			r.set[len(r.set)-1] = i
-			return true
-		}
-		r.flip(i)
-	}
-	r.flip(last)
-	return false
-}
-
 // descend goes from a model of the least cost to the first set that starts with the same few items.
 func (r *Ranking) descend(kept []int) bool {
 	size, from, halve := r.load(), 0, false
-	wants := seq.Map(r.clauses, func(c Clause) int { return c.need() })
+	wants := seq.Map(r.clauses, func(c required) int { return c.need() })
 	fix := func(i int) {
 		r.set, from, halve = append(r.set, i), r.items[i].place+1, false
 		for _, c := range r.items[i].with {
@@ -303,8 +280,8 @@ func (r *Ranking) descend(kept []int) bool {
 	for len(r.set) < size {
 		next := from + slices.IndexFunc(r.order[from:], func(i int) bool { return r.items[i].in })
 		if len(r.set) == size-1 {
-			r.set = append(r.set, r.order[next])
-			return r.replace(r.order[next], from)
+			r.flip(r.order[next])
+			return r.extend([]*tier{r.items[r.order[next]].tier}, from)
 		}
 		// An item that no clause wants would make a set of the least cost cost less.
 		earlier := seq.Where(r.order[from:next], func(i int) bool { return wanting(i) >= 0 })
@@ -317,7 +294,7 @@ func (r *Ranking) descend(kept []int) bool {
 			earlier = earlier[:(len(earlier)+1)/2]
 		}
 		one := r.some(r.chosen(earlier))
-		switch r.try(append(append(r.wishes(len(r.tiers)), r.chosen(r.set)...), one)...) {
+		switch r.solve(append(append(r.wishes(len(r.tiers)), r.chosen(r.set)...), one)...) {
 		case unfinished:
 			return false
 		case satisfiable:
@@ -341,7 +318,7 @@ func (r *Ranking) swapIn(i, clause int) bool {
 		return false
 	}
 	r.flip(last)
-	if r.flip(i); r.unmet == 0 {
+	if r.flip(i); len(r.unmet) == 0 {
 		return true
 	}
 	r.flip(i)
