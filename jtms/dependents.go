@@ -54,19 +54,15 @@ func (net *Network) Linked() bool {
 	return net.dependents.built || net.under != nil && net.under.Linked()
 }
 
+// buildLists builds the network's own lists, and readies those below it for layers to read.
 func (net *Network) buildLists() {
-	if net.under != nil {
-		net.under.lend()
+	if under := net.under; under != nil {
+		under.byNeed.Lock()
+		under.readyLists()
+		under.dependents.lent = true
+		under.byNeed.Unlock()
 	}
 	net.dependents.build(&net.nodes, net.Parallel)
-}
-
-// lend readies the lists for layers to read.
-func (net *Network) lend() {
-	net.byNeed.Lock()
-	defer net.byNeed.Unlock()
-	net.readyLists()
-	net.dependents.lent = true
 }
 
 // readyLists is [Network.Link] for a reader, who holds byNeed.
