@@ -13,6 +13,7 @@ import (
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/repair"
 	"github.com/tms/tms/internal/resolve"
 	"github.com/tms/tms/profile"
@@ -46,6 +47,10 @@ type DiagnoseOptions struct {
 	// Suspects has patterns of told facts, such as "(ok _)", and names of rules. Each must stand
 	// for some premise. By default the suspects are the facts that are told below :monotonic.
 	Suspects []string
+
+	// Symptoms are made first, and are not kept. They differ from the edits of [View.With] only if
+	// rules compute values without end from them: that meets no limit here, since a trial stops at its first conflict.
+	Symptoms []Edit
 	Search
 
 	// Found, unless nil, is given each diagnosis as soon as it is verified. Its error ends the search, and is returned.
@@ -69,6 +74,18 @@ func (v View) Diagnose(ctx context.Context, o DiagnoseOptions) (explain.Diagnose
 			return explain.Diagnoses{}, err
 		}
 		suspects.Facts = append(suspects.Facts, fact)
+	}
+	if len(o.Symptoms) > 0 {
+		s, err := v.Snapshot(ctx) // which settles a context in full, as others may ask it
+		if err == nil {
+			defer s.Close()
+			s, err = s.With(limit.Provisional(ctx), o.Symptoms...)
+		}
+		if err != nil {
+			return explain.Diagnoses{}, err
+		}
+		defer s.Close()
+		v = s.View
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func(explain.Diagnosis) error) (explain.Diagnoses, error) {
 		d, err := repair.Diagnose(ctx, sub, suspects, b, found)

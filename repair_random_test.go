@@ -186,6 +186,8 @@ func TestDiagnosesOfRandomWorlds(t *testing.T) {
 		})
 		found := must(w.Diagnose(t.Context(), tms.DiagnoseOptions{Suspects: names, Search: tms.Search{Limit: -1}}))
 		same(t, givenUp(found), seq.Map(sets, func(set uint) []string { return members(names, set) }))
+		whole := tms.DiagnoseOptions{Suspects: names, Symptoms: []tms.Edit{tms.TellFrom(tms.Text("test.edn", w.text))}, Search: tms.Search{Limit: -1}}
+		same(t, givenUp(must(must(tms.New(tms.Options{})).Diagnose(t.Context(), whole))), givenUp(found))
 		if count.add(found.Coverage, len(sets), len(suspects)); t.Failed() {
 			t.Logf("seed %d, suspects %q:\n%s", seed, names, w.text)
 		}

@@ -109,15 +109,15 @@ func TestADiagnosisCitesItsConflictsAndAnObservation(t *testing.T) {
 	}})
 }
 
-// Two adders of the same inputs that disagree compute new values for ever. The denials keep that out of the load.
+// Two adders of the same inputs that disagree compute new values for ever.
 func TestATrialThatWouldNeverEndIsAConflict(t *testing.T) {
 	e := loaded(t, tms.Options{Limits: tms.Limits{Beliefs: 1000}}, gates+`(adder A0 A B X) (adder A1 X Y F) (adder A2 X Y G)
-(value A 1) (value B 2) (value F 10) (value G 11) (set/priority 1 (implies (adder ?g _ _ _) (not (ok ?g))))
-(set/default (ok A0)) (set/default (ok A1)) (set/default (ok A2))`)
-	_, err := e.With(t.Context(), tms.Tell("(ok A0) (ok A1) (ok A2)"))
+(value A 1) (value B 2) (value F 10) (set/default (ok A0)) (set/default (ok A1)) (set/default (ok A2))`)
+	symptom, before := tms.Tell("(value G 11)"), dump(t, e.View)
+	found := must(e.Diagnose(t.Context(), tms.DiagnoseOptions{Symptoms: []tms.Edit{symptom}}))
+	same(t, dump(t, e.View), before)
+	_, err := e.With(t.Context(), symptom)
 	same(t, as[*tms.LimitError](t, err).Limit, "Beliefs")
-
-	found := must(e.Diagnose(t.Context(), tms.DiagnoseOptions{}))
 	same(t, givenUp(found), [][]string{{"(ok A0)"}, {"(ok A1)"}, {"(ok A2)"}})
 	same(t, found.Complete, true)
 }

@@ -96,6 +96,9 @@ func (c *counter) next(transaction uint64, level Level) int {
 
 // Agenda holds the tasks of a settle, and hands them out in order of level. It knows only of levels that have work.
 type Agenda struct {
+	// Unfinished says that a provisional settle has put off some joins, here or in a program below.
+	Unfinished bool
+
 	p           *Program
 	queue       taskQueue
 	spare       []*Task

@@ -84,6 +84,9 @@ func (s sink) Postpone(q *join.Query, args []value.ID, c jtms.Class) {
 // Before each part it calls enter with the literal that drives it, or -1.
 func (c *Chainer) Join(t *Task, enter func(literal int)) {
 	r, pr := t.Rule, t.Rule.Premise
+	if c.putsOff(r) {
+		return
+	}
 	work, concluded := c.Runner.Work(), pr.New
 	f := r.Forward(c.Runner, t.Class)
 	if r.awaitsFullJoin || t.changesNearlyAll() {

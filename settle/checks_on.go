@@ -90,7 +90,9 @@ func (c *checks) settled(e *Engine) {
 		}
 	}
 	for rule := range e.Program.Rules() {
-		checkClosed(e, r, rule)
+		if !e.chainer.Agenda.Unfinished || !rule.Computes() {
+			checkClosed(e, r, rule)
+		}
 	}
 }
 

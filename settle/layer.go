@@ -89,6 +89,7 @@ func renumber(e *Engine, moved []jtms.Node) {
 // takeTotals is for an engine whose data has just become that of another.
 func (e *Engine) takeTotals(from *Engine) {
 	e.counts, e.keptCounts, e.checks = from.counts, from.counts, checks{}
+	e.chainer.Agenda.Unfinished = from.chainer.Agenda.Unfinished
 	e.Beliefs.Premises.Contexts.Follow(&from.Beliefs.Premises.Contexts)
 	e.nogoods.Follow(from.nogoods)
 }

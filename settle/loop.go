@@ -33,6 +33,9 @@ func (e *Engine) Settle() error {
 	} else {
 		e.chainer.Agenda.Schedule()
 	}
+	if e.lookout != nil {
+		e.chainer.Agenda.Resume()
+	}
 	prof.Enter(e.firstCentre())
 	e.nogoods.ChallengeFresh()
 	for e.withdraw(); e.next(); e.withdraw() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/pflag"
@@ -8,6 +9,7 @@ import (
 	"github.com/tms/tms"
 	"github.com/tms/tms/internal/front/option"
 	"github.com/tms/tms/internal/front/request"
+	"github.com/tms/tms/internal/limit"
 )
 
 // defineRequest declares the flags of a kind of request, and returns what answers it.
@@ -50,6 +52,9 @@ func (c *call) openFor(r *request.Request) error {
 		return c.openSides(r)
 	case r.Kind.Edits && len(c.place.Proposals) == 0:
 		return option.Usagef("%s needs --tell or --retract, as in: %s", c.command.name, c.command.examples[0])
+	case r.Kind.Trials: // and the engine is the call's own
+		defer func(ctx context.Context) { c.ctx = ctx }(c.ctx)
+		c.ctx = limit.Provisional(c.ctx)
 	}
 	return c.openAfter(func(empty *tms.Engine) error {
 		if _, err := r.AnswerIn(c.ctx, empty.View); !errors.Is(err, tms.ErrNoSuchSuspect) {

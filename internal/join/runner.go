@@ -46,6 +46,9 @@ func (r *Runner) Begin(ctx context.Context) {
 	}
 }
 
+// Context returns that of its work.
+func (r *Runner) Context() context.Context { return r.ctx }
+
 // AsReader runs f, in which even the writer's runner leaves no trace on the plans and indexes of later writes.
 func (r *Runner) AsReader(f func()) {
 	defer func(side relation.Side) { r.side = side }(r.side)

@@ -21,7 +21,7 @@ import (
 
 // Diagnose says which assumptions cannot all be right. Its data is [Diagnoses].
 var Diagnose = &Kind{
-	Scope: Anywhere, Formats: Formats(), Doing: "diagnosing",
+	Trials: true, Scope: Anywhere, Formats: Formats(), Doing: "diagnosing",
 	define: func(fs *pflag.FlagSet) answerer {
 		var o tms.DiagnoseOptions
 		fs.StringArrayVar(&o.Suspects, "suspect", nil, "suspect the facts that match `PATTERN`, or the rule of that name")

@@ -24,6 +24,7 @@ type Kind struct {
 	Forms   Arity
 	Edits   bool // it is about some edits, and needs at least one
 	Sides   bool // it compares two places
+	Trials  bool // it needs only the premises of its place, so a provisional settle will do
 	Scope   Scope
 	Formats []render.Format // that its results can be written in, the default first
 	Doing   string          // for a progress line, as in "matching"
@@ -110,7 +111,7 @@ func (k *Kind) New(fs *pflag.FlagSet) *Request { return &Request{Kind: k, answer
 func (r *Request) Answer(ctx context.Context) (_ Result, err error) {
 	r.Close()
 	if where := r.Where; r.Engine != nil && !r.Kind.Sides {
-		if r.Kind.Edits {
+		if where.Provisional = r.Kind.Trials; r.Kind.Edits {
 			where = where.Unedited()
 		}
 		if r.scene, err = r.open(ctx, where); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/tms/tms/internal/fault"
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/limit"
 )
 
 // Where says which premises a question is about: those of a moment, then those of a context at that
@@ -21,6 +22,9 @@ type Where struct {
 
 	// Outer come before Edits, and are made in the knowledge base as a whole. So they may say what any context tells or sees.
 	Outer []tms.Edit
+
+	// Provisional says that only a diagnosis will read the edits' beliefs; see [limit.Provisional].
+	Provisional bool
 }
 
 // Unedited returns w without its edits.
@@ -31,14 +35,15 @@ type Scene struct {
 	tms.View
 	Warnings []tms.Warning // of the edits
 
-	held []*tms.Snapshot
+	held        []*tms.Snapshot
+	provisional bool
 }
 
 // Open returns the view of w in an engine. With no moment and no edits it follows the engine, and holds nothing.
 // It refuses a context that no premise names with [tms.ErrNoSuchContext], and a moment that
 // the history lacks with [tms.ErrNoSuchMoment].
 func (w Where) Open(ctx context.Context, kb *tms.Engine) (Scene, error) {
-	s := Scene{View: kb.View}
+	s := Scene{View: kb.View, provisional: w.Provisional}
 	var err error
 	if w.At != nil {
 		err = s.enter(kb.At(ctx, *w.At))
@@ -73,6 +78,11 @@ func (s *Scene) edit(ctx context.Context, w Where) error {
 func (s *Scene) with(ctx context.Context, edits []tms.Edit) error {
 	if len(edits) == 0 {
 		return nil
+	} else if s.provisional {
+		if err := s.enter(s.Snapshot(ctx)); err != nil { // which settles a context in full, as others may ask it
+			return err
+		}
+		ctx = limit.Provisional(ctx)
 	}
 	return s.enter(s.With(ctx, edits...))
 }

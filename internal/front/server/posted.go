@@ -166,6 +166,7 @@ func (s *server) answerAll(x *exchange, body object, requests []*request.Request
 		}
 	}
 	w.still = len(requests) != 1 || requests[0].Kind == request.Ask
+	w.Provisional = len(requests) == 1 && requests[0].Kind.Trials
 	results := make([]request.Result, len(requests))
 	return results, s.within(x, w, func(x *exchange) (err error) {
 		for i, r := range requests {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tms/tms"
 )
 
 const lamp = `(implies (and (ok bulb) (ok fuse)) (lit)) (set/default (ok bulb)) (set/default (ok fuse)) (set/in attic (not (lit)))
@@ -46,6 +48,17 @@ func TestSearches(t *testing.T) {
 	} {
 		s.expect(t, c.status, c.want, c.line, c.body)
 	}
+}
+
+func TestSymptomsMayComputeWithoutEnd(t *testing.T) {
+	e := must(tms.New(tms.Options{Limits: tms.Limits{Steps: 50}}))
+	must(e.Load(t.Context(), tms.Text("model", `(functional value) (set/default (ok)) (set/in lab (wired))
+		(implies (and (ok) (wired) (value X ?n) (evaluate ?m (+ ?n 1))) (value X ?m))`)))
+	s := start(t, e, Options{})
+	const symptom = `"in":"lab","edits":[{"tell":"(value X 0)"}]}`
+	s.expect(t, 200, `{"diagnoses":[["(ok)"]],"complete":true`, "POST /v1/diagnose", "{"+symptom)
+	s.expect(t, 422, "steps", "POST /v1/ask", `{"ask":"(value X 9)",`+symptom)
+	s.expect(t, 200, `"verdict":"believed"`, "POST /v1/ask", `{"ask":"(ok)","in":"lab"}`)
 }
 
 func TestAStreamHasEachAnswerAndThenTheWhole(t *testing.T) {
