@@ -37,6 +37,8 @@ func (s Search) bounds() repair.Bounds {
 	return repair.Bounds{Limit: cmp.Or(s.Limit, 10), Least: s.Least, Budget: cmp.Or(s.Budget, DefaultResolveBudget)}
 }
 
+func (s Search) impatient() bool { return s.Budget == 0 && s.Limit >= 0 && !s.Least }
+
 // conclude adds to the coverage of a search that has given some number of answers.
 func (s Search) conclude(c *explain.Coverage, answers int) {
 	c.AllLeast = s.Least && answers > 0 && answers != s.Limit && !c.OutOfTime
@@ -129,7 +131,7 @@ func (v View) How(ctx context.Context, s Sentence, o HowOptions) (_ explain.Ways
 		return explain.Ways{}, err
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func(explain.Way) error) (explain.Ways, error) {
-		b.Impatient = o.Budget == 0 && b.Limit > 0 && !o.Least
+		b.Impatient = o.impatient()
 		ways, err := repair.How(ctx, sub, wish, b, found)
 		o.conclude(&ways.Coverage, len(ways.Answers))
 		return ways, err
@@ -145,13 +147,15 @@ type SetsOptions struct {
 }
 
 // Sets gives the sets of told facts with which s would be [Believed] if the rules and declarations were all else
-// that is told, and no part of which would do. The smallest come first. There are none unless s is among the beliefs.
+// that is told, and no part of which would do. The smallest come first, unless that is too hard; see [explain.Sets]. There are
+// none unless s is among the beliefs. It runs out of patience as [View.How] does.
 func (v View) Sets(ctx context.Context, s Sentence, o SetsOptions) (explain.Sets, error) {
 	sentence, err := v.literal(s)
 	if err != nil {
 		return explain.Sets{}, err
 	}
 	return searching(ctx, v, o.Search, o.Found, func(sub repair.Subject, b repair.Bounds, found func([]explain.Premise) error) (explain.Sets, error) {
+		b.Impatient = o.impatient()
 		sets, err := repair.Sets(ctx, sub, sentence, b, found)
 		o.conclude(&sets.Coverage, len(sets.Sets))
 		return sets, err

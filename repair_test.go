@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
@@ -138,6 +139,8 @@ func TestHow(t *testing.T) {
 		"no new conflict":              {readers + "(not (member Ann admins))", reads("Ann"), tms.HowOptions{MayTell: members}, []string{"+(member Ann staff)"}},
 		"an old conflict":              {readers + "(r) (not (r))", reads("Cy"), tms.HowOptions{MayRetract: suspensions}, []string{"-(suspended Cy)"}},
 		"a value that a rule asks for": {"(implies (mode fast) (go))", tms.Atom("go"), tms.HowOptions{}, []string{"+(mode fast)"}},
+		"one that it tests for":        {"(implies (and (mode ?m) (or (= ?m fast) (= safe ?m))) (go))", tms.Atom("go"), tms.HowOptions{}, []string{"+(mode fast)", "+(mode safe)"}},
+		"a map that it asks for":       {`(implies (and (svc ?n) (pod {:name ?n})) (go)) (svc "db")`, tms.Atom("go"), tms.HowOptions{MayTell: []string{"(pod _)"}}, []string{`+(pod {:name "db"})`}},
 		"genl is no written rule":      {"(genl cat pet) (implies (pet Tom) (go))", tms.Atom("go"), tms.HowOptions{}, []string{"+(cat Tom)", "+(pet Tom)"}},
 		"likely, retracted, unusual": {
 			"(implies (tag ?x) (go)) (implies (and (on) (unknown (off))) (go)) (implies (key K) (go)) (on) (off) (other Z)", tms.Atom("go"),
@@ -159,6 +162,32 @@ func TestHow(t *testing.T) {
 				after.Close()
 			}
 		})
+	}
+}
+
+func TestHowBuildsCollectionsAndDoesNotClaimToHaveThemAll(t *testing.T) {
+	for _, c := range []struct{ text, mayTell, want string }{
+		{"(implies (and (n ?n) (pod {:name ?n :root true})) (go))", "(pod {:name ?n :root true})", "+(pod {:name Db :root true})"},
+		{"(implies (and (n ?n) (unknown (pod {:name ?n}))) (idle)) (implies (unknown (idle)) (go))", "(pod {:name _})", "+(pod {:name Db})"},
+		{"(implies (pod _) (go))", "(pod [?first & ?rest])", "+(pod (Db))"},
+	} {
+		found := must(loaded(t, tms.Options{}, c.text+" (n Db)").How(t.Context(), tms.Atom("go"), tms.HowOptions{MayTell: []string{c.mayTell}}))
+		same(t, waysOf(found), []string{c.want})
+		same(t, found.Untried, []string{"(pod _)"})
+		same(t, found.Complete, false)
+	}
+}
+
+func TestEditsThatComputeWithoutEndAreNoAnswer(t *testing.T) {
+	for _, text := range []string{
+		"(implies (and (a) (n ?x) (evaluate ?y (+ ?x 1))) (n ?y)) (n 0)",
+		"(set/least d) (implies (and (a) (d K ?x) (evaluate ?y (+ ?x -1))) (d K ?y)) (d K 0)",
+	} {
+		e := loaded(t, tms.Options{Limits: tms.Limits{Steps: 50}}, text+" (implies (a) (go)) (implies (b) (go))")
+		found := must(e.How(t.Context(), tms.Atom("go"), tms.HowOptions{}))
+		same(t, waysOf(found), []string{"+(b)"})
+		same(t, found.Unsettled, []string{"(a)"})
+		same(t, found.Complete, false)
 	}
 }
 
@@ -204,6 +233,30 @@ func TestSets(t *testing.T) {
 			same(t, found.Complete, true)
 		})
 	}
+}
+
+// The sets for the far corner of a grid are its 70 paths, which cuts alone take many seconds to find.
+func TestSetsThatAreReadOffProofs(t *testing.T) {
+	text := "(implies (start ?a) (reach ?a)) (implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) (start 0)"
+	for i := range 25 {
+		if i%5 < 4 {
+			text += fmt.Sprintf(" (edge %d %d)", i, i+1)
+		}
+		if i < 20 {
+			text += fmt.Sprintf(" (edge %d %d)", i, i+5)
+		}
+	}
+	rules, corner := text[:strings.Index(text, "(start 0)")], must(tms.ParseSentence("(reach 24)"))
+	found := must(loaded(t, tms.Options{}, text).Sets(t.Context(), corner, tms.SetsOptions{Search: tms.Search{Limit: 40, Budget: time.Hour}}))
+	distinct := map[string]bool{}
+	for _, set := range found.Sets {
+		facts := strings.Join(formsOf(set), " ")
+		if distinct[facts] = true; len(set) != 9 || !loaded(t, tms.Options{}, rules+facts).Holds(corner) {
+			t.Errorf("%s is no path", facts)
+		}
+	}
+	same(t, []int{len(distinct), found.Unordered}, []int{40, 40})
+	same(t, strings.HasSuffix(found.String(), "from number 1 on, the sets are minimal but may not be the smallest\n"), true)
 }
 
 func TestEditsInAContextChangeOnlyThatContext(t *testing.T) {

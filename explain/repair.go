@@ -9,12 +9,15 @@ type Coverage struct {
 	// AllLeast says that only the answers as good as the first were wanted, and that it has stopped because it has them all.
 	AllLeast bool `json:"all_least,omitempty"`
 
-	// AtLeast is a size that every other answer is known to have, unless it has an instance of Untried.
+	// AtLeast is a size that every other answer is known to have, unless it has an instance of Untried or includes one of Unsettled.
 	AtLeast int `json:"at_least"`
 
 	// Untried has the patterns of edits that have too many instances, so that only the likely ones were tried.
 	// An answer with another one might have come earlier.
 	Untried []string `json:"untried,omitempty"`
+
+	// Unsettled has each set of edits, as forms, after which the rules computed without end. None that includes one was tried.
+	Unsettled []string `json:"unsettled,omitempty"`
 
 	Trials int `json:"trials"`
 }
@@ -97,5 +100,8 @@ type Sets struct {
 	Sentence string
 	Verdict  Verdict
 	Sets     [][]Premise // none if the sentence is not among the beliefs; Form is the whole of a fact
+
+	// Unordered is how many of the last sets were found after the search for the next smallest had stalled. Smaller ones may exist.
+	Unordered int
 	Coverage
 }

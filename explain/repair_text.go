@@ -119,7 +119,7 @@ func (pg *page) coverage(c Coverage, count int, answer, part string) {
 		other, none = "no other ", "no other"
 		pg.end()
 	}
-	if c.AtLeast > 1 && c.Untried == nil {
+	if c.AtLeast > 1 && c.Untried == nil && c.Unsettled == nil {
 		bound = "; " + none + " has fewer than " + prose.Count(c.AtLeast, part)
 	}
 	switch {
@@ -136,6 +136,9 @@ func (pg *page) coverage(c Coverage, count int, answer, part string) {
 	}
 	if c.Untried != nil {
 		pg.finish(Aside, "only the likely values were tried in "+listed(c.Untried)+"; --may-tell and --may-retract narrow the search")
+	}
+	if n := len(c.Unsettled); n > 0 {
+		pg.finish(Aside, "the rules compute without end after "+prose.Count(n, "set")+" of edits, such as "+c.Unsettled[0]+"; nothing that includes one was tried")
 	}
 }
 
@@ -200,6 +203,9 @@ func (p Printer) AfterSets(ctx context.Context, w io.Writer, s Sets) error {
 			pg.line(s.Sentence, " is ", string(s.Verdict), ", and only a belief has sets")
 		} else {
 			pg.coverage(s.Coverage, len(s.Sets), "set", "fact")
+		}
+		if s.Unordered > 0 {
+			pg.finish(Aside, "from number "+strconv.Itoa(len(s.Sets)-s.Unordered+1)+" on, the sets are minimal but may not be the smallest")
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tms/tms/internal/lang/edn"
 	"github.com/tms/tms/internal/lang/rule"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/store/abridge"
 	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/jtms"
@@ -151,6 +152,47 @@ func (p Pattern) term(i int) rule.Term {
 		return anything
 	}
 	return p.shapes.terms[i]
+}
+
+// Shaped reports whether an open argument of p is a collection.
+func (p Pattern) Shaped() bool {
+	for i := range p.Args {
+		if p.term(i).Shape != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Built returns p with the least collection that each of its shapes matches. A variable that is not bound takes some
+// value or, if that is value.None, leaves its collection open.
+func (p Pattern) Built(filler value.ID) Pattern {
+	for i := range p.Args {
+		if shape := p.term(i).Shape; shape != nil {
+			if v := p.shapes.least(*shape.Source, filler); rule.IsGround(&v) {
+				p = p.With(i, p.shapes.table.Intern(&v))
+			}
+		}
+	}
+	return p
+}
+
+func (s *shapes) least(v edn.Value, filler value.ID) edn.Value {
+	if v.Kind == edn.Symbol && !rule.IsGround(&v) {
+		if i := slices.Index(s.Names, v.Text); v.Text != "_" && i >= 0 && s.Values[i] != value.None {
+			return s.table.Value(s.Values[i])
+		} else if filler != value.None {
+			return s.table.Value(filler)
+		}
+		return v
+	}
+	source := v
+	v.Items = seq.Map(v.Items, func(item edn.Value) edn.Value { return s.least(item, filler) })
+	v = spliced(v, &source)
+	if n := len(v.Items) - 2; v.IsSequence() && n >= 0 && v.Items[n].Kind == edn.Symbol && v.Items[n].Text == "&" {
+		v.Items = v.Items[:n] // nothing is known of the rest
+	}
+	return v
 }
 
 // Ground reports whether p has no variable.

@@ -21,19 +21,19 @@ type Subject struct {
 	Setting explainer.Setting
 }
 
-// begin returns a search of the subject that lacks its problem and its supply, and the words for its premises.
-func (sub Subject) begin(ctx context.Context, b Bounds) (*search, *words) {
+// begin returns a search of the subject that lacks its problem and its supply.
+func (sub Subject) begin(ctx context.Context, b Bounds) *search {
 	base := sub.Engine.Beliefs.NewView()
 	base.Begin(ctx)
 	s := &search{space: newSpace(base), Bounds: b}
-	return s, &words{space: s.space, Setting: sub.Setting, explainer: explainer.New(base, explain.Options{}).In(sub.Setting)}
+	s.words = &words{space: s.space, Setting: sub.Setting, explainer: explainer.New(base, explain.Options{}).In(sub.Setting)}
+	return s
 }
 
 // A diagnosis is the problem whose edits retract suspects, from a base that has them all at :monotonic, and whose answers leave no conflict.
 type diagnosis struct {
 	*search
 	suspects *suspects
-	words    *words
 	lab      *lab
 	found    func(explain.Diagnosis) error
 
@@ -43,8 +43,8 @@ type diagnosis struct {
 
 // Diagnose lists the diagnoses, and passes each to found as it comes. The error of a suspect that there is none of is a [NoSuspectError].
 func Diagnose(ctx context.Context, sub Subject, named Suspects, b Bounds, found func(explain.Diagnosis) error) (explain.Diagnoses, error) {
-	s, words := sub.begin(ctx, b)
-	d := &diagnosis{search: s, suspects: &suspects{space: s.space}, words: words, lab: newLab(settle.SandboxOver(sub.Engine, false)), found: found}
+	s := sub.begin(ctx, b)
+	d := &diagnosis{search: s, suspects: &suspects{space: s.space}, lab: newLab(settle.SandboxOver(sub.Engine, false)), found: found}
 	s.problem, s.supply, s.hasty = d, d.suspects, true
 	var err error
 	if d.lab.setup, err = d.suspects.gather(named); err != nil {

@@ -24,15 +24,14 @@ type Wish struct {
 // ways is the problem whose edits tell and retract facts of the base, and whose answers grant a wish.
 type ways struct {
 	goal
-	words  *words
 	found  func(explain.Way) error
 	result explain.Ways
 }
 
 // How lists the ways to grant a wish, and passes each to found as it comes.
 func How(ctx context.Context, sub Subject, wish Wish, b Bounds, found func(explain.Way) error) (explain.Ways, error) {
-	s, words := sub.begin(ctx, b)
-	w := &ways{goal: goal{search: s, lab: newLab(settle.SandboxOver(sub.Engine, true)), sentence: wish.Sentence, not: wish.Not}, words: words, found: found}
+	s := sub.begin(ctx, b)
+	w := &ways{goal: goal{search: s, lab: newLab(settle.SandboxOver(sub.Engine, true)), sentence: wish.Sentence, not: wish.Not}, found: found}
 	s.problem, s.supply, w.matters, w.guesses = w, newLicence(s.space, wish), w.opens, tuning.MostCandidates
 	if b.Limit >= 0 {
 		w.guesses = min(w.guesses, 4*b.Limit+64)

@@ -68,7 +68,10 @@ func (l *licence) offer(p belief.Pattern, tells bool) (all bool) {
 	}
 	all = true
 	for _, a := range allowed {
-		if both, ok := meet(a, p); ok && tells {
+		if both, ok := meet(a, p); ok && tells && both.Shaped() {
+			all = false
+			l.offerCollections(both, a)
+		} else if ok && tells {
 			all = l.offerTellings(both, a) && all
 		} else if ok {
 			all = l.offerRetractions(both, a) && all
@@ -119,6 +122,16 @@ func (l *licence) offerTellings(p, allowed belief.Pattern) (all bool) {
 		l.offerTelling(fact, allowed, odd)
 	}
 	return all
+}
+
+// offerCollections is [licence.offerTellings] for a pattern that has collections with variables, whose instances have no end.
+func (l *licence) offerCollections(p, allowed belief.Pattern) {
+	l.offerTellings(p, allowed)
+	for _, v := range l.domain()[:min(len(l.domain()), tuning.SampledInstances)] {
+		if built := p.Built(v); !built.Shaped() {
+			l.offerTellings(built, allowed)
+		}
+	}
 }
 
 // sample offers a few instances of a pattern, with values that facts of its relation have in the same columns.

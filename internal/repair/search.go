@@ -15,11 +15,14 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/limit"
 	"github.com/tms/tms/internal/resolve/cover"
 	"github.com/tms/tms/internal/tuning"
+	"github.com/tms/tms/settle"
 )
 
 // Bounds end a search before it is complete.
@@ -56,6 +59,10 @@ type search struct {
 	*space
 	Bounds
 	problem problem
+	words   *words
+
+	// detour, unless nil, is called once if the search stalls, to accept such answers as it can find in any order.
+	detour func(context.Context) error
 
 	// hasty says that more edits seldom do harm. So until a trial has succeeded, each failure is followed by one with all
 	// that could mend it. That finds disjoint cuts in few trials, and something for later ones to start from.
@@ -64,7 +71,10 @@ type search struct {
 	ranking    *cover.Ranking
 	lessons    []*lesson
 	answers    int
+	unsettled  []string // sets of edits that compute without end
 	trials     int
+	answered   int // the trials at the last answer
+	lastTrial  int // after which it is to stop
 	failures   int // since the last answer or widening
 	unfinished int // widenings, each of which makes the next wait and work twice as long
 }
@@ -74,17 +84,23 @@ func (s *search) run(ctx context.Context) (explain.Coverage, error) {
 	within, cancel := context.WithTimeoutCause(ctx, s.Budget, errOutOfTime)
 	defer cancel()
 	more, err := s.list(within)
-	c := explain.Coverage{Limited: more, OutOfTime: within.Err() != nil && (err != nil || !more), Untried: s.untried(), Trials: s.trials}
+	c := explain.Coverage{Limited: more, OutOfTime: within.Err() != nil && (err != nil || !more), Untried: s.untried(), Unsettled: s.unsettled, Trials: s.trials}
 	if ctx.Err() != nil || err != nil && !errors.Is(err, errOutOfTime) {
 		return c, cmp.Or(context.Cause(ctx), err, s.Err())
 	}
-	c.Complete, c.AtLeast = !more && !c.OutOfTime && c.Untried == nil, s.ranking.AtLeast()
+	c.Complete, c.AtLeast = !more && !c.OutOfTime && c.Untried == nil && c.Unsettled == nil, s.ranking.AtLeast()
 	return c, s.Err()
 }
 
 // list reports whether it has stopped at a bound other than the budget, with more to try.
 func (s *search) list(ctx context.Context) (more bool, _ error) {
-	for lastTrial := math.MaxInt; s.trials < lastTrial; {
+	for s.lastTrial = math.MaxInt; s.trials < s.lastTrial; {
+		if detour := s.detour; detour != nil && s.trials-s.answered > tuning.Stalled && s.answers != s.Limit {
+			s.detour = nil
+			if err := detour(ctx); err != nil || s.answers == s.Limit {
+				return err == nil, err
+			}
+		}
 		s.teach(ctx)
 		edits, ok := s.ranking.Next(s.Least && s.answers > 0)
 		if !ok {
@@ -99,19 +115,25 @@ func (s *search) list(ctx context.Context) (more bool, _ error) {
 		case s.answers == s.Limit:
 			return true, nil
 		default:
-			err = s.problem.answer(edits)
-			s.lessons, s.failures = append(s.lessons, &lesson{Clause: cover.Clause{Without: edits}}), 0
-			if s.answers++; s.answers == s.Limit {
-				lastTrial = s.trials + s.trials/2 + tuning.FailuresToWiden // to learn that there are no more
-			} else if s.Impatient {
-				lastTrial = s.trials + tuning.Patience
-			}
+			err = s.accept(edits)
 		}
 		if err != nil {
 			return false, err
 		}
 	}
 	return true, nil
+}
+
+// accept takes an answer.
+func (s *search) accept(edits []int) error {
+	err := s.problem.answer(edits)
+	s.lessons, s.failures, s.answered = append(s.lessons, &lesson{Clause: cover.Clause{Without: edits}}), 0, s.trials
+	if s.answers++; s.answers == s.Limit {
+		s.lastTrial = s.trials + s.trials/2 + tuning.FailuresToWiden // to learn that there are no more
+	} else if s.Impatient {
+		s.lastTrial = s.trials + tuning.Patience
+	}
+	return err
 }
 
 // teach brings the ranking up to date, and starts another if a lesson that it has taken has since gained an edit.
@@ -130,8 +152,19 @@ func (s *search) teach(ctx context.Context) {
 func (s *search) try(ctx context.Context, edits []int) ([]*lesson, error) {
 	s.trials++
 	lessons, err := s.problem.try(ctx, edits)
+	if len(edits) > 0 && ctx.Err() == nil && isEndless(err) {
+		lessons, err = []*lesson{{Clause: cover.Clause{Without: slices.Sorted(slices.Values(edits))}, harm: true}}, nil
+		s.unsettled = append(s.unsettled, strings.Join(strings.Split(strings.TrimSpace(s.words.forms(edits)), "\n"), " "))
+	}
 	s.lessons, s.hasty = append(s.lessons, lessons...), s.hasty && lessons != nil
 	return lessons, cmp.Or(err, s.Err())
+}
+
+// isEndless reports whether a trial has been stopped for what its premises compute, and not for the size of the whole.
+func isEndless(err error) bool {
+	_, stopped := errors.AsType[*settle.StopError](err)
+	passed, limited := errors.AsType[*limit.Error](err)
+	return stopped && (!limited || passed.Kind == limit.Steps || passed.Kind == limit.ValueBytes || passed.Kind == limit.Depth)
 }
 
 // widen learns from failures that have more edits than one which has just failed, if that is likely to pay.

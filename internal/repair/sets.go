@@ -13,18 +13,23 @@ import (
 // sufficiency is the problem whose edits tell facts of the base to an engine that has only its rules and declarations.
 type sufficiency struct {
 	goal
-	words  *words
 	found  func([]explain.Premise) error
 	result explain.Sets
+	sets   [][]int
 }
 
 // Sets lists the sets of facts that suffice for a belief, and passes each to found as it comes.
 func Sets(ctx context.Context, sub Subject, sentence Literal, b Bounds, found func([]explain.Premise) error) (explain.Sets, error) {
-	s, words := sub.begin(ctx, b)
-	p := &sufficiency{goal: goal{search: s, lab: newLab(settle.SandboxLike(sub.Engine)), sentence: sentence, matters: none}, words: words, found: found}
+	s := sub.begin(ctx, b)
+	p := &sufficiency{goal: goal{search: s, lab: newLab(settle.SandboxLike(sub.Engine)), sentence: sentence, matters: none}, found: found}
 	s.problem, s.supply = p, p
+	if !b.Least {
+		s.detour = func(ctx context.Context) error {
+			return p.fromProofs(ctx, newLab(settle.SandboxOver(sub.Engine, false)))
+		}
+	}
 	p.result.Sentence = s.Print(s.Parse(sentence.Denied, sentence.Atom))
-	verdict, err := words.explainer.Verdict(sentence.Denied, sentence.Atom)
+	verdict, err := s.words.explainer.Verdict(sentence.Denied, sentence.Atom)
 	if p.result.Verdict = verdict; err != nil || !s.Believes(s.Find(sentence.Denied, sentence.Atom)) {
 		p.result.Complete = true
 		return p.result, err
@@ -63,6 +68,9 @@ func (p *sufficiency) offer(pattern belief.Pattern, tells bool) bool {
 
 func (p *sufficiency) answer(edits []int) error {
 	set := seq.Map(edits, p.words.premise)
-	p.result.Sets = append(p.result.Sets, set)
+	p.sets = append(p.sets, edits)
+	if p.result.Sets = append(p.result.Sets, set); p.detour == nil && !p.Least {
+		p.result.Unordered++
+	}
 	return p.found(set)
 }

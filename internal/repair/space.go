@@ -198,10 +198,7 @@ func (r *reading) inBase(p belief.Pattern) belief.Pattern {
 	return belief.Pattern{Name: same(p.Name), Denied: p.Denied, Args: seq.Map(p.Args, same)}
 }
 
-func (r *reading) isMade(i int) bool {
-	_, made := slices.BinarySearch(r.made, i)
-	return made
-}
+func (r *reading) isMade(i int) bool { return among(r.made)(i) }
 
 // lesson says that one of the edits of a cut must be made or, if the trial has made its opposite, that this must not be.
 func (r *reading) lesson(c cut.Cut) *lesson {

@@ -256,6 +256,9 @@ const (
 	// StepsPerGuess bounds the search for likely instances, which most often takes two or three for each.
 	StepsPerGuess = 64
 
+	// Stalled is how many failures in a row show that the next answer in order may never come. They take some milliseconds.
+	Stalled = 1 << 8
+
 	// FailuresToWiden in a row show that the cuts are too weak, and repay as many trials to find a stronger one.
 	FailuresToWiden = 16
 )

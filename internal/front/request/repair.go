@@ -78,36 +78,41 @@ var How = &Kind{
 	},
 }
 
-// unknownPredicates warns of the literals whose predicate nothing has. A slip in one
+// unknownPredicates warns of the literals whose predicate nothing has at their arity. A slip in one
 // would otherwise pass for an answer: that there is no way, or that it is so already.
 func (r *Request) unknownPredicates(ctx context.Context, literals []string) (warnings []tms.Warning, _ error) {
 	relations, err := r.view.Relations(ctx)
 	known := seq.Map(relations, func(rel tms.Relation) string { return rel.Predicate })
 	for _, literal := range literals {
-		name, ok := predicateOf(literal)
-		if !ok || slices.Contains(known, name) || rule.DeclarationOf(name) != rule.NoDeclaration {
+		name, arity, ok := predicateOf(literal)
+		has := func(rel tms.Relation) bool { return rel.Predicate == name && rel.Arity == arity }
+		if !ok || slices.ContainsFunc(relations, has) || rule.DeclarationOf(name) != rule.NoDeclaration {
 			continue
 		}
 		message := "no belief or rule has the predicate " + edn.Excerpt(name)
-		if near, ok := rule.Nearest(name, slices.Values(known)); ok {
+		if slices.Contains(known, name) {
+			message += " with " + prose.Count(arity, "argument")
+		} else if near, ok := rule.Nearest(name, slices.Values(known)); ok {
 			message += "; did you mean " + near + "?"
 		}
-		warnings = append(warnings, tms.Warning{Message: message})
+		if !slices.ContainsFunc(warnings, func(w tms.Warning) bool { return w.Message == message }) {
+			warnings = append(warnings, tms.Warning{Message: message})
+		}
 	}
 	return warnings, err
 }
 
 // predicateOf takes a literal that the library has accepted.
-func predicateOf(literal string) (name string, ok bool) {
+func predicateOf(literal string) (name string, arity int, ok bool) {
 	forms, err := edn.Parse(literal, edn.Limits{})
 	if err != nil { // it is within the engine's limits, and beyond the default ones
-		return "", false
+		return "", 0, false
 	}
 	atom := forms[0]
 	for atom.Items[0].Text == "not" {
 		atom = atom.Items[1]
 	}
-	return atom.Items[0].Text, true
+	return atom.Items[0].Text, len(atom.Items) - 1, true
 }
 
 func defineSearch(fs *pflag.FlagSet, s *tms.Search) {
@@ -137,7 +142,7 @@ func (r *Request) sets(ctx context.Context, o explain.Options, budget time.Durat
 	}
 	list := answers[[]explain.Premise]{ctx: ctx, r: r, print: explain.Printer.Set, data: func(facts []explain.Premise) any { return facts }}
 	found, err := r.view.Sets(ctx, sentence, tms.SetsOptions{Search: tms.Search{Limit: o.Limit, Budget: budget}, Found: list.found})
-	data := Sets{found.Sentence, found.Verdict, seq.Map(found.Sets, formsOf), found.Coverage, append([][]explain.Premise{}, found.Sets...)}
+	data := Sets{found.Sentence, found.Verdict, seq.Map(found.Sets, formsOf), found.Coverage, found.Unordered, append([][]explain.Premise{}, found.Sets...)}
 	return list.result(found.Sets, data, func(p Printer) error { return p.explanations().AfterSets(ctx, p, found) }), err
 }
 
@@ -212,5 +217,6 @@ type Sets struct {
 	Verdict  explain.Verdict `json:"verdict"`
 	Sets     [][]string      `json:"sets"`
 	explain.Coverage
-	Details [][]explain.Premise `json:"details"`
+	Unordered int                 `json:"unordered,omitempty"`
+	Details   [][]explain.Premise `json:"details"`
 }

@@ -55,8 +55,8 @@ func TestSymptomsMayComputeWithoutEnd(t *testing.T) {
 	must(e.Load(t.Context(), tms.Text("model", `(functional value) (set/default (ok)) (set/in lab (wired))
 		(implies (and (ok) (wired) (value X ?n) (evaluate ?m (+ ?n 1))) (value X ?m))`)))
 	s := start(t, e, Options{})
-	const symptom = `"in":"lab","edits":[{"tell":"(value X 0)"}]}`
-	s.expect(t, 200, `{"diagnoses":[["(ok)"]],"complete":true`, "POST /v1/diagnose", "{"+symptom)
+	const symptom = `"in":"lab","edits":[{"tell":"(set/default (value X 0))"}]}`
+	s.expect(t, 200, `{"diagnoses":[["(ok)"],["(value X 0)"]],"complete":true`, "POST /v1/diagnose", "{"+symptom)
 	s.expect(t, 422, "steps", "POST /v1/ask", `{"ask":"(value X 9)",`+symptom)
 	s.expect(t, 200, `"verdict":"believed"`, "POST /v1/ask", `{"ask":"(ok)","in":"lab"}`)
 }

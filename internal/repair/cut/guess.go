@@ -4,6 +4,7 @@ import (
 	"github.com/tms/tms/internal/belief"
 	"github.com/tms/tms/internal/lang/rule"
 	"github.com/tms/tms/internal/seq"
+	"github.com/tms/tms/internal/store/value"
 	"github.com/tms/tms/internal/tuning"
 	"github.com/tms/tms/jtms"
 )
@@ -47,7 +48,7 @@ func (g *guesser) complete(l *rule.Literal, rest belief.Clause, alone bool) {
 	g.steps--
 	i := g.next(rest, jtms.Default, false)
 	if i < 0 {
-		g.lacks(rest.Pattern(l), alone)
+		g.lacks(equated(rest).Pattern(l).Built(value.None), alone)
 		return
 	}
 	item, b := rest.Items[i], rest.Bindings
@@ -73,6 +74,22 @@ func (g *guesser) complete(l *rule.Literal, rest belief.Clause, alone bool) {
 			g.complete(l, rest, false)
 		}
 	}
+}
+
+// equated returns the bindings of a clause, with each variable that a test of it says is equal to a value.
+func equated(c belief.Clause) belief.Bindings {
+	b := c.Clone()
+	for _, item := range c.Items {
+		if item.Kind != rule.Test || item.Test != value.Equal || item.Left.Args != nil || item.Right.Args != nil {
+			continue
+		}
+		for _, sides := range [...][2]rule.Term{{item.Left.Term, item.Right.Term}, {item.Right.Term, item.Left.Term}} {
+			if v := sides[0].Var; v != rule.NoVar && b.Values[v] == value.None {
+				b.Values[v] = b.Value(sides[1])
+			}
+		}
+	}
+	return b
 }
 
 func (g *guesser) lacks(p belief.Pattern, alone bool) {
