@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tms/tms"
+	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/internal/testing/workload"
 	"github.com/tms/tms/profile"
 )
@@ -119,8 +120,9 @@ func BenchmarkSharing(b *testing.B) {
 		form := w.Edits[n/2%len(w.Edits)].String()
 		return s.send(b.Context(), "POST /v1/transact?changes=false", []string{"(retract " + form + ")", form}[n%2])
 	}
-	const rule, endless = "(implies (canRead ?u ?r) (audited ?r ?u))", `(and (canRead ?u ?r) (canRead ?v ?r) (canRead ?v ?s) (= (str ?u ?s) ""))`
-	longWrite := func() { must(0, s.send(b.Context(), "POST /v1/transact?changes=false", rule)) }
+	const endless = `(and (canRead ?u ?r) (canRead ?v ?r) (canRead ?v ?s) (= (str ?u ?s) ""))`
+	members := strings.Join(seq.Times(240_000, func(i int) string { return fmt.Sprintf("(memberOf new%d g%d)", i/2, i*7919%4000) }), "\n")
+	longWrite := func() { must(0, s.send(b.Context(), "POST /v1/transact?changes=false", members)) }
 	longQuery := func() {
 		ctx, cancel := context.WithTimeout(b.Context(), 10*time.Second)
 		defer cancel()
@@ -147,7 +149,7 @@ func BenchmarkSharing(b *testing.B) {
 	})
 	b.Run("write", func(b *testing.B) {
 		beside(b, longWrite, map[string]func(int) error{"read": read, "metrics": scrape})
-		must(e.Apply(b.Context(), tms.Retract(rule)))
+		b.ReportMetric(b.Elapsed().Seconds(), "write-s")
 	})
 }
 

@@ -24,9 +24,11 @@ var standardTags = map[string]bool{
 // tagKinds are those of the standard tags whose scalars are no strings.
 var tagKinds = map[string]edn.Kind{"!!int": edn.Int, "!!float": edn.Float, "!!bool": edn.Bool, "!!null": edn.Nil}
 
+const mostRadixDigits = 256
+
 var (
 	decimal = regexp.MustCompile(`^([-+]?)([0-9]*)(\.[0-9]*)?([eE][-+]?[0-9]+)?$`)
-	radix   = regexp.MustCompile(`^0(x[0-9a-fA-F]{1,256}|o[0-7]{1,256})$`)
+	radix   = regexp.MustCompile(`^0(x[0-9a-fA-F]+|o[0-7]+)$`)
 )
 
 func (r *Reader) scalar(n *yaml.Node) (edn.Value, error) {
@@ -73,7 +75,7 @@ func (r *Reader) plain(n *yaml.Node) (edn.Value, error) {
 
 // numeral resolves a scalar that starts as a number does.
 func (r *Reader) numeral(n *yaml.Node) (edn.Value, error) {
-	if radix.MatchString(n.Value) {
+	if len(n.Value) <= len("0x")+mostRadixDigits && radix.MatchString(n.Value) {
 		integer, _ := new(big.Int).SetString(n.Value, 0)
 		return edn.NewBigInt(integer), nil
 	}
