@@ -262,8 +262,3 @@ func (s *space) isDeclaration(p belief.Pattern) bool {
 func mayMeet(patterns []belief.Pattern, p belief.Pattern) bool {
 	return slices.ContainsFunc(patterns, func(q belief.Pattern) bool { return q.Name == p.Name && q.Denied == p.Denied })
 }
-
-// anyFits reports whether a sentence is an instance of one of some patterns.
-func anyFits(patterns []belief.Pattern, sentence belief.Pattern) bool {
-	return slices.ContainsFunc(patterns, func(p belief.Pattern) bool { return fits(p, sentence) })
-}
