@@ -70,8 +70,8 @@ func newRandomWorld(t *testing.T, seed uint64) *randomWorld {
 			continue
 		}
 		for _, line := range kb.Dump() {
-			if strings.HasPrefix(line, "in ") || strings.HasPrefix(line, "defeated ") {
-				w.sentences = append(w.sentences, line[strings.Index(line, "("):])
+			if _, rest, _ := strings.Cut(line, "("); strings.HasPrefix(line, "in ") || strings.HasPrefix(line, "defeated ") {
+				w.sentences = append(w.sentences, "("+rest)
 			}
 		}
 	}

@@ -237,7 +237,8 @@ func TestSets(t *testing.T) {
 
 // The sets for the far corner of a grid are its 70 paths, which cuts alone take many seconds to find.
 func TestSetsThatAreReadOffProofs(t *testing.T) {
-	text := "(implies (start ?a) (reach ?a)) (implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) (start 0)"
+	const rules = "(implies (start ?a) (reach ?a)) (implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) "
+	text := rules + "(start 0)"
 	for i := range 25 {
 		if i%5 < 4 {
 			text += fmt.Sprintf(" (edge %d %d)", i, i+1)
@@ -246,7 +247,7 @@ func TestSetsThatAreReadOffProofs(t *testing.T) {
 			text += fmt.Sprintf(" (edge %d %d)", i, i+5)
 		}
 	}
-	rules, corner := text[:strings.Index(text, "(start 0)")], must(tms.ParseSentence("(reach 24)"))
+	corner := must(tms.ParseSentence("(reach 24)"))
 	found := must(loaded(t, tms.Options{}, text).Sets(t.Context(), corner, tms.SetsOptions{Search: tms.Search{Limit: 40, Budget: time.Hour}}))
 	distinct := map[string]bool{}
 	for _, set := range found.Sets {

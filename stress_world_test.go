@@ -58,7 +58,8 @@ func newWorld(seed uint64) *world {
 	}
 	for _, line := range kb.Dump() {
 		if word, rest, _ := strings.Cut(line, " "); word == "in" || word == "defeated" {
-			w.sentences = append(w.sentences, rest[strings.Index(rest, "("):])
+			_, sentence, _ := strings.Cut(rest, "(")
+			w.sentences = append(w.sentences, "("+sentence)
 		}
 	}
 	return w

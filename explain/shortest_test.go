@@ -145,7 +145,10 @@ func groundWorld(random *rand.Rand) (premises []string, rules []groundRule) {
 
 var blank = regexp.MustCompile("_")
 
-func sentenceOf(node string) string { return node[strings.Index(node, "("):] }
+func sentenceOf(node string) string {
+	_, rest, _ := strings.Cut(node, "(")
+	return "(" + rest
+}
 
 func (r groundRule) confers(classes map[string]explain.Class) explain.Class {
 	class := r.strength

@@ -137,7 +137,7 @@ func (t *Txn) inheritance(said *rule.Statement) string {
 		return "; it is told later in the transaction"
 	}
 	d := told.Contexts.Descent(said.Context, contexts.KeyOf(&said.Form))
-	if _, inRoot := told.Find(&said.Form); len(d.Told) == 0 && !(inRoot && d.FromRoot) {
+	if _, inRoot := told.Find(&said.Form); len(d.Told) == 0 && (!inRoot || !d.FromRoot) {
 		return ""
 	}
 	hiding := *said

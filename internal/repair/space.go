@@ -145,7 +145,8 @@ func (s *space) untried() (forms []string) {
 		wider := func(h *group) bool { return h != g && !h.whole && h.tells == g.tells && covers(h.Pattern, g.Pattern) }
 		if g.whole || slices.ContainsFunc(s.open[g.Name], wider) {
 			continue
-		} else if g.tells {
+		}
+		if g.tells {
 			forms = append(forms, s.Print(g.Pattern))
 		} else {
 			forms = append(forms, "(retract "+s.Print(g.Pattern)+")")

@@ -205,8 +205,11 @@ const (
 	// RowBytes is about what a row takes, with its label and its share of the indexes.
 	RowBytes = 48
 
-	// LayerBytes is about what a layer takes before it has any row, and RuleBytes what its copy of each rule adds.
-	LayerBytes, RuleBytes = 16 << 10, 5 << 10
+	// LayerBytes is about what a layer takes before it has any row.
+	LayerBytes = 16 << 10
+
+	// RuleBytes is about what a layer's copy of each rule adds.
+	RuleBytes = 5 << 10
 
 	// RowsPerRule can be copied in the time that a rule takes.
 	RowsPerRule = 16

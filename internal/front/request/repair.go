@@ -159,7 +159,8 @@ func (a *answers[T]) found(answer T) (err error) {
 	p := a.r.Stream
 	if p == nil {
 		return nil
-	} else if p.Format.Structured() {
+	}
+	if p.Format.Structured() {
 		err = render.Data(p, p.Format, map[string]any{"found": a.data(answer)})
 	} else {
 		a.written++

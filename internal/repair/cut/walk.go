@@ -233,7 +233,7 @@ func (w *walk) match(m partial) {
 		return
 	}
 	for n := range seq.Filter(w.Matching(p), func(n jtms.Node) bool { return w.Class(n) >= m.class }) {
-		rest.Bindings, rest.matched = m.Clone(), append(m.matched, n)
+		rest.Bindings, rest.matched = m.Clone(), append(rest.matched[:len(m.matched)], n)
 		rest.Take(&item.Literal, w.Literal(n).Args)
 		if w.match(rest); w.steps > tuning.MostCutSteps {
 			return

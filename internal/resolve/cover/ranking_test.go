@@ -55,7 +55,7 @@ func TestARankingListsSetsInOrder(t *testing.T) {
 			r.Require(c)
 			p.clauses = append(p.clauses, c)
 		}
-		for step := 0; step < 40; step++ {
+		for step := range 40 {
 			for len(p.keys) < 9 && (len(p.keys) < 5 || rng.IntN(2) == 0) {
 				p.weights, p.keys = append(p.weights, rng.IntN(tiers)), append(p.keys, fmt.Sprint(rng.IntN(100), " ", len(p.keys)))
 				r.Add(p.weights[r.Items()], p.keys[r.Items()])
