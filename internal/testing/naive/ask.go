@@ -43,7 +43,7 @@ func (w *world) standing(sentences ...literal) Verdict {
 	switch {
 	case slices.ContainsFunc(sentences, func(s literal) bool { return w.contested[s.String()] }):
 		return Contested
-	case !w.doubt.firm.hasAll(sentences):
+	case !w.doubt().firm.hasAll(sentences):
 		return Doubtful
 	}
 	return Believed

@@ -13,13 +13,14 @@ func (w *world) findFailures() {
 }
 
 // findDoubt starts both bounds at the beliefs, and builds each again from the other until neither moves.
-func (w *world) findDoubt() {
-	w.doubt = agreed(w.believed.all())
+func (w *world) findDoubt() bounds {
+	b := agreed(w.believed.all())
 	for moved := len(w.nogoods)+len(w.failures) > 0; moved; {
-		given := w.doubt
-		w.doubt.firm, w.doubt.possible = w.firm(given), w.possible(given)
-		moved = !w.doubt.firm.equal(given.firm.beliefs) || !w.doubt.possible.equal(given.possible.beliefs)
+		given := b
+		b.firm, b.possible = w.firm(given), w.possible(given)
+		moved = !b.firm.equal(given.firm.beliefs) || !b.possible.equal(given.possible.beliefs)
 	}
+	return b
 }
 
 func (w *world) firm(given bounds) view {
@@ -54,7 +55,7 @@ func (l labelling) build() view {
 // hasSureGuards reports whether the bounds agree on each guard of a true match.
 func (w *world) hasSureGuards(c *conjunction, m match) bool {
 	return !slices.ContainsFunc(c.guards(), func(s *step) bool {
-		_, same := s.goal.between(m.bindings, w.doubt)
+		_, same := s.goal.between(m.bindings, w.doubt())
 		return !same
 	})
 }

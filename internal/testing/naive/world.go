@@ -3,6 +3,7 @@ package naive
 import (
 	"errors"
 	"slices"
+	"sync"
 )
 
 // maxRounds bounds the rounds at one class of one stratum.
@@ -19,7 +20,7 @@ type world struct {
 	nogoods   [][]literal // those whose members are all believed
 	contested set[string]
 	failures  [][]literal
-	doubt     bounds
+	doubt     func() bounds // worked out when first read, since it is most of the cost
 }
 
 // A labelling builds a set of sentences class by class: the beliefs, the firm ones or the possible ones.
@@ -39,7 +40,7 @@ func settle(p *program) *world {
 	w := believe(p)
 	w.findNogoods()
 	w.findFailures()
-	w.findDoubt()
+	w.doubt = sync.OnceValue(w.findDoubt)
 	return w
 }
 
