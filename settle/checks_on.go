@@ -80,6 +80,11 @@ func (c *checks) settled(e *Engine) {
 	if e.Program.Store.Rows() > mostChecked {
 		return
 	}
+	// An index that gave way would lack rows, and the walk would go on to miss their matches.
+	store := e.Program.Store
+	defer func(giveWay func() bool) { store.GiveWay = giveWay }(store.GiveWay)
+	store.GiveWay = nil
+
 	c.checkLog(e)
 	checkCounts(e)
 	r := e.Program.NewReader()
