@@ -11,6 +11,7 @@ import (
 
 	"github.com/tms/tms"
 	"github.com/tms/tms/explain"
+	"github.com/tms/tms/internal/invariants"
 	"github.com/tms/tms/internal/seq"
 	"github.com/tms/tms/profile"
 )
@@ -237,6 +238,9 @@ func TestSets(t *testing.T) {
 
 // The sets for the far corner of a grid are its 70 paths, which cuts alone take many seconds to find.
 func TestSetsThatAreReadOffProofs(t *testing.T) {
+	if invariants.Shrink > 1 {
+		t.Skip("the tag makes nearly every cut a cone, which cannot show that a set is minimal")
+	}
 	const rules = "(implies (start ?a) (reach ?a)) (implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) "
 	text := rules + "(start 0)"
 	for i := range 25 {
@@ -248,7 +252,7 @@ func TestSetsThatAreReadOffProofs(t *testing.T) {
 		}
 	}
 	corner := must(tms.ParseSentence("(reach 24)"))
-	found := must(loaded(t, tms.Options{}, text).Sets(t.Context(), corner, tms.SetsOptions{Search: tms.Search{Limit: 40, Budget: time.Hour}}))
+	found := must(loaded(t, tms.Options{}, text).Sets(t.Context(), corner, tms.SetsOptions{Search: tms.Search{Limit: 40, Budget: 2 * time.Minute}}))
 	distinct := map[string]bool{}
 	for _, set := range found.Sets {
 		facts := strings.Join(formsOf(set), " ")
