@@ -236,10 +236,26 @@ func TestSets(t *testing.T) {
 	}
 }
 
+func TestTheOnlySetIsTheSmallest(t *testing.T) {
+	if invariants.Shrink > 1 {
+		t.Skip(conesProveNothing)
+	}
+	text := "(implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) (reach 0)"
+	for i := range 300 { // enough for the search to stall
+		text += fmt.Sprintf(" (edge %d %d)", i, i+1)
+	}
+	end := must(tms.ParseSentence("(reach 300)"))
+	found := must(loaded(t, tms.Options{}, text).Sets(t.Context(), end, tms.SetsOptions{Search: tms.Search{Budget: 2 * time.Minute}}))
+	same(t, []int{len(found.Sets), found.Unordered}, []int{1, 0})
+	same(t, found.Complete, true)
+}
+
+const conesProveNothing = "the tag makes nearly every cut a cone, which cannot show that a set is minimal"
+
 // The sets for the far corner of a grid are its 70 paths, which cuts alone take many seconds to find.
 func TestSetsThatAreReadOffProofs(t *testing.T) {
 	if invariants.Shrink > 1 {
-		t.Skip("the tag makes nearly every cut a cone, which cannot show that a set is minimal")
+		t.Skip(conesProveNothing)
 	}
 	const rules = "(implies (start ?a) (reach ?a)) (implies (and (reach ?a) (edge ?a ?b)) (reach ?b)) "
 	text := rules + "(start 0)"

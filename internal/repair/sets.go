@@ -44,6 +44,9 @@ func Sets(ctx context.Context, sub Subject, sentence Literal, b Bounds, found fu
 		p.lab.keep()
 		p.result.Coverage, err = s.run(ctx)
 	}
+	if p.result.Complete && slices.IsSortedFunc(p.sets, func(a, b []int) int { return len(a) - len(b) }) {
+		p.result.Unordered = 0
+	}
 	return p.result, err
 }
 
